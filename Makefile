@@ -1,0 +1,77 @@
+# Builds the plugin and the runtime into build/.  README.md lists the targets.
+
+BUILD ?= build
+ifeq ($(origin CC),default)
+CC := gcc
+endif
+CFLAGS ?= -O2 -g
+CXXFLAGS ?= -O1
+WARNINGS := -Wall -Wextra $(WERROR)
+
+# The CUDA Toolkit is optional.  Without it regions run on CPU threads.
+CUDA_HOME ?= $(or $(patsubst %/bin/nvcc,%,$(realpath $(shell command -v nvcc))),/usr/local/cuda)
+NVRTC_HEADER := $(wildcard $(CUDA_HOME)/include/nvrtc.h)
+CUDA_LIB := $(firstword $(wildcard $(CUDA_HOME)/lib64 $(CUDA_HOME)/lib))
+
+.PHONY: all clean
+.DELETE_ON_ERROR:
+all: $(BUILD)/offload.so $(BUILD)/liboffload.so $(BUILD)/liboffload.a
+ifeq ($(NVRTC_HEADER),)
+	@echo "No CUDA Toolkit in $(CUDA_HOME): this build runs regions on CPU threads only."
+endif
+
+clean:
+	rm -rf $(BUILD)
+
+# ---- The plugin ----
+
+PLUGIN_SOURCES := $(filter-out plugin/emit/$(if $(NVRTC_HEADER),no_toolkit,nvrtc).cc,$(wildcard plugin/*.cc plugin/*/*.cc))
+PLUGIN_OBJECTS := $(PLUGIN_SOURCES:%.cc=$(BUILD)/%.o)
+PLUGIN_FLAGS = -std=gnu++17 -fPIC -fno-rtti -fno-exceptions -fvisibility-inlines-hidden -Iplugin -Iinclude \
+    -isystem $(shell $(CC) -print-file-name=plugin)/include $(if $(NVRTC_HEADER),-idirafter $(CUDA_HOME)/include)
+PLUGIN_LIBS = -lisl $(if $(NVRTC_HEADER),-L$(CUDA_LIB) -Xlinker -rpath=$(CUDA_LIB) -lnvrtc)
+
+# In the order in which they depend on each other.
+DEVICE_HEADERS := include/offload_launch.h \
+    $(addprefix plugin/device/,base.cuh complex.cuh library.cuh reduce.cuh atomic.cuh)
+
+$(BUILD)/offload.so: $(PLUGIN_OBJECTS) plugin/exports.map
+	$(CXX) -shared $(LDFLAGS) -Wl,--version-script=plugin/exports.map $(PLUGIN_OBJECTS) $(PLUGIN_LIBS) -o $@
+
+# GCC's headers are most of the time that each file takes, so they are compiled once.
+$(BUILD)/plugin/gcc.h.gch: plugin/gcc.h include/offload_abi.h include/offload_launch.h
+	@mkdir -p $(@D)
+	$(CXX) $(PLUGIN_FLAGS) $(WARNINGS) $(CXXFLAGS) -x c++-header $< -o $@
+
+$(BUILD)/plugin/%.o: plugin/%.cc $(BUILD)/plugin/gcc.h.gch
+	@mkdir -p $(@D)
+	$(CXX) $(PLUGIN_FLAGS) $(WARNINGS) $(CXXFLAGS) -include $(BUILD)/plugin/gcc.h -Wa,-I$(BUILD)/plugin -MMD -MP -c $< -o $@
+
+$(BUILD)/plugin/emit/cuda_source.o: $(BUILD)/plugin/device_prelude.cuh
+$(BUILD)/plugin/device_prelude.cuh: $(DEVICE_HEADERS)
+	@mkdir -p $(@D)
+	cat $^ > $@
+
+# ---- The runtime ----
+
+RUNTIME_SOURCES := $(wildcard runtime/*/*.c)
+RUNTIME_OBJECTS := $(RUNTIME_SOURCES:%.c=$(BUILD)/%.o)
+RUNTIME_FLAGS := -std=c11 -D_GNU_SOURCE -pthread -Iruntime -Iinclude
+
+$(BUILD)/runtime/%.o: runtime/%.c
+	@mkdir -p $(@D)
+	$(CC) $(RUNTIME_FLAGS) -fPIC -fvisibility=hidden -ftls-model=initial-exec $(WARNINGS) $(CFLAGS) -MMD -MP -c $< -o $@
+
+# It has threads and hooks, so it is never unloaded.
+$(BUILD)/liboffload.so.1: $(RUNTIME_OBJECTS)
+	$(CC) -shared -pthread $(CFLAGS) $(LDFLAGS) -Wl,-soname,$(@F),-z,nodelete,-z,defs $^ -o $@
+
+$(BUILD)/liboffload.so: $(BUILD)/liboffload.so.1
+	ln -sf $(<F) $@
+
+$(BUILD)/liboffload.a: $(RUNTIME_OBJECTS)
+	rm -f $@
+	$(AR) rcs $@ $^
+
+-include $(PLUGIN_OBJECTS:.o=.d) $(RUNTIME_OBJECTS:.o=.d)
+-include $(wildcard testsuite/*.mk)

@@ -1,0 +1,302 @@
+/* The interface between code that the plugin compiled and the runtime.  Programs do not use it.
+ *
+ * The compiler describes accesses; the runtime tracks which bytes are current where.  One kind of
+ * table, the summary, describes a region, a function that regions call, and a host loop.
+ *
+ * Compiled objects outlive releases.  Once released, nothing here changes: a later layout gets
+ * entry points named offload_v2_*, and these stay.
+ */
+#ifndef OFFLOAD_ABI_H
+#define OFFLOAD_ABI_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "offload_launch.h"
+
+enum { OFFLOAD_NONE = -1 }; /* in place of any index */
+
+/* ---- Expressions ----
+ * Each has an interval of 64-bit integers as its value.  Operands come earlier in the table. */
+
+enum offload_operator {
+    OFFLOAD_CONSTANT,  /* value */
+    OFFLOAD_SLOT,      /* slots[value] */
+    OFFLOAD_LOAD,      /* the `value` bytes at a, zero-extended; no value if a is not readable */
+    OFFLOAD_ITERATION, /* the numbers, from 0, of those of the outer loop's a trips in question */
+    OFFLOAD_SPAN,      /* from the least a to the greatest b */
+    OFFLOAD_ADD,
+    OFFLOAD_MULTIPLY,
+    OFFLOAD_DIVIDE, /* rounds toward zero */
+    OFFLOAD_REMAINDER,
+    OFFLOAD_SHIFT_RIGHT,
+    OFFLOAD_MASK,
+    OFFLOAD_LESSER,
+    OFFLOAD_GREATER,
+    OFFLOAD_WRAP,      /* a converted to `value` bits; signed if `value` is negative */
+    OFFLOAD_RECIPROCAL /* 2^64 / a + 1, with which kernels divide by a */
+};
+
+struct offload_expression {
+    int32_t op, a, b;
+    int32_t readable; /* of a load: the address is known to be good */
+    int64_t value;
+};
+
+/* ---- Accesses ---- */
+
+enum offload_access_flags {
+    OFFLOAD_READ = 1,
+    OFFLOAD_WRITE = 2,
+    OFFLOAD_CERTAIN = 4,   /* every byte described is touched */
+    OFFLOAD_POINTERS = 8,  /* what is written may hold a pointer */
+    OFFLOAD_BACKWARD = 16, /* the base may point just past its object */
+    OFFLOAD_UPDATE = 32,   /* atomic; or, for a read, one that only feeds an update */
+    OFFLOAD_BY_VALUE = 64, /* passed to the region in a slot: kernels do not touch it */
+    OFFLOAD_CALLEES = 128, /* stands for all that the called functions read, or write */
+    OFFLOAD_INDIRECT = 1024, /* the offset comes from data, and stays in the base's allocation */
+    OFFLOAD_ONWARD = 256,  /* guards only: from the address to the end of its allocation */
+    OFFLOAD_STRING = 512   /* guards only: up to the first zero byte */
+};
+
+struct offload_axis {
+    int32_t stride, index; /* expressions */
+};
+
+/* `width` bytes at base + offset + the sum of stride * index over the axes. */
+struct offload_access {
+    uint32_t flags;
+    int32_t base;  /* an expression, or none when the base is not the same in all iterations */
+    int32_t node;  /* then, the pointer node that holds the possible bases */
+    int32_t table; /* or the access that loads the base, if the loop leaves that table alone */
+    int32_t offset, width;
+    int32_t valid; /* the description holds if this is not negative; else take the allocation */
+    int32_t first_axis, axis_count;
+    int32_t bounds_slot; /* this slot and the next receive the device range to check against */
+    int32_t line, unused;
+    uint64_t object_size; /* of the variable at `base`, or 0 if it is not known */
+    const char *name;
+};
+
+/* ---- Pointers that are loaded, merged or passed on ----
+ * A node is a set of pointers.  Flows say how sets arise; the runtime follows them through memory.
+ * A non-zero stride means any multiple of it, within the allocation. */
+
+enum offload_flow_kind {
+    OFFLOAD_FLOW_SEED,  /* to gains the value of the expression `from`, + offset + stride */
+    OFFLOAD_FLOW_SCAN,  /* to gains the pointers, `stride` apart, that the access `from` reads */
+    OFFLOAD_FLOW_MOVE,  /* to gains from + offset + stride */
+    OFFLOAD_FLOW_LOAD,  /* to gains *(from + offset + stride) */
+    OFFLOAD_FLOW_STORE, /* from is stored in memory, so every scan and load may find it */
+};
+
+struct offload_flow {
+    int32_t kind, to, from, unused;
+    int64_t offset, stride;
+};
+
+struct offload_call {
+    const char *name;
+    const void *address; /* of a function in another file */
+    int32_t function;    /* or the index of one in this image */
+    int32_t first_node;  /* the result's node; one for each argument follows */
+    int32_t argument_count, line;
+    uint64_t exclusive; /* bit k: no other iteration touches what argument k points to */
+};
+
+struct offload_summary {
+    const struct offload_expression *expressions;
+    const struct offload_access *accesses;
+    const struct offload_axis *axes;
+    const struct offload_flow *flows;
+    const struct offload_call *calls;
+    int32_t expression_count, access_count, flow_count, call_count, node_count;
+    int32_t trips; /* the outer loop's, as an expression */
+};
+
+/* ---- Checks ---- */
+
+enum offload_check_kind {
+    OFFLOAD_CHECK_NOT_NEGATIVE, /* the expression a */
+    OFFLOAD_CHECK_DISJOINT      /* the accesses a and b */
+};
+
+struct offload_check {
+    int32_t kind, a, b;
+    int32_t only_if_one_trip; /* with more trips, the directive's promise settles it */
+};
+
+struct offload_checks {
+    const struct offload_check *items;
+    int64_t count;
+};
+
+/* ---- Device code ---- */
+
+/* A function with device code.  Node 0 is its result, and node k + 1 its parameter k. */
+struct offload_function {
+    const char *name;
+    const void *address; /* of the host's version, if other files can call it */
+    struct offload_summary summary;
+    uint64_t updated_parameters; /* bit k: it updates a member of what parameter k points to */
+    int32_t updates_elsewhere, parameter_count;
+};
+
+struct offload_cubin {
+    const void *code;
+    int64_t architecture; /* 90 for sm_90 */
+};
+
+/* One run of the device compiler. */
+struct offload_image {
+    const char *ptx;           /* null when the plugin was built without the CUDA Toolkit */
+    const char *mover;         /* the kernel that takes a struct offload_move */
+    const char *address_table; /* the device variable that receives `addresses` */
+    const uint64_t *addresses; /* of the globals that functions use: their summaries' slots */
+    const struct offload_function *functions;
+    const struct offload_cubin *cubins;
+    int32_t address_count, function_count, cubin_count;
+    int32_t relocatable;
+    void *state; /* the runtime's */
+};
+
+/* ---- Regions ---- */
+
+enum offload_type {
+    OFFLOAD_I8,
+    OFFLOAD_U8,
+    OFFLOAD_I16,
+    OFFLOAD_U16,
+    OFFLOAD_I32,
+    OFFLOAD_U32,
+    OFFLOAD_I64,
+    OFFLOAD_U64,
+    OFFLOAD_F32,
+    OFFLOAD_F64,
+    OFFLOAD_C32,
+    OFFLOAD_C64 /* two words; every other type takes one */
+};
+
+/* A variable that outlives the loop.  Its slot holds the value before, and receives that after. */
+struct offload_result {
+    int32_t combiner, type, slot;
+    int32_t word, position_word; /* in a set of partial results */
+    int32_t cell;                /* the access at which it lives in memory, if it does */
+};
+
+/* A slot that the runtime fills. */
+struct offload_derived {
+    int32_t slot, expression;
+};
+
+/* Updates that a CPU thread may make to a copy of its own.  `slot` receives the distance from the
+ * original to the copy, or 0 to ask for atomic updates. */
+struct offload_tally {
+    int32_t access, combiner, type, slot;
+};
+
+/* Runs iterations [first, last), and leaves their partial results. */
+typedef void offload_cpu_function(const uint64_t *slots, uint64_t first, uint64_t last,
+                                  uint64_t *partial);
+
+enum offload_variant_flags {
+    OFFLOAD_LANES_COALESCE = 1 /* adjacent lanes of a point touch adjacent memory */
+};
+
+/* One way to run a region.  The first whose checks hold is used; the last has none. */
+struct offload_variant {
+    struct offload_checks checks;
+    const char *kernel;
+    offload_cpu_function *cpu;
+    int32_t width;      /* expression: the points in one outer iteration */
+    int32_t lane_trips; /* expression: of the loops that lanes share, or none if there are none */
+    uint32_t flags, unused;
+};
+
+enum offload_device { OFFLOAD_AUTO, OFFLOAD_GPU, OFFLOAD_CPU, OFFLOAD_HYBRID };
+
+struct offload_region {
+    const char *file;
+    int32_t line, device;
+    int32_t marked; /* 0 for a loop that the compiler found */
+    int32_t work;   /* expression: roughly the operations in one outer iteration */
+    int32_t slot_count, result_words;
+    int32_t derived_count, result_count, tally_count, variant_count;
+    struct offload_summary summary;
+    struct offload_checks checks; /* if one fails, the loop runs as written */
+    const struct offload_derived *derived;
+    const struct offload_result *results;
+    const struct offload_tally *tallies;
+    const struct offload_variant *variants; /* none for a loop that only the host can run */
+    struct offload_image *image;
+    void *state; /* the runtime's */
+};
+
+/* ---- Host code ---- */
+
+struct offload_loop {
+    const char *site; /* "file:line", here and below */
+    struct offload_summary summary;
+    struct offload_checks checks;
+    int64_t has_guarded_copy;
+};
+
+struct offload_object {
+    const void *address;
+    uint64_t size;
+};
+
+/* What one source file tells the runtime when it is loaded. */
+struct offload_file {
+    const void *const *functions; /* those with guards that other code can call */
+    const struct offload_object *objects;
+    struct offload_image *image; /* with the functions that other files' regions can call */
+    int32_t function_count, object_count;
+};
+
+#ifndef __cplusplus
+
+/* Not 0 while this thread has data on the device.  Every guard tests it first. */
+extern _Thread_local int offload_v1_resident;
+
+/* A guarded caller stores the callee's address here; a callee that finds its own address clears
+ * it, and may leave data on the device when it returns. */
+extern _Thread_local const void *offload_v1_callee;
+
+void offload_v1_register(struct offload_file *file);
+void offload_v1_unregister(struct offload_file *file);
+
+/* Runs a region.  Returns 0 if the caller must run the loop as written. */
+int offload_v1_run(struct offload_region *region, uint64_t *slots);
+/* Counts the iterations of a marked loop that ran as written. */
+void offload_v1_ran_on_host(struct offload_region *region, uint64_t iterations);
+/* An atomic update, for CPU threads.  The operand is an int64_t or, if `wide` is a floating type,
+ * a double; the operation is done in `wide`. */
+void offload_v1_update(void *address, int combiner, int type, int wide, uint64_t operand);
+
+/* The host is about to run a loop.  Returns 0 if it must run the copy that has guards. */
+int offload_v1_prepare(const struct offload_loop *loop, const uint64_t *slots);
+/* The host is about to touch these bytes. */
+void offload_v1_touch(const void *address, size_t size, unsigned flags, const char *site);
+/* In place of memmove and memset.  They return 0 if the caller must still make the call. */
+int offload_v1_copy(void *to, const void *from, size_t size, const char *site);
+int offload_v1_fill(void *to, int byte, size_t size, const char *site);
+
+/* `callee` is about to be called, or with null, control passes to code without guards. */
+void offload_v1_call(const void *callee, const char *site);
+/* This thread may be about to synchronise with another. */
+void offload_v1_synchronize(const char *site);
+/* A clock is about to be read. */
+void offload_v1_wait(void);
+
+/* These bytes are dead, or new. */
+void offload_v1_forget(const void *address, size_t size);
+/* This heap block is about to be freed; `keep` if its contents are still wanted, as by realloc. */
+void offload_v1_release_block(void *block, int keep, const char *site);
+/* A stack object's life begins.  A cut ends the lives of all that began after `depth` was read. */
+void offload_v1_stack_enter(const void *address, size_t size);
+size_t offload_v1_stack_depth(void);
+void offload_v1_stack_cut(size_t depth);
+
+#endif
+#endif

@@ -1,0 +1,85 @@
+/* The part of the compiler-runtime interface that kernels see.  offload_abi.h has the rest.
+ * The plugin pastes this file into device source, so it includes nothing.
+ */
+#ifndef OFFLOAD_LAUNCH_H
+#define OFFLOAD_LAUNCH_H
+
+/* Device address = (host address ^ OFFLOAD_MIRROR_FLIP) + offload_launch.shift. */
+#define OFFLOAD_MIRROR_FLIP (1ULL << 46)
+
+enum {
+    OFFLOAD_BLOCK_THREADS = 256,
+    OFFLOAD_MAX_SLOTS = 480,   /* with the launch header, within the 4 KiB of kernel arguments */
+    OFFLOAD_MAX_RESULTS = 256, /* 8-byte words */
+    OFFLOAD_MAX_PIECES = 160
+};
+
+/* How two partial values of a variable combine. */
+enum offload_combiner {
+    OFFLOAD_SUM,
+    OFFLOAD_PRODUCT,
+    OFFLOAD_MIN,
+    OFFLOAD_MAX,
+    OFFLOAD_FMIN, /* as fmin: a NaN loses */
+    OFFLOAD_FMAX,
+    OFFLOAD_BIT_AND,
+    OFFLOAD_BIT_OR,
+    OFFLOAD_BIT_XOR,
+    OFFLOAD_ALL, /* && */
+    OFFLOAD_ANY, /* || */
+    /* The rest carry a position: one more than the last iteration that assigned, or 0. */
+    OFFLOAD_LAST,
+    OFFLOAD_FIRST_MIN,
+    OFFLOAD_LAST_MIN,
+    OFFLOAD_FIRST_MAX,
+    OFFLOAD_LAST_MAX,
+    OFFLOAD_PAYLOAD /* follows the nearest result before it that is not a payload */
+};
+
+enum offload_fault {
+    OFFLOAD_FAULT_NONE,
+    OFFLOAD_FAULT_ASSERT,  /* detail: the four arguments of __assert_fail */
+    OFFLOAD_FAULT_ABORT,   /* detail: none */
+    OFFLOAD_FAULT_OUTSIDE, /* detail: the index of the access, the host address */
+    OFFLOAD_FAULT_STACK    /* detail: the bytes of stack that a thread has */
+};
+
+/* Pinned host memory that kernels write. */
+struct offload_mailbox {
+    unsigned long long fault, region, detail[4];
+    unsigned long long results[OFFLOAD_MAX_RESULTS];
+};
+
+/* Device memory that kernels share.  The partial results of each block follow it. */
+struct offload_scratch {
+    unsigned blocks_done, faulted;
+    unsigned long long unused;
+};
+
+/* A kernel's first argument; the region's slots follow it.
+ *
+ * The kernel runs iterations [first, last) of the outer loop, each of `width` points.  They are cut
+ * into groups of `group_rows` iterations, one for each blockIdx.y, and a group into runs of
+ * `block_points` points, one for each blockIdx.x.  `lanes` threads share a point.  A block leaves
+ * its partial results at index `first_partial` + its number.  If `partials` is not 0, the last
+ * block to end combines that many and posts them to the mailbox.
+ */
+struct offload_launch {
+    unsigned long long shift, mailbox, scratch, region, stack_bytes;
+    unsigned long long first, last, width, group_rows, block_points;
+    unsigned first_partial, partials, lanes, unused;
+};
+
+/* The argument of an image's mover kernel, which packs pieces into `packed`, or unpacks them.
+ * A piece is `count` runs of `size` bytes, `period` apart.  All addresses are the device's. */
+struct offload_piece {
+    unsigned long long address;
+    unsigned size, count, period, packed_at;
+};
+
+struct offload_move {
+    unsigned long long packed, unpack;
+    struct offload_piece pieces[OFFLOAD_MAX_PIECES];
+};
+
+#endif

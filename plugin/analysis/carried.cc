@@ -1,0 +1,412 @@
+// Recognises reductions by the web of values that grows from a header phi.  No spelling matters:
+// only that nothing but the next value depends on the current one, and that it does so in one way.
+#include "analysis/carried.h"
+
+#include "ir/graph.h"
+#include "ir/library.h"
+
+namespace offload {
+namespace {
+
+using Users = std::map<const Value *, vector<Value *>>;
+
+bool is_choice(const Value *value, size_t position)
+{
+    return value->op == Op::phi || (value->op == Op::select && position > 0);
+}
+
+// Whether control reaches `block` only through the edge from `branch` for this outcome.
+bool is_under(const Block *branch, bool outcome, const Block *block)
+{
+    const Block *arm = branch->successors[!outcome];
+    return arm->predecessors.size() == 1 && dominates(arm, block);
+}
+
+// Whether `test` has the outcome whenever `whole` has `whole_outcome`.
+bool implies(const Value *whole, bool whole_outcome, const Value *test, bool outcome)
+{
+    if (whole == test)
+        return whole_outcome == outcome;
+    return whole->is(Op::binary, whole_outcome ? BIT_AND_EXPR : BIT_IOR_EXPR) &&
+           any_of(whole->args, [&](Value *part) { return implies(part, whole_outcome, test, outcome); });
+}
+
+class Classifier {
+public:
+    Classifier(const Users &users, const Loop *loop, Value *phi) : users(users), loop(loop), result{phi} {}
+
+    // Values that are assigned only where this variable's tests say.
+    vector<Value *> tainted;
+
+    Carried classify()
+    {
+        grow();
+        Carried found = result;
+        if (strays.empty() && (tests.empty() ? is_plain() : is_extremum())) {
+            result.role = Role::combined;
+            return result;
+        }
+        tainted.clear();
+        for (offload_combiner logic : {OFFLOAD_ALL, OFFLOAD_ANY})
+            if (is_logical(logic))
+                return result;
+        found.use = !strays.empty() ? strays[0] : !tests.empty() ? tests[0] : found.web.back();
+        found.feeds_itself = reaches_next();
+        return found;
+    }
+
+private:
+    const Users &users;
+    const Loop *loop;
+    Carried result;
+    vector<Value *> tests, strays; // comparisons of the variable, and its other uses
+    std::set<offload_combiner> steps;
+
+    bool in_web(const Value *value) const { return contains(result.web, value); }
+
+    vector<Value *> users_of(const Value *value) const
+    {
+        vector<Value *> inside = users.count(value) ? users.at(value) : vector<Value *>();
+        erase_if(inside, [&](Value *user) { return !loop->contains(user); });
+        return inside;
+    }
+
+    bool is_branched_on(const Value *value) const
+    {
+        return any_of(loop->blocks, [&](Block *block) { return block->test == value; });
+    }
+
+    void grow()
+    {
+        result.web = {result.phi};
+        for (size_t k = 0; k < result.web.size(); k++) {
+            Value *member = result.web[k];
+            if (is_branched_on(member))
+                strays.push_back(member);
+            for (Value *user : users_of(member)) {
+                size_t position = std::find(user->args.begin(), user->args.end(), member) - user->args.begin();
+                auto step = combiner_of(user, position);
+                bool joins = step || keeps_variable(user, result.phi->type) ||
+                             (is_choice(user, position) && (user->block != loop->header || user == result.phi));
+                if (step)
+                    steps.insert(*step);
+                if (!joins)
+                    (user->op == Op::compare ? tests : strays).push_back(user);
+                else if (!in_web(user))
+                    result.web.push_back(user);
+            }
+        }
+    }
+
+    bool reaches_next() const
+    {
+        std::set<const Value *> seen;
+        std::function<bool(Value *, bool)> leads = [&](Value *value, bool computed) {
+            if (value == result.phi)
+                return computed;
+            if (!loop->contains(value) || value->block == loop->header || !seen.insert(value).second)
+                return false;
+            for (size_t k = value->op == Op::select; k < value->args.size(); k++)
+                if (leads(value->args[k], computed || !is_choice(value, k)))
+                    return true;
+            return false;
+        };
+        return leads(loop->next(result.phi), false);
+    }
+
+    bool steps_are_sound() const
+    {
+        return all_of(result.web, [&](Value *member) {
+            return member->op == Op::phi || member->op == Op::select ||
+                   std::count_if(member->args.begin(), member->args.end(), [&](Value *arg) { return in_web(arg); }) == 1;
+        });
+    }
+
+    // s += e and the like, or assignments alone.
+    bool is_plain()
+    {
+        if (steps.size() > 1 || !steps_are_sound())
+            return false;
+        result.combiner = steps.empty() ? OFFLOAD_LAST : *steps.begin();
+        return steps.empty() || result.assignments().empty();
+    }
+
+    // The test under which this value is assigned, as a combiner.
+    std::optional<offload_combiner> guard_of(const Value *user, size_t position) const
+    {
+        for (Value *test : tests)
+            for (bool outcome : {true, false}) {
+                size_t old = in_web(test->args[1]);
+                bool guards = user->op == Op::select && implies(user->args[0], position == 1, test, outcome);
+                const Block *place = user->op == Op::phi ? user->block->predecessors[position] : user->block;
+                for (const Block *block : loop->blocks)
+                    for (bool taken : {true, false})
+                        guards |= block->test && implies(block->test, taken, test, outcome) && is_under(block, taken, place);
+                if (guards && is_same_quantity(test->args[1 - old], user->args[position]))
+                    return extremum_of(test, old, outcome);
+            }
+        return {};
+    }
+
+    // Notes what a condition that depends on the variable decides.  False if that is more than
+    // which values are assigned.
+    bool trace_condition(const Value *condition)
+    {
+        for (Value *user : users_of(condition)) {
+            if (user->op == Op::select && user->args[0] == condition && user->args[1] != condition && user->args[2] != condition)
+                tainted.push_back(user);
+            else if (user->type != bool_type() || user->op != Op::binary || !trace_condition(user))
+                return false;
+        }
+        for (Block *branch : loop->blocks) {
+            if (branch->test != condition)
+                continue;
+            Controlled controlled = controlled_by(branch, loop);
+            if (!controlled.join || contains(controlled.blocks, branch))
+                return false;
+            for (Block *block : controlled.blocks) {
+                if (any_of(block->values, has_effect))
+                    return false;
+                // A value chosen here can only be assigned.
+                for (Value *value : block->values)
+                    if (value->op == Op::select && in_web(value))
+                        tainted.push_back(value);
+            }
+            for (Value *phi : controlled.join->phis())
+                tainted.push_back(phi);
+        }
+        return true;
+    }
+
+    // if (e < m) { m = e; ... }
+    bool is_extremum()
+    {
+        std::set<offload_combiner> found;
+        for (auto [user, position] : result.assignments()) {
+            auto guard = user == result.phi ? std::nullopt : guard_of(user, position);
+            if (!guard)
+                return false;
+            found.insert(*guard);
+        }
+        if (found.size() != 1 || !steps.empty() || !all_of(tests, [&](Value *test) { return in_web(test->args[0]) != in_web(test->args[1]) && trace_condition(test); }))
+            return false;
+        result.combiner = *found.begin();
+        erase_if(tainted, [&](Value *value) { return in_web(value); });
+        if (tainted.empty())
+            result.combiner = result.combiner == OFFLOAD_FIRST_MIN || result.combiner == OFFLOAD_LAST_MIN ? OFFLOAD_MIN : OFFLOAD_MAX;
+        return true;
+    }
+
+    // The truth of a value when the variable has the one that absorbs: false for &&, true for ||.
+    std::optional<bool> truth(const Value *value, bool absorbing, std::set<const Value *> &assumed) const
+    {
+        auto of = [&](size_t k) { return truth(value->args[k], absorbing, assumed); };
+        if (auto constant = as_integer(value))
+            return *constant != 0;
+        if (value == result.phi)
+            return absorbing;
+        if (!in_web(value))
+            return {};
+        if (value->op == Op::convert || value->op == Op::compare)
+            return value->code == EQ_EXPR && of(0) ? !*of(0) : of(0);
+        if (value->op == Op::unary)
+            return of(0) ? std::optional(!*of(0)) : std::nullopt;
+        if (value->op == Op::binary) {
+            bool decisive = value->code == BIT_IOR_EXPR;
+            return of(0) == decisive || of(1) == decisive ? std::optional(decisive) : std::nullopt;
+        }
+        if (value->op == Op::select)
+            return of(0) ? of(*of(0) ? 1 : 2) : of(1) == of(2) ? of(1) : std::nullopt;
+        if (!assumed.insert(value).second)
+            return absorbing;
+        bool absorbs = true;
+        for (size_t k = 0; k < value->args.size(); k++)
+            absorbs = absorbs && (!is_reached(value->block->predecessors[k], absorbing, assumed) || of(k) == absorbing);
+        assumed.erase(value);
+        return absorbs ? std::optional(absorbing) : std::nullopt;
+    }
+
+    bool is_reached(const Block *place, bool absorbing, std::set<const Value *> &assumed) const
+    {
+        std::set<const Block *> reached = {loop->header};
+        for (const Block *block : loop->blocks) {
+            if (block == place || !reached.count(block))
+                continue;
+            auto known = block->test && block->order < place->order ? truth(block->test, absorbing, assumed) : std::nullopt;
+            for (size_t k = 0; k < block->successors.size(); k++)
+                if (!known || *known == (k == 0))
+                    reached.insert(block->successors[k]);
+        }
+        return reached.count(place);
+    }
+
+    bool is_truth_value(const Value *value, int depth = 0) const
+    {
+        if (in_web(value) || value->type == bool_type() || as_integer(value) == 0 || as_integer(value) == 1)
+            return true;
+        return depth < 8 && (value->op == Op::convert || value->op == Op::phi) &&
+               all_of(value->args, [&](Value *arg) { return is_truth_value(arg, depth + 1); });
+    }
+
+    bool is_logical_step(const Value *value) const
+    {
+        if (!is_integer(value->type) || (value->block == loop->header && value != result.phi))
+            return false;
+        if (value->op == Op::compare)
+            return (value->code == EQ_EXPR || value->code == NE_EXPR) && as_integer(value->args[1]) == 0;
+        bool fits = value->op == Op::phi || value->op == Op::select || value->op == Op::convert || value->code == BIT_AND_EXPR ||
+                    value->code == BIT_IOR_EXPR || (value->code == BIT_NOT_EXPR && value->type == bool_type());
+        return fits && (value == result.phi || all_of(value->args, [&](Value *arg) { return is_truth_value(arg); }));
+    }
+
+    // ok = ok && e, and its like for ||.
+    bool is_logical(offload_combiner logic)
+    {
+        result.web = {result.phi};
+        for (size_t k = 0; k < result.web.size(); k++) {
+            vector<Value *> next = users_of(result.web[k]);
+            for (Block *branch : loop->blocks) {
+                if (branch->test != result.web[k])
+                    continue;
+                Controlled controlled = controlled_by(branch, loop);
+                if (!controlled.join || any_of(controlled.blocks, [](Block *b) { return any_of(b->values, has_effect); }))
+                    return false;
+                for (Value *phi : controlled.join->phis())
+                    next.push_back(phi);
+            }
+            for (Value *value : next)
+                if (!in_web(value))
+                    result.web.push_back(value);
+        }
+        std::set<const Value *> assumed;
+        bool absorbing = logic == OFFLOAD_ANY;
+        if (!all_of(result.web, [&](Value *value) { return is_logical_step(value); }) || !in_web(loop->next(result.phi)) ||
+            truth(loop->next(result.phi), absorbing, assumed) != absorbing)
+            return false;
+        result.role = Role::combined;
+        result.combiner = logic;
+        return true;
+    }
+};
+
+// Whether two variables are assigned in the same places.
+bool are_assigned_together(const Carried &a, const Carried &b)
+{
+    auto places = [](const Carried &variable) {
+        std::set<std::pair<int, size_t>> all;
+        for (auto [user, position] : variable.assignments())
+            all.insert({user->op == Op::phi ? -user->block->id : user->args[0]->id, position});
+        return all;
+    };
+    return places(a) == places(b);
+}
+
+// Everything else that a key's tests decide must be a payload.
+void attach_payloads(Carried &key, const vector<Value *> &tainted, vector<Carried> &all)
+{
+    auto owner = [&](Value *value) {
+        return std::find_if(all.begin(), all.end(), [&](const Carried &other) {
+            return other.role == Role::combined && contains(other.web, value) &&
+                   (other.combiner == OFFLOAD_LAST || other.key == key.phi) && are_assigned_together(key, other);
+        });
+    };
+    for (Value *value : tainted) {
+        if (owner(value) == all.end()) {
+            key.role = Role::dependence;
+            key.use = value;
+            return;
+        }
+        owner(value)->key = key.phi;
+        owner(value)->combiner = OFFLOAD_PAYLOAD;
+    }
+}
+
+} // namespace
+
+vector<std::pair<Value *, size_t>> Carried::assignments() const
+{
+    vector<std::pair<Value *, size_t>> found;
+    const Loop *loop = phi->block->loop;
+    for (Value *member : web)
+        for (size_t k = 0; k < member->args.size(); k++)
+            if (is_choice(member, k) && !contains(web, member->args[k]) && (member != phi || phi->block->predecessors[k] == loop->latch))
+                found.emplace_back(member, k);
+    return found;
+}
+
+std::optional<offload_combiner> combiner_of(const Value *operation, size_t position)
+{
+    static const std::map<tree_code, offload_combiner> by_code = {
+        {PLUS_EXPR, OFFLOAD_SUM}, {MULT_EXPR, OFFLOAD_PRODUCT}, {MIN_EXPR, OFFLOAD_MIN}, {MAX_EXPR, OFFLOAD_MAX},
+        {BIT_AND_EXPR, OFFLOAD_BIT_AND}, {BIT_IOR_EXPR, OFFLOAD_BIT_OR}, {BIT_XOR_EXPR, OFFLOAD_BIT_XOR}};
+    if (operation->op == Op::binary && by_code.count(operation->code))
+        return by_code.at(operation->code);
+    if (operation->op == Op::binary && position == 0 && (operation->code == MINUS_EXPR || operation->code == RDIV_EXPR))
+        return operation->code == MINUS_EXPR ? OFFLOAD_SUM : OFFLOAD_PRODUCT;
+    string name = operation->op == Op::library ? operation->library->device_name : "";
+    if (name == "fmin" || name == "fminf")
+        return OFFLOAD_FMIN;
+    if (name == "fmax" || name == "fmaxf")
+        return OFFLOAD_FMAX;
+    if ((name == "fma" || name == "fmaf") && position == 2)
+        return OFFLOAD_SUM;
+    return {};
+}
+
+bool keeps_variable(const Value *conversion, tree type)
+{
+    return conversion->op == Op::convert && is_real(conversion->type) == is_real(type) &&
+           is_pointer(conversion->type) == is_pointer(type) && TYPE_PRECISION(conversion->type) >= TYPE_PRECISION(type);
+}
+
+bool is_same_quantity(const Value *a, const Value *b)
+{
+    auto bare = [](const Value *value) {
+        while (value->op == Op::convert && TYPE_PRECISION(value->type) >= TYPE_PRECISION(value->args[0]->type))
+            value = value->args[0];
+        return value;
+    };
+    // A double is compared with a float variable, and rounded when it is assigned.
+    return bare(a) == bare(b) || (b->op == Op::convert && is_real(b->type) && bare(b->args[0]) == bare(a));
+}
+
+std::optional<offload_combiner> extremum_of(const Value *test, size_t old_position, bool outcome)
+{
+    tree_code relation = old_position ? test->code : swap_tree_comparison(test->code); // new against old
+    switch (outcome ? relation : invert_tree_comparison(relation, false)) {
+    case LT_EXPR: case UNLT_EXPR:
+        return OFFLOAD_FIRST_MIN;
+    case LE_EXPR: case UNLE_EXPR:
+        return OFFLOAD_LAST_MIN;
+    case GT_EXPR: case UNGT_EXPR:
+        return OFFLOAD_FIRST_MAX;
+    case GE_EXPR: case UNGE_EXPR:
+        return OFFLOAD_LAST_MAX;
+    default:
+        return {};
+    }
+}
+
+vector<Carried> classify_carried(Function &function, Evolution &evolution, const Loop *loop)
+{
+    Users users = find_users(function);
+    vector<Carried> all, ordered;
+    vector<vector<Value *>> tainted;
+    for (Value *phi : loop->header->phis()) {
+        Classifier classifier(users, loop, phi);
+        auto counter = evolution.progression(phi, loop);
+        all.push_back(counter && !evolution.is_from_data(counter->step) ? Carried{phi, Role::counter} : classifier.classify());
+        tainted.push_back(classifier.tainted);
+    }
+    for (size_t k = 0; k < all.size(); k++)
+        if (all[k].role == Role::combined)
+            attach_payloads(all[k], tainted[k], all);
+    for (const Carried &variable : all) {
+        if (!variable.key)
+            ordered.push_back(variable);
+        std::copy_if(all.begin(), all.end(), back_inserter(ordered), [&](const Carried &other) { return other.key == variable.phi; });
+    }
+    return ordered;
+}
+
+} // namespace offload

@@ -1,0 +1,47 @@
+// What becomes of each scalar that passes from one iteration of a loop to the next.
+#ifndef OFFLOAD_CARRIED_H
+#define OFFLOAD_CARRIED_H
+
+#include "analysis/evolution.h"
+
+namespace offload {
+
+enum class Role {
+    counter,   // a function of the iteration's number
+    combined,  // a reduction, or a value that is only assigned
+    dependence // an iteration uses what an earlier one left
+};
+
+struct Carried {
+    Value *phi;
+    Role role = Role::dependence;
+    offload_combiner combiner = OFFLOAD_LAST;
+    vector<Value *> web = {}; // the values that stand for the variable, from the phi on
+    Value *key = nullptr;     // of a payload: the phi of the minimum or maximum that it goes with
+    Value *use = nullptr;     // of a dependence: a value that uses the variable
+    bool feeds_itself = false; // of a dependence: the new value is computed from the old
+
+    bool has_position() const { return combiner >= OFFLOAD_LAST; }
+    // The values that are assigned to the variable, as (user, argument number).
+    vector<std::pair<Value *, size_t>> assignments() const;
+};
+
+// One for each phi of the loop's header.  A key comes just before its payloads.
+vector<Carried> classify_carried(Function &function, Evolution &evolution, const Loop *loop);
+
+// How an operation combines its operand at `position` with the other, if that is a reduction's step.
+std::optional<offload_combiner> combiner_of(const Value *operation, size_t position);
+
+// Whether one value is the other, converted or not.
+bool is_same_quantity(const Value *a, const Value *b);
+
+// Whether a variable of this type can pass through the conversion and still be reduced.
+bool keeps_variable(const Value *conversion, tree type);
+
+// For `test`, which compares `old` with something: the combiner if that something replaces `old`
+// when the test has the given outcome.
+std::optional<offload_combiner> extremum_of(const Value *test, size_t old_position, bool outcome);
+
+} // namespace offload
+
+#endif

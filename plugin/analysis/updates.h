@@ -1,0 +1,35 @@
+// Stores that only update memory, as `h[k] += w` does, and so can be made atomic.
+#ifndef OFFLOAD_UPDATES_H
+#define OFFLOAD_UPDATES_H
+
+#include "ir/ir.h"
+
+namespace offload {
+
+// *address = *address op operand, computed in the operand's type.
+struct Update {
+    Value *store, *load;
+    Value *operand;
+    offload_combiner combiner;
+    bool negated; // the operand is subtracted
+};
+
+// By store.
+using Updates = std::map<const Value *, Update>;
+
+Updates find_updates(Function &function);
+
+bool is_local_update(const Update &update);
+
+// In a function: the parameter, if the update is of what it points to or of a member of that.
+std::optional<int> updated_parameter(const Update &update);
+
+// A bit for each argument of the call that points to a local.
+uint64_t local_arguments(const Value *call);
+
+// Whether this load or store is part of an update.
+bool belongs_to_update(const Updates &updates, const Value *access);
+
+} // namespace offload
+
+#endif

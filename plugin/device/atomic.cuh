@@ -1,0 +1,69 @@
+// Device code: atomic updates, and GCC's atomic builtins.
+
+// Replaces *address by change(*address), and returns what it was.  A pointer may be to a local,
+// on which the hardware has no atomic operations and needs none.
+template <class T, class Change> INLINE T change_atomically(T *address, Change change)
+{
+    if (!__isGlobal(address)) {
+        T old = *address;
+        *address = change(old);
+        return old;
+    }
+    if constexpr (sizeof(T) == 8) {
+        for (u64 seen = *(volatile u64 *)address, old;;)
+            if (old = seen, (seen = atomicCAS((u64 *)address, old, bit_cast<u64>(change(bit_cast<T>(old))))) == old)
+                return bit_cast<T>(old);
+    } else { // within the aligned word that holds it
+        u32 *word = (u32 *)(ptr(address) - u64(address) % 4), shift = u64(address) % 4 * 8, mask = ~0U >> (32 - 8 * sizeof(T)) << shift;
+        for (u32 seen = *(volatile u32 *)word, old;;) {
+            u64 fresh;
+            to_words(&fresh, change(from_word<T>((old = seen) >> shift)));
+            if ((seen = atomicCAS(word, old, (old & ~mask) | u32(fresh) << shift)) == old)
+                return from_word<T>(old >> shift);
+        }
+    }
+}
+
+template <class T> INLINE T c_fetch_add(T *address, u64 amount, int = 0)
+{
+    if constexpr (sizeof(T) >= 4)
+        if (__isGlobal(address))
+            return sizeof(T) == 4 ? T(atomicAdd((u32 *)address, u32(amount))) : T(atomicAdd((u64 *)address, amount));
+    return change_atomically(address, [=](T old) { return T(old + amount); });
+}
+
+// *address = *address op operand, computed in the operand's type.
+template <int Combiner, class T, class Wide> INLINE void update(T *address, Wide operand)
+{
+    if constexpr (Combiner == OFFLOAD_SUM && IsInteger<T>::value) {
+        c_fetch_add(address, u64(operand));
+        return;
+    } else if constexpr (Combiner == OFFLOAD_SUM && sizeof(T) == sizeof(Wide)) {
+        if (__isGlobal(address)) {
+            atomicAdd(address, operand);
+            return;
+        }
+    }
+    change_atomically(address, [=](T old) { return T(combine<Combiner>(Wide(old), operand)); });
+}
+
+template <int Combiner, class T, class Wide> INLINE void update(Complex<T> *address, Complex<Wide> operand)
+{
+    update<Combiner>(&address->re, operand.re);
+    update<Combiner>(&address->im, operand.im);
+}
+
+template <class T> INLINE T c_fetch_sub(T *address, u64 amount, int = 0) { return c_fetch_add(address, -amount); }
+template <class T> INLINE T c_add_fetch(T *address, u64 amount, int = 0) { return T(c_fetch_add(address, amount) + amount); }
+template <class T> INLINE T c_sub_fetch(T *address, u64 amount, int = 0) { return c_add_fetch(address, -amount); }
+template <class T> INLINE T c_atomic_load(T *address, int) { return *(volatile T *)address; }
+template <class T> INLINE void c_atomic_store(T *address, u64 value, int) { *(volatile T *)address = T(value); }
+template <class T> INLINE T c_atomic_exchange(T *address, u64 value, int) { return change_atomically(address, [=](T) { return T(value); }); }
+
+template <class T> INLINE bool c_atomic_compare_exchange(T *address, T *expected, u64 desired, int, int, int)
+{
+    T wanted = *expected, found = change_atomically(address, [=](T old) { return old == wanted ? T(desired) : old; });
+    if (found != wanted)
+        *expected = found;
+    return found == wanted;
+}

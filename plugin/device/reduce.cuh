@@ -1,0 +1,190 @@
+// Device code: how threads share a launch's points, and combine what they found.
+// runtime/run/combine.c has the same combiners for the host.
+
+enum { WARP = 32, WARPS = OFFLOAD_BLOCK_THREADS / WARP };
+
+template <class T> struct IsInteger { enum { value = T(0.5) == T(0) }; };
+template <class T> struct IsInteger<Complex<T>> { enum { value = false }; };
+
+template <int Combiner, class T> INLINE T combine(T a, T b)
+{
+    if constexpr (Combiner == OFFLOAD_SUM && IsInteger<T>::value)
+        return T(u64(a) + u64(b));
+    else if constexpr (Combiner == OFFLOAD_PRODUCT && IsInteger<T>::value)
+        return T(u64(a) * u64(b));
+    else if constexpr (Combiner == OFFLOAD_SUM)
+        return a + b;
+    else if constexpr (Combiner == OFFLOAD_PRODUCT)
+        return a * b;
+    else if constexpr (Combiner == OFFLOAD_MIN)
+        return b < a ? b : a;
+    else if constexpr (Combiner == OFFLOAD_MAX)
+        return b > a ? b : a;
+    else if constexpr (Combiner == OFFLOAD_FMIN)
+        return fmin(a, b);
+    else if constexpr (Combiner == OFFLOAD_FMAX)
+        return fmax(a, b);
+    else if constexpr (Combiner == OFFLOAD_BIT_AND)
+        return a & b;
+    else if constexpr (Combiner == OFFLOAD_BIT_OR)
+        return a | b;
+    else if constexpr (Combiner == OFFLOAD_BIT_XOR)
+        return a ^ b;
+    else if constexpr (Combiner == OFFLOAD_ALL)
+        return !a || !b ? 0 : b == 1 ? b : a;
+    else
+        return b == 1 || !a ? b : a;
+}
+
+// The lanes that share a point: a power of two up to a warp, or the whole block.
+struct Team {
+    u32 size, lane;
+
+    __device__ explicit Team(u32 size) : size(size), lane(threadIdx.x & (size - 1)) {}
+    __device__ bool leads() const { return lane == 0; }
+    __device__ u32 mask() const { return size >= WARP ? ~0U : ((1U << size) - 1) << (threadIdx.x % WARP - lane); }
+
+    __device__ void sync() const
+    {
+        if (size > WARP)
+            __syncthreads();
+        else if (size > 1)
+            __syncwarp(mask());
+    }
+
+    // Gives every lane the same result.
+    template <int Combiner, class T> __device__ T combine_all(T value) const
+    {
+        __shared__ u64 of_warp[WARPS][2];
+        u64 words[2] = {0, 0};
+        for (u32 distance = 1; distance < size && distance < WARP; distance *= 2) {
+            to_words(words, value);
+            for (u32 k = 0; 8 * k < sizeof value; k++)
+                words[k] = sizeof value <= 4 ? __shfl_xor_sync(mask(), u32(words[k]), distance) : __shfl_xor_sync(mask(), words[k], distance);
+            T other = from_words<T>(words);
+            value = lane & distance ? combine<Combiner>(other, value) : combine<Combiner>(value, other);
+        }
+        if (size <= WARP)
+            return value;
+        __syncthreads();
+        if (lane % WARP == 0)
+            to_words(of_warp[lane / WARP], value);
+        __syncthreads();
+        value = from_words<T>(of_warp[0]);
+        for (u32 warp = 1; warp < WARPS; warp++)
+            value = combine<Combiner>(value, from_words<T>(of_warp[warp]));
+        return value;
+    }
+};
+
+// This team's points, numbered from the start of the iteration `row`.
+struct Points {
+    u64 row, point, end;
+    u32 teams;
+
+    __device__ Points(const offload_launch &launch, const Team &team) : teams(OFFLOAD_BLOCK_THREADS >> (c_ffs(team.size) - 1))
+    {
+        row = launch.first + blockIdx.y * launch.group_rows;
+        point = blockIdx.x * launch.block_points;
+        end = combine<OFFLOAD_MIN>(point + launch.block_points, combine<OFFLOAD_MIN>(launch.group_rows, launch.last - row) * launch.width);
+        point += threadIdx.x >> (c_ffs(team.size) - 1);
+    }
+    __device__ bool any() const { return point < end; }
+    __device__ void next() { point += teams; }
+};
+
+// Divides `point` by `trips`, and returns the remainder.
+INLINE u64 split(u64 &point, u64 trips)
+{
+    u64 whole = point;
+    point = whole / trips;
+    return whole - point * trips;
+}
+
+// The reciprocal is exact for 32-bit numbers, and is 0 if trips is 1.
+INLINE u64 split(u64 &point, u64 trips, u64 reciprocal)
+{
+    if ((point | trips) >> 32 || !reciprocal)
+        return split(point, trips);
+    u32 whole = u32(point), quotient = u32(__umul64hi(whole, reciprocal));
+    point = quotient;
+    return whole - quotient * u32(trips);
+}
+
+template <class T, bool Inclusive> INLINE u64 count_trips(T low, T high, u64 step)
+{
+    return low < high || (Inclusive && low == high) ? (u64(high) - u64(low) - !Inclusive) / step + 1 : 0;
+}
+
+template <int Words> struct Partial {
+    u64 words[Words];
+};
+
+// Whether the sequential loop would end with `from`'s value.  If so, takes its position.
+template <int Combiner, class T> INLINE bool take_position(u64 *into, const u64 *from, int word, int position)
+{
+    bool wins = into[position] && from[position] ? (from[position] < into[position]) == (Combiner == OFFLOAD_FIRST_MIN || Combiner == OFFLOAD_FIRST_MAX)
+                                                 : from[position] != 0;
+    if constexpr (Combiner != OFFLOAD_LAST) {
+        T a = from_words<T>(into + word), b = from_words<T>(from + word);
+        if (into[position] && from[position] && (a < b || b < a))
+            wins = (b < a) == (Combiner == OFFLOAD_FIRST_MIN || Combiner == OFFLOAD_LAST_MIN);
+    }
+    if (wins)
+        into[position] = from[position];
+    return wins;
+}
+
+template <int Combiner, class T> INLINE void merge(u64 *into, const u64 *from, bool wins)
+{
+    if constexpr (Combiner < OFFLOAD_LAST)
+        to_words(into, combine<Combiner>(from_words<T>(into), from_words<T>(from)));
+    else if (wins)
+        to_words(into, from_words<T>(from));
+}
+
+// Leaves the block's result in thread 0.
+template <int Words, class Merge> INLINE void reduce_block(Partial<Words> &mine, Merge merge)
+{
+    __shared__ Partial<Words> of_warp[WARPS];
+    for (int distance = WARP / 2; distance > 0; distance /= 2) {
+        Partial<Words> other;
+        for (int k = 0; k < Words; k++)
+            other.words[k] = __shfl_xor_sync(~0U, mine.words[k], distance);
+        merge(mine.words, other.words);
+    }
+    if (threadIdx.x % WARP == 0)
+        of_warp[threadIdx.x / WARP] = mine;
+    __syncthreads();
+    for (int warp = 1; threadIdx.x == 0 && warp < WARPS; warp++)
+        merge(mine.words, of_warp[warp].words);
+}
+
+// Every step's order is fixed, so the result does not depend on which block ends last.
+template <int Words, class Merge>
+INLINE void reduce(const offload_launch &launch, Partial<Words> mine, const Partial<Words> &identity, Merge merge)
+{
+    __shared__ bool is_last;
+    offload_scratch *scratch = (offload_scratch *)launch.scratch;
+    Partial<Words> *partials = (Partial<Words> *)(scratch + 1);
+    reduce_block(mine, merge);
+    if (threadIdx.x == 0) {
+        u32 blocks = gridDim.x * gridDim.y;
+        partials[launch.first_partial + blockIdx.y * gridDim.x + blockIdx.x] = mine;
+        __threadfence();
+        is_last = launch.partials && atomicInc(&scratch->blocks_done, blocks - 1) == blocks - 1;
+    }
+    __syncthreads();
+    if (!is_last)
+        return;
+    mine = identity;
+    for (u32 k = threadIdx.x; k < launch.partials; k += OFFLOAD_BLOCK_THREADS) {
+        Partial<Words> other;
+        for (int word = 0; word < Words; word++)
+            other.words[word] = ((const volatile u64 *)partials[k].words)[word];
+        merge(mine.words, other.words);
+    }
+    reduce_block(mine, merge);
+    if (threadIdx.x == 0)
+        *(Partial<Words> *)((offload_mailbox *)launch.mailbox)->results = mine;
+}

@@ -1,0 +1,131 @@
+// Emits images and descriptors.
+#include "emit/descriptor.h"
+
+#include "emit/cpu.h"
+#include "emit/device_compiler.h"
+#include "ir/graph.h"
+#include "ir/lift.h"
+
+namespace offload {
+
+// Larger functions are host code in practice, and would only slow the device compiler down.
+enum { LARGEST_EXPORT = 20000 };
+
+static bool calls_other_files(const Function &function, std::set<tree> &seen)
+{
+    return any_of(function.values(), [&](Value *value) {
+        return value->op == Op::call && seen.insert(value->node).second &&
+               (!has_body(value->node) || calls_other_files(callee_for(value->node).function, seen));
+    });
+}
+
+void Descriptors::export_function(tree function)
+{
+    Callee &callee = callee_for(function);
+    if (!callee.problem && !find_unsupported(callee.function) && callee.function.values().size() <= LARGEST_EXPORT)
+        linked.source.function_index(function);
+}
+
+void Descriptors::add(Region &region)
+{
+    std::set<tree> seen;
+    Image &image = calls_other_files(region.function, seen) ? linked : whole;
+    EmittedRegion &emitted = regions.emplace_back(region);
+    image.regions.push_back(&emitted);
+    for (const Variant &variant : region.variants) {
+        offload_variant record = {};
+        bool same_on_cpu = !emitted.variants.empty() && variant.atomic_on_cpu == region.variants[0].atomic_on_cpu;
+        record.kernel = data.text(image.source.add_kernel(emitted.interface, variant));
+        record.cpu = same_on_cpu ? emitted.variants[0].cpu
+                                 : data.point<offload_cpu_function>(build_fold_addr_expr(emit_cpu_function(emitted.interface, variant)));
+        emitted.variants.push_back(record);
+    }
+}
+
+offload_function Descriptors::describe(Callee &callee, DeviceSource &source)
+{
+    offload_function record = {};
+    record.name = data.text(name_of(callee.decl));
+    record.address = data.point(TREE_PUBLIC(callee.decl) ? own_address(callee.decl) : NULL_TREE);
+    record.parameter_count = list_length(DECL_ARGUMENTS(callee.decl)) + AGGREGATE_TYPE_P(TREE_TYPE(TREE_TYPE(callee.decl)));
+
+    Summary summary(callee.evolution, source.addresses, nullptr);
+    summary.reserve_nodes(record.parameter_count + 1);
+    for (Value *value : callee.function.values())
+        if (value->op == Op::call)
+            summary.add_call(value, local_arguments(value));
+    summary.add_accesses(find_accesses(callee.function, callee.evolution));
+    summary.add_escapes(callee.function);
+    record.summary = summary.emit(data, [&](tree function) { return source.function_index(function); });
+    for (const auto &[store, update] : callee.updates) {
+        if (auto parameter = updated_parameter(update))
+            record.updated_parameters |= uint64_t(1) << *parameter;
+        else
+            record.updates_elsewhere |= !is_local_update(update);
+    }
+    return record;
+}
+
+tree Descriptors::emit_image(DeviceSource &source)
+{
+    source.print_functions();
+    vector<offload_function> functions;
+    for (tree decl : source.functions)
+        functions.push_back(describe(callee_for(decl), source));
+    vector<const void *> addresses;
+    for (tree address : source.addresses.from_host) {
+        if (DECL_P(TREE_OPERAND(address, 0)))
+            TREE_ADDRESSABLE(TREE_OPERAND(address, 0)) = 1;
+        addresses.push_back(data.point(address));
+    }
+
+    DeviceCode code = compile_device_source(source.text(), source.relocatable);
+    vector<offload_cubin> cubins;
+    for (const auto &[architecture, bytes] : code.cubins)
+        cubins.push_back({data.point(Data::emit_bytes(bytes.data(), bytes.size())), architecture});
+    offload_image image = {};
+    image.ptx = data.point<const char>(code.ptx.empty() ? NULL_TREE : Data::emit_bytes(code.ptx.c_str(), code.ptx.size() + 1));
+    image.mover = data.text(source.own_name("mover"));
+    image.address_table = data.text(source.own_name("addresses"));
+    image.addresses = data.point<const uint64_t>(data.emit(addresses));
+    image.address_count = (int)addresses.size();
+    image.functions = data.array(functions);
+    image.function_count = (int)functions.size();
+    image.cubins = data.array(cubins);
+    image.cubin_count = (int)cubins.size();
+    image.relocatable = source.relocatable;
+    return data.emit(image);
+}
+
+void Descriptors::finish()
+{
+    for (Image *image : {&whole, &linked}) {
+        if (image->regions.empty() && image->source.functions.empty())
+            continue;
+        tree address = emit_image(image->source);
+        for (EmittedRegion *region : image->regions)
+            region->descriptor = region->interface.emit(data, region->variants, address,
+                                                        [&](tree function) { return image->source.function_index(function); });
+        if (image == &linked) {
+            offload_file file = {};
+            file.image = data.point<offload_image>(address);
+            data.emit_registration(file);
+        }
+    }
+}
+
+EmittedRegion &Descriptors::of(const Region &region)
+{
+    return *std::find_if(regions.begin(), regions.end(), [&](EmittedRegion &emitted) { return &emitted.interface.region == &region; });
+}
+
+tree Descriptors::of_host_loop(const SourceLoop &source)
+{
+    offload_region record = {};
+    record.file = data.text(LOCATION_FILE(source.directive->location));
+    record.line = LOCATION_LINE(source.directive->location);
+    record.marked = true;
+    return data.emit(record);
+}
+
+} // namespace offload

@@ -1,0 +1,20 @@
+// Rewrites the host's function around its regions.
+#ifndef OFFLOAD_LAUNCH_EMIT_H
+#define OFFLOAD_LAUNCH_EMIT_H
+
+#include "emit/descriptor.h"
+#include "emit/edit.h"
+
+namespace offload {
+
+// Returns the edit that puts the launch before the region's loop.  Planning needs dominators.
+std::function<void()> plan_launch(EmittedRegion &emitted);
+
+// Has a marked loop that only the host can run tell the runtime of its iterations.
+void count_iterations(GccLoop *loop, tree descriptor);
+
+void remove_markers();
+
+} // namespace offload
+
+#endif

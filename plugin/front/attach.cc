@@ -1,0 +1,238 @@
+// Attaches each directive to its statement, while the function is still a syntax tree.
+//
+//     while (__offload_mark(D))                  __offload_mark(-1);
+//         for (init; test; step) body     =>     init;
+//                                                for (; __offload_mark(L), test; step) body
+//
+// The first marker keeps the loop's header apart from that of a loop around it.
+#include "front/c_front_end.h"
+#include "front/directive.h"
+
+namespace offload {
+namespace {
+
+std::deque<SourceLoop> loops;
+
+bool is_marker(tree callee)
+{
+    return callee && DECL_NAME(callee) && id_equal(DECL_NAME(callee), marker_name);
+}
+
+// Visits a subtree.  The visitor returns whether to go into the node's children.
+using Visitor = std::function<bool(tree *)>;
+
+void visit(tree *root, Visitor visitor)
+{
+    auto step = [](tree *node, int *descend, void *data) -> tree {
+        *descend = !TYPE_P(*node) && (*(Visitor *)data)(node);
+        return NULL_TREE;
+    };
+    walk_tree_without_duplicates_1(root, step, &visitor, nullptr);
+}
+
+bool is_loop(tree node)
+{
+    return TREE_CODE(node) == FOR_STMT || TREE_CODE(node) == WHILE_STMT || TREE_CODE(node) == DO_STMT;
+}
+
+tree &condition_of(tree loop)
+{
+    return TREE_CODE(loop) == FOR_STMT ? FOR_COND(loop) : TREE_CODE(loop) == DO_STMT ? DO_COND(loop) : WHILE_COND(loop);
+}
+
+tree &body_of(tree loop)
+{
+    return TREE_CODE(loop) == FOR_STMT ? FOR_BODY(loop) : TREE_CODE(loop) == DO_STMT ? DO_BODY(loop) : WHILE_BODY(loop);
+}
+
+// The directive that this statement is the wrapper of, or null.
+Directive *directive_of(tree node)
+{
+    Directive *found = nullptr;
+    if (TREE_CODE(node) == WHILE_STMT && EXPR_LOCATION(node) <= BUILTINS_LOCATION)
+        visit(&WHILE_COND(node), [&](tree *part) {
+            if (TREE_CODE(*part) == CALL_EXPR && is_marker(get_callee_fndecl(*part)))
+                found = &directive_number(tree_to_uhwi(tree_strip_nop_conversions(CALL_EXPR_ARG(*part, 0))));
+            return true;
+        });
+    return found;
+}
+
+// The statements of a subtree, with its scopes and lists opened.
+void flatten(tree node, vector<tree> &statements)
+{
+    if (!node || TREE_CODE(node) == DEBUG_BEGIN_STMT)
+        return;
+    if (TREE_CODE(node) == BIND_EXPR)
+        flatten(BIND_EXPR_BODY(node), statements);
+    else if (directive_of(node))
+        flatten(WHILE_BODY(node), statements);
+    else if (TREE_CODE(node) == STATEMENT_LIST)
+        for (tree statement : tsi_range(node))
+            flatten(statement, statements);
+    else
+        statements.push_back(node);
+}
+
+// The parser emits a `for` loop's initialisation as statements before the loop.  They follow the
+// keyword in the source, which tells them from statements in braces.
+tree sole_for_loop(tree body)
+{
+    vector<tree> statements;
+    flatten(body, statements);
+    if (statements.empty() || TREE_CODE(statements.back()) != FOR_STMT)
+        return NULL_TREE;
+    tree loop = statements.back();
+    statements.pop_back();
+    for (tree statement : statements)
+        if (is_loop(statement) || (EXPR_HAS_LOCATION(statement) &&
+                                   linemap_location_before_p(line_table, get_pure_location(EXPR_LOCATION(statement)),
+                                                             get_pure_location(EXPR_LOCATION(loop))) &&
+                                   get_pure_location(EXPR_LOCATION(statement)) != get_pure_location(EXPR_LOCATION(loop))))
+            return NULL_TREE;
+    return loop;
+}
+
+void refuse_jump(tree jump, const char *keyword, const Directive &directive)
+{
+    error_at(EXPR_LOCATION(jump), "%qs leaves a loop marked with %<#pragma offload%>", keyword);
+    inform(directive.location, "every iteration of a marked loop runs; record the event in a variable, "
+                               "or put the directive before a block, which promises nothing");
+}
+
+void check_breaks(tree *body, const Directive &directive)
+{
+    visit(body, [&](tree *node) {
+        if (TREE_CODE(*node) == BREAK_STMT)
+            refuse_jump(*node, "break", directive);
+        return directive_of(*node) || !(is_loop(*node) || TREE_CODE(*node) == SWITCH_STMT);
+    });
+}
+
+void check_jumps(tree loop, const Directive &directive)
+{
+    std::set<tree> labels;
+    visit(&FOR_BODY(loop), [&](tree *node) {
+        if (TREE_CODE(*node) == LABEL_EXPR)
+            labels.insert(LABEL_EXPR_LABEL(*node));
+        return true;
+    });
+    visit(&FOR_BODY(loop), [&](tree *node) {
+        if (TREE_CODE(*node) == RETURN_EXPR)
+            refuse_jump(*node, "return", directive);
+        if (TREE_CODE(*node) == GOTO_EXPR && TREE_CODE(GOTO_DESTINATION(*node)) == LABEL_DECL &&
+            !labels.count(GOTO_DESTINATION(*node)))
+            refuse_jump(*node, "goto", directive);
+        return true;
+    });
+    check_breaks(&FOR_BODY(loop), directive);
+}
+
+tree marker_call(int number, location_t location)
+{
+    return build_call_expr_loc(location, lookup_name(get_identifier(marker_name)), 1,
+                               build_int_cst(integer_type_node, number));
+}
+
+class Attacher {
+public:
+    void attach(tree *root, bool finding, const Directive *block)
+    {
+        visit(root, [&](tree *node) {
+            if (Directive *directive = directive_of(*node)) {
+                unwrap(node, *directive, finding, block);
+                return false;
+            }
+            if (!is_loop(*node))
+                return true;
+            tree loop = *node;
+            if (finding && !promised.count(loop))
+                promised[loop] = {Standing::candidate, block};
+            attach(&body_of(loop), finding, block);
+            if (promised.count(loop))
+                mark(node);
+            return false;
+        });
+    }
+
+private:
+    std::map<tree, std::pair<Standing, const Directive *>> promised;
+
+    void mark(tree *node)
+    {
+        tree loop = *node, &test = condition_of(loop);
+        auto [standing, directive] = promised[loop];
+        location_t location = EXPR_LOCATION(loop);
+        SourceLoop record = {standing, location, directive, {}};
+        visit(&body_of(loop), [&](tree *part) {
+            if (TREE_CODE(*part) == BIND_EXPR)
+                for (tree variable = BIND_EXPR_VARS(*part); variable; variable = DECL_CHAIN(variable))
+                    record.variables.insert(DECL_UID(variable));
+            return true;
+        });
+        loops.push_back(record);
+
+        tree *inner = &test; // `GCC unroll` and `GCC ivdep` must stay outermost
+        while (*inner && TREE_CODE(*inner) == ANNOTATE_EXPR)
+            inner = &TREE_OPERAND(*inner, 0);
+        tree original = *inner ? *inner : boolean_true_node;
+        *inner = build2_loc(location, COMPOUND_EXPR, TREE_TYPE(original),
+                            marker_call((int)loops.size() - 1, location), original);
+        *node = alloc_stmt_list();
+        append_to_statement_list_force(marker_call(-1, location), node);
+        append_to_statement_list_force(loop, node);
+    }
+
+    void promise(tree loop, const Directive &directive)
+    {
+        check_jumps(loop, directive);
+        promised[loop] = {Standing::marked, &directive};
+        for (int depth = 1; depth < directive.collapse; depth++) {
+            if (!(loop = sole_for_loop(FOR_BODY(loop)))) {
+                error_at(directive.location, "%<collapse(%d)%> needs a perfect nest of %d %<for%> loops, "
+                         "but this one has %d", directive.collapse, directive.collapse, depth);
+                return;
+            }
+            check_breaks(&FOR_BODY(loop), directive);
+            promised[loop] = {Standing::collapsed, &directive};
+        }
+    }
+
+    void unwrap(tree *node, const Directive &directive, bool finding, const Directive *block)
+    {
+        tree body = WHILE_BODY(*node);
+        *node = body ? body : build_empty_stmt(directive.location);
+        if (directive.precedes_for) {
+            vector<tree> statements;
+            flatten(body, statements);
+            if (!statements.empty() && TREE_CODE(statements.back()) == FOR_STMT)
+                promise(statements.back(), directive);
+            attach(node, finding, block);
+        } else {
+            attach(node, true, &directive);
+        }
+    }
+};
+
+} // namespace
+
+void attach_directives(tree function)
+{
+    if (DECL_SAVED_TREE(function))
+        Attacher().attach(&DECL_SAVED_TREE(function), options.automatic, nullptr);
+}
+
+const SourceLoop *marked_loop(const gimple *statement)
+{
+    if (!is_marker_call(statement))
+        return nullptr;
+    HOST_WIDE_INT number = tree_to_shwi(gimple_call_arg(statement, 0));
+    return number < 0 ? nullptr : &loops.at(number);
+}
+
+bool is_marker_call(const gimple *statement)
+{
+    return is_gimple_call(statement) && is_marker(gimple_call_fndecl(statement));
+}
+
+} // namespace offload

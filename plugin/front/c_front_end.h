@@ -1,0 +1,24 @@
+// The C front end's interface.  The link-time optimiser loads the plugin too and has no front end,
+// so every symbol that we use from it is weak.
+#ifndef OFFLOAD_C_FRONT_END_H
+#define OFFLOAD_C_FRONT_END_H
+
+#include "gcc.h"
+
+#include "c-family/c-pragma.h"
+#include "cpplib.h"
+#include "langhooks.h"
+
+// Internal to the preprocessor: the next tokens that it returns.
+extern "C" void _cpp_push_token_context(cpp_reader *, cpp_hashnode *, const cpp_token *, unsigned); // NOLINT
+
+#pragma weak _cpp_push_token_context
+extern cpp_reader *parse_in __attribute__((weak));
+extern decltype(c_register_pragma_with_expansion) c_register_pragma_with_expansion __attribute__((weak));
+cpp_ttype pragma_lex(tree *, location_t *) __attribute__((weak));
+extern decltype(lookup_name) lookup_name __attribute__((weak));
+extern decltype(cpp_get_token_with_location) cpp_get_token_with_location __attribute__((weak));
+extern decltype(cpp_define) cpp_define __attribute__((weak));
+extern decltype(cpp_get_options) cpp_get_options __attribute__((weak));
+
+#endif

@@ -1,0 +1,81 @@
+// Reads effects.def.
+#include "guards/effects.h"
+
+#include "ir/library.h"
+
+namespace offload {
+namespace {
+
+vector<string> words_of(const string &text)
+{
+    vector<string> words;
+    for (size_t at = 0, end; at < text.size(); at = end + 1) {
+        end = std::min(text.find(' ', at), text.size());
+        words.push_back(text.substr(at, end - at));
+    }
+    return words;
+}
+
+Effects parse(const string &text)
+{
+    Effects effects;
+    for (const string &word : words_of(text)) {
+        Effect effect = {word[0], word.size() > 1 ? word[1] - '0' : OFFLOAD_NONE, {}};
+        for (size_t at = 3; at < word.size(); at += 2)
+            effect.factors.push_back(word[at] - '0');
+        effects.list.push_back(effect);
+    }
+    return effects;
+}
+
+std::map<string, Effects> make_table()
+{
+    std::map<string, Effects> table;
+#define EFFECTS(names, effects) for (const string &name : words_of(names)) table[name] = parse(effects);
+#include "guards/effects.def"
+    return table;
+}
+
+// The math functions and atomic builtins, from what regions know of them.
+Effects derive(tree function, const string &name)
+{
+    if (name.rfind("__atomic_", 0) == 0 || name.rfind("__sync_", 0) == 0)
+        return parse(!ISDIGIT(name.back()) ? "x" : name.find("compare_exchange") != string::npos ? "y w0 w1" : "y w0");
+    Effects effects;
+    if (const LibraryFunction *library = find_library_function(name)) {
+        for (size_t k = 0; k < library->effects.size(); k++)
+            if (library->effects[k] == 'w')
+                effects.list.push_back({'w', (int)k, {}});
+        return effects;
+    }
+    // What is left of the builtins that take no pointer: long double math, <fenv.h>, and the ends of the program.
+    bool harmless = name != "exit" && name != "_exit" && name != "_Exit" && name != "abort" && name != "fork" && name.rfind("GOMP_", 0) != 0;
+    for (tree parameter = TYPE_ARG_TYPES(TREE_TYPE(function)); parameter; parameter = TREE_CHAIN(parameter))
+        harmless &= !POINTER_TYPE_P(TREE_VALUE(parameter));
+    return parse(harmless && fndecl_built_in_p(function) && !stdarg_p(TREE_TYPE(function)) ? "" : "x");
+}
+
+} // namespace
+
+const Effects *effects_of(tree function)
+{
+    static std::map<string, Effects> table = make_table();
+    string name = library_name(function);
+    if (!is_system_function(function) && !(DECL_EXTERNAL(function) && (name.rfind("offload_", 0) == 0 || name.rfind("MPI_", 0) == 0)))
+        return nullptr;
+    if (table.count("__" + name + "_chk") && name_of(function).find("_chk") != string::npos)
+        name = "__" + name + "_chk";
+    if (!table.count(name))
+        table[name] = derive(function, name);
+    const Effects &effects = table[name];
+    return any_of(effects.list, [](const Effect &effect) { return effect.kind == 'x'; }) ? nullptr : &effects;
+}
+
+bool may_run_on_device(const gcall *call)
+{
+    enum { SMALLEST = 1024 }; // the runtime does smaller ones on the host
+    tree size = gimple_call_num_args(call) >= 3 ? gimple_call_arg(call, 2) : integer_zero_node;
+    return !tree_fits_uhwi_p(size) || tree_to_uhwi(size) >= SMALLEST;
+}
+
+} // namespace offload

@@ -1,0 +1,49 @@
+// Guards keep host code from seeing stale data.  Each tests offload_v1_resident, and calls the
+// runtime only if that is set.
+#ifndef OFFLOAD_GUARDS_H
+#define OFFLOAD_GUARDS_H
+
+#include "emit/edit.h"
+
+namespace offload {
+
+// The pass.
+void guard_host_code();
+
+// ---- Within guards/ ----
+
+// One function, the current one, while it gets its guards.
+struct HostCode {
+    tree decl;
+    bool may_launch; // it can return, or go on, with data newly on the device
+    std::set<gimple *> covered = {}; // statements whose accesses a loop's guard stands for
+
+    // Whether the device can have a copy of what the reference names.
+    bool is_guarded(tree reference) const;
+};
+
+// launching.cc: which calls can put data on the device and leave it there.
+void find_launching_functions();
+bool function_may_launch(tree function);
+bool call_may_launch(const gcall *call);
+
+// Whether code without guards may call the function.
+bool has_unknown_callers(tree function);
+
+// loops.cc
+void guard_loops(HostCode &code, Data &data);
+
+// accesses.cc
+void guard_accesses(HostCode &code, gimple *statement);
+void touch(Builder &builder, tree address, tree size, unsigned flags, tree site);
+tree site_literal(const gimple *statement);
+
+// calls.cc
+void guard_call(HostCode &code, gcall *call);
+
+// frames.cc.  `statements` are the function's own, from before any guard was added.
+void guard_frame(HostCode &code, const vector<gimple *> &statements);
+
+} // namespace offload
+
+#endif

@@ -1,0 +1,30 @@
+// What can be said about two addresses from the IR alone.
+#ifndef OFFLOAD_ALIAS_H
+#define OFFLOAD_ALIAS_H
+
+#include "ir/ir.h"
+
+namespace offload {
+
+// An address as a base plus an offset in [least, most].
+struct Place {
+    Value *base;
+    int64_t least, most;
+
+    bool is_fixed() const { return least == most; }
+};
+
+Place place_of(Value *address);
+
+// Whether two bases are sure to be different objects.
+bool are_distinct_objects(const Value *a, const Value *b);
+
+// Whether the bytes of a load and of a store with the same base may overlap.
+bool offsets_may_overlap(Value *load, Value *store);
+
+// Whether executing `writer` may change what `load` reads.
+bool may_clobber(Value *writer, Value *load);
+
+} // namespace offload
+
+#endif

@@ -1,0 +1,276 @@
+// Builds, edits and prints the IR.
+#include "ir/ir.h"
+
+#include "ir/library.h"
+
+namespace offload {
+
+bool Loop::contains(const Loop *other) const
+{
+    while (other && other != this)
+        other = other->parent;
+    return other;
+}
+
+bool Loop::contains(const Block *block) const
+{
+    return block && contains(block->loop);
+}
+
+bool Loop::contains(const Value *value) const
+{
+    return contains(value->block);
+}
+
+Value *Loop::initial(const Value *phi) const
+{
+    return phi->args[header->index_of(preheader)];
+}
+
+Value *Loop::next(const Value *phi) const
+{
+    return phi->args[header->index_of(latch)];
+}
+
+size_t Block::index_of(const Block *predecessor) const
+{
+    return std::find(predecessors.begin(), predecessors.end(), predecessor) - predecessors.begin();
+}
+
+vector<Value *> Block::phis() const
+{
+    auto end = std::find_if(values.begin(), values.end(), [](Value *v) { return v->op != Op::phi; });
+    return {values.begin(), end};
+}
+
+Block *Function::add_block()
+{
+    Block *block = &block_store.emplace_back();
+    block->id = (int)block_store.size();
+    blocks.push_back(block);
+    return block;
+}
+
+Loop *Function::add_loop()
+{
+    Loop *loop = &loop_store.emplace_back();
+    loop->id = (int)loop_store.size();
+    loops.push_back(loop);
+    return loop;
+}
+
+Value *Function::make(Op op, tree type, vector<Value *> args)
+{
+    Value *value = &value_store.emplace_back();
+    value->id = (int)value_store.size();
+    value->op = op;
+    value->type = type;
+    value->args = std::move(args);
+    return value;
+}
+
+Value *Function::intern(Op op, tree type, tree node)
+{
+    for (Value *known : floating)
+        if (known->op == op && known->type == type &&
+            (known->node == node || (node && TREE_CODE(node) != INTEGER_CST && operand_equal_p(known->node, node, 0))))
+            return known;
+    floating.push_back(make(op, type));
+    floating.back()->node = node;
+    return floating.back();
+}
+
+Value *Function::constant(tree node)
+{
+    tree type = scalar_type(TREE_TYPE(node));
+    node = fold_convert(type, node);
+    return intern(Op::constant, type, TREE_OVERFLOW_P(node) ? drop_tree_overflow(node) : node);
+}
+
+Value *Function::integer(tree type, int64_t number)
+{
+    return constant(build_int_cst(type, number));
+}
+
+Value *Function::undefined(tree type)
+{
+    return intern(Op::undefined, type, NULL_TREE);
+}
+
+Value *Function::input(tree node)
+{
+    Value *value = intern(Op::input, scalar_type(TREE_TYPE(node)), node);
+    value->name = name_of(TREE_CODE(node) == SSA_NAME ? SSA_NAME_VAR(node) : object_of(value));
+    return value;
+}
+
+Value *Function::add_phi(Block *block, tree type)
+{
+    Value *phi = make(Op::phi, type);
+    phi->block = block;
+    block->values.insert(block->values.begin() + (long)block->phis().size(), phi);
+    return phi;
+}
+
+vector<Value *> Function::values() const
+{
+    vector<Value *> all;
+    for (Block *block : blocks)
+        all.insert(all.end(), block->values.begin(), block->values.end());
+    return all;
+}
+
+Value *resolved(Value *value)
+{
+    while (value && value->replacement)
+        value = value->replacement;
+    return value;
+}
+
+void Function::apply_replacements()
+{
+    for (Block *block : blocks) {
+        erase_if(block->values, [](Value *value) { return value->replacement; });
+        for (Value *value : block->values)
+            for (Value *&arg : value->args)
+                arg = resolved(arg);
+        block->test = resolved(block->test);
+    }
+}
+
+void connect(Block *from, Block *to)
+{
+    from->successors.push_back(to);
+    to->predecessors.push_back(from);
+}
+
+void disconnect(Block *from, Block *to)
+{
+    long index = (long)to->index_of(from);
+    for (Value *phi : to->phis())
+        phi->args.erase(phi->args.begin() + index);
+    to->predecessors.erase(to->predecessors.begin() + index);
+    from->successors.erase(std::find(from->successors.begin(), from->successors.end(), to));
+    from->test = nullptr;
+}
+
+std::map<const Value *, vector<Value *>> find_users(const Function &function)
+{
+    std::map<const Value *, vector<Value *>> users;
+    for (Value *value : function.values())
+        for (Value *arg : value->args)
+            users[arg].push_back(value);
+    return users;
+}
+
+tree scalar_type(tree type)
+{
+    if (POINTER_TYPE_P(type))
+        return ptr_type_node;
+    if (INTEGRAL_TYPE_P(type) && TYPE_PRECISION(type) <= 64)
+        return build_nonstandard_integer_type(TYPE_PRECISION(type), TYPE_UNSIGNED(type));
+    if (SCALAR_FLOAT_TYPE_P(type) || COMPLEX_FLOAT_TYPE_P(type))
+        for (tree known : {float_type_node, double_type_node, complex_float_type_node, complex_double_type_node})
+            if (TYPE_MODE(type) == TYPE_MODE(known))
+                return known;
+    return NULL_TREE;
+}
+
+tree bool_type()
+{
+    return scalar_type(boolean_type_node);
+}
+
+tree size_type()
+{
+    return scalar_type(sizetype);
+}
+
+offload_type runtime_type(tree type)
+{
+    int64_t size = int_size_in_bytes(type);
+    if (is_complex(type))
+        return size == 8 ? OFFLOAD_C32 : OFFLOAD_C64;
+    if (is_real(type))
+        return size == 4 ? OFFLOAD_F32 : OFFLOAD_F64;
+    return offload_type(2 * exact_log2(size) + TYPE_UNSIGNED(type));
+}
+
+std::optional<int64_t> as_integer(const Value *value)
+{
+    if (value->op != Op::constant || TREE_CODE(value->node) != INTEGER_CST)
+        return {};
+    return TYPE_UNSIGNED(value->type) ? (int64_t)tree_to_uhwi(value->node) : tree_to_shwi(value->node);
+}
+
+tree object_of(const Value *value)
+{
+    return value->op == Op::input && value->node && TREE_CODE(value->node) == ADDR_EXPR
+               ? TREE_OPERAND(value->node, 0) : NULL_TREE;
+}
+
+int64_t object_size(const Value *value)
+{
+    tree object = object_of(value);
+    if (!object || TREE_CODE(object) == FUNCTION_DECL)
+        return 0;
+    // Another file's struct may end in a flexible array.
+    if (DECL_P(object) && DECL_EXTERNAL(object) && RECORD_OR_UNION_TYPE_P(TREE_TYPE(object)))
+        return 0;
+    tree size = DECL_P(object) ? DECL_SIZE_UNIT(object) : TYPE_SIZE_UNIT(TREE_TYPE(object));
+    return size && tree_fits_shwi_p(size) ? tree_to_shwi(size) : 0;
+}
+
+bool writes_memory(const Value *value)
+{
+    switch (value->op) {
+    case Op::store:
+    case Op::copy:
+    case Op::fill:
+    case Op::call:
+        return true;
+    case Op::library:
+        return value->library->writes();
+    default:
+        return value->writes_memory;
+    }
+}
+
+bool has_effect(const Value *value)
+{
+    return writes_memory(value) || value->op == Op::fault || value->op == Op::output;
+}
+
+static string spelling(const Value *value)
+{
+    if (!value->node || value->block)
+        return format("v%d", value->id);
+    char *text = print_generic_expr_to_str(value->node);
+    string result = text;
+    free(text);
+    return result;
+}
+
+void Function::dump(FILE *out) const
+{
+    static const char *const names[] = {
+        "constant", "undefined", "input", "parameter", "local", "position", "phi", "unary",
+        "binary", "compare", "convert", "bitcast", "select", "subscript", "load", "store",
+        "copy", "fill", "library", "call", "fault", "output", "opaque"};
+    for (const Block *block : blocks) {
+        fprintf(out, "b%d:\n", block->id);
+        for (const Value *value : block->values) {
+            fprintf(out, "  v%d = %s", value->id,
+                    value->code == ERROR_MARK ? names[(int)value->op] : get_tree_code_name(value->code));
+            for (const Value *arg : value->args)
+                fprintf(out, " %s", spelling(arg).c_str());
+            fprintf(out, "%s%s%s\n", value->name.empty() ? "" : "  ; ", value->name.c_str(), value->problem.c_str());
+        }
+        fprintf(out, "  %s%s", block->test ? "if " : "goto", block->test ? spelling(block->test).c_str() : "");
+        for (const Block *successor : block->successors)
+            fprintf(out, " b%d", successor->id);
+        fputc('\n', out);
+    }
+}
+
+} // namespace offload

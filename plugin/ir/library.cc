@@ -1,0 +1,54 @@
+// The table of library functions.
+#include "ir/library.h"
+
+namespace offload {
+
+string library_name(tree function)
+{
+    string name = name_of(function);
+    if (name.rfind("__builtin_", 0) == 0)
+        name.erase(0, strlen("__builtin_"));
+    if (name.size() > 6 && name.rfind("__", 0) == 0 && name.substr(name.size() - 4) == "_chk")
+        name = name.substr(2, name.size() - 6);
+    return name;
+}
+
+static std::map<string, LibraryFunction> make_table()
+{
+    std::map<string, LibraryFunction> table;
+    auto add = [&](const string &name, const string &device_name, const char *effects,
+                   std::initializer_list<const char *> suffixes, bool device_has_suffix) {
+        for (const char *suffix : suffixes)
+            table[name + suffix] = {device_name + (device_has_suffix ? suffix : ""), effects};
+    };
+#define MATH(name, effects) add(#name, #name, effects, {"", "f"}, true);
+#define OWN_MATH(name, effects) add(#name, "c_" #name, effects, {"", "f"}, false);
+#define OWN(name, device_name, effects) add(#name, "c_" device_name, effects, {""}, false);
+#define ATOMIC(name, device_name, effects) add(#name, "c_" device_name, effects, {"_1", "_2", "_4", "_8"}, false);
+#include "ir/library.def"
+    return table;
+}
+
+const LibraryFunction *find_library_function(const string &name)
+{
+    static const std::map<string, LibraryFunction> table = make_table();
+    auto found = table.find(name);
+    return found == table.end() ? nullptr : &found->second;
+}
+
+tree item_type(tree function, size_t parameter)
+{
+    tree item = TREE_TYPE(TREE_VALUE(chain_index((int)parameter, TYPE_ARG_TYPES(TREE_TYPE(function)))));
+    string name = name_of(function);
+    // The atomic builtins take a void pointer, and end in the size.
+    if (VOID_TYPE_P(item))
+        return build_nonstandard_integer_type(BITS_PER_UNIT * (ISDIGIT(name.back()) ? name.back() - '0' : 1), true);
+    return item;
+}
+
+bool is_system_function(tree function)
+{
+    return DECL_EXTERNAL(function) && (fndecl_built_in_p(function) || DECL_IN_SYSTEM_HEADER(function));
+}
+
+} // namespace offload

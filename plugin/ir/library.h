@@ -1,0 +1,33 @@
+// The C library functions and GCC builtins that a region may call.
+#ifndef OFFLOAD_LIBRARY_H
+#define OFFLOAD_LIBRARY_H
+
+#include "support.h"
+
+namespace offload {
+
+struct LibraryFunction {
+    string device_name;
+    // One letter for each argument, as far as there are pointers:
+    //   -  a number           s  reads a string     n  reads as many bytes as the last argument says
+    //   r  reads one item     w  writes one item    a  updates one item atomically
+    string effects;
+
+    bool writes() const { return effects.find_first_of("wa") != string::npos; }
+    char effect(size_t argument) const { return argument < effects.size() ? effects[argument] : '-'; }
+};
+
+// The name without __builtin_, and without the affixes of _FORTIFY_SOURCE.
+string library_name(tree function);
+
+const LibraryFunction *find_library_function(const string &name);
+
+// What a library function's pointer parameter points to.
+tree item_type(tree function, size_t parameter);
+
+// Whether the function is the C library's or GCC's, and not the program's own.
+bool is_system_function(tree function);
+
+} // namespace offload
+
+#endif

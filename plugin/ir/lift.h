@@ -1,0 +1,35 @@
+// Lifts GIMPLE, in SSA form, into the IR.
+#ifndef OFFLOAD_LIFT_H
+#define OFFLOAD_LIFT_H
+
+#include "ir/ir.h"
+
+namespace offload {
+
+// The loop's own test: the first exit that every iteration passes.  May be null.
+edge main_exit(GccLoop *loop);
+
+// A loop of the current function, which is in loop-closed form, with its callees inlined.  There is
+// an output for each phi at the main exit that takes a value from the loop; its node is the phi's
+// result.  `given`, if not null, is an operand of the test to take as an input, in the test only.
+void lift_region(Function &function, GccLoop *loop, const SourceLoop &source, tree given = NULL_TREE);
+
+// A whole function that regions call.  Its one output, if any, is the value returned.
+void lift_function(Function &function, tree decl);
+
+// A host loop, for its accesses only.  Nothing is inlined, and `is_guarded` tells the memory
+// references that matter; the others yield no loads or stores.
+void lift_host_loop(Function &function, GccLoop *loop, const std::function<bool(tree)> &is_guarded);
+
+// Whether the program's own function has a body here that calls are sure to reach.
+bool has_body(tree function);
+
+// The reference that holds a bit-field's bytes, or the reference itself if it is no bit-field.
+tree whole_bytes_of(tree reference);
+
+// Whether storing a value of this type may store a pointer.
+bool may_hold_pointer(tree type);
+
+} // namespace offload
+
+#endif

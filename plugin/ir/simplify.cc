@@ -1,0 +1,257 @@
+// Folding, value numbering, branch flattening and dead code removal, repeated until none helps.
+#include "ir/simplify.h"
+
+#include "ir/alias.h"
+#include "ir/graph.h"
+#include "ir/library.h"
+
+namespace offload {
+namespace {
+
+enum { MAX_ROUNDS = 16, MAX_BLOCKS_BETWEEN = 200 };
+
+Value *fold_constants(Function &function, const Value *value)
+{
+    if (!all_of(value->args, [](Value *arg) { return as_integer(arg).has_value() && is_integer(arg->type); }) || !is_integer(value->type))
+        return nullptr;
+    tree folded = NULL_TREE;
+    if (value->op == Op::convert || value->op == Op::subscript)
+        folded = fold_convert(value->type, value->args[0]->node);
+    else if (value->op == Op::unary)
+        folded = fold_unary(value->code, value->type, value->args[0]->node);
+    else if (value->op == Op::binary)
+        folded = fold_binary(value->code, value->type, value->args[0]->node, value->args[1]->node);
+    else if (value->op == Op::compare)
+        folded = fold_binary(value->code, boolean_type_node, value->args[0]->node, value->args[1]->node);
+    return folded && TREE_CODE(folded) == INTEGER_CST ? function.constant(folded) : nullptr;
+}
+
+Value *fold_phi(Function &function, Value *phi)
+{
+    Value *only = nullptr;
+    for (Value *arg : phi->args) {
+        if (arg != phi && only && arg != only)
+            return nullptr;
+        only = arg == phi ? only : arg;
+    }
+    return only ? only : function.undefined(phi->type);
+}
+
+// A conversion that loses nothing.
+bool is_widening(const Value *value)
+{
+    if (value->op != Op::convert)
+        return false;
+    tree from = value->args[0]->type;
+    return is_real(from) == is_real(value->type) && TYPE_PRECISION(value->type) >= TYPE_PRECISION(from);
+}
+
+// An existing value that is equal to this one, or null.
+Value *fold(Function &function, Value *value)
+{
+    if (value->op == Op::phi)
+        return fold_phi(function, value);
+    if (value->args.empty())
+        return nullptr;
+    Value *a = value->args[0], *b = value->args.back();
+    if (Value *constant = fold_constants(function, value))
+        return constant;
+    if (value->op == Op::convert && is_widening(a) && a->args[0]->type == value->type)
+        return a->args[0];
+    if (value->op == Op::select && (as_integer(a) || value->args[1] == b))
+        return as_integer(a) == 0 ? b : value->args[1];
+    if (value->is(Op::compare, NE_EXPR) && as_integer(b) == 0) {
+        Value *flag = is_widening(a) ? a->args[0] : a;
+        return flag->type == bool_type() ? flag : nullptr;
+    }
+    if (value->op == Op::unary && a->is(Op::binary, COMPLEX_EXPR) && !is_complex(value->type))
+        return a->args[value->code == IMAGPART_EXPR];
+    bool adds = value->code == PLUS_EXPR || value->code == MINUS_EXPR || value->code == POINTER_PLUS_EXPR;
+    if (value->op == Op::binary && as_integer(b) && (adds ? as_integer(b) == 0 : value->code == MULT_EXPR && as_integer(b) == 1))
+        return a;
+    return nullptr;
+}
+
+bool is_pure(const Value *value)
+{
+    return (value->op >= Op::unary && value->op <= Op::subscript) ||
+           (value->op == Op::library && value->library->effects.empty());
+}
+
+bool clobbers_between(Value *earlier, Value *load)
+{
+    auto clobbers = [&](const Block *block, const Value *from, const Value *to) {
+        auto at = from ? std::find(block->values.begin(), block->values.end(), from) + 1 : block->values.begin();
+        for (; at != block->values.end() && *at != to; ++at)
+            if (may_clobber(*at, load))
+                return true;
+        return false;
+    };
+    if (earlier->block == load->block)
+        return clobbers(load->block, earlier, load);
+    std::set<const Block *> seen = {earlier->block};
+    vector<Block *> waiting = load->block->predecessors;
+    while (!waiting.empty()) {
+        Block *block = waiting.back();
+        waiting.pop_back();
+        if (!seen.insert(block).second)
+            continue;
+        if (seen.size() > MAX_BLOCKS_BETWEEN || clobbers(block, nullptr, nullptr))
+            return true;
+        waiting.insert(waiting.end(), block->predecessors.begin(), block->predecessors.end());
+    }
+    return clobbers(earlier->block, earlier, nullptr) || clobbers(load->block, nullptr, load);
+}
+
+class Numbering {
+public:
+    // An earlier value that is sure to equal this one, or null.
+    Value *find(Value *value)
+    {
+        if (value->op == Op::load || value->op == Op::store)
+            return find_in_memory(value);
+        if (!is_pure(value))
+            return nullptr;
+        vector<Value *> &equals = computed[{value->op, value->code, value->type, value->library, value->size, value->args}];
+        for (Value *earlier : equals)
+            if (dominates(earlier->block, value->block))
+                return earlier;
+        equals.push_back(value);
+        return nullptr;
+    }
+
+private:
+    std::map<std::tuple<Op, tree_code, tree, const LibraryFunction *, int64_t, vector<Value *>>, vector<Value *>> computed;
+    std::map<Value *, vector<Value *>> accesses; // by address
+
+    Value *find_in_memory(Value *access)
+    {
+        vector<Value *> &earlier = accesses[access->args[0]];
+        auto last = std::find_if(earlier.rbegin(), earlier.rend(), [&](Value *v) { return dominates(v->block, access->block); });
+        if (access->op == Op::load && last != earlier.rend()) {
+            Value *held = (*last)->op == Op::load ? *last : (*last)->args[1];
+            if (held->type == access->type && !clobbers_between(*last, access))
+                return held;
+        }
+        earlier.push_back(access);
+        return nullptr;
+    }
+};
+
+bool number_values(Function &function)
+{
+    Numbering numbering;
+    bool changed = false;
+    for (Value *value : function.values()) {
+        for (Value *&arg : value->args)
+            arg = resolved(arg);
+        if (!(value->replacement = fold(function, value)))
+            value->replacement = numbering.find(value);
+        changed |= value->replacement != nullptr;
+    }
+    function.apply_replacements();
+    return changed;
+}
+
+bool remove_dead_values(Function &function)
+{
+    std::set<const Value *> live;
+    vector<Value *> waiting;
+    for (Block *block : function.blocks) {
+        std::copy_if(block->values.begin(), block->values.end(), back_inserter(waiting), has_effect);
+        if (block->test)
+            waiting.push_back(block->test);
+    }
+    while (!waiting.empty()) {
+        Value *value = waiting.back();
+        waiting.pop_back();
+        if (live.insert(value).second)
+            waiting.insert(waiting.end(), value->args.begin(), value->args.end());
+    }
+    size_t before = function.values().size();
+    for (Block *block : function.blocks)
+        erase_if(block->values, [&](Value *value) { return !live.count(value); });
+    return function.values().size() != before;
+}
+
+// Whether it is cheap, and safe where it was not meant to run.
+bool can_speculate(const Value *value)
+{
+    return value->op == Op::convert || value->op == Op::select || value->op == Op::compare ||
+           (value->op == Op::unary && !is_integer(value->type));
+}
+
+// if (c) x = a; else x = b;  =>  x = c ? a : b;
+bool flatten_branch(Function &function, Block *block)
+{
+    auto is_bare = [](const Block *arm) { return arm->predecessors.size() == 1 && arm->successors.size() == 1 && all_of(arm->values, can_speculate); };
+    if (!block->test || !all_of(block->successors, is_bare))
+        return false;
+    Block *yes = block->successors[0], *no = block->successors[1], *join = yes->successors[0];
+    if (join != no->successors[0] || join->order <= block->order)
+        return false;
+    for (Block *arm : {yes, no})
+        for (Value *value : std::exchange(arm->values, {})) {
+            value->block = block;
+            block->values.push_back(value);
+        }
+    for (Value *phi : join->phis()) {
+        Value *&chosen = phi->args[join->index_of(yes)];
+        chosen = function.make(Op::select, phi->type, {block->test, chosen, phi->args[join->index_of(no)]});
+        chosen->block = block;
+        chosen->location = block->test->location;
+        block->values.push_back(chosen);
+    }
+    disconnect(no, join);
+    disconnect(block, no);
+    return true;
+}
+
+// Appends a block's only successor, if it is that one's only predecessor.
+bool absorb_successor(Function &function, Block *block)
+{
+    Block *next = block->successors.size() == 1 ? block->successors[0] : nullptr;
+    if (!next || next->predecessors.size() != 1 || next == function.exit || next == block || !next->phis().empty() || next->source)
+        return false;
+    for (Value *value : std::exchange(next->values, {})) {
+        value->block = block;
+        block->values.push_back(value);
+    }
+    block->test = next->test;
+    block->successors = std::exchange(next->successors, {});
+    next->test = nullptr;
+    for (Block *after : block->successors)
+        after->predecessors[after->index_of(next)] = block;
+    return true;
+}
+
+bool simplify_graph(Function &function)
+{
+    bool changed = false;
+    for (Block *block : function.blocks) {
+        if (block->test && as_integer(block->test)) {
+            disconnect(block, block->successors[as_integer(block->test) != 0]);
+            changed = true;
+        }
+        changed |= flatten_branch(function, block);
+        while (absorb_successor(function, block))
+            changed = true;
+    }
+    analyse_graph(function);
+    return changed;
+}
+
+} // namespace
+
+void simplify(Function &function)
+{
+    bool changed = true;
+    for (int round = 0; changed && round < MAX_ROUNDS; round++) {
+        changed = scalarize(function);
+        changed |= number_values(function);
+        changed |= remove_dead_values(function);
+        changed |= simplify_graph(function);
+    }
+}
+
+} // namespace offload

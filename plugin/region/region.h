@@ -1,0 +1,115 @@
+// A region: one loop nest, and all that has been decided about it.
+#ifndef OFFLOAD_REGION_H
+#define OFFLOAD_REGION_H
+
+#include "analysis/carried.h"
+#include "analysis/dependence.h"
+#include "analysis/updates.h"
+
+namespace offload {
+
+// A scalar in memory that the region keeps in a register, as it does `*total` in `*total += x`.
+struct Cell {
+    Access access; // one of the accesses that it replaced
+    Value *before; // the input that stands for its contents before the loop
+};
+
+// An array or struct of the host's of which each iteration gets a copy.
+struct PrivateCopy {
+    Value *local, *original;
+    bool copied_back; // by the last iteration
+};
+
+struct Result {
+    Carried variable;
+    Value *position = nullptr; // the phi that tracks which iteration assigned it
+    int word = 0, position_word = OFFLOAD_NONE;
+    vector<tree> targets = {}; // the host's phis that receive it
+    const Cell *cell = nullptr;
+};
+
+// A value after the loop that follows from the number of trips.
+struct FinalValue {
+    tree target;
+    Poly value;
+    Value *unchanged = nullptr; // instead, if the loop leaves the variable as it was
+};
+
+// One way to run the region, good while its conditions hold.
+struct Variant {
+    Conditions conditions;
+    std::set<const Value *> atomic_on_cpu, atomic_on_gpu; // the updates that must be
+    vector<const Loop *> flat; // the outer loop and those under it whose points are spread over threads
+    vector<const Loop *> team; // loops whose iterations the lanes of one point share
+    bool lanes_coalesce = false;
+};
+
+struct Region {
+    tree host_function = current_function_decl;
+    GccLoop *host_loop;
+    const SourceLoop &source;
+    tree given_bound; // see lift_region
+
+    Function function;
+    Evolution evolution{function, true};
+    const Loop *loop = nullptr;
+    vector<Access> accesses;
+    Updates updates;
+    std::deque<Cell> cells;
+    vector<PrivateCopy> privates;
+    vector<Value *> counters;
+    vector<Result> results;
+    int result_words = 0;
+    vector<FinalValue> finals;
+    Conditions required; // for the loop to run out of order at all
+    vector<Variant> variants;
+
+    Region(GccLoop *host_loop, const SourceLoop &source, tree given_bound)
+        : host_loop(host_loop), source(source), given_bound(given_bound)
+    {
+    }
+
+    bool is_marked() const { return source.standing == Standing::marked; }
+    bool is_private_by_clause(tree variable) const;
+
+    // Simplifies the function after a change, and derives the loop, accesses and updates afresh.
+    void reanalyse();
+};
+
+// The stages, in order.  Each returns what stops the loop from being a region, if anything.
+Outcome check_constructs(Region &region); // check.cc
+Outcome privatize_arrays(Region &region); // privatize.cc
+Outcome promote_cells(Region &region);    // privatize.cc
+Outcome check_shape(Region &region);      // check.cc
+Outcome find_results(Region &region);     // results.cc
+Outcome check_memory(Region &region);     // independence.cc
+Outcome choose_variants(Region &region);  // schedule.cc
+
+// Why the function, or one that it calls in this file, cannot run on a GPU.
+Outcome find_unsupported(const Function &function);
+
+// The conditions under which the loop's iterations are independent in memory, apart from updates.
+// Those that must then be atomic are added to `atomic`.  On failure, `conflict` gets the two accesses.
+std::optional<Conditions> prove_parallel(Region &region, const Loop *loop, std::set<const Value *> &atomic,
+                                         std::pair<const Access *, const Access *> *conflict = nullptr);
+
+// Adds to `atomic` the updates that iterations of the loop may share.  With `conditions`, leaves out
+// those that a run-time check can clear, and adds the check.
+void find_shared_updates(Region &region, const Loop *loop, std::set<const Value *> &atomic, Conditions *conditions);
+
+// A function of this file that regions call without inlining it, or that other files' regions may.
+struct Callee {
+    tree decl = NULL_TREE;
+    Function function;
+    Evolution evolution{function, false};
+    Updates updates;
+    Outcome problem;
+};
+
+// Lifted at the first request.  Valid until forget_callees.
+Callee &callee_for(tree decl);
+void forget_callees();
+
+} // namespace offload
+
+#endif

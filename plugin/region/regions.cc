@@ -1,0 +1,193 @@
+// The pass that turns loops into regions.  It analyses every function before it rewrites any,
+// because regions inline their callees as the source has them.
+#include "region/regions.h"
+
+#include "emit/launch.h"
+#include "ir/lift.h"
+
+namespace offload {
+namespace {
+
+const struct {
+    const char *name;
+    Outcome (*run)(Region &);
+} stages[] = {
+    {"constructs", check_constructs},
+    {"private arrays", privatize_arrays},
+    {"cells", promote_cells}, // before the shape: a bound may be one, and the loop would change it
+    {"shape", check_shape},
+    {"results", find_results},
+    {"memory", check_memory},
+    {"variants", choose_variants},
+};
+
+struct HostFunction {
+    tree decl;
+    vector<std::unique_ptr<Region>> regions;
+    vector<std::pair<GccLoop *, const SourceLoop *>> host_only; // marked, but not regions
+};
+
+Outcome run_stages(Region &region)
+{
+    lift_region(region.function, region.host_loop, region.source, region.given_bound);
+    for (const auto &stage : stages) {
+        Outcome problem = stage.run(region);
+        if (dump_file) {
+            fprintf(dump_file, "\n;; loop at %s, after %s: %s\n", site_of(region.source.location).c_str(), stage.name,
+                    problem ? problem->what.c_str() : "good");
+            region.function.dump(dump_file);
+        }
+        if (problem)
+            return problem;
+    }
+    return check_describable(region);
+}
+
+// The operand of the loop's test to let the host compute, if the bound is one that the runtime
+// cannot, such as a call or floating-point arithmetic.  The promise says that it does not change.
+tree bound_for_host(Region &region)
+{
+    if (!region.is_marked() || region.given_bound || !region.loop || !region.loop->test)
+        return NULL_TREE;
+    const Count &count = region.evolution.count(region.loop);
+    std::set<const Value *> seen;
+    std::function<bool(Value *)> is_carried = [&](Value *value) {
+        return seen.insert(value).second && ((value->op == Op::phi && value->block == region.loop->header) || any_of(value->args, is_carried));
+    };
+    auto *test = safe_dyn_cast<gcond *>(gsi_stmt(gsi_last_nondebug_bb(main_exit(region.host_loop)->src)));
+    if (!count.bound || !test || (count.known && region.evolution.is_fixed(count.trips())) || is_carried(count.bound))
+        return NULL_TREE;
+    tree side = count.bound == count.test->args[0] ? gimple_cond_lhs(test) : gimple_cond_rhs(test);
+    return TREE_CODE(side) == SSA_NAME ? side : NULL_TREE;
+}
+
+void diagnose(const SourceLoop &source, const Problem &problem)
+{
+    auto_diagnostic_group group;
+    location_t location = problem.location != UNKNOWN_LOCATION ? problem.location : source.location;
+    if (source.standing != Standing::marked) {
+        if (options.report)
+            inform(location, "the loop on line %d stays sequential: %s", LOCATION_LINE(source.location), problem.what.c_str());
+        return;
+    }
+    if (problem.is_error)
+        error_at(location, "%s", problem.what.c_str());
+    else if (!warning_at(location, 0, "%s; the loop on line %d runs in order on the host", problem.what.c_str(), LOCATION_LINE(source.location)))
+        return;
+    if (!problem.remedy.empty())
+        inform(source.directive->location, "%s", problem.remedy.c_str());
+}
+
+const SourceLoop *source_of(GccLoop *loop)
+{
+    for (gimple_stmt_iterator at = gsi_start_bb(loop->header); !gsi_end_p(at); gsi_next(&at))
+        if (const SourceLoop *source = marked_loop(gsi_stmt(at)))
+            return source;
+    return nullptr;
+}
+
+bool holds_marked_loop(GccLoop *loop)
+{
+    for (GccLoop *inner = loop->inner; inner; inner = inner->next)
+        if (const SourceLoop *source = source_of(inner); (source && source->standing == Standing::marked) || holds_marked_loop(inner))
+            return true;
+    return false;
+}
+
+// Makes a region of the loop, or else of the loops inside it.
+void find_regions(HostFunction &host, GccLoop *loop)
+{
+    const SourceLoop *source = loop_outer(loop) ? source_of(loop) : nullptr;
+    if (source && (source->standing == Standing::marked || (source->standing == Standing::candidate && !holds_marked_loop(loop)))) {
+        auto region = std::make_unique<Region>(loop, *source, NULL_TREE);
+        Outcome problem = run_stages(*region);
+        if (tree bound = problem ? bound_for_host(*region) : NULL_TREE) {
+            region = std::make_unique<Region>(loop, *source, bound);
+            problem = run_stages(*region);
+        }
+        if (!problem) {
+            host.regions.push_back(std::move(region));
+            return;
+        }
+        diagnose(*source, *problem);
+        if (source->standing == Standing::marked)
+            host.host_only.emplace_back(loop, source);
+    }
+    vector<GccLoop *> inner;
+    for (GccLoop *child = loop->inner; child; child = child->next)
+        inner.push_back(child);
+    std::sort(inner.begin(), inner.end(), [](GccLoop *a, GccLoop *b) { return a->header->index < b->header->index; });
+    for (GccLoop *child : inner)
+        find_regions(host, child);
+}
+
+bool has_markers(function *code)
+{
+    basic_block block;
+    FOR_EACH_BB_FN(block, code)
+        for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at))
+            if (is_marker_call(gsi_stmt(at)))
+                return true;
+    return false;
+}
+
+void analyse(HostFunction &host)
+{
+    push_cfun(DECL_STRUCT_FUNCTION(host.decl));
+    loop_optimizer_init(LOOPS_NORMAL);
+    rewrite_into_loop_closed_ssa(nullptr, TODO_update_ssa);
+    find_regions(host, current_loops->tree_root);
+    free_dominance_info(CDI_DOMINATORS);
+    pop_cfun();
+}
+
+void rewrite(HostFunction &host, Descriptors &descriptors)
+{
+    push_cfun(DECL_STRUCT_FUNCTION(host.decl));
+    calculate_dominance_info(CDI_DOMINATORS);
+    vector<std::function<void()>> edits; // planned first, since each spoils the dominators
+    for (auto &region : host.regions)
+        edits.push_back(plan_launch(descriptors.of(*region)));
+    for (auto [loop, source] : host.host_only)
+        edits.emplace_back([&, loop = loop, source = source] { count_iterations(loop, descriptors.of_host_loop(*source)); });
+    free_dominance_info(CDI_DOMINATORS);
+    for (auto &edit : edits)
+        edit();
+    remove_markers();
+    finish_rewriting();
+    pop_cfun();
+}
+
+} // namespace
+
+void compile_regions()
+{
+    std::deque<HostFunction> hosts;
+    vector<tree> exported;
+    cgraph_node *node;
+    FOR_EACH_FUNCTION_WITH_GIMPLE_BODY(node) {
+        if (has_markers(node->get_fun()))
+            hosts.push_front({node->decl, {}, {}});
+        if (TREE_PUBLIC(node->decl) && !DECL_EXTERNAL(node->decl) && has_body(node->decl) && !MAIN_NAME_P(DECL_NAME(node->decl)))
+            exported.push_back(node->decl);
+    }
+    for (HostFunction &host : hosts)
+        analyse(host);
+    if (!seen_error()) {
+        Descriptors descriptors;
+        for (tree function : exported)
+            descriptors.export_function(function);
+        for (HostFunction &host : hosts)
+            for (auto &region : host.regions) {
+                descriptors.add(*region);
+                if (options.report)
+                    report_region(*region);
+            }
+        descriptors.finish();
+        for (HostFunction &host : hosts)
+            rewrite(host, descriptors);
+    }
+    forget_callees();
+}
+
+} // namespace offload

@@ -1,0 +1,177 @@
+// Gives every scalar that the loop carries or leaves behind a way to be computed in parallel.
+#include "ir/graph.h"
+#include "ir/simplify.h"
+#include "region/region.h"
+
+namespace offload {
+namespace {
+
+string name_of_variable(const Value *phi)
+{
+    return phi->name.empty() ? "a variable" : quoted(phi->name);
+}
+
+// Each iteration starts from what the variable held before the loop.
+void make_private(Region &region, Value *phi, bool original_survives)
+{
+    Value *before = region.loop->initial(phi);
+    for (Value *value : region.function.values())
+        if (value->op != Op::output || original_survives)
+            std::replace(value->args.begin(), value->args.end(), phi, before);
+    for (Block *block : region.function.blocks)
+        if (block->test == phi)
+            block->test = before;
+}
+
+bool is_read_after(const Region &region, const Value *phi)
+{
+    return any_of(region.function.exit->values, [&](Value *value) { return contains(value->args, phi); });
+}
+
+// A variable that seems to be read before it is written, but only along paths that the user's
+// promise rules out: an inner loop that makes no trip, or `if (c) t = ...; ... if (c) use(t);`.
+bool is_private_by_promise(const Region &region, const Carried &variable)
+{
+    if (!region.is_marked() || variable.feeds_itself)
+        return false;
+    auto assignments = variable.assignments();
+    auto is_inner = [&](const auto &assignment) { return assignment.first->block->loop != region.loop; };
+    if (any_of(assignments, is_inner))
+        return true;
+    // A test of the variable that decides whether it is assigned is a dependence, however it is written.
+    return variable.use->op != Op::compare && variable.use->op != Op::phi && variable.use->op != Op::select &&
+           !always_passes(region.loop, {variable.use->block}) && !contains(variable.use->args, variable.phi);
+}
+
+Problem describe_dependence(const Region &region, const Carried &variable)
+{
+    const Loop *loop = region.loop;
+    Value *next = loop->next(variable.phi), *use = variable.use;
+    bool always_assigned = next->op != Op::phi && next->op != Op::select;
+    bool certain = always_assigned && always_passes(loop, {use->block}) && use->op != Op::phi;
+    location_t location = use->location != UNKNOWN_LOCATION ? use->location : region.source.location;
+    return {location,
+            certain ? "each iteration reads the value of " + name_of_variable(variable.phi) + " that the one before it wrote"
+                    : "an iteration may read the value of " + name_of_variable(variable.phi) + " that an earlier one wrote",
+            "compute it from the loop's counter; if each iteration sets it before reading it, declare it inside the loop",
+            certain};
+}
+
+// A shadow of the variable's web that holds, in place of each value assigned, its position.
+Value *track_position(Function &function, const Carried &variable)
+{
+    std::map<const Value *, Value *> shadows;
+    Value *position = function.make(Op::position, size_type());
+    for (Value *member : variable.web) {
+        if (member->op == Op::phi) {
+            shadows[member] = function.add_phi(member->block, size_type());
+        } else if (member->op == Op::select) {
+            Value *choice = shadows[member] = function.make(Op::select, size_type());
+            choice->block = member->block;
+            auto &values = member->block->values;
+            values.insert(std::find(values.begin(), values.end(), member), choice);
+        }
+    }
+    auto shadow_of = [&](const Value *value) {
+        while (contains(variable.web, value) && !shadows.count(value))
+            value = value->args[0]; // a conversion
+        return shadows.count(value) ? shadows[value] : position;
+    };
+    for (Value *member : variable.web)
+        for (size_t k = 0; shadows.count(member) && k < member->args.size(); k++)
+            shadows[member]->args.push_back(member->op == Op::select && k == 0 ? member->args[0] : shadow_of(member->args[k]));
+    const Loop *loop = variable.phi->block->loop;
+    shadows[variable.phi]->args[loop->header->index_of(loop->preheader)] = function.integer(size_type(), 0);
+    return shadows[variable.phi];
+}
+
+void add_result(Region &region, const Carried &variable)
+{
+    Result result = {variable};
+    result.word = region.result_words;
+    region.result_words += int_size_in_bytes(variable.phi->type) > 8 ? 2 : 1;
+    if (variable.has_position() && !variable.key) {
+        result.position = track_position(region.function, variable);
+        result.position_word = region.result_words++;
+    }
+    region.results.push_back(result);
+}
+
+Outcome route_output(Region &region, Value *output)
+{
+    Value *value = output->args[0];
+    const Cell *cell = output->number ? &region.cells[output->number - 1] : nullptr;
+    for (Result &result : region.results)
+        if (result.variable.phi == value && !(cell && result.cell)) {
+            if (cell)
+                result.cell = cell;
+            else
+                result.targets.push_back(output->node);
+            return {};
+        }
+    if (cell && value == cell->before)
+        return {};
+    if (!cell && !value->block && (value->node || value->op == Op::undefined)) {
+        region.finals.push_back({output->node, 0, value});
+        return {};
+    }
+    auto counter = cell ? std::nullopt : region.evolution.progression(value, region.loop);
+    if (!counter)
+        return Problem{value->location, "a value that the loop's test computes is used after the loop"};
+    region.finals.push_back({output->node, counter->start + counter->step * region.evolution.count(region.loop).trips()});
+    return {};
+}
+
+// The runtime delivers only results to memory, so a counter that lives there becomes a last value.
+Carried follow_counter(Region &region, Value *counter)
+{
+    Value *phi = region.function.add_phi(counter->block, counter->type);
+    phi->args = counter->args;
+    phi->name = counter->name;
+    for (Value *output : region.function.exit->values)
+        if (output->number)
+            std::replace(output->args.begin(), output->args.end(), counter, phi);
+    return {phi, Role::combined, OFFLOAD_LAST, {phi}};
+}
+
+} // namespace
+
+Outcome find_results(Region &region)
+{
+    Function &function = region.function;
+    bool changed = false;
+    for (Value *phi : region.loop->header->phis()) {
+        bool declared_inside = phi->node && region.source.variables.count(DECL_UID(phi->node));
+        if (phi != region.evolution.count(region.loop).counter && (declared_inside || region.is_private_by_clause(phi->node))) {
+            make_private(region, phi, true);
+            changed = true;
+        }
+    }
+    for (const Carried &variable : classify_carried(function, region.evolution, region.loop))
+        if (variable.role == Role::dependence && is_private_by_promise(region, variable) && !is_read_after(region, variable.phi)) {
+            make_private(region, variable.phi, false);
+            changed = true;
+        }
+    if (changed)
+        region.reanalyse();
+
+    for (const Carried &variable : classify_carried(function, region.evolution, region.loop)) {
+        Value *phi = variable.phi;
+        bool in_memory = any_of(region.cells, [&](const Cell &cell) { return cell.before == region.loop->initial(phi); });
+        if (variable.role == Role::dependence)
+            return describe_dependence(region, variable);
+        if (variable.role == Role::counter)
+            region.counters.push_back(phi);
+        if (variable.role == Role::combined || in_memory)
+            add_result(region, variable.role == Role::counter ? follow_counter(region, phi) : variable);
+    }
+    if (region.result_words > OFFLOAD_MAX_RESULTS)
+        return Problem{region.source.location, format("the loop leaves more than %d scalar results", OFFLOAD_MAX_RESULTS), "gather them in an array"};
+    for (Value *output : function.exit->values)
+        if (output->op == Op::output)
+            if (Outcome problem = route_output(region, output))
+                return problem;
+    return {};
+}
+
+} // namespace offload

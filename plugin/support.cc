@@ -1,0 +1,40 @@
+// Small helpers that every stage uses.
+#include "support.h"
+
+#include "intl.h"
+
+namespace offload {
+
+Options options;
+
+string format(const char *pattern, ...)
+{
+    va_list arguments;
+    va_start(arguments, pattern);
+    char *text = xvasprintf(pattern, arguments);
+    va_end(arguments);
+    string result = text;
+    free(text);
+    return result;
+}
+
+string quoted(const string &name)
+{
+    return open_quote + name + close_quote;
+}
+
+string name_of(tree decl)
+{
+    if (!decl || !DECL_P(decl) || !DECL_NAME(decl))
+        return "";
+    string name = IDENTIFIER_POINTER(DECL_NAME(decl));
+    return name.substr(0, name.find('.')); // GCC's own copies have suffixes
+}
+
+string site_of(location_t location)
+{
+    expanded_location where = expand_location(location);
+    return format("%s:%d", where.file ? where.file : main_input_filename, where.line);
+}
+
+} // namespace offload

@@ -1,0 +1,61 @@
+// The plugin's arguments, and small helpers that every stage uses.
+#ifndef OFFLOAD_SUPPORT_H
+#define OFFLOAD_SUPPORT_H
+
+#include "gcc.h"
+
+namespace offload {
+
+struct Options {
+    bool report = false;
+    bool automatic = false;
+    vector<int> architectures; // 90 for sm_90
+    string keep;               // a directory, or empty
+};
+
+extern Options options;
+
+// Why something cannot be done, in words for the user.
+struct Problem {
+    location_t location;
+    string what;
+    string remedy = "";
+    bool is_error = false; // the directive's promise is certainly broken
+};
+
+using Outcome = std::optional<Problem>; // empty on success
+
+string format(const char *pattern, ...) __attribute__((format(printf, 1, 2)));
+
+// In the quotes that GCC's diagnostics use.
+string quoted(const string &name);
+
+// As the source spells it.
+string name_of(tree decl);
+
+// "file:line"
+string site_of(location_t location);
+
+template <class Container, class Item> bool contains(const Container &items, const Item &item)
+{
+    return std::find(items.begin(), items.end(), item) != items.end();
+}
+
+template <class Container, class Test> bool any_of(const Container &items, Test test)
+{
+    return std::any_of(items.begin(), items.end(), test);
+}
+
+template <class Container, class Test> bool all_of(const Container &items, Test test)
+{
+    return std::all_of(items.begin(), items.end(), test);
+}
+
+template <class Item, class Test> void erase_if(vector<Item> &items, Test test)
+{
+    items.erase(std::remove_if(items.begin(), items.end(), test), items.end());
+}
+
+} // namespace offload
+
+#endif

@@ -1,0 +1,67 @@
+/* Messages on standard error, and allocation that stops the program when it fails. */
+#include "base/message.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/range.h"
+
+static void print_line(const char *format, va_list arguments)
+{
+    char text[1024];
+    vsnprintf(text, sizeof text, format, arguments);
+    fprintf(stderr, "offload: %s\n", text);
+}
+
+void ofl_say(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    print_line(format, arguments);
+    va_end(arguments);
+}
+
+void ofl_die(const char *format, ...)
+{
+    va_list arguments;
+    fflush(stdout);
+    va_start(arguments, format);
+    print_line(format, arguments);
+    va_end(arguments);
+    _exit(1);
+}
+
+void *ofl_allocate(size_t count, size_t size)
+{
+    void *block = calloc(count ? count : 1, size);
+    if (!block)
+        ofl_die("out of host memory: cannot allocate %zu items of %zu bytes", count, size);
+    return block;
+}
+
+void *ofl_reallocate(void *block, size_t count, size_t size)
+{
+    block = reallocarray(block, count ? count : 1, size);
+    if (!block)
+        ofl_die("out of host memory: cannot allocate %zu items of %zu bytes", count, size);
+    return block;
+}
+
+void *ofl_map_pages(size_t size)
+{
+    char *pages = mmap(NULL, size + 2 * OFL_PAGE, PROT_NONE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (pages == MAP_FAILED || mprotect(pages + OFL_PAGE, size, PROT_READ | PROT_WRITE) != 0)
+        ofl_die("out of host memory: cannot map %zu bytes: %s", size, strerror(errno));
+    return pages + OFL_PAGE;
+}
+
+void ofl_unmap_pages(void *pages, size_t size)
+{
+    munmap((char *)pages - OFL_PAGE, size + 2 * OFL_PAGE);
+}

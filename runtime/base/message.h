@@ -1,0 +1,22 @@
+/* Messages on standard error, and allocation that stops the program when it fails. */
+#ifndef OFL_MESSAGE_H
+#define OFL_MESSAGE_H
+
+#include <stddef.h>
+
+/* Prints one line that starts with "offload: ". */
+__attribute__((format(printf, 1, 2))) void ofl_say(const char *format, ...);
+
+/* Prints one line and ends the process with status 1.  Exit handlers do not run: they could read
+ * data that was lost with the device. */
+__attribute__((format(printf, 1, 2))) _Noreturn void ofl_die(const char *format, ...);
+
+void *ofl_allocate(size_t count, size_t size); /* zeroed */
+void *ofl_reallocate(void *block, size_t count, size_t size);
+
+/* Zeroed pages that bypass malloc, between two inaccessible pages so that the kernel never merges
+ * them with a mapping of the program's. */
+void *ofl_map_pages(size_t size);
+void ofl_unmap_pages(void *pages, size_t size);
+
+#endif

@@ -1,0 +1,184 @@
+/* Counts what the program did, and writes it at exit as a table or as JSON. */
+#include "base/report.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/json.h"
+#include "base/range.h"
+#include "base/settings.h"
+
+enum { SITES_IN_TABLE = 8 };
+
+struct traffic {
+    char *site;
+    uint64_t copies[2], bytes[2]; /* by direction */
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* guards all below; taken last */
+static struct ofl_region_record *regions, **regions_end = &regions;
+static OFL_ARRAY(struct traffic) sites;
+static struct traffic total;
+static size_t peak_bytes;
+static char device[128] = "cpu";
+
+static char *copy_text(const char *text)
+{
+    return memcpy(ofl_allocate(strlen(text) + 1, 1), text, strlen(text) + 1);
+}
+
+struct ofl_region_record *ofl_record_region(const char *file, int line)
+{
+    struct ofl_region_record *record = ofl_allocate(1, sizeof *record);
+    record->file = copy_text(file);
+    record->line = line;
+    pthread_mutex_lock(&lock);
+    *regions_end = record;
+    regions_end = &record->next;
+    pthread_mutex_unlock(&lock);
+    return record;
+}
+
+static struct traffic *traffic_at(const char *site)
+{
+    for (size_t k = 0; k < sites.count; k++)
+        if (strcmp(sites.items[k].site, site) == 0)
+            return &sites.items[k];
+    OFL_PUSH(&sites, (struct traffic){.site = copy_text(site)});
+    return &sites.items[sites.count - 1];
+}
+
+void ofl_record_copies(enum ofl_direction direction, size_t copies, size_t bytes, const char *site)
+{
+    if (!ofl_settings()->report_table && !ofl_settings()->report_path)
+        return;
+    pthread_mutex_lock(&lock);
+    struct traffic *here = traffic_at(site);
+    here->copies[direction] += copies;
+    here->bytes[direction] += bytes;
+    total.copies[direction] += copies;
+    total.bytes[direction] += bytes;
+    pthread_mutex_unlock(&lock);
+}
+
+void ofl_record_device(const char *name)
+{
+    pthread_mutex_lock(&lock);
+    snprintf(device, sizeof device, "%s", name);
+    pthread_mutex_unlock(&lock);
+}
+
+void ofl_record_device_bytes(size_t in_use)
+{
+    pthread_mutex_lock(&lock);
+    peak_bytes = ofl_max(peak_bytes, in_use);
+    pthread_mutex_unlock(&lock);
+}
+
+static int by_bytes_falling(const void *left, const void *right)
+{
+    const struct traffic *a = left, *b = right;
+    uint64_t a_bytes = a->bytes[0] + a->bytes[1], b_bytes = b->bytes[0] + b->bytes[1];
+    return (a_bytes < b_bytes) - (a_bytes > b_bytes);
+}
+
+static void write_traffic_keys(FILE *out, const struct traffic *traffic)
+{
+    fprintf(out,
+            "\"bytes_to_device\": %" PRIu64 ", \"bytes_to_host\": %" PRIu64
+            ", \"copies_to_device\": %" PRIu64 ", \"copies_to_host\": %" PRIu64,
+            traffic->bytes[OFL_TO_DEVICE], traffic->bytes[OFL_TO_HOST],
+            traffic->copies[OFL_TO_DEVICE], traffic->copies[OFL_TO_HOST]);
+}
+
+static void write_json(FILE *out)
+{
+    fputs("{\"device\": ", out);
+    ofl_write_json_string(out, device);
+    fputs(",\n ", out);
+    write_traffic_keys(out, &total);
+    fprintf(out, ",\n \"peak_device_bytes\": %zu,\n \"regions\": [", peak_bytes);
+    for (const struct ofl_region_record *region = regions; region; region = region->next) {
+        fputs("\n  {\"file\": ", out);
+        ofl_write_json_string(out, region->file);
+        fprintf(out,
+                ", \"line\": %d, \"runs\": %" PRIu64 ", \"gpu_iterations\": %" PRIu64
+                ", \"cpu_iterations\": %" PRIu64 "}%s",
+                region->line, region->runs, region->gpu_iterations, region->cpu_iterations,
+                region->next ? "," : "");
+    }
+    fputs("],\n \"copy_sites\": [", out);
+    for (size_t k = 0; k < sites.count; k++) {
+        fputs(k ? ",\n  {\"site\": " : "\n  {\"site\": ", out);
+        ofl_write_json_string(out, sites.items[k].site);
+        fputs(", ", out);
+        write_traffic_keys(out, &sites.items[k]);
+        fputc('}', out);
+    }
+    fputs("]}\n", out);
+}
+
+static void write_traffic_row(FILE *out, const struct traffic *traffic, const char *label)
+{
+    fprintf(out, "%16" PRIu64 " %8" PRIu64 " %16" PRIu64 " %8" PRIu64 "  %s\n",
+            traffic->bytes[OFL_TO_DEVICE], traffic->copies[OFL_TO_DEVICE],
+            traffic->bytes[OFL_TO_HOST], traffic->copies[OFL_TO_HOST], label);
+}
+
+static void write_table(FILE *out)
+{
+    fprintf(out, "offload report: %s, at most %zu bytes of device memory\n", device, peak_bytes);
+    fprintf(out, "%10s %16s %16s  region\n", "runs", "GPU iterations", "CPU iterations");
+    for (const struct ofl_region_record *region = regions; region; region = region->next)
+        fprintf(out, "%10" PRIu64 " %16" PRIu64 " %16" PRIu64 "  %s:%d\n", region->runs,
+                region->gpu_iterations, region->cpu_iterations, region->file, region->line);
+    fprintf(out, "%16s %8s %16s %8s  caused by\n", "bytes to device", "copies", "bytes to host",
+            "copies");
+    for (size_t k = 0; k < sites.count && k < SITES_IN_TABLE; k++)
+        write_traffic_row(out, &sites.items[k], sites.items[k].site);
+    write_traffic_row(out, &total, "(all)");
+}
+
+static void write_json_file(const char *pattern)
+{
+    char *path = ofl_expand_path(pattern);
+    FILE *out = fopen(path, "w");
+    if (out)
+        write_json(out);
+    if (!out || fclose(out) != 0)
+        ofl_say("cannot write OFFLOAD_REPORT to '%s': %s", path, strerror(errno));
+    free(path);
+}
+
+static void take_lock(void)
+{
+    pthread_mutex_lock(&lock);
+}
+
+static void drop_lock(void)
+{
+    pthread_mutex_unlock(&lock);
+}
+
+__attribute__((constructor(101))) static void start_report(void)
+{
+    ofl_settings(); /* a bad value stops the program before it has done any work */
+    pthread_atfork(take_lock, drop_lock, drop_lock);
+}
+
+/* After the program's own destructors, which may run regions. */
+__attribute__((destructor(101))) static void write_report(void)
+{
+    pthread_mutex_lock(&lock);
+    if (sites.count)
+        qsort(sites.items, sites.count, sizeof *sites.items, by_bytes_falling);
+    if (ofl_settings()->report_table)
+        write_table(stderr);
+    if (ofl_settings()->report_path)
+        write_json_file(ofl_settings()->report_path);
+    pthread_mutex_unlock(&lock);
+}

@@ -1,0 +1,27 @@
+/* What the program did, for OFFLOAD_REPORT.  Any thread may count. */
+#ifndef OFL_REPORT_H
+#define OFL_REPORT_H
+
+#include <stdatomic.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum ofl_direction { OFL_TO_DEVICE, OFL_TO_HOST };
+
+/* Records last until the process ends, even if their code is unloaded. */
+struct ofl_region_record {
+    struct ofl_region_record *next;
+    char *file;
+    int line;
+    _Atomic uint64_t runs, gpu_iterations, cpu_iterations;
+};
+
+struct ofl_region_record *ofl_record_region(const char *file, int line);
+
+/* `site` is the "file:line" that made the copies necessary. */
+void ofl_record_copies(enum ofl_direction direction, size_t copies, size_t bytes, const char *site);
+
+void ofl_record_device(const char *name);
+void ofl_record_device_bytes(size_t in_use);
+
+#endif

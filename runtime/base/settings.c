@@ -1,0 +1,134 @@
+/* The OFFLOAD_* environment variables. */
+#include "base/settings.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <pthread.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/range.h"
+
+/* The value without the space around it, or null if that is empty.  The caller frees it. */
+static char *read_text(const char *name)
+{
+    const char *start = getenv(name);
+    if (!start)
+        return NULL;
+    while (isspace((unsigned char)*start))
+        start++;
+    size_t length = strlen(start);
+    while (length && isspace((unsigned char)start[length - 1]))
+        length--;
+    return length ? memcpy(ofl_allocate(length + 1, 1), start, length) : NULL;
+}
+
+static _Noreturn void refuse(const char *name, const char *text, const char *valid)
+{
+    ofl_die("%s is '%.200s', but must be %s", name, text, valid);
+}
+
+/* The index of the value among the null-terminated `words`. */
+static int read_word(const char *name, const char *const *words, int unset, const char *valid)
+{
+    char *text = read_text(name);
+    if (!text)
+        return unset;
+    for (int k = 0; words[k]; k++)
+        if (strcasecmp(text, words[k]) == 0) {
+            free(text);
+            return k;
+        }
+    refuse(name, text, valid);
+}
+
+static bool read_switch(const char *name, bool unset)
+{
+    static const char *const words[] = {"0", "1", NULL};
+    return read_word(name, words, unset, "0 or 1");
+}
+
+static int read_threads(const char *name)
+{
+    char *text = read_text(name), *end;
+    if (!text) {
+        cpu_set_t set;
+        return sched_getaffinity(0, sizeof set, &set) == 0 ? CPU_COUNT(&set) : OFL_MAX_THREADS;
+    }
+    long count = strtol(text, &end, 10);
+    if (*end || count < 1 || count > OFL_MAX_THREADS)
+        refuse(name, text, "a whole number from 1 to 1024");
+    free(text);
+    return (int)count;
+}
+
+static size_t read_size(const char *name)
+{
+    static const char scales[] = "KMGT";
+    char *text = read_text(name), *end;
+    if (!text)
+        return SIZE_MAX;
+    errno = 0;
+    size_t size = strtoull(text, &end, 10);
+    bool good = isdigit((unsigned char)*text) && errno == 0 && size > 0;
+    end += strspn(end, " \t");
+    const char *scale = *end ? strchr(scales, toupper((unsigned char)*end)) : NULL;
+    if (scale) {
+        good &= !__builtin_mul_overflow(size, (size_t)1 << 10 * (scale - scales + 1), &size);
+        end += strcasecmp(end + 1, "iB") == 0 ? 2 : 1;
+    }
+    if (!good || (*end && strcasecmp(end, "B") != 0))
+        refuse(name, text, "a whole number of bytes above 0, or of K, M, G or T, as in 512M or 8G");
+    free(text);
+    return size;
+}
+
+struct ofl_settings ofl_read_settings(void)
+{
+    static const char *const devices[] = {"auto", "gpu", "cpu", "hybrid", NULL};
+    struct ofl_settings read = {
+        .device = read_word("OFFLOAD_DEVICE", devices, OFFLOAD_AUTO, "auto, gpu, cpu or hybrid"),
+        .threads = read_threads("OFFLOAD_THREADS"),
+        .memory_limit = read_size("OFFLOAD_MEMORY_LIMIT"),
+        .promote = read_switch("OFFLOAD_PROMOTE", true),
+    };
+    char *report = read_text("OFFLOAD_REPORT");
+    read.report_table = report && strcmp(report, "1") == 0;
+    if (report && !read.report_table && strcmp(report, "0") != 0)
+        read.report_path = report;
+    else
+        free(report);
+    return read;
+}
+
+static struct ofl_settings settings;
+
+static void load_settings(void)
+{
+    settings = ofl_read_settings();
+}
+
+const struct ofl_settings *ofl_settings(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, load_settings);
+    return &settings;
+}
+
+char *ofl_expand_path(const char *path)
+{
+    enum { PID_DIGITS = 10 };
+    char *expanded = ofl_allocate(strlen(path) + 1, PID_DIGITS), *end = expanded;
+    for (; *path; path++) {
+        if (path[0] == '%' && path[1] == 'p') {
+            end += sprintf(end, "%d", (int)getpid());
+            path++;
+        } else {
+            *end++ = *path;
+        }
+    }
+    return expanded;
+}

@@ -1,0 +1,30 @@
+/* The OFFLOAD_* environment variables. */
+#ifndef OFL_SETTINGS_H
+#define OFL_SETTINGS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "offload_abi.h"
+
+enum { OFL_MAX_THREADS = 1024 };
+
+struct ofl_settings {
+    enum offload_device device;
+    int threads;
+    size_t memory_limit; /* SIZE_MAX if there is none */
+    bool promote;
+    bool report_table;
+    char *report_path; /* null if there is none */
+};
+
+/* Reads the environment.  A value that makes no sense stops the program. */
+struct ofl_settings ofl_read_settings(void);
+
+/* What the environment said at the first call. */
+const struct ofl_settings *ofl_settings(void);
+
+/* The path with each %p replaced by the process id.  The caller frees it. */
+char *ofl_expand_path(const char *path);
+
+#endif

@@ -1,0 +1,17 @@
+/* The runtime's own threads, and whether the program has any. */
+#ifndef OFL_THREADS_H
+#define OFL_THREADS_H
+
+#include <pthread.h>
+#include <stdbool.h>
+
+/* Starts a thread that takes no signals.  Neither it nor those it starts count as the program's. */
+pthread_t ofl_start_thread(void *(*run)(void *), void *argument);
+
+/* Whether the caller is the program's only thread. */
+bool ofl_is_only_thread(void);
+
+/* Seconds on a monotonic clock. */
+double ofl_now(void);
+
+#endif

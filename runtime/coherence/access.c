@@ -1,0 +1,146 @@
+/* Single host accesses.  The first few after a region move just their own bytes.  If misses go
+ * on, the host is working through the data, and each takes a larger window. */
+#include "coherence/access.h"
+
+#include "memory/units.h"
+
+enum {
+    EXACT_READS = 3,     /* misses before fetches widen */
+    EXACT_WRITES = 4096, /* a write miss costs only a map update, and widening costs an upload */
+    FIRST_WINDOW_BITS = 8,
+    LAST_WINDOW_BITS = 26
+};
+
+/* Below this, doing it on the host and uploading later costs no more than a call to the driver. */
+#define SMALLEST_ON_DEVICE OFL_KIB
+
+static bool is_known_clear(const struct ofl_space *space, struct ofl_range range, bool write)
+{
+    for (int k = 0; k < OFL_CLEAR_RANGES; k++)
+        if (ofl_contains(space->clear[write][k], range))
+            return true;
+    return false;
+}
+
+/* The longest range around `at` that has one value in the map. */
+static struct ofl_span neighbourhood(const struct ofl_map *map, uintptr_t at)
+{
+    struct ofl_span span, gap = {{0, UINTPTR_MAX}, 0};
+    if (ofl_map_next(map, at, &span)) {
+        if (span.range.lo <= at)
+            return span;
+        gap.range.hi = span.range.lo;
+    }
+    if (ofl_map_previous(map, at, &span))
+        gap.range.lo = span.range.hi;
+    return gap;
+}
+
+/* Whether the access needs no action.  If so, remembers how far that holds. */
+static bool is_clear(struct ofl_space *space, struct ofl_range range, bool write)
+{
+    if (is_known_clear(space, range, write))
+        return true;
+    offload_v1_resident = 0;
+    pthread_mutex_lock(&space->lock);
+    struct ofl_span around = neighbourhood(&space->states, range.lo);
+    if (write) {
+        struct ofl_span scanned = neighbourhood(&space->scanned, range.lo);
+        around = (struct ofl_span){ofl_intersect(around.range, scanned.range),
+                                   around.value | scanned.value};
+    }
+    bool clear = !(around.value & (write ? ~0U : OFL_DIRTY)) && ofl_contains(around.range, range);
+    if (clear)
+        space->clear[write][space->clear_turn++ % OFL_CLEAR_RANGES] = around.range;
+    pthread_mutex_unlock(&space->lock);
+    offload_v1_resident = 1;
+    return clear;
+}
+
+bool ofl_is_untouched(struct ofl_range range)
+{
+    return is_clear(ofl_own_space, range, true);
+}
+
+static struct ofl_range window(struct ofl_range range, unsigned misses, unsigned exact)
+{
+    if (misses < exact)
+        return range;
+    uint64_t bits = ofl_min(FIRST_WINDOW_BITS + 2 * (uint64_t)(misses - exact), LAST_WINDOW_BITS);
+    return ofl_widen(range, (size_t)1 << bits);
+}
+
+void ofl_touch(struct ofl_range range, unsigned use_flags, const char *site)
+{
+    bool write = use_flags & OFL_USE_WRITE;
+    if (ofl_is_empty(range) || is_clear(ofl_own_space, range, write))
+        return;
+    range.hi = ofl_min(range.hi, OFL_ADDRESS_END);
+    struct ofl_space *space = ofl_enter_space(site);
+    bool overwrites = (use_flags & OFL_USE_EXACT) && !(use_flags & OFL_USE_READ);
+    if (!overwrites && ofl_map_any(&space->states, range, OFL_DIRTY))
+        ofl_host_acquire_range(space, window(range, space->misses[0]++, EXACT_READS), OFL_USE_READ);
+    if (write && ofl_map_any(&space->states, range, OFL_RESIDENT) &&
+        space->misses[1]++ >= EXACT_WRITES)
+        ofl_host_acquire_range(space, window(range, space->misses[1], EXACT_WRITES), OFL_USE_WRITE);
+    ofl_host_acquire_range(space, range, use_flags);
+    ofl_leave_space(space);
+}
+
+static size_t bytes_with(const struct ofl_space *space, struct ofl_range rest, unsigned mark)
+{
+    size_t bytes = 0;
+    for (struct ofl_span part; ofl_map_take(&space->states, &rest, &part);)
+        bytes += part.value & mark ? ofl_size(part.range) : 0;
+    return bytes;
+}
+
+/* Memory that may not stay on the device is never there between regions, so a destination that is
+ * at least partly resident is safe to leave dirty. */
+static bool is_mostly(const struct ofl_space *space, struct ofl_range range, unsigned mark)
+{
+    return bytes_with(space, range, mark) > ofl_size(range) / 2;
+}
+
+bool ofl_copy_on_device(struct ofl_range to, uintptr_t from, const char *site)
+{
+    struct ofl_range source = {from, from + ofl_size(to)};
+    struct ofl_unit unit;
+    if (ofl_size(to) < SMALLEST_ON_DEVICE || !ofl_is_empty(ofl_intersect(to, source)) ||
+        ofl_is_untouched(source))
+        return false;
+    struct ofl_space *space = ofl_enter_space(site);
+    struct ofl_use both[] = {
+        {.range = source, .flags = OFL_USE_READ},
+        {.range = to, .flags = OFL_USE_WRITE | OFL_USE_EXACT | OFL_USE_POINTERS},
+    };
+    ofl_uses uses = {both, 2, 2};
+    bool worthwhile = is_mostly(space, source, OFL_RESIDENT) &&
+                      (is_mostly(space, to, OFL_RESIDENT) ||
+                       (is_mostly(space, source, OFL_DIRTY) && ofl_unit_at(to.lo, &unit) &&
+                        !(unit.flags & OFL_UNIT_TRANSIENT)));
+    bool done = worthwhile && ofl_device_acquire(space, &uses);
+    if (done) {
+        space->device->copy(space->compute_stream, ofl_mirror(space, to.lo), ofl_mirror(space, from),
+                            ofl_size(to));
+        ofl_device_commit(space, &uses);
+    }
+    ofl_leave_space(space);
+    return done;
+}
+
+bool ofl_fill_on_device(struct ofl_range to, int byte, const char *site)
+{
+    if (ofl_size(to) < SMALLEST_ON_DEVICE || ofl_is_untouched(to))
+        return false;
+    struct ofl_space *space = ofl_enter_space(site);
+    struct ofl_use use = {.range = to, .flags = OFL_USE_WRITE | OFL_USE_EXACT | OFL_USE_POINTERS};
+    ofl_uses uses = {&use, 1, 1};
+    bool done = is_mostly(space, to, OFL_RESIDENT) && ofl_device_acquire(space, &uses);
+    if (done) {
+        space->device->fill(space->compute_stream, ofl_mirror(space, to.lo), byte, ofl_size(to));
+        ofl_device_commit(space, &uses);
+    }
+    ofl_leave_space(space);
+    return done;
+}

@@ -1,0 +1,17 @@
+/* Single host accesses to this thread's space, which it must have. */
+#ifndef OFL_ACCESS_H
+#define OFL_ACCESS_H
+
+#include "coherence/coherence.h"
+
+/* Makes the host ready for one use.  Quick when the neighbourhood was found clear before. */
+void ofl_touch(struct ofl_range range, unsigned use_flags, const char *site);
+
+/* Whether the device has no copy of the range, and no pointers were followed from it. */
+bool ofl_is_untouched(struct ofl_range range);
+
+/* Copies or fills on the device, if that is where the data is. */
+bool ofl_copy_on_device(struct ofl_range to, uintptr_t from, const char *site);
+bool ofl_fill_on_device(struct ofl_range to, int byte, const char *site);
+
+#endif

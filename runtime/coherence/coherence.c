@@ -1,0 +1,271 @@
+/* The coherence protocol.  Each byte has one of three states:
+ *
+ *   0                  only the host's copy is current
+ *   RESIDENT           both are
+ *   RESIDENT | DIRTY   only the device's is
+ *
+ *   device reads       0 -> RESIDENT, by an upload
+ *   device writes      any -> DIRTY; an upload comes first unless every byte is overwritten
+ *   host reads         DIRTY -> RESIDENT, by a download
+ *   host writes        any -> 0; a download comes first unless every byte is overwritten
+ *
+ * A state changes when the copy or kernel is queued: everything later is ordered after it, and
+ * downloads end before they return.  Resident bytes always have device memory behind them.
+ *
+ * Three marks refine the states:
+ *
+ *   INEXACT   The device may not have written these dirty bytes.  They come back only if they
+ *             differ, so that a write which never happened cannot fault on read-only memory.
+ *   TWIN      Someone else may write these bytes on the host meanwhile: the allocator, or another
+ *             thread.  The twin holds what the device's copy was before regions wrote it, and only
+ *             bytes that differ from the twin come back.  The mark stays while they are resident.
+ *   POINTERS  These dirty bytes may hold pointers that the device stored.  Without it, the host's
+ *             stale copy is still good for following pointers.
+ */
+#include "coherence/coherence.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/threads.h"
+#include "coherence/backing.h"
+#include "coherence/transfer.h"
+#include "coherence/twin.h"
+#include "memory/mappings.h"
+
+/* Runs closer than this are fetched together with their gaps. */
+enum { DENSE_PERIOD = 64 };
+
+static const struct ofl_range everything = {0, OFL_ADDRESS_END};
+
+bool ofl_is_alone(struct ofl_space *space)
+{
+    if (space->company == OFL_COMPANY_UNKNOWN)
+        space->company = ofl_is_only_thread() ? OFL_ALONE : OFL_ACCOMPANIED;
+    return space->company == OFL_ALONE;
+}
+
+static void pointers_change(struct ofl_space *space, struct ofl_range range)
+{
+    if (ofl_map_any(&space->scanned, range, 1)) {
+        ofl_map_clear(&space->scanned);
+        space->pointer_epoch++;
+    }
+}
+
+/* ---- The device's side ---- */
+
+static bool is_whole_write(const struct ofl_use *use)
+{
+    return (use->flags & OFL_USE_EXACT) && !use->period;
+}
+
+static bool needs_twin(struct ofl_space *space, const struct ofl_use *use)
+{
+    return (use->flags & OFL_USE_WRITE) && !is_whole_write(use) &&
+           ((use->flags & OFL_USE_LOOSE) || !ofl_is_alone(space));
+}
+
+/* Queues what the device lacks of the range, and marks it resident. */
+static bool plan_upload(struct ofl_space *space, struct ofl_range rest, unsigned twin, ofl_spans *plan)
+{
+    for (struct ofl_span part; ofl_map_take(&space->states, &rest, &part);) {
+        /* A clean copy with no twin goes again: the host's bytes may have changed since. */
+        if (part.value && (!twin || part.value != OFL_RESIDENT))
+            continue;
+        if (!ofl_back(space, part.range))
+            return false;
+        part.value = OFL_RESIDENT | twin;
+        ofl_map_set(&space->states, part.range, part.value);
+        OFL_PUSH(plan, part);
+    }
+    return true;
+}
+
+static bool is_resident(const struct ofl_space *space, struct ofl_range rest)
+{
+    for (struct ofl_span part; ofl_map_take(&space->states, &rest, &part);)
+        if (!part.value)
+            return false;
+    return true;
+}
+
+/* Of a range whose runs are overwritten, only the gaps need to be there. */
+static bool plan_gaps(struct ofl_space *space, const struct ofl_use *use, ofl_spans *plan)
+{
+    if (is_resident(space, use->range))
+        return true;
+    bool good = ofl_back(space, use->range);
+    for (uintptr_t at = use->range.lo; good && use->period && at + use->run < use->range.hi;
+         at += use->period)
+        good = plan_upload(space, (struct ofl_range){at + use->run, at + use->period}, 0, plan);
+    return good;
+}
+
+static bool plan_use(struct ofl_space *space, const struct ofl_use *use, ofl_spans *plan)
+{
+    bool spares_upload = (use->flags & OFL_USE_EXACT) && !(use->flags & OFL_USE_READ) &&
+                         (!use->period || use->run >= OFL_KIB);
+    return spares_upload ? plan_gaps(space, use, plan) : plan_upload(space, use->range, 0, plan);
+}
+
+bool ofl_device_acquire(struct ofl_space *space, const ofl_uses *uses)
+{
+    ofl_spans plan = {0};
+    bool good = true;
+    for (size_t k = 0; good && k < uses->count; k++)
+        if (needs_twin(space, &uses->items[k]))
+            good = plan_upload(space, uses->items[k].range, OFL_TWIN, &plan);
+    for (size_t k = 0; good && k < uses->count; k++)
+        good = plan_use(space, &uses->items[k], &plan);
+    if (plan.count)
+        ofl_transfer(space, OFL_TO_DEVICE, &plan, ofl_stage_upload);
+    free(plan.items);
+    memset(space->clear, 0, sizeof space->clear);
+    return good;
+}
+
+static void mark_dirty(struct ofl_space *space, const struct ofl_use *use)
+{
+    unsigned dirty = OFL_RESIDENT | OFL_DIRTY | (use->flags & OFL_USE_POINTERS ? OFL_POINTERS : 0);
+    struct ofl_range rest = use->range;
+    for (struct ofl_span part; ofl_map_take(&space->states, &rest, &part);) {
+        unsigned state = dirty;
+        if (!is_whole_write(use))
+            state |= part.value | (part.value & OFL_DIRTY ? 0 : OFL_INEXACT);
+        if (state != part.value)
+            ofl_map_set(&space->states, part.range, state);
+    }
+    if (use->flags & OFL_USE_POINTERS)
+        pointers_change(space, use->range);
+}
+
+void ofl_device_commit(struct ofl_space *space, const ofl_uses *uses)
+{
+    space->kernels_running = true;
+    space->misses[0] = space->misses[1] = 0;
+    for (size_t k = 0; k < uses->count; k++)
+        if (uses->items[k].flags & OFL_USE_WRITE)
+            mark_dirty(space, &uses->items[k]);
+    for (size_t k = 0; k < uses->count; k++)
+        if (uses->items[k].flags & OFL_USE_TRANSIENT)
+            ofl_host_acquire_range(space, uses->items[k].range, OFL_USE_WRITE | OFL_USE_POINTERS);
+}
+
+/* ---- The host's side ---- */
+
+/* Queues the parts of the range that have any of the marks, and marks them clean. */
+static void plan_download(struct ofl_space *space, struct ofl_range rest, unsigned marks,
+                          ofl_spans *plan)
+{
+    for (struct ofl_span part; ofl_map_take(&space->states, &rest, &part);)
+        if (part.value & marks) {
+            OFL_PUSH(plan, part);
+            ofl_map_set(&space->states, part.range, part.value & (OFL_RESIDENT | OFL_TWIN));
+        }
+}
+
+static void run_download(struct ofl_space *space, ofl_spans *plan)
+{
+    if (plan->count)
+        ofl_transfer(space, OFL_TO_HOST, plan, ofl_stage_download);
+    free(plan->items);
+}
+
+/* Takes the use's next run that meets resident bytes, or all its range if the runs are dense. */
+static bool next_run(const struct ofl_space *space, const struct ofl_use *use, uintptr_t *at,
+                     struct ofl_range *run)
+{
+    struct ofl_span span;
+    if (*at >= use->range.hi || !ofl_map_next(&space->states, *at, &span) ||
+        span.range.lo >= use->range.hi)
+        return false;
+    if (use->period < DENSE_PERIOD) {
+        *run = use->range;
+        *at = run->hi;
+        return true;
+    }
+    if (span.range.lo > *at)
+        *at += (span.range.lo - *at) / use->period * use->period;
+    *run = (struct ofl_range){*at, *at + use->run};
+    *at += use->period;
+    return true;
+}
+
+static bool host_overwrites(const struct ofl_use *use)
+{
+    return (use->flags & OFL_USE_EXACT) && !(use->flags & OFL_USE_READ) &&
+           (!use->period || use->period >= DENSE_PERIOD);
+}
+
+void ofl_host_acquire(struct ofl_space *space, const ofl_uses *uses)
+{
+    ofl_spans plan = {0};
+    struct ofl_range run;
+    for (const struct ofl_use *use = uses->items; use < uses->items + uses->count; use++)
+        if (!host_overwrites(use) && ofl_map_any(&space->states, use->range, OFL_DIRTY))
+            for (uintptr_t at = use->range.lo; next_run(space, use, &at, &run);)
+                plan_download(space, run, OFL_DIRTY, &plan);
+    run_download(space, &plan);
+
+    for (const struct ofl_use *use = uses->items; use < uses->items + uses->count; use++) {
+        if (use->flags & OFL_USE_WRITE)
+            for (uintptr_t at = use->range.lo; next_run(space, use, &at, &run);)
+                ofl_map_set(&space->states, run, 0);
+        if (use->flags & OFL_USE_POINTERS)
+            pointers_change(space, use->range);
+    }
+}
+
+void ofl_host_acquire_range(struct ofl_space *space, struct ofl_range range, unsigned use_flags)
+{
+    struct ofl_use use = {.range = range, .flags = use_flags};
+    ofl_host_acquire(space, &(ofl_uses){&use, 1, 1});
+}
+
+void ofl_acquire_pointers(struct ofl_space *space, struct ofl_range range)
+{
+    ofl_spans plan = {0};
+    plan_download(space, range, OFL_POINTERS, &plan);
+    run_download(space, &plan);
+    ofl_map_set(&space->scanned, range, 1);
+    memset(space->clear, 0, sizeof space->clear);
+}
+
+void ofl_forget(struct ofl_space *space, struct ofl_range range)
+{
+    /* A cached closure may name this range, whether or not it was scanned. */
+    if (!ofl_map_is_empty(&space->scanned) && ofl_map_any(&space->states, range, OFL_RESIDENT))
+        pointers_change(space, everything);
+    pointers_change(space, range);
+    ofl_map_set(&space->states, range, 0);
+    ofl_drop_twin(space, range);
+}
+
+void ofl_write_back(struct ofl_space *space)
+{
+    ofl_host_acquire_range(space, everything, OFL_USE_READ);
+    ofl_await_kernels(space);
+}
+
+void ofl_flush(struct ofl_space *space)
+{
+    ofl_write_back(space);
+    ofl_map_clear(&space->states);
+    pointers_change(space, everything);
+    space->company = OFL_COMPANY_UNKNOWN;
+    ofl_mappings_changed();
+}
+
+bool ofl_states_are_valid(const struct ofl_space *space)
+{
+    for (struct ofl_span span = {0}, part; ofl_map_next(&space->states, span.range.hi, &span);) {
+        if (!(span.value & OFL_RESIDENT) ||
+            ((span.value & (OFL_INEXACT | OFL_POINTERS)) && !(span.value & OFL_DIRTY)))
+            return false;
+        for (struct ofl_range rest = span.range; ofl_map_take(&space->backed, &rest, &part);)
+            if (!part.value)
+                return false;
+    }
+    return true;
+}

@@ -1,0 +1,61 @@
+/* Which bytes are current where, for one space.  coherence.c states the protocol.
+ * The caller has entered the space. */
+#ifndef OFL_COHERENCE_H
+#define OFL_COHERENCE_H
+
+#include "coherence/space.h"
+
+enum ofl_state {
+    OFL_RESIDENT = 1,
+    OFL_DIRTY = 2,
+    OFL_INEXACT = 4,
+    OFL_TWIN = 8,
+    OFL_POINTERS = 16
+};
+
+enum ofl_use_flags {
+    OFL_USE_READ = 1,
+    OFL_USE_WRITE = 2,
+    OFL_USE_EXACT = 4,     /* every byte of every run is written */
+    OFL_USE_LOOSE = 8,     /* the range holds bytes that are not the region's to touch */
+    OFL_USE_POINTERS = 16, /* what is written may be a pointer */
+    OFL_USE_TRANSIENT = 32 /* must leave the device when the region ends */
+};
+
+/* What a piece of work does to one range.  With a period, it touches only the first `run` bytes of
+ * each period. */
+struct ofl_use {
+    struct ofl_range range;
+    unsigned flags;
+    size_t run, period;
+};
+
+typedef OFL_ARRAY(struct ofl_use) ofl_uses;
+
+/* Makes the device ready for the uses.  False, with ofl_device_error set, if it has no room. */
+bool ofl_device_acquire(struct ofl_space *space, const ofl_uses *uses);
+
+/* Work with these uses has been put on the compute stream. */
+void ofl_device_commit(struct ofl_space *space, const ofl_uses *uses);
+
+/* Makes the host ready for the uses. */
+void ofl_host_acquire(struct ofl_space *space, const ofl_uses *uses);
+void ofl_host_acquire_range(struct ofl_space *space, struct ofl_range range, unsigned use_flags);
+
+/* Makes the pointers in the range current on the host, and watches for changes to them. */
+void ofl_acquire_pointers(struct ofl_space *space, struct ofl_range range);
+
+/* Drops the device's copy, current or not. */
+void ofl_forget(struct ofl_space *space, struct ofl_range range);
+
+/* Makes all host memory current.  Flushing also drops every device copy. */
+void ofl_write_back(struct ofl_space *space);
+void ofl_flush(struct ofl_space *space);
+
+/* Whether the program has no other thread. */
+bool ofl_is_alone(struct ofl_space *space);
+
+/* Whether the states obey the invariants. */
+bool ofl_states_are_valid(const struct ofl_space *space);
+
+#endif

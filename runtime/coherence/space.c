@@ -1,0 +1,130 @@
+/* Makes spaces, and hands those of ended threads to new ones. */
+#include "coherence/space.h"
+
+#include <assert.h>
+#include <errno.h>
+#include <stdlib.h>
+
+#include "coherence/backing.h"
+#include "coherence/coherence.h"
+#include "coherence/transfer.h"
+
+__attribute__((visibility("default"))) _Thread_local int offload_v1_resident;
+_Thread_local struct ofl_space *ofl_own_space;
+
+static pthread_mutex_t idle_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct ofl_space *idle;
+static pthread_key_t ending;
+
+static void retire(void *unused)
+{
+    (void)unused;
+    struct ofl_space *space = ofl_own_space;
+    if (!space || ofl_device_is_closed())
+        return;
+    ofl_enter_space("(the end of a thread)");
+    ofl_flush(space);
+    ofl_release_backing(space);
+    ofl_leave_space(space);
+    ofl_own_space = NULL;
+    pthread_mutex_lock(&idle_lock);
+    space->next_idle = idle;
+    idle = space;
+    pthread_mutex_unlock(&idle_lock);
+}
+
+static void disown_in_child(void)
+{
+    ofl_own_space = NULL;
+    offload_v1_resident = 0;
+}
+
+__attribute__((constructor(101))) static void watch_threads(void)
+{
+    pthread_key_create(&ending, retire);
+    pthread_atfork(NULL, NULL, disown_in_child);
+}
+
+static bool equip(struct ofl_space *space)
+{
+    const struct ofl_device *device = space->device;
+    size_t scratch_bytes = sizeof(struct offload_scratch) + OFL_PARTIAL_BYTES;
+    bool good = ofl_choose_shift(space) && ofl_open_lane(device, &space->lane) &&
+                (space->upload_stream = device->create_stream()) &&
+                (space->compute_stream = device->create_stream()) &&
+                (space->download_stream = device->create_stream()) &&
+                (space->handover = device->create_event()) &&
+                (space->mailbox = device->pin(OFL_PAGE, &space->mailbox_on_device)) &&
+                (space->packed = device->allocate(OFL_SLICE + scratch_bytes));
+    if (good) {
+        space->scratch = space->packed + OFL_SLICE;
+        device->fill(space->compute_stream, space->scratch, 0, sizeof(struct offload_scratch));
+    }
+    return good;
+}
+
+static struct ofl_space *make_space(const struct ofl_device *device)
+{
+    static_assert(sizeof(struct offload_mailbox) <= OFL_PAGE, "the mailbox is one page");
+    struct ofl_space *space = ofl_allocate(1, sizeof *space);
+    pthread_mutex_init(&space->lock, NULL);
+    space->device = device;
+    space->backed.keep_apart = true;
+    space->twin = ofl_map_pages(sizeof *space->twin);
+    device->enter();
+    bool good = equip(space);
+    device->leave();
+    if (good)
+        return space;
+    ofl_unmap_pages(space->twin, sizeof *space->twin);
+    free(space);
+    return NULL;
+}
+
+bool ofl_open_space(void)
+{
+    const struct ofl_device *device = ofl_open_device();
+    if (!device || ofl_own_space)
+        return device;
+    pthread_mutex_lock(&idle_lock);
+    ofl_own_space = idle;
+    if (idle)
+        idle = idle->next_idle;
+    pthread_mutex_unlock(&idle_lock);
+    if (!ofl_own_space)
+        ofl_own_space = make_space(device);
+    pthread_setspecific(ending, ofl_own_space);
+    return ofl_own_space;
+}
+
+struct ofl_space *ofl_enter_space(const char *site)
+{
+    struct ofl_space *space = ofl_own_space;
+    int saved_errno = errno;
+    offload_v1_resident = 0;
+    pthread_mutex_lock(&space->lock);
+    space->device->enter();
+    space->site = site;
+    space->saved_errno = saved_errno;
+    return space;
+}
+
+void ofl_leave_space(struct ofl_space *space)
+{
+    bool resident = !ofl_map_is_empty(&space->states) || !ofl_map_is_empty(&space->scanned) ||
+                    space->kernels_running;
+    if (!resident) /* calls that could start a thread now go unseen */
+        space->company = OFL_COMPANY_UNKNOWN;
+    space->device->leave();
+    errno = space->saved_errno;
+    pthread_mutex_unlock(&space->lock);
+    offload_v1_resident = resident;
+}
+
+void ofl_await_kernels(struct ofl_space *space)
+{
+    if (space->kernels_running)
+        space->device->await_stream(space->compute_stream);
+    space->kernels_running = false;
+    ofl_check_mailbox(space);
+}

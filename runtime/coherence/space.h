@@ -1,0 +1,92 @@
+/* A space: one thread's mirror of the address space on the device.
+ *
+ * Each thread that runs regions on the GPU has its own, and gives up all that it holds whenever it
+ * may synchronise with another.  So threads share no device data, a guard consults only its own
+ * thread's state, and an upload of too much can disturb nobody.
+ */
+#ifndef OFL_SPACE_H
+#define OFL_SPACE_H
+
+#include <pthread.h>
+
+#include "base/map.h"
+#include "base/shadow.h"
+#include "device/device.h"
+
+#define OFL_SLICE OFL_MIB         /* one staging buffer: large enough to hide the cost of a call */
+#define OFL_PARTIAL_BYTES OFL_MIB /* of partial results in one launch */
+
+enum { OFL_CLEAR_RANGES = 4 };
+
+/* Two pinned buffers, so that one fills while the other crosses the bus. */
+struct ofl_lane {
+    char *buffers[2];
+    ofl_event idle[2];
+    int turn;
+};
+
+enum ofl_company { OFL_COMPANY_UNKNOWN, OFL_ALONE, OFL_ACCOMPANIED };
+
+struct ofl_space {
+    struct ofl_space *next_idle;
+    pthread_mutex_t lock; /* held between enter and leave; taken before any other lock */
+    const struct ofl_device *device;
+    uintptr_t shift;
+    const char *site; /* the line on whose behalf the space was entered */
+    int saved_errno;  /* the program's, which a guard must not change */
+
+    /* backing.c */
+    struct ofl_map backed;
+
+    /* transfer.c */
+    ofl_stream upload_stream, compute_stream, download_stream;
+    ofl_event handover;
+    struct ofl_lane lane;
+    uintptr_t packed; /* OFL_SLICE bytes of device memory */
+    ofl_kernel mover; /* from any loaded image; null before the first */
+
+    /* kernels */
+    struct offload_mailbox *mailbox;
+    uintptr_t mailbox_on_device, scratch;
+    bool kernels_running;
+
+    /* coherence.c */
+    struct ofl_map states;
+    struct ofl_map scanned; /* host memory from which pointers were followed */
+    uint64_t pointer_epoch; /* changes when what was found there may have changed */
+    struct ofl_shadow *twin;
+    enum ofl_company company;
+
+    /* access.c: the owner reads `clear` without the lock, and only the owner writes it */
+    struct ofl_range clear[2][OFL_CLEAR_RANGES]; /* needs no action to read [0], or write [1] */
+    unsigned clear_turn, misses[2];
+};
+
+/* This thread's space, or null if it has none yet. */
+extern _Thread_local struct ofl_space *ofl_own_space;
+
+/* Gives this thread a space.  False, with ofl_device_error set, if it cannot have one. */
+bool ofl_open_space(void);
+
+/* Brackets all work on this thread's space.  Guards are off in between, so that a signal handler
+ * cannot come in a second time. */
+struct ofl_space *ofl_enter_space(const char *site);
+void ofl_leave_space(struct ofl_space *space);
+
+static inline uintptr_t ofl_mirror(const struct ofl_space *space, uintptr_t host)
+{
+    return (host ^ OFFLOAD_MIRROR_FLIP) + space->shift;
+}
+
+static inline struct ofl_range ofl_mirror_range(const struct ofl_space *space, struct ofl_range host)
+{
+    return (struct ofl_range){ofl_mirror(space, host.lo), ofl_mirror(space, host.lo) + ofl_size(host)};
+}
+
+/* Waits for the kernels started so far. */
+void ofl_await_kernels(struct ofl_space *space);
+
+/* Stops the program if a kernel that has ended reported a fault. */
+void ofl_check_mailbox(const struct ofl_space *space);
+
+#endif

@@ -1,0 +1,24 @@
+/* Moves bytes between the host and a space's mirror, through pinned buffers. */
+#ifndef OFL_TRANSFER_H
+#define OFL_TRANSFER_H
+
+#include "base/report.h"
+#include "coherence/space.h"
+
+typedef OFL_ARRAY(struct ofl_span) ofl_spans;
+
+/* Copies one piece of a span between host memory and a pinned buffer.  Any thread may call it.
+ * A piece never crosses a multiple of OFL_SLICE. */
+typedef void ofl_stager(struct ofl_space *space, struct ofl_span piece, char *buffer);
+
+/* Moves the spans, in order with the space's kernels.  When it returns, host memory is no longer
+ * needed, or has its data. */
+void ofl_transfer(struct ofl_space *space, enum ofl_direction direction, const ofl_spans *spans,
+                  ofl_stager *stage);
+
+bool ofl_open_lane(const struct ofl_device *device, struct ofl_lane *lane);
+
+/* Pins the buffers of all CPU threads now, rather than at the first large transfer. */
+void ofl_open_all_lanes(const struct ofl_device *device);
+
+#endif

@@ -1,0 +1,13 @@
+/* How bytes pass between host memory, their twin and a staging buffer.  A piece's value is its
+ * state, as coherence.c defines it. */
+#ifndef OFL_TWIN_H
+#define OFL_TWIN_H
+
+#include "coherence/transfer.h"
+
+ofl_stager ofl_stage_upload, ofl_stage_download;
+
+/* Gives the memory of a dead range's twin back to the system. */
+void ofl_drop_twin(struct ofl_space *space, struct ofl_range range);
+
+#endif

@@ -1,0 +1,184 @@
+/* The device table, on the CUDA driver. */
+#include <pthread.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include "device/cuda_driver.h"
+
+/* A thread's stack for recursion: 1,000 frames of 128 bytes. */
+#define DEEP_STACK (128 * OFL_KIB)
+
+static struct cuda_allocation device_memory(void)
+{
+    return (struct cuda_allocation){.type = CUDA_ALLOCATION_PINNED,
+                                    .location_type = CUDA_LOCATION_DEVICE,
+                                    .location = ofl_cuda.device};
+}
+
+static void enter(void)
+{
+    CUDA_DO(cuCtxPushCurrent, ofl_cuda.context);
+}
+
+static void leave(void)
+{
+    void *context;
+    CUDA_DO(cuCtxPopCurrent, &context);
+}
+
+static bool reserve(struct ofl_range addresses)
+{
+    uintptr_t granted;
+    if (!CUDA_TRY(cuMemAddressReserve, &granted, ofl_size(addresses), 0, addresses.lo, 0))
+        return false;
+    if (granted == addresses.lo) /* the address is only a hint */
+        return true;
+    CUDA_DO(cuMemAddressFree, granted, ofl_size(addresses));
+    snprintf(ofl_device_error, sizeof ofl_device_error, "the device addresses at %#lx are taken",
+             addresses.lo);
+    return false;
+}
+
+static void release(struct ofl_range addresses)
+{
+    CUDA_DO(cuMemUnmap, addresses.lo, ofl_size(addresses));
+}
+
+static bool back(struct ofl_range addresses)
+{
+    struct cuda_allocation kind = device_memory();
+    struct cuda_access access = {CUDA_LOCATION_DEVICE, ofl_cuda.device, CUDA_ACCESS_READ_WRITE};
+    uint64_t memory;
+    if (!CUDA_TRY(cuMemCreate, &memory, ofl_size(addresses), &kind, 0))
+        return false;
+    bool mapped = CUDA_TRY(cuMemMap, addresses.lo, ofl_size(addresses), 0, memory, 0);
+    CUDA_DO(cuMemRelease, memory); /* the mapping keeps it alive */
+    if (mapped && !CUDA_TRY(cuMemSetAccess, addresses.lo, ofl_size(addresses), &access, 1)) {
+        release(addresses);
+        return false;
+    }
+    return mapped;
+}
+
+static uintptr_t allocate(size_t size)
+{
+    uintptr_t address;
+    return CUDA_TRY(cuMemAlloc, &address, size) ? address : 0;
+}
+
+/* Registering our own pages is ten times faster than cuMemHostAlloc. */
+static void *pin(size_t size, uintptr_t *on_device)
+{
+    void *pages = ofl_map_pages(size);
+    madvise(pages, size, MADV_DONTFORK);
+    memset(pages, 0, size);
+    if (!CUDA_TRY(cuMemHostRegister, pages, size, CUDA_REGISTER_DEVICE_MAP)) {
+        ofl_unmap_pages(pages, size);
+        return NULL;
+    }
+    return !on_device || CUDA_TRY(cuMemHostGetDevicePointer, on_device, pages, 0) ? pages : NULL;
+}
+
+static ofl_stream create_stream(void)
+{
+    ofl_stream stream;
+    return CUDA_TRY(cuStreamCreate, &stream, CUDA_STREAM_NON_BLOCKING) ? stream : NULL;
+}
+
+static ofl_event create_event(void)
+{
+    ofl_event event;
+    return CUDA_TRY(cuEventCreate, &event, CUDA_EVENT_NO_TIMING) ? event : NULL;
+}
+
+static void record(ofl_event event, ofl_stream stream)
+{
+    CUDA_DO(cuEventRecord, event, stream);
+}
+
+static void follow(ofl_stream stream, ofl_event event)
+{
+    CUDA_DO(cuStreamWaitEvent, stream, event, 0);
+}
+
+static void await_event(ofl_event event)
+{
+    CUDA_DO(cuEventSynchronize, event);
+}
+
+static void await_stream(ofl_stream stream)
+{
+    CUDA_DO(cuStreamSynchronize, stream);
+}
+
+static void upload(ofl_stream stream, uintptr_t to, const void *from, size_t size)
+{
+    CUDA_DO(cuMemcpyHtoDAsync, to, from, size, stream);
+}
+
+static void download(ofl_stream stream, void *to, uintptr_t from, size_t size)
+{
+    CUDA_DO(cuMemcpyDtoHAsync, to, from, size, stream);
+}
+
+static void copy(ofl_stream stream, uintptr_t to, uintptr_t from, size_t size)
+{
+    CUDA_DO(cuMemcpyDtoDAsync, to, from, size, stream);
+}
+
+static void fill(ofl_stream stream, uintptr_t to, int byte, size_t size)
+{
+    CUDA_DO(cuMemsetD8Async, to, (unsigned char)byte, size, stream);
+}
+
+static ofl_kernel find_kernel(ofl_module module, const char *name)
+{
+    ofl_kernel kernel;
+    return CUDA_TRY(cuModuleGetFunction, &kernel, module, name) ? kernel : NULL;
+}
+
+static size_t stack_bytes;
+
+/* The driver sets a stack aside for every thread that could be resident, so take the deepest that
+ * leaves half of the free memory. */
+static void choose_stack(void)
+{
+    int processors, threads;
+    size_t available, total;
+    CUDA_DO(cuDeviceGetAttribute, &processors, CUDA_ATTRIBUTE_PROCESSORS, ofl_cuda.device);
+    CUDA_DO(cuDeviceGetAttribute, &threads, CUDA_ATTRIBUTE_THREADS_PER_PROCESSOR, ofl_cuda.device);
+    CUDA_DO(cuMemGetInfo, &available, &total);
+    for (stack_bytes = DEEP_STACK; stack_bytes > OFL_KIB; stack_bytes /= 2)
+        if (stack_bytes * processors * threads <= available / 2 &&
+            CUDA_TRY(cuCtxSetLimit, CUDA_LIMIT_STACK_SIZE, stack_bytes))
+            break;
+}
+
+static size_t grow_stack(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, choose_stack);
+    return stack_bytes;
+}
+
+static void launch(ofl_stream stream, ofl_kernel kernel, struct ofl_grid grid, void *argument)
+{
+    CUDA_DO(cuLaunchKernel, kernel, grid.x, grid.y, 1, OFFLOAD_BLOCK_THREADS, 1, 1, 0, stream,
+            &argument, NULL);
+}
+
+bool ofl_cuda_describe(struct ofl_device *device)
+{
+    *device = (struct ofl_device){
+        .enter = enter, .leave = leave, .reserve = reserve, .back = back, .release = release,
+        .allocate = allocate, .pin = pin, .create_stream = create_stream,
+        .create_event = create_event, .record = record, .follow = follow,
+        .await_event = await_event, .await_stream = await_stream, .upload = upload,
+        .download = download, .copy = copy, .fill = fill, .load = ofl_cuda_load,
+        .find_kernel = find_kernel, .grow_stack = grow_stack, .launch = launch,
+    };
+    struct cuda_allocation kind = device_memory();
+    return CUDA_TRY(cuDeviceGetName, device->name, sizeof device->name, ofl_cuda.device) &&
+           CUDA_TRY(cuMemGetAllocationGranularity, &device->granule, &kind, 0);
+}

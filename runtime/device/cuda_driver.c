@@ -1,0 +1,65 @@
+/* Loads the CUDA driver, and checks its results. */
+#include "device/cuda_driver.h"
+
+#include <dlfcn.h>
+#include <stdio.h>
+
+struct ofl_cuda ofl_cuda;
+
+bool ofl_cuda_succeeded(int result, const char *call)
+{
+    if (result == 0)
+        return true;
+    const char *text = NULL;
+    ofl_cuda.cuGetErrorString(result, &text);
+    snprintf(ofl_device_error, sizeof ofl_device_error, "%s failed: %s (CUDA error %d)", call,
+             text ? text : "unknown error", result);
+    return false;
+}
+
+void ofl_cuda_die(void)
+{
+    if (ofl_last_launch)
+        ofl_die("%s: the GPU failed in or after this region: %s", ofl_last_launch, ofl_device_error);
+    ofl_die("the GPU failed: %s", ofl_device_error);
+}
+
+static bool find_symbol(void *library, const char *name, void *pointer)
+{
+    *(void **)pointer = dlsym(library, name);
+    if (!*(void **)pointer)
+        snprintf(ofl_device_error, sizeof ofl_device_error,
+                 "the NVIDIA driver is too old: it has no %s", name);
+    return *(void **)pointer;
+}
+
+static bool find_symbols(void *library)
+{
+    bool found = true;
+#define DRIVER(name, symbol, ...) found = found && find_symbol(library, #symbol, &ofl_cuda.name);
+#include "device/cuda_driver.def"
+#undef DRIVER
+    return found;
+}
+
+enum ofl_cuda_state ofl_cuda_start(void)
+{
+    void *library = dlopen("libcuda.so.1", RTLD_NOW);
+    if (!library) {
+        snprintf(ofl_device_error, sizeof ofl_device_error, "there is no NVIDIA driver (%s)",
+                 dlerror());
+        return OFL_CUDA_ABSENT;
+    }
+    if (!find_symbols(library))
+        return OFL_CUDA_BROKEN;
+    int result = ofl_cuda.cuInit(0), major, minor;
+    if (!ofl_cuda_succeeded(result, "cuInit"))
+        return result == CUDA_ERROR_NO_DEVICE ? OFL_CUDA_ABSENT : OFL_CUDA_BROKEN;
+    if (!CUDA_TRY(cuDeviceGet, &ofl_cuda.device, 0) ||
+        !CUDA_TRY(cuDeviceGetAttribute, &major, CUDA_ATTRIBUTE_MAJOR, ofl_cuda.device) ||
+        !CUDA_TRY(cuDeviceGetAttribute, &minor, CUDA_ATTRIBUTE_MINOR, ofl_cuda.device) ||
+        !CUDA_TRY(cuDevicePrimaryCtxRetain, &ofl_cuda.context, ofl_cuda.device))
+        return OFL_CUDA_BROKEN;
+    ofl_cuda.architecture = 10 * major + minor;
+    return OFL_CUDA_READY;
+}

@@ -1,0 +1,61 @@
+/* The CUDA driver, loaded at run time.  We declare what we use, so that building needs no Toolkit. */
+#ifndef OFL_CUDA_DRIVER_H
+#define OFL_CUDA_DRIVER_H
+
+#include "device/device.h"
+
+enum {
+    CUDA_ERROR_NOT_FOUND = 500,
+    CUDA_ERROR_NO_DEVICE = 100,
+    CUDA_ATTRIBUTE_PROCESSORS = 16,
+    CUDA_ATTRIBUTE_THREADS_PER_PROCESSOR = 39,
+    CUDA_ATTRIBUTE_MAJOR = 75,
+    CUDA_ATTRIBUTE_MINOR = 76,
+    CUDA_ALLOCATION_PINNED = 1,
+    CUDA_LOCATION_DEVICE = 1,
+    CUDA_ACCESS_READ_WRITE = 3,
+    CUDA_REGISTER_DEVICE_MAP = 2,
+    CUDA_STREAM_NON_BLOCKING = 1,
+    CUDA_EVENT_NO_TIMING = 2,
+    CUDA_LIMIT_STACK_SIZE = 0,
+    CUDA_JIT_ERROR_LOG = 5,
+    CUDA_JIT_ERROR_LOG_SIZE = 6,
+    CUDA_JIT_INPUT_PTX = 1
+};
+
+struct cuda_allocation { /* CUmemAllocationProp */
+    int type, handle_types, location_type, location;
+    void *windows_only;
+    unsigned char flags[8];
+};
+
+struct cuda_access { /* CUmemAccessDesc */
+    int location_type, location, flags;
+};
+
+extern struct ofl_cuda {
+#define DRIVER(name, symbol, ...) int (*name)(__VA_ARGS__); /* NOLINT(bugprone-macro-parentheses) */
+#include "device/cuda_driver.def"
+#undef DRIVER
+    int device, architecture;
+    void *context;
+} ofl_cuda;
+
+/* Whether a call succeeded.  If not, ofl_device_error says which and why. */
+bool ofl_cuda_succeeded(int result, const char *call);
+_Noreturn void ofl_cuda_die(void);
+
+#define CUDA_TRY(name, ...) ofl_cuda_succeeded(ofl_cuda.name(__VA_ARGS__), #name)
+#define CUDA_DO(name, ...) (CUDA_TRY(name, __VA_ARGS__) ? (void)0 : ofl_cuda_die())
+
+enum ofl_cuda_state { OFL_CUDA_READY, OFL_CUDA_ABSENT, OFL_CUDA_BROKEN };
+
+/* Loads the driver and retains the primary context, which cudart and cuBLAS share. */
+enum ofl_cuda_state ofl_cuda_start(void);
+
+/* Fills in the table. */
+bool ofl_cuda_describe(struct ofl_device *device);
+
+ofl_module ofl_cuda_load(struct offload_image *const *images, size_t count);
+
+#endif

@@ -1,0 +1,100 @@
+/* Turns images into a module: machine code if there is some for this GPU, else linked PTX. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/report.h"
+#include "device/cuda_driver.h"
+
+static const char declaration_mark[] = "\n.extern .func";
+
+/* An image may declare functions that no image defines, for kernels that will never be launched.
+ * The linker wants them all, so give each a weak body, which a true definition replaces.
+ * Returns null if there are none.  The caller frees the text. */
+static char *write_stubs(const char *ptx)
+{
+    const char *header_end = strstr(ptx, ".address_size"), *at = strstr(ptx, declaration_mark);
+    if (!header_end || !at)
+        return NULL;
+    char *text;
+    size_t size;
+    FILE *out = open_memstream(&text, &size);
+    if (!out)
+        ofl_die("out of host memory");
+    fprintf(out, "%.*s.address_size 64\n", (int)(header_end - ptx), ptx);
+    for (; at; at = strstr(at, declaration_mark)) {
+        at += strlen(declaration_mark);
+        fprintf(out, ".weak .func%.*s{ trap; ret; }\n", (int)strcspn(at, ";"), at);
+    }
+    fclose(out);
+    return text;
+}
+
+static bool add_ptx(void *link, const char *ptx)
+{
+    return !ptx || CUDA_TRY(cuLinkAddData, link, CUDA_JIT_INPUT_PTX, ptx, strlen(ptx) + 1, "offload",
+                            0, NULL, NULL);
+}
+
+static ofl_module link_images(struct offload_image *const *images, size_t count)
+{
+    char log[256] = "";
+    int options[] = {CUDA_JIT_ERROR_LOG, CUDA_JIT_ERROR_LOG_SIZE};
+    void *values[] = {log, (void *)sizeof log}, *link, *code;
+    if (!CUDA_TRY(cuLinkCreate, 2, options, values, &link))
+        return NULL;
+    bool good = true;
+    for (size_t k = 0; k < count; k++)
+        good = good && add_ptx(link, images[k]->ptx);
+    for (size_t k = 0; good && k < count; k++) {
+        char *stubs = write_stubs(images[k]->ptx);
+        good = add_ptx(link, stubs);
+        free(stubs);
+    }
+    ofl_module module;
+    size_t size;
+    good = good && CUDA_TRY(cuLinkComplete, link, &code, &size) &&
+           CUDA_TRY(cuModuleLoadData, &module, code);
+    size_t said = strlen(ofl_device_error);
+    if (!good && *log)
+        snprintf(ofl_device_error + said, sizeof ofl_device_error - said, ": %.*s",
+                 (int)strcspn(log, "\n"), log);
+    CUDA_DO(cuLinkDestroy, link);
+    return good ? module : NULL;
+}
+
+static ofl_module load_image(const struct offload_image *image)
+{
+    const void *code = image->ptx;
+    for (int k = 0; k < image->cubin_count; k++)
+        if (image->cubins[k].architecture == ofl_cuda.architecture)
+            code = image->cubins[k].code;
+    ofl_module module;
+    return CUDA_TRY(cuModuleLoadData, &module, code) ? module : NULL;
+}
+
+static bool fill_address_table(ofl_module module, const struct offload_image *image)
+{
+    uintptr_t table;
+    size_t size;
+    if (!image->address_count)
+        return true;
+    int result = ofl_cuda.cuModuleGetGlobal(&table, &size, module, image->address_table);
+    if (result == CUDA_ERROR_NOT_FOUND) /* the linker found that no kernel here uses it */
+        return true;
+    if (!ofl_cuda_succeeded(result, "cuModuleGetGlobal"))
+        return false;
+    size = image->address_count * sizeof *image->addresses;
+    ofl_record_copies(OFL_TO_DEVICE, 1, size, "(loading device code)");
+    return CUDA_TRY(cuMemcpyHtoDAsync, table, image->addresses, size, NULL) &&
+           CUDA_TRY(cuStreamSynchronize, NULL);
+}
+
+ofl_module ofl_cuda_load(struct offload_image *const *images, size_t count)
+{
+    ofl_module module = images[0]->relocatable ? link_images(images, count) : load_image(images[0]);
+    for (size_t k = 0; module && k < count; k++)
+        if (!fill_address_table(module, images[k]))
+            return NULL;
+    return module;
+}

@@ -1,0 +1,71 @@
+/* A device, as a table of functions.  Nothing above this layer names the CUDA driver.
+ *
+ * A function that can report failure returns false or null and sets ofl_device_error.  Any other
+ * failure stops the program, since data that is only on the device may be lost.
+ */
+#ifndef OFL_DEVICE_H
+#define OFL_DEVICE_H
+
+#include "base/range.h"
+#include "offload_abi.h"
+
+typedef struct ofl_stream *ofl_stream;
+typedef struct ofl_event *ofl_event;
+typedef struct ofl_module *ofl_module;
+typedef struct ofl_kernel *ofl_kernel;
+
+struct ofl_grid {
+    unsigned x, y; /* blocks of OFFLOAD_BLOCK_THREADS */
+};
+
+struct ofl_device {
+    char name[128];
+    size_t granule; /* of back and release */
+
+    /* A thread brackets its other calls with these. */
+    void (*enter)(void);
+    void (*leave)(void);
+
+    bool (*reserve)(struct ofl_range addresses);
+    bool (*back)(struct ofl_range addresses);
+    void (*release)(struct ofl_range addresses); /* exactly what one call backed */
+    uintptr_t (*allocate)(size_t size);
+    void *(*pin)(size_t size, uintptr_t *on_device);
+
+    ofl_stream (*create_stream)(void);
+    ofl_event (*create_event)(void);
+    void (*record)(ofl_event event, ofl_stream stream);
+    void (*follow)(ofl_stream stream, ofl_event event);
+    void (*await_event)(ofl_event event);
+    void (*await_stream)(ofl_stream stream);
+
+    /* These return at once.  Host memory must be pinned, and left alone until the copy ends. */
+    void (*upload)(ofl_stream stream, uintptr_t to, const void *from, size_t size);
+    void (*download)(ofl_stream stream, void *to, uintptr_t from, size_t size);
+    void (*copy)(ofl_stream stream, uintptr_t to, uintptr_t from, size_t size);
+    void (*fill)(ofl_stream stream, uintptr_t to, int byte, size_t size);
+
+    /* Links the images, and fills their address tables. */
+    ofl_module (*load)(struct offload_image *const *images, size_t count);
+    ofl_kernel (*find_kernel)(ofl_module module, const char *name);
+    size_t (*grow_stack)(void); /* for recursion; returns the bytes that a thread now has */
+    void (*launch)(ofl_stream stream, ofl_kernel kernel, struct ofl_grid grid, void *argument);
+};
+
+/* Why this thread's last failed call failed. */
+extern _Thread_local char ofl_device_error[512];
+
+/* The region that this thread launched last, to name when a kernel turns out to have failed. */
+extern _Thread_local const char *ofl_last_launch;
+
+/* Starts the device at the first call.  Null if there is none, or no longer one that this process
+ * may use. */
+const struct ofl_device *ofl_open_device(void);
+
+/* Whether ofl_open_device found no driver or no GPU at all, as opposed to one that failed. */
+bool ofl_device_is_absent(void);
+
+/* Whether this is a forked child, or a process whose driver is shutting down. */
+bool ofl_device_is_closed(void);
+
+#endif

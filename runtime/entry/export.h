@@ -1,0 +1,11 @@
+/* Makes the public and compiler interfaces, and nothing else, visible outside the library. */
+#ifndef OFL_EXPORT_H
+#define OFL_EXPORT_H
+
+#define OFFLOAD_LINKED
+#pragma GCC visibility push(default)
+#include "offload.h"
+#include "offload_abi.h"
+#pragma GCC visibility pop
+
+#endif

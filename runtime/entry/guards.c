@@ -1,0 +1,138 @@
+/* What guards call.  All but the stack functions are called only while offload_v1_resident is set. */
+#include "entry/export.h"
+
+#include <malloc.h>
+#include <string.h>
+
+#include "coherence/access.h"
+#include "memory/files.h"
+#include "memory/heap.h"
+#include "memory/mappings.h"
+#include "memory/stack.h"
+#include "plan/host_loop.h"
+#include "plan/shape.h"
+
+_Thread_local const void *offload_v1_callee;
+
+int offload_v1_prepare(const struct offload_loop *loop, const uint64_t *slots)
+{
+    struct ofl_space *space = ofl_enter_space(loop->site);
+    bool prepared = ofl_prepare_loop(space, loop, slots);
+    ofl_leave_space(space);
+    return prepared;
+}
+
+/* Fetches a little at a time, so as not to pass the end of the string by much. */
+static void touch_string(const char *text, size_t limit, const char *site)
+{
+    enum { STEP = 64 };
+    for (size_t at = 0, size; at < limit && offload_v1_resident; at += size) {
+        size = ofl_min(STEP - (uintptr_t)(text + at) % STEP, limit - at);
+        ofl_touch(ofl_range_at(text + at, size), OFL_USE_READ, site);
+        if (strnlen(text + at, size) < size)
+            break;
+    }
+}
+
+void offload_v1_touch(const void *address, size_t size, unsigned flags, const char *site)
+{
+    struct ofl_range range = ofl_range_at(address, size);
+    struct ofl_unit unit;
+    if (!address)
+        return;
+    if (flags & OFFLOAD_STRING) {
+        touch_string(address, size, site);
+        return;
+    }
+    if (flags & OFFLOAD_ONWARD)
+        range.hi = ofl_unit_at(range.lo, &unit) ? unit.range.hi : range.lo;
+    ofl_touch(range, ofl_use_flags(flags) | (flags & OFFLOAD_CERTAIN ? OFL_USE_EXACT : 0), site);
+}
+
+int offload_v1_copy(void *to, const void *from, size_t size, const char *site)
+{
+    if (ofl_copy_on_device(ofl_range_at(to, size), (uintptr_t)from, site))
+        return 1;
+    offload_v1_touch(from, size, OFFLOAD_READ, site);
+    if (offload_v1_resident)
+        offload_v1_touch(to, size, OFFLOAD_WRITE | OFFLOAD_CERTAIN | OFFLOAD_POINTERS, site);
+    return 0;
+}
+
+int offload_v1_fill(void *to, int byte, size_t size, const char *site)
+{
+    if (ofl_fill_on_device(ofl_range_at(to, size), byte, site))
+        return 1;
+    offload_v1_touch(to, size, OFFLOAD_WRITE | OFFLOAD_CERTAIN | OFFLOAD_POINTERS, site);
+    return 0;
+}
+
+void offload_v1_call(const void *callee, const char *site)
+{
+    if (callee && ofl_is_guarded(callee))
+        return;
+    struct ofl_space *space = ofl_enter_space(site);
+    ofl_flush(space);
+    ofl_leave_space(space);
+}
+
+void offload_v1_synchronize(const char *site)
+{
+    if (ofl_own_space->company == OFL_ALONE)
+        return;
+    struct ofl_space *space = ofl_enter_space(site);
+    if (!ofl_is_alone(space))
+        ofl_flush(space);
+    ofl_leave_space(space);
+}
+
+void offload_v1_wait(void)
+{
+    struct ofl_space *space = ofl_enter_space("(reading a clock)");
+    ofl_await_kernels(space);
+    ofl_leave_space(space);
+}
+
+void offload_v1_forget(const void *address, size_t size)
+{
+    struct ofl_range range = ofl_range_at(address, size);
+    if (!address || ofl_is_untouched(range))
+        return;
+    struct ofl_space *space = ofl_enter_space("(the end of an object)");
+    ofl_forget(space, range);
+    ofl_leave_space(space);
+}
+
+void offload_v1_release_block(void *block, int keep, const char *site)
+{
+    struct ofl_range range;
+    if (!block)
+        return;
+    if (!ofl_heap_block((uintptr_t)block, &range)) {
+        range = ofl_range_at(block, malloc_usable_size(block));
+        ofl_mappings_changed();
+    }
+    if (keep)
+        ofl_touch(range, OFL_USE_READ, site);
+    if (offload_v1_resident)
+        offload_v1_forget(block, ofl_size(range));
+}
+
+void offload_v1_stack_enter(const void *address, size_t size)
+{
+    ofl_stack_enter(ofl_range_at(address, size));
+}
+
+size_t offload_v1_stack_depth(void)
+{
+    return ofl_stack_depth();
+}
+
+void offload_v1_stack_cut(size_t depth)
+{
+    while (ofl_stack_depth() > depth) {
+        struct ofl_range dead = ofl_stack_leave();
+        if (offload_v1_resident)
+            offload_v1_forget((const void *)dead.lo, ofl_size(dead));
+    }
+}

@@ -1,0 +1,77 @@
+/* The registry of files built with the plugin.  Constructors fill it, some before ours run. */
+#include "memory/files.h"
+
+#include <pthread.h>
+
+#include "base/map.h"
+
+enum { OBJECT = 1, FUNCTION = 2 };
+
+static pthread_rwlock_t lock = PTHREAD_RWLOCK_INITIALIZER; /* guards all below */
+static struct ofl_map symbols = {.keep_apart = true};
+static OFL_ARRAY(struct offload_image *) images;
+
+static void set_symbols(const struct offload_file *file, bool present)
+{
+    for (int k = 0; k < file->function_count; k++)
+        ofl_map_set(&symbols, ofl_range_at(file->functions[k], 1), present ? FUNCTION : 0);
+    for (int k = 0; k < file->object_count; k++)
+        ofl_map_set(&symbols, ofl_range_at(file->objects[k].address, file->objects[k].size),
+                    present ? OBJECT : 0);
+}
+
+void ofl_add_file(struct offload_file *file)
+{
+    pthread_rwlock_wrlock(&lock);
+    set_symbols(file, true);
+    if (file->image)
+        OFL_PUSH(&images, file->image);
+    pthread_rwlock_unlock(&lock);
+}
+
+void ofl_remove_file(struct offload_file *file)
+{
+    pthread_rwlock_wrlock(&lock);
+    set_symbols(file, false);
+    for (size_t k = images.count; k--;)
+        if (images.items[k] == file->image)
+            images.items[k] = images.items[--images.count];
+    pthread_rwlock_unlock(&lock);
+}
+
+static bool symbol_at(uintptr_t address, unsigned kind, struct ofl_range *range)
+{
+    struct ofl_span span;
+    pthread_rwlock_rdlock(&lock);
+    bool found =
+        ofl_map_next(&symbols, address, &span) && span.range.lo <= address && span.value == kind;
+    pthread_rwlock_unlock(&lock);
+    if (found)
+        *range = span.range;
+    return found;
+}
+
+bool ofl_is_guarded(const void *function)
+{
+    struct ofl_range range;
+    return symbol_at((uintptr_t)function, FUNCTION, &range);
+}
+
+bool ofl_global_at(uintptr_t address, struct ofl_range *object)
+{
+    return symbol_at(address, OBJECT, object);
+}
+
+const struct offload_function *ofl_find_function(const void *address, struct offload_image **image)
+{
+    const struct offload_function *found = NULL;
+    pthread_rwlock_rdlock(&lock);
+    for (size_t k = 0; address && k < images.count && !found; k++) {
+        *image = images.items[k];
+        for (int f = 0; f < (*image)->function_count; f++)
+            if ((*image)->functions[f].address == address)
+                found = &(*image)->functions[f];
+    }
+    pthread_rwlock_unlock(&lock);
+    return found;
+}

@@ -1,0 +1,202 @@
+/* Interposes the allocator and forwards to the next definition.
+ *
+ * A small block costs one store: its size goes into a byte of shadow memory at its start, and a
+ * search looks back at most SMALL bytes for that.  Large blocks go into a map, under a lock.
+ * Where interposing does not take (dlopen, sanitizers) no block is ever recorded.
+ */
+#include "memory/heap.h"
+
+#include <dlfcn.h>
+#include <malloc.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/map.h"
+#include "base/shadow.h"
+
+#define EXPORT __attribute__((visibility("default")))
+
+enum {
+    SCALE = 4, /* blocks start on multiples of 16 */
+    STEP = 8,  /* sizes round up to this, which every allocator grants */
+    SMALL = 1024,
+    LARGE_MARK = 255
+};
+
+static struct ofl_shadow starts;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* guards `large`; taken last */
+static struct ofl_map large = {.keep_apart = true};
+static _Atomic uintptr_t first_break; /* 0 until the hooks are seen to be in use */
+
+static struct {
+    void *(*malloc)(size_t);
+    void *(*calloc)(size_t, size_t);
+    void *(*realloc)(void *, size_t);
+    void *(*memalign)(size_t, size_t);
+    void *(*aligned_alloc)(size_t, size_t);
+    void *(*valloc)(size_t);
+    int (*posix_memalign)(void **, size_t, size_t);
+    void (*free)(void *);
+} next;
+
+/* The first allocation comes before the process has a second thread, and dlsym makes none. */
+static void find_next(void)
+{
+    first_break = (uintptr_t)sbrk(0);
+#define FIND(name) *(void **)&next.name = dlsym(RTLD_NEXT, #name)
+    FIND(malloc);
+    FIND(calloc);
+    FIND(realloc);
+    FIND(memalign);
+    FIND(aligned_alloc);
+    FIND(valloc);
+    FIND(posix_memalign);
+    FIND(free);
+#undef FIND
+}
+
+#define NEXT(name) (__builtin_expect(!next.name, 0) ? find_next() : (void)0, next.name)
+
+static void set_large(struct ofl_range block, unsigned live)
+{
+    pthread_mutex_lock(&lock);
+    struct ofl_span span;
+    if (!live && ofl_map_next(&large, block.lo, &span) && span.range.lo == block.lo)
+        block = span.range;
+    ofl_map_set(&large, block, live);
+    pthread_mutex_unlock(&lock);
+}
+
+static inline void *add(void *block, size_t size)
+{
+    if (!block)
+        return NULL;
+    unsigned char *mark = ofl_shadow_find(&starts, (uintptr_t)block, SCALE);
+    if (!mark)
+        mark = ofl_shadow_make(&starts, (uintptr_t)block, SCALE);
+    if (size > SMALL)
+        set_large(ofl_range_at(block, size), 1);
+    __atomic_store_n(mark, size > SMALL ? LARGE_MARK : (size + STEP - 1) / STEP, __ATOMIC_RELAXED);
+    return block;
+}
+
+static inline void drop(void *block)
+{
+    unsigned char *mark = ofl_shadow_find(&starts, (uintptr_t)block, SCALE);
+    if (!mark)
+        return;
+    if (__atomic_load_n(mark, __ATOMIC_RELAXED) == LARGE_MARK)
+        set_large(ofl_range_at(block, 1), 0);
+    __atomic_store_n(mark, 0, __ATOMIC_RELAXED);
+}
+
+EXPORT void *malloc(size_t size)
+{
+    return add(NEXT(malloc)(size), size);
+}
+
+EXPORT void *calloc(size_t count, size_t size)
+{
+    return add(NEXT(calloc)(count, size), count * size);
+}
+
+EXPORT void *realloc(void *block, size_t size)
+{
+    drop(block); /* first: another thread may get the address as soon as it is free */
+    void *moved = NEXT(realloc)(block, size);
+    if (!moved && size && block)
+        add(block, malloc_usable_size(block));
+    return add(moved, size);
+}
+
+EXPORT void *memalign(size_t alignment, size_t size)
+{
+    return add(NEXT(memalign)(alignment, size), size);
+}
+
+EXPORT void *aligned_alloc(size_t alignment, size_t size)
+{
+    return add(NEXT(aligned_alloc)(alignment, size), size);
+}
+
+EXPORT void *valloc(size_t size)
+{
+    return add(NEXT(valloc)(size), size);
+}
+
+EXPORT int posix_memalign(void **block, size_t alignment, size_t size)
+{
+    int error = NEXT(posix_memalign)(block, alignment, size);
+    if (!error)
+        add(*block, size);
+    return error;
+}
+
+EXPORT void free(void *block)
+{
+    drop(block);
+    NEXT(free)(block);
+}
+
+bool ofl_heap_block(uintptr_t address, struct ofl_range *block)
+{
+    uintptr_t start = address >> SCALE << SCALE;
+    for (; address - start < SMALL; start -= 1 << SCALE) {
+        const unsigned char *at = ofl_shadow_find(&starts, start, SCALE);
+        size_t mark = at ? __atomic_load_n(at, __ATOMIC_RELAXED) : 0;
+        if (mark && mark != LARGE_MARK) {
+            *block = (struct ofl_range){start, start + mark * STEP};
+            return address < block->hi;
+        }
+        if (mark)
+            break;
+    }
+    struct ofl_span span;
+    pthread_mutex_lock(&lock);
+    bool found = ofl_map_next(&large, address, &span) && span.range.lo <= address;
+    pthread_mutex_unlock(&lock);
+    if (found)
+        *block = span.range;
+    return found;
+}
+
+bool ofl_heap_is_tracked_at(uintptr_t address)
+{
+    if (!first_break || address < first_break || address >= (uintptr_t)sbrk(0))
+        return false;
+    /* A program may move the break itself.  Such memory has no block near it. */
+    struct ofl_range block;
+    for (uintptr_t distance = 0; distance <= OFL_PAGE; distance += 1 << SCALE)
+        if (ofl_heap_block(address - distance, &block) || ofl_heap_block(address + distance, &block))
+            return true;
+    return false;
+}
+
+struct ofl_range ofl_heap_gap(uintptr_t address)
+{
+    struct ofl_range gap = {0, OFL_ADDRESS_END};
+    struct ofl_span span;
+    pthread_mutex_lock(&lock);
+    if (ofl_map_previous(&large, address, &span))
+        gap.lo = ofl_widen(span.range, OFL_PAGE).hi;
+    if (ofl_map_next(&large, address, &span))
+        gap.hi = ofl_widen(span.range, OFL_PAGE).lo;
+    pthread_mutex_unlock(&lock);
+    return gap.lo <= address && address < gap.hi ? gap : (struct ofl_range){0, 0};
+}
+
+static void take_lock(void)
+{
+    pthread_mutex_lock(&lock);
+}
+
+static void drop_lock(void)
+{
+    pthread_mutex_unlock(&lock);
+}
+
+__attribute__((constructor(101))) static void watch_forks(void)
+{
+    pthread_atfork(take_lock, drop_lock, drop_lock);
+}

@@ -1,0 +1,15 @@
+/* The live blocks of malloc and its relatives, whoever called them. */
+#ifndef OFL_HEAP_H
+#define OFL_HEAP_H
+
+#include "base/range.h"
+
+bool ofl_heap_block(uintptr_t address, struct ofl_range *block);
+
+/* Whether every block around the address is known, so that one not found is not live. */
+bool ofl_heap_is_tracked_at(uintptr_t address);
+
+/* The space between the pages of the large blocks on either side of the address. */
+struct ofl_range ofl_heap_gap(uintptr_t address);
+
+#endif

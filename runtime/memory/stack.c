@@ -1,0 +1,85 @@
+/* The arrays on this thread's stack, kept in the order in which their lives began. */
+#include "memory/stack.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+static _Thread_local ofl_ranges objects;
+static _Thread_local struct ofl_range whole;
+static pthread_key_t cleanup;
+
+static void free_objects(void *unused)
+{
+    (void)unused;
+    free(objects.items);
+    objects = (ofl_ranges){0};
+}
+
+__attribute__((constructor(101))) static void create_key(void)
+{
+    pthread_key_create(&cleanup, free_objects);
+}
+
+static struct ofl_range whole_stack(void)
+{
+    if (!whole.hi) {
+        pthread_attr_t attributes;
+        void *start;
+        size_t size;
+        if (pthread_getattr_np(pthread_self(), &attributes) != 0)
+            ofl_die("cannot find this thread's stack; is /proc mounted?");
+        pthread_attr_getstack(&attributes, &start, &size);
+        pthread_attr_destroy(&attributes);
+        whole = ofl_range_at(start, size);
+    }
+    return whole;
+}
+
+void ofl_stack_enter(struct ofl_range object)
+{
+    if (!objects.capacity)
+        pthread_setspecific(cleanup, &objects);
+    OFL_PUSH(&objects, object);
+}
+
+size_t ofl_stack_depth(void)
+{
+    return objects.count;
+}
+
+struct ofl_range ofl_stack_leave(void)
+{
+    return objects.items[--objects.count];
+}
+
+static struct ofl_range live_stack(void)
+{
+    struct ofl_range stack = whole_stack();
+    uintptr_t here = (uintptr_t)__builtin_frame_address(0);
+    return here >= stack.lo ? (struct ofl_range){here, stack.hi} : (struct ofl_range){0, 0};
+}
+
+bool ofl_is_on_stack(uintptr_t address)
+{
+    return ofl_contains(live_stack(), (struct ofl_range){address, address + 1});
+}
+
+bool ofl_stack_unit(uintptr_t address, struct ofl_unit *unit)
+{
+    struct ofl_range gap = live_stack();
+    bool inside = gap.lo <= address && address < gap.hi;
+    for (size_t k = objects.count; k--;) {
+        struct ofl_range object = objects.items[k];
+        if (object.hi <= address) {
+            gap.lo = ofl_max(gap.lo, object.hi);
+        } else if (object.lo > address) {
+            gap.hi = ofl_min(gap.hi, object.lo);
+        } else {
+            *unit = (struct ofl_unit){object, 0};
+            return true;
+        }
+    }
+    if (inside)
+        *unit = (struct ofl_unit){gap, OFL_UNIT_LOOSE | OFL_UNIT_TRANSIENT};
+    return inside;
+}

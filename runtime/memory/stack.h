@@ -1,0 +1,19 @@
+/* The arrays on this thread's stack, as guarded functions announce them. */
+#ifndef OFL_STACK_H
+#define OFL_STACK_H
+
+#include "memory/units.h"
+
+void ofl_stack_enter(struct ofl_range object);
+size_t ofl_stack_depth(void);
+
+/* Removes and returns the youngest object. */
+struct ofl_range ofl_stack_leave(void);
+
+/* Whether the address is in the live part of this thread's stack. */
+bool ofl_is_on_stack(uintptr_t address);
+
+/* The object at such an address, or else the space between the known objects around it. */
+bool ofl_stack_unit(uintptr_t address, struct ofl_unit *unit);
+
+#endif

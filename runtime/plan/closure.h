@@ -1,0 +1,20 @@
+/* The memory that a region reaches through pointers that it loads or passes on. */
+#ifndef OFL_CLOSURE_H
+#define OFL_CLOSURE_H
+
+#include "coherence/coherence.h"
+#include "plan/frame.h"
+#include "plan/program.h"
+
+struct ofl_closure {
+    ofl_uses uses;           /* neighbouring units are joined, to travel in one copy */
+    ofl_ranges *by_node;     /* the exact units, merged, for each of the region's own nodes */
+    ofl_ranges by_callees[2]; /* those that called functions read [0] and write [1] */
+    int node_count;
+};
+
+/* Follows the pointers, or reuses what an earlier launch found if none of them can have changed.
+ * The result lasts until this thread's next call with another frame. */
+const struct ofl_closure *ofl_closure_of(struct ofl_frame *frame, const struct ofl_program *program);
+
+#endif

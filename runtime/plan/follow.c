@@ -1,0 +1,218 @@
+/* A worklist over (node, pointer) pairs.  A pointer that leads to no unit, such as a stale link, is
+ * dropped: a correct program does not follow it. */
+#include "plan/follow.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "memory/stack.h"
+#include "plan/shape.h"
+
+enum {
+    JOIN_GAP = 256, /* less than a page, so the gap between two units is always readable */
+    MAX_MOVES = 16  /* offsets applied to one pointer before it stands for its whole unit */
+};
+
+struct item {
+    struct ofl_unit unit;
+    uintptr_t pointer, stride;
+    int node, moves;
+};
+
+struct walk {
+    struct ofl_space *space;
+    const struct ofl_program *program;
+    OFL_ARRAY(struct item) items; /* all that were found; those from `done` on are waiting */
+    uint32_t *table;              /* open addressing: an index into items, plus 1 */
+    size_t table_size;
+    ofl_ranges scanned;
+    bool device_has_pointers, stable;
+};
+
+static uintptr_t gcd(uintptr_t a, uintptr_t b)
+{
+    return b ? gcd(b, a % b) : a;
+}
+
+static uint32_t *find_place(const struct walk *walk, const struct item *item)
+{
+    /* Nearby pointers get nearby places, which keeps a large walk in the cache. */
+    size_t at = (item->pointer >> 4) + (item->pointer >> 24) * 0x9e3779b1U +
+                (size_t)item->node * 0x85ebca6bU;
+    for (size_t step = 1;; at += step++) {
+        uint32_t *place = &walk->table[at & (walk->table_size - 1)];
+        if (!*place)
+            return place;
+        const struct item *old = &walk->items.items[*place - 1];
+        if (old->pointer == item->pointer && old->node == item->node &&
+            old->stride == item->stride && old->unit.range.lo == item->unit.range.lo)
+            return place;
+    }
+}
+
+static void grow_table(struct walk *walk)
+{
+    free(walk->table);
+    walk->table_size = ofl_max(4 * walk->table_size, 64);
+    walk->table = ofl_allocate(walk->table_size, sizeof *walk->table);
+    for (size_t k = 0; k < walk->items.count; k++)
+        *find_place(walk, &walk->items.items[k]) = k + 1;
+}
+
+/* The first address in the range that is `pointer` plus a multiple of `stride`. */
+static uintptr_t first_in(struct ofl_range range, uintptr_t pointer, uintptr_t stride)
+{
+    if (!stride)
+        return pointer;
+    return range.lo + (pointer >= range.lo ? (pointer - range.lo) % stride
+                                           : (stride - (range.lo - pointer) % stride) % stride);
+}
+
+static void add_item(struct walk *walk, struct item item)
+{
+    const struct ofl_node *node = &walk->program->nodes.items[item.node];
+    if (!node->flows.count) { /* only its unit matters */
+        if (!node->access_flags)
+            return;
+        item.stride = 1;
+    }
+    item.pointer = first_in(item.unit.range, item.pointer, item.stride);
+    if (2 * walk->items.count >= walk->table_size)
+        grow_table(walk);
+    uint32_t *place = find_place(walk, &item);
+    if (!*place) {
+        OFL_PUSH(&walk->items, item);
+        *place = walk->items.count;
+    }
+}
+
+static void scan(struct walk *walk, struct ofl_unit unit, uintptr_t pointer, uintptr_t stride, int to)
+{
+    const struct ofl_node *node = &walk->program->nodes.items[to];
+    uintptr_t at = first_in(unit.range, pointer, stride);
+    if (at < unit.range.lo || (!node->access_flags && !node->flows.count))
+        return;
+    if (walk->device_has_pointers)
+        ofl_acquire_pointers(walk->space, unit.range);
+    if (!walk->scanned.count || !ofl_contains(walk->scanned.items[walk->scanned.count - 1], unit.range))
+        OFL_PUSH(&walk->scanned, unit.range);
+    walk->stable &= !(unit.flags & OFL_UNIT_TRANSIENT);
+
+    for (uintptr_t loaded; at + sizeof loaded <= unit.range.hi; at += stride ? stride : OFL_ADDRESS_END) {
+        memcpy(&loaded, (const void *)at, sizeof loaded);
+        struct ofl_unit units[3];
+        int count = ofl_units_around(loaded, node->access_flags & OFFLOAD_BACKWARD, units);
+        for (int k = 0; k < count; k++)
+            add_item(walk, (struct item){units[k], loaded, 0, to, 0});
+    }
+}
+
+static void store(struct walk *walk, struct item item)
+{
+    for (item.node = 0; item.node < (int)walk->program->nodes.count; item.node++)
+        if (walk->program->nodes.items[item.node].loaded)
+            add_item(walk, item);
+}
+
+static void follow_flow(struct walk *walk, struct item item, const struct offload_flow *flow)
+{
+    item.pointer += flow->offset;
+    item.stride = gcd(item.stride, flow->stride);
+    item.moves += flow->offset != 0;
+    if (item.moves > MAX_MOVES)
+        item.stride = gcd(item.stride, llabs(flow->offset));
+    item.node = flow->to;
+    if (flow->kind == OFFLOAD_FLOW_MOVE)
+        add_item(walk, item);
+    else if (flow->kind == OFFLOAD_FLOW_LOAD)
+        scan(walk, item.unit, item.pointer, item.stride, flow->to);
+    else
+        store(walk, item);
+}
+
+/* Units are gathered by their use flags, so that only units alike are joined. */
+enum { FLAG_SETS = 2 * OFL_USE_TRANSIENT };
+
+static void gather(struct ofl_closure *closure, ofl_ranges by_flags[FLAG_SETS], struct ofl_unit unit,
+                   unsigned flags, int node)
+{
+    OFL_PUSH(&by_flags[flags | ofl_use_flags_of_unit(unit.flags)], unit.range);
+    if (node != OFFLOAD_NONE && node < closure->node_count) {
+        OFL_PUSH(&closure->by_node[node], unit.range);
+        return;
+    }
+    for (int write = 0; write < 2; write++)
+        if (flags & (write ? OFL_USE_WRITE : OFL_USE_READ))
+            OFL_PUSH(&closure->by_callees[write], unit.range);
+}
+
+static void join_uses(ofl_ranges *units, unsigned flags, ofl_uses *uses)
+{
+    ofl_ranges_merge(units, 0);
+    size_t first = uses->count;
+    for (size_t k = 0; k < units->count; k++) {
+        struct ofl_use *last = uses->count > first ? &uses->items[uses->count - 1] : NULL;
+        /* The stack between two objects changes with no guard, so it must not become resident. */
+        if (last && units->items[k].lo - last->range.hi <= JOIN_GAP && !ofl_is_on_stack(last->range.hi)) {
+            last->range.hi = units->items[k].hi;
+            last->flags |= OFL_USE_LOOSE;
+        } else {
+            OFL_PUSH(uses, (struct ofl_use){.range = units->items[k], .flags = flags});
+        }
+    }
+    free(units->items);
+}
+
+static void collect(const struct walk *walk, const ofl_roots *roots, struct ofl_closure *closure)
+{
+    ofl_ranges by_flags[FLAG_SETS] = {0};
+    closure->node_count = walk->program->parts.items[0].summary->node_count;
+    closure->by_node = ofl_allocate(closure->node_count, sizeof *closure->by_node);
+    for (size_t k = 0; k < walk->items.count; k++) {
+        const struct item *item = &walk->items.items[k];
+        unsigned flags = ofl_use_flags(walk->program->nodes.items[item->node].access_flags);
+        if (flags)
+            gather(closure, by_flags, item->unit, flags, item->node);
+    }
+    for (const struct ofl_root *root = roots->items; root < roots->items + roots->count; root++)
+        if (root->kind == OFL_ROOT_GLOBAL)
+            gather(closure, by_flags, (struct ofl_unit){root->range, root->unit_flags}, root->node,
+                   OFFLOAD_NONE);
+    for (unsigned flags = 0; flags < FLAG_SETS; flags++)
+        join_uses(&by_flags[flags], flags, &closure->uses);
+    for (int k = 0; k < closure->node_count; k++)
+        ofl_ranges_merge(&closure->by_node[k], 0);
+    ofl_ranges_merge(&closure->by_callees[0], 0);
+    ofl_ranges_merge(&closure->by_callees[1], 0);
+}
+
+bool ofl_follow(struct ofl_space *space, const struct ofl_program *program, const ofl_roots *roots,
+                struct ofl_closure *closure)
+{
+    struct walk walk = {.space = space, .program = program, .stable = true};
+    walk.device_has_pointers =
+        space && ofl_map_any(&space->states, (struct ofl_range){0, OFL_ADDRESS_END}, OFL_POINTERS);
+    for (const struct ofl_root *root = roots->items; root < roots->items + roots->count; root++) {
+        struct ofl_unit unit = {root->range, root->unit_flags};
+        if (root->kind == OFL_ROOT_POINTER)
+            add_item(&walk, (struct item){unit, root->pointer, root->stride, root->node, 0});
+        else if (root->kind == OFL_ROOT_TABLE)
+            scan(&walk, unit, root->pointer, root->stride, root->node);
+    }
+    for (size_t done = 0; done < walk.items.count; done++) {
+        const struct ofl_node *node = &program->nodes.items[walk.items.items[done].node];
+        for (size_t k = 0; k < node->flows.count; k++)
+            follow_flow(&walk, walk.items.items[done], &node->flows.items[k]);
+    }
+    collect(&walk, roots, closure);
+
+    ofl_ranges_merge(&walk.scanned, JOIN_GAP);
+    for (size_t k = 0; space && k < walk.scanned.count; k++)
+        ofl_acquire_pointers(space, walk.scanned.items[k]);
+    /* With nothing scanned there is nothing to watch, and a unit's death would go unseen. */
+    bool watched = walk.stable && walk.scanned.count;
+    free(walk.scanned.items);
+    free(walk.items.items);
+    free(walk.table);
+    return watched;
+}

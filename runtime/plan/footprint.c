@@ -1,0 +1,99 @@
+/* What a region touches as a whole, and the checks that depend on it. */
+#include "plan/footprint.h"
+
+#include <stdlib.h>
+
+#include "plan/shape.h"
+
+static struct ofl_range hull_of(const struct ofl_use *uses, size_t count)
+{
+    struct ofl_range hull = count ? uses->range : (struct ofl_range){0, 0};
+    for (size_t k = 1; k < count; k++)
+        hull = (struct ofl_range){ofl_min(hull.lo, uses[k].range.lo), ofl_max(hull.hi, uses[k].range.hi)};
+    return hull;
+}
+
+void ofl_add_footprint(struct ofl_frame *frame, const struct ofl_program *program, uint64_t *bounds,
+                       ofl_uses *uses)
+{
+    const struct offload_summary *summary = frame->summary;
+    for (int k = 0; k < summary->access_count; k++) {
+        const struct offload_access *access = &summary->accesses[k];
+        if (access->base == OFFLOAD_NONE || (access->flags & OFFLOAD_BY_VALUE))
+            continue;
+        size_t first = uses->count;
+        ofl_add_direct_uses(frame, access, uses);
+        if (bounds && access->bounds_slot != OFFLOAD_NONE) {
+            struct ofl_range hull = hull_of(uses->items + first, uses->count - first);
+            bounds[access->bounds_slot] = hull.lo;
+            bounds[access->bounds_slot + 1] = ofl_size(hull);
+        }
+    }
+    if (!summary->node_count)
+        return;
+    const ofl_uses *reached = &ofl_closure_of(frame, program)->uses;
+    for (size_t k = 0; k < reached->count; k++)
+        OFL_PUSH(uses, reached->items[k]);
+}
+
+struct ofl_range ofl_hull(const struct ofl_frame *frame, const struct offload_access *access)
+{
+    ofl_uses uses = {0};
+    ofl_add_direct_uses(frame, access, &uses);
+    struct ofl_range hull = hull_of(uses.items, uses.count);
+    free(uses.items);
+    return hull;
+}
+
+/* A range that holds the access, found with no look-up.  It may be far too large. */
+static struct ofl_range rough_hull(const struct ofl_frame *frame, const struct offload_access *access)
+{
+    struct ofl_interval base = ofl_value(frame, access->base);
+    struct ofl_use use;
+    if (access->base == OFFLOAD_NONE || ofl_shape(frame, access, base.lo, &use) == OFL_UNBOUNDED)
+        return (struct ofl_range){0, OFL_ADDRESS_END};
+    return use.range;
+}
+
+/* `one` holds the answer if that is a single range. */
+static ofl_ranges ranges_of(struct ofl_frame *frame, const struct ofl_program *program,
+                            const struct offload_access *access, struct ofl_range *one)
+{
+    if (access->flags & OFFLOAD_CALLEES)
+        return ofl_closure_of(frame, program)->by_callees[!!(access->flags & OFFLOAD_WRITE)];
+    if (access->base == OFFLOAD_NONE && program)
+        return ofl_closure_of(frame, program)->by_node[access->node];
+    *one = access->base == OFFLOAD_NONE ? rough_hull(frame, access) : ofl_hull(frame, access);
+    return (ofl_ranges){one, 1, 1};
+}
+
+static bool are_disjoint(struct ofl_frame *frame, const struct ofl_program *program,
+                         const struct offload_access *a, const struct offload_access *b)
+{
+    if (ofl_is_empty(ofl_intersect(rough_hull(frame, a), rough_hull(frame, b))))
+        return true;
+    struct ofl_range one_a, one_b;
+    ofl_ranges in_a = ranges_of(frame, program, a, &one_a), in_b = ranges_of(frame, program, b, &one_b);
+    const ofl_ranges *few = in_a.count < in_b.count ? &in_a : &in_b, *many = few == &in_a ? &in_b : &in_a;
+    for (size_t k = 0; k < few->count; k++)
+        if (ofl_ranges_meet(many, few->items[k]))
+            return false;
+    return true;
+}
+
+const struct offload_check *ofl_failed_check(struct ofl_frame *frame,
+                                             const struct ofl_program *program,
+                                             struct offload_checks checks)
+{
+    const struct offload_access *accesses = frame->summary->accesses;
+    for (const struct offload_check *check = checks.items; check < checks.items + checks.count; check++) {
+        if (check->only_if_one_trip && ofl_value(frame, frame->summary->trips).lo > 1)
+            continue;
+        bool holds = check->kind == OFFLOAD_CHECK_NOT_NEGATIVE
+                         ? ofl_is_nothing(ofl_value(frame, check->a)) || ofl_value(frame, check->a).lo >= 0
+                         : are_disjoint(frame, program, &accesses[check->a], &accesses[check->b]);
+        if (!holds)
+            return check;
+    }
+    return NULL;
+}

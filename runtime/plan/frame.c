@@ -1,0 +1,65 @@
+/* Evaluates a summary's expressions. */
+#include "plan/frame.h"
+
+#include <string.h>
+
+#include "coherence/coherence.h"
+#include "memory/units.h"
+
+/* The loop may reach this load only under a condition, so the address may be anything. */
+static struct ofl_interval load(struct ofl_frame *frame, const struct offload_expression *e)
+{
+    struct ofl_interval address = frame->values[e->a];
+    size_t size = e->value;
+    if (!ofl_is_point(address))
+        return ofl_is_nothing(address) ? OFL_NOTHING : OFL_ANYTHING;
+    struct ofl_range range = ofl_range_at((const void *)address.lo, size);
+    struct ofl_unit unit;
+    if (!e->readable && (!ofl_unit_at(range.lo, &unit) || range.hi > ofl_widen(unit.range, OFL_PAGE).hi))
+        return OFL_NOTHING;
+    if (frame->space && ofl_map_any(&frame->space->states, range, OFL_DIRTY))
+        ofl_host_acquire_range(frame->space, range, OFL_USE_READ);
+    int64_t value = 0;
+    memcpy(&value, (const void *)range.lo, size);
+    return ofl_point(value);
+}
+
+static struct ofl_interval operate(const struct ofl_frame *frame, const struct offload_expression *e)
+{
+    return ofl_apply(e->op, ofl_value(frame, e->a), ofl_value(frame, e->b), e->value);
+}
+
+void ofl_evaluate(struct ofl_frame *frame)
+{
+    for (int k = 0; k < frame->summary->expression_count; k++) {
+        const struct offload_expression *e = &frame->summary->expressions[k];
+        switch (e->op) {
+        case OFFLOAD_CONSTANT:
+            frame->values[k] = ofl_point(e->value);
+            break;
+        case OFFLOAD_SLOT:
+            frame->values[k] = ofl_point((int64_t)frame->slots[e->value]);
+            break;
+        case OFFLOAD_LOAD:
+            frame->values[k] = load(frame, e);
+            break;
+        case OFFLOAD_ITERATION: /* its operand is the number of trips */
+            frame->values[k] = ofl_apply(OFFLOAD_SPAN, ofl_point(0),
+                                         ofl_add(frame->values[e->a], ofl_point(-1)), 0);
+            break;
+        default:
+            frame->values[k] = operate(frame, e);
+        }
+    }
+}
+
+void ofl_narrow(struct ofl_frame *frame, uint64_t first, uint64_t last)
+{
+    for (int k = 0; k < frame->summary->expression_count; k++) {
+        const struct offload_expression *e = &frame->summary->expressions[k];
+        if (e->op == OFFLOAD_ITERATION)
+            frame->values[k] = (struct ofl_interval){(int64_t)first, (int64_t)last - 1};
+        else if (e->op > OFFLOAD_ITERATION)
+            frame->values[k] = operate(frame, e);
+    }
+}

@@ -1,0 +1,110 @@
+/* Works out what a host loop touches.  Ranges need no clipping here: only resident bytes move. */
+#include "plan/host_loop.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "memory/units.h"
+#include "plan/footprint.h"
+#include "plan/shape.h"
+
+/* A loop that indexes by data is taken to touch a whole array if it makes a trip for each so many
+ * bytes of it. */
+enum { BYTES_PER_TRIP = 256 };
+
+struct preparation {
+    struct ofl_frame frame;
+    ofl_uses uses;
+    bool must; /* there is no guarded copy to fall back on */
+};
+
+static bool is_clear(const struct ofl_space *space, struct ofl_range range, unsigned flags)
+{
+    return !ofl_map_any(&space->states, range, flags & OFL_USE_WRITE ? OFL_RESIDENT : OFL_DIRTY) &&
+           !((flags & OFL_USE_POINTERS) && ofl_map_any(&space->scanned, range, 1));
+}
+
+static bool add_anywhere(struct preparation *p, const struct offload_access *access)
+{
+    return is_clear(p->frame.space, (struct ofl_range){0, OFL_ADDRESS_END}, ofl_use_flags(access->flags));
+}
+
+static bool add_at(struct preparation *p, const struct offload_access *access, uintptr_t base)
+{
+    struct ofl_use use;
+    enum ofl_extent extent = ofl_shape(&p->frame, access, base, &use);
+    if (extent == OFL_NOWHERE)
+        return true;
+    struct ofl_range object = ofl_range_at((const void *)base, access->object_size);
+    if (extent == OFL_BOUNDED && !(access->flags & OFFLOAD_INDIRECT) &&
+        (!access->object_size || ofl_contains(object, use.range))) {
+        OFL_PUSH(&p->uses, use);
+        return true;
+    }
+    /* Without the object's size, a base that points outside its array could mislead us. */
+    struct ofl_unit unit = {object, 0};
+    if (!access->object_size &&
+        ((access->flags & OFFLOAD_BACKWARD) || !ofl_unit_at(base, &unit) || (unit.flags & OFL_UNIT_LOOSE)))
+        return add_anywhere(p, access);
+    if (extent == OFL_BOUNDED)
+        unit.range = ofl_intersect(unit.range, use.range);
+    OFL_PUSH(&p->uses, (struct ofl_use){.range = unit.range, .flags = use.flags & ~OFL_USE_EXACT});
+    struct ofl_interval trips = ofl_value(&p->frame, p->frame.summary->trips);
+    return p->must || !(access->flags & OFFLOAD_INDIRECT) || is_clear(p->frame.space, unit.range, use.flags) ||
+           trips.lo >= (int64_t)(ofl_size(unit.range) / BYTES_PER_TRIP);
+}
+
+/* An access through each pointer of a table, as to a[i][k] in a matrix of rows. */
+static bool add_rows(struct preparation *p, const struct offload_access *access)
+{
+    const struct offload_access *table = &p->frame.summary->accesses[access->table];
+    ofl_uses parts = {0};
+    ofl_add_direct_uses(&p->frame, table, &parts);
+    bool known = parts.count == 1 && parts.items->run && parts.items->run % sizeof(void *) == 0 &&
+                 (!parts.items->period || parts.items->run == sizeof(void *));
+    if (known) {
+        struct ofl_use rows = *parts.items;
+        ofl_host_acquire(p->frame.space, &parts);
+        for (uintptr_t at = rows.range.lo, row; known && at < rows.range.hi;
+             at += rows.period ? rows.period : sizeof row) {
+            memcpy(&row, (const void *)at, sizeof row);
+            known = add_at(p, access, row);
+        }
+    }
+    free(parts.items);
+    return known;
+}
+
+static bool add_access(struct preparation *p, const struct offload_access *access)
+{
+    if (access->base == OFFLOAD_NONE)
+        return add_anywhere(p, access) || (access->table != OFFLOAD_NONE && add_rows(p, access));
+    struct ofl_interval base = ofl_value(&p->frame, access->base);
+    return ofl_is_nothing(base) || (ofl_is_point(base) && add_at(p, access, base.lo));
+}
+
+bool ofl_prepare_loop(struct ofl_space *space, const struct offload_loop *loop, const uint64_t *slots)
+{
+    struct ofl_interval values[loop->summary.expression_count + 1];
+    struct preparation p = {{&loop->summary, slots, space, values, NULL}, {0}, !loop->has_guarded_copy};
+    ofl_evaluate(&p.frame);
+    bool sound = !ofl_failed_check(&p.frame, NULL, loop->checks), known = sound;
+    for (int k = 0; sound && k < loop->summary.access_count; k++) {
+        size_t before = p.uses.count;
+        if (!add_access(&p, &loop->summary.accesses[k])) {
+            p.uses.count = before;
+            known = false;
+        }
+    }
+    /* The guarded copy still gains from having the known reads fetched in one go. */
+    for (size_t k = 0; !known && k < p.uses.count; k++) {
+        p.uses.items[k].flags &= OFL_USE_READ;
+        if (!p.uses.items[k].flags)
+            p.uses.items[k].range.hi = 0;
+    }
+    ofl_host_acquire(space, &p.uses);
+    free(p.uses.items);
+    if (!known && p.must)
+        ofl_flush(space);
+    return known || p.must;
+}

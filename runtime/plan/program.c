@@ -1,0 +1,94 @@
+/* Joins the summaries of a region and its callees into one graph of pointer nodes. */
+#include "plan/program.h"
+
+#include <stdlib.h>
+
+#include "memory/files.h"
+
+static void add_image(struct ofl_program *program, struct offload_image *image)
+{
+    for (size_t k = 0; k < program->images.count; k++)
+        if (program->images.items[k] == image)
+            return;
+    OFL_PUSH(&program->images, image);
+}
+
+static void add_flow(struct ofl_program *program, struct offload_flow flow)
+{
+    OFL_PUSH(&program->nodes.items[flow.from].flows, flow);
+}
+
+static void add_graph(struct ofl_program *program, const struct offload_summary *summary, int first)
+{
+    for (int k = 0; k < summary->node_count; k++)
+        OFL_PUSH(&program->nodes, (struct ofl_node){0});
+    struct ofl_node *nodes = program->nodes.items + first;
+    for (int k = 0; k < summary->access_count; k++)
+        if (summary->accesses[k].node != OFFLOAD_NONE)
+            nodes[summary->accesses[k].node].access_flags |= summary->accesses[k].flags;
+    for (int k = 0; k < summary->flow_count; k++) {
+        struct offload_flow flow = summary->flows[k];
+        if (flow.kind == OFFLOAD_FLOW_SCAN || flow.kind == OFFLOAD_FLOW_LOAD)
+            nodes[flow.to].loaded = true;
+        if (flow.kind == OFFLOAD_FLOW_SEED || flow.kind == OFFLOAD_FLOW_SCAN)
+            continue;
+        flow.from += first;
+        flow.to += first;
+        add_flow(program, flow);
+    }
+}
+
+static void bind_call(struct ofl_program *program, const struct offload_call *call, int caller_first,
+                      struct ofl_part callee)
+{
+    int at = caller_first + call->first_node;
+    add_flow(program,
+             (struct offload_flow){.kind = OFFLOAD_FLOW_MOVE, .to = at, .from = callee.first_node});
+    for (int k = 1; k <= call->argument_count && k <= callee.function->parameter_count; k++)
+        add_flow(program, (struct offload_flow){
+                              .kind = OFFLOAD_FLOW_MOVE, .to = callee.first_node + k, .from = at + k});
+    if (callee.function->updates_elsewhere || (callee.function->updated_parameters & ~call->exclusive))
+        program->shared_update = callee.function->name;
+}
+
+struct chain { /* the functions that are being added, innermost first */
+    const struct offload_function *function;
+    const struct chain *caller;
+};
+
+static struct ofl_part add_part(struct ofl_program *program, struct ofl_part part,
+                                const struct chain *callers)
+{
+    for (const struct chain *link = callers; link; link = link->caller)
+        program->recursive |= link->function == part.function;
+    for (size_t k = 0; k < program->parts.count; k++)
+        if (program->parts.items[k].summary == part.summary)
+            return program->parts.items[k];
+
+    part.first_node = (int)program->nodes.count;
+    OFL_PUSH(&program->parts, part);
+    add_image(program, part.image);
+    add_graph(program, part.summary, part.first_node);
+    for (int k = 0; k < part.summary->call_count; k++) {
+        const struct offload_call *call = &part.summary->calls[k];
+        struct ofl_part callee = {.image = part.image};
+        callee.function = call->function != OFFLOAD_NONE
+                              ? &part.image->functions[call->function]
+                              : ofl_find_function(call->address, &callee.image);
+        if (!callee.function) {
+            program->unresolved = call;
+            continue;
+        }
+        callee.summary = &callee.function->summary;
+        callee = add_part(program, callee, &(struct chain){part.function, callers});
+        bind_call(program, call, part.first_node, callee);
+    }
+    return part;
+}
+
+struct ofl_program ofl_compose(const struct offload_region *region)
+{
+    struct ofl_program program = {0};
+    add_part(&program, (struct ofl_part){.summary = &region->summary, .image = region->image}, NULL);
+    return program;
+}

@@ -1,0 +1,34 @@
+/* A region together with every function that it can reach, in any file. */
+#ifndef OFL_PROGRAM_H
+#define OFL_PROGRAM_H
+
+#include "base/range.h"
+#include "offload_abi.h"
+
+/* The region, or one function.  Its nodes are numbered from `first_node` in the whole. */
+struct ofl_part {
+    const struct offload_summary *summary;
+    const struct offload_function *function; /* null for the region */
+    struct offload_image *image;
+    int first_node;
+};
+
+struct ofl_node {
+    unsigned access_flags; /* of all accesses through it */
+    bool loaded;           /* it holds pointers that come from memory */
+    OFL_ARRAY(struct offload_flow) flows; /* that leave it, with nodes numbered in the whole */
+};
+
+struct ofl_program {
+    OFL_ARRAY(struct ofl_part) parts; /* the region comes first */
+    OFL_ARRAY(struct ofl_node) nodes;
+    OFL_ARRAY(struct offload_image *) images;
+    const struct offload_call *unresolved; /* a call with no device code behind it */
+    const char *shared_update;             /* a function whose updates CPU threads would race on */
+    bool recursive;
+};
+
+/* The caller owns the result. */
+struct ofl_program ofl_compose(const struct offload_region *region);
+
+#endif

@@ -1,0 +1,69 @@
+/* Evaluates the flows that start from a region's slots and from its callees' globals. */
+#include <stdlib.h>
+
+#include "memory/units.h"
+#include "plan/follow.h"
+#include "plan/shape.h"
+
+static void add_seed(const struct ofl_frame *frame, const struct offload_flow *flow, int node,
+                     ofl_roots *roots)
+{
+    struct ofl_interval value = ofl_value(frame, flow->from);
+    struct ofl_unit units[3];
+    int count = ofl_is_point(value) ? ofl_units_around(value.lo, flow->offset < 0, units) : 0;
+    for (int k = 0; k < count; k++)
+        OFL_PUSH(roots, (struct ofl_root){units[k].range, value.lo + flow->offset, flow->stride, node,
+                                          OFL_ROOT_POINTER, units[k].flags});
+}
+
+static void add_ranges(const struct ofl_frame *frame, const struct offload_access *access,
+                       struct ofl_root root, ofl_roots *roots)
+{
+    ofl_uses uses = {0};
+    ofl_add_direct_uses(frame, access, &uses);
+    for (size_t k = 0; k < uses.count; k++) {
+        root.range = uses.items[k].range;
+        root.unit_flags = (uses.items[k].flags & OFL_USE_LOOSE ? OFL_UNIT_LOOSE : 0) |
+                          (uses.items[k].flags & OFL_USE_TRANSIENT ? OFL_UNIT_TRANSIENT : 0);
+        OFL_PUSH(roots, root);
+    }
+    free(uses.items);
+}
+
+static void add_part(const struct ofl_frame *frame, const struct ofl_part *part, ofl_roots *roots)
+{
+    const struct offload_summary *summary = part->summary;
+    for (const struct offload_flow *flow = summary->flows; flow < summary->flows + summary->flow_count;
+         flow++) {
+        if (flow->kind == OFFLOAD_FLOW_SEED)
+            add_seed(frame, flow, part->first_node + flow->to, roots);
+        if (flow->kind != OFFLOAD_FLOW_SCAN)
+            continue;
+        const struct offload_access *table = &summary->accesses[flow->from];
+        struct ofl_root root = {.pointer = ofl_value(frame, table->base).lo + flow->offset,
+                                .stride = flow->stride,
+                                .node = part->first_node + flow->to,
+                                .kind = OFL_ROOT_TABLE};
+        add_ranges(frame, table, root, roots);
+    }
+    for (int k = 0; part->function && k < summary->access_count; k++) {
+        const struct offload_access *access = &summary->accesses[k];
+        struct ofl_root root = {.node = (int32_t)ofl_use_flags(access->flags), .kind = OFL_ROOT_GLOBAL};
+        if (access->base != OFFLOAD_NONE)
+            add_ranges(frame, access, root, roots);
+    }
+}
+
+ofl_roots ofl_find_roots(const struct ofl_frame *frame, const struct ofl_program *program)
+{
+    ofl_roots roots = {0};
+    add_part(frame, &program->parts.items[0], &roots);
+    for (size_t k = 1; k < program->parts.count; k++) {
+        const struct ofl_part *part = &program->parts.items[k];
+        struct ofl_interval values[part->summary->expression_count + 1];
+        struct ofl_frame inner = {part->summary, part->image->addresses, frame->space, values, NULL};
+        ofl_evaluate(&inner);
+        add_part(&inner, part, &roots);
+    }
+    return roots;
+}

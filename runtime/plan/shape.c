@@ -1,0 +1,160 @@
+/* Turns an access's axes into runs of bytes. */
+#include "plan/shape.h"
+
+#include "memory/units.h"
+
+enum { MAX_AXES = 16 };
+
+/* A range that is wider than this and not certain says no more than "somewhere". */
+#define PLAUSIBLE_OVERSHOOT (16 * OFL_MIB)
+
+struct step {
+    uint64_t stride, count;
+};
+
+unsigned ofl_use_flags(unsigned access_flags)
+{
+    return (access_flags & OFFLOAD_READ ? OFL_USE_READ : 0) |
+           (access_flags & OFFLOAD_WRITE ? OFL_USE_WRITE : 0) |
+           (access_flags & OFFLOAD_POINTERS ? OFL_USE_POINTERS : 0);
+}
+
+unsigned ofl_use_flags_of_unit(unsigned unit_flags)
+{
+    return (unit_flags & OFL_UNIT_LOOSE ? OFL_USE_LOOSE : 0) |
+           (unit_flags & OFL_UNIT_TRANSIENT ? OFL_USE_TRANSIENT : 0);
+}
+
+static void insert_sorted(struct step *steps, int count, struct step step)
+{
+    for (; count > 0 && steps[count - 1].stride > step.stride; count--)
+        steps[count] = steps[count - 1];
+    steps[count] = step;
+}
+
+/* Grows one run along the steps, smallest stride first, for as long as it stays dense.  What is
+ * left becomes the period.  Returns false if the runs had to be widened to fit that form. */
+static bool fold_steps(const struct step *steps, int count, struct ofl_use *use)
+{
+    bool exact = true;
+    uint64_t runs = 1;
+    for (int k = 0; k < count; k++) {
+        if (use->period && steps[k].stride == use->period * runs) {
+            runs *= steps[k].count;
+            continue;
+        }
+        if (use->period) {
+            use->run += use->period * (runs - 1);
+            use->period = 0;
+            exact = false;
+        }
+        if (steps[k].stride <= use->run) {
+            use->run += steps[k].stride * (steps[k].count - 1);
+        } else {
+            use->period = steps[k].stride;
+            runs = steps[k].count;
+        }
+    }
+    return exact;
+}
+
+enum ofl_extent ofl_shape(const struct ofl_frame *frame, const struct offload_access *access,
+                          uintptr_t base, struct ofl_use *use)
+{
+    struct ofl_interval rest = ofl_value(frame, access->offset), reach = rest;
+    struct ofl_interval width = ofl_value(frame, access->width);
+    struct step steps[MAX_AXES];
+    int step_count = 0;
+    bool regular = access->axis_count <= MAX_AXES;
+    *use = (struct ofl_use){.flags = ofl_use_flags(access->flags)};
+
+    for (int k = 0; k < access->axis_count; k++) {
+        const struct offload_axis *axis = &frame->summary->axes[access->first_axis + k];
+        struct ofl_interval stride = ofl_value(frame, axis->stride);
+        struct ofl_interval index = ofl_value(frame, axis->index);
+        reach = ofl_add(reach, ofl_multiply(stride, index));
+        regular &= ofl_is_point(stride);
+        if (regular && stride.lo && index.lo < index.hi)
+            insert_sorted(steps, step_count++,
+                          (struct step){stride.lo < 0 ? -(uint64_t)stride.lo : (uint64_t)stride.lo,
+                                        (uint64_t)index.hi - index.lo + 1});
+    }
+    bool valid = ofl_value(frame, access->valid).lo >= 0;
+    if (valid && (ofl_is_nothing(reach) || width.hi == 0))
+        return OFL_NOWHERE;
+
+    struct ofl_interval bytes = ofl_add(reach, (struct ofl_interval){0, width.hi});
+    bytes = ofl_add(bytes, ofl_point((int64_t)base));
+    if (!valid || width.lo < 0 || bytes.lo <= -(int64_t)OFL_ADDRESS_END ||
+        bytes.hi > (int64_t)OFL_ADDRESS_END)
+        return OFL_UNBOUNDED;
+    use->range = (struct ofl_range){bytes.lo < 0 ? 0 : bytes.lo, bytes.hi < 0 ? 0 : bytes.hi};
+    if (regular && bytes.lo > 0) {
+        use->run = rest.hi - rest.lo + width.hi;
+        if (fold_steps(steps, step_count, use) && ofl_is_point(rest) && ofl_is_point(width) &&
+            (access->flags & OFFLOAD_CERTAIN) && (access->flags & OFFLOAD_WRITE))
+            use->flags |= OFL_USE_EXACT;
+    }
+    return OFL_BOUNDED;
+}
+
+static void add_part(struct ofl_use use, struct ofl_unit part, ofl_uses *uses)
+{
+    if (!ofl_contains(part.range, use.range))
+        use = (struct ofl_use){ofl_intersect(use.range, part.range), use.flags & ~OFL_USE_EXACT, 0, 0};
+    use.flags |= ofl_use_flags_of_unit(part.flags);
+    if (!ofl_is_empty(use.range))
+        OFL_PUSH(uses, use);
+}
+
+static void add_units_around(const struct offload_access *access, uintptr_t base, struct ofl_use use,
+                             ofl_uses *uses)
+{
+    struct ofl_unit units[3];
+    int count = ofl_units_around(base, access->flags & OFFLOAD_BACKWARD, units);
+    for (int k = 0; k < count; k++)
+        add_part(use, units[k], uses);
+}
+
+/* A range that leaves its first unit, as that of `if (i > 0) a[i - 1]` does.  Taking whatever is
+ * readable there is right even if the base points outside its array. */
+static void add_readable(struct ofl_use use, ofl_uses *uses)
+{
+    struct ofl_unit part;
+    for (struct ofl_range rest = use.range; ofl_take_readable(&rest, &part);)
+        add_part(use, part, uses);
+}
+
+void ofl_add_direct_uses(const struct ofl_frame *frame, const struct offload_access *access,
+                         ofl_uses *uses)
+{
+    struct ofl_interval base = ofl_value(frame, access->base);
+    struct ofl_use use;
+    enum ofl_extent extent = ofl_is_point(base) ? ofl_shape(frame, access, base.lo, &use) : OFL_NOWHERE;
+    if (extent == OFL_NOWHERE || (uintptr_t)base.lo < OFL_PAGE)
+        return;
+    if (extent == OFL_UNBOUNDED)
+        use.range = (struct ofl_range){0, OFL_ADDRESS_END};
+
+    struct ofl_unit unit;
+    if (access->object_size) {
+        unit = (struct ofl_unit){ofl_range_at((const void *)base.lo, access->object_size), 0};
+        add_part(use, unit, uses);
+        return;
+    }
+    bool known = extent == OFL_BOUNDED && ofl_unit_at(base.lo, &unit);
+    if (known && ofl_contains(unit.range, use.range)) {
+        add_part(use, unit, uses);
+    } else if (extent == OFL_UNBOUNDED || (access->flags & OFFLOAD_INDIRECT)) {
+        add_units_around(access, base.lo, use, uses);
+    } else if (known && !(access->flags & OFFLOAD_CERTAIN) && !(unit.flags & OFL_UNIT_LOOSE) &&
+               !ofl_is_empty(ofl_intersect(unit.range, use.range))) {
+        add_part(use, unit, uses);
+    } else if (ofl_unit_at(use.range.lo, &unit) && ofl_contains(unit.range, use.range)) {
+        add_part(use, unit, uses);
+    } else if ((access->flags & OFFLOAD_CERTAIN) || ofl_size(use.range) < PLAUSIBLE_OVERSHOOT) {
+        add_readable(use, uses);
+    } else {
+        add_units_around(access, base.lo, use, uses);
+    }
+}

@@ -1,0 +1,26 @@
+/* The bytes that one access touches, as far as its expressions tell. */
+#ifndef OFL_SHAPE_H
+#define OFL_SHAPE_H
+
+#include "coherence/coherence.h"
+#include "plan/frame.h"
+
+enum ofl_extent {
+    OFL_NOWHERE,  /* the access is not reached */
+    OFL_BOUNDED,  /* it stays within the use */
+    OFL_UNBOUNDED /* it may be anywhere in the allocation around its base */
+};
+
+/* For the given base.  The use gets its flags in any case.  A certain access has OFL_USE_EXACT
+ * only if it writes and its runs are described exactly. */
+enum ofl_extent ofl_shape(const struct ofl_frame *frame, const struct offload_access *access,
+                          uintptr_t base, struct ofl_use *use);
+
+/* Appends the readable memory that an access with a base expression may touch. */
+void ofl_add_direct_uses(const struct ofl_frame *frame, const struct offload_access *access,
+                         ofl_uses *uses);
+
+unsigned ofl_use_flags(unsigned access_flags);
+unsigned ofl_use_flags_of_unit(unsigned unit_flags);
+
+#endif

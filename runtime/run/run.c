@@ -1,0 +1,138 @@
+/* The life of a run: evaluate, check, place, execute, deliver the results. */
+#include "run/run.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/settings.h"
+#include "memory/mappings.h"
+#include "run/combine.h"
+#include "run/place.h"
+
+_Thread_local bool ofl_inside_region;
+
+static struct ofl_region_state *state_of(struct offload_region *region)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    struct ofl_region_state *state = __atomic_load_n(&region->state, __ATOMIC_ACQUIRE);
+    if (state)
+        return state;
+    pthread_mutex_lock(&lock);
+    if (!(state = region->state)) {
+        state = ofl_allocate(1, sizeof *state);
+        if (asprintf(&state->site, "%s:%d", region->file, region->line) < 0)
+            ofl_die("out of host memory");
+        state->record = ofl_record_region(region->file, region->line);
+        state->program = ofl_compose(region);
+        __atomic_store_n(&region->state, state, __ATOMIC_RELEASE);
+    }
+    pthread_mutex_unlock(&lock);
+    return state;
+}
+
+void ofl_tell(struct ofl_region_state *state, const char *format, ...)
+{
+    if (atomic_exchange(&state->told, true))
+        return;
+    char text[768];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    ofl_say("%s: %s", state->site, text);
+}
+
+double ofl_work(const struct ofl_run *run)
+{
+    return (double)run->trips * (double)ofl_value(&run->frame, run->region->work).hi;
+}
+
+static void tell_failed_check(struct ofl_run *run, const struct offload_check *check)
+{
+    const struct offload_access *accesses = run->region->summary.accesses;
+    if (check->kind == OFFLOAD_CHECK_DISJOINT)
+        ofl_tell(run->state, "this loop runs in order on the host: '%s' on line %d may overlap '%s' on line %d",
+                 accesses[check->a].name, accesses[check->a].line, accesses[check->b].name,
+                 accesses[check->b].line);
+    else
+        ofl_tell(run->state, "this loop runs in order on the host: with these bounds its counter "
+                             "wraps around, or its iterations depend on each other");
+}
+
+/* Whether the iterations may run out of order.  If so, chooses the variant. */
+static bool admit(struct ofl_run *run)
+{
+    const struct ofl_program *program = &run->state->program;
+    const struct offload_check *failed = ofl_failed_check(&run->frame, program, run->region->checks);
+    if (program->unresolved && run->region->marked)
+        ofl_tell(run->state,
+                 "this loop runs in order on the host: '%s', called on line %d, has no device code; "
+                 "it is not built with the plugin, or does what a GPU cannot",
+                 program->unresolved->name, program->unresolved->line);
+    else if (failed && run->region->marked)
+        tell_failed_check(run, failed);
+    if (program->unresolved || failed)
+        return false;
+    for (run->variant = run->region->variants; ofl_failed_check(&run->frame, program, run->variant->checks);)
+        run->variant++;
+    return true;
+}
+
+static void derive_slots(struct ofl_run *run)
+{
+    for (int k = 0; k < run->region->derived_count; k++) {
+        const struct offload_derived *derived = &run->region->derived[k];
+        struct ofl_interval value = ofl_value(&run->frame, derived->expression);
+        run->slots[derived->slot] = ofl_is_nothing(value) ? 0 : value.lo;
+    }
+}
+
+static void execute(struct ofl_run *run)
+{
+    derive_slots(run);
+    ofl_start_results(run);
+    if (ofl_place(run) == OFFLOAD_GPU && ofl_run_on_gpu(run)) {
+        run->state->record->gpu_iterations += run->trips;
+    } else {
+        ofl_run_on_cpu(run);
+        run->state->record->cpu_iterations += run->trips;
+    }
+    ofl_deliver_results(run);
+    if (run->frame.space && !ofl_settings()->promote)
+        ofl_flush(run->frame.space);
+}
+
+bool ofl_run_region(struct offload_region *region, uint64_t *slots)
+{
+    struct ofl_interval values[region->summary.expression_count + 1];
+    struct ofl_run run; /* the totals are too large to clear each time */
+    run.region = region;
+    run.state = state_of(region);
+    run.slots = slots;
+    run.frame = (struct ofl_frame){&region->summary, slots, NULL, values, NULL};
+    run.state->record->runs++;
+    if (offload_v1_resident)
+        run.frame.space = ofl_enter_space(run.state->site);
+    else /* calls that map memory have gone unseen */
+        ofl_mappings_changed();
+
+    ofl_evaluate(&run.frame);
+    struct ofl_interval trips = ofl_value(&run.frame, region->summary.trips);
+    run.trips = ofl_is_point(trips) && trips.lo > 0 ? trips.lo : 0;
+    bool taken = run.trips ? admit(&run) : false;
+    if (taken)
+        execute(&run);
+    else
+        run.state->record->cpu_iterations += run.trips;
+    if (run.frame.space)
+        ofl_leave_space(run.frame.space);
+    return taken;
+}
+
+void ofl_count_host_run(struct offload_region *region, uint64_t iterations)
+{
+    struct ofl_region_record *record = state_of(region)->record;
+    record->runs++;
+    record->cpu_iterations += iterations;
+}

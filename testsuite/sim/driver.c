@@ -1,0 +1,156 @@
+/* The simulated driver's start-up, context and injected failures. */
+#include <pthread.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "sim.h"
+
+CUresult sim_sticky_error;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pid_t owner; /* the process that called cuInit */
+static bool shut_down;
+static _Thread_local int context_depth;
+static struct CUctx_st {
+    int unused;
+} primary;
+
+CUresult sim_refuse(CUresult error, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    fputs("simulated GPU: ", stderr);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+    va_end(arguments);
+    return error;
+}
+
+static bool must_fail(const char *function)
+{
+    static long calls, calls_of_named;
+    const char *wish = getenv("SIM_FAIL");
+    if (!wish || !*wish)
+        return false;
+    if (*wish != 'c')
+        return ++calls == strtol(wish, NULL, 10);
+    size_t length = strcspn(wish, ":");
+    return length == strcspn(function, "_") && strncmp(wish, function, length) == 0 &&
+           ++calls_of_named >= (wish[length] ? strtol(wish + length + 1, NULL, 10) : 1);
+}
+
+CUresult sim_enter(const char *function, bool needs_context)
+{
+    pthread_mutex_lock(&lock);
+    if (shut_down)
+        return CUDA_ERROR_DEINITIALIZED;
+    if (owner ? owner != getpid() : strcmp(function, "cuInit") != 0)
+        return CUDA_ERROR_NOT_INITIALIZED;
+    if (needs_context && !context_depth)
+        return CUDA_ERROR_INVALID_CONTEXT;
+    if (must_fail(function))
+        return strcmp(function, "cuInit") == 0 ? CUDA_ERROR_NO_DEVICE : CUDA_ERROR_OUT_OF_MEMORY;
+    return needs_context ? sim_sticky_error : CUDA_SUCCESS;
+}
+
+void sim_leave(const CUresult *unused)
+{
+    (void)unused;
+    pthread_mutex_unlock(&lock);
+}
+
+static void shut_down_at_exit(void)
+{
+    shut_down = true;
+}
+
+CUresult cuInit(unsigned flags)
+{
+    SIM_CALL(false);
+    if (!owner)
+        atexit(shut_down_at_exit);
+    owner = getpid();
+    return flags ? CUDA_ERROR_INVALID_VALUE : CUDA_SUCCESS;
+}
+
+CUresult cuGetErrorString(CUresult error, const char **text)
+{
+    *text = error == CUDA_ERROR_OUT_OF_MEMORY     ? "out of memory"
+            : error == CUDA_ERROR_NO_DEVICE       ? "no CUDA-capable device is detected"
+            : error == CUDA_ERROR_ILLEGAL_ADDRESS ? "an illegal memory access was encountered"
+                                                  : "simulated error";
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetCount(int *count)
+{
+    SIM_CALL(false);
+    *count = 1;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGet(CUdevice *device, int ordinal)
+{
+    SIM_CALL(false);
+    *device = 0;
+    return ordinal ? CUDA_ERROR_INVALID_DEVICE : CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetName(char *name, int size, CUdevice device)
+{
+    SIM_CALL(false);
+    snprintf(name, size, "simulated GPU %d", device);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice device)
+{
+    SIM_CALL(false);
+    switch (attribute) {
+    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR:
+    case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT:
+        *value = 8;
+        break;
+    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR:
+        *value = 0;
+        break;
+    case CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR:
+        *value = 256;
+        break;
+    default:
+        return sim_refuse(CUDA_ERROR_INVALID_VALUE, "attribute %d of device %d is not simulated", attribute, device);
+    }
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device)
+{
+    SIM_CALL(false);
+    *context = &primary;
+    return device ? CUDA_ERROR_INVALID_DEVICE : CUDA_SUCCESS;
+}
+
+CUresult cuCtxPushCurrent(CUcontext context)
+{
+    SIM_CALL(false);
+    context_depth += context == &primary;
+    return context == &primary ? CUDA_SUCCESS : CUDA_ERROR_INVALID_CONTEXT;
+}
+
+CUresult cuCtxPopCurrent(CUcontext *context)
+{
+    SIM_CALL(false);
+    *context = &primary;
+    return context_depth-- ? CUDA_SUCCESS : CUDA_ERROR_INVALID_CONTEXT;
+}
+
+CUresult cuCtxSetLimit(CUlimit limit, size_t value)
+{
+    SIM_CALL(true);
+    if (limit != CU_LIMIT_STACK_SIZE || value > (size_t)512 << 10)
+        return CUDA_ERROR_INVALID_VALUE;
+    return CUDA_SUCCESS;
+}

@@ -1,0 +1,66 @@
+/* A stand-in for libcuda.so.1 that is stricter than a GPU.
+ *
+ * Device memory is separate from the host's and starts out poisoned.  Streams put work off until
+ * something waits for it, so a missing wait shows.  Kernels are the plugin's device source, which
+ * simcc compiles for the CPU; one that touches a host or unmapped address fails.
+ *
+ *   SIM_FAIL=cuMemCreate[:N]  that call fails, from its Nth use on
+ *   SIM_FAIL=N                the Nth call of any kind fails, once
+ *   SIM_MEMORY=BYTES          the size of device memory
+ */
+#ifndef SIM_H
+#define SIM_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#pragma GCC visibility push(default)
+#include <cuda.h>
+#pragma GCC visibility pop
+
+/* ---- driver.c ---- */
+
+/* Every entry point starts with this.  It holds the one lock until the function returns. */
+#define SIM_CALL(needs_context) \
+    __attribute__((cleanup(sim_leave))) CUresult sim_state = sim_enter(__func__, needs_context); \
+    if (sim_state != CUDA_SUCCESS) \
+    return sim_state
+
+CUresult sim_enter(const char *function, bool needs_context);
+void sim_leave(const CUresult *unused);
+
+/* Prints the message and returns the error. */
+__attribute__((format(printf, 2, 3))) CUresult sim_refuse(CUresult error, const char *format, ...);
+
+/* Once set, every call returns it, as after a fault on a GPU. */
+extern CUresult sim_sticky_error;
+
+/* ---- memory.c ---- */
+
+enum sim_kind { SIM_RESERVED = 1, SIM_DEVICE = 2, SIM_PINNED = 4 };
+
+struct sim_area {
+    uintptr_t lo, hi;
+    enum sim_kind kind;
+    bool accessible;
+};
+
+/* The accessible area of one of these kinds that holds the address, or null. */
+const struct sim_area *sim_area_at(uintptr_t address, unsigned kinds);
+bool sim_is_all(uintptr_t address, size_t size, unsigned kinds);
+
+/* ---- kernels.c and threads.c ---- */
+
+struct CUfunc_st {
+    void (*code)(const void *argument);
+    size_t argument_size;
+    char name[256];
+};
+
+/* Whether the address is in a module's own variables.  If so, sets the range around it. */
+bool sim_module_holds(uintptr_t address, struct sim_area *area);
+
+CUresult sim_run_kernel(CUfunction kernel, unsigned grid_x, unsigned grid_y, unsigned threads, const void *argument);
+
+#endif

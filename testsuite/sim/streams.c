@@ -1,0 +1,172 @@
+/* Simulated streams.  Work waits in its queue until something waits for it. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "sim.h"
+
+enum { LONGEST_QUEUE = 1024 };
+
+struct CUevent_st {
+    CUstream stream;
+    uint64_t count; /* of the stream's operations that come before it */
+};
+
+struct operation {
+    struct operation *next;
+    enum { COPY, FILL, LAUNCH, FOLLOW } kind;
+    uintptr_t to, from;
+    size_t size;
+    int byte;
+    struct CUevent_st event;
+    CUfunction kernel;
+    unsigned grid_x, grid_y, threads;
+    _Alignas(16) char argument[];
+};
+
+struct CUstream_st {
+    struct operation *first, *last;
+    uint64_t queued, done;
+};
+
+static struct CUstream_st default_stream;
+
+static CUstream resolve(CUstream stream)
+{
+    return stream ? stream : &default_stream;
+}
+
+static void run_until(struct CUevent_st point);
+
+static CUresult run_operation(const struct operation *operation)
+{
+    bool moves = operation->kind == COPY || operation->kind == FILL;
+    if (moves && (!sim_is_all(operation->to, operation->size, SIM_DEVICE | SIM_PINNED) ||
+                  (operation->kind == COPY && !sim_is_all(operation->from, operation->size, SIM_DEVICE | SIM_PINNED))))
+        return sim_refuse(CUDA_ERROR_ILLEGAL_ADDRESS, "memory was unmapped while a copy was queued");
+    if (operation->kind == COPY)
+        memcpy((void *)operation->to, (const void *)operation->from, operation->size);
+    else if (operation->kind == FILL)
+        memset((void *)operation->to, operation->byte, operation->size);
+    else if (operation->kind == FOLLOW)
+        run_until(operation->event);
+    else
+        return sim_run_kernel(operation->kernel, operation->grid_x, operation->grid_y, operation->threads, operation->argument);
+    return sim_sticky_error;
+}
+
+static void run_until(struct CUevent_st point)
+{
+    CUstream stream = point.stream;
+    while (stream && stream->done < point.count && !sim_sticky_error) {
+        struct operation *operation = stream->first;
+        sim_sticky_error = run_operation(operation);
+        stream->first = operation->next;
+        stream->done++;
+        free(operation);
+    }
+}
+
+static CUresult enqueue(CUstream stream, struct operation operation, const void *argument, size_t argument_size)
+{
+    struct operation *queued = malloc(sizeof operation + argument_size);
+    if (!queued)
+        return CUDA_ERROR_OUT_OF_MEMORY;
+    *queued = operation;
+    if (argument)
+        memcpy(queued->argument, argument, argument_size);
+    stream = resolve(stream);
+    *(stream->first ? &stream->last->next : &stream->first) = queued;
+    stream->last = queued;
+    if (++stream->queued > LONGEST_QUEUE)
+        run_until((struct CUevent_st){stream, stream->queued - LONGEST_QUEUE});
+    return CUDA_SUCCESS;
+}
+
+static CUresult enqueue_copy(CUstream stream, uintptr_t to, unsigned to_kind, uintptr_t from, unsigned from_kind, size_t size)
+{
+    if (!sim_is_all(to, size, to_kind) || !sim_is_all(from, size, from_kind))
+        return sim_refuse(CUDA_ERROR_INVALID_VALUE, "a copy of %zu bytes from %#lx to %#lx meets memory that is not mapped, or not pinned", size, from, to);
+    return enqueue(stream, (struct operation){.kind = COPY, .to = to, .from = from, .size = size}, NULL, 0);
+}
+
+CUresult cuMemcpyHtoDAsync(CUdeviceptr to, const void *from, size_t size, CUstream stream)
+{
+    SIM_CALL(true);
+    struct sim_area variables;
+    if (!stream && sim_module_holds(to, &variables)) { /* the one copy from pageable memory that we expect */
+        memcpy((void *)to, from, size);
+        return CUDA_SUCCESS;
+    }
+    return enqueue_copy(stream, to, SIM_DEVICE, (uintptr_t)from, SIM_PINNED, size);
+}
+
+CUresult cuMemcpyDtoHAsync(void *to, CUdeviceptr from, size_t size, CUstream stream)
+{
+    SIM_CALL(true);
+    return enqueue_copy(stream, (uintptr_t)to, SIM_PINNED, from, SIM_DEVICE, size);
+}
+
+CUresult cuMemcpyDtoDAsync(CUdeviceptr to, CUdeviceptr from, size_t size, CUstream stream)
+{
+    SIM_CALL(true);
+    return enqueue_copy(stream, to, SIM_DEVICE, from, SIM_DEVICE, size);
+}
+
+CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char byte, size_t size, CUstream stream)
+{
+    SIM_CALL(true);
+    return enqueue(stream, (struct operation){.kind = FILL, .to = to, .size = size, .byte = byte}, NULL, 0);
+}
+
+CUresult cuLaunchKernel(CUfunction kernel, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned threads, unsigned threads_y,
+                        unsigned threads_z, unsigned shared_bytes, CUstream stream, void **arguments, void **extra)
+{
+    SIM_CALL(true);
+    if (!grid_x || grid_x > INT32_MAX || !grid_y || grid_y > UINT16_MAX || !threads || threads > 1024)
+        return sim_refuse(CUDA_ERROR_INVALID_VALUE, "a grid of %u by %u blocks of %u threads is not valid", grid_x, grid_y, threads);
+    if (grid_z * threads_y * threads_z != 1 || shared_bytes || extra)
+        return sim_refuse(CUDA_ERROR_NOT_SUPPORTED, "this kind of launch is not simulated");
+    struct operation launch = {.kind = LAUNCH, .kernel = kernel, .grid_x = grid_x, .grid_y = grid_y, .threads = threads};
+    return enqueue(stream, launch, arguments[0], kernel->argument_size);
+}
+
+CUresult cuStreamCreate(CUstream *stream, unsigned flags)
+{
+    SIM_CALL(true);
+    *stream = calloc(1, sizeof **stream);
+    return flags == CU_STREAM_NON_BLOCKING ? CUDA_SUCCESS : CUDA_ERROR_NOT_SUPPORTED;
+}
+
+CUresult cuStreamSynchronize(CUstream stream)
+{
+    SIM_CALL(true);
+    run_until((struct CUevent_st){resolve(stream), resolve(stream)->queued});
+    return sim_sticky_error;
+}
+
+CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags)
+{
+    SIM_CALL(true);
+    return flags ? CUDA_ERROR_NOT_SUPPORTED : enqueue(stream, (struct operation){.kind = FOLLOW, .event = *event}, NULL, 0);
+}
+
+CUresult cuEventCreate(CUevent *event, unsigned flags)
+{
+    SIM_CALL(true);
+    *event = calloc(1, sizeof **event);
+    return flags & CU_EVENT_INTERPROCESS ? CUDA_ERROR_NOT_SUPPORTED : CUDA_SUCCESS;
+}
+
+CUresult cuEventRecord(CUevent event, CUstream stream)
+{
+    SIM_CALL(true);
+    *event = (struct CUevent_st){resolve(stream), resolve(stream)->queued};
+    return CUDA_SUCCESS;
+}
+
+CUresult cuEventSynchronize(CUevent event)
+{
+    SIM_CALL(true);
+    run_until(*event);
+    return sim_sticky_error;
+}

@@ -1,0 +1,189 @@
+/* Runs a kernel: one block at a time, its threads as fibers that switch at barriers and shuffles.
+ * Blocks and threads go in falling order, to show code that relies on the usual one. */
+#include <string.h>
+#include <sys/mman.h>
+
+#include "device_calls.h"
+#include "sim.h"
+
+enum { MAX_THREADS = 1024, WARP = 32, STACK_BYTES = 1 << 20, KNOWN_AREAS = 16 };
+
+struct fiber {
+    void *stack_pointer;
+    enum { READY, IN_WARP, IN_BLOCK, ENDED } state;
+    unsigned mask, source;
+    uint64_t given, taken;
+};
+
+struct sim_position sim_position;
+
+static struct {
+    CUfunction kernel;
+    const void *argument;
+    unsigned threads, live, at_barrier;
+    unsigned waiting[MAX_THREADS / WARP], ended[MAX_THREADS / WARP];
+    struct fiber fibers[MAX_THREADS];
+    void *scheduler;
+    char *stacks;
+    CUresult error;
+    struct sim_area known[KNOWN_AREAS]; /* by a hash of the address */
+} run;
+
+/* Saves the registers that a callee must, and goes on from another stack. */
+void sim_switch(void **save, void *resume);
+__asm__(".text\n.hidden sim_switch\nsim_switch:\n"
+        "push %rbp; push %rbx; push %r12; push %r13; push %r14; push %r15\n"
+        "mov %rsp, (%rdi); mov %rsi, %rsp\n"
+        "pop %r15; pop %r14; pop %r13; pop %r12; pop %rbx; pop %rbp; ret\n");
+
+static struct fiber *self(void)
+{
+    return &run.fibers[sim_position.thread.x];
+}
+
+static void yield(void)
+{
+    sim_switch(&self()->stack_pointer, run.scheduler);
+}
+
+static void release_block(void)
+{
+    if (run.at_barrier < run.live)
+        return;
+    run.at_barrier = 0;
+    for (unsigned k = 0; k < run.threads; k++)
+        if (run.fibers[k].state == IN_BLOCK)
+            run.fibers[k].state = READY;
+}
+
+static void release_lanes(unsigned warp, unsigned mask)
+{
+    struct fiber *lanes = &run.fibers[(size_t)warp * WARP];
+    if (((run.waiting[warp] | run.ended[warp]) & mask) != mask)
+        return;
+    for (unsigned k = 0; k < WARP; k++)
+        if ((mask & run.waiting[warp]) >> k & 1 && lanes[k].mask != mask)
+            return;
+    for (unsigned k = 0; k < WARP; k++)
+        if ((mask & run.waiting[warp]) >> k & 1) {
+            lanes[k].taken = mask >> lanes[k].source & 1 ? lanes[lanes[k].source].given : 0xf5f5f5f5f5f5f5f5;
+            lanes[k].state = READY;
+        }
+    run.waiting[warp] &= ~mask;
+}
+
+void sim_exit_thread(void)
+{
+    unsigned warp = sim_position.thread.x / WARP;
+    self()->state = ENDED;
+    run.ended[warp] |= 1U << sim_position.thread.x % WARP;
+    run.live--;
+    if (run.at_barrier)
+        release_block();
+    for (unsigned k = 0; run.waiting[warp] && k < WARP; k++)
+        if (run.waiting[warp] >> k & 1)
+            release_lanes(warp, run.fibers[warp * WARP + k].mask);
+    yield();
+    __builtin_unreachable();
+}
+
+void sim_sync_block(void)
+{
+    self()->state = IN_BLOCK;
+    run.at_barrier++;
+    release_block();
+    yield();
+}
+
+uint64_t sim_shuffle(unsigned mask, uint64_t value, unsigned source)
+{
+    struct fiber *fiber = self();
+    *fiber = (struct fiber){.state = IN_WARP, .mask = mask, .source = source % WARP, .given = value};
+    run.waiting[sim_position.thread.x / WARP] |= 1U << sim_position.thread.x % WARP;
+    release_lanes(sim_position.thread.x / WARP, mask);
+    yield();
+    return fiber->taken;
+}
+
+static char *stack_of(unsigned thread)
+{
+    /* Staggered, so that the stacks' tops do not fight for one cache set. */
+    return run.stacks + (size_t)thread * (STACK_BYTES + 320);
+}
+
+int sim_is_global(const void *address)
+{
+    struct sim_area area;
+    return (uintptr_t)((const char *)address - stack_of(sim_position.thread.x)) >= STACK_BYTES &&
+           (sim_area_at((uintptr_t)address, SIM_DEVICE | SIM_PINNED) || !sim_module_holds((uintptr_t)address, &area));
+}
+
+static void fail(CUresult error, const char *what, uintptr_t address)
+{
+    run.error = sim_refuse(error, "%s: thread %u of block (%u, %u) touched %#lx, %s", run.kernel->name, sim_position.thread.x,
+                           sim_position.block.x, sim_position.block.y, address, what);
+    yield();
+}
+
+void sim_check(uintptr_t address, size_t size, size_t alignment)
+{
+    if (address - (uintptr_t)stack_of(sim_position.thread.x) < STACK_BYTES || address - (uintptr_t)run.argument < run.kernel->argument_size)
+        return;
+    if (address & (alignment - 1))
+        fail(CUDA_ERROR_MISALIGNED_ADDRESS, "which is not aligned", address);
+    struct sim_area *known = &run.known[((address >> 12) ^ (address >> 21) ^ (address >> 40)) % KNOWN_AREAS];
+    if (known->lo <= address && address + size <= known->hi)
+        return;
+    if (sim_is_all(address, size, SIM_DEVICE | SIM_PINNED))
+        *known = *sim_area_at(address, SIM_DEVICE | SIM_PINNED);
+    else if (!sim_module_holds(address, known))
+        fail(CUDA_ERROR_ILLEGAL_ADDRESS, "which is not device memory", address);
+}
+
+static void start_thread(void)
+{
+    run.kernel->code(run.argument);
+    sim_exit_thread();
+}
+
+static void run_block(void)
+{
+    run.live = run.threads;
+    run.at_barrier = 0;
+    memset(run.waiting, 0, sizeof run.waiting);
+    memset(run.ended, 0, sizeof run.ended);
+    for (unsigned k = 0; k < run.threads; k++) {
+        uintptr_t *top = (uintptr_t *)(stack_of(k) + STACK_BYTES) - 2;
+        *top = (uintptr_t)start_thread;
+        run.fibers[k] = (struct fiber){.stack_pointer = top - 6};
+    }
+    while (run.live && !run.error) {
+        bool progress = false;
+        for (unsigned k = run.threads; k-- && !run.error;)
+            if (run.fibers[k].state == READY) {
+                sim_position.thread.x = k;
+                sim_switch(&run.scheduler, run.fibers[k].stack_pointer);
+                progress = true;
+            }
+        if (!progress)
+            run.error = sim_refuse(CUDA_ERROR_LAUNCH_TIMEOUT, "%s: threads wait for each other at different barriers", run.kernel->name);
+    }
+}
+
+CUresult sim_run_kernel(CUfunction kernel, unsigned grid_x, unsigned grid_y, unsigned threads, const void *argument)
+{
+    if (!run.stacks)
+        run.stacks = mmap(NULL, (size_t)2 * MAX_THREADS * STACK_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    run.kernel = kernel;
+    run.argument = argument;
+    run.threads = threads;
+    memset(run.known, 0, sizeof run.known);
+    sim_position.grid = (struct sim_index){grid_x, grid_y};
+    sim_position.threads = (struct sim_index){threads, 1};
+    for (unsigned y = grid_y; y-- && !run.error;)
+        for (unsigned x = grid_x; x-- && !run.error;) {
+            sim_position.block = (struct sim_index){x, y};
+            run_block();
+        }
+    return run.error;
+}
