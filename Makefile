@@ -39,13 +39,14 @@ $(BUILD)/offload.so: $(PLUGIN_OBJECTS) plugin/exports.map
 	$(CXX) -shared $(LDFLAGS) -Wl,--version-script=plugin/exports.map $(PLUGIN_OBJECTS) $(PLUGIN_LIBS) -o $@
 
 # GCC's headers are most of the time that each file takes, so they are compiled once.
-$(BUILD)/plugin/gcc.h.gch: plugin/gcc.h include/offload_abi.h include/offload_launch.h
+PRECOMPILED ?= $(BUILD)/plugin/gcc.h
+$(PRECOMPILED).gch: plugin/gcc.h
 	@mkdir -p $(@D)
 	$(CXX) $(PLUGIN_FLAGS) $(WARNINGS) $(CXXFLAGS) -x c++-header $< -o $@
 
-$(BUILD)/plugin/%.o: plugin/%.cc $(BUILD)/plugin/gcc.h.gch
+$(BUILD)/plugin/%.o: plugin/%.cc $(PRECOMPILED).gch
 	@mkdir -p $(@D)
-	$(CXX) $(PLUGIN_FLAGS) $(WARNINGS) $(CXXFLAGS) -include $(BUILD)/plugin/gcc.h -Wa,-I$(BUILD)/plugin -MMD -MP -c $< -o $@
+	$(CXX) $(PLUGIN_FLAGS) $(WARNINGS) $(CXXFLAGS) -include $(PRECOMPILED) -Wa,-I$(BUILD)/plugin -MMD -MP -c $< -o $@
 
 $(BUILD)/plugin/emit/cuda_source.o: $(BUILD)/plugin/device_prelude.cuh
 $(BUILD)/plugin/device_prelude.cuh: $(DEVICE_HEADERS)

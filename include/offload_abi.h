@@ -48,15 +48,15 @@ struct offload_expression {
 enum offload_access_flags {
     OFFLOAD_READ = 1,
     OFFLOAD_WRITE = 2,
-    OFFLOAD_CERTAIN = 4,   /* every byte described is touched */
-    OFFLOAD_POINTERS = 8,  /* what is written may hold a pointer */
-    OFFLOAD_BACKWARD = 16, /* the base may point just past its object */
-    OFFLOAD_UPDATE = 32,   /* atomic; or, for a read, one that only feeds an update */
-    OFFLOAD_BY_VALUE = 64, /* passed to the region in a slot: kernels do not touch it */
-    OFFLOAD_CALLEES = 128, /* stands for all that the called functions read, or write */
+    OFFLOAD_CERTAIN = 4,     /* every byte described is touched */
+    OFFLOAD_POINTERS = 8,    /* what is written may hold a pointer */
+    OFFLOAD_BACKWARD = 16,   /* the base may point just past its object */
+    OFFLOAD_UPDATE = 32,     /* atomic; or, for a read, one that only feeds an update */
+    OFFLOAD_BY_VALUE = 64,   /* passed to the region in a slot: kernels do not touch it */
+    OFFLOAD_CALLEES = 128,   /* stands for all that the called functions read, or write */
     OFFLOAD_INDIRECT = 1024, /* the offset comes from data, and stays in the base's allocation */
-    OFFLOAD_ONWARD = 256,  /* guards only: from the address to the end of its allocation */
-    OFFLOAD_STRING = 512   /* guards only: up to the first zero byte */
+    OFFLOAD_ONWARD = 256,    /* guards only: from the address to the end of its allocation */
+    OFFLOAD_STRING = 512     /* guards only: up to the first zero byte */
 };
 
 struct offload_axis {

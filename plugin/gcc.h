@@ -58,8 +58,6 @@
 #include "varasm.h"
 // clang-format on
 
-#include "offload_abi.h"
-
 namespace offload {
 
 using std::string;

@@ -7,12 +7,12 @@
 //
 // Regions come before any optimisation, so that they look the same at every -O level.  Guards come
 // after early inlining, so that more of them can be hoisted, and before LTO streams the code out.
+#include "emit/runtime.h"
 #include "front/directive.h"
 #include "guards/guards.h"
 #include "langhooks.h"
 #include "plugin-version.h"
 #include "region/regions.h"
-#include "emit/runtime.h"
 
 __attribute__((visibility("default"))) int plugin_is_GPL_compatible;
 
@@ -88,8 +88,9 @@ __attribute__((visibility("default"))) int plugin_init(plugin_name_args *info,
     }
     for (int k = 0; k < info->argc; k++)
         if (!read_argument(info->argv[k])) {
-            error("bad plugin argument %<-fplugin-arg-%s-%s%s%s%>", info->base_name, info->argv[k].key,
-                  info->argv[k].value ? "=" : "", info->argv[k].value ? info->argv[k].value : "");
+            error("bad plugin argument %<-fplugin-arg-%s-%s%s%s%>", info->base_name,
+                  info->argv[k].key, info->argv[k].value ? "=" : "",
+                  info->argv[k].value ? info->argv[k].value : "");
             inform(UNKNOWN_LOCATION, "the arguments are %<report%>, %<auto%>, %<arch=sm_90[,...]%> "
                                      "and %<keep=DIR%>");
             return 1;

@@ -14,16 +14,20 @@ string name_of_pointer(const Value *pointer)
     return pointer->name.empty() ? "memory" : pointer->name;
 }
 
-Access describe_access(Evolution &evolution, Value *value, Value *address, const Poly &width, unsigned flags)
+Access describe_access(Evolution &evolution, Value *value, Value *address, const Poly &width,
+                       unsigned flags)
 {
     Value *base = evolution.base_of(address);
-    Poly start = evolution.at(base, value->block), offset = evolution.at(address, value->block) - start;
+    Poly start = evolution.at(base, value->block),
+         offset = evolution.at(address, value->block) - start;
     if (evolution.value(address) == evolution.unknown(address) && address != base)
         offset = evolution.unknown(address); // the sum was too large to keep
     if (value->moves_pointers && (flags & OFFLOAD_WRITE))
         flags |= OFFLOAD_POINTERS;
-    return {value, address, base, start, offset, width, flags,
-            object_of(base) || value->name.empty() ? name_of_pointer(base) : value->name};
+    return {value,  address,
+            base,   start,
+            offset, width,
+            flags,  object_of(base) || value->name.empty() ? name_of_pointer(base) : value->name};
 }
 
 static void add_library_accesses(Evolution &evolution, Value *call, vector<Access> &accesses)
@@ -32,11 +36,12 @@ static void add_library_accesses(Evolution &evolution, Value *call, vector<Acces
         char effect = call->library->effect(k);
         if (effect == '-')
             continue;
-        Poly width = effect == 's' ? evolution.unknown(call->args[k])
+        Poly width = effect == 's'   ? evolution.unknown(call->args[k])
                      : effect == 'n' ? evolution.at(call->args.back(), call->block)
                                      : Poly(int_size_in_bytes(item_type(call->node, k)));
-        unsigned flags = effect == 'w' ? OFFLOAD_WRITE
-                         : effect == 'a' ? OFFLOAD_READ | OFFLOAD_WRITE | OFFLOAD_UPDATE | (width == 8 ? OFFLOAD_POINTERS : 0)
+        unsigned flags = effect == 'w'   ? OFFLOAD_WRITE
+                         : effect == 'a' ? OFFLOAD_READ | OFFLOAD_WRITE | OFFLOAD_UPDATE |
+                                               (width == 8 ? OFFLOAD_POINTERS : 0)
                                          : OFFLOAD_READ;
         accesses.push_back(describe_access(evolution, call, call->args[k], width, flags));
     }
@@ -47,10 +52,12 @@ vector<Access> find_accesses(Function &function, Evolution &evolution)
     vector<Access> accesses;
     for (Value *value : function.values()) {
         auto add = [&](size_t argument, const Poly &width, unsigned flags) {
-            accesses.push_back(describe_access(evolution, value, value->args[argument], width, flags));
+            accesses.push_back(
+                describe_access(evolution, value, value->args[argument], width, flags));
         };
         if (value->op == Op::load || value->op == Op::store)
-            add(0, value->size < 0 ? evolution.unknown(value) : value->size, value->op == Op::load ? OFFLOAD_READ : OFFLOAD_WRITE);
+            add(0, value->size < 0 ? evolution.unknown(value) : value->size,
+                value->op == Op::load ? OFFLOAD_READ : OFFLOAD_WRITE);
         if (value->op == Op::copy)
             add(1, evolution.at(value->args[2], value->block), OFFLOAD_READ);
         if (value->op == Op::copy || value->op == Op::fill)
@@ -63,7 +70,8 @@ vector<Access> find_accesses(Function &function, Evolution &evolution)
 
 bool may_alias(const Access &a, const Access &b)
 {
-    return a.start == b.start || (!are_distinct_objects(a.base, b.base) && alias_sets_conflict_p(a.value->alias, b.value->alias));
+    return a.start == b.start || (!are_distinct_objects(a.base, b.base) &&
+                                  alias_sets_conflict_p(a.value->alias, b.value->alias));
 }
 
 bool is_certain(Evolution &evolution, const Loop *loop, const vector<const Block *> &blocks)
@@ -71,8 +79,9 @@ bool is_certain(Evolution &evolution, const Loop *loop, const vector<const Block
     vector<const Block *> passed = blocks;
     for (const Loop *inner = blocks[0]->loop; inner; inner = inner->parent) {
         const Count &count = evolution.count(inner);
-        if (!count.known || inner->has_other_exits || !evolution.is_fixed(count.first) || !evolution.is_fixed(count.last) ||
-            !always_passes(inner, passed) || !all_of(passed, [&](const Block *b) { return is_in_body(inner, b); }))
+        if (!count.known || inner->has_other_exits || !evolution.is_fixed(count.first) ||
+            !evolution.is_fixed(count.last) || !always_passes(inner, passed) ||
+            !all_of(passed, [&](const Block *b) { return is_in_body(inner, b); }))
             return false;
         if (inner == loop)
             return true;

@@ -8,12 +8,13 @@ namespace offload {
 
 // `width` bytes at base + offset.
 struct Access {
-    Value *value;   // what makes it
+    Value *value; // what makes it
     Value *address;
-    Value *base;    // a local, or where a pointer enters: an input, a load, a phi and so on
-    Poly start;     // the base
+    Value *base; // a local, or where a pointer enters: an input, a load, a phi and so on
+    Poly start;  // the base
     Poly offset, width;
-    unsigned flags; // offload_access_flags: read, write, pointers; update if it is atomic as written
+    unsigned
+        flags; // offload_access_flags: read, write, pointers; update if it is atomic as written
     string name;
 
     bool reads() const { return flags & OFFLOAD_READ; }
@@ -25,7 +26,8 @@ struct Access {
 vector<Access> find_accesses(Function &function, Evolution &evolution);
 
 // The access of `width` bytes that `value` makes through one of its arguments.
-Access describe_access(Evolution &evolution, Value *value, Value *address, const Poly &width, unsigned flags);
+Access describe_access(Evolution &evolution, Value *value, Value *address, const Poly &width,
+                       unsigned flags);
 
 // False if the types or the objects show that they never touch the same byte.
 bool may_alias(const Access &a, const Access &b);

@@ -28,12 +28,16 @@ bool implies(const Value *whole, bool whole_outcome, const Value *test, bool out
     if (whole == test)
         return whole_outcome == outcome;
     return whole->is(Op::binary, whole_outcome ? BIT_AND_EXPR : BIT_IOR_EXPR) &&
-           any_of(whole->args, [&](Value *part) { return implies(part, whole_outcome, test, outcome); });
+           any_of(whole->args,
+                  [&](Value *part) { return implies(part, whole_outcome, test, outcome); });
 }
 
 class Classifier {
 public:
-    Classifier(const Users &users, const Loop *loop, Value *phi) : users(users), loop(loop), result{phi} {}
+    Classifier(const Users &users, const Loop *loop, Value *phi)
+        : users(users), loop(loop), result{phi}
+    {
+    }
 
     // Values that are assigned only where this variable's tests say.
     vector<Value *> tainted;
@@ -84,10 +88,12 @@ private:
             if (is_branched_on(member))
                 strays.push_back(member);
             for (Value *user : users_of(member)) {
-                size_t position = std::find(user->args.begin(), user->args.end(), member) - user->args.begin();
+                size_t position =
+                    std::find(user->args.begin(), user->args.end(), member) - user->args.begin();
                 auto step = combiner_of(user, position);
                 bool joins = step || keeps_variable(user, result.phi->type) ||
-                             (is_choice(user, position) && (user->block != loop->header || user == result.phi));
+                             (is_choice(user, position) &&
+                              (user->block != loop->header || user == result.phi));
                 if (step)
                     steps.insert(*step);
                 if (!joins)
@@ -104,7 +110,8 @@ private:
         std::function<bool(Value *, bool)> leads = [&](Value *value, bool computed) {
             if (value == result.phi)
                 return computed;
-            if (!loop->contains(value) || value->block == loop->header || !seen.insert(value).second)
+            if (!loop->contains(value) || value->block == loop->header ||
+                !seen.insert(value).second)
                 return false;
             for (size_t k = value->op == Op::select; k < value->args.size(); k++)
                 if (leads(value->args[k], computed || !is_choice(value, k)))
@@ -118,7 +125,8 @@ private:
     {
         return all_of(result.web, [&](Value *member) {
             return member->op == Op::phi || member->op == Op::select ||
-                   std::count_if(member->args.begin(), member->args.end(), [&](Value *arg) { return in_web(arg); }) == 1;
+                   std::count_if(member->args.begin(), member->args.end(),
+                                 [&](Value *arg) { return in_web(arg); }) == 1;
         });
     }
 
@@ -137,11 +145,14 @@ private:
         for (Value *test : tests)
             for (bool outcome : {true, false}) {
                 size_t old = in_web(test->args[1]);
-                bool guards = user->op == Op::select && implies(user->args[0], position == 1, test, outcome);
-                const Block *place = user->op == Op::phi ? user->block->predecessors[position] : user->block;
+                bool guards =
+                    user->op == Op::select && implies(user->args[0], position == 1, test, outcome);
+                const Block *place =
+                    user->op == Op::phi ? user->block->predecessors[position] : user->block;
                 for (const Block *block : loop->blocks)
                     for (bool taken : {true, false})
-                        guards |= block->test && implies(block->test, taken, test, outcome) && is_under(block, taken, place);
+                        guards |= block->test && implies(block->test, taken, test, outcome) &&
+                                  is_under(block, taken, place);
                 if (guards && is_same_quantity(test->args[1 - old], user->args[position]))
                     return extremum_of(test, old, outcome);
             }
@@ -153,7 +164,8 @@ private:
     bool trace_condition(const Value *condition)
     {
         for (Value *user : users_of(condition)) {
-            if (user->op == Op::select && user->args[0] == condition && user->args[1] != condition && user->args[2] != condition)
+            if (user->op == Op::select && user->args[0] == condition &&
+                user->args[1] != condition && user->args[2] != condition)
                 tainted.push_back(user);
             else if (user->type != bool_type() || user->op != Op::binary || !trace_condition(user))
                 return false;
@@ -188,17 +200,23 @@ private:
                 return false;
             found.insert(*guard);
         }
-        if (found.size() != 1 || !steps.empty() || !all_of(tests, [&](Value *test) { return in_web(test->args[0]) != in_web(test->args[1]) && trace_condition(test); }))
+        if (found.size() != 1 || !steps.empty() || !all_of(tests, [&](Value *test) {
+                return in_web(test->args[0]) != in_web(test->args[1]) && trace_condition(test);
+            }))
             return false;
         result.combiner = *found.begin();
         erase_if(tainted, [&](Value *value) { return in_web(value); });
         if (tainted.empty())
-            result.combiner = result.combiner == OFFLOAD_FIRST_MIN || result.combiner == OFFLOAD_LAST_MIN ? OFFLOAD_MIN : OFFLOAD_MAX;
+            result.combiner =
+                result.combiner == OFFLOAD_FIRST_MIN || result.combiner == OFFLOAD_LAST_MIN
+                    ? OFFLOAD_MIN
+                    : OFFLOAD_MAX;
         return true;
     }
 
     // The truth of a value when the variable has the one that absorbs: false for &&, true for ||.
-    std::optional<bool> truth(const Value *value, bool absorbing, std::set<const Value *> &assumed) const
+    std::optional<bool> truth(const Value *value, bool absorbing,
+                              std::set<const Value *> &assumed) const
     {
         auto of = [&](size_t k) { return truth(value->args[k], absorbing, assumed); };
         if (auto constant = as_integer(value))
@@ -221,7 +239,8 @@ private:
             return absorbing;
         bool absorbs = true;
         for (size_t k = 0; k < value->args.size(); k++)
-            absorbs = absorbs && (!is_reached(value->block->predecessors[k], absorbing, assumed) || of(k) == absorbing);
+            absorbs = absorbs && (!is_reached(value->block->predecessors[k], absorbing, assumed) ||
+                                  of(k) == absorbing);
         assumed.erase(value);
         return absorbs ? std::optional(absorbing) : std::nullopt;
     }
@@ -232,7 +251,9 @@ private:
         for (const Block *block : loop->blocks) {
             if (block == place || !reached.count(block))
                 continue;
-            auto known = block->test && block->order < place->order ? truth(block->test, absorbing, assumed) : std::nullopt;
+            auto known = block->test && block->order < place->order
+                             ? truth(block->test, absorbing, assumed)
+                             : std::nullopt;
             for (size_t k = 0; k < block->successors.size(); k++)
                 if (!known || *known == (k == 0))
                     reached.insert(block->successors[k]);
@@ -242,7 +263,8 @@ private:
 
     bool is_truth_value(const Value *value, int depth = 0) const
     {
-        if (in_web(value) || value->type == bool_type() || as_integer(value) == 0 || as_integer(value) == 1)
+        if (in_web(value) || value->type == bool_type() || as_integer(value) == 0 ||
+            as_integer(value) == 1)
             return true;
         return depth < 8 && (value->op == Op::convert || value->op == Op::phi) &&
                all_of(value->args, [&](Value *arg) { return is_truth_value(arg, depth + 1); });
@@ -253,10 +275,13 @@ private:
         if (!is_integer(value->type) || (value->block == loop->header && value != result.phi))
             return false;
         if (value->op == Op::compare)
-            return (value->code == EQ_EXPR || value->code == NE_EXPR) && as_integer(value->args[1]) == 0;
-        bool fits = value->op == Op::phi || value->op == Op::select || value->op == Op::convert || value->code == BIT_AND_EXPR ||
-                    value->code == BIT_IOR_EXPR || (value->code == BIT_NOT_EXPR && value->type == bool_type());
-        return fits && (value == result.phi || all_of(value->args, [&](Value *arg) { return is_truth_value(arg); }));
+            return (value->code == EQ_EXPR || value->code == NE_EXPR) &&
+                   as_integer(value->args[1]) == 0;
+        bool fits = value->op == Op::phi || value->op == Op::select || value->op == Op::convert ||
+                    value->code == BIT_AND_EXPR || value->code == BIT_IOR_EXPR ||
+                    (value->code == BIT_NOT_EXPR && value->type == bool_type());
+        return fits && (value == result.phi ||
+                        all_of(value->args, [&](Value *arg) { return is_truth_value(arg); }));
     }
 
     // ok = ok && e, and its like for ||.
@@ -269,7 +294,9 @@ private:
                 if (branch->test != result.web[k])
                     continue;
                 Controlled controlled = controlled_by(branch, loop);
-                if (!controlled.join || any_of(controlled.blocks, [](Block *b) { return any_of(b->values, has_effect); }))
+                if (!controlled.join || any_of(controlled.blocks, [](Block *b) {
+                        return any_of(b->values, has_effect);
+                    }))
                     return false;
                 for (Value *phi : controlled.join->phis())
                     next.push_back(phi);
@@ -280,7 +307,8 @@ private:
         }
         std::set<const Value *> assumed;
         bool absorbing = logic == OFFLOAD_ANY;
-        if (!all_of(result.web, [&](Value *value) { return is_logical_step(value); }) || !in_web(loop->next(result.phi)) ||
+        if (!all_of(result.web, [&](Value *value) { return is_logical_step(value); }) ||
+            !in_web(loop->next(result.phi)) ||
             truth(loop->next(result.phi), absorbing, assumed) != absorbing)
             return false;
         result.role = Role::combined;
@@ -307,7 +335,8 @@ void attach_payloads(Carried &key, const vector<Value *> &tainted, vector<Carrie
     auto owner = [&](Value *value) {
         return std::find_if(all.begin(), all.end(), [&](const Carried &other) {
             return other.role == Role::combined && contains(other.web, value) &&
-                   (other.combiner == OFFLOAD_LAST || other.key == key.phi) && are_assigned_together(key, other);
+                   (other.combiner == OFFLOAD_LAST || other.key == key.phi) &&
+                   are_assigned_together(key, other);
         });
     };
     for (Value *value : tainted) {
@@ -329,7 +358,8 @@ vector<std::pair<Value *, size_t>> Carried::assignments() const
     const Loop *loop = phi->block->loop;
     for (Value *member : web)
         for (size_t k = 0; k < member->args.size(); k++)
-            if (is_choice(member, k) && !contains(web, member->args[k]) && (member != phi || phi->block->predecessors[k] == loop->latch))
+            if (is_choice(member, k) && !contains(web, member->args[k]) &&
+                (member != phi || phi->block->predecessors[k] == loop->latch))
                 found.emplace_back(member, k);
     return found;
 }
@@ -337,11 +367,14 @@ vector<std::pair<Value *, size_t>> Carried::assignments() const
 std::optional<offload_combiner> combiner_of(const Value *operation, size_t position)
 {
     static const std::map<tree_code, offload_combiner> by_code = {
-        {PLUS_EXPR, OFFLOAD_SUM}, {MULT_EXPR, OFFLOAD_PRODUCT}, {MIN_EXPR, OFFLOAD_MIN}, {MAX_EXPR, OFFLOAD_MAX},
-        {BIT_AND_EXPR, OFFLOAD_BIT_AND}, {BIT_IOR_EXPR, OFFLOAD_BIT_OR}, {BIT_XOR_EXPR, OFFLOAD_BIT_XOR}};
+        {PLUS_EXPR, OFFLOAD_SUM},        {MULT_EXPR, OFFLOAD_PRODUCT},
+        {MIN_EXPR, OFFLOAD_MIN},         {MAX_EXPR, OFFLOAD_MAX},
+        {BIT_AND_EXPR, OFFLOAD_BIT_AND}, {BIT_IOR_EXPR, OFFLOAD_BIT_OR},
+        {BIT_XOR_EXPR, OFFLOAD_BIT_XOR}};
     if (operation->op == Op::binary && by_code.count(operation->code))
         return by_code.at(operation->code);
-    if (operation->op == Op::binary && position == 0 && (operation->code == MINUS_EXPR || operation->code == RDIV_EXPR))
+    if (operation->op == Op::binary && position == 0 &&
+        (operation->code == MINUS_EXPR || operation->code == RDIV_EXPR))
         return operation->code == MINUS_EXPR ? OFFLOAD_SUM : OFFLOAD_PRODUCT;
     string name = operation->op == Op::library ? operation->library->device_name : "";
     if (name == "fmin" || name == "fminf")
@@ -356,31 +389,39 @@ std::optional<offload_combiner> combiner_of(const Value *operation, size_t posit
 bool keeps_variable(const Value *conversion, tree type)
 {
     return conversion->op == Op::convert && is_real(conversion->type) == is_real(type) &&
-           is_pointer(conversion->type) == is_pointer(type) && TYPE_PRECISION(conversion->type) >= TYPE_PRECISION(type);
+           is_pointer(conversion->type) == is_pointer(type) &&
+           TYPE_PRECISION(conversion->type) >= TYPE_PRECISION(type);
 }
 
 bool is_same_quantity(const Value *a, const Value *b)
 {
     auto bare = [](const Value *value) {
-        while (value->op == Op::convert && TYPE_PRECISION(value->type) >= TYPE_PRECISION(value->args[0]->type))
+        while (value->op == Op::convert &&
+               TYPE_PRECISION(value->type) >= TYPE_PRECISION(value->args[0]->type))
             value = value->args[0];
         return value;
     };
     // A double is compared with a float variable, and rounded when it is assigned.
-    return bare(a) == bare(b) || (b->op == Op::convert && is_real(b->type) && bare(b->args[0]) == bare(a));
+    return bare(a) == bare(b) ||
+           (b->op == Op::convert && is_real(b->type) && bare(b->args[0]) == bare(a));
 }
 
 std::optional<offload_combiner> extremum_of(const Value *test, size_t old_position, bool outcome)
 {
-    tree_code relation = old_position ? test->code : swap_tree_comparison(test->code); // new against old
+    tree_code relation =
+        old_position ? test->code : swap_tree_comparison(test->code); // new against old
     switch (outcome ? relation : invert_tree_comparison(relation, false)) {
-    case LT_EXPR: case UNLT_EXPR:
+    case LT_EXPR:
+    case UNLT_EXPR:
         return OFFLOAD_FIRST_MIN;
-    case LE_EXPR: case UNLE_EXPR:
+    case LE_EXPR:
+    case UNLE_EXPR:
         return OFFLOAD_LAST_MIN;
-    case GT_EXPR: case UNGT_EXPR:
+    case GT_EXPR:
+    case UNGT_EXPR:
         return OFFLOAD_FIRST_MAX;
-    case GE_EXPR: case UNGE_EXPR:
+    case GE_EXPR:
+    case UNGE_EXPR:
         return OFFLOAD_LAST_MAX;
     default:
         return {};
@@ -395,7 +436,9 @@ vector<Carried> classify_carried(Function &function, Evolution &evolution, const
     for (Value *phi : loop->header->phis()) {
         Classifier classifier(users, loop, phi);
         auto counter = evolution.progression(phi, loop);
-        all.push_back(counter && !evolution.is_from_data(counter->step) ? Carried{phi, Role::counter} : classifier.classify());
+        all.push_back(counter && !evolution.is_from_data(counter->step)
+                          ? Carried{phi, Role::counter}
+                          : classifier.classify());
         tainted.push_back(classifier.tainted);
     }
     for (size_t k = 0; k < all.size(); k++)
@@ -404,7 +447,8 @@ vector<Carried> classify_carried(Function &function, Evolution &evolution, const
     for (const Carried &variable : all) {
         if (!variable.key)
             ordered.push_back(variable);
-        std::copy_if(all.begin(), all.end(), back_inserter(ordered), [&](const Carried &other) { return other.key == variable.phi; });
+        std::copy_if(all.begin(), all.end(), back_inserter(ordered),
+                     [&](const Carried &other) { return other.key == variable.phi; });
     }
     return ordered;
 }

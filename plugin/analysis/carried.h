@@ -16,9 +16,9 @@ struct Carried {
     Value *phi;
     Role role = Role::dependence;
     offload_combiner combiner = OFFLOAD_LAST;
-    vector<Value *> web = {}; // the values that stand for the variable, from the phi on
-    Value *key = nullptr;     // of a payload: the phi of the minimum or maximum that it goes with
-    Value *use = nullptr;     // of a dependence: a value that uses the variable
+    vector<Value *> web = {};  // the values that stand for the variable, from the phi on
+    Value *key = nullptr;      // of a payload: the phi of the minimum or maximum that it goes with
+    Value *use = nullptr;      // of a dependence: a value that uses the variable
     bool feeds_itself = false; // of a dependence: the new value is computed from the old
 
     bool has_position() const { return combiner >= OFFLOAD_LAST; }
@@ -29,7 +29,8 @@ struct Carried {
 // One for each phi of the loop's header.  A key comes just before its payloads.
 vector<Carried> classify_carried(Function &function, Evolution &evolution, const Loop *loop);
 
-// How an operation combines its operand at `position` with the other, if that is a reduction's step.
+// How an operation combines its operand at `position` with the other, if that is a reduction's
+// step.
 std::optional<offload_combiner> combiner_of(const Value *operation, size_t position);
 
 // Whether one value is the other, converted or not.

@@ -9,7 +9,8 @@ bool Evolution::is_invariant_in(Value *of, const Loop *loop)
 {
     std::set<const Value *> seen;
     std::function<bool(Value *)> meets_no_phi = [&](Value *v) {
-        return !loop->contains(v) || !seen.insert(v).second || (v->op != Op::phi && all_of(v->args, meets_no_phi));
+        return !loop->contains(v) || !seen.insert(v).second ||
+               (v->op != Op::phi && all_of(v->args, meets_no_phi));
     };
     return meets_no_phi(of) && !varies_with(seen_from(value(of), loop->header, true), loop);
 }
@@ -19,7 +20,9 @@ bool Evolution::is_invariant_in(Value *of, const Loop *loop)
 std::optional<Progression> Evolution::follow(Value *of, const Loop *loop, Value *stop)
 {
     if (of->op == Op::phi && of->block == loop->header)
-        return !stop ? progression(of, loop) : of == stop ? std::optional(Progression{of, 0, 0, {}}) : std::nullopt;
+        return !stop        ? progression(of, loop)
+               : of == stop ? std::optional(Progression{of, 0, 0, {}})
+                            : std::nullopt;
     if (!loop->contains(of) || (!is_integer(of->type) && !is_pointer(of->type)) ||
         (stop && TYPE_PRECISION(of->type) < TYPE_PRECISION(stop->type)))
         return {};
@@ -27,15 +30,22 @@ std::optional<Progression> Evolution::follow(Value *of, const Loop *loop, Value 
     bool wraps = is_integer(of->type) && !TYPE_OVERFLOW_UNDEFINED(of->type);
     if (of->op == Op::convert) {
         result = follow(of->args[0], loop, stop);
-        wraps = !int_fits_type_p(TYPE_MIN_VALUE(is_integer(of->args[0]->type) ? of->args[0]->type : size_type()), is_integer(of->type) ? of->type : size_type()) ||
-                TYPE_PRECISION(of->type) < TYPE_PRECISION(of->args[0]->type) + (TYPE_UNSIGNED(of->args[0]->type) && !TYPE_UNSIGNED(of->type));
-    } else if (of->op == Op::binary && (of->code == PLUS_EXPR || of->code == POINTER_PLUS_EXPR || of->code == MINUS_EXPR)) {
+        wraps = !int_fits_type_p(
+                    TYPE_MIN_VALUE(is_integer(of->args[0]->type) ? of->args[0]->type : size_type()),
+                    is_integer(of->type) ? of->type : size_type()) ||
+                TYPE_PRECISION(of->type) <
+                    TYPE_PRECISION(of->args[0]->type) +
+                        (TYPE_UNSIGNED(of->args[0]->type) && !TYPE_UNSIGNED(of->type));
+    } else if (of->op == Op::binary &&
+               (of->code == PLUS_EXPR || of->code == POINTER_PLUS_EXPR || of->code == MINUS_EXPR)) {
         size_t fixed = of->code == PLUS_EXPR && is_invariant_in(of->args[0], loop) ? 0 : 1;
-        if (is_invariant_in(of->args[fixed], loop) && (result = follow(of->args[1 - fixed], loop, stop))) {
+        if (is_invariant_in(of->args[fixed], loop) &&
+            (result = follow(of->args[1 - fixed], loop, stop))) {
             Poly amount = seen_from(value(of->args[fixed]), loop->header, true);
             if (wraps && TYPE_PRECISION(of->type) < 64 && amount.as_constant())
                 amount = sext_hwi(*amount.as_constant(), TYPE_PRECISION(of->type));
-            result->start = of->code == MINUS_EXPR ? result->start - amount : result->start + amount;
+            result->start =
+                of->code == MINUS_EXPR ? result->start - amount : result->start + amount;
         }
     }
     if (result && wraps)
@@ -52,7 +62,8 @@ std::optional<Progression> Evolution::progression(Value *of, const Loop *loop)
     auto turn = follow(loop->next(of), loop, of);
     if (!turn)
         return {};
-    Progression result = {of, seen_from(value(loop->initial(of)), loop->header, true), turn->start, {}};
+    Progression result = {
+        of, seen_from(value(loop->initial(of)), loop->header, true), turn->start, {}};
     if (!turn->stages.empty()) {
         result.stages.emplace_back(result.start, of->type);
         if (TYPE_PRECISION(of->type) < 64 && TYPE_PRECISION(of->type) > 1)
@@ -64,9 +75,12 @@ std::optional<Progression> Evolution::progression(Value *of, const Loop *loop)
 bool Evolution::count_trips(Count &count, const Progression &counter, const Poly &bound)
 {
     auto step = counter.step.as_constant();
-    bool unit = step == 1 || step == -1, inclusive = count.relation == LE_EXPR || count.relation == GE_EXPR;
-    bool rises = count.relation == NE_EXPR ? !(step < 0 && step) : count.relation == LT_EXPR || count.relation == LE_EXPR;
-    Poly distance = rises ? bound - counter.start : counter.start - bound, stride = rises ? counter.step : -counter.step;
+    bool unit = step == 1 || step == -1,
+         inclusive = count.relation == LE_EXPR || count.relation == GE_EXPR;
+    bool rises = count.relation == NE_EXPR ? !(step < 0 && step)
+                                           : count.relation == LT_EXPR || count.relation == LE_EXPR;
+    Poly distance = rises ? bound - counter.start : counter.start - bound,
+         stride = rises ? counter.step : -counter.step;
     if (step && *stride.as_constant() <= 0)
         return false;
 
@@ -75,7 +89,9 @@ bool Evolution::count_trips(Count &count, const Progression &counter, const Poly
     tree type = counter.phi->type;
     bool may_wrap_round = count.relation == NE_EXPR && unit && count.compares_counter;
     if (may_wrap_round) {
-        trips = counter.stages.empty() || TYPE_PRECISION(type) == 64 ? distance : apply(OFFLOAD_WRAP, distance, 0, TYPE_PRECISION(type));
+        trips = counter.stages.empty() || TYPE_PRECISION(type) == 64
+                    ? distance
+                    : apply(OFFLOAD_WRAP, distance, 0, TYPE_PRECISION(type));
     } else if (count.relation == NE_EXPR) {
         trips = apply(OFFLOAD_DIVIDE, distance, stride);
         Poly missed = distance - trips * stride;
@@ -113,7 +129,8 @@ Count Evolution::find_count(const Loop *loop)
 {
     Count count;
     Value *test = loop->test ? loop->test->test : nullptr;
-    if (!test || test->op != Op::compare || is_real(test->args[0]->type) || is_complex(test->args[0]->type))
+    if (!test || test->op != Op::compare || is_real(test->args[0]->type) ||
+        is_complex(test->args[0]->type))
         return count;
     for (size_t side = 0; side < 2; side++) {
         auto counter = progression(test->args[side], loop);
@@ -126,11 +143,13 @@ Count Evolution::find_count(const Loop *loop)
         if (loop->test->successors[0] != loop->body)
             count.relation = invert_tree_comparison(count.relation, false);
         Value *compared = test->args[side];
-        while (compared->op == Op::convert && TYPE_PRECISION(compared->type) >= TYPE_PRECISION(compared->args[0]->type))
+        while (compared->op == Op::convert &&
+               TYPE_PRECISION(compared->type) >= TYPE_PRECISION(compared->args[0]->type))
             compared = compared->args[0];
         count.compares_counter = compared == counter->phi;
-        count.known = count.relation != EQ_EXPR && is_invariant_in(count.bound, loop) &&
-                      count_trips(count, *counter, seen_from(value(count.bound), loop->header, true));
+        count.known =
+            count.relation != EQ_EXPR && is_invariant_in(count.bound, loop) &&
+            count_trips(count, *counter, seen_from(value(count.bound), loop->header, true));
         if (count.known)
             break;
     }

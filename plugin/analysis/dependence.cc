@@ -19,8 +19,11 @@ public:
     {
         string sum = "0";
         for (const auto &[monomial, factor] : poly.terms) {
-            bool differs = any_of(monomial, [&](int atom) { return evolution.varies_with(Poly::of_atom(atom), loop); });
-            sum += format(" + %" PRId64, factor) + (monomial.empty() ? "" : "*" + variable(monomial, differs ? side : 0, side));
+            bool differs = any_of(monomial, [&](int atom) {
+                return evolution.varies_with(Poly::of_atom(atom), loop);
+            });
+            sum += format(" + %" PRId64, factor) +
+                   (monomial.empty() ? "" : "*" + variable(monomial, differs ? side : 0, side));
         }
         return sum;
     }
@@ -33,7 +36,8 @@ public:
         string names;
         for (size_t k = 0; k < variables.size(); k++)
             names += format(k ? ", x%zu" : "x%zu", k);
-        isl_set *set = isl_set_read_from_str(context, ("{ [" + names + "] : 0 = 0" + constraints + " }").c_str());
+        isl_set *set = isl_set_read_from_str(
+            context, ("{ [" + names + "] : 0 = 0" + constraints + " }").c_str());
         bool empty = isl_set_is_empty(set) == isl_bool_true;
         isl_set_free(set);
         return empty;
@@ -61,12 +65,15 @@ private:
             require(text(count.first, side) + " <= " + name);
             if (count.known)
                 require(name + " <= " + text(count.last, side));
-        } else if (atom.kind == Atom::unknown && atom.value && atom.value->op == Op::subscript && atom.value->size) {
+        } else if (atom.kind == Atom::unknown && atom.value && atom.value->op == Op::subscript &&
+                   atom.value->size) {
             require(format("0 <= %s < %" PRId64, name.c_str(), atom.value->size));
         } else if (atom.kind == Atom::operation && atom.b.as_constant() > 0) {
             int64_t limit = *atom.b.as_constant();
             if (atom.op == OFFLOAD_MASK || atom.op == OFFLOAD_REMAINDER)
-                require(format("%" PRId64 " <= %s <= %" PRId64, atom.op == OFFLOAD_MASK ? 0 : 1 - limit, name.c_str(), limit - (atom.op != OFFLOAD_MASK)));
+                require(format("%" PRId64 " <= %s <= %" PRId64,
+                               atom.op == OFFLOAD_MASK ? 0 : 1 - limit, name.c_str(),
+                               limit - (atom.op != OFFLOAD_MASK)));
         }
     }
 };
@@ -80,14 +87,17 @@ int degree(const Poly &poly)
 }
 
 // The largest stride that is not a constant, among those of the atoms that vary with the loop.
-std::optional<Poly> symbolic_stride(Evolution &evolution, const Loop *loop, const Poly &a, const Poly &b)
+std::optional<Poly> symbolic_stride(Evolution &evolution, const Loop *loop, const Poly &a,
+                                    const Poly &b)
 {
     std::optional<Poly> best;
     for (const Poly *offset : {&a, &b})
         for (int atom : offset->atoms()) {
             Poly stride = offset->coefficient(atom);
-            if (evolution.atom(atom).varies_with.empty() || !degree(stride) || !evolution.is_fixed(stride) ||
-                (!evolution.varies_with(Poly::of_atom(atom), loop) && a.coefficient(atom) == b.coefficient(atom)))
+            if (evolution.atom(atom).varies_with.empty() || !degree(stride) ||
+                !evolution.is_fixed(stride) ||
+                (!evolution.varies_with(Poly::of_atom(atom), loop) &&
+                 a.coefficient(atom) == b.coefficient(atom)))
                 continue;
             if (!best || degree(stride) > degree(*best) ||
                 (degree(stride) == degree(*best) && stride.content() < best->content()))
@@ -101,13 +111,15 @@ Poly spread(Evolution &evolution, const Loop *loop, const Poly &a, const Poly &b
 {
     Poly own;
     for (const auto &[monomial, factor] : b.terms)
-        if (any_of(monomial, [&](int atom) { return evolution.varies_with(Poly::of_atom(atom), loop); }))
+        if (any_of(monomial,
+                   [&](int atom) { return evolution.varies_with(Poly::of_atom(atom), loop); }))
             own.add_term(monomial, factor);
     // An operation is an atom of its own, which keeps the two sides from cancelling.
     return a - (b - own) - (own == 0 ? own : evolution.apply(OFFLOAD_ADD, own));
 }
 
-std::optional<Conditions> prove_by_offsets(Evolution &evolution, const Loop *loop, const Access &a, const Access &b)
+std::optional<Conditions> prove_by_offsets(Evolution &evolution, const Loop *loop, const Access &a,
+                                           const Access &b)
 {
     if (evolution.is_from_data(a.width) || evolution.is_from_data(b.width))
         return {};
@@ -121,20 +133,25 @@ std::optional<Conditions> prove_by_offsets(Evolution &evolution, const Loop *loo
             return {};
         system.require(system.text(subscript_a, 0) + " = " + system.text(subscript_b, 1));
         Poly room = evolution.apply(OFFLOAD_GREATER, *stride, -*stride);
-        conditions.not_negative.push_back(room - a.width - spread(evolution, loop, remainder_a, remainder_b));
-        conditions.not_negative.push_back(room - b.width - spread(evolution, loop, remainder_b, remainder_a));
+        conditions.not_negative.push_back(room - a.width -
+                                          spread(evolution, loop, remainder_a, remainder_b));
+        conditions.not_negative.push_back(room - b.width -
+                                          spread(evolution, loop, remainder_b, remainder_a));
         rest_a = remainder_a;
         rest_b = remainder_b;
     }
     system.require(system.text(rest_a, 0) + " < " + system.text(rest_b + b.width, 1));
     system.require(system.text(rest_b, 1) + " < " + system.text(rest_a + a.width, 0));
-    system.require(system.text(evolution.index(loop), 0) + " != " + system.text(evolution.index(loop), 1));
+    system.require(system.text(evolution.index(loop), 0) +
+                   " != " + system.text(evolution.index(loop), 1));
     if (!system.is_empty())
         return {};
     for (const Access *access : {&a, &b})
         conditions.add_facts(evolution, access->offset + access->width + evolution.index(loop));
     // A condition on data could never be confirmed.
-    if (any_of(conditions.not_negative, [&](const Poly &poly) { return evolution.is_from_data(poly) || (poly.as_constant() && poly.as_constant() < 0); }))
+    if (any_of(conditions.not_negative, [&](const Poly &poly) {
+            return evolution.is_from_data(poly) || (poly.as_constant() && poly.as_constant() < 0);
+        }))
         return {};
     return conditions;
 }
@@ -156,7 +173,8 @@ void Conditions::add_facts(const Evolution &evolution, const Poly &poly)
             add({{evolution.fact(fact)}, {}});
 }
 
-std::optional<Conditions> prove_independent(Evolution &evolution, const Loop *loop, const Access &a, const Access &b)
+std::optional<Conditions> prove_independent(Evolution &evolution, const Loop *loop, const Access &a,
+                                            const Access &b)
 {
     if ((!a.writes() && !b.writes()) || !may_alias(a, b))
         return Conditions();
@@ -167,12 +185,15 @@ std::optional<Conditions> prove_independent(Evolution &evolution, const Loop *lo
     return Conditions{{}, {{a, b}}};
 }
 
-std::optional<int64_t> certain_distance(Evolution &evolution, const Loop *loop, const Access &a, const Access &b)
+std::optional<int64_t> certain_distance(Evolution &evolution, const Loop *loop, const Access &a,
+                                        const Access &b)
 {
     enum { NEAR = 4 }; // how far the inner loops may be shifted, in their own iterations
-    if (a.start != b.start || !evolution.is_fixed(a.start) || evolution.is_from_data(a.offset) || a.block()->loop != b.block()->loop)
+    if (a.start != b.start || !evolution.is_fixed(a.start) || evolution.is_from_data(a.offset) ||
+        a.block()->loop != b.block()->loop)
         return {};
-    Poly stride = a.offset.coefficient(*evolution.index(loop).as_atom()), difference = b.offset - a.offset;
+    Poly stride = a.offset.coefficient(*evolution.index(loop).as_atom()),
+         difference = b.offset - a.offset;
     if (stride == 0 || !evolution.is_fixed(stride) || !evolution.is_fixed(difference))
         return {};
     const Loop *inner = a.block()->loop;
@@ -180,7 +201,8 @@ std::optional<int64_t> certain_distance(Evolution &evolution, const Loop *loop, 
     auto inner_trips = evolution.count(inner).trips().as_constant();
     for (int shift = -NEAR; shift <= NEAR; shift++) {
         auto [distance, rest] = (difference - inner_stride * shift).divide(stride);
-        if (rest == 0 && distance.as_constant().value_or(0) != 0 && (inner == loop || abs(shift) < inner_trips.value_or(NEAR)))
+        if (rest == 0 && distance.as_constant().value_or(0) != 0 &&
+            (inner == loop || abs(shift) < inner_trips.value_or(NEAR)))
             return std::abs(*distance.as_constant());
     }
     return {};

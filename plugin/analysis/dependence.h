@@ -18,10 +18,13 @@ struct Conditions {
 
 // The conditions under which no two different iterations of `loop`, within one iteration of the
 // loops around it, touch a common byte through these accesses.  Nothing if that cannot be shown.
-std::optional<Conditions> prove_independent(Evolution &evolution, const Loop *loop, const Access &a, const Access &b);
+std::optional<Conditions> prove_independent(Evolution &evolution, const Loop *loop, const Access &a,
+                                            const Access &b);
 
-// If b touches in every iteration what a touched a fixed number of iterations before or after, that number.
-std::optional<int64_t> certain_distance(Evolution &evolution, const Loop *loop, const Access &a, const Access &b);
+// If b touches in every iteration what a touched a fixed number of iterations before or after, that
+// number.
+std::optional<int64_t> certain_distance(Evolution &evolution, const Loop *loop, const Access &a,
+                                        const Access &b);
 
 } // namespace offload
 

@@ -25,12 +25,15 @@ int wrap_code(tree type)
 
 bool holds_all_of(tree wide, tree narrow)
 {
-    return bits_of(wide) == 64 || (bits_of(wide) > bits_of(narrow) ? TYPE_UNSIGNED(narrow) || !TYPE_UNSIGNED(wide) : wide == narrow);
+    return bits_of(wide) == 64 ||
+           (bits_of(wide) > bits_of(narrow) ? TYPE_UNSIGNED(narrow) || !TYPE_UNSIGNED(wide)
+                                            : wide == narrow);
 }
 
 bool is_manageable(const Poly &poly)
 {
-    return poly.terms.size() <= MAX_TERMS && all_of(poly.terms, [](const auto &term) { return term.first.size() <= MAX_DEGREE; });
+    return poly.terms.size() <= MAX_TERMS &&
+           all_of(poly.terms, [](const auto &term) { return term.first.size() <= MAX_DEGREE; });
 }
 
 } // namespace
@@ -45,17 +48,23 @@ void Evolution::refresh()
 
 Poly Evolution::intern(Atom atom)
 {
-    int owner = atom.kind == Atom::load ? 0 : atom.value ? atom.value->id : atom.loop ? -atom.loop->id : 0;
-    auto [entry, fresh] = atom_numbers.insert({{atom.kind, owner, atom.op, atom.a, atom.b, atom.number}, (int)atoms.size()});
+    int owner = atom.kind == Atom::load ? 0
+                : atom.value            ? atom.value->id
+                : atom.loop             ? -atom.loop->id
+                                        : 0;
+    auto [entry, fresh] = atom_numbers.insert(
+        {{atom.kind, owner, atom.op, atom.a, atom.b, atom.number}, (int)atoms.size()});
     Poly result = Poly::of_atom(entry->second).assuming(atom.a.facts).assuming(atom.b.facts);
     for (const Poly *operand : {&atom.a, &atom.b})
         for (int inner : operand->atoms()) {
-            atom.varies_with.insert(atoms[inner].varies_with.begin(), atoms[inner].varies_with.end());
+            atom.varies_with.insert(atoms[inner].varies_with.begin(),
+                                    atoms[inner].varies_with.end());
             atom.from_data |= atoms[inner].from_data;
         }
     if (fresh)
         atoms.push_back(atom);
-    else if (atom.kind == Atom::unknown || atom.kind == Atom::load) // the loops may have been found afresh
+    else if (atom.kind == Atom::unknown ||
+             atom.kind == Atom::load) // the loops may have been found afresh
         atoms[entry->second] = atom;
     return result;
 }
@@ -84,7 +93,8 @@ Poly Evolution::apply(offload_operator op, const Poly &a, const Poly &b, int64_t
     if (op == OFFLOAD_DIVIDE && y > 0 && (x || a.content() % *y == 0))
         return x ? Poly(*x / *y).assuming(a.facts) : a.divide(b).first;
     if (op == OFFLOAD_WRAP && x)
-        return Poly(number < 0 ? sext_hwi(*x, -number) : (int64_t)zext_hwi(*x, number)).assuming(a.facts);
+        return Poly(number < 0 ? sext_hwi(*x, -number) : (int64_t)zext_hwi(*x, number))
+            .assuming(a.facts);
     if ((op == OFFLOAD_LESSER || op == OFFLOAD_GREATER) && x && y)
         return (*x < *y) == (op == OFFLOAD_LESSER) ? a : b;
     return intern({Atom::operation, nullptr, nullptr, op, a, b, number});
@@ -105,12 +115,15 @@ int Evolution::add_fact(const Poly &not_negative)
 
 bool Evolution::varies_with(const Poly &poly, const Loop *loop) const
 {
-    return any_of(poly.atoms(), [&](int k) { return any_of(atoms[k].varies_with, [&](const Loop *l) { return loop->contains(l); }); });
+    return any_of(poly.atoms(), [&](int k) {
+        return any_of(atoms[k].varies_with, [&](const Loop *l) { return loop->contains(l); });
+    });
 }
 
 bool Evolution::is_fixed(const Poly &poly) const
 {
-    return all_of(poly.atoms(), [&](int k) { return atoms[k].varies_with.empty() && !atoms[k].from_data; });
+    return all_of(poly.atoms(),
+                  [&](int k) { return atoms[k].varies_with.empty() && !atoms[k].from_data; });
 }
 
 bool Evolution::is_from_data(const Poly &poly) const
@@ -122,7 +135,9 @@ bool Evolution::mentions_index(const Poly &poly, const Loop *loop) const
 {
     return any_of(poly.atoms(), [&](int k) {
         const Atom &atom = atoms[k];
-        return atom.kind == Atom::index ? atom.loop == loop : mentions_index(atom.a, loop) || mentions_index(atom.b, loop);
+        return atom.kind == Atom::index
+                   ? atom.loop == loop
+                   : mentions_index(atom.a, loop) || mentions_index(atom.b, loop);
     });
 }
 
@@ -135,8 +150,10 @@ Poly Evolution::seen_from(const Poly &poly, const Block *place, bool head_counts
         for (int k : monomial) {
             Poly seen = Poly::of_atom(k);
             for (const Loop *loop : std::set(atoms[k].varies_with))
-                if (!(head_counts ? loop->contains(place) : is_in_body(loop, place)) && mentions_index(seen, loop))
-                    seen = intern({Atom::unknown, nullptr, loop, OFFLOAD_CONSTANT, 0, 0, k, {loop}, true});
+                if (!(head_counts ? loop->contains(place) : is_in_body(loop, place)) &&
+                    mentions_index(seen, loop))
+                    seen = intern(
+                        {Atom::unknown, nullptr, loop, OFFLOAD_CONSTANT, 0, 0, k, {loop}, true});
             term = term * seen;
         }
         result = result + term;
@@ -157,8 +174,11 @@ Poly Evolution::operand(Value *user, size_t k, bool exact)
 std::set<int> Evolution::range_facts(const Poly &poly, tree type)
 {
     if (bits_of(type) == 64)
-        return TYPE_UNSIGNED(type) && !is_pointer(type) && !(poly.as_constant() >= 0) ? std::set{add_fact(poly)} : std::set<int>{};
-    return {add_fact(poly - tree_to_shwi(TYPE_MIN_VALUE(type))), add_fact(Poly(tree_to_shwi(TYPE_MAX_VALUE(type))) - poly)};
+        return TYPE_UNSIGNED(type) && !is_pointer(type) && !(poly.as_constant() >= 0)
+                   ? std::set{add_fact(poly)}
+                   : std::set<int>{};
+    return {add_fact(poly - tree_to_shwi(TYPE_MIN_VALUE(type))),
+            add_fact(Poly(tree_to_shwi(TYPE_MAX_VALUE(type))) - poly)};
 }
 
 // From the modular form to the exact one.
@@ -170,7 +190,8 @@ Poly Evolution::fit(Poly poly, Value *of)
     Poly reduced = Poly().assuming(poly.facts);
     for (const auto &[monomial, factor] : poly.terms)
         reduced.add_term(monomial, bits > 1 ? sext_hwi(factor, bits) : factor);
-    if (auto only = reduced.as_atom(); only && atoms[*only].kind != Atom::load && atoms[*only].value && atoms[*only].value->type &&
+    if (auto only = reduced.as_atom(); only && atoms[*only].kind != Atom::load &&
+                                       atoms[*only].value && atoms[*only].value->type &&
                                        holds_all_of(of->type, atoms[*only].value->type))
         return reduced;
     // An index is worth keeping in sight.  Anything else wraps as it does in C.
@@ -197,7 +218,8 @@ std::optional<int> Evolution::fixed_load(Value *load)
         if (writer->op == Op::opaque)
             return {};
         Value *written = base_of(writer->args[0]);
-        if (written == base_of(load->args[0]) || (written->op == Op::input && value(written) == base))
+        if (written == base_of(load->args[0]) ||
+            (written->op == Op::input && value(written) == base))
             return {};
     }
     return load_atom(address, load->size, load).as_atom();
@@ -217,18 +239,23 @@ Poly Evolution::derive_binary(Value *of, bool exact)
         return operand(of, 0, exact) * (int64_t(1) << *shift);
 
     static const std::map<tree_code, offload_operator> operators = {
-        {TRUNC_DIV_EXPR, OFFLOAD_DIVIDE}, {EXACT_DIV_EXPR, OFFLOAD_DIVIDE}, {TRUNC_MOD_EXPR, OFFLOAD_REMAINDER},
-        {RSHIFT_EXPR, OFFLOAD_SHIFT_RIGHT}, {BIT_AND_EXPR, OFFLOAD_MASK}, {MIN_EXPR, OFFLOAD_LESSER},
+        {TRUNC_DIV_EXPR, OFFLOAD_DIVIDE},    {EXACT_DIV_EXPR, OFFLOAD_DIVIDE},
+        {TRUNC_MOD_EXPR, OFFLOAD_REMAINDER}, {RSHIFT_EXPR, OFFLOAD_SHIFT_RIGHT},
+        {BIT_AND_EXPR, OFFLOAD_MASK},        {MIN_EXPR, OFFLOAD_LESSER},
         {MAX_EXPR, OFFLOAD_GREATER}};
     if (!operators.count(code))
         return unknown(of);
-    Poly a = operand(of, 0, true), b = operand(of, 1, true), result = apply(operators.at(code), a, b);
-    if (bits_of(of->type) < 64 || !TYPE_UNSIGNED(of->type) || code == BIT_AND_EXPR || code == EXACT_DIV_EXPR)
+    Poly a = operand(of, 0, true), b = operand(of, 1, true),
+         result = apply(operators.at(code), a, b);
+    if (bits_of(of->type) < 64 || !TYPE_UNSIGNED(of->type) || code == BIT_AND_EXPR ||
+        code == EXACT_DIV_EXPR)
         return result;
     // The runtime's arithmetic is signed, so it is right only below 2^63.
     if (is_from_data(a) || is_from_data(b))
-        return code == TRUNC_MOD_EXPR && is_fixed(b) ? apply(OFFLOAD_REMAINDER, apply(OFFLOAD_MASK, unknown(of), INT64_MAX), b).assuming(range_facts(b, of->type))
-                                                     : unknown(of);
+        return code == TRUNC_MOD_EXPR && is_fixed(b)
+                   ? apply(OFFLOAD_REMAINDER, apply(OFFLOAD_MASK, unknown(of), INT64_MAX), b)
+                         .assuming(range_facts(b, of->type))
+                   : unknown(of);
     return result.assuming(range_facts(a, of->type)).assuming(range_facts(b, of->type));
 }
 
@@ -261,8 +288,9 @@ Poly Evolution::derive(Value *of, bool exact)
         break;
     case Op::load:
         if (auto loaded = fixed_load(of))
-            return TYPE_UNSIGNED(of->type) || bits_of(of->type) == 64 ? Poly::of_atom(*loaded)
-                                                                      : apply(OFFLOAD_WRAP, Poly::of_atom(*loaded), 0, wrap_code(of->type));
+            return TYPE_UNSIGNED(of->type) || bits_of(of->type) == 64
+                       ? Poly::of_atom(*loaded)
+                       : apply(OFFLOAD_WRAP, Poly::of_atom(*loaded), 0, wrap_code(of->type));
         break;
     default:
         break;
@@ -285,9 +313,13 @@ static bool may_wrap(const Value *value)
 {
     switch (value->op) {
     case Op::convert:
-        return (is_integer(value->args[0]->type) || is_pointer(value->args[0]->type)) && !holds_all_of(value->type, value->args[0]->type);
+        return (is_integer(value->args[0]->type) || is_pointer(value->args[0]->type)) &&
+               !holds_all_of(value->type, value->args[0]->type);
     case Op::binary:
-        return value->code == LSHIFT_EXPR || ((value->code == PLUS_EXPR || value->code == MINUS_EXPR || value->code == MULT_EXPR) && !TYPE_OVERFLOW_UNDEFINED(value->type));
+        return value->code == LSHIFT_EXPR ||
+               ((value->code == PLUS_EXPR || value->code == MINUS_EXPR ||
+                 value->code == MULT_EXPR) &&
+                !TYPE_OVERFLOW_UNDEFINED(value->type));
     case Op::unary:
         return !TYPE_OVERFLOW_UNDEFINED(value->type);
     default:

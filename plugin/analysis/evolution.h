@@ -12,8 +12,8 @@ namespace offload {
 
 struct Atom {
     enum Kind {
-        input,     // value
-        load,      // `number` bytes at a, which the loop is assumed not to write; value is one such load
+        input, // value
+        load, // `number` bytes at a, which the loop is assumed not to write; value is one such load
         index,     // of loop
         operation, // op applied to a, b and number
         unknown    // value; or if there is none, anything that `loop` leaves behind
@@ -54,7 +54,10 @@ class Evolution {
 public:
     // With `trusts_loads`, a load from a fixed address becomes an atom unless a store certainly
     // may hit it.  Whoever relies on such an atom must check that no other store does.
-    Evolution(Function &function, bool trusts_loads) : function(function), trusts_loads(trusts_loads) {}
+    Evolution(Function &function, bool trusts_loads)
+        : function(function), trusts_loads(trusts_loads)
+    {
+    }
 
     // Forgets what was derived, after the function has changed.  Atoms keep their meaning.
     void refresh();

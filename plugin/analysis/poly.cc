@@ -71,22 +71,26 @@ Poly Poly::coefficient(int atom) const
     return result;
 }
 
-static bool by_degree(const std::pair<const Monomial, int64_t> &a, const std::pair<const Monomial, int64_t> &b)
+static bool by_degree(const std::pair<const Monomial, int64_t> &a,
+                      const std::pair<const Monomial, int64_t> &b)
 {
     return a.first.size() != b.first.size() ? a.first.size() < b.first.size() : a.first < b.first;
 }
 
 std::pair<Poly, Poly> Poly::divide(const Poly &divisor) const
 {
-    const auto &[lead, lead_factor] = *std::max_element(divisor.terms.begin(), divisor.terms.end(), by_degree);
+    const auto &[lead, lead_factor] =
+        *std::max_element(divisor.terms.begin(), divisor.terms.end(), by_degree);
     Poly quotient, remainder, rest = *this;
     while (!rest.terms.empty()) {
-        auto [monomial, factor] = *std::max_element(rest.terms.begin(), rest.terms.end(), by_degree);
+        auto [monomial, factor] =
+            *std::max_element(rest.terms.begin(), rest.terms.end(), by_degree);
         Poly step;
         if (factor != INT64_MIN && factor % lead_factor == 0 &&
             std::includes(monomial.begin(), monomial.end(), lead.begin(), lead.end())) {
             Monomial others;
-            std::set_difference(monomial.begin(), monomial.end(), lead.begin(), lead.end(), back_inserter(others));
+            std::set_difference(monomial.begin(), monomial.end(), lead.begin(), lead.end(),
+                                back_inserter(others));
             step.add_term(others, factor / lead_factor);
             quotient = quotient + step;
             rest = rest - step * divisor;

@@ -32,7 +32,8 @@ public:
     // What multiplies the atom in the terms that hold it once.
     Poly coefficient(int atom) const;
 
-    // this = first * divisor + second, with as much in the first as the divisor's leading term divides.
+    // this = first * divisor + second, with as much in the first as the divisor's leading term
+    // divides.
     std::pair<Poly, Poly> divide(const Poly &divisor) const;
 
     Poly assuming(const std::set<int> &more) const;

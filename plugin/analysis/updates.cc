@@ -15,14 +15,19 @@ public:
     std::optional<Update> match(Value *store)
     {
         Value *stored = store->args[1];
-        if (is_pointer(stored->type) || store->align < (is_complex(stored->type) ? store->size / 2 : store->size) ||
-            (is_integer(stored->type) && TYPE_PRECISION(stored->type) != store->size * BITS_PER_UNIT && stored->type != bool_type()))
+        if (is_pointer(stored->type) ||
+            store->align < (is_complex(stored->type) ? store->size / 2 : store->size) ||
+            (is_integer(stored->type) &&
+             TYPE_PRECISION(stored->type) != store->size * BITS_PER_UNIT &&
+             stored->type != bool_type()))
             return {};
         Value *result = stored;
-        while (result->op == Op::convert && keeps_variable(result, stored->type) && is_only_for_next(result, store))
+        while (result->op == Op::convert && keeps_variable(result, stored->type) &&
+               is_only_for_next(result, store))
             result = result->args[0];
         if (is_only_for_next(result, store) && is_real(result->type) == is_real(stored->type))
-            if (auto update = result->op == Op::select ? match_select(store, result) : match_operation(store, result))
+            if (auto update = result->op == Op::select ? match_select(store, result)
+                                                       : match_operation(store, result))
                 return update;
         return match_guarded(store);
     }
@@ -37,7 +42,8 @@ private:
         return all_of(users[value], [&](Value *user) {
             if (user->op == Op::store)
                 return user->args[0] == store->args[0];
-            return (user->op == Op::convert || user->op == Op::select || user->op == Op::compare || combiner_of(user, 0) || combiner_of(user, 1)) &&
+            return (user->op == Op::convert || user->op == Op::select || user->op == Op::compare ||
+                    combiner_of(user, 0) || combiner_of(user, 1)) &&
                    !users[user].empty() && is_only_for_next(user, store);
         });
     }
@@ -47,10 +53,12 @@ private:
     Value *as_old(Value *value, const Value *store)
     {
         for (;; value = value->args[0]) {
-            if (value->op == Op::load && value->args[0] == store->args[0] && value->type == store->args[1]->type)
+            if (value->op == Op::load && value->args[0] == store->args[0] &&
+                value->type == store->args[1]->type)
                 return value;
             for (Value *user : users[value])
-                if (user != store && user->op == Op::store && user->args[0] == store->args[0] && found.count(user) && precedes(user, store))
+                if (user != store && user->op == Op::store && user->args[0] == store->args[0] &&
+                    found.count(user) && precedes(user, store))
                     return user;
             if (!keeps_variable(value, store->args[1]->type))
                 return nullptr;
@@ -61,17 +69,23 @@ private:
     {
         for (size_t k = 0; k < 2 && operation->args.size() == 2; k++) {
             auto combiner = combiner_of(operation, k);
-            Value *old = combiner && operation->code != RDIV_EXPR ? as_old(operation->args[k], store) : nullptr;
-            if (old && is_only_for_next(operation->args[k], store) && is_only_for_next(old, store) && !depends_on(operation->args[1 - k], old) &&
+            Value *old = combiner && operation->code != RDIV_EXPR
+                             ? as_old(operation->args[k], store)
+                             : nullptr;
+            if (old && is_only_for_next(operation->args[k], store) &&
+                is_only_for_next(old, store) && !depends_on(operation->args[1 - k], old) &&
                 (!is_complex(operation->type) || combiner == OFFLOAD_SUM))
-                return Update{store, old, operation->args[1 - k], *combiner, operation->code == MINUS_EXPR};
+                return Update{store, old, operation->args[1 - k], *combiner,
+                              operation->code == MINUS_EXPR};
         }
         return {};
     }
 
     bool depends_on(const Value *value, const Value *old, int depth = 0) const
     {
-        return value == old || (depth < 8 && any_of(value->args, [&](Value *arg) { return depends_on(arg, old, depth + 1); }));
+        return value == old || (depth < 8 && any_of(value->args, [&](Value *arg) {
+                                    return depends_on(arg, old, depth + 1);
+                                }));
     }
 
     std::optional<Update> match_test(Value *store, const Value *test, bool outcome, Value *fresh)
@@ -79,8 +93,12 @@ private:
         for (size_t k = 0; k < 2 && test->op == Op::compare; k++) {
             Value *old = as_old(test->args[k], store);
             auto kind = extremum_of(test, k, outcome);
-            if (old && kind && is_same_quantity(test->args[1 - k], fresh) && !depends_on(fresh, old))
-                return Update{store, old, fresh, kind == OFFLOAD_FIRST_MIN || kind == OFFLOAD_LAST_MIN ? OFFLOAD_MIN : OFFLOAD_MAX, false};
+            if (old && kind && is_same_quantity(test->args[1 - k], fresh) &&
+                !depends_on(fresh, old))
+                return Update{store, old, fresh,
+                              kind == OFFLOAD_FIRST_MIN || kind == OFFLOAD_LAST_MIN ? OFFLOAD_MIN
+                                                                                    : OFFLOAD_MAX,
+                              false};
         }
         return {};
     }
@@ -100,7 +118,8 @@ private:
         if (store->block->predecessors.size() != 1 || !store->block->predecessors[0]->test)
             return {};
         const Block *branch = store->block->predecessors[0];
-        return match_test(store, branch->test, branch->successors[0] == store->block, store->args[1]);
+        return match_test(store, branch->test, branch->successors[0] == store->block,
+                          store->args[1]);
     }
 
 public:
@@ -127,8 +146,10 @@ bool is_local_update(const Update &update)
 std::optional<int> updated_parameter(const Update &update)
 {
     Place place = place_of(update.store->args[0]);
-    tree type = place.base->op == Op::parameter && place.base->number < 64 ? place.base->node : NULL_TREE;
-    if (!type || place.least < 0 || place.most >= int_size_in_bytes(is_pointer(type) ? TREE_TYPE(type) : type))
+    tree type =
+        place.base->op == Op::parameter && place.base->number < 64 ? place.base->node : NULL_TREE;
+    if (!type || place.least < 0 ||
+        place.most >= int_size_in_bytes(is_pointer(type) ? TREE_TYPE(type) : type))
         return {};
     return place.base->number;
 }
@@ -143,7 +164,8 @@ uint64_t local_arguments(const Value *call)
 
 bool belongs_to_update(const Updates &updates, const Value *access)
 {
-    return updates.count(access) || any_of(updates, [&](const auto &entry) { return entry.second.load == access; });
+    return updates.count(access) ||
+           any_of(updates, [&](const auto &entry) { return entry.second.load == access; });
 }
 
 } // namespace offload

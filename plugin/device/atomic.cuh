@@ -11,10 +11,12 @@ template <class T, class Change> INLINE T change_atomically(T *address, Change c
     }
     if constexpr (sizeof(T) == 8) {
         for (u64 seen = *(volatile u64 *)address, old;;)
-            if (old = seen, (seen = atomicCAS((u64 *)address, old, bit_cast<u64>(change(bit_cast<T>(old))))) == old)
+            if (old = seen, (seen = atomicCAS((u64 *)address, old,
+                                              bit_cast<u64>(change(bit_cast<T>(old))))) == old)
                 return bit_cast<T>(old);
     } else { // within the aligned word that holds it
-        u32 *word = (u32 *)(ptr(address) - u64(address) % 4), shift = u64(address) % 4 * 8, mask = ~0U >> (32 - 8 * sizeof(T)) << shift;
+        u32 *word = (u32 *)(ptr(address) - u64(address) % 4), shift = u64(address) % 4 * 8,
+            mask = ~0U >> (32 - 8 * sizeof(T)) << shift;
         for (u32 seen = *(volatile u32 *)word, old;;) {
             u64 fresh;
             to_words(&fresh, change(from_word<T>((old = seen) >> shift)));
@@ -28,7 +30,8 @@ template <class T> INLINE T c_fetch_add(T *address, u64 amount, int = 0)
 {
     if constexpr (sizeof(T) >= 4)
         if (__isGlobal(address))
-            return sizeof(T) == 4 ? T(atomicAdd((u32 *)address, u32(amount))) : T(atomicAdd((u64 *)address, amount));
+            return sizeof(T) == 4 ? T(atomicAdd((u32 *)address, u32(amount)))
+                                  : T(atomicAdd((u64 *)address, amount));
     return change_atomically(address, [=](T old) { return T(old + amount); });
 }
 
@@ -47,22 +50,43 @@ template <int Combiner, class T, class Wide> INLINE void update(T *address, Wide
     change_atomically(address, [=](T old) { return T(combine<Combiner>(Wide(old), operand)); });
 }
 
-template <int Combiner, class T, class Wide> INLINE void update(Complex<T> *address, Complex<Wide> operand)
+template <int Combiner, class T, class Wide>
+INLINE void update(Complex<T> *address, Complex<Wide> operand)
 {
     update<Combiner>(&address->re, operand.re);
     update<Combiner>(&address->im, operand.im);
 }
 
-template <class T> INLINE T c_fetch_sub(T *address, u64 amount, int = 0) { return c_fetch_add(address, -amount); }
-template <class T> INLINE T c_add_fetch(T *address, u64 amount, int = 0) { return T(c_fetch_add(address, amount) + amount); }
-template <class T> INLINE T c_sub_fetch(T *address, u64 amount, int = 0) { return c_add_fetch(address, -amount); }
-template <class T> INLINE T c_atomic_load(T *address, int) { return *(volatile T *)address; }
-template <class T> INLINE void c_atomic_store(T *address, u64 value, int) { *(volatile T *)address = T(value); }
-template <class T> INLINE T c_atomic_exchange(T *address, u64 value, int) { return change_atomically(address, [=](T) { return T(value); }); }
-
-template <class T> INLINE bool c_atomic_compare_exchange(T *address, T *expected, u64 desired, int, int, int)
+template <class T> INLINE T c_fetch_sub(T *address, u64 amount, int = 0)
 {
-    T wanted = *expected, found = change_atomically(address, [=](T old) { return old == wanted ? T(desired) : old; });
+    return c_fetch_add(address, -amount);
+}
+template <class T> INLINE T c_add_fetch(T *address, u64 amount, int = 0)
+{
+    return T(c_fetch_add(address, amount) + amount);
+}
+template <class T> INLINE T c_sub_fetch(T *address, u64 amount, int = 0)
+{
+    return c_add_fetch(address, -amount);
+}
+template <class T> INLINE T c_atomic_load(T *address, int)
+{
+    return *(volatile T *)address;
+}
+template <class T> INLINE void c_atomic_store(T *address, u64 value, int)
+{
+    *(volatile T *)address = T(value);
+}
+template <class T> INLINE T c_atomic_exchange(T *address, u64 value, int)
+{
+    return change_atomically(address, [=](T) { return T(value); });
+}
+
+template <class T>
+INLINE bool c_atomic_compare_exchange(T *address, T *expected, u64 desired, int, int, int)
+{
+    T wanted = *expected,
+      found = change_atomically(address, [=](T old) { return old == wanted ? T(desired) : old; });
     if (found != wanted)
         *expected = found;
     return found == wanted;

@@ -21,13 +21,18 @@ struct Context {
     const offload_launch &launch;
     u64 shift;
 
-    __device__ explicit Context(const offload_launch &launch) : launch(launch), shift(launch.shift) {}
+    __device__ explicit Context(const offload_launch &launch) : launch(launch), shift(launch.shift)
+    {
+    }
 
     __device__ ptr to_device(u64 host) const { return ptr((host ^ OFFLOAD_MIRROR_FLIP) + shift); }
     __device__ u64 to_host(ptr device) const { return (u64(device) - shift) ^ OFFLOAD_MIRROR_FLIP; }
 
     // For a pointer that cannot be to a local, which gives faster loads.
-    __device__ ptr to_global(u64 host) const { return ptr(__cvta_global_to_generic((host ^ OFFLOAD_MIRROR_FLIP) + shift)); }
+    __device__ ptr to_global(u64 host) const
+    {
+        return ptr(__cvta_global_to_generic((host ^ OFFLOAD_MIRROR_FLIP) + shift));
+    }
 };
 
 template <class To, class From> INLINE To bit_cast(From from)
@@ -113,7 +118,8 @@ template <int Align> INLINE void fill_bytes(ptr to, int byte, u64 size)
 }
 
 // Tells the host, and ends this thread.  A trap would destroy the context, and the data with it.
-static __device__ __noinline__ void post_fault(u64 scratch, u64 mailbox, u64 region, u64 kind, u64 a, u64 b, u64 c, u64 d)
+static __device__ __noinline__ void post_fault(u64 scratch, u64 mailbox, u64 region, u64 kind,
+                                               u64 a, u64 b, u64 c, u64 d)
 {
     if (atomicExch(&((offload_scratch *)scratch)->faulted, 1U) != 0)
         return;
@@ -129,7 +135,8 @@ static __device__ __noinline__ void post_fault(u64 scratch, u64 mailbox, u64 reg
 
 INLINE void fault(const Context &context, int kind, u64 a = 0, u64 b = 0, u64 c = 0, u64 d = 0)
 {
-    post_fault(context.launch.scratch, context.launch.mailbox, context.launch.region, kind, a, b, c, d);
+    post_fault(context.launch.scratch, context.launch.mailbox, context.launch.region, kind, a, b, c,
+               d);
     asm volatile("exit;");
     __builtin_unreachable();
 }
@@ -147,7 +154,8 @@ INLINE void check_stack(const Context &c)
 {
     enum { RESERVE = 8192 }; // for the kernel's own frame and the next callee's
     char here;
-    if (c.launch.stack_bytes && u64(&c) - u64(&here) + RESERVE > c.launch.stack_bytes && u64(&c) > u64(&here))
+    if (c.launch.stack_bytes && u64(&c) - u64(&here) + RESERVE > c.launch.stack_bytes &&
+        u64(&c) > u64(&here))
         fault(c, OFFLOAD_FAULT_STACK, c.launch.stack_bytes);
 }
 

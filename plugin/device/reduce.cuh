@@ -3,8 +3,12 @@
 
 enum { WARP = 32, WARPS = OFFLOAD_BLOCK_THREADS / WARP };
 
-template <class T> struct IsInteger { enum { value = T(0.5) == T(0) }; };
-template <class T> struct IsInteger<Complex<T>> { enum { value = false }; };
+template <class T> struct IsInteger {
+    enum { value = T(0.5) == T(0) };
+};
+template <class T> struct IsInteger<Complex<T>> {
+    enum { value = false };
+};
 
 template <int Combiner, class T> INLINE T combine(T a, T b)
 {
@@ -42,7 +46,10 @@ struct Team {
 
     __device__ explicit Team(u32 size) : size(size), lane(threadIdx.x & (size - 1)) {}
     __device__ bool leads() const { return lane == 0; }
-    __device__ u32 mask() const { return size >= WARP ? ~0U : ((1U << size) - 1) << (threadIdx.x % WARP - lane); }
+    __device__ u32 mask() const
+    {
+        return size >= WARP ? ~0U : ((1U << size) - 1) << (threadIdx.x % WARP - lane);
+    }
 
     __device__ void sync() const
     {
@@ -60,9 +67,11 @@ struct Team {
         for (u32 distance = 1; distance < size && distance < WARP; distance *= 2) {
             to_words(words, value);
             for (u32 k = 0; 8 * k < sizeof value; k++)
-                words[k] = sizeof value <= 4 ? __shfl_xor_sync(mask(), u32(words[k]), distance) : __shfl_xor_sync(mask(), words[k], distance);
+                words[k] = sizeof value <= 4 ? __shfl_xor_sync(mask(), u32(words[k]), distance)
+                                             : __shfl_xor_sync(mask(), words[k], distance);
             T other = from_words<T>(words);
-            value = lane & distance ? combine<Combiner>(other, value) : combine<Combiner>(value, other);
+            value =
+                lane & distance ? combine<Combiner>(other, value) : combine<Combiner>(value, other);
         }
         if (size <= WARP)
             return value;
@@ -82,11 +91,14 @@ struct Points {
     u64 row, point, end;
     u32 teams;
 
-    __device__ Points(const offload_launch &launch, const Team &team) : teams(OFFLOAD_BLOCK_THREADS >> (c_ffs(team.size) - 1))
+    __device__ Points(const offload_launch &launch, const Team &team)
+        : teams(OFFLOAD_BLOCK_THREADS >> (c_ffs(team.size) - 1))
     {
         row = launch.first + blockIdx.y * launch.group_rows;
         point = blockIdx.x * launch.block_points;
-        end = combine<OFFLOAD_MIN>(point + launch.block_points, combine<OFFLOAD_MIN>(launch.group_rows, launch.last - row) * launch.width);
+        end = combine<OFFLOAD_MIN>(point + launch.block_points,
+                                   combine<OFFLOAD_MIN>(launch.group_rows, launch.last - row) *
+                                       launch.width);
         point += threadIdx.x >> (c_ffs(team.size) - 1);
     }
     __device__ bool any() const { return point < end; }
@@ -113,7 +125,8 @@ INLINE u64 split(u64 &point, u64 trips, u64 reciprocal)
 
 template <class T, bool Inclusive> INLINE u64 count_trips(T low, T high, u64 step)
 {
-    return low < high || (Inclusive && low == high) ? (u64(high) - u64(low) - !Inclusive) / step + 1 : 0;
+    return low < high || (Inclusive && low == high) ? (u64(high) - u64(low) - !Inclusive) / step + 1
+                                                    : 0;
 }
 
 template <int Words> struct Partial {
@@ -121,10 +134,13 @@ template <int Words> struct Partial {
 };
 
 // Whether the sequential loop would end with `from`'s value.  If so, takes its position.
-template <int Combiner, class T> INLINE bool take_position(u64 *into, const u64 *from, int word, int position)
+template <int Combiner, class T>
+INLINE bool take_position(u64 *into, const u64 *from, int word, int position)
 {
-    bool wins = into[position] && from[position] ? (from[position] < into[position]) == (Combiner == OFFLOAD_FIRST_MIN || Combiner == OFFLOAD_FIRST_MAX)
-                                                 : from[position] != 0;
+    bool wins = into[position] && from[position]
+                    ? (from[position] < into[position]) ==
+                          (Combiner == OFFLOAD_FIRST_MIN || Combiner == OFFLOAD_FIRST_MAX)
+                    : from[position] != 0;
     if constexpr (Combiner != OFFLOAD_LAST) {
         T a = from_words<T>(into + word), b = from_words<T>(from + word);
         if (into[position] && from[position] && (a < b || b < a))
@@ -162,7 +178,8 @@ template <int Words, class Merge> INLINE void reduce_block(Partial<Words> &mine,
 
 // Every step's order is fixed, so the result does not depend on which block ends last.
 template <int Words, class Merge>
-INLINE void reduce(const offload_launch &launch, Partial<Words> mine, const Partial<Words> &identity, Merge merge)
+INLINE void reduce(const offload_launch &launch, Partial<Words> mine,
+                   const Partial<Words> &identity, Merge merge)
 {
     __shared__ bool is_last;
     offload_scratch *scratch = (offload_scratch *)launch.scratch;

@@ -16,7 +16,10 @@ namespace {
 
 class CpuWriter {
 public:
-    CpuWriter(Interface &interface, const Variant &variant) : interface(interface), region(interface.region), variant(variant) {}
+    CpuWriter(Interface &interface, const Variant &variant)
+        : interface(interface), region(interface.region), variant(variant)
+    {
+    }
 
     tree write()
     {
@@ -25,11 +28,13 @@ public:
         iteration = variable(size_type());
         assign(iteration, first);
         for (const PrivateCopy &copy : region.privates)
-            call_builtin(BUILT_IN_MEMCPY, use(copy.local), use(copy.original), size_int(copy.local->size));
+            call_builtin(BUILT_IN_MEMCPY, use(copy.local), use(copy.original),
+                         size_int(copy.local->size));
         for (Block *block : region.function.blocks)
             write_block(block);
         append_to_statement_list_force(body, &prologue);
-        DECL_SAVED_TREE(decl) = build3(BIND_EXPR, void_type_node, variables, prologue, DECL_INITIAL(decl));
+        DECL_SAVED_TREE(decl) =
+            build3(BIND_EXPR, void_type_node, variables, prologue, DECL_INITIAL(decl));
         BLOCK_VARS(DECL_INITIAL(decl)) = variables;
         cfun->function_end_locus = region.source.location;
         gimplify_function_tree(decl);
@@ -42,7 +47,8 @@ private:
     Interface &interface;
     Region &region;
     const Variant &variant;
-    tree decl = NULL_TREE, slots = NULL_TREE, first = NULL_TREE, last = NULL_TREE, partial = NULL_TREE, iteration = NULL_TREE;
+    tree decl = NULL_TREE, slots = NULL_TREE, first = NULL_TREE, last = NULL_TREE,
+         partial = NULL_TREE, iteration = NULL_TREE;
     tree variables = NULL_TREE, prologue = alloc_stmt_list(), body = alloc_stmt_list();
     location_t location = UNKNOWN_LOCATION;
     std::map<const Value *, tree> values, incoming; // a phi's next value waits in `incoming`
@@ -53,24 +59,29 @@ private:
     {
         static unsigned count;
         location = region.source.location;
-        tree type = build_function_type_list(void_type_node, ptr_type_node, size_type(), size_type(), ptr_type_node, NULL_TREE);
+        tree type = build_function_type_list(void_type_node, ptr_type_node, size_type(),
+                                             size_type(), ptr_type_node, NULL_TREE);
         string name = format("%s.offload.%u", name_of(region.host_function).c_str(), count++);
         decl = build_decl(location, FUNCTION_DECL, get_identifier(name.c_str()), type);
         SET_DECL_ASSEMBLER_NAME(decl, DECL_NAME(decl));
-        TREE_STATIC(decl) = TREE_USED(decl) = TREE_ADDRESSABLE(decl) = TREE_NOTHROW(decl) = DECL_ARTIFICIAL(decl) = DECL_UNINLINABLE(decl) = 1;
+        TREE_STATIC(decl) = TREE_USED(decl) = TREE_ADDRESSABLE(decl) = TREE_NOTHROW(decl) =
+            DECL_ARTIFICIAL(decl) = DECL_UNINLINABLE(decl) = 1;
         DECL_RESULT(decl) = build_decl(location, RESULT_DECL, NULL_TREE, void_type_node);
         DECL_CONTEXT(DECL_RESULT(decl)) = decl;
         DECL_INITIAL(decl) = make_node(BLOCK);
         BLOCK_SUPERCONTEXT(DECL_INITIAL(decl)) = decl;
         for (tree *parameter : {&partial, &last, &first, &slots}) {
-            *parameter = build_decl(location, PARM_DECL, NULL_TREE, parameter == &first || parameter == &last ? size_type() : ptr_type_node);
+            *parameter =
+                build_decl(location, PARM_DECL, NULL_TREE,
+                           parameter == &first || parameter == &last ? size_type() : ptr_type_node);
             DECL_ARG_TYPE(*parameter) = TREE_TYPE(*parameter);
             DECL_CONTEXT(*parameter) = decl;
             DECL_ARTIFICIAL(*parameter) = 1;
             DECL_ARGUMENTS(decl) = chainon(*parameter, DECL_ARGUMENTS(decl));
         }
         tree levels = NULL_TREE;
-        for (const char *option : {flag_strict_aliasing ? "strict-aliasing" : "no-strict-aliasing", "no-math-errno", "O3"})
+        for (const char *option : {flag_strict_aliasing ? "strict-aliasing" : "no-strict-aliasing",
+                                   "no-math-errno", "O3"})
             levels = tree_cons(NULL_TREE, build_string(strlen(option) + 1, option), levels);
         decl_attributes(&decl, build_tree_list(get_identifier("optimize"), levels), 0);
         DECL_FUNCTION_SPECIFIC_TARGET(decl) = DECL_FUNCTION_SPECIFIC_TARGET(region.host_function);
@@ -94,33 +105,46 @@ private:
         append_to_statement_list_force(statement, list ? list : &body);
     }
 
-    static tree assignment(tree to, tree from) { return build2(MODIFY_EXPR, TREE_TYPE(to), to, fold_convert(TREE_TYPE(to), from)); }
-    void assign(tree to, tree from) { add(assignment(to, from)); }
-    template <class... Trees> void call_builtin(built_in_function code, Trees... args) { add(build_call_expr(builtin_decl_explicit(code), sizeof...(args), args...)); }
-
-    static tree memory(tree address, tree type, int64_t offset = 0, tree aliases_as = char_type_node)
+    static tree assignment(tree to, tree from)
     {
-        return build2(MEM_REF, type, address, build_int_cst(build_pointer_type(aliases_as), offset));
+        return build2(MODIFY_EXPR, TREE_TYPE(to), to, fold_convert(TREE_TYPE(to), from));
+    }
+    void assign(tree to, tree from) { add(assignment(to, from)); }
+    template <class... Trees> void call_builtin(built_in_function code, Trees... args)
+    {
+        add(build_call_expr(builtin_decl_explicit(code), sizeof...(args), args...));
+    }
+
+    static tree memory(tree address, tree type, int64_t offset = 0,
+                       tree aliases_as = char_type_node)
+    {
+        return build2(MEM_REF, type, address,
+                      build_int_cst(build_pointer_type(aliases_as), offset));
     }
 
     tree memory(const Value *access, tree type, tree address)
     {
         if (access->align < TYPE_ALIGN_UNIT(type))
             type = build_aligned_type(type, access->align * BITS_PER_UNIT);
-        return memory(address, type, 0, access->alias && access->node ? TYPE_MAIN_VARIANT(access->node) : char_type_node);
+        return memory(address, type, 0,
+                      access->alias && access->node ? TYPE_MAIN_VARIANT(access->node)
+                                                    : char_type_node);
     }
 
     tree slot(int number, tree type)
     {
         tree &held = slot_values[{number, type}];
         if (!held)
-            add(assignment(held = variable(type), memory(slots, is_integer(type) ? size_type() : type, 8L * number)), &prologue);
+            add(assignment(held = variable(type),
+                           memory(slots, is_integer(type) ? size_type() : type, 8L * number)),
+                &prologue);
         return held;
     }
 
     tree fixed(const Poly &poly)
     {
-        return poly.as_constant() ? build_int_cst(size_type(), *poly.as_constant()) : slot(interface.slot_of(poly), size_type());
+        return poly.as_constant() ? build_int_cst(size_type(), *poly.as_constant())
+                                  : slot(interface.slot_of(poly), size_type());
     }
 
     tree use(const Value *value)
@@ -136,12 +160,16 @@ private:
             tree storage = variable(build_array_type_nelts(char_type_node, value->size));
             SET_DECL_ALIGN(storage, std::max(value->align, 16U) * BITS_PER_UNIT);
             TREE_ADDRESSABLE(storage) = 1;
-            add(assignment(held = variable(ptr_type_node), build_fold_addr_expr(storage)), &prologue);
+            add(assignment(held = variable(ptr_type_node), build_fold_addr_expr(storage)),
+                &prologue);
         }
         return held ? held : held = variable(value->type);
     }
 
-    tree truth(const Value *value) { return build2(NE_EXPR, boolean_type_node, use(value), build_zero_cst(value->type)); }
+    tree truth(const Value *value)
+    {
+        return build2(NE_EXPR, boolean_type_node, use(value), build_zero_cst(value->type));
+    }
 
     tree call(const Value *value)
     {
@@ -149,10 +177,14 @@ private:
         tree returned = TREE_TYPE(TREE_TYPE(value->node));
         for (size_t k = 0; k < value->args.size() - AGGREGATE_TYPE_P(returned); k++) {
             tree type = value->op == Op::call ? value->argument_types[k] : value->args[k]->type;
-            args.push_back(AGGREGATE_TYPE_P(type) ? memory(use(value->args[k]), type) : fold_convert(type, use(value->args[k])));
+            args.push_back(AGGREGATE_TYPE_P(type) ? memory(use(value->args[k]), type)
+                                                  : fold_convert(type, use(value->args[k])));
         }
-        tree made = build_call_expr_loc_array(LOCATION_LOCUS(location), value->node, (int)args.size(), args.data());
-        return AGGREGATE_TYPE_P(returned) ? build2(MODIFY_EXPR, returned, memory(use(value->args.back()), returned), made) : made;
+        tree made = build_call_expr_loc_array(LOCATION_LOCUS(location), value->node,
+                                              (int)args.size(), args.data());
+        return AGGREGATE_TYPE_P(returned)
+                   ? build2(MODIFY_EXPR, returned, memory(use(value->args.back()), returned), made)
+                   : made;
     }
 
     tree expression(const Value *value)
@@ -163,11 +195,15 @@ private:
         case Op::unary:
             return build1(value->code, type, arg(0));
         case Op::binary:
-            return build2(value->code, type, arg(0), value->code == POINTER_PLUS_EXPR ? fold_convert(sizetype, arg(1)) : arg(1));
+            return build2(value->code, type, arg(0),
+                          value->code == POINTER_PLUS_EXPR ? fold_convert(sizetype, arg(1))
+                                                           : arg(1));
         case Op::compare:
             return build2(value->code, boolean_type_node, arg(0), arg(1));
         case Op::convert:
-            return is_real(value->args[0]->type) && is_integer(type) ? build1(FIX_TRUNC_EXPR, type, arg(0)) : arg(0);
+            return is_real(value->args[0]->type) && is_integer(type)
+                       ? build1(FIX_TRUNC_EXPR, type, arg(0))
+                       : arg(0);
         case Op::bitcast:
             return build1(VIEW_CONVERT_EXPR, type, arg(0));
         case Op::select:
@@ -184,26 +220,38 @@ private:
 
     tree atomic_update(const Update &update, tree address, tree operand)
     {
-        tree type = update.store->args[1]->type, wide = TREE_TYPE(operand), list = alloc_stmt_list();
+        tree type = update.store->args[1]->type, wide = TREE_TYPE(operand),
+             list = alloc_stmt_list();
         for (int part = 0; part <= is_complex(type); part++) {
             tree item = is_complex(type) ? TREE_TYPE(type) : type;
-            tree amount = is_complex(type) ? build1(part ? IMAGPART_EXPR : REALPART_EXPR, TREE_TYPE(wide), operand) : operand;
-            tree bits = is_real(item) ? build1(VIEW_CONVERT_EXPR, size_type(), fold_convert(double_type_node, amount)) : fold_convert(size_type(), amount);
+            tree amount = is_complex(type) ? build1(part ? IMAGPART_EXPR : REALPART_EXPR,
+                                                    TREE_TYPE(wide), operand)
+                                           : operand;
+            tree bits = is_real(item) ? build1(VIEW_CONVERT_EXPR, size_type(),
+                                               fold_convert(double_type_node, amount))
+                                      : fold_convert(size_type(), amount);
             auto number = [](int n) { return build_int_cst(integer_type_node, n); };
-            add(build_call_expr(runtime_decl(Entry::update), 5, fold_build_pointer_plus_hwi(address, part * int_size_in_bytes(item)),
-                                number(update.combiner), number(runtime_type(item)), number(runtime_type(TREE_TYPE(amount))), bits), &list);
+            add(build_call_expr(
+                    runtime_decl(Entry::update), 5,
+                    fold_build_pointer_plus_hwi(address, part * int_size_in_bytes(item)),
+                    number(update.combiner), number(runtime_type(item)),
+                    number(runtime_type(TREE_TYPE(amount))), bits),
+                &list);
         }
         return list;
     }
 
     tree plain_update(const Update &update, tree address, tree operand)
     {
-        static const tree_code codes[] = {PLUS_EXPR, MULT_EXPR, LT_EXPR, GT_EXPR, LT_EXPR, GT_EXPR, BIT_AND_EXPR, BIT_IOR_EXPR, BIT_XOR_EXPR};
+        static const tree_code codes[] = {PLUS_EXPR,    MULT_EXPR,    LT_EXPR,
+                                          GT_EXPR,      LT_EXPR,      GT_EXPR,
+                                          BIT_AND_EXPR, BIT_IOR_EXPR, BIT_XOR_EXPR};
         tree type = update.store->args[1]->type, wide = TREE_TYPE(operand);
         tree old = fold_convert(wide, memory(update.store, type, address));
         tree_code code = codes[update.combiner];
         tree fresh = TREE_CODE_CLASS(code) == tcc_comparison
-                         ? build3(COND_EXPR, wide, build2(code, boolean_type_node, operand, old), operand, unshare_expr(old))
+                         ? build3(COND_EXPR, wide, build2(code, boolean_type_node, operand, old),
+                                  operand, unshare_expr(old))
                          : build2(code, wide, old, operand);
         return assignment(memory(update.store, type, address), fresh);
     }
@@ -211,7 +259,9 @@ private:
     void write_update(const Update &update)
     {
         tree address = use(update.store->args[0]), operand = variable(update.operand->type);
-        assign(operand, update.negated ? build1(NEGATE_EXPR, update.operand->type, use(update.operand)) : use(update.operand));
+        assign(operand, update.negated
+                            ? build1(NEGATE_EXPR, update.operand->type, use(update.operand))
+                            : use(update.operand));
         auto tally = interface.tally_slot(update.store);
         if (!tally) {
             add(atomic_update(update, address, operand));
@@ -220,14 +270,16 @@ private:
         // Through an integer: the copy is another object than the one that the address points to.
         tree distance = slot(*tally, size_type()), moved = variable(ptr_type_node);
         assign(moved, build2(PLUS_EXPR, size_type(), fold_convert(size_type(), address), distance));
-        add(build3(COND_EXPR, void_type_node, build2(NE_EXPR, boolean_type_node, distance, build_zero_cst(size_type())),
+        add(build3(COND_EXPR, void_type_node,
+                   build2(NE_EXPR, boolean_type_node, distance, build_zero_cst(size_type())),
                    plain_update(update, moved, operand), atomic_update(update, address, operand)));
     }
 
     void write_fault(const Value *fault)
     {
         if (fault->number == OFFLOAD_FAULT_ASSERT)
-            add(build_call_expr(fault->node, 4, use(fault->args[0]), use(fault->args[1]), use(fault->args[2]), use(fault->args[3])));
+            add(build_call_expr(fault->node, 4, use(fault->args[0]), use(fault->args[1]),
+                                use(fault->args[2]), use(fault->args[3])));
         else
             call_builtin(BUILT_IN_ABORT);
     }
@@ -243,7 +295,8 @@ private:
         else if (value->op == Op::store)
             assign(memory(value, value->args[1]->type, arg(0)), arg(1));
         else if (value->op == Op::copy || value->op == Op::fill)
-            call_builtin(value->op == Op::copy ? BUILT_IN_MEMMOVE : BUILT_IN_MEMSET, arg(0), arg(1), arg(2));
+            call_builtin(value->op == Op::copy ? BUILT_IN_MEMMOVE : BUILT_IN_MEMSET, arg(0), arg(1),
+                         arg(2));
         else if (value->op == Op::fault)
             write_fault(value);
         else if (value->type && !interface.slot_of(value))
@@ -262,11 +315,13 @@ private:
     {
         if (contains(region.counters, phi)) {
             Progression counter = *region.evolution.progression(phi, region.loop);
-            return build2(PLUS_EXPR, size_type(), fixed(counter.start), build2(MULT_EXPR, size_type(), fixed(counter.step), first));
+            return build2(PLUS_EXPR, size_type(), fixed(counter.start),
+                          build2(MULT_EXPR, size_type(), fixed(counter.step), first));
         }
         for (size_t k = 0; k < region.results.size(); k++)
             if (const Carried &variable = region.results[k].variable; variable.phi == phi)
-                return identity_of(variable) ? identity_of(variable) : slot(interface.results[k].slot, phi->type);
+                return identity_of(variable) ? identity_of(variable)
+                                             : slot(interface.results[k].slot, phi->type);
         return use(region.loop->initial(phi));
     }
 
@@ -274,10 +329,18 @@ private:
     {
         tree list = alloc_stmt_list(), &label = labels[to];
         for (Value *phi : to->phis())
-            add(assignment(incoming_for(phi), to == region.loop->header && from == region.loop->preheader ? starting_value(phi) : use(phi->args[to->index_of(from)])), &list);
+            add(assignment(incoming_for(phi),
+                           to == region.loop->header && from == region.loop->preheader
+                               ? starting_value(phi)
+                               : use(phi->args[to->index_of(from)])),
+                &list);
         if (to == region.loop->header && from == region.loop->latch)
-            add(assignment(iteration, build2(PLUS_EXPR, size_type(), iteration, build_one_cst(size_type()))), &list);
-        add(build1(GOTO_EXPR, void_type_node, label ? label : label = create_artificial_label(UNKNOWN_LOCATION)), &list);
+            add(assignment(iteration,
+                           build2(PLUS_EXPR, size_type(), iteration, build_one_cst(size_type()))),
+                &list);
+        add(build1(GOTO_EXPR, void_type_node,
+                   label ? label : label = create_artificial_label(UNKNOWN_LOCATION)),
+            &list);
         return list;
     }
 
@@ -285,15 +348,21 @@ private:
     {
         for (const Result &result : region.results) {
             tree type = result.variable.phi->type;
-            assign(memory(partial, is_integer(type) ? size_type() : type, 8L * result.word), use(result.variable.phi));
+            assign(memory(partial, is_integer(type) ? size_type() : type, 8L * result.word),
+                   use(result.variable.phi));
             if (result.position)
-                assign(memory(partial, size_type(), 8L * result.position_word), use(result.position));
+                assign(memory(partial, size_type(), 8L * result.position_word),
+                       use(result.position));
         }
-        tree is_last = build2(EQ_EXPR, boolean_type_node, last, fixed(region.evolution.count(region.loop).trips()));
+        tree is_last = build2(EQ_EXPR, boolean_type_node, last,
+                              fixed(region.evolution.count(region.loop).trips()));
         for (const PrivateCopy &copy : region.privates)
             if (copy.copied_back)
                 add(build3(COND_EXPR, void_type_node, unshare_expr(is_last),
-                           build_call_expr(builtin_decl_explicit(BUILT_IN_MEMCPY), 3, use(copy.original), use(copy.local), size_int(copy.local->size)), NULL_TREE));
+                           build_call_expr(builtin_decl_explicit(BUILT_IN_MEMCPY), 3,
+                                           use(copy.original), use(copy.local),
+                                           size_int(copy.local->size)),
+                           NULL_TREE));
         add(build1(RETURN_EXPR, void_type_node, NULL_TREE));
     }
 
@@ -301,9 +370,15 @@ private:
     tree goes_on()
     {
         tree test = build2(LT_EXPR, boolean_type_node, iteration, last);
-        bool independent = variant.atomic_on_cpu.empty() && region.loop->children.empty() &&
-                           !any_of(region.function.values(), [](Value *v) { return any_of(v->args, [](Value *arg) { return arg->op == Op::local; }); });
-        return !independent ? test : build3(ANNOTATE_EXPR, boolean_type_node, test, build_int_cst(integer_type_node, annot_expr_ivdep_kind), integer_zero_node);
+        bool independent =
+            variant.atomic_on_cpu.empty() && region.loop->children.empty() &&
+            !any_of(region.function.values(), [](Value *v) {
+                return any_of(v->args, [](Value *arg) { return arg->op == Op::local; });
+            });
+        return !independent ? test
+                            : build3(ANNOTATE_EXPR, boolean_type_node, test,
+                                     build_int_cst(integer_type_node, annot_expr_ivdep_kind),
+                                     integer_zero_node);
     }
 
     void write_block(const Block *block)
@@ -316,9 +391,11 @@ private:
         if (block == region.function.exit)
             write_results();
         else if (block == region.loop->test)
-            add(build3(COND_EXPR, void_type_node, goes_on(), jump(block, region.loop->body), jump(block, region.loop->exit)));
+            add(build3(COND_EXPR, void_type_node, goes_on(), jump(block, region.loop->body),
+                       jump(block, region.loop->exit)));
         else if (block->test)
-            add(build3(COND_EXPR, void_type_node, truth(block->test), jump(block, block->successors[0]), jump(block, block->successors[1])));
+            add(build3(COND_EXPR, void_type_node, truth(block->test),
+                       jump(block, block->successors[0]), jump(block, block->successors[1])));
         else if (!block->successors.empty())
             add(jump(block, block->successors[0]));
         else

@@ -19,12 +19,14 @@ namespace {
 class KernelPrinter : Printer {
 public:
     KernelPrinter(DeviceSource &source, Interface &interface, const Variant &variant)
-        : Printer(source, interface.region.function, interface.region.updates), interface(interface), region(interface.region),
-          evolution(region.evolution), variant(variant)
+        : Printer(source, interface.region.function, interface.region.updates),
+          interface(interface), region(interface.region), evolution(region.evolution),
+          variant(variant)
     {
         for (const Loop *loop : variant.team)
             for (const Carried &variable : classify_carried(function, evolution, loop))
-                if (!result_holding(variable.phi) && !(variable.role == Role::combined && variable.has_position()))
+                if (!result_holding(variable.phi) &&
+                    !(variable.role == Role::combined && variable.has_position()))
                     shared[loop].push_back(variable);
     }
 
@@ -38,14 +40,18 @@ public:
         for (const Loop *loop : variant.team)
             line(format("u64 trip%d;", loop->id));
         for (const PrivateCopy &copy : region.privates) {
-            line(format("alignas(%u) char %s[%" PRId64 "];", std::max(copy.local->align, 8U), name(copy.local).c_str(), copy.local->size));
+            line(format("alignas(%u) char %s[%" PRId64 "];", std::max(copy.local->align, 8U),
+                        name(copy.local).c_str(), copy.local->size));
             line(copy_private(copy, copy.local, copy.original));
         }
         start_results();
         print_points();
         finish_results();
-        return format("extern \"C\" __global__ void __launch_bounds__(OFFLOAD_BLOCK_THREADS)\n%s(const __grid_constant__ Arguments<%s> arguments)\n{\n",
-                      kernel.c_str(), (kernel + "_slots").c_str()) + text + "}\n\n";
+        return format("extern \"C\" __global__ void "
+                      "__launch_bounds__(OFFLOAD_BLOCK_THREADS)\n%s(const __grid_constant__ "
+                      "Arguments<%s> arguments)\n{\n",
+                      kernel.c_str(), (kernel + "_slots").c_str()) +
+               text + "}\n\n";
     }
 
 private:
@@ -72,33 +78,43 @@ private:
 
     static string from_words(tree type, const string &words, int at, const char *translation)
     {
-        return is_pointer(type) ? format("c.%s(%s[%d])", translation, words.c_str(), at) : format("from_words<%s>(%s + %d)", cuda_type(type).c_str(), words.c_str(), at);
+        return is_pointer(type)
+                   ? format("c.%s(%s[%d])", translation, words.c_str(), at)
+                   : format("from_words<%s>(%s + %d)", cuda_type(type).c_str(), words.c_str(), at);
     }
 
     string fixed(const Poly &poly)
     {
-        return poly.as_constant() ? format("u64(%" PRIu64 "ULL)", (uint64_t)*poly.as_constant()) : format("arguments.slots[%d]", interface.slot_of(poly));
+        return poly.as_constant() ? format("u64(%" PRIu64 "ULL)", (uint64_t)*poly.as_constant())
+                                  : format("arguments.slots[%d]", interface.slot_of(poly));
     }
 
     std::optional<string> passed_in(const Value *value) override
     {
         auto slot = interface.slot_of(value);
-        return slot ? std::optional(from_words(value->type, "arguments.slots", *slot, "to_global")) : std::nullopt;
+        return slot ? std::optional(from_words(value->type, "arguments.slots", *slot, "to_global"))
+                    : std::nullopt;
     }
 
-    string exclusive_arguments(const Value *call) override { return format("%" PRIu64 "ULL", interface.exclusive_arguments(call)); }
+    string exclusive_arguments(const Value *call) override
+    {
+        return format("%" PRIu64 "ULL", interface.exclusive_arguments(call));
+    }
 
     string checked_address(const Value *access) override
     {
         auto bounds = interface.bounds_of(access);
         return !bounds ? use(access->args[0])
-                       : format("checked(c, %s, arguments.slots + %d, %d)", use(access->args[0]).c_str(), bounds->second, bounds->first);
+                       : format("checked(c, %s, arguments.slots + %d, %d)",
+                                use(access->args[0]).c_str(), bounds->second, bounds->first);
     }
 
     string copy_private(const PrivateCopy &copy, const Value *to, const Value *from)
     {
-        return format("copy_bytes<%u>(%s, %s, %" PRId64 ");", std::min<unsigned>({copy.local->align, 8U, (unsigned)least_bit_hwi(copy.local->size)}),
-                      use(to).c_str(), use(from).c_str(), copy.local->size);
+        return format(
+            "copy_bytes<%u>(%s, %s, %" PRId64 ");",
+            std::min<unsigned>({copy.local->align, 8U, (unsigned)least_bit_hwi(copy.local->size)}),
+            use(to).c_str(), use(from).c_str(), copy.local->size);
     }
 
     string statement(const Value *value) override
@@ -111,9 +127,11 @@ private:
             return "team.sync(); if (team.leads()) { " + plain + " } team.sync();";
         // Every lane runs this step of a sum, and only one may count it.
         const Result *result = result_holding(value);
-        if (!result || !identity_of(result->variable) || (value->op != Op::binary && value->op != Op::library))
+        if (!result || !identity_of(result->variable) ||
+            (value->op != Op::binary && value->op != Op::library))
             return plain;
-        auto own = std::find_if(value->args.begin(), value->args.end(), [&](Value *arg) { return contains(result->variable.web, arg); });
+        auto own = std::find_if(value->args.begin(), value->args.end(),
+                                [&](Value *arg) { return contains(result->variable.web, arg); });
         return name(value) + " = team.leads() ? " + expression(value) + " : " + use(*own) + ";";
     }
 
@@ -122,7 +140,9 @@ private:
     {
         if (is_pointer(phi->type))
             return start + " + i64(" + fixed(step) + " * " + number + ")";
-        return format("narrow<%s, %d>(u64(%s) + %s * %s)", cuda_type(phi->type).c_str(), TYPE_PRECISION(phi->type), start.c_str(), fixed(step).c_str(), number.c_str());
+        return format("narrow<%s, %d>(u64(%s) + %s * %s)", cuda_type(phi->type).c_str(),
+                      TYPE_PRECISION(phi->type), start.c_str(), fixed(step).c_str(),
+                      number.c_str());
     }
 
     string set_counters(const Loop *loop, const string &number)
@@ -130,21 +150,27 @@ private:
         string code;
         for (Value *phi : loop->header->phis())
             if (auto counter = evolution.progression(phi, loop); counter && !result_holding(phi))
-                code += incoming(phi) + " = " + counter_at(phi, use(loop->initial(phi)), counter->step, number) + "; ";
+                code += incoming(phi) + " = " +
+                        counter_at(phi, use(loop->initial(phi)), counter->step, number) + "; ";
         return code;
     }
 
     string sync_around(const Loop *loop) const
     {
-        return any_of(loop->blocks, [](Block *block) { return any_of(block->values, writes_memory); }) ? "team.sync(); " : "";
+        return any_of(loop->blocks,
+                      [](Block *block) { return any_of(block->values, writes_memory); })
+                   ? "team.sync(); "
+                   : "";
     }
 
     string enter_team_loop(const Loop *loop)
     {
-        string code = sync_around(loop) + format("trip%d = team.lane; ", loop->id) + set_counters(loop, "team.lane");
+        string code = sync_around(loop) + format("trip%d = team.lane; ", loop->id) +
+                      set_counters(loop, "team.lane");
         for (const Carried &variable : shared[loop])
             if (tree identity = variable.role == Role::combined ? identity_of(variable) : NULL_TREE)
-                code += "if (!team.leads()) " + incoming(variable.phi) + " = " + cuda_literal(identity) + "; ";
+                code += "if (!team.leads()) " + incoming(variable.phi) + " = " +
+                        cuda_literal(identity) + "; ";
         return code;
     }
 
@@ -153,7 +179,9 @@ private:
         string code;
         for (const Carried &variable : shared[loop])
             if (variable.role == Role::combined)
-                code += format("%s = team.combine_all<%s>(%s); ", name(variable.phi).c_str(), cuda_combiner(variable.combiner).c_str(), name(variable.phi).c_str());
+                code +=
+                    format("%s = team.combine_all<%s>(%s); ", name(variable.phi).c_str(),
+                           cuda_combiner(variable.combiner).c_str(), name(variable.phi).c_str());
         return code + sync_around(loop);
     }
 
@@ -162,8 +190,11 @@ private:
         const Count &count = evolution.count(loop);
         int64_t step = *evolution.progression(count.counter, loop)->step.as_constant();
         string start = use(loop->initial(count.counter)), bound = use(count.bound);
-        return format("trip%d < count_trips<%s, %d>(%s, %s, %" PRIu64 ")", loop->id, cuda_type(count.bound->type).c_str(),
-                      count.relation == LE_EXPR || count.relation == GE_EXPR, (step > 0 ? start : bound).c_str(), (step > 0 ? bound : start).c_str(), absu_hwi(step));
+        return format("trip%d < count_trips<%s, %d>(%s, %s, %" PRIu64 ")", loop->id,
+                      cuda_type(count.bound->type).c_str(),
+                      count.relation == LE_EXPR || count.relation == GE_EXPR,
+                      (step > 0 ? start : bound).c_str(), (step > 0 ? bound : start).c_str(),
+                      absu_hwi(step));
     }
 
     string finish_flat_trip(const Loop *loop)
@@ -172,7 +203,8 @@ private:
         if (loop == region.loop) {
             for (const PrivateCopy &copy : region.privates)
                 if (copy.copied_back)
-                    code += "if (iteration + 1 == " + fixed(evolution.count(loop).trips()) + ") " + copy_private(copy, copy.original, copy.local) + " ";
+                    code += "if (iteration + 1 == " + fixed(evolution.count(loop).trips()) + ") " +
+                            copy_private(copy, copy.original, copy.local) + " ";
             return code + "continue;";
         }
         for (const Value *phi : loop->header->phis())
@@ -184,14 +216,19 @@ private:
     {
         const Loop *loop = to->loop && to->loop->header == to ? to->loop : nullptr;
         bool repeats = loop && loop->contains(from);
-        string code = from->loop && from == from->loop->test && to == from->loop->exit && contains(variant.team, from->loop) ? leave_team_loop(from->loop) : "";
+        string code = from->loop && from == from->loop->test && to == from->loop->exit &&
+                              contains(variant.team, from->loop)
+                          ? leave_team_loop(from->loop)
+                          : "";
         code += pass_phis(from, to);
         if (contains(variant.flat, loop) && repeats)
             return code + finish_flat_trip(loop);
         if (contains(variant.flat, loop))
             code += set_counters(loop, format("number%d", loop->id));
         if (contains(variant.team, loop))
-            code += repeats ? format("trip%d += team.size; ", loop->id) + set_counters(loop, format("trip%d", loop->id)) : enter_team_loop(loop);
+            code += repeats ? format("trip%d += team.size; ", loop->id) +
+                                  set_counters(loop, format("trip%d", loop->id))
+                            : enter_team_loop(loop);
         return code + format("goto b%d;", to->id);
     }
 
@@ -201,7 +238,8 @@ private:
         if (contains(variant.flat, loop))
             return jump(block, loop->body);
         if (contains(variant.team, loop))
-            return "if (" + team_loop_test(loop) + ") { " + jump(block, loop->body) + " } else { " + jump(block, loop->exit) + " }";
+            return "if (" + team_loop_test(loop) + ") { " + jump(block, loop->body) + " } else { " +
+                   jump(block, loop->exit) + " }";
         return Printer::branch(block);
     }
 
@@ -211,8 +249,10 @@ private:
         line("u64 point = points.point;");
         for (size_t k = variant.flat.size() - 1; k > 0; k--) {
             Poly trips = evolution.count(variant.flat[k]).trips();
-            string reciprocal = trips.as_constant() ? "" : ", " + fixed(evolution.apply(OFFLOAD_RECIPROCAL, trips));
-            line(format("const u64 number%d = split(point, %s%s);", variant.flat[k]->id, fixed(trips).c_str(), reciprocal.c_str()));
+            string reciprocal =
+                trips.as_constant() ? "" : ", " + fixed(evolution.apply(OFFLOAD_RECIPROCAL, trips));
+            line(format("const u64 number%d = split(point, %s%s);", variant.flat[k]->id,
+                        fixed(trips).c_str(), reciprocal.c_str()));
         }
         line("iteration = points.row + point;");
         line(set_counters(region.loop, "iteration"));
@@ -227,8 +267,11 @@ private:
             line(incoming(phi) + " = " + use(region.loop->initial(phi)) + ";");
         for (size_t k = 0; k < region.results.size(); k++) {
             const Carried &variable = region.results[k].variable;
-            line(incoming(variable.phi) + " = " + (identity_of(variable) ? cuda_literal(identity_of(variable))
-                                                   : from_words(variable.phi->type, "arguments.slots", interface.results[k].slot, "to_device")) + ";");
+            line(incoming(variable.phi) + " = " +
+                 (identity_of(variable) ? cuda_literal(identity_of(variable))
+                                        : from_words(variable.phi->type, "arguments.slots",
+                                                     interface.results[k].slot, "to_device")) +
+                 ";");
         }
         if (!region.results.empty()) {
             line(format("Partial<%d> identity, mine;", region.result_words));
@@ -240,9 +283,12 @@ private:
     {
         for (const Result &result : region.results) {
             const Value *phi = result.variable.phi;
-            line(format("to_words(%s.words + %d, %s);", partial, result.word, (is_pointer(phi->type) ? "c.to_host(" + incoming(phi) + ")" : incoming(phi)).c_str()));
+            line(format("to_words(%s.words + %d, %s);", partial, result.word,
+                        (is_pointer(phi->type) ? "c.to_host(" + incoming(phi) + ")" : incoming(phi))
+                            .c_str()));
             if (result.position)
-                line(format("%s.words[%d] = %s;", partial, result.position_word, incoming(result.position).c_str()));
+                line(format("%s.words[%d] = %s;", partial, result.position_word,
+                            incoming(result.position).c_str()));
         }
     }
 
@@ -255,10 +301,13 @@ private:
         line("    bool wins = false;");
         for (const Result &result : region.results) {
             tree type = result.variable.phi->type;
-            string arguments = cuda_combiner(result.variable.combiner) + ", " + (is_pointer(type) ? "u64" : cuda_type(type));
+            string arguments = cuda_combiner(result.variable.combiner) + ", " +
+                               (is_pointer(type) ? "u64" : cuda_type(type));
             if (result.position)
-                line(format("    wins = take_position<%s>(into, from, %d, %d);", arguments.c_str(), result.word, result.position_word));
-            line(format("    merge<%s>(into + %d, from + %d, wins);", arguments.c_str(), result.word, result.word));
+                line(format("    wins = take_position<%s>(into, from, %d, %d);", arguments.c_str(),
+                            result.word, result.position_word));
+            line(format("    merge<%s>(into + %d, from + %d, wins);", arguments.c_str(),
+                        result.word, result.word));
         }
         line("});");
     }
@@ -269,11 +318,14 @@ private:
 string DeviceSource::add_kernel(Interface &interface, const Variant &variant)
 {
     const Region &region = interface.region;
-    string stem = format("%s_line%d_%d", cuda_identifier(name_of(region.host_function)).c_str(), LOCATION_LINE(region.source.location), kernel_count++);
+    string stem = format("%s_line%d_%d", cuda_identifier(name_of(region.host_function)).c_str(),
+                         LOCATION_LINE(region.source.location), kernel_count++);
     string name = relocatable ? own_name(stem) : stem;
     definitions += KernelPrinter(*this, interface, variant).print(name);
-    // The runtime passes all the slots that there could be, so a kernel takes those that it knows of.
-    declarations[name] = format("enum { %s_slots = %zu };\n", name.c_str(), interface.slots.from_host.size() + 1);
+    // The runtime passes all the slots that there could be, so a kernel takes those that it knows
+    // of.
+    declarations[name] =
+        format("enum { %s_slots = %zu };\n", name.c_str(), interface.slots.from_host.size() + 1);
     return name;
 }
 

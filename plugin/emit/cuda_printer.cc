@@ -8,14 +8,17 @@ namespace offload {
 
 string cuda_type(tree type)
 {
-    static const char *const names[] = {"i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64", "float", "double", "c32", "c64"};
+    static const char *const names[] = {"i8",  "u8",  "i16",   "u16",    "i32", "u32",
+                                        "i64", "u64", "float", "double", "c32", "c64"};
     return !type ? "void" : is_pointer(type) ? "ptr" : names[runtime_type(type)];
 }
 
 string cuda_combiner(offload_combiner combiner)
 {
-    static const char *const names[] = {"SUM", "PRODUCT", "MIN", "MAX", "FMIN", "FMAX", "BIT_AND", "BIT_OR", "BIT_XOR", "ALL",
-                                        "ANY", "LAST", "FIRST_MIN", "LAST_MIN", "FIRST_MAX", "LAST_MAX", "PAYLOAD"};
+    static const char *const names[] = {"SUM",      "PRODUCT", "MIN",       "MAX",      "FMIN",
+                                        "FMAX",     "BIT_AND", "BIT_OR",    "BIT_XOR",  "ALL",
+                                        "ANY",      "LAST",    "FIRST_MIN", "LAST_MIN", "FIRST_MAX",
+                                        "LAST_MAX", "PAYLOAD"};
     return string("OFFLOAD_") + names[combiner];
 }
 
@@ -23,7 +26,9 @@ string cuda_identifier(const string &name)
 {
     string result;
     for (unsigned char c : name)
-        result += ISALNUM(c) || (c == '_' && result.find("_x") == string::npos) ? string(1, (char)c) : format("_x%02x", c);
+        result += ISALNUM(c) || (c == '_' && result.find("_x") == string::npos)
+                      ? string(1, (char)c)
+                      : format("_x%02x", c);
     return result;
 }
 
@@ -31,26 +36,31 @@ string cuda_literal(tree constant)
 {
     tree type = TREE_TYPE(constant);
     if (TREE_CODE(constant) == COMPLEX_CST)
-        return cuda_type(type) + "{" + cuda_literal(TREE_REALPART(constant)) + ", " + cuda_literal(TREE_IMAGPART(constant)) + "}";
+        return cuda_type(type) + "{" + cuda_literal(TREE_REALPART(constant)) + ", " +
+               cuda_literal(TREE_IMAGPART(constant)) + "}";
     uint64_t bits = 0;
     if (TREE_CODE(constant) == REAL_CST) {
         char digits[64];
         native_encode_expr(constant, (unsigned char *)&bits, sizeof bits);
         real_to_hexadecimal(digits, TREE_REAL_CST_PTR(constant), sizeof digits, 0, 1);
-        return real_isfinite(TREE_REAL_CST_PTR(constant)) ? format("%s(%s)", cuda_type(type).c_str(), digits)
-                                                          : format("from_word<%s>(%#" PRIx64 "ULL)", cuda_type(type).c_str(), bits);
+        return real_isfinite(TREE_REAL_CST_PTR(constant))
+                   ? format("%s(%s)", cuda_type(type).c_str(), digits)
+                   : format("from_word<%s>(%#" PRIx64 "ULL)", cuda_type(type).c_str(), bits);
     }
     bits = TREE_INT_CST_LOW(constant);
     if (is_pointer(type))
         return format("c.to_device(%" PRIu64 "ULL)", bits);
-    return cuda_type(type) + ((int64_t)bits < 0 && (int64_t)bits != INT64_MIN ? format("(%" PRId64 "LL)", (int64_t)bits) : format("(%" PRIu64 "ULL)", bits));
+    return cuda_type(type) + ((int64_t)bits < 0 && (int64_t)bits != INT64_MIN
+                                  ? format("(%" PRId64 "LL)", (int64_t)bits)
+                                  : format("(%" PRIu64 "ULL)", bits));
 }
 
 // An integer expression, brought into the range of the type.
 static string cast(tree type, const string &value)
 {
     if (is_integer(type) && !type_has_mode_precision_p(type))
-        return format("narrow<%s, %d>(%s)", cuda_type(type).c_str(), TYPE_PRECISION(type), value.c_str());
+        return format("narrow<%s, %d>(%s)", cuda_type(type).c_str(), TYPE_PRECISION(type),
+                      value.c_str());
     return cuda_type(type) + "(" + value + ")";
 }
 
@@ -81,22 +91,32 @@ void Printer::print_variables()
     std::set<const Value *> locals;
     for (const Value *value : function.values()) {
         if (value->type)
-            line(cuda_type(value->type) + " " + name(value) + (value->op == Op::phi ? ", " + incoming(value) : "") + ";" +
-                 (value->op == Op::phi && !value->name.empty() ? " // " + cuda_identifier(value->name) : ""));
+            line(cuda_type(value->type) + " " + name(value) +
+                 (value->op == Op::phi ? ", " + incoming(value) : "") + ";" +
+                 (value->op == Op::phi && !value->name.empty()
+                      ? " // " + cuda_identifier(value->name)
+                      : ""));
         for (const Value *arg : value->args)
             if (arg->op == Op::local && !arg->is_private_copy && locals.insert(arg).second)
-                line(format("alignas(%u) char %s[%" PRId64 "];", std::max(arg->align, 8U), name(arg).c_str(), arg->size));
+                line(format("alignas(%u) char %s[%" PRId64 "];", std::max(arg->align, 8U),
+                            name(arg).c_str(), arg->size));
     }
 }
 
 string Printer::arithmetic(const Value *value)
 {
     static const std::map<tree_code, const char *> symbols = {
-        {PLUS_EXPR, "+"}, {MINUS_EXPR, "-"}, {MULT_EXPR, "*"}, {RDIV_EXPR, "/"}, {TRUNC_DIV_EXPR, "/"}, {EXACT_DIV_EXPR, "/"},
-        {TRUNC_MOD_EXPR, "%"}, {BIT_AND_EXPR, "&"}, {BIT_IOR_EXPR, "|"}, {BIT_XOR_EXPR, "^"}, {LSHIFT_EXPR, "<<"}, {RSHIFT_EXPR, ">>"}};
-    static const std::map<tree_code, const char *> functions = {
-        {MIN_EXPR, "combine<OFFLOAD_MIN>"}, {MAX_EXPR, "combine<OFFLOAD_MAX>"}, {ABS_EXPR, "absolute"}, {ABSU_EXPR, "absolute"},
-        {LROTATE_EXPR, "rotate_left"}, {RROTATE_EXPR, "rotate_right"}, {CONJ_EXPR, "conjugate"}, {COMPLEX_EXPR, "make_complex"}};
+        {PLUS_EXPR, "+"},      {MINUS_EXPR, "-"},     {MULT_EXPR, "*"},      {RDIV_EXPR, "/"},
+        {TRUNC_DIV_EXPR, "/"}, {EXACT_DIV_EXPR, "/"}, {TRUNC_MOD_EXPR, "%"}, {BIT_AND_EXPR, "&"},
+        {BIT_IOR_EXPR, "|"},   {BIT_XOR_EXPR, "^"},   {LSHIFT_EXPR, "<<"},   {RSHIFT_EXPR, ">>"}};
+    static const std::map<tree_code, const char *> functions = {{MIN_EXPR, "combine<OFFLOAD_MIN>"},
+                                                                {MAX_EXPR, "combine<OFFLOAD_MAX>"},
+                                                                {ABS_EXPR, "absolute"},
+                                                                {ABSU_EXPR, "absolute"},
+                                                                {LROTATE_EXPR, "rotate_left"},
+                                                                {RROTATE_EXPR, "rotate_right"},
+                                                                {CONJ_EXPR, "conjugate"},
+                                                                {COMPLEX_EXPR, "make_complex"}};
     tree type = value->type;
     tree_code code = value->code;
     string a = use(value->args[0]), b = use(value->args.back());
@@ -105,8 +125,10 @@ string Printer::arithmetic(const Value *value)
     if (code == REALPART_EXPR || code == IMAGPART_EXPR)
         return a + (code == REALPART_EXPR ? ".re" : ".im");
     if (functions.count(code))
-        return cast(type, functions.at(code) + ("(" + a + (value->op == Op::binary ? ", " + b : "") + ")"));
-    bool overflows = code == PLUS_EXPR || code == MINUS_EXPR || code == MULT_EXPR || code == NEGATE_EXPR;
+        return cast(type, functions.at(code) +
+                              ("(" + a + (value->op == Op::binary ? ", " + b : "") + ")"));
+    bool overflows =
+        code == PLUS_EXPR || code == MINUS_EXPR || code == MULT_EXPR || code == NEGATE_EXPR;
     if (is_integer(type) && (code == LSHIFT_EXPR || (overflows && !TYPE_OVERFLOW_UNDEFINED(type))))
         a = (TYPE_PRECISION(type) > 32 ? "u64(" : "u32(") + a + ")";
     if (value->op == Op::unary)
@@ -117,16 +139,29 @@ string Printer::arithmetic(const Value *value)
 string Printer::comparison(const Value *value)
 {
     static const std::map<tree_code, const char *> patterns = {
-        {LT_EXPR, "$a < $b"}, {LE_EXPR, "$a <= $b"}, {GT_EXPR, "$a > $b"}, {GE_EXPR, "$a >= $b"}, {EQ_EXPR, "$a == $b"}, {NE_EXPR, "$a != $b"},
-        {UNLT_EXPR, "!($a >= $b)"}, {UNLE_EXPR, "!($a > $b)"}, {UNGT_EXPR, "!($a <= $b)"}, {UNGE_EXPR, "!($a < $b)"},
-        {UNEQ_EXPR, "!($a < $b || $a > $b)"}, {LTGT_EXPR, "($a < $b || $a > $b)"},
-        {ORDERED_EXPR, "($a == $a && $b == $b)"}, {UNORDERED_EXPR, "($a != $a || $b != $b)"}};
+        {LT_EXPR, "$a < $b"},
+        {LE_EXPR, "$a <= $b"},
+        {GT_EXPR, "$a > $b"},
+        {GE_EXPR, "$a >= $b"},
+        {EQ_EXPR, "$a == $b"},
+        {NE_EXPR, "$a != $b"},
+        {UNLT_EXPR, "!($a >= $b)"},
+        {UNLE_EXPR, "!($a > $b)"},
+        {UNGT_EXPR, "!($a <= $b)"},
+        {UNGE_EXPR, "!($a < $b)"},
+        {UNEQ_EXPR, "!($a < $b || $a > $b)"},
+        {LTGT_EXPR, "($a < $b || $a > $b)"},
+        {ORDERED_EXPR, "($a == $a && $b == $b)"},
+        {UNORDERED_EXPR, "($a != $a || $b != $b)"}};
     // The order of two pointers into different objects is the host's.
     bool by_host = is_pointer(value->args[0]->type);
     string result;
     for (const char *at = patterns.at(value->code); *at; at++) {
         string side = *at == '$' ? use(value->args[*++at - 'a']) : "";
-        result += side.empty() ? string(1, *at) : !by_host ? side : value->code == EQ_EXPR || value->code == NE_EXPR ? "u64(" + side + ")" : "c.to_host(" + side + ")";
+        result += side.empty()                                       ? string(1, *at)
+                  : !by_host                                         ? side
+                  : value->code == EQ_EXPR || value->code == NE_EXPR ? "u64(" + side + ")"
+                                                                     : "c.to_host(" + side + ")";
     }
     return result;
 }
@@ -145,16 +180,23 @@ string Printer::call(const Value *value)
     for (size_t k = 0; k < value->args.size(); k++) {
         char effect = value->op == Op::library ? value->library->effect(k) : '-';
         string as = effect == 'r' || effect == 'w' || effect == 'a'
-                        ? "(" + cuda_type(scalar_type(item_type(value->node, value->library->effect(0) == 'a' ? 0 : k))) + " *)" : "";
+                        ? "(" +
+                              cuda_type(scalar_type(item_type(
+                                  value->node, value->library->effect(0) == 'a' ? 0 : k))) +
+                              " *)"
+                        : "";
         args += (args.empty() ? "" : ", ") + as + use(value->args[k]);
     }
-    return (value->op == Op::call ? source.callee_name(value) : value->library->device_name) + "(" + args + ")";
+    return (value->op == Op::call ? source.callee_name(value) : value->library->device_name) + "(" +
+           args + ")";
 }
 
 string Printer::memory_access(const char *verb, const Value *access, tree type)
 {
     bool aligned = access->align >= (is_complex(type) ? access->size / 2 : access->size);
-    return format("%s%s<%s>(%s", verb, aligned ? "" : "_packed", is_pointer(type) ? "u64" : cuda_type(type).c_str(), checked_address(access).c_str());
+    return format("%s%s<%s>(%s", verb, aligned ? "" : "_packed",
+                  is_pointer(type) ? "u64" : cuda_type(type).c_str(),
+                  checked_address(access).c_str());
 }
 
 string Printer::expression(const Value *value)
@@ -174,7 +216,8 @@ string Printer::expression(const Value *value)
     case Op::select:
         return use(value->args[0]) + " ? " + use(value->args[1]) + " : " + use(value->args[2]);
     case Op::load:
-        return (is_pointer(value->type) ? "c.to_device(" : "(") + memory_access("load", value, value->type) + "))";
+        return (is_pointer(value->type) ? "c.to_device(" : "(") +
+               memory_access("load", value, value->type) + "))";
     case Op::library:
     case Op::call:
         return call(value);
@@ -186,20 +229,25 @@ string Printer::expression(const Value *value)
 string Printer::atomic_update(const Update &update)
 {
     string operand = use(update.operand);
-    return format("update<%s>((%s *)%s, %s);", cuda_combiner(update.combiner).c_str(), cuda_type(update.store->args[1]->type).c_str(),
-                  checked_address(update.store).c_str(), (update.negated ? "negate(" + operand + ")" : operand).c_str());
+    return format("update<%s>((%s *)%s, %s);", cuda_combiner(update.combiner).c_str(),
+                  cuda_type(update.store->args[1]->type).c_str(),
+                  checked_address(update.store).c_str(),
+                  (update.negated ? "negate(" + operand + ")" : operand).c_str());
 }
 
 string Printer::effect(const Value *value)
 {
     auto arg = [&](size_t k) { return use(value->args[k]); };
-    auto as_word = [&](size_t k) { return is_pointer(value->args[k]->type) ? "c.to_host(" + arg(k) + ")" : arg(k); };
+    auto as_word = [&](size_t k) {
+        return is_pointer(value->args[k]->type) ? "c.to_host(" + arg(k) + ")" : arg(k);
+    };
     switch (value->op) {
     case Op::store:
         return memory_access("store", value, value->args[1]->type) + ", " + as_word(1) + ");";
     case Op::copy:
     case Op::fill:
-        return format("%s_bytes<%u>(%s, %s, %s);", value->op == Op::copy ? "copy" : "fill", std::min(value->align, 8U), arg(0).c_str(), arg(1).c_str(), arg(2).c_str());
+        return format("%s_bytes<%u>(%s, %s, %s);", value->op == Op::copy ? "copy" : "fill",
+                      std::min(value->align, 8U), arg(0).c_str(), arg(1).c_str(), arg(2).c_str());
     case Op::fault: {
         string details;
         for (size_t k = 0; k < value->args.size(); k++)
@@ -236,8 +284,10 @@ string Printer::jump(const Block *from, const Block *to)
 string Printer::branch(const Block *block)
 {
     if (block->test)
-        return "if (" + use(block->test) + ") { " + jump(block, block->successors[0]) + " } else { " + jump(block, block->successors[1]) + " }";
-    return block->successors.empty() ? "__builtin_unreachable();" : jump(block, block->successors[0]);
+        return "if (" + use(block->test) + ") { " + jump(block, block->successors[0]) +
+               " } else { " + jump(block, block->successors[1]) + " }";
+    return block->successors.empty() ? "__builtin_unreachable();"
+                                     : jump(block, block->successors[0]);
 }
 
 // With -g, ties what follows to the user's source.
@@ -248,7 +298,8 @@ void Printer::mark_line(location_t location)
         return;
     string escaped;
     for (const char *at = where.file; *at; at++)
-        escaped += ISALNUM(*at) || strchr("/._-+ ", *at) ? string(1, *at) : "_"; // it goes on into PTX, unescaped
+        escaped += ISALNUM(*at) || strchr("/._-+ ", *at) ? string(1, *at)
+                                                         : "_"; // it goes on into PTX, unescaped
     text += format("#line %d \"%s\"\n", where.line, escaped.c_str());
     last_line = where;
 }

@@ -18,7 +18,10 @@ string cuda_identifier(const string &name);
 
 class Printer {
 public:
-    Printer(DeviceSource &source, Function &function, const Updates &updates) : source(source), function(function), updates(updates) {}
+    Printer(DeviceSource &source, Function &function, const Updates &updates)
+        : source(source), function(function), updates(updates)
+    {
+    }
     virtual ~Printer() = default;
 
 protected:
@@ -30,7 +33,10 @@ protected:
     void line(const string &statement);
     string use(const Value *value);
     static string name(const Value *value) { return format("v%d", value->id); }
-    static string incoming(const Value *phi) { return name(phi) + "_in"; } // a phi's next value waits here
+    static string incoming(const Value *phi)
+    {
+        return name(phi) + "_in";
+    } // a phi's next value waits here
 
     void print_variables();
     void print_block(const Block *block);

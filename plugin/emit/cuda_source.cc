@@ -4,14 +4,18 @@
 
 // The files of device/, and offload_launch.h.  The Makefile joins them.
 extern "C" const char offload_device_prelude[];
-asm(".section .rodata\n.hidden offload_device_prelude\noffload_device_prelude: .incbin \"device_prelude.cuh\"\n.byte 0\n.previous");
+asm(".section .rodata\n.hidden offload_device_prelude\noffload_device_prelude: .incbin "
+    "\"device_prelude.cuh\"\n.byte 0\n.previous");
 
 namespace offload {
 namespace {
 
 class FunctionPrinter : Printer {
 public:
-    FunctionPrinter(DeviceSource &source, Callee &callee) : Printer(source, callee.function, callee.updates) {}
+    FunctionPrinter(DeviceSource &source, Callee &callee)
+        : Printer(source, callee.function, callee.updates)
+    {
+    }
 
     string print()
     {
@@ -29,11 +33,15 @@ private:
         if (value->op == Op::parameter)
             return format("p%d", value->number);
         if (value->op == Op::input)
-            return format("c.to_global(%s[%d])", source.own_name("addresses").c_str(), source.addresses.of_host(value->node));
+            return format("c.to_global(%s[%d])", source.own_name("addresses").c_str(),
+                          source.addresses.of_host(value->node));
         return {};
     }
 
-    string exclusive_arguments(const Value *call) override { return format("%" PRIu64 "ULL", local_arguments(call)); }
+    string exclusive_arguments(const Value *call) override
+    {
+        return format("%" PRIu64 "ULL", local_arguments(call));
+    }
 
     // The caller is unknown, so an update is atomic unless it says that there is no need.
     string statement(const Value *value) override
@@ -41,14 +49,19 @@ private:
         if (!updates.count(value) || is_local_update(updates.at(value)))
             return Printer::statement(value);
         auto parameter = updated_parameter(updates.at(value));
-        return (parameter ? format("if (exclusive >> %d & 1) %s else ", *parameter, effect(value).c_str()) : "") + atomic_update(updates.at(value));
+        return (parameter
+                    ? format("if (exclusive >> %d & 1) %s else ", *parameter, effect(value).c_str())
+                    : "") +
+               atomic_update(updates.at(value));
     }
 
     string branch(const Block *block) override
     {
         if (block != function.exit)
             return Printer::branch(block);
-        return block->values.empty() || block->values.back()->op != Op::output ? "return;" : "return " + use(block->values.back()->args[0]) + ";";
+        return block->values.empty() || block->values.back()->op != Op::output
+                   ? "return;"
+                   : "return " + use(block->values.back()->args[0]) + ";";
     }
 };
 
@@ -70,19 +83,23 @@ int DeviceSource::function_index(tree function)
 
 static bool is_linked_by_name(tree function, bool relocatable)
 {
-    return relocatable && (!has_body(function) || (TREE_PUBLIC(function) && !DECL_EXTERNAL(function)));
+    return relocatable &&
+           (!has_body(function) || (TREE_PUBLIC(function) && !DECL_EXTERNAL(function)));
 }
 
 string DeviceSource::name_of_function(tree function)
 {
     int index = function_index(function);
-    return is_linked_by_name(function, relocatable) ? "offload_function_" + cuda_identifier(IDENTIFIER_POINTER(DECL_ASSEMBLER_NAME(function)))
-                                                    : format("function%d_%s", index, cuda_identifier(name_of(function)).c_str());
+    return is_linked_by_name(function, relocatable)
+               ? "offload_function_" +
+                     cuda_identifier(IDENTIFIER_POINTER(DECL_ASSEMBLER_NAME(function)))
+               : format("function%d_%s", index, cuda_identifier(name_of(function)).c_str());
 }
 
 string DeviceSource::signature(tree function, tree result, const vector<tree> &parameters)
 {
-    string text = format("%s __device__ %s %s(const Context &c, u64 exclusive", is_linked_by_name(function, relocatable) ? "extern \"C\"" : "static",
+    string text = format("%s __device__ %s %s(const Context &c, u64 exclusive",
+                         is_linked_by_name(function, relocatable) ? "extern \"C\"" : "static",
                          cuda_type(result).c_str(), name_of_function(function).c_str());
     for (size_t k = 0; k < parameters.size(); k++)
         text += format(", %s p%zu", cuda_type(parameters[k]).c_str(), k);
@@ -104,7 +121,8 @@ void DeviceSource::print_functions()
     for (size_t k = 0; k < functions.size(); k++) { // NOLINT(modernize-loop-convert): it grows
         tree function = functions[k], result = TREE_TYPE(TREE_TYPE(function));
         vector<tree> parameters;
-        for (tree parameter = DECL_ARGUMENTS(function); parameter; parameter = DECL_CHAIN(parameter))
+        for (tree parameter = DECL_ARGUMENTS(function); parameter;
+             parameter = DECL_CHAIN(parameter))
             parameters.push_back(passed_as(TREE_TYPE(parameter)));
         if (AGGREGATE_TYPE_P(result))
             parameters.push_back(ptr_type_node);
@@ -128,9 +146,12 @@ string DeviceSource::text() const
 {
     string all = offload_device_prelude;
     if (!addresses.from_host.empty())
-        all += format("extern \"C\" { __device__ u64 %s[%zu]; }\n", own_name("addresses").c_str(), addresses.from_host.size());
+        all += format("extern \"C\" { __device__ u64 %s[%zu]; }\n", own_name("addresses").c_str(),
+                      addresses.from_host.size());
     if (kernel_count)
-        all += format("extern \"C\" __global__ void %s(const __grid_constant__ offload_move move) { move_pieces(move); }\n", own_name("mover").c_str());
+        all += format("extern \"C\" __global__ void %s(const __grid_constant__ offload_move move) "
+                      "{ move_pieces(move); }\n",
+                      own_name("mover").c_str());
     for (const auto &[name, declaration] : declarations)
         all += declaration;
     return all + "\n" + definitions;

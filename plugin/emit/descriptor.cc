@@ -15,14 +15,16 @@ static bool calls_other_files(const Function &function, std::set<tree> &seen)
 {
     return any_of(function.values(), [&](Value *value) {
         return value->op == Op::call && seen.insert(value->node).second &&
-               (!has_body(value->node) || calls_other_files(callee_for(value->node).function, seen));
+               (!has_body(value->node) ||
+                calls_other_files(callee_for(value->node).function, seen));
     });
 }
 
 void Descriptors::export_function(tree function)
 {
     Callee &callee = callee_for(function);
-    if (!callee.problem && !find_unsupported(callee.function) && callee.function.values().size() <= LARGEST_EXPORT)
+    if (!callee.problem && !find_unsupported(callee.function) &&
+        callee.function.values().size() <= LARGEST_EXPORT)
         linked.source.function_index(function);
 }
 
@@ -34,10 +36,12 @@ void Descriptors::add(Region &region)
     image.regions.push_back(&emitted);
     for (const Variant &variant : region.variants) {
         offload_variant record = {};
-        bool same_on_cpu = !emitted.variants.empty() && variant.atomic_on_cpu == region.variants[0].atomic_on_cpu;
+        bool same_on_cpu =
+            !emitted.variants.empty() && variant.atomic_on_cpu == region.variants[0].atomic_on_cpu;
         record.kernel = data.text(image.source.add_kernel(emitted.interface, variant));
         record.cpu = same_on_cpu ? emitted.variants[0].cpu
-                                 : data.point<offload_cpu_function>(build_fold_addr_expr(emit_cpu_function(emitted.interface, variant)));
+                                 : data.point<offload_cpu_function>(build_fold_addr_expr(
+                                       emit_cpu_function(emitted.interface, variant)));
         emitted.variants.push_back(record);
     }
 }
@@ -47,7 +51,8 @@ offload_function Descriptors::describe(Callee &callee, DeviceSource &source)
     offload_function record = {};
     record.name = data.text(name_of(callee.decl));
     record.address = data.point(TREE_PUBLIC(callee.decl) ? own_address(callee.decl) : NULL_TREE);
-    record.parameter_count = list_length(DECL_ARGUMENTS(callee.decl)) + AGGREGATE_TYPE_P(TREE_TYPE(TREE_TYPE(callee.decl)));
+    record.parameter_count = list_length(DECL_ARGUMENTS(callee.decl)) +
+                             AGGREGATE_TYPE_P(TREE_TYPE(TREE_TYPE(callee.decl)));
 
     Summary summary(callee.evolution, source.addresses, nullptr);
     summary.reserve_nodes(record.parameter_count + 1);
@@ -56,7 +61,8 @@ offload_function Descriptors::describe(Callee &callee, DeviceSource &source)
             summary.add_call(value, local_arguments(value));
     summary.add_accesses(find_accesses(callee.function, callee.evolution));
     summary.add_escapes(callee.function);
-    record.summary = summary.emit(data, [&](tree function) { return source.function_index(function); });
+    record.summary =
+        summary.emit(data, [&](tree function) { return source.function_index(function); });
     for (const auto &[store, update] : callee.updates) {
         if (auto parameter = updated_parameter(update))
             record.updated_parameters |= uint64_t(1) << *parameter;
@@ -84,7 +90,8 @@ tree Descriptors::emit_image(DeviceSource &source)
     for (const auto &[architecture, bytes] : code.cubins)
         cubins.push_back({data.point(Data::emit_bytes(bytes.data(), bytes.size())), architecture});
     offload_image image = {};
-    image.ptx = data.point<const char>(code.ptx.empty() ? NULL_TREE : Data::emit_bytes(code.ptx.c_str(), code.ptx.size() + 1));
+    image.ptx = data.point<const char>(
+        code.ptx.empty() ? NULL_TREE : Data::emit_bytes(code.ptx.c_str(), code.ptx.size() + 1));
     image.mover = data.text(source.own_name("mover"));
     image.address_table = data.text(source.own_name("addresses"));
     image.addresses = data.point<const uint64_t>(data.emit(addresses));
@@ -104,8 +111,10 @@ void Descriptors::finish()
             continue;
         tree address = emit_image(image->source);
         for (EmittedRegion *region : image->regions)
-            region->descriptor = region->interface.emit(data, region->variants, address,
-                                                        [&](tree function) { return image->source.function_index(function); });
+            region->descriptor =
+                region->interface.emit(data, region->variants, address, [&](tree function) {
+                    return image->source.function_index(function);
+                });
         if (image == &linked) {
             offload_file file = {};
             file.image = data.point<offload_image>(address);
@@ -116,7 +125,9 @@ void Descriptors::finish()
 
 EmittedRegion &Descriptors::of(const Region &region)
 {
-    return *std::find_if(regions.begin(), regions.end(), [&](EmittedRegion &emitted) { return &emitted.interface.region == &region; });
+    return *std::find_if(regions.begin(), regions.end(), [&](EmittedRegion &emitted) {
+        return &emitted.interface.region == &region;
+    });
 }
 
 tree Descriptors::of_host_loop(const SourceLoop &source)

@@ -7,7 +7,7 @@
 namespace offload {
 
 struct DeviceCode {
-    string ptx;                  // empty without the CUDA Toolkit
+    string ptx;                   // empty without the CUDA Toolkit
     std::map<int, string> cubins; // by architecture
 };
 

@@ -1,8 +1,8 @@
 // Inserts code into the current function.
 #include "emit/edit.h"
 
-#include "tree-cfgcleanup.h"
 #include "gimple-predict.h"
+#include "tree-cfgcleanup.h"
 
 namespace offload {
 
@@ -23,7 +23,9 @@ Builder Builder::before(gimple *statement)
 Builder Builder::after(gimple *statement)
 {
     basic_block block = gimple_bb(statement);
-    return on(stmt_ends_bb_p(statement) ? find_fallthru_edge(block->succs) : split_block(block, statement), gimple_location(statement));
+    return on(stmt_ends_bb_p(statement) ? find_fallthru_edge(block->succs)
+                                        : split_block(block, statement),
+              gimple_location(statement));
 }
 
 void Builder::append(gimple *statement)
@@ -50,7 +52,9 @@ tree Builder::value(tree expression)
 
 void Builder::store(tree place, tree expression)
 {
-    append(gimple_build_assign(place, AGGREGATE_TYPE_P(TREE_TYPE(place)) ? expression : value(fold_convert(TREE_TYPE(place), expression))));
+    append(gimple_build_assign(place, AGGREGATE_TYPE_P(TREE_TYPE(place))
+                                          ? expression
+                                          : value(fold_convert(TREE_TYPE(place), expression))));
 }
 
 tree Builder::call(Entry entry, const vector<tree> &args)
@@ -59,7 +63,8 @@ tree Builder::call(Entry entry, const vector<tree> &args)
     auto_vec<tree> operands;
     for (tree arg : args) {
         tree operand = value(arg);
-        operands.safe_push(value(fold_convert(type_argument_type(TREE_TYPE(callee), operands.length() + 1), operand)));
+        operands.safe_push(value(
+            fold_convert(type_argument_type(TREE_TYPE(callee), operands.length() + 1), operand)));
     }
     gcall *statement = gimple_build_call_vec(callee, operands);
     if (!VOID_TYPE_P(returned))
@@ -77,7 +82,8 @@ Builder Builder::unless_equal(tree a, tree b, Odds odds)
     Builder(test, location).append(gimple_build_cond(NE_EXPR, left, right, NULL_TREE, NULL_TREE));
     edge yes = single_succ_edge(test), no = make_edge(test, block, EDGE_FALSE_VALUE);
     yes->flags = EDGE_TRUE_VALUE;
-    yes->probability = odds == Odds::even ? profile_probability::even() : profile_probability::very_unlikely();
+    yes->probability =
+        odds == Odds::even ? profile_probability::even() : profile_probability::very_unlikely();
     no->probability = yes->probability.invert();
     taken->count = yes->count();
     Builder inside(taken, location);
@@ -111,25 +117,32 @@ edge Builder::leave_with(edge like)
 
 static tree slot_place(tree slots, int number, tree type)
 {
-    return build2(MEM_REF, type, build_fold_addr_expr(slots), build_int_cst(build_pointer_type(char_type_node), 8L * number));
+    return build2(MEM_REF, type, build_fold_addr_expr(slots),
+                  build_int_cst(build_pointer_type(char_type_node), 8L * number));
 }
 
 tree Builder::fill_slots(const vector<tree> &values)
 {
-    tree slots = create_tmp_var(build_array_type_nelts(long_unsigned_type_node, values.size() + 1), "offload_slots");
+    tree slots = create_tmp_var(build_array_type_nelts(long_unsigned_type_node, values.size() + 1),
+                                "offload_slots");
     TREE_ADDRESSABLE(slots) = 1;
     suppress_warning(slots);
     mark_as_ours(slots);
     for (size_t k = 0; k < values.size(); k++)
         if (values[k])
-            store(slot_place(slots, (int)k, INTEGRAL_TYPE_P(TREE_TYPE(values[k])) ? long_unsigned_type_node : POINTER_TYPE_P(TREE_TYPE(values[k])) ? ptr_type_node : TYPE_MAIN_VARIANT(TREE_TYPE(values[k]))),
+            store(slot_place(slots, (int)k,
+                             INTEGRAL_TYPE_P(TREE_TYPE(values[k])) ? long_unsigned_type_node
+                             : POINTER_TYPE_P(TREE_TYPE(values[k]))
+                                 ? ptr_type_node
+                                 : TYPE_MAIN_VARIANT(TREE_TYPE(values[k]))),
                   value(values[k]));
     return slots;
 }
 
 tree Builder::read_slot(tree slots, int number, tree type)
 {
-    tree raw = value(slot_place(slots, number, INTEGRAL_TYPE_P(type) ? long_unsigned_type_node : type));
+    tree raw =
+        value(slot_place(slots, number, INTEGRAL_TYPE_P(type) ? long_unsigned_type_node : type));
     return value(fold_convert(type, raw));
 }
 

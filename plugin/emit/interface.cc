@@ -19,7 +19,8 @@ tree identity_of(const Carried &variable)
         return build_one_cst(type);
     if (variable.combiner != OFFLOAD_SUM && variable.combiner != OFFLOAD_BIT_XOR)
         return NULL_TREE;
-    return is_integer(type) ? build_zero_cst(type) : const_unop(NEGATE_EXPR, type, build_zero_cst(type)); // -0.0 + x is x
+    return is_integer(type) ? build_zero_cst(type)
+                            : const_unop(NEGATE_EXPR, type, build_zero_cst(type)); // -0.0 + x is x
 }
 
 Outcome check_describable(Region &region)
@@ -27,14 +28,18 @@ Outcome check_describable(Region &region)
     std::set<const Value *> passed;
     std::set<int> loaded;
     for (Value *value : region.function.values()) {
-        std::copy_if(value->args.begin(), value->args.end(), inserter(passed, passed.end()), [](Value *arg) { return arg->op == Op::input; });
+        std::copy_if(value->args.begin(), value->args.end(), inserter(passed, passed.end()),
+                     [](Value *arg) { return arg->op == Op::input; });
         if (value->op == Op::load && !is_real(value->type))
             if (auto atom = region.evolution.fixed_load(value))
                 loaded.insert(*atom);
     }
-    size_t needed = passed.size() + loaded.size() + 2 * region.counters.size() + region.result_words + 4 * region.function.loops.size();
+    size_t needed = passed.size() + loaded.size() + 2 * region.counters.size() +
+                    region.result_words + 4 * region.function.loops.size();
     if (needed + MAX_OPTIONAL_SLOTS > OFFLOAD_MAX_SLOTS)
-        return Problem{region.source.location, format("the loop uses more than %d outside variables", OFFLOAD_MAX_SLOTS - MAX_OPTIONAL_SLOTS),
+        return Problem{region.source.location,
+                       format("the loop uses more than %d outside variables",
+                              OFFLOAD_MAX_SLOTS - MAX_OPTIONAL_SLOTS),
                        "gather them in arrays, or split the loop"};
     return {};
 }
@@ -53,7 +58,9 @@ Interface::Interface(Region &region) : region(region), summary(region.evolution,
 int Interface::derived_slot(int expression)
 {
     for (offload_derived known : derived)
-        if (known.expression == expression && !any_of(results, [&](const offload_result &result) { return result.slot == known.slot; }))
+        if (known.expression == expression && !any_of(results, [&](const offload_result &result) {
+                return result.slot == known.slot;
+            }))
             return known.slot;
     derived.push_back({slots.add(1), expression});
     return derived.back().slot;
@@ -69,7 +76,9 @@ int Interface::cell_slot(const Cell &cell)
     int64_t size = int_size_in_bytes(cell.before->type);
     int first = slots.add(size > 8 ? 2 : 1);
     for (int64_t at = 0; at < size; at += 8)
-        derived.push_back({first + int(at / 8), summary.load_expression(summary.cell_addresses[cell.before] + at, std::min<int64_t>(size, 8))});
+        derived.push_back(
+            {first + int(at / 8), summary.load_expression(summary.cell_addresses[cell.before] + at,
+                                                          std::min<int64_t>(size, 8))});
     return first;
 }
 
@@ -91,11 +100,17 @@ void Interface::add_results()
         Value anywhere = *access.value;
         anywhere.block = &outside;
         access.value = &anywhere;
-        cell_accesses.push_back(summary.add_access(access, access.flags | OFFLOAD_READ | OFFLOAD_BY_VALUE));
+        cell_accesses.push_back(
+            summary.add_access(access, access.flags | OFFLOAD_READ | OFFLOAD_BY_VALUE));
     }
     for (const Result &result : region.results) {
         const Value *phi = result.variable.phi, *before = region.loop->initial(phi);
-        offload_result record = {result.variable.combiner, runtime_type(phi->type), 0, result.word, result.position_word, OFFLOAD_NONE};
+        offload_result record = {result.variable.combiner,
+                                 runtime_type(phi->type),
+                                 0,
+                                 result.word,
+                                 result.position_word,
+                                 OFFLOAD_NONE};
         record.slot = OFFLOAD_NONE;
         for (size_t k = 0; k < region.cells.size(); k++) {
             if (region.cells[k].before == before)
@@ -104,31 +119,37 @@ void Interface::add_results()
                 record.cell = cell_accesses[k];
         }
         if (record.slot == OFFLOAD_NONE)
-            record.slot = slots.add(record.type == OFFLOAD_C64 ? 2 : 1, before->node ? before->node : build_zero_cst(phi->type));
+            record.slot = slots.add(record.type == OFFLOAD_C64 ? 2 : 1,
+                                    before->node ? before->node : build_zero_cst(phi->type));
         results.push_back(record);
     }
 }
 
-// A load that yields one value throughout is done by the runtime if addresses depend on it, or if it
-// is of a variable or member: the host usually has those, and changes them between runs.
+// A load that yields one value throughout is done by the runtime if addresses depend on it, or if
+// it is of a variable or member: the host usually has those, and changes them between runs.
 void Interface::add_memory()
 {
     Evolution &evolution = region.evolution;
     vector<Access> moving, fixed;
     for (const Access &access : region.accesses)
-        (access.value->op == Op::load && !access.is_local() && evolution.fixed_load(access.value) ? fixed : moving).push_back(access);
+        (access.value->op == Op::load && !access.is_local() && evolution.fixed_load(access.value)
+             ? fixed
+             : moving)
+            .push_back(access);
     summary.add_accesses(moving);
     summary.expression(evolution.count(region.loop).trips());
     for (const Access &access : fixed) {
         int atom = *evolution.fixed_load(access.value);
-        if (summary.has_atom(atom) || (access.offset.as_constant() && slots.from_host.size() < MAX_OPTIONAL_SLOTS))
+        if (summary.has_atom(atom) ||
+            (access.offset.as_constant() && slots.from_host.size() < MAX_OPTIONAL_SLOTS))
             value_slots[access.value] = slot_of(Poly::of_atom(atom));
         else
             summary.index_of(access);
     }
     for (const Access &access : moving) {
         int index = access.is_local() ? OFFLOAD_NONE : summary.index_of(access);
-        if (index == OFFLOAD_NONE || (access.value->op != Op::load && access.value->op != Op::store))
+        if (index == OFFLOAD_NONE ||
+            (access.value->op != Op::load && access.value->op != Op::store))
             continue;
         offload_access &entry = summary.accesses[index];
         if (!(entry.flags & OFFLOAD_INDIRECT) || entry.base == OFFLOAD_NONE || entry.object_size)
@@ -139,10 +160,13 @@ void Interface::add_memory()
             bounds[access.value] = {index, entry.bounds_slot};
     }
     for (const PrivateCopy &copy : region.privates) {
-        Access whole = describe_access(evolution, region.function.make(Op::copy, NULL_TREE), copy.original, copy.local->size, OFFLOAD_READ);
+        Access whole = describe_access(evolution, region.function.make(Op::copy, NULL_TREE),
+                                       copy.original, copy.local->size, OFFLOAD_READ);
         whole.value->block = region.function.entry;
         bool pointers = may_hold_pointer(TREE_TYPE(object_of(copy.original)));
-        summary.add_access(whole, OFFLOAD_READ | (copy.copied_back ? OFFLOAD_WRITE | (pointers ? OFFLOAD_POINTERS : 0) : 0));
+        summary.add_access(
+            whole, OFFLOAD_READ |
+                       (copy.copied_back ? OFFLOAD_WRITE | (pointers ? OFFLOAD_POINTERS : 0) : 0));
         if (pointers)
             summary.add_stored_contents(whole);
     }
@@ -160,13 +184,18 @@ void Interface::add_calls()
         for (size_t k = 0; k < call->args.size() && k < 64; k++) {
             tree type = k < call->argument_types.size() ? call->argument_types[k] : NULL_TREE;
             if (!(exclusives[call] >> k & 1) && is_pointer(type) && !TYPE_READONLY(TREE_TYPE(type)))
-                passed.emplace_back(describe_access(region.evolution, call, call->args[k], std::max<int64_t>(int_size_in_bytes(TREE_TYPE(type)), 1), OFFLOAD_WRITE), k);
+                passed.emplace_back(
+                    describe_access(region.evolution, call, call->args[k],
+                                    std::max<int64_t>(int_size_in_bytes(TREE_TYPE(type)), 1),
+                                    OFFLOAD_WRITE),
+                    k);
         }
     }
     for (const auto &[access, k] : passed)
         if (all_of(passed, [&, &mine = access](const auto &other) {
                 auto proof = prove_independent(region.evolution, region.loop, mine, other.first);
-                return proof && proof->not_negative.empty() && region.evolution.is_fixed(other.first.start);
+                return proof && proof->not_negative.empty() &&
+                       region.evolution.is_fixed(other.first.start);
             }))
             exclusives[access.value] |= uint64_t(1) << k;
     for (Value *call : region.function.values())
@@ -179,7 +208,8 @@ void Interface::add_tallies()
 {
     std::map<int, vector<const Update *>> by_entry;
     for (const Access &access : region.accesses)
-        if (access.writes() && region.updates.count(access.value) && region.variants.back().atomic_on_cpu.count(access.value))
+        if (access.writes() && region.updates.count(access.value) &&
+            region.variants.back().atomic_on_cpu.count(access.value))
             by_entry[summary.index_of(access)].push_back(&region.updates.at(access.value));
     for (const auto &[index, updates] : by_entry) {
         const Update *first = updates[0];
@@ -188,10 +218,14 @@ void Interface::add_tallies()
             if (!access.writes() || access.is_local() || summary.index_of(access) != entry)
                 return true;
             auto update = region.updates.find(access.value);
-            return update != region.updates.end() && update->second.combiner == first->combiner && access.value->args[1]->type == type &&
-                   all_of(region.variants, [&](const Variant &variant) { return variant.atomic_on_cpu.count(access.value); });
+            return update != region.updates.end() && update->second.combiner == first->combiner &&
+                   access.value->args[1]->type == type &&
+                   all_of(region.variants, [&](const Variant &variant) {
+                       return variant.atomic_on_cpu.count(access.value);
+                   });
         });
-        if (!uniform || summary.accesses[index].base == OFFLOAD_NONE || type == bool_type() || slots.from_host.size() >= MAX_OPTIONAL_SLOTS)
+        if (!uniform || summary.accesses[index].base == OFFLOAD_NONE || type == bool_type() ||
+            slots.from_host.size() >= MAX_OPTIONAL_SLOTS)
             continue;
         tallies.push_back({index, first->combiner, runtime_type(type), slots.add(1)});
         for (const Update *update : updates)
@@ -200,10 +234,12 @@ void Interface::add_tallies()
     // The runtime must tell the reads that belong to updates from any others.
     std::set<int> plain_reads;
     for (const Access &access : region.accesses)
-        if (!access.writes() && !access.is_local() && !value_slots.count(access.value) && !belongs_to_update(region.updates, access.value))
+        if (!access.writes() && !access.is_local() && !value_slots.count(access.value) &&
+            !belongs_to_update(region.updates, access.value))
             plain_reads.insert(summary.index_of(access));
     for (const Access &access : region.accesses)
-        if (!access.writes() && !access.is_local() && !value_slots.count(access.value) && !plain_reads.count(summary.index_of(access)))
+        if (!access.writes() && !access.is_local() && !value_slots.count(access.value) &&
+            !plain_reads.count(summary.index_of(access)))
             summary.accesses[summary.index_of(access)].flags |= OFFLOAD_UPDATE;
 }
 
@@ -227,9 +263,11 @@ vector<offload_check> Interface::cell_checks()
 {
     vector<offload_check> checks;
     for (size_t k = 0; k < region.cells.size(); k++) {
-        std::set<int> others = {summary.callees_access(OFFLOAD_READ), summary.callees_access(OFFLOAD_WRITE)};
+        std::set<int> others = {summary.callees_access(OFFLOAD_READ),
+                                summary.callees_access(OFFLOAD_WRITE)};
         for (const Access &access : region.accesses)
-            if (!access.is_local() && !value_slots.count(access.value) && may_alias(region.cells[k].access, access))
+            if (!access.is_local() && !value_slots.count(access.value) &&
+                may_alias(region.cells[k].access, access))
                 others.insert(summary.index_of(access));
         for (size_t m = 0; m < k; m++)
             if (may_alias(region.cells[k].access, region.cells[m].access))
@@ -249,29 +287,38 @@ Poly Interface::work_in(const Loop *loop)
     for (const Block *block : loop->blocks)
         for (const Value *value : block->values)
             if (block->loop == loop && value->op != Op::phi && value->op != Op::convert)
-                work = work + (value->op == Op::call ? OWN_CALL : value->op == Op::library ? LIBRARY_CALL : 1);
+                work = work + (value->op == Op::call      ? OWN_CALL
+                               : value->op == Op::library ? LIBRARY_CALL
+                                                          : 1);
     for (const Loop *child : loop->children) {
         const Count &count = region.evolution.count(child);
         bool known = count.known && !region.evolution.is_from_data(count.trips());
-        work = work + work_in(child) * (known ? region.evolution.apply(OFFLOAD_GREATER, count.trips(), 0) : GUESSED_TRIPS);
+        work = work +
+               work_in(child) * (known ? region.evolution.apply(OFFLOAD_GREATER, count.trips(), 0)
+                                       : GUESSED_TRIPS);
     }
     return work;
 }
 
-tree Interface::emit(Data &data, vector<offload_variant> variants, tree image, const std::function<int(tree)> &function_index)
+tree Interface::emit(Data &data, vector<offload_variant> variants, tree image,
+                     const std::function<int(tree)> &function_index)
 {
     Evolution &evolution = region.evolution;
-    auto emit_checks = [&](const vector<offload_check> &checks) { return offload_checks{data.plain_array(checks), (int64_t)checks.size()}; };
+    auto emit_checks = [&](const vector<offload_check> &checks) {
+        return offload_checks{data.plain_array(checks), (int64_t)checks.size()};
+    };
     for (size_t k = 0; k < variants.size(); k++) {
         const Variant &variant = region.variants[k];
         Poly width = 1, lane_trips = 0;
         for (const Loop *loop : variant.flat)
             width = loop == region.loop ? width : width * evolution.count(loop).trips();
         for (const Loop *loop : variant.team)
-            lane_trips = evolution.apply(OFFLOAD_GREATER, lane_trips, evolution.count(loop).trips());
+            lane_trips =
+                evolution.apply(OFFLOAD_GREATER, lane_trips, evolution.count(loop).trips());
         variants[k].checks = emit_checks(summary.checks_for(variant.conditions));
         variants[k].width = summary.expression(width);
-        variants[k].lane_trips = variant.team.empty() ? OFFLOAD_NONE : summary.expression(lane_trips);
+        variants[k].lane_trips =
+            variant.team.empty() ? OFFLOAD_NONE : summary.expression(lane_trips);
         variants[k].flags = variant.lanes_coalesce ? OFFLOAD_LANES_COALESCE : 0;
     }
     for (const FinalValue &final : region.finals)
@@ -279,14 +326,16 @@ tree Interface::emit(Data &data, vector<offload_variant> variants, tree image, c
             slot_of(final.value);
 
     offload_region record = {};
-    expanded_location where = expand_location(region.is_marked() ? region.source.directive->location : region.source.location);
+    expanded_location where = expand_location(region.is_marked() ? region.source.directive->location
+                                                                 : region.source.location);
     record.file = data.text(where.file);
     record.line = where.line;
     record.device = region.source.directive ? region.source.directive->device : OFFLOAD_AUTO;
     record.marked = region.is_marked();
     record.work = summary.expression(work_in(region.loop));
     vector<offload_check> checks = summary.checks_for(region.required);
-    for (const vector<offload_check> &more : {cell_checks(), summary.stability_checks(region.accesses, region.is_marked())})
+    for (const vector<offload_check> &more :
+         {cell_checks(), summary.stability_checks(region.accesses, region.is_marked())})
         checks.insert(checks.end(), more.begin(), more.end());
     record.checks = emit_checks(checks);
     record.summary = summary.emit(data, function_index);

@@ -27,7 +27,8 @@ public:
     uint64_t exclusive_arguments(const Value *call) const;
 
     // The rest of the descriptor.  `variants` has the code; this adds their checks and shapes.
-    tree emit(Data &data, vector<offload_variant> variants, tree image, const std::function<int(tree)> &function_index);
+    tree emit(Data &data, vector<offload_variant> variants, tree image,
+              const std::function<int(tree)> &function_index);
 
 private:
     vector<offload_derived> derived;

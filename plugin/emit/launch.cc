@@ -33,11 +33,16 @@ void deliver_results(EmittedRegion &emitted, Builder &done, tree slots, edge exi
     vector<std::pair<tree, tree>> values;
     for (size_t k = 0; k < interface.results.size(); k++)
         for (tree target : interface.region.results[k].targets)
-            values.emplace_back(target, done.read_slot(slots, interface.results[k].slot, TREE_TYPE(target)));
+            values.emplace_back(
+                target, done.read_slot(slots, interface.results[k].slot, TREE_TYPE(target)));
     for (const FinalValue &final : interface.region.finals) {
         tree type = TREE_TYPE(final.target);
-        values.emplace_back(final.target, !final.unchanged ? done.read_slot(slots, interface.slot_of(final.value), type)
-                                          : done.value(final.unchanged->node ? fold_convert(type, final.unchanged->node) : build_zero_cst(type)));
+        values.emplace_back(final.target,
+                            !final.unchanged
+                                ? done.read_slot(slots, interface.slot_of(final.value), type)
+                                : done.value(final.unchanged->node
+                                                 ? fold_convert(type, final.unchanged->node)
+                                                 : build_zero_cst(type)));
     }
     edge around = done.leave_with(exit);
     for (auto [target, value] : values)
@@ -52,10 +57,14 @@ std::function<void()> plan_launch(EmittedRegion &emitted)
     edge exit = main_exit(region.host_loop);
     return [&emitted, &region, exit] {
         GccLoop *loop = region.host_loop;
-        edge place = region.given_bound ? EDGE_SUCC(exit->src, EDGE_SUCC(exit->src, 0) == exit) : loop_preheader_edge(loop);
+        edge place = region.given_bound ? EDGE_SUCC(exit->src, EDGE_SUCC(exit->src, 0) == exit)
+                                        : loop_preheader_edge(loop);
         Builder launch = Builder::on(place, region.source.location);
         if (region.given_bound)
-            launch = launch.unless_equal(add_loop_variable(loop, boolean_true_node, [](Builder &, tree) { return boolean_false_node; }), boolean_false_node);
+            launch = launch.unless_equal(
+                add_loop_variable(loop, boolean_true_node,
+                                  [](Builder &, tree) { return boolean_false_node; }),
+                boolean_false_node);
         tree slots = launch.fill_slots(emitted.interface.slots.from_host);
         tree taken = launch.call(Entry::run, {emitted.descriptor, build_fold_addr_expr(slots)});
         Builder done = launch.unless_equal(taken, integer_zero_node, Builder::Odds::even);

@@ -6,7 +6,8 @@ namespace offload {
 DeviceCode compile_device_source(const string & /*source*/, bool /*relocatable*/)
 {
     if (!options.architectures.empty() || !options.keep.empty())
-        error("%<arch%> and %<keep%> need device code, but the offload plugin was built without the CUDA Toolkit");
+        error("%<arch%> and %<keep%> need device code, but the offload plugin was built without "
+              "the CUDA Toolkit");
     return {};
 }
 

@@ -29,8 +29,10 @@ int oldest_architecture()
 string compile(const string &source, const string &target, bool relocatable)
 {
     string architecture = "--gpu-architecture=" + target;
-    vector<const char *> flags = {architecture.c_str(), "--std=c++17", "--disable-warnings", "--device-as-default-execution-space",
-                                  flag_fp_contract_mode == FP_CONTRACT_FAST ? "--fmad=true" : "--fmad=false"};
+    vector<const char *> flags = {architecture.c_str(), "--std=c++17", "--disable-warnings",
+                                  "--device-as-default-execution-space",
+                                  flag_fp_contract_mode == FP_CONTRACT_FAST ? "--fmad=true"
+                                                                            : "--fmad=false"};
     if (flag_unsafe_math_optimizations)
         flags.insert(flags.end(), {"--prec-div=false", "--prec-sqrt=false", "--ftz=true"});
     if (relocatable)
@@ -39,17 +41,21 @@ string compile(const string &source, const string &target, bool relocatable)
         flags.push_back("--generate-line-info");
 
     nvrtcProgram program;
-    nvrtcResult result = nvrtcCreateProgram(&program, source.c_str(), "offload.cu", 0, nullptr, nullptr);
+    nvrtcResult result =
+        nvrtcCreateProgram(&program, source.c_str(), "offload.cu", 0, nullptr, nullptr);
     if (result != NVRTC_SUCCESS)
-        fatal_error(UNKNOWN_LOCATION, "cannot start the device compiler: %s", nvrtcGetErrorString(result));
+        fatal_error(UNKNOWN_LOCATION, "cannot start the device compiler: %s",
+                    nvrtcGetErrorString(result));
     result = nvrtcCompileProgram(program, (int)flags.size(), flags.data());
     string code;
     if (result != NVRTC_SUCCESS)
-        error_at(UNKNOWN_LOCATION, "the device compiler failed for %qs: %s", target.c_str(), fetch(program, nvrtcGetProgramLogSize, nvrtcGetProgramLog).c_str());
+        error_at(UNKNOWN_LOCATION, "the device compiler failed for %qs: %s", target.c_str(),
+                 fetch(program, nvrtcGetProgramLogSize, nvrtcGetProgramLog).c_str());
     else if (target.rfind("sm_", 0) == 0)
         code = fetch(program, nvrtcGetCUBINSize, nvrtcGetCUBIN);
     else
-        code = fetch(program, nvrtcGetPTXSize, nvrtcGetPTX).c_str(); // NOLINT(readability-redundant-string-cstr): drops the zero
+        code = fetch(program, nvrtcGetPTXSize, nvrtcGetPTX)
+                   .c_str(); // NOLINT(readability-redundant-string-cstr): drops the zero
     nvrtcDestroyProgram(&program);
     return code;
 }
@@ -57,7 +63,8 @@ string compile(const string &source, const string &target, bool relocatable)
 // DIR/name.c-<digest>.cu.  The digest keeps apart files of one name, and the two images of a file.
 void keep(const string &source, const char *suffix, const string &contents)
 {
-    string path = format("%s/%s-%08x%s", options.keep.c_str(), lbasename(main_input_filename), crc32_string(0, source.c_str()), suffix);
+    string path = format("%s/%s-%08x%s", options.keep.c_str(), lbasename(main_input_filename),
+                         crc32_string(0, source.c_str()), suffix);
     mkdir(options.keep.c_str(), 0777);
     FILE *file = fopen(path.c_str(), "w");
     if (!file || fputs(contents.c_str(), file) < 0 || fclose(file) != 0)
@@ -70,7 +77,8 @@ DeviceCode compile_device_source(const string &source, bool relocatable)
 {
     if (!options.keep.empty())
         keep(source, ".cu", source);
-    DeviceCode code = {compile(source, format("compute_%d", oldest_architecture()), relocatable), {}};
+    DeviceCode code = {compile(source, format("compute_%d", oldest_architecture()), relocatable),
+                       {}};
     if (!options.keep.empty())
         keep(source, ".ptx", code.ptx);
     for (int architecture : options.architectures)

@@ -10,17 +10,21 @@ const char prefix[] = "offload_v1_";
 const struct {
     const char *name, *signature;
 } entries[] = {
-    {"register", "vp"}, {"unregister", "vp"}, {"run", "ipp"}, {"ran_on_host", "vpu"}, {"update", "vpiiiu"},
-    {"prepare", "ipp"}, {"touch", "vpuip"}, {"copy", "ippup"}, {"fill", "ipiup"}, {"call", "vpp"},
-    {"synchronize", "vp"}, {"wait", "v"}, {"forget", "vpu"}, {"release_block", "vpip"},
-    {"stack_enter", "vpu"}, {"stack_depth", "u"}, {"stack_cut", "vu"}, {"resident", "i"}, {"callee", "p"},
+    {"register", "vp"},   {"unregister", "vp"},      {"run", "ipp"},         {"ran_on_host", "vpu"},
+    {"update", "vpiiiu"}, {"prepare", "ipp"},        {"touch", "vpuip"},     {"copy", "ippup"},
+    {"fill", "ipiup"},    {"call", "vpp"},           {"synchronize", "vp"},  {"wait", "v"},
+    {"forget", "vpu"},    {"release_block", "vpip"}, {"stack_enter", "vpu"}, {"stack_depth", "u"},
+    {"stack_cut", "vu"},  {"resident", "i"},         {"callee", "p"},
 };
 
 tree decls[(int)Entry::count];
 
 tree type_for(char letter)
 {
-    return letter == 'v' ? void_type_node : letter == 'i' ? integer_type_node : letter == 'u' ? long_unsigned_type_node : ptr_type_node;
+    return letter == 'v'   ? void_type_node
+           : letter == 'i' ? integer_type_node
+           : letter == 'u' ? long_unsigned_type_node
+                           : ptr_type_node;
 }
 
 tree declare(Entry entry)
@@ -29,13 +33,17 @@ tree declare(Entry entry)
     string name = prefix + string(entries[(int)entry].name);
     tree decl;
     if (entry >= Entry::resident) {
-        decl = build_decl(BUILTINS_LOCATION, VAR_DECL, get_identifier(name.c_str()), type_for(*signature));
+        decl = build_decl(BUILTINS_LOCATION, VAR_DECL, get_identifier(name.c_str()),
+                          type_for(*signature));
         TREE_PUBLIC(decl) = DECL_EXTERNAL(decl) = DECL_ARTIFICIAL(decl) = 1;
         set_decl_tls_model(decl, TLS_MODEL_INITIAL_EXEC);
     } else {
         vector<tree> parameters;
-        std::transform(signature + 1, signature + strlen(signature), back_inserter(parameters), type_for);
-        decl = build_fn_decl(name.c_str(), build_function_type_array(type_for(*signature), (int)parameters.size(), parameters.data()));
+        std::transform(signature + 1, signature + strlen(signature), back_inserter(parameters),
+                       type_for);
+        decl = build_fn_decl(name.c_str(),
+                             build_function_type_array(type_for(*signature), (int)parameters.size(),
+                                                       parameters.data()));
         set_call_expr_flags(decl, entry == Entry::run ? ECF_NOTHROW : ECF_NOTHROW | ECF_LEAF);
     }
     DECL_VISIBILITY_SPECIFIED(decl) = 1; // whatever -fvisibility says
@@ -46,8 +54,10 @@ tree declare(Entry entry)
 tree define_variable(tree type, tree initial, bool writable)
 {
     static unsigned count;
-    tree decl = build_decl(BUILTINS_LOCATION, VAR_DECL, get_identifier(format("offload.data.%u", count++).c_str()), type);
-    TREE_STATIC(decl) = TREE_ADDRESSABLE(decl) = DECL_ARTIFICIAL(decl) = DECL_IGNORED_P(decl) = DECL_USER_ALIGN(decl) = 1;
+    tree decl = build_decl(BUILTINS_LOCATION, VAR_DECL,
+                           get_identifier(format("offload.data.%u", count++).c_str()), type);
+    TREE_STATIC(decl) = TREE_ADDRESSABLE(decl) = DECL_ARTIFICIAL(decl) = DECL_IGNORED_P(decl) =
+        DECL_USER_ALIGN(decl) = 1;
     TREE_READONLY(decl) = !writable;
     SET_DECL_ALIGN(decl, POINTER_SIZE);
     TREE_CONSTANT(initial) = TREE_STATIC(initial) = 1;
@@ -72,13 +82,16 @@ bool is_runtime_function(tree decl)
 
 void register_runtime_roots(const char *plugin)
 {
-    static ggc_root_tab roots[] = {{decls, (size_t)Entry::count, sizeof(tree), &gt_ggc_mx_tree_node, &gt_pch_nx_tree_node}, LAST_GGC_ROOT_TAB};
+    static ggc_root_tab roots[] = {
+        {decls, (size_t)Entry::count, sizeof(tree), &gt_ggc_mx_tree_node, &gt_pch_nx_tree_node},
+        LAST_GGC_ROOT_TAB};
     register_callback(plugin, PLUGIN_REGISTER_GGC_ROOTS, nullptr, roots);
 }
 
 void mark_as_ours(tree decl)
 {
-    DECL_ATTRIBUTES(decl) = tree_cons(get_identifier("offload made"), NULL_TREE, DECL_ATTRIBUTES(decl));
+    DECL_ATTRIBUTES(decl) =
+        tree_cons(get_identifier("offload made"), NULL_TREE, DECL_ATTRIBUTES(decl));
 }
 
 bool is_ours(tree decl)
@@ -117,8 +130,9 @@ tree Data::emit_words(const void *bytes, size_t size)
     for (size_t at = 0; at < size; at += sizeof(uintptr_t)) {
         uintptr_t word;
         memcpy(&word, (const char *)bytes + at, sizeof word);
-        tree value = word - STAND_IN < targets.size() ? fold_convert(ptr_type_node, unshare_expr(targets[word - STAND_IN]))
-                                                      : build_int_cstu(ptr_type_node, word);
+        tree value = word - STAND_IN < targets.size()
+                         ? fold_convert(ptr_type_node, unshare_expr(targets[word - STAND_IN]))
+                         : build_int_cstu(ptr_type_node, word);
         CONSTRUCTOR_APPEND_ELT(elements, size_int(at / sizeof word), value);
     }
     tree type = build_array_type_nelts(ptr_type_node, size / sizeof(uintptr_t));
@@ -128,9 +142,12 @@ tree Data::emit_words(const void *bytes, size_t size)
 void Data::emit_registration(const offload_file &file)
 {
     tree record = emit(file);
-    cgraph_build_static_cdtor('I', build_call_expr(runtime_decl(Entry::register_file), 1, record), MAX_RESERVED_INIT_PRIORITY);
+    cgraph_build_static_cdtor('I', build_call_expr(runtime_decl(Entry::register_file), 1, record),
+                              MAX_RESERVED_INIT_PRIORITY);
     if (flag_shlib) // it may be unloaded
-        cgraph_build_static_cdtor('D', build_call_expr(runtime_decl(Entry::unregister_file), 1, unshare_expr(record)), MAX_RESERVED_INIT_PRIORITY);
+        cgraph_build_static_cdtor(
+            'D', build_call_expr(runtime_decl(Entry::unregister_file), 1, unshare_expr(record)),
+            MAX_RESERVED_INIT_PRIORITY);
 }
 
 } // namespace offload

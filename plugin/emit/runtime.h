@@ -7,9 +7,25 @@
 namespace offload {
 
 enum class Entry {
-    register_file, unregister_file, run, ran_on_host, update, prepare, touch, copy, fill, call,
-    synchronize, wait, forget, release_block, stack_enter, stack_depth, stack_cut,
-    resident, callee, // the thread-local variables
+    register_file,
+    unregister_file,
+    run,
+    ran_on_host,
+    update,
+    prepare,
+    touch,
+    copy,
+    fill,
+    call,
+    synchronize,
+    wait,
+    forget,
+    release_block,
+    stack_enter,
+    stack_depth,
+    stack_cut,
+    resident,
+    callee, // the thread-local variables
     count
 };
 
@@ -43,19 +59,29 @@ public:
 
     // Each returns the address of a new variable, or null if there are no items.
     template <class T> tree emit(const T &item) { return emit_words(&item, sizeof item); }
-    template <class T> tree emit(const vector<T> &items) { return emit_words(items.data(), items.size() * sizeof(T)); }
+    template <class T> tree emit(const vector<T> &items)
+    {
+        return emit_words(items.data(), items.size() * sizeof(T));
+    }
 
-    template <class T> const T *array(const vector<T> &items) { return point<const T>(emit(items)); }
+    template <class T> const T *array(const vector<T> &items)
+    {
+        return point<const T>(emit(items));
+    }
 
     // For data with no pointers, whose bytes could look like a stand-in.
     static tree emit_bytes(const void *bytes, size_t size);
-    template <class T> const T *plain_array(const vector<T> &items) { return point<const T>(emit_bytes(items.data(), items.size() * sizeof(T))); }
+    template <class T> const T *plain_array(const vector<T> &items)
+    {
+        return point<const T>(emit_bytes(items.data(), items.size() * sizeof(T)));
+    }
 
     // Has the runtime told of the file before any constructor of the program's runs.
     void emit_registration(const offload_file &file);
 
 private:
-    static constexpr uintptr_t STAND_IN = 0x8badf00d00000000; // no index, size or mask looks like this
+    static constexpr uintptr_t STAND_IN =
+        0x8badf00d00000000; // no index, size or mask looks like this
     vector<tree> targets;
 
     tree emit_words(const void *bytes, size_t size);

@@ -40,7 +40,8 @@ int Summary::index_expression(const Loop *loop)
     if (loop != outer)
         return operation(OFFLOAD_SPAN, expression(count.first), expression(count.last));
     int iteration = operation(OFFLOAD_ITERATION, expression(count.trips()));
-    return count.first == 0 ? iteration : operation(OFFLOAD_ADD, expression(count.first), iteration);
+    return count.first == 0 ? iteration
+                            : operation(OFFLOAD_ADD, expression(count.first), iteration);
 }
 
 int Summary::unknown_expression(const Value *value)
@@ -50,7 +51,8 @@ int Summary::unknown_expression(const Value *value)
     if (!value || !is_integer(value->type) || TYPE_PRECISION(value->type) == 64)
         return span(INT64_MIN, INT64_MAX);
     if (TYPE_PRECISION(value->type) <= 16)
-        return span(tree_to_shwi(TYPE_MIN_VALUE(value->type)), tree_to_shwi(TYPE_MAX_VALUE(value->type)));
+        return span(tree_to_shwi(TYPE_MIN_VALUE(value->type)),
+                    tree_to_shwi(TYPE_MAX_VALUE(value->type)));
     return span(TYPE_UNSIGNED(value->type) ? 0 : INT64_MIN, INT64_MAX);
 }
 
@@ -58,9 +60,12 @@ int Summary::load_expression(const Poly &address, int64_t size)
 {
     int load = operation(OFFLOAD_LOAD, expression(address), OFFLOAD_NONE, size);
     auto base = address.variable_part().as_atom();
-    const Value *object = base && evolution.atom(*base).kind == Atom::input ? evolution.atom(*base).value : nullptr;
-    expressions[load].readable = object && address.constant_term() >= 0 && address.constant_term() + size <= object_size(object) &&
-                                 !(DECL_P(object_of(object)) && is_global_var(object_of(object)) && DECL_WEAK(object_of(object)));
+    const Value *object =
+        base && evolution.atom(*base).kind == Atom::input ? evolution.atom(*base).value : nullptr;
+    expressions[load].readable = object && address.constant_term() >= 0 &&
+                                 address.constant_term() + size <= object_size(object) &&
+                                 !(DECL_P(object_of(object)) && is_global_var(object_of(object)) &&
+                                   DECL_WEAK(object_of(object)));
     return load;
 }
 
@@ -73,10 +78,12 @@ int Summary::atom_expression(int number)
     switch (atom.kind) {
     case Atom::input:
         if (atom.value->node) {
-            result = operation(OFFLOAD_SLOT, OFFLOAD_NONE, OFFLOAD_NONE, slots.of_host(atom.value->node));
+            result = operation(OFFLOAD_SLOT, OFFLOAD_NONE, OFFLOAD_NONE,
+                               slots.of_host(atom.value->node));
         } else {
             int bits = TYPE_PRECISION(atom.value->type);
-            result = load_expression(cell_addresses.at(atom.value), int_size_in_bytes(atom.value->type));
+            result =
+                load_expression(cell_addresses.at(atom.value), int_size_in_bytes(atom.value->type));
             if (bits < 64 && !TYPE_UNSIGNED(atom.value->type))
                 result = operation(OFFLOAD_WRAP, result, OFFLOAD_NONE, -bits);
         }
@@ -101,9 +108,12 @@ int Summary::expression(const Poly &poly)
 {
     int sum = OFFLOAD_NONE;
     for (auto term = poly.terms.rbegin(); term != poly.terms.rend(); ++term) {
-        int product = term->second == 1 && !term->first.empty() ? OFFLOAD_NONE : constant(term->second);
+        int product =
+            term->second == 1 && !term->first.empty() ? OFFLOAD_NONE : constant(term->second);
         for (int atom : term->first)
-            product = product == OFFLOAD_NONE ? atom_expression(atom) : operation(OFFLOAD_MULTIPLY, product, atom_expression(atom));
+            product = product == OFFLOAD_NONE
+                          ? atom_expression(atom)
+                          : operation(OFFLOAD_MULTIPLY, product, atom_expression(atom));
         sum = sum == OFFLOAD_NONE ? product : operation(OFFLOAD_ADD, sum, product);
     }
     return sum == OFFLOAD_NONE ? constant(0) : sum;
@@ -127,7 +137,8 @@ Poly Summary::add_axes(const Access &access, offload_access &entry)
     entry.first_axis = (int)axes.size();
     for (const Loop *loop = access.block()->loop; loop; loop = loop->parent) {
         Poly index = evolution.index(loop), stride = rest.coefficient(*index.as_atom());
-        if (!is_in_body(loop, access.block()) || evolution.is_from_data(index) || !evolution.is_fixed(stride) || (stride == 0 && !index.facts.empty() && loop != outer))
+        if (!is_in_body(loop, access.block()) || evolution.is_from_data(index) ||
+            !evolution.is_fixed(stride) || (stride == 0 && !index.facts.empty() && loop != outer))
             continue;
         offload_axis axis = {expression(stride), expression(index)};
         axes.push_back(axis);
@@ -158,7 +169,8 @@ int Summary::add_access(const Access &access, unsigned flags)
     }
     if (evolution.is_from_data(access.offset + access.width))
         entry.flags = (entry.flags | OFFLOAD_INDIRECT) & ~OFFLOAD_CERTAIN;
-    if (any_of(access.offset.terms, [](const auto &term) { return term.second < 0; }) && (!direct || (entry.flags & OFFLOAD_INDIRECT)))
+    if (any_of(access.offset.terms, [](const auto &term) { return term.second < 0; }) &&
+        (!direct || (entry.flags & OFFLOAD_INDIRECT)))
         entry.flags |= OFFLOAD_BACKWARD;
     if (!direct && follows_pointers)
         entry.node = node_of(access.base);
@@ -189,14 +201,16 @@ void Summary::add_group(vector<const Access *> group)
                 blocks.push_back(other->block());
         return outer && is_certain(evolution, outer, blocks);
     };
-    std::stable_sort(group.begin(), group.end(), [&](const Access *a, const Access *b) { return start(a) < start(b); });
+    std::stable_sort(group.begin(), group.end(),
+                     [&](const Access *a, const Access *b) { return start(a) < start(b); });
     for (size_t first = 0, last; first < group.size(); first = last) {
         Access merged = *group[first];
         bool all_certain = certain(group[first]);
         int64_t reach = end(group[first]);
         for (last = first + 1; last < group.size(); last++) {
             bool keeps = all_certain && certain(group[last]) && start(group[last]) <= reach;
-            if (start(group[last]) > reach + MERGE_GAP || (!keeps && merged.writes() && (all_certain || certain(group[last]))))
+            if (start(group[last]) > reach + MERGE_GAP ||
+                (!keeps && merged.writes() && (all_certain || certain(group[last]))))
                 break;
             all_certain = keeps;
             reach = std::max(reach, end(group[last]));
@@ -218,19 +232,25 @@ void Summary::add_accesses(const vector<Access> &list)
         if (access.is_local())
             continue;
         auto covers = [&](const Access &write) {
-            return write.value->op == Op::store && write.writes() && write.start == access.start && write.offset == access.offset &&
-                   write.width == access.width && evolution.is_fixed(access.start) && !evolution.is_from_data(access.offset) &&
-                   precedes(write.value, access.value) && (!write.block()->loop || write.block()->loop->contains(access.value));
+            return write.value->op == Op::store && write.writes() && write.start == access.start &&
+                   write.offset == access.offset && write.width == access.width &&
+                   evolution.is_fixed(access.start) && !evolution.is_from_data(access.offset) &&
+                   precedes(write.value, access.value) &&
+                   (!write.block()->loop || write.block()->loop->contains(access.value));
         };
         const Loop *loop = access.block()->loop;
-        if (auto write = std::find_if(list.begin(), list.end(), covers); !access.writes() && write != list.end())
+        if (auto write = std::find_if(list.begin(), list.end(), covers);
+            !access.writes() && write != list.end())
             covered.emplace_back(&access, &*write);
         else if (access.width.as_constant())
-            groups[{access.start, access.offset.variable_part(), loop ? loop->id : 0, access.flags & ~OFFLOAD_POINTERS,
-                    loop && is_in_body(loop, access.block())}].push_back(&access);
+            groups[{access.start, access.offset.variable_part(), loop ? loop->id : 0,
+                    access.flags & ~OFFLOAD_POINTERS, loop && is_in_body(loop, access.block())}]
+                .push_back(&access);
         else
-            access_numbers[{access.value, access.address, access.flags}] =
-                add_access(access, access.flags | (outer && is_certain(evolution, outer, {access.block()}) ? OFFLOAD_CERTAIN : 0));
+            access_numbers[{access.value, access.address, access.flags}] = add_access(
+                access, access.flags | (outer && is_certain(evolution, outer, {access.block()})
+                                            ? OFFLOAD_CERTAIN
+                                            : 0));
     }
     for (const auto &[key, group] : groups)
         add_group(group);
@@ -240,7 +260,11 @@ void Summary::add_accesses(const vector<Access> &list)
 
 static void add_check(vector<offload_check> &checks, offload_check check)
 {
-    auto same = [&](const offload_check &other) { return other.kind == check.kind && std::minmax(other.a, other.b) == std::minmax(check.a, check.b) && other.only_if_one_trip <= check.only_if_one_trip; };
+    auto same = [&](const offload_check &other) {
+        return other.kind == check.kind &&
+               std::minmax(other.a, other.b) == std::minmax(check.a, check.b) &&
+               other.only_if_one_trip <= check.only_if_one_trip;
+    };
     if (!any_of(checks, same))
         checks.push_back(check);
 }
@@ -265,7 +289,8 @@ int Summary::callees_access(unsigned flags)
         return OFFLOAD_NONE;
     offload_access entry = {};
     entry.flags = flags;
-    entry.base = entry.node = entry.table = entry.offset = entry.width = entry.valid = entry.bounds_slot = OFFLOAD_NONE;
+    entry.base = entry.node = entry.table = entry.offset = entry.width = entry.valid =
+        entry.bounds_slot = OFFLOAD_NONE;
     entry.line = LOCATION_LINE(calls[0].value->location);
     accesses.push_back(entry);
     names.emplace_back("what a called function touches");
@@ -284,18 +309,21 @@ vector<offload_check> Summary::stability_checks(const vector<Access> &list, bool
                 continue;
             Value *load = atom.value;
             Access read = describe_access(evolution, load, load->args[0], load->size, OFFLOAD_READ);
-            // Several loads may share the atom, so the one that stands for them is placed outside all loops.
+            // Several loads may share the atom, so the one that stands for them is placed outside
+            // all loops.
             Value anywhere = *load;
             Block outside;
             anywhere.block = &outside;
             read.value = &anywhere;
             int index = OFFLOAD_NONE;
             auto require = [&](int other, bool settled) {
-                index = index == OFFLOAD_NONE ? add_access(read, OFFLOAD_READ | OFFLOAD_BY_VALUE) : index;
+                index = index == OFFLOAD_NONE ? add_access(read, OFFLOAD_READ | OFFLOAD_BY_VALUE)
+                                              : index;
                 add_check(checks, {OFFLOAD_CHECK_DISJOINT, index, other, settled});
             };
             for (const Access &write : list)
-                if (write.writes() && !write.is_local() && may_alias(read, write) && may_clobber(write.value, load))
+                if (write.writes() && !write.is_local() && may_alias(read, write) &&
+                    may_clobber(write.value, load))
                     require(index_of(write), promised && always_passes(outer, {load->block}));
             for (size_t k = 0; k < accesses.size(); k++)
                 if ((accesses[k].flags & OFFLOAD_BY_VALUE) && (accesses[k].flags & OFFLOAD_WRITE))
@@ -319,8 +347,11 @@ offload_summary Summary::emit(Data &data, const std::function<int(tree)> &functi
     for (const Call &call : calls) {
         tree callee = call.value->node;
         int index = function_index(callee);
-        records.push_back({data.text(name_of(callee)), data.point(index == OFFLOAD_NONE ? build_fold_addr_expr(callee) : NULL_TREE), index,
-                           call.first_node, (int)call.value->args.size(), LOCATION_LINE(call.value->location), call.exclusive});
+        records.push_back(
+            {data.text(name_of(callee)),
+             data.point(index == OFFLOAD_NONE ? build_fold_addr_expr(callee) : NULL_TREE), index,
+             call.first_node, (int)call.value->args.size(), LOCATION_LINE(call.value->location),
+             call.exclusive});
     }
     summary.expressions = data.plain_array(expressions);
     summary.accesses = follows_pointers ? data.array(named) : data.plain_array(named);

@@ -12,7 +12,7 @@ class Slots {
 public:
     vector<tree> from_host; // null where the runtime fills the slot, or a value goes on
 
-    int of_host(tree value);                // shared by all who ask for an equal value
+    int of_host(tree value);                    // shared by all who ask for an equal value
     int add(int count, tree value = NULL_TREE); // for one owner, who may change it
 
 private:
@@ -22,7 +22,10 @@ private:
 class Summary {
 public:
     // `outer` is null for a function.
-    Summary(Evolution &evolution, Slots &slots, const Loop *outer) : evolution(evolution), slots(slots), outer(outer) {}
+    Summary(Evolution &evolution, Slots &slots, const Loop *outer)
+        : evolution(evolution), slots(slots), outer(outer)
+    {
+    }
 
     vector<offload_access> accesses;
     std::map<const Value *, Poly> cell_addresses; // by the input that stands for the contents
@@ -57,7 +60,8 @@ public:
     void reserve_nodes(int count) { node_count = count; }
     int node_of(Value *pointer);
     void add_call(Value *call, uint64_t exclusive);
-    void add_escapes(Function &function); // stored and returned pointers; after the accesses and calls
+    void
+    add_escapes(Function &function); // stored and returned pointers; after the accesses and calls
     void add_stored_contents(const Access &object);
 
 private:
@@ -81,15 +85,22 @@ private:
     std::map<const Value *, int> nodes;
     int node_count = 0;
 
-    int constant(int64_t value) { return operation(OFFLOAD_CONSTANT, OFFLOAD_NONE, OFFLOAD_NONE, value); }
-    int span(int64_t least, int64_t most) { return operation(OFFLOAD_SPAN, constant(least), constant(most)); }
+    int constant(int64_t value)
+    {
+        return operation(OFFLOAD_CONSTANT, OFFLOAD_NONE, OFFLOAD_NONE, value);
+    }
+    int span(int64_t least, int64_t most)
+    {
+        return operation(OFFLOAD_SPAN, constant(least), constant(most));
+    }
     int atom_expression(int number);
     int index_expression(const Loop *loop);
     int unknown_expression(const Value *value);
     int validity(const std::set<int> &facts);
     Poly add_axes(const Access &access, offload_access &entry);
     void add_group(vector<const Access *> group);
-    void flow_into(int to, Value *user, Value *pointer, offload_flow_kind kind, int64_t extra_stride = 0);
+    void flow_into(int to, Value *user, Value *pointer, offload_flow_kind kind,
+                   int64_t extra_stride = 0);
 };
 
 } // namespace offload

@@ -32,17 +32,22 @@ void visit(tree *root, Visitor visitor)
 
 bool is_loop(tree node)
 {
-    return TREE_CODE(node) == FOR_STMT || TREE_CODE(node) == WHILE_STMT || TREE_CODE(node) == DO_STMT;
+    return TREE_CODE(node) == FOR_STMT || TREE_CODE(node) == WHILE_STMT ||
+           TREE_CODE(node) == DO_STMT;
 }
 
 tree &condition_of(tree loop)
 {
-    return TREE_CODE(loop) == FOR_STMT ? FOR_COND(loop) : TREE_CODE(loop) == DO_STMT ? DO_COND(loop) : WHILE_COND(loop);
+    return TREE_CODE(loop) == FOR_STMT  ? FOR_COND(loop)
+           : TREE_CODE(loop) == DO_STMT ? DO_COND(loop)
+                                        : WHILE_COND(loop);
 }
 
 tree &body_of(tree loop)
 {
-    return TREE_CODE(loop) == FOR_STMT ? FOR_BODY(loop) : TREE_CODE(loop) == DO_STMT ? DO_BODY(loop) : WHILE_BODY(loop);
+    return TREE_CODE(loop) == FOR_STMT  ? FOR_BODY(loop)
+           : TREE_CODE(loop) == DO_STMT ? DO_BODY(loop)
+                                        : WHILE_BODY(loop);
 }
 
 // The directive that this statement is the wrapper of, or null.
@@ -52,7 +57,8 @@ Directive *directive_of(tree node)
     if (TREE_CODE(node) == WHILE_STMT && EXPR_LOCATION(node) <= BUILTINS_LOCATION)
         visit(&WHILE_COND(node), [&](tree *part) {
             if (TREE_CODE(*part) == CALL_EXPR && is_marker(get_callee_fndecl(*part)))
-                found = &directive_number(tree_to_uhwi(tree_strip_nop_conversions(CALL_EXPR_ARG(*part, 0))));
+                found = &directive_number(
+                    tree_to_uhwi(tree_strip_nop_conversions(CALL_EXPR_ARG(*part, 0))));
             return true;
         });
     return found;
@@ -85,10 +91,11 @@ tree sole_for_loop(tree body)
     tree loop = statements.back();
     statements.pop_back();
     for (tree statement : statements)
-        if (is_loop(statement) || (EXPR_HAS_LOCATION(statement) &&
-                                   linemap_location_before_p(line_table, get_pure_location(EXPR_LOCATION(statement)),
-                                                             get_pure_location(EXPR_LOCATION(loop))) &&
-                                   get_pure_location(EXPR_LOCATION(statement)) != get_pure_location(EXPR_LOCATION(loop))))
+        if (is_loop(statement) ||
+            (EXPR_HAS_LOCATION(statement) &&
+             linemap_location_before_p(line_table, get_pure_location(EXPR_LOCATION(statement)),
+                                       get_pure_location(EXPR_LOCATION(loop))) &&
+             get_pure_location(EXPR_LOCATION(statement)) != get_pure_location(EXPR_LOCATION(loop))))
             return NULL_TREE;
     return loop;
 }
@@ -96,8 +103,9 @@ tree sole_for_loop(tree body)
 void refuse_jump(tree jump, const char *keyword, const Directive &directive)
 {
     error_at(EXPR_LOCATION(jump), "%qs leaves a loop marked with %<#pragma offload%>", keyword);
-    inform(directive.location, "every iteration of a marked loop runs; record the event in a variable, "
-                               "or put the directive before a block, which promises nothing");
+    inform(directive.location,
+           "every iteration of a marked loop runs; record the event in a variable, "
+           "or put the directive before a block, which promises nothing");
 }
 
 void check_breaks(tree *body, const Directive &directive)
@@ -166,7 +174,8 @@ private:
         SourceLoop record = {standing, location, directive, {}};
         visit(&body_of(loop), [&](tree *part) {
             if (TREE_CODE(*part) == BIND_EXPR)
-                for (tree variable = BIND_EXPR_VARS(*part); variable; variable = DECL_CHAIN(variable))
+                for (tree variable = BIND_EXPR_VARS(*part); variable;
+                     variable = DECL_CHAIN(variable))
                     record.variables.insert(DECL_UID(variable));
             return true;
         });
@@ -189,8 +198,10 @@ private:
         promised[loop] = {Standing::marked, &directive};
         for (int depth = 1; depth < directive.collapse; depth++) {
             if (!(loop = sole_for_loop(FOR_BODY(loop)))) {
-                error_at(directive.location, "%<collapse(%d)%> needs a perfect nest of %d %<for%> loops, "
-                         "but this one has %d", directive.collapse, directive.collapse, depth);
+                error_at(directive.location,
+                         "%<collapse(%d)%> needs a perfect nest of %d %<for%> loops, "
+                         "but this one has %d",
+                         directive.collapse, directive.collapse, depth);
                 return;
             }
             check_breaks(&FOR_BODY(loop), directive);

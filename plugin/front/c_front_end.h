@@ -10,11 +10,13 @@
 #include "langhooks.h"
 
 // Internal to the preprocessor: the next tokens that it returns.
-extern "C" void _cpp_push_token_context(cpp_reader *, cpp_hashnode *, const cpp_token *, unsigned); // NOLINT
+extern "C" void _cpp_push_token_context(cpp_reader *, cpp_hashnode *, const cpp_token *,
+                                        unsigned); // NOLINT
 
 #pragma weak _cpp_push_token_context
 extern cpp_reader *parse_in __attribute__((weak));
-extern decltype(c_register_pragma_with_expansion) c_register_pragma_with_expansion __attribute__((weak));
+extern decltype(c_register_pragma_with_expansion) c_register_pragma_with_expansion
+    __attribute__((weak));
 cpp_ttype pragma_lex(tree *, location_t *) __attribute__((weak));
 extern decltype(lookup_name) lookup_name __attribute__((weak));
 extern decltype(cpp_get_token_with_location) cpp_get_token_with_location __attribute__((weak));

@@ -32,7 +32,7 @@ enum class Standing {
 struct SourceLoop {
     Standing standing;
     location_t location;
-    const Directive *directive;  // null in auto mode
+    const Directive *directive;   // null in auto mode
     std::set<unsigned> variables; // the DECL_UIDs of those declared in its body
 };
 

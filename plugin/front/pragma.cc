@@ -51,7 +51,8 @@ private:
 
     bool accept(const char *word)
     {
-        return type == CPP_NAME && strcasecmp(IDENTIFIER_POINTER(token), word) == 0 && accept(CPP_NAME);
+        return type == CPP_NAME && strcasecmp(IDENTIFIER_POINTER(token), word) == 0 &&
+               accept(CPP_NAME);
     }
 
     bool fail(const char *wanted) const
@@ -60,7 +61,10 @@ private:
         return false;
     }
 
-    bool expect(cpp_ttype wanted, const char *spelling) { return accept(wanted) || fail(quoted(spelling).c_str()); }
+    bool expect(cpp_ttype wanted, const char *spelling)
+    {
+        return accept(wanted) || fail(quoted(spelling).c_str());
+    }
 
     bool arguments(bool (ClauseParser::*inside)())
     {
@@ -102,7 +106,8 @@ private:
         tree count = type == CPP_NAME ? lookup_name(token) : type == CPP_NUMBER ? token : NULL_TREE;
         if (count && TREE_CODE(count) == CONST_DECL)
             count = DECL_INITIAL(count);
-        if (!count || !tree_fits_shwi_p(count) || tree_to_shwi(count) < 1 || tree_to_shwi(count) > MAX_COLLAPSE)
+        if (!count || !tree_fits_shwi_p(count) || tree_to_shwi(count) < 1 ||
+            tree_to_shwi(count) > MAX_COLLAPSE)
             return fail("a number of loops from 1 to 64");
         directive.collapse = (int)tree_to_shwi(count);
         advance();
@@ -112,8 +117,8 @@ private:
     std::optional<offload_combiner> combiner()
     {
         static const std::pair<cpp_ttype, offload_combiner> symbols[] = {
-            {CPP_PLUS, OFFLOAD_SUM},   {CPP_MULT, OFFLOAD_PRODUCT}, {CPP_AND, OFFLOAD_BIT_AND},
-            {CPP_OR, OFFLOAD_BIT_OR},  {CPP_XOR, OFFLOAD_BIT_XOR},  {CPP_AND_AND, OFFLOAD_ALL},
+            {CPP_PLUS, OFFLOAD_SUM},  {CPP_MULT, OFFLOAD_PRODUCT}, {CPP_AND, OFFLOAD_BIT_AND},
+            {CPP_OR, OFFLOAD_BIT_OR}, {CPP_XOR, OFFLOAD_BIT_XOR},  {CPP_AND_AND, OFFLOAD_ALL},
             {CPP_OR_OR, OFFLOAD_ANY}};
         for (auto [symbol, meaning] : symbols)
             if (accept(symbol))
@@ -147,7 +152,8 @@ private:
         else if (any_of(directive.reductions, same) || any_of(directive.privates, same))
             error_at(location, "%qE appears twice in the clauses of %<#pragma offload%>", token);
         else if (directive.reductions.size() + directive.privates.size() == MAX_CLAUSE_VARIABLES)
-            error_at(location, "%<#pragma offload%> names more than %d variables", MAX_CLAUSE_VARIABLES);
+            error_at(location, "%<#pragma offload%> names more than %d variables",
+                     MAX_CLAUSE_VARIABLES);
         else
             return true;
         return false;
@@ -185,7 +191,8 @@ cpp_token make_token(cpp_ttype type, location_t location, const char *text = nul
 
 bool is_word(const cpp_token &token, const char *word)
 {
-    return token.type == CPP_NAME && strcmp((const char *)NODE_NAME(token.val.node.node), word) == 0;
+    return token.type == CPP_NAME &&
+           strcmp((const char *)NODE_NAME(token.val.node.node), word) == 0;
 }
 
 // The token after the directive, with macros expanded.
@@ -204,15 +211,19 @@ cpp_token next_token(cpp_reader *reader)
 // Whether the directive may stand before a statement that starts with this token.
 bool check_position(Directive &directive, const cpp_token &next)
 {
-    bool before_block = next.type == CPP_OPEN_BRACE || is_word(next, "while") || is_word(next, "do");
+    bool before_block =
+        next.type == CPP_OPEN_BRACE || is_word(next, "while") || is_word(next, "do");
     // Another pragma, such as `GCC unroll`, can only be followed by a loop.
     directive.precedes_for = is_word(next, "for") || next.type == CPP_PRAGMA;
     if (!current_function_decl)
-        error_at(directive.location, "%<#pragma offload%> must stand before a statement, inside a function");
+        error_at(directive.location,
+                 "%<#pragma offload%> must stand before a statement, inside a function");
     else if (!before_block && !directive.precedes_for)
-        error_at(directive.location, "%<#pragma offload%> must be followed by %<for%>, %<while%>, %<do%> or %<{%>");
+        error_at(directive.location,
+                 "%<#pragma offload%> must be followed by %<for%>, %<while%>, %<do%> or %<{%>");
     else if (before_block && directive.has_loop_clause)
-        error_at(directive.location, "only the %<device%> clause applies to a block; the others need a %<for%> loop");
+        error_at(directive.location,
+                 "only the %<device%> clause applies to a block; the others need a %<for%> loop");
     else
         return true;
     return false;
@@ -229,10 +240,13 @@ void handle_pragma(cpp_reader *reader)
     kept.emplace_back();
     location_t at = BUILTINS_LOCATION; // keeps -Wmisleading-indentation quiet about the wrapper
     if (check_position(directive, next))
-        kept.back() = {make_token(CPP_NAME, at, "while"), make_token(CPP_OPEN_PAREN, at),
-                       make_token(CPP_NAME, at, marker_name), make_token(CPP_OPEN_PAREN, at),
+        kept.back() = {make_token(CPP_NAME, at, "while"),
+                       make_token(CPP_OPEN_PAREN, at),
+                       make_token(CPP_NAME, at, marker_name),
+                       make_token(CPP_OPEN_PAREN, at),
                        make_token(CPP_NUMBER, at, format("%zu", directives.size() - 1).c_str()),
-                       make_token(CPP_CLOSE_PAREN, at), make_token(CPP_CLOSE_PAREN, at)};
+                       make_token(CPP_CLOSE_PAREN, at),
+                       make_token(CPP_CLOSE_PAREN, at)};
     kept.back().push_back(next);
     _cpp_push_token_context(reader, nullptr, kept.back().data(), kept.back().size());
 }

@@ -9,19 +9,23 @@ namespace offload {
 
 tree site_literal(const gimple *statement)
 {
-    return string_literal(site_of(gimple_has_location(statement) ? gimple_location(statement) : DECL_SOURCE_LOCATION(current_function_decl)));
+    return string_literal(site_of(gimple_has_location(statement)
+                                      ? gimple_location(statement)
+                                      : DECL_SOURCE_LOCATION(current_function_decl)));
 }
 
 void touch(Builder &builder, tree address, tree size, unsigned flags, tree site)
 {
-    builder.if_resident().call(Entry::touch, {address, size, build_int_cst(integer_type_node, flags), site});
+    builder.if_resident().call(Entry::touch,
+                               {address, size, build_int_cst(integer_type_node, flags), site});
 }
 
 static void guard_reference(HostCode &code, gimple *statement, tree reference, unsigned flags)
 {
     if (reference && TREE_CODE(reference) == WITH_SIZE_EXPR)
         reference = TREE_OPERAND(reference, 0);
-    if (!reference || !(DECL_P(reference) || REFERENCE_CLASS_P(reference)) || !code.is_guarded(reference))
+    if (!reference || !(DECL_P(reference) || REFERENCE_CLASS_P(reference)) ||
+        !code.is_guarded(reference))
         return;
     tree whole = whole_bytes_of(reference);
     int64_t size = int_size_in_bytes(TREE_TYPE(whole));
@@ -30,7 +34,8 @@ static void guard_reference(HostCode &code, gimple *statement, tree reference, u
     if ((flags & OFFLOAD_WRITE) && may_hold_pointer(TREE_TYPE(reference)))
         flags |= OFFLOAD_POINTERS;
     Builder builder = Builder::before(statement);
-    touch(builder, build_fold_addr_expr(unshare_expr(whole)), size_int(size), flags, site_literal(statement));
+    touch(builder, build_fold_addr_expr(unshare_expr(whole)), size_int(size), flags,
+          site_literal(statement));
 }
 
 static void guard_call_operands(HostCode &code, gcall *call)
@@ -45,12 +50,15 @@ static void guard_call_operands(HostCode &code, gcall *call)
         return;
     }
     // The callee may put the target on the device, so the store must come after it has returned.
-    tree result = is_gimple_reg_type(TREE_TYPE(target)) ? make_ssa_name(TREE_TYPE(target)) : create_tmp_var(TYPE_MAIN_VARIANT(TREE_TYPE(target)));
+    tree result = is_gimple_reg_type(TREE_TYPE(target))
+                      ? make_ssa_name(TREE_TYPE(target))
+                      : create_tmp_var(TYPE_MAIN_VARIANT(TREE_TYPE(target)));
     gimple_call_set_lhs(call, result);
     update_stmt(call);
     Builder builder = Builder::after(call);
     builder.store(target, result);
-    guard_reference(code, gsi_stmt(gsi_last_bb(builder.block)), target, OFFLOAD_WRITE | OFFLOAD_CERTAIN);
+    guard_reference(code, gsi_stmt(gsi_last_bb(builder.block)), target,
+                    OFFLOAD_WRITE | OFFLOAD_CERTAIN);
 }
 
 void guard_accesses(HostCode &code, gimple *statement)
@@ -58,18 +66,21 @@ void guard_accesses(HostCode &code, gimple *statement)
     if (gimple_clobber_p(statement) || !gimple_vuse(statement))
         return;
     if (gimple_code(statement) == GIMPLE_ASM) {
-        Builder::before(statement).if_resident().call(Entry::call, {null_pointer_node, site_literal(statement)});
+        Builder::before(statement).if_resident().call(Entry::call,
+                                                      {null_pointer_node, site_literal(statement)});
         return;
     }
     if (gimple_has_volatile_ops(statement))
-        Builder::before(statement).if_resident().call(Entry::synchronize, {site_literal(statement)});
+        Builder::before(statement).if_resident().call(Entry::synchronize,
+                                                      {site_literal(statement)});
     if (auto *call = dyn_cast<gcall *>(statement)) {
         guard_call_operands(code, call);
     } else if (auto *leave = dyn_cast<greturn *>(statement)) {
         guard_reference(code, statement, gimple_return_retval(leave), OFFLOAD_READ);
     } else if (gimple_assign_single_p(statement)) {
         guard_reference(code, statement, gimple_assign_rhs1(statement), OFFLOAD_READ);
-        guard_reference(code, statement, gimple_assign_lhs(statement), OFFLOAD_WRITE | OFFLOAD_CERTAIN);
+        guard_reference(code, statement, gimple_assign_lhs(statement),
+                        OFFLOAD_WRITE | OFFLOAD_CERTAIN);
     }
 }
 

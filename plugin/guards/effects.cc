@@ -31,7 +31,9 @@ Effects parse(const string &text)
 std::map<string, Effects> make_table()
 {
     std::map<string, Effects> table;
-#define EFFECTS(names, effects) for (const string &name : words_of(names)) table[name] = parse(effects);
+#define EFFECTS(names, effects)                \
+    for (const string &name : words_of(names)) \
+        table[name] = parse(effects);
 #include "guards/effects.def"
     return table;
 }
@@ -40,7 +42,9 @@ std::map<string, Effects> make_table()
 Effects derive(tree function, const string &name)
 {
     if (name.rfind("__atomic_", 0) == 0 || name.rfind("__sync_", 0) == 0)
-        return parse(!ISDIGIT(name.back()) ? "x" : name.find("compare_exchange") != string::npos ? "y w0 w1" : "y w0");
+        return parse(!ISDIGIT(name.back())                           ? "x"
+                     : name.find("compare_exchange") != string::npos ? "y w0 w1"
+                                                                     : "y w0");
     Effects effects;
     if (const LibraryFunction *library = find_library_function(name)) {
         for (size_t k = 0; k < library->effects.size(); k++)
@@ -48,11 +52,15 @@ Effects derive(tree function, const string &name)
                 effects.list.push_back({'w', (int)k, {}});
         return effects;
     }
-    // What is left of the builtins that take no pointer: long double math, <fenv.h>, and the ends of the program.
-    bool harmless = name != "exit" && name != "_exit" && name != "_Exit" && name != "abort" && name != "fork" && name.rfind("GOMP_", 0) != 0;
-    for (tree parameter = TYPE_ARG_TYPES(TREE_TYPE(function)); parameter; parameter = TREE_CHAIN(parameter))
+    // What is left of the builtins that take no pointer: long double math, <fenv.h>, and the ends
+    // of the program.
+    bool harmless = name != "exit" && name != "_exit" && name != "_Exit" && name != "abort" &&
+                    name != "fork" && name.rfind("GOMP_", 0) != 0;
+    for (tree parameter = TYPE_ARG_TYPES(TREE_TYPE(function)); parameter;
+         parameter = TREE_CHAIN(parameter))
         harmless &= !POINTER_TYPE_P(TREE_VALUE(parameter));
-    return parse(harmless && fndecl_built_in_p(function) && !stdarg_p(TREE_TYPE(function)) ? "" : "x");
+    return parse(harmless && fndecl_built_in_p(function) && !stdarg_p(TREE_TYPE(function)) ? ""
+                                                                                           : "x");
 }
 
 } // namespace
@@ -61,14 +69,17 @@ const Effects *effects_of(tree function)
 {
     static std::map<string, Effects> table = make_table();
     string name = library_name(function);
-    if (!is_system_function(function) && !(DECL_EXTERNAL(function) && (name.rfind("offload_", 0) == 0 || name.rfind("MPI_", 0) == 0)))
+    if (!is_system_function(function) &&
+        !(DECL_EXTERNAL(function) &&
+          (name.rfind("offload_", 0) == 0 || name.rfind("MPI_", 0) == 0)))
         return nullptr;
     if (table.count("__" + name + "_chk") && name_of(function).find("_chk") != string::npos)
         name = "__" + name + "_chk";
     if (!table.count(name))
         table[name] = derive(function, name);
     const Effects &effects = table[name];
-    return any_of(effects.list, [](const Effect &effect) { return effect.kind == 'x'; }) ? nullptr : &effects;
+    return any_of(effects.list, [](const Effect &effect) { return effect.kind == 'x'; }) ? nullptr
+                                                                                         : &effects;
 }
 
 bool may_run_on_device(const gcall *call)

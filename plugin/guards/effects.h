@@ -16,7 +16,10 @@ struct Effect {
 struct Effects {
     vector<Effect> list;
 
-    bool has_device_form() const { return !list.empty() && (list[0].kind == 'M' || list[0].kind == 'Z'); }
+    bool has_device_form() const
+    {
+        return !list.empty() && (list[0].kind == 'M' || list[0].kind == 'Z');
+    }
 };
 
 // Null if the function is not known.

@@ -2,7 +2,8 @@
 //
 //     trusted = offload_v1_callee == f;  offload_v1_callee = 0;     // if it has unknown callers
 //     depth = offload_v1_stack_depth();
-//     offload_v1_stack_enter(array, sizeof array);                  // for each whose address escapes
+//     offload_v1_stack_enter(array, sizeof array);                  // for each whose address
+//     escapes
 //     ...
 //     offload_v1_stack_cut(depth);
 //     if (offload_v1_resident) offload_v1_forget(&scalar, sizeof scalar);
@@ -23,7 +24,8 @@ vector<tree> escaping_locals(HostCode &code, const vector<gimple *> &statements)
     auto note = [](gimple * /*unused*/, tree operand, tree /*unused*/, void *data) {
         auto [host, found] = *(decltype(context) *)data;
         tree base = get_base_address(operand);
-        if (base && (VAR_P(base) || TREE_CODE(base) == PARM_DECL) && !is_global_var(base) && host->is_guarded(base) && !contains(*found, base))
+        if (base && (VAR_P(base) || TREE_CODE(base) == PARM_DECL) && !is_global_var(base) &&
+            host->is_guarded(base) && !contains(*found, base))
             found->push_back(base);
         return false;
     };
@@ -38,14 +40,16 @@ vector<tree> escaping_locals(HostCode &code, const vector<gimple *> &statements)
 
 bool is_announced(tree local)
 {
-    return TREE_CODE(TREE_TYPE(local)) == ARRAY_TYPE || int_size_in_bytes(TREE_TYPE(local)) >= SMALLEST_ANNOUNCED_STRUCT;
+    return TREE_CODE(TREE_TYPE(local)) == ARRAY_TYPE ||
+           int_size_in_bytes(TREE_TYPE(local)) >= SMALLEST_ANNOUNCED_STRUCT;
 }
 
 // The device may hold such a local until the function returns, so no other may share its place.
 void keep_alive(const vector<tree> &locals, const vector<gimple *> &statements)
 {
     for (gimple *statement : statements)
-        if (gimple_clobber_p(statement) && contains(locals, get_base_address(gimple_assign_lhs(statement)))) {
+        if (gimple_clobber_p(statement) &&
+            contains(locals, get_base_address(gimple_assign_lhs(statement)))) {
             gimple_stmt_iterator at = gsi_for_stmt(statement);
             unlink_stmt_vdef(statement);
             gsi_remove(&at, true);
@@ -80,13 +84,17 @@ bool announce_allocas(const vector<gimple *> &statements)
         if (result && gimple_call_builtin_p(statement, BUILT_IN_STACK_SAVE))
             depths[result] = remember_depth(Builder::before(statement));
         if (result && gimple_alloca_call_p(statement)) {
-            Builder::after(statement).call(Entry::stack_enter, {result, gimple_call_arg(statement, 0)});
+            Builder::after(statement).call(Entry::stack_enter,
+                                           {result, gimple_call_arg(statement, 0)});
             any = true;
         }
     }
     for (gimple *statement : statements) {
-        tree saved = gimple_call_builtin_p(statement, BUILT_IN_STACK_RESTORE) ? gimple_call_arg(statement, 0) : NULL_TREE;
-        while (saved && TREE_CODE(saved) == SSA_NAME && gimple_assign_ssa_name_copy_p(SSA_NAME_DEF_STMT(saved)))
+        tree saved = gimple_call_builtin_p(statement, BUILT_IN_STACK_RESTORE)
+                         ? gimple_call_arg(statement, 0)
+                         : NULL_TREE;
+        while (saved && TREE_CODE(saved) == SSA_NAME &&
+               gimple_assign_ssa_name_copy_p(SSA_NAME_DEF_STMT(saved)))
             saved = gimple_assign_rhs1(SSA_NAME_DEF_STMT(saved));
         if (depths.count(saved))
             Builder::before(statement).call(Entry::stack_cut, {depths[saved]});
@@ -101,7 +109,8 @@ void cut_at_setjmp(const vector<gimple *> &statements)
         if (!is_gimple_call(statement) || !(gimple_call_flags(statement) & ECF_RETURNS_TWICE))
             continue;
         tree depth = make_variable(long_unsigned_type_node);
-        for (edge e : vector<edge>(begin(gimple_bb(statement)->preds), end(gimple_bb(statement)->preds)))
+        for (edge e :
+             vector<edge>(begin(gimple_bb(statement)->preds), end(gimple_bb(statement)->preds)))
             if (!(e->flags & EDGE_COMPLEX)) {
                 Builder builder = Builder::on(e, gimple_location(statement));
                 builder.store(depth, builder.call(Entry::stack_depth, {}));
@@ -119,9 +128,11 @@ void guard_frame(HostCode &code, const vector<gimple *> &statements)
         return;
     vector<tree> locals = escaping_locals(code, statements);
     bool has_objects = announce_allocas(statements) || any_of(locals, is_announced);
-    Builder entry = Builder::on(single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(cfun)), DECL_SOURCE_LOCATION(code.decl));
+    Builder entry = Builder::on(single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(cfun)),
+                                DECL_SOURCE_LOCATION(code.decl));
     tree caller = NULL_TREE, depth = has_objects ? entry.call(Entry::stack_depth, {}) : NULL_TREE;
-    if (has_unknown_callers(code.decl) && !lookup_attribute("always_inline", DECL_ATTRIBUTES(code.decl))) {
+    if (has_unknown_callers(code.decl) &&
+        !lookup_attribute("always_inline", DECL_ATTRIBUTES(code.decl))) {
         caller = entry.value(runtime_decl(Entry::callee));
         entry.store(runtime_decl(Entry::callee), null_pointer_node);
     }
@@ -137,10 +148,15 @@ void guard_frame(HostCode &code, const vector<gimple *> &statements)
             exit.call(Entry::stack_cut, {depth});
         for (tree local : locals)
             if (!is_announced(local))
-                exit.if_resident().call(Entry::forget, {build_fold_addr_expr(local), DECL_SIZE_UNIT(local)});
+                exit.if_resident().call(Entry::forget,
+                                        {build_fold_addr_expr(local), DECL_SIZE_UNIT(local)});
         if (caller)
-            exit.if_resident().unless_equal(caller, fold_convert(ptr_type_node, build_fold_addr_expr(code.decl)), Builder::Odds::even)
-                .call(Entry::call, {null_pointer_node, string_literal(site_of(DECL_SOURCE_LOCATION(code.decl)) + " (return from " + name_of(code.decl) + ")")});
+            exit.if_resident()
+                .unless_equal(caller, fold_convert(ptr_type_node, build_fold_addr_expr(code.decl)),
+                              Builder::Odds::even)
+                .call(Entry::call, {null_pointer_node,
+                                    string_literal(site_of(DECL_SOURCE_LOCATION(code.decl)) +
+                                                   " (return from " + name_of(code.decl) + ")")});
     }
     keep_alive(locals, statements);
 }

@@ -9,7 +9,8 @@ vector<gimple *> all_statements()
     vector<gimple *> statements;
     basic_block block;
     FOR_EACH_BB_FN(block, cfun)
-        for (gimple_stmt_iterator at = gsi_start_nondebug_bb(block); !gsi_end_p(at); gsi_next_nondebug(&at))
+        for (gimple_stmt_iterator at = gsi_start_nondebug_bb(block); !gsi_end_p(at);
+             gsi_next_nondebug(&at))
             statements.push_back(gsi_stmt(at));
     return statements;
 }
@@ -38,9 +39,10 @@ void guard_function(tree decl, Data &data)
 bool is_worth_registering(varpool_node *node)
 {
     tree decl = node->decl;
-    return (TREE_ADDRESSABLE(decl) || TREE_PUBLIC(decl)) && !node->alias && !DECL_EXTERNAL(decl) && !is_ours(decl) &&
-           !DECL_THREAD_LOCAL_P(decl) && !DECL_HARD_REGISTER(decl) && !DECL_WEAK(decl) && !DECL_COMMON(decl) &&
-           !DECL_SECTION_NAME(decl) && !DECL_IN_CONSTANT_POOL(decl) && tree_fits_uhwi_p(DECL_SIZE_UNIT(decl));
+    return (TREE_ADDRESSABLE(decl) || TREE_PUBLIC(decl)) && !node->alias && !DECL_EXTERNAL(decl) &&
+           !is_ours(decl) && !DECL_THREAD_LOCAL_P(decl) && !DECL_HARD_REGISTER(decl) &&
+           !DECL_WEAK(decl) && !DECL_COMMON(decl) && !DECL_SECTION_NAME(decl) &&
+           !DECL_IN_CONSTANT_POOL(decl) && tree_fits_uhwi_p(DECL_SIZE_UNIT(decl));
 }
 
 void register_file(const vector<tree> &guarded, Data &data)
@@ -48,17 +50,20 @@ void register_file(const vector<tree> &guarded, Data &data)
     vector<const void *> functions;
     vector<offload_object> objects;
     for (tree decl : guarded)
-        if ((TREE_PUBLIC(decl) || cgraph_node::get(decl)->address_taken) && !DECL_EXTERNAL(decl) && !MAIN_NAME_P(DECL_NAME(decl)) &&
-            !DECL_STATIC_CHAIN(decl) && !lookup_attribute("target_clones", DECL_ATTRIBUTES(decl)))
+        if ((TREE_PUBLIC(decl) || cgraph_node::get(decl)->address_taken) && !DECL_EXTERNAL(decl) &&
+            !MAIN_NAME_P(DECL_NAME(decl)) && !DECL_STATIC_CHAIN(decl) &&
+            !lookup_attribute("target_clones", DECL_ATTRIBUTES(decl)))
             functions.push_back(data.point(own_address(decl)));
     varpool_node *node;
     FOR_EACH_DEFINED_VARIABLE(node)
         if (is_worth_registering(node)) {
             TREE_ADDRESSABLE(node->decl) = 1;
-            objects.push_back({data.point(build_fold_addr_expr(node->decl)), tree_to_uhwi(DECL_SIZE_UNIT(node->decl))});
+            objects.push_back({data.point(build_fold_addr_expr(node->decl)),
+                               tree_to_uhwi(DECL_SIZE_UNIT(node->decl))});
         }
     if (!functions.empty() || !objects.empty())
-        data.emit_registration({data.array(functions), data.array(objects), nullptr, (int)functions.size(), (int)objects.size()});
+        data.emit_registration({data.array(functions), data.array(objects), nullptr,
+                                (int)functions.size(), (int)objects.size()});
 }
 
 } // namespace
@@ -68,10 +73,12 @@ bool HostCode::is_guarded(tree reference) const
     tree base = get_base_address(reference);
     if (TREE_CODE(base) == MEM_REF || TREE_CODE(base) == TARGET_MEM_REF)
         return true;
-    if (!DECL_P(base) || TREE_CODE(base) == FUNCTION_DECL || TREE_CODE(base) == CONST_DECL || is_gimple_reg(base) || is_ours(base))
+    if (!DECL_P(base) || TREE_CODE(base) == FUNCTION_DECL || TREE_CODE(base) == CONST_DECL ||
+        is_gimple_reg(base) || is_ours(base))
         return false;
     if (is_global_var(base))
-        return !TREE_READONLY(base) && !DECL_HARD_REGISTER(base) && (TREE_ADDRESSABLE(base) || TREE_PUBLIC(base));
+        return !TREE_READONLY(base) && !DECL_HARD_REGISTER(base) &&
+               (TREE_ADDRESSABLE(base) || TREE_PUBLIC(base));
     return TREE_ADDRESSABLE(base) && may_launch;
 }
 
@@ -80,7 +87,9 @@ void guard_host_code()
     vector<tree> functions;
     cgraph_node *node;
     FOR_EACH_FUNCTION_WITH_GIMPLE_BODY(node)
-        if (!is_ours(node->decl) && !(DECL_ARTIFICIAL(node->decl) && (DECL_STATIC_CONSTRUCTOR(node->decl) || DECL_STATIC_DESTRUCTOR(node->decl))) &&
+        if (!is_ours(node->decl) &&
+            !(DECL_ARTIFICIAL(node->decl) &&
+              (DECL_STATIC_CONSTRUCTOR(node->decl) || DECL_STATIC_DESTRUCTOR(node->decl))) &&
             !lookup_attribute("naked", DECL_ATTRIBUTES(node->decl)))
             functions.push_back(node->decl);
     find_launching_functions();

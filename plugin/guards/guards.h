@@ -15,7 +15,7 @@ void guard_host_code();
 // One function, the current one, while it gets its guards.
 struct HostCode {
     tree decl;
-    bool may_launch; // it can return, or go on, with data newly on the device
+    bool may_launch;                 // it can return, or go on, with data newly on the device
     std::set<gimple *> covered = {}; // statements whose accesses a loop's guard stands for
 
     // Whether the device can have a copy of what the reference names.

@@ -19,8 +19,9 @@ bool function_may_launch(tree function)
 bool has_unknown_callers(tree function)
 {
     cgraph_node *node = cgraph_node::get(function);
-    return TREE_PUBLIC(function) || node->address_taken || node->force_output || node->has_aliases_p() ||
-           DECL_STATIC_CONSTRUCTOR(function) || DECL_STATIC_DESTRUCTOR(function);
+    return TREE_PUBLIC(function) || node->address_taken || node->force_output ||
+           node->has_aliases_p() || DECL_STATIC_CONSTRUCTOR(function) ||
+           DECL_STATIC_DESTRUCTOR(function);
 }
 
 bool call_may_launch(const gcall *call)
@@ -36,7 +37,8 @@ bool call_may_launch(const gcall *call)
         return effects->has_device_form() && may_run_on_device(call);
     if (is_system_function(callee))
         return false;
-    return !has_body(callee) || DECL_EXTERNAL(callee) || !decl_binds_to_current_def_p(callee) || function_may_launch(callee);
+    return !has_body(callee) || DECL_EXTERNAL(callee) || !decl_binds_to_current_def_p(callee) ||
+           function_may_launch(callee);
 }
 
 void find_launching_functions()
@@ -48,7 +50,8 @@ void find_launching_functions()
         FOR_EACH_FUNCTION_WITH_GIMPLE_BODY(node) {
             basic_block block;
             FOR_EACH_BB_FN(block, node->get_fun())
-                for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at) && !launching.count(node->decl); gsi_next(&at))
+                for (gimple_stmt_iterator at = gsi_start_bb(block);
+                     !gsi_end_p(at) && !launching.count(node->decl); gsi_next(&at))
                     if (auto *call = dyn_cast<gcall *>(gsi_stmt(at)); call && call_may_launch(call))
                         launching.insert(node->decl);
         }

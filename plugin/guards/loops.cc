@@ -27,7 +27,8 @@ vector<gimple *> statements_of(GccLoop *loop)
     vector<gimple *> statements;
     basic_block *blocks = get_loop_body(loop);
     for (unsigned k = 0; k < loop->num_nodes; k++)
-        for (gimple_stmt_iterator at = gsi_start_nondebug_bb(blocks[k]); !gsi_end_p(at); gsi_next_nondebug(&at))
+        for (gimple_stmt_iterator at = gsi_start_nondebug_bb(blocks[k]); !gsi_end_p(at);
+             gsi_next_nondebug(&at))
             statements.push_back(gsi_stmt(at));
     free(blocks);
     return statements;
@@ -42,19 +43,25 @@ bool is_coverable(const gimple *statement)
 bool can_guard_once(GccLoop *loop)
 {
     basic_block *blocks = get_loop_body(loop);
-    bool abnormal = std::any_of(blocks, blocks + loop->num_nodes, [](basic_block block) { return has_abnormal_or_eh_outgoing_edge_p(block) || bb_has_abnormal_pred(block); });
-    free(blocks);
-    return !abnormal && can_duplicate_loop_p(loop) && !any_of(statements_of(loop), [](gimple *statement) {
-        return is_gimple_call(statement) && call_may_launch(as_a<gcall *>(statement));
+    bool abnormal = std::any_of(blocks, blocks + loop->num_nodes, [](basic_block block) {
+        return has_abnormal_or_eh_outgoing_edge_p(block) || bb_has_abnormal_pred(block);
     });
+    free(blocks);
+    return !abnormal && can_duplicate_loop_p(loop) &&
+           !any_of(statements_of(loop), [](gimple *statement) {
+               return is_gimple_call(statement) && call_may_launch(as_a<gcall *>(statement));
+           });
 }
 
 // For a[i][k]: the access that loads a[i], if the loop does not change that table.
-int table_of(const Access &access, const vector<Access> &all, Function &function, Summary &summary, Evolution &evolution)
+int table_of(const Access &access, const vector<Access> &all, Function &function, Summary &summary,
+             Evolution &evolution)
 {
     for (const Access &table : all)
-        if (table.value == access.base && evolution.is_fixed(table.start) && !evolution.is_from_data(table.offset + access.offset) &&
-            !any_of(function.values(), [&](Value *writer) { return may_clobber(writer, table.value); }))
+        if (table.value == access.base && evolution.is_fixed(table.start) &&
+            !evolution.is_from_data(table.offset + access.offset) &&
+            !any_of(function.values(),
+                    [&](Value *writer) { return may_clobber(writer, table.value); }))
             return summary.index_of(table);
     return OFFLOAD_NONE;
 }
@@ -76,11 +83,14 @@ std::optional<GuardedLoop> describe(HostCode &code, GccLoop *loop, Data &data)
     summary.add_accesses(accesses);
     for (const Access &access : accesses)
         if (int index = summary.index_of(access); summary.accesses[index].base == OFFLOAD_NONE) {
-            summary.accesses[index].table = table_of(access, accesses, function, summary, evolution);
+            summary.accesses[index].table =
+                table_of(access, accesses, function, summary, evolution);
             summary.accesses[index].flags &= ~OFFLOAD_CERTAIN;
         }
-    // What the loop will overwrite need not be fetched, unless something reads it that we do not see.
-    if (any_of(function.values(), [](Value *value) { return value->op == Op::opaque && value->reads_memory; }))
+    // What the loop will overwrite need not be fetched, unless something reads it that we do not
+    // see.
+    if (any_of(function.values(),
+               [](Value *value) { return value->op == Op::opaque && value->reads_memory; }))
         for (offload_access &access : summary.accesses)
             access.flags &= ~OFFLOAD_CERTAIN;
     if (const Count &count = evolution.count(function.loops[0]); count.known)
@@ -88,11 +98,15 @@ std::optional<GuardedLoop> describe(HostCode &code, GccLoop *loop, Data &data)
     vector<offload_check> checks = summary.stability_checks(accesses, false);
 
     location_t location = accesses[0].value->location;
-    offload_loop record = {data.text(site_of(location)), summary.emit(data), {data.plain_array(checks), (int64_t)checks.size()}, false};
+    offload_loop record = {data.text(site_of(location)),
+                           summary.emit(data),
+                           {data.plain_array(checks), (int64_t)checks.size()},
+                           false};
     record.has_guarded_copy = any_of(summary.accesses, [](const offload_access &access) {
         return access.base == OFFLOAD_NONE || (access.flags & OFFLOAD_INDIRECT);
     });
-    return GuardedLoop{loop, location, data.emit(record), slots.from_host, record.has_guarded_copy != 0};
+    return GuardedLoop{loop, location, data.emit(record), slots.from_host,
+                       record.has_guarded_copy != 0};
 }
 
 void find_loops(HostCode &code, GccLoop *parent, Data &data, vector<GuardedLoop> &found)
@@ -109,8 +123,9 @@ void add_guarded_copy(const GuardedLoop &guarded)
 {
     profile_probability likely = profile_probability::very_likely();
     initialize_original_copy_tables();
-    GccLoop *copy = loop_version(guarded.loop, build2(NE_EXPR, boolean_type_node, guarded.prepared, integer_zero_node), nullptr,
-                                 likely, likely.invert(), likely, likely.invert(), true);
+    GccLoop *copy = loop_version(
+        guarded.loop, build2(NE_EXPR, boolean_type_node, guarded.prepared, integer_zero_node),
+        nullptr, likely, likely.invert(), likely, likely.invert(), true);
     gcc_assert(copy);
     free_original_copy_tables();
     update_ssa(TODO_update_ssa);
@@ -134,8 +149,11 @@ void guard_loops(HostCode &code, Data &data)
 
     free_dominance_info(CDI_DOMINATORS);
     for (GuardedLoop &guarded : loops) {
-        Builder inside = Builder::on(loop_preheader_edge(guarded.loop), guarded.location).if_resident();
-        tree answer = inside.call(Entry::prepare, {guarded.descriptor, build_fold_addr_expr(inside.fill_slots(guarded.slots))});
+        Builder inside =
+            Builder::on(loop_preheader_edge(guarded.loop), guarded.location).if_resident();
+        tree answer =
+            inside.call(Entry::prepare, {guarded.descriptor,
+                                         build_fold_addr_expr(inside.fill_slots(guarded.slots))});
         guarded.prepared = guarded.has_copy ? inside.merge(answer, integer_one_node) : NULL_TREE;
     }
     calculate_dominance_info(CDI_DOMINATORS);

@@ -10,8 +10,10 @@ std::pair<int64_t, int64_t> range_of_offset(const Value *bytes)
 {
     if (auto constant = as_integer(bytes))
         return {*constant, *constant};
-    if (bytes->is(Op::binary, MULT_EXPR) && as_integer(bytes->args[1]) > 0 && bytes->args[0]->op == Op::subscript)
-        return {0, bytes->args[0]->size ? (bytes->args[0]->size - 1) * *as_integer(bytes->args[1]) : FAR};
+    if (bytes->is(Op::binary, MULT_EXPR) && as_integer(bytes->args[1]) > 0 &&
+        bytes->args[0]->op == Op::subscript)
+        return {0, bytes->args[0]->size ? (bytes->args[0]->size - 1) * *as_integer(bytes->args[1])
+                                        : FAR};
     if (bytes->op == Op::subscript)
         return {0, bytes->size ? bytes->size - 1 : FAR};
     return {-FAR, FAR};
@@ -24,7 +26,8 @@ Place place_of(Value *address)
     Place place = {resolved(address), 0, 0};
     while (place.base->is(Op::binary, POINTER_PLUS_EXPR)) {
         auto [least, most] = range_of_offset(resolved(place.base->args[1]));
-        place = {resolved(place.base->args[0]), std::clamp(place.least + std::clamp(least, -FAR, FAR), -FAR, FAR),
+        place = {resolved(place.base->args[0]),
+                 std::clamp(place.least + std::clamp(least, -FAR, FAR), -FAR, FAR),
                  std::clamp(place.most + std::clamp(most, -FAR, FAR), -FAR, FAR)};
     }
     return place;
@@ -33,7 +36,9 @@ Place place_of(Value *address)
 bool are_distinct_objects(const Value *a, const Value *b)
 {
     auto is_named = [](const Value *base) { return base->op == Op::local || object_of(base); };
-    auto is_from_outside = [](const Value *base) { return base->op == Op::input || base->op == Op::parameter; };
+    auto is_from_outside = [](const Value *base) {
+        return base->op == Op::input || base->op == Op::parameter;
+    };
     return a != b && ((is_named(a) && is_named(b)) || (a->op == Op::local && is_from_outside(b)) ||
                       (b->op == Op::local && is_from_outside(a)));
 }
@@ -41,21 +46,25 @@ bool are_distinct_objects(const Value *a, const Value *b)
 bool offsets_may_overlap(Value *load, Value *store)
 {
     Place a = place_of(load->args[0]), b = place_of(store->args[0]);
-    int64_t written = store->op == Op::store ? store->size : as_integer(store->args[2]).value_or(FAR);
+    int64_t written =
+        store->op == Op::store ? store->size : as_integer(store->args[2]).value_or(FAR);
     return a.least < b.most + written && b.least < a.most + load->size;
 }
 
 bool may_clobber(Value *writer, Value *load)
 {
     Value *read = place_of(load->args[0]).base;
-    if (tree object = object_of(read); !writes_memory(writer) || (object && (TREE_CODE(object) == STRING_CST || (TREE_READONLY(object) && is_global_var(object)))))
+    if (tree object = object_of(read);
+        !writes_memory(writer) || (object && (TREE_CODE(object) == STRING_CST ||
+                                              (TREE_READONLY(object) && is_global_var(object)))))
         return false;
     if (writer->op != Op::store && writer->op != Op::copy && writer->op != Op::fill)
         return true;
     Value *written = place_of(writer->args[0]).base;
     if (read == written)
         return offsets_may_overlap(load, writer);
-    return !are_distinct_objects(read, written) && alias_sets_conflict_p(writer->alias, load->alias);
+    return !are_distinct_objects(read, written) &&
+           alias_sets_conflict_p(writer->alias, load->alias);
 }
 
 } // namespace offload

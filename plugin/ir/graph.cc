@@ -34,8 +34,8 @@ void order_blocks(Function &function)
         function.blocks[k]->order = (int)k;
     for (Block *block : postorder)
         block->is_dead_end = block != function.exit && all_of(block->successors, [&](Block *next) {
-            return next->order > block->order && next->is_dead_end;
-        });
+                                 return next->order > block->order && next->is_dead_end;
+                             });
 }
 
 Block *common_dominator(Block *a, Block *b)
@@ -69,7 +69,8 @@ void find_loop(Function &function, Block *header)
     vector<Block *> latches, entries;
     for (Block *predecessor : header->predecessors) {
         (dominates(header, predecessor) ? latches : entries).push_back(predecessor);
-        function.irreducible |= predecessor->order >= header->order && !dominates(header, predecessor);
+        function.irreducible |=
+            predecessor->order >= header->order && !dominates(header, predecessor);
     }
     if (latches.empty())
         return;
@@ -102,7 +103,8 @@ void find_exits(Loop *loop)
             Block *target = block->successors[k];
             if (loop->contains(target) || target->is_dead_end)
                 continue;
-            if (loop->test || !loop->latch || block->loop != loop || !dominates(block, loop->latch)) {
+            if (loop->test || !loop->latch || block->loop != loop ||
+                !dominates(block, loop->latch)) {
                 loop->has_other_exits = true;
                 continue;
             }
@@ -191,7 +193,9 @@ Controlled controlled_by(const Block *branch, const Loop *loop)
             result.join = block;
     BlockSet between = reach(loop, branch, {result.join});
     for (Block *block : loop->blocks)
-        if (between.count(block) && (block != branch || any_of(block->predecessors, [&](Block *p) { return between.count(p) && block != loop->header; })))
+        if (between.count(block) && (block != branch || any_of(block->predecessors, [&](Block *p) {
+                                         return between.count(p) && block != loop->header;
+                                     })))
             result.blocks.push_back(block);
     return result;
 }

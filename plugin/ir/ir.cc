@@ -39,7 +39,8 @@ size_t Block::index_of(const Block *predecessor) const
 
 vector<Value *> Block::phis() const
 {
-    auto end = std::find_if(values.begin(), values.end(), [](Value *v) { return v->op != Op::phi; });
+    auto end =
+        std::find_if(values.begin(), values.end(), [](Value *v) { return v->op != Op::phi; });
     return {values.begin(), end};
 }
 
@@ -73,7 +74,8 @@ Value *Function::intern(Op op, tree type, tree node)
 {
     for (Value *known : floating)
         if (known->op == op && known->type == type &&
-            (known->node == node || (node && TREE_CODE(node) != INTEGER_CST && operand_equal_p(known->node, node, 0))))
+            (known->node == node ||
+             (node && TREE_CODE(node) != INTEGER_CST && operand_equal_p(known->node, node, 0))))
             return known;
     floating.push_back(make(op, type));
     floating.back()->node = node;
@@ -170,7 +172,8 @@ tree scalar_type(tree type)
     if (INTEGRAL_TYPE_P(type) && TYPE_PRECISION(type) <= 64)
         return build_nonstandard_integer_type(TYPE_PRECISION(type), TYPE_UNSIGNED(type));
     if (SCALAR_FLOAT_TYPE_P(type) || COMPLEX_FLOAT_TYPE_P(type))
-        for (tree known : {float_type_node, double_type_node, complex_float_type_node, complex_double_type_node})
+        for (tree known :
+             {float_type_node, double_type_node, complex_float_type_node, complex_double_type_node})
             if (TYPE_MODE(type) == TYPE_MODE(known))
                 return known;
     return NULL_TREE;
@@ -200,13 +203,15 @@ std::optional<int64_t> as_integer(const Value *value)
 {
     if (value->op != Op::constant || TREE_CODE(value->node) != INTEGER_CST)
         return {};
-    return TYPE_UNSIGNED(value->type) ? (int64_t)tree_to_uhwi(value->node) : tree_to_shwi(value->node);
+    return TYPE_UNSIGNED(value->type) ? (int64_t)tree_to_uhwi(value->node)
+                                      : tree_to_shwi(value->node);
 }
 
 tree object_of(const Value *value)
 {
     return value->op == Op::input && value->node && TREE_CODE(value->node) == ADDR_EXPR
-               ? TREE_OPERAND(value->node, 0) : NULL_TREE;
+               ? TREE_OPERAND(value->node, 0)
+               : NULL_TREE;
 }
 
 int64_t object_size(const Value *value)
@@ -254,19 +259,22 @@ static string spelling(const Value *value)
 void Function::dump(FILE *out) const
 {
     static const char *const names[] = {
-        "constant", "undefined", "input", "parameter", "local", "position", "phi", "unary",
-        "binary", "compare", "convert", "bitcast", "select", "subscript", "load", "store",
-        "copy", "fill", "library", "call", "fault", "output", "opaque"};
+        "constant", "undefined", "input",   "parameter", "local",  "position",  "phi",   "unary",
+        "binary",   "compare",   "convert", "bitcast",   "select", "subscript", "load",  "store",
+        "copy",     "fill",      "library", "call",      "fault",  "output",    "opaque"};
     for (const Block *block : blocks) {
         fprintf(out, "b%d:\n", block->id);
         for (const Value *value : block->values) {
             fprintf(out, "  v%d = %s", value->id,
-                    value->code == ERROR_MARK ? names[(int)value->op] : get_tree_code_name(value->code));
+                    value->code == ERROR_MARK ? names[(int)value->op]
+                                              : get_tree_code_name(value->code));
             for (const Value *arg : value->args)
                 fprintf(out, " %s", spelling(arg).c_str());
-            fprintf(out, "%s%s%s\n", value->name.empty() ? "" : "  ; ", value->name.c_str(), value->problem.c_str());
+            fprintf(out, "%s%s%s\n", value->name.empty() ? "" : "  ; ", value->name.c_str(),
+                    value->problem.c_str());
         }
-        fprintf(out, "  %s%s", block->test ? "if " : "goto", block->test ? spelling(block->test).c_str() : "");
+        fprintf(out, "  %s%s", block->test ? "if " : "goto",
+                block->test ? spelling(block->test).c_str() : "");
         for (const Block *successor : block->successors)
             fprintf(out, " b%d", successor->id);
         fputc('\n', out);

@@ -14,17 +14,17 @@ struct LibraryFunction;
 
 enum class Op {
     // These belong to no block.
-    constant,  // node
+    constant, // node
     undefined,
     input,     // node: a value that the host has before the loop, or the address of a variable
     parameter, // number
     local,     // the address of `size` bytes that each iteration has to itself
     position,  // one more than the number of the outer loop's current iteration
     // These compute.
-    phi,       // one argument for each predecessor
-    unary,     // code
-    binary,    // code
-    compare,   // code
+    phi,     // one argument for each predecessor
+    unary,   // code
+    binary,  // code
+    compare, // code
     convert,
     bitcast,
     select,    // test, if true, if false
@@ -52,15 +52,15 @@ struct Value {
     tree_code code = ERROR_MARK;
     tree node = NULL_TREE;
     int number = 0;
-    int64_t size = 0;        // bytes
-    unsigned align = 1;      // bytes
+    int64_t size = 0;   // bytes
+    unsigned align = 1; // bytes
     alias_set_type alias = 0;
     bool moves_pointers = false; // a store, copy or fill that may write a pointer
     bool reads_memory = false, writes_memory = false; // an opaque value that may
     bool is_private_copy = false; // a local that is copied from and to a variable of the host's
     const LibraryFunction *library = nullptr;
     vector<tree> argument_types; // of a call, as C has them
-    string name; // of the variable or array, for messages
+    string name;                 // of the variable or array, for messages
     string problem;
     Value *replacement = nullptr; // see Function::apply_replacements
 
@@ -151,10 +151,22 @@ std::map<const Value *, vector<Value *>> find_users(const Function &function);
 tree scalar_type(tree type);
 tree bool_type();
 tree size_type();
-inline bool is_pointer(tree type) { return type && POINTER_TYPE_P(type); }
-inline bool is_integer(tree type) { return type && INTEGRAL_TYPE_P(type); }
-inline bool is_real(tree type) { return type && SCALAR_FLOAT_TYPE_P(type); }
-inline bool is_complex(tree type) { return type && TREE_CODE(type) == COMPLEX_TYPE; }
+inline bool is_pointer(tree type)
+{
+    return type && POINTER_TYPE_P(type);
+}
+inline bool is_integer(tree type)
+{
+    return type && INTEGRAL_TYPE_P(type);
+}
+inline bool is_real(tree type)
+{
+    return type && SCALAR_FLOAT_TYPE_P(type);
+}
+inline bool is_complex(tree type)
+{
+    return type && TREE_CODE(type) == COMPLEX_TYPE;
+}
 offload_type runtime_type(tree type);
 
 std::optional<int64_t> as_integer(const Value *value);

@@ -24,7 +24,8 @@ static std::map<string, LibraryFunction> make_table()
 #define MATH(name, effects) add(#name, #name, effects, {"", "f"}, true);
 #define OWN_MATH(name, effects) add(#name, "c_" #name, effects, {"", "f"}, false);
 #define OWN(name, device_name, effects) add(#name, "c_" device_name, effects, {""}, false);
-#define ATOMIC(name, device_name, effects) add(#name, "c_" device_name, effects, {"_1", "_2", "_4", "_8"}, false);
+#define ATOMIC(name, device_name, effects) \
+    add(#name, "c_" device_name, effects, {"_1", "_2", "_4", "_8"}, false);
 #include "ir/library.def"
     return table;
 }
@@ -38,17 +39,20 @@ const LibraryFunction *find_library_function(const string &name)
 
 tree item_type(tree function, size_t parameter)
 {
-    tree item = TREE_TYPE(TREE_VALUE(chain_index((int)parameter, TYPE_ARG_TYPES(TREE_TYPE(function)))));
+    tree item =
+        TREE_TYPE(TREE_VALUE(chain_index((int)parameter, TYPE_ARG_TYPES(TREE_TYPE(function)))));
     string name = name_of(function);
     // The atomic builtins take a void pointer, and end in the size.
     if (VOID_TYPE_P(item))
-        return build_nonstandard_integer_type(BITS_PER_UNIT * (ISDIGIT(name.back()) ? name.back() - '0' : 1), true);
+        return build_nonstandard_integer_type(
+            BITS_PER_UNIT * (ISDIGIT(name.back()) ? name.back() - '0' : 1), true);
     return item;
 }
 
 bool is_system_function(tree function)
 {
-    return DECL_EXTERNAL(function) && (fndecl_built_in_p(function) || DECL_IN_SYSTEM_HEADER(function));
+    return DECL_EXTERNAL(function) &&
+           (fndecl_built_in_p(function) || DECL_IN_SYSTEM_HEADER(function));
 }
 
 } // namespace offload

@@ -9,12 +9,15 @@ namespace offload {
 struct LibraryFunction {
     string device_name;
     // One letter for each argument, as far as there are pointers:
-    //   -  a number           s  reads a string     n  reads as many bytes as the last argument says
-    //   r  reads one item     w  writes one item    a  updates one item atomically
+    //   -  a number           s  reads a string     n  reads as many bytes as the last argument
+    //   says r  reads one item     w  writes one item    a  updates one item atomically
     string effects;
 
     bool writes() const { return effects.find_first_of("wa") != string::npos; }
-    char effect(size_t argument) const { return argument < effects.size() ? effects[argument] : '-'; }
+    char effect(size_t argument) const
+    {
+        return argument < effects.size() ? effects[argument] : '-';
+    }
 };
 
 // The name without __builtin_, and without the affixes of _FORTIFY_SOURCE.

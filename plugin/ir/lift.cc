@@ -12,11 +12,13 @@ bool is_ordinary(edge e)
 
 string describe_type(tree type)
 {
-    if (TYPE_MAIN_VARIANT(type) == long_double_type_node || TYPE_MAIN_VARIANT(type) == complex_long_double_type_node)
+    if (TYPE_MAIN_VARIANT(type) == long_double_type_node ||
+        TYPE_MAIN_VARIANT(type) == complex_long_double_type_node)
         return quoted("long double");
     if (VECTOR_TYPE_P(type))
         return "a vector type";
-    return INTEGRAL_TYPE_P(type) ? "an integer wider than 64 bits" : "an arithmetic type that a GPU lacks";
+    return INTEGRAL_TYPE_P(type) ? "an integer wider than 64 bits"
+                                 : "an arithmetic type that a GPU lacks";
 }
 
 // Adds the blocks from `block` on if they only lead to a call that does not return.
@@ -71,7 +73,8 @@ edge main_exit(GccLoop *loop)
 {
     edge found = nullptr;
     for (edge e : get_loop_exit_edges(loop)) {
-        if (!is_ordinary(e) || e->src->loop_father != loop || !dominated_by_p(CDI_DOMINATORS, loop->latch, e->src))
+        if (!is_ordinary(e) || e->src->loop_father != loop ||
+            !dominated_by_p(CDI_DOMINATORS, loop->latch, e->src))
             continue;
         if (!found || dominated_by_p(CDI_DOMINATORS, found->src, e->src))
             found = e;
@@ -108,7 +111,8 @@ Value *Lifter::convert(Value *value, tree type)
     if (value->type == type || !value->type)
         return value;
     // Pointers convert to and from 64-bit integers only.
-    if (is_pointer(type) != is_pointer(value->type) && TYPE_PRECISION(type) != TYPE_PRECISION(value->type))
+    if (is_pointer(type) != is_pointer(value->type) &&
+        TYPE_PRECISION(type) != TYPE_PRECISION(value->type))
         value = convert(value, size_type());
     return emit(Op::convert, type, {value});
 }
@@ -129,7 +133,9 @@ bool Lifter::is_iteration_variable(tree decl) const
 {
     if (!outer || frame->caller)
         return true;
-    return source && VAR_P(decl) && (source->variables.count(DECL_UID(decl)) || (DECL_ARTIFICIAL(decl) && !DECL_NAME(decl) && !TREE_ADDRESSABLE(decl)));
+    return source && VAR_P(decl) &&
+           (source->variables.count(DECL_UID(decl)) ||
+            (DECL_ARTIFICIAL(decl) && !DECL_NAME(decl) && !TREE_ADDRESSABLE(decl)));
 }
 
 Value *Lifter::outside_name(tree name)
@@ -141,7 +147,8 @@ Value *Lifter::outside_name(tree name)
         if (frame->names.count(variable))
             return convert(frame->names[variable], type);
     }
-    for (tree copied = name; TREE_CODE(copied) == SSA_NAME && gimple_assign_single_p(SSA_NAME_DEF_STMT(copied));) {
+    for (tree copied = name;
+         TREE_CODE(copied) == SSA_NAME && gimple_assign_single_p(SSA_NAME_DEF_STMT(copied));) {
         copied = gimple_assign_rhs1(SSA_NAME_DEF_STMT(copied));
         if (is_gimple_min_invariant(copied))
             return operand(copied);
@@ -162,7 +169,8 @@ Value *Lifter::operand(tree node)
     if (TREE_CODE(node) == ADDR_EXPR)
         return address_of(TREE_OPERAND(node, 0));
     if (COMPARISON_CLASS_P(node))
-        return compare(TREE_CODE(node), operand(TREE_OPERAND(node, 0)), operand(TREE_OPERAND(node, 1)));
+        return compare(TREE_CODE(node), operand(TREE_OPERAND(node, 0)),
+                       operand(TREE_OPERAND(node, 1)));
     return load(node);
 }
 
@@ -194,14 +202,30 @@ Value *Lifter::operation(gassign *assignment)
         return offset(args[0], args[1]);
     case POINTER_DIFF_EXPR:
         return binary(MINUS_EXPR, convert(args[0], size_type()), convert(args[1], size_type()));
-    case NEGATE_EXPR: case ABS_EXPR: case ABSU_EXPR: case BIT_NOT_EXPR: case CONJ_EXPR:
+    case NEGATE_EXPR:
+    case ABS_EXPR:
+    case ABSU_EXPR:
+    case BIT_NOT_EXPR:
+    case CONJ_EXPR:
         return emit(Op::unary, type, args, code);
     case COMPLEX_EXPR:
-    case LSHIFT_EXPR: case RSHIFT_EXPR: case LROTATE_EXPR: case RROTATE_EXPR:
+    case LSHIFT_EXPR:
+    case RSHIFT_EXPR:
+    case LROTATE_EXPR:
+    case RROTATE_EXPR:
         return emit(Op::binary, type, args, code);
-    case PLUS_EXPR: case MINUS_EXPR: case MULT_EXPR: case RDIV_EXPR: case TRUNC_DIV_EXPR:
-    case EXACT_DIV_EXPR: case TRUNC_MOD_EXPR: case MIN_EXPR: case MAX_EXPR:
-    case BIT_AND_EXPR: case BIT_IOR_EXPR: case BIT_XOR_EXPR:
+    case PLUS_EXPR:
+    case MINUS_EXPR:
+    case MULT_EXPR:
+    case RDIV_EXPR:
+    case TRUNC_DIV_EXPR:
+    case EXACT_DIV_EXPR:
+    case TRUNC_MOD_EXPR:
+    case MIN_EXPR:
+    case MAX_EXPR:
+    case BIT_AND_EXPR:
+    case BIT_IOR_EXPR:
+    case BIT_XOR_EXPR:
         type = is_pointer(type) ? size_type() : type;
         return binary(code, convert(args[0], type), convert(args[1], type));
     default:
@@ -240,7 +264,8 @@ void Lifter::define_unknown_results(gimple *statement)
         tree name = gimple_op(statement, k);
         if (name && TREE_CODE(name) == TREE_LIST) // an output of inline assembly
             name = TREE_VALUE(name);
-        if (name && TREE_CODE(name) == SSA_NAME && SSA_NAME_DEF_STMT(name) == statement && !frame->names.count(name))
+        if (name && TREE_CODE(name) == SSA_NAME && SSA_NAME_DEF_STMT(name) == statement &&
+            !frame->names.count(name))
             frame->names[name] = opaque(TREE_TYPE(name), "an unknown value");
     }
 }
@@ -254,7 +279,8 @@ void Lifter::statement(gimple *statement)
         define_unknown_results(statement);
         return;
     }
-    if (gimple_has_volatile_ops(statement) && !gimple_clobber_p(statement) && gimple_code(statement) != GIMPLE_ASM)
+    if (gimple_has_volatile_ops(statement) && !gimple_clobber_p(statement) &&
+        gimple_code(statement) != GIMPLE_ASM)
         opaque(NULL_TREE, "a " + quoted("volatile") + " access", true);
     switch (gimple_code(statement)) {
     case GIMPLE_ASSIGN:
@@ -266,10 +292,18 @@ void Lifter::statement(gimple *statement)
     case GIMPLE_RETURN:
         leave(as_a<greturn *>(statement));
         break;
-    case GIMPLE_COND: case GIMPLE_SWITCH: case GIMPLE_LABEL: case GIMPLE_DEBUG: case GIMPLE_PREDICT: case GIMPLE_NOP:
+    case GIMPLE_COND:
+    case GIMPLE_SWITCH:
+    case GIMPLE_LABEL:
+    case GIMPLE_DEBUG:
+    case GIMPLE_PREDICT:
+    case GIMPLE_NOP:
         break;
     default:
-        opaque(NULL_TREE, gimple_code(statement) == GIMPLE_ASM ? "inline assembly" : "a computed or non-local jump", true);
+        opaque(NULL_TREE,
+               gimple_code(statement) == GIMPLE_ASM ? "inline assembly"
+                                                    : "a computed or non-local jump",
+               true);
     }
     define_unknown_results(statement);
 }
@@ -282,9 +316,10 @@ vector<std::pair<Block *, edge>> Lifter::cases(gswitch *statement)
     for (unsigned k = 1; k < gimple_switch_num_labels(statement); k++) {
         tree label = gimple_switch_label(statement, k);
         Value *low = operand(CASE_LOW(label));
-        current->test = CASE_HIGH(label) ? binary(BIT_AND_EXPR, compare(GE_EXPR, index, low),
-                                                  compare(LE_EXPR, index, operand(CASE_HIGH(label))))
-                                         : compare(EQ_EXPR, index, low);
+        current->test = CASE_HIGH(label)
+                            ? binary(BIT_AND_EXPR, compare(GE_EXPR, index, low),
+                                     compare(LE_EXPR, index, operand(CASE_HIGH(label))))
+                            : compare(EQ_EXPR, index, low);
         Block *taken = function.add_block(), *rest = function.add_block();
         connect(current, taken);
         connect(current, rest);
@@ -303,7 +338,11 @@ vector<std::pair<Block *, edge>> Lifter::branches(basic_block block)
         return cases(choice);
     vector<std::pair<Block *, edge>> arms;
     if (auto *test = safe_dyn_cast<gcond *>(last)) {
-        auto side = [&](tree node) { return test == given_test && !frame->caller && node == given_operand ? function.input(node) : operand(node); };
+        auto side = [&](tree node) {
+            return test == given_test && !frame->caller && node == given_operand
+                       ? function.input(node)
+                       : operand(node);
+        };
         Value *left = side(gimple_cond_lhs(test));
         current->test = compare(gimple_cond_code(test), left, side(gimple_cond_rhs(test)));
         edge if_true, if_false;
@@ -371,9 +410,11 @@ void Lifter::region(GccLoop *loop, const SourceLoop &source_loop, tree given)
     body(loop->header, loop_preheader_edge(loop));
 
     current = function.exit;
-    for (gphi_iterator at = gsi_start_phis(exit ? exit->dest : loop->latch); !gsi_end_p(at); gsi_next(&at)) {
+    for (gphi_iterator at = gsi_start_phis(exit ? exit->dest : loop->latch); !gsi_end_p(at);
+         gsi_next(&at)) {
         tree value = PHI_ARG_DEF_FROM_EDGE(at.phi(), exit);
-        basic_block home = TREE_CODE(value) == SSA_NAME ? gimple_bb(SSA_NAME_DEF_STMT(value)) : nullptr;
+        basic_block home =
+            TREE_CODE(value) == SSA_NAME ? gimple_bb(SSA_NAME_DEF_STMT(value)) : nullptr;
         if (home && !virtual_operand_p(value) && top.members.count(home))
             emit(Op::output, NULL_TREE, {operand(value)})->node = gimple_phi_result(at.phi());
     }
@@ -384,7 +425,8 @@ void Lifter::whole_function(tree decl)
 {
     vector<Value *> parameters;
     auto add = [&](tree type) {
-        parameters.push_back(function.make(Op::parameter, AGGREGATE_TYPE_P(type) ? ptr_type_node : scalar_type(type)));
+        parameters.push_back(function.make(
+            Op::parameter, AGGREGATE_TYPE_P(type) ? ptr_type_node : scalar_type(type)));
         parameters.back()->number = (int)parameters.size() - 1;
         parameters.back()->node = type;
     };

@@ -21,8 +21,10 @@ vector<tree> parameter_types(gcall *statement, tree callee)
             types.push_back(TREE_TYPE(parameter));
     else
         for (unsigned k = 0; k < gimple_call_num_args(statement); k++) {
-            // GIMPLE drops conversions between pointers, so only the prototype tells what one points to.
-            tree given = TREE_TYPE(gimple_call_arg(statement, k)), declared = type_argument_type(TREE_TYPE(callee), k + 1);
+            // GIMPLE drops conversions between pointers, so only the prototype tells what one
+            // points to.
+            tree given = TREE_TYPE(gimple_call_arg(statement, k)),
+                 declared = type_argument_type(TREE_TYPE(callee), k + 1);
             types.push_back(is_pointer(given) && is_pointer(declared) ? declared : given);
         }
     return types;
@@ -33,8 +35,8 @@ vector<tree> parameter_types(gcall *statement, tree callee)
 bool has_body(tree function)
 {
     cgraph_node *node = cgraph_node::get(function);
-    return node && node->has_gimple_body_p() && !DECL_WEAK(function) && DECL_STRUCT_FUNCTION(function) &&
-           gimple_in_ssa_p(DECL_STRUCT_FUNCTION(function));
+    return node && node->has_gimple_body_p() && !DECL_WEAK(function) &&
+           DECL_STRUCT_FUNCTION(function) && gimple_in_ssa_p(DECL_STRUCT_FUNCTION(function));
 }
 
 void Lifter::internal_call(gcall *statement)
@@ -42,8 +44,13 @@ void Lifter::internal_call(gcall *statement)
     tree target = gimple_call_lhs(statement);
     auto arg = [&](unsigned k) { return operand(gimple_call_arg(statement, k)); };
     switch (internal_fn code = gimple_call_internal_fn(statement)) {
-    case IFN_ASAN_MARK: case IFN_UBSAN_NULL: case IFN_UBSAN_BOUNDS: case IFN_UBSAN_PTR:
-    case IFN_UBSAN_OBJECT_SIZE: case IFN_ASAN_POISON_USE: case IFN_FALLTHROUGH:
+    case IFN_ASAN_MARK:
+    case IFN_UBSAN_NULL:
+    case IFN_UBSAN_BOUNDS:
+    case IFN_UBSAN_PTR:
+    case IFN_UBSAN_OBJECT_SIZE:
+    case IFN_ASAN_POISON_USE:
+    case IFN_FALLTHROUGH:
         break;
     case IFN_ASAN_POISON:
     case IFN_DEFERRED_INIT:
@@ -57,10 +64,15 @@ void Lifter::internal_call(gcall *statement)
     case IFN_UBSAN_CHECK_ADD:
     case IFN_UBSAN_CHECK_SUB:
     case IFN_UBSAN_CHECK_MUL:
-        define(target, binary(code == IFN_UBSAN_CHECK_ADD ? PLUS_EXPR : code == IFN_UBSAN_CHECK_SUB ? MINUS_EXPR : MULT_EXPR, arg(0), arg(1)));
+        define(target, binary(code == IFN_UBSAN_CHECK_ADD   ? PLUS_EXPR
+                              : code == IFN_UBSAN_CHECK_SUB ? MINUS_EXPR
+                                                            : MULT_EXPR,
+                              arg(0), arg(1)));
         break;
     default:
-        Value *value = opaque(target ? TREE_TYPE(target) : NULL_TREE, "the built-in operation " + quoted(internal_fn_name(code)), gimple_vdef(statement));
+        Value *value = opaque(target ? TREE_TYPE(target) : NULL_TREE,
+                              "the built-in operation " + quoted(internal_fn_name(code)),
+                              gimple_vdef(statement));
         define(target, value);
     }
 }
@@ -73,9 +85,12 @@ bool Lifter::intrinsic(gcall *statement, const string &name)
     auto arg = [&](unsigned k) { return operand(gimple_call_arg(statement, k)); };
     if ((name == "memcpy" || name == "memmove" || name == "memset") && count >= 3) {
         Value *to = arg(0);
-        emit(name == "memset" ? Op::fill : Op::copy, NULL_TREE, {to, arg(1), convert(arg(2), size_type())})->moves_pointers = true;
+        emit(name == "memset" ? Op::fill : Op::copy, NULL_TREE,
+             {to, arg(1), convert(arg(2), size_type())})
+            ->moves_pointers = true;
         define(target, to);
-    } else if ((name == "abs" || name == "labs" || name == "llabs" || name == "imaxabs") && count == 1) {
+    } else if ((name == "abs" || name == "labs" || name == "llabs" || name == "imaxabs") &&
+               count == 1) {
         define(target, emit(Op::unary, arg(0)->type, {arg(0)}, ABS_EXPR));
     } else if (name == "expect" || name == "expect_with_probability" || name == "assume_aligned") {
         define(target, arg(0));
@@ -118,7 +133,8 @@ void Lifter::leave(greturn *statement)
     if (value && frame->result_address)
         copy_aggregate(frame->result_address, address_of(value), type, TYPE_ALIGN_UNIT(type));
     else if (scalar_type(type))
-        frame->returned.push_back(value ? convert(operand(value), scalar_type(type)) : function.undefined(scalar_type(type)));
+        frame->returned.push_back(value ? convert(operand(value), scalar_type(type))
+                                        : function.undefined(scalar_type(type)));
     connect(current, frame->after);
 }
 
@@ -132,7 +148,8 @@ Value *Lifter::activate(tree callee, const vector<Value *> &args)
     inner.after = function.add_block();
     inner.result_address = AGGREGATE_TYPE_P(type) ? args.back() : nullptr;
     auto arg = args.begin();
-    for (tree parameter = DECL_ARGUMENTS(callee); parameter; parameter = DECL_CHAIN(parameter), ++arg) {
+    for (tree parameter = DECL_ARGUMENTS(callee); parameter;
+         parameter = DECL_CHAIN(parameter), ++arg) {
         if (AGGREGATE_TYPE_P(TREE_TYPE(parameter)))
             inner.locals[parameter] = *arg; // the caller's copy
         else if (is_gimple_reg(parameter))
@@ -143,7 +160,8 @@ Value *Lifter::activate(tree callee, const vector<Value *> &args)
     basic_block block;
     FOR_EACH_BB_FN(block, code) {
         inner.members.insert(block);
-        for (gimple_stmt_iterator at = gsi_start_nondebug_bb(block); !gsi_end_p(at); gsi_next_nondebug(&at))
+        for (gimple_stmt_iterator at = gsi_start_nondebug_bb(block); !gsi_end_p(at);
+             gsi_next_nondebug(&at))
             inlined_statements++;
     }
     edge entry = single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(code));
@@ -169,9 +187,11 @@ vector<Value *> Lifter::arguments(gcall *statement, tree callee)
         tree given = gimple_call_arg(statement, args.size());
         if (AGGREGATE_TYPE_P(type)) {
             args.push_back(make_local(type, ""));
-            copy_aggregate(args.back(), address_of(given), type, get_object_alignment(given) / BITS_PER_UNIT);
+            copy_aggregate(args.back(), address_of(given), type,
+                           get_object_alignment(given) / BITS_PER_UNIT);
         } else {
-            args.push_back(scalar_type(type) ? convert(operand(given), scalar_type(type)) : operand(given));
+            args.push_back(scalar_type(type) ? convert(operand(given), scalar_type(type))
+                                             : operand(given));
         }
     }
     return args;
@@ -181,13 +201,20 @@ void Lifter::own_call(gcall *statement, tree callee)
 {
     tree target = gimple_call_lhs(statement), type = TREE_TYPE(TREE_TYPE(callee));
     vector<tree> types = parameter_types(statement, callee);
-    bool fits = !stdarg_p(TREE_TYPE(callee)) && !DECL_STATIC_CHAIN(callee) && types.size() == gimple_call_num_args(statement) &&
-                (VOID_TYPE_P(type) || scalar_type(type) || (AGGREGATE_TYPE_P(type) && int_size_in_bytes(type) >= 0));
+    bool fits = !stdarg_p(TREE_TYPE(callee)) && !DECL_STATIC_CHAIN(callee) &&
+                types.size() == gimple_call_num_args(statement) &&
+                (VOID_TYPE_P(type) || scalar_type(type) ||
+                 (AGGREGATE_TYPE_P(type) && int_size_in_bytes(type) >= 0));
     for (size_t k = 0; fits && k < types.size(); k++)
-        fits = AGGREGATE_TYPE_P(types[k]) ? AGGREGATE_TYPE_P(TREE_TYPE(gimple_call_arg(statement, k))) && int_size_in_bytes(types[k]) >= 0
-                                          : scalar_type(types[k]) && scalar_type(TREE_TYPE(gimple_call_arg(statement, k)));
+        fits = AGGREGATE_TYPE_P(types[k])
+                   ? AGGREGATE_TYPE_P(TREE_TYPE(gimple_call_arg(statement, k))) &&
+                         int_size_in_bytes(types[k]) >= 0
+                   : scalar_type(types[k]) && scalar_type(TREE_TYPE(gimple_call_arg(statement, k)));
     if (!fits) {
-        opaque(NULL_TREE, "the call to " + quoted(name_of(callee)) + ", which is nested, variadic or takes a type that a GPU lacks,", true);
+        opaque(NULL_TREE,
+               "the call to " + quoted(name_of(callee)) +
+                   ", which is nested, variadic or takes a type that a GPU lacks,",
+               true);
         return;
     }
     vector<Value *> args = arguments(statement, callee);
@@ -204,7 +231,8 @@ void Lifter::own_call(gcall *statement, tree callee)
         result->argument_types = types;
     }
     if (target && AGGREGATE_TYPE_P(type))
-        copy_aggregate(address_of(target), args.back(), type, get_object_alignment(target) / BITS_PER_UNIT);
+        copy_aggregate(address_of(target), args.back(), type,
+                       get_object_alignment(target) / BITS_PER_UNIT);
     else if (result)
         define(target, result);
 }

@@ -15,8 +15,10 @@ bool is_unchanged(tree variable, const std::set<basic_block> &blocks)
             tree target = gimple_get_lhs(statement);
             if (gimple_vdef(statement) && target && get_base_address(target) == variable)
                 return false;
-            if (gimple_vdef(statement) && !is_gimple_assign(statement) && !TREE_READONLY(variable) &&
-                (is_global_var(variable) || TREE_ADDRESSABLE(variable) || gimple_code(statement) == GIMPLE_ASM))
+            if (gimple_vdef(statement) && !is_gimple_assign(statement) &&
+                !TREE_READONLY(variable) &&
+                (is_global_var(variable) || TREE_ADDRESSABLE(variable) ||
+                 gimple_code(statement) == GIMPLE_ASM))
                 return false;
         }
     return true;
@@ -26,22 +28,26 @@ bool is_unchanged(tree variable, const std::set<basic_block> &blocks)
 
 void Lifter::host_access(tree reference, bool write, tree result)
 {
-    tree whole = whole_bytes_of(reference), type = TREE_TYPE(whole), base = get_base_address(reference);
+    tree whole = whole_bytes_of(reference), type = TREE_TYPE(whole),
+         base = get_base_address(reference);
     if (is_guarded(reference)) {
         Value *address = address_of(whole);
         if (whole != reference || !write) {
-            Value *loaded = access(Op::load, type, {address}, whole == reference ? reference : NULL_TREE);
+            Value *loaded =
+                access(Op::load, type, {address}, whole == reference ? reference : NULL_TREE);
             if (result && whole == reference && loaded->type)
                 define(result, loaded);
         }
         if (write)
-            access(Op::store, type, {address, function.undefined(size_type())}, whole == reference ? reference : NULL_TREE);
+            access(Op::store, type, {address, function.undefined(size_type())},
+                   whole == reference ? reference : NULL_TREE);
         return;
     }
     poly_int64 constant_offset;
     if (result && scalar_type(type) && DECL_P(base) && !TREE_THIS_VOLATILE(reference) &&
         (!TREE_ADDRESSABLE(base) || TREE_READONLY(base)) &&
-        get_addr_base_and_unit_offset(reference, &constant_offset) && whole == reference && is_unchanged(base, frame->members))
+        get_addr_base_and_unit_offset(reference, &constant_offset) && whole == reference &&
+        is_unchanged(base, frame->members))
         define(result, function.input(reference));
     else if (write && DECL_P(base) && TREE_ADDRESSABLE(base))
         opaque(NULL_TREE, "an unguarded store", true);
@@ -60,7 +66,9 @@ void Lifter::host_statement(gimple *statement)
     if (!is_gimple_assign(statement) && gimple_vuse(statement)) {
         // The math library sets errno, which no address depends on.
         tree callee = is_gimple_call(statement) ? gimple_call_fndecl(statement) : NULL_TREE;
-        const LibraryFunction *library = callee && is_system_function(callee) ? find_library_function(library_name(callee)) : nullptr;
+        const LibraryFunction *library = callee && is_system_function(callee)
+                                             ? find_library_function(library_name(callee))
+                                             : nullptr;
         if (!library || !library->effects.empty())
             opaque(NULL_TREE, "a call", gimple_vdef(statement))->reads_memory = true;
     }

@@ -28,7 +28,8 @@ bool find_leaves(tree type, int64_t at, vector<Leaf> &leaves)
         return false;
     for (tree field = TYPE_FIELDS(type); field; field = DECL_CHAIN(field))
         if (TREE_CODE(field) == FIELD_DECL && DECL_SIZE(field) &&
-            (DECL_BIT_FIELD_TYPE(field) || !find_leaves(TREE_TYPE(field), at + int_byte_position(field), leaves)))
+            (DECL_BIT_FIELD_TYPE(field) ||
+             !find_leaves(TREE_TYPE(field), at + int_byte_position(field), leaves)))
             return false;
     return true;
 }
@@ -41,8 +42,9 @@ bool is_bit_field(tree reference)
 
 int bit_count(tree reference)
 {
-    return (int)tree_to_shwi(TREE_CODE(reference) == BIT_FIELD_REF ? TREE_OPERAND(reference, 1)
-                                                                   : DECL_SIZE(TREE_OPERAND(reference, 1)));
+    return (int)tree_to_shwi(TREE_CODE(reference) == BIT_FIELD_REF
+                                 ? TREE_OPERAND(reference, 1)
+                                 : DECL_SIZE(TREE_OPERAND(reference, 1)));
 }
 
 unsigned alignment_of(tree reference)
@@ -66,17 +68,22 @@ tree whole_bytes_of(tree reference)
     if (!is_bit_field(reference))
         return reference;
     tree whole = TREE_OPERAND(reference, 0);
-    tree group = TREE_CODE(reference) == COMPONENT_REF ? DECL_BIT_FIELD_REPRESENTATIVE(TREE_OPERAND(reference, 1)) : NULL_TREE;
-    return group ? build3(COMPONENT_REF, TREE_TYPE(group), whole, group, TREE_OPERAND(reference, 2)) : whole_bytes_of(whole);
+    tree group = TREE_CODE(reference) == COMPONENT_REF
+                     ? DECL_BIT_FIELD_REPRESENTATIVE(TREE_OPERAND(reference, 1))
+                     : NULL_TREE;
+    return group ? build3(COMPONENT_REF, TREE_TYPE(group), whole, group, TREE_OPERAND(reference, 2))
+                 : whole_bytes_of(whole);
 }
 
 bool may_hold_pointer(tree type)
 {
     if (TREE_CODE(type) == ARRAY_TYPE)
         return may_hold_pointer(TREE_TYPE(type));
-    if (!RECORD_OR_UNION_TYPE_P(type)) // a pointer can also be copied as an integer, or byte by byte
+    if (!RECORD_OR_UNION_TYPE_P(
+            type)) // a pointer can also be copied as an integer, or byte by byte
         return POINTER_TYPE_P(type) || VECTOR_TYPE_P(type) ||
-               (INTEGRAL_TYPE_P(type) && (TYPE_PRECISION(type) >= POINTER_SIZE || TYPE_PRECISION(type) == BITS_PER_UNIT));
+               (INTEGRAL_TYPE_P(type) &&
+                (TYPE_PRECISION(type) >= POINTER_SIZE || TYPE_PRECISION(type) == BITS_PER_UNIT));
     for (tree field = TYPE_FIELDS(type); field; field = DECL_CHAIN(field))
         if (TREE_CODE(field) == FIELD_DECL && may_hold_pointer(TREE_TYPE(field)))
             return true;
@@ -94,12 +101,14 @@ Value *Lifter::make_local(tree type, const string &name)
 
 Value *Lifter::offset(Value *address, Value *bytes)
 {
-    return as_integer(bytes) == 0 ? address : binary(POINTER_PLUS_EXPR, address, convert(bytes, size_type()));
+    return as_integer(bytes) == 0 ? address
+                                  : binary(POINTER_PLUS_EXPR, address, convert(bytes, size_type()));
 }
 
 Value *Lifter::variable_address(tree decl)
 {
-    bool automatic = (VAR_P(decl) && !is_global_var(decl)) || TREE_CODE(decl) == PARM_DECL || TREE_CODE(decl) == RESULT_DECL;
+    bool automatic = (VAR_P(decl) && !is_global_var(decl)) || TREE_CODE(decl) == PARM_DECL ||
+                     TREE_CODE(decl) == RESULT_DECL;
     if (automatic && is_iteration_variable(decl)) {
         Value *&local = frame->locals[decl];
         if (!local) {
@@ -118,7 +127,8 @@ Value *Lifter::scaled(tree explicit_size, int64_t unit, tree constant_size)
 {
     if (explicit_size)
         return binary(MULT_EXPR, convert(operand(explicit_size), size_type()), size(unit));
-    return TREE_CODE(constant_size) == INTEGER_CST ? operand(constant_size) : opaque(sizetype, "a type of unknown size");
+    return TREE_CODE(constant_size) == INTEGER_CST ? operand(constant_size)
+                                                   : opaque(sizetype, "a type of unknown size");
 }
 
 Value *Lifter::element_address(tree reference)
@@ -129,13 +139,16 @@ Value *Lifter::element_address(tree reference)
         return opaque(ptr_type_node, index->problem);
     index = convert(index, size_type());
     // An array inside a struct is not indexed out of bounds; a trailing one may be longer.
-    if (TREE_CODE(array) == COMPONENT_REF && TREE_CODE(TREE_OPERAND(reference, 1)) != INTEGER_CST && !AGGREGATE_TYPE_P(element)) {
+    if (TREE_CODE(array) == COMPONENT_REF && TREE_CODE(TREE_OPERAND(reference, 1)) != INTEGER_CST &&
+        !AGGREGATE_TYPE_P(element)) {
         int64_t bytes = int_size_in_bytes(TREE_TYPE(array)), step = int_size_in_bytes(element);
         index = emit(Op::subscript, size_type(), {index});
-        if (DECL_CHAIN(TREE_OPERAND(array, 1)) && TREE_CODE(TREE_TYPE(TREE_OPERAND(array, 0))) == RECORD_TYPE && bytes > 0 && step > 0)
+        if (DECL_CHAIN(TREE_OPERAND(array, 1)) &&
+            TREE_CODE(TREE_TYPE(TREE_OPERAND(array, 0))) == RECORD_TYPE && bytes > 0 && step > 0)
             index->size = bytes / step;
     }
-    Value *step = scaled(TREE_OPERAND(reference, 3), TYPE_ALIGN_UNIT(element), TYPE_SIZE_UNIT(element));
+    Value *step =
+        scaled(TREE_OPERAND(reference, 3), TYPE_ALIGN_UNIT(element), TYPE_SIZE_UNIT(element));
     return offset(address_of(array), binary(MULT_EXPR, index, step));
 }
 
@@ -143,10 +156,12 @@ Value *Lifter::address_of(tree reference)
 {
     switch (TREE_CODE(reference)) {
     case MEM_REF:
-        return offset(operand(TREE_OPERAND(reference, 0)), size(mem_ref_offset(reference).force_shwi().to_constant()));
+        return offset(operand(TREE_OPERAND(reference, 0)),
+                      size(mem_ref_offset(reference).force_shwi().to_constant()));
     case COMPONENT_REF: {
         tree field = TREE_OPERAND(reference, 1);
-        Value *start = scaled(TREE_OPERAND(reference, 2), DECL_OFFSET_ALIGN(field) / BITS_PER_UNIT, DECL_FIELD_OFFSET(field));
+        Value *start = scaled(TREE_OPERAND(reference, 2), DECL_OFFSET_ALIGN(field) / BITS_PER_UNIT,
+                              DECL_FIELD_OFFSET(field));
         return offset(offset(address_of(TREE_OPERAND(reference, 0)), start),
                       size(tree_to_shwi(DECL_FIELD_BIT_OFFSET(field)) / BITS_PER_UNIT));
     }
@@ -156,13 +171,19 @@ Value *Lifter::address_of(tree reference)
     case VIEW_CONVERT_EXPR:
         return address_of(TREE_OPERAND(reference, 0));
     case IMAGPART_EXPR:
-        return offset(address_of(TREE_OPERAND(reference, 0)), size(int_size_in_bytes(TREE_TYPE(reference))));
+        return offset(address_of(TREE_OPERAND(reference, 0)),
+                      size(int_size_in_bytes(TREE_TYPE(reference))));
     case STRING_CST:
-        return function.input(build1(ADDR_EXPR, build_pointer_type(TREE_TYPE(reference)), reference));
-    case VAR_DECL: case PARM_DECL: case RESULT_DECL: case FUNCTION_DECL:
+        return function.input(
+            build1(ADDR_EXPR, build_pointer_type(TREE_TYPE(reference)), reference));
+    case VAR_DECL:
+    case PARM_DECL:
+    case RESULT_DECL:
+    case FUNCTION_DECL:
         return variable_address(reference);
     default:
-        return opaque(ptr_type_node, "the address of " + quoted(get_tree_code_name(TREE_CODE(reference))));
+        return opaque(ptr_type_node,
+                      "the address of " + quoted(get_tree_code_name(TREE_CODE(reference))));
     }
 }
 
@@ -184,8 +205,10 @@ Value *Lifter::access(Op op, tree type, vector<Value *> args, tree reference)
 Value *Lifter::load(tree reference)
 {
     tree_code code = TREE_CODE(reference);
-    tree type = TREE_TYPE(reference), inner = handled_component_p(reference) ? TREE_OPERAND(reference, 0) : NULL_TREE;
-    if (inner && (TREE_CODE(inner) == SSA_NAME || is_gimple_min_invariant(inner)) && TREE_CODE(inner) != STRING_CST) { // a part of a register
+    tree type = TREE_TYPE(reference),
+         inner = handled_component_p(reference) ? TREE_OPERAND(reference, 0) : NULL_TREE;
+    if (inner && (TREE_CODE(inner) == SSA_NAME || is_gimple_min_invariant(inner)) &&
+        TREE_CODE(inner) != STRING_CST) { // a part of a register
         Value *whole = operand(inner);
         if (!whole->type || code == BIT_FIELD_REF || code == ARRAY_REF)
             return opaque(type, whole->type ? "a part of a register" : whole->problem);
@@ -213,9 +236,12 @@ void Lifter::store(tree reference, Value *value)
 std::pair<Value *, int> Lifter::first_bit(tree reference)
 {
     if (TREE_CODE(reference) == COMPONENT_REF)
-        return {address_of(reference), (int)(tree_to_shwi(DECL_FIELD_BIT_OFFSET(TREE_OPERAND(reference, 1))) % BITS_PER_UNIT)};
+        return {
+            address_of(reference),
+            (int)(tree_to_shwi(DECL_FIELD_BIT_OFFSET(TREE_OPERAND(reference, 1))) % BITS_PER_UNIT)};
     int64_t bit = tree_to_shwi(TREE_OPERAND(reference, 2));
-    return {offset(address_of(TREE_OPERAND(reference, 0)), size(bit / BITS_PER_UNIT)), (int)(bit % BITS_PER_UNIT)};
+    return {offset(address_of(TREE_OPERAND(reference, 0)), size(bit / BITS_PER_UNIT)),
+            (int)(bit % BITS_PER_UNIT)};
 }
 
 // Bit-fields go a byte at a time, which touches no neighbour's bytes and needs no alignment.
@@ -225,13 +251,17 @@ Value *Lifter::load_bits(tree reference)
     int count = bit_count(reference);
     Value *bits = size(0);
     for (int at = -start; at < count; at += BITS_PER_UNIT) {
-        Value *byte = access(Op::load, unsigned_char_type_node, {offset(address, size((at + start) / BITS_PER_UNIT))}, NULL_TREE);
-        bits = binary(BIT_IOR_EXPR, bits, binary(at < 0 ? RSHIFT_EXPR : LSHIFT_EXPR, convert(byte, size_type()), size(abs(at))));
+        Value *byte = access(Op::load, unsigned_char_type_node,
+                             {offset(address, size((at + start) / BITS_PER_UNIT))}, NULL_TREE);
+        bits = binary(
+            BIT_IOR_EXPR, bits,
+            binary(at < 0 ? RSHIFT_EXPR : LSHIFT_EXPR, convert(byte, size_type()), size(abs(at))));
     }
     tree type = TREE_TYPE(reference);
     if (!INTEGRAL_TYPE_P(type))
         return opaque(type, "a part of a vector");
-    return convert(convert(bits, build_nonstandard_integer_type(count, TYPE_UNSIGNED(type))), scalar_type(type));
+    return convert(convert(bits, build_nonstandard_integer_type(count, TYPE_UNSIGNED(type))),
+                   scalar_type(type));
 }
 
 void Lifter::store_bits(tree reference, Value *value)
@@ -241,11 +271,16 @@ void Lifter::store_bits(tree reference, Value *value)
     tree byte_type = scalar_type(unsigned_char_type_node);
     for (int at = -start; at < count; at += BITS_PER_UNIT) {
         Value *place = offset(address, size((at + start) / BITS_PER_UNIT));
-        int mask = (0xff << std::max(-at, 0)) & (0xff >> std::max(at + BITS_PER_UNIT - count, 0)) & 0xff;
-        Value *byte = convert(binary(at < 0 ? LSHIFT_EXPR : RSHIFT_EXPR, convert(value, size_type()), size(abs(at))), byte_type);
+        int mask =
+            (0xff << std::max(-at, 0)) & (0xff >> std::max(at + BITS_PER_UNIT - count, 0)) & 0xff;
+        Value *byte = convert(
+            binary(at < 0 ? LSHIFT_EXPR : RSHIFT_EXPR, convert(value, size_type()), size(abs(at))),
+            byte_type);
         if (mask != 0xff)
-            byte = binary(BIT_IOR_EXPR, binary(BIT_AND_EXPR, byte, function.integer(byte_type, mask)),
-                          binary(BIT_AND_EXPR, access(Op::load, byte_type, {place}, NULL_TREE), function.integer(byte_type, ~mask)));
+            byte =
+                binary(BIT_IOR_EXPR, binary(BIT_AND_EXPR, byte, function.integer(byte_type, mask)),
+                       binary(BIT_AND_EXPR, access(Op::load, byte_type, {place}, NULL_TREE),
+                              function.integer(byte_type, ~mask)));
         access(Op::store, byte_type, {place, byte}, NULL_TREE)->moves_pointers = false;
     }
 }
@@ -262,7 +297,9 @@ void Lifter::copy_aggregate(Value *to, Value *from, tree type, unsigned align)
         return;
     }
     if (!split) {
-        Value *block = emit(from ? Op::copy : Op::fill, NULL_TREE, {to, from ? from : function.integer(scalar_type(integer_type_node), 0), size(bytes)});
+        Value *block = emit(
+            from ? Op::copy : Op::fill, NULL_TREE,
+            {to, from ? from : function.integer(scalar_type(integer_type_node), 0), size(bytes)});
         block->align = align;
         block->moves_pointers = may_hold_pointer(type);
         return;
@@ -275,10 +312,14 @@ void Lifter::copy_aggregate(Value *to, Value *from, tree type, unsigned align)
     };
     vector<Value *> values;
     for (Leaf leaf : leaves)
-        values.push_back(from ? describe(access(Op::load, leaf.type, {offset(from, size(leaf.offset))}, NULL_TREE), leaf)
+        values.push_back(from ? describe(access(Op::load, leaf.type,
+                                                {offset(from, size(leaf.offset))}, NULL_TREE),
+                                         leaf)
                               : function.constant(build_zero_cst(leaf.type)));
     for (size_t k = 0; k < leaves.size(); k++)
-        describe(access(Op::store, leaves[k].type, {offset(to, size(leaves[k].offset)), values[k]}, NULL_TREE), leaves[k]);
+        describe(access(Op::store, leaves[k].type, {offset(to, size(leaves[k].offset)), values[k]},
+                        NULL_TREE),
+                 leaves[k]);
 }
 
 void Lifter::assign_aggregate(tree target, tree from)
@@ -286,11 +327,13 @@ void Lifter::assign_aggregate(tree target, tree from)
     Value *to = address_of(target);
     if (TREE_CODE(from) == CONSTRUCTOR) {
         copy_aggregate(to, nullptr, TREE_TYPE(target), alignment_of(target));
-    } else if (TREE_CODE(from) == STRING_CST && TREE_STRING_LENGTH(from) < int_size_in_bytes(TREE_TYPE(target))) {
+    } else if (TREE_CODE(from) == STRING_CST &&
+               TREE_STRING_LENGTH(from) < int_size_in_bytes(TREE_TYPE(target))) {
         copy_aggregate(to, nullptr, TREE_TYPE(target), 1);
         emit(Op::copy, NULL_TREE, {to, address_of(from), size(TREE_STRING_LENGTH(from))});
     } else {
-        copy_aggregate(to, address_of(from), TREE_TYPE(target), std::min(alignment_of(target), alignment_of(from)));
+        copy_aggregate(to, address_of(from), TREE_TYPE(target),
+                       std::min(alignment_of(target), alignment_of(from)));
     }
 }
 

@@ -38,7 +38,8 @@ public:
             Value *phi = unfilled.back();
             unfilled.pop_back();
             for (Block *predecessor : phi->block->predecessors)
-                phi->args.push_back(at_end.count(predecessor) ? at_end[predecessor] : entering(predecessor));
+                phi->args.push_back(at_end.count(predecessor) ? at_end[predecessor]
+                                                              : entering(predecessor));
         }
     }
 
@@ -80,7 +81,9 @@ struct Local {
         int64_t end = 0;
         for (const auto &[offset, part] : parts) {
             const Value *first = part.accesses[0];
-            if (offset < end || !all_of(part.accesses, [&](Value *v) { return accessed_type(v) == accessed_type(first); }))
+            if (offset < end || !all_of(part.accesses, [&](Value *v) {
+                    return accessed_type(v) == accessed_type(first);
+                }))
                 return false;
             end = offset + first->size;
         }

@@ -12,7 +12,9 @@ enum { MAX_ROUNDS = 16, MAX_BLOCKS_BETWEEN = 200 };
 
 Value *fold_constants(Function &function, const Value *value)
 {
-    if (!all_of(value->args, [](Value *arg) { return as_integer(arg).has_value() && is_integer(arg->type); }) || !is_integer(value->type))
+    if (!all_of(value->args,
+                [](Value *arg) { return as_integer(arg).has_value() && is_integer(arg->type); }) ||
+        !is_integer(value->type))
         return nullptr;
     tree folded = NULL_TREE;
     if (value->op == Op::convert || value->op == Op::subscript)
@@ -22,7 +24,8 @@ Value *fold_constants(Function &function, const Value *value)
     else if (value->op == Op::binary)
         folded = fold_binary(value->code, value->type, value->args[0]->node, value->args[1]->node);
     else if (value->op == Op::compare)
-        folded = fold_binary(value->code, boolean_type_node, value->args[0]->node, value->args[1]->node);
+        folded =
+            fold_binary(value->code, boolean_type_node, value->args[0]->node, value->args[1]->node);
     return folded && TREE_CODE(folded) == INTEGER_CST ? function.constant(folded) : nullptr;
 }
 
@@ -43,7 +46,8 @@ bool is_widening(const Value *value)
     if (value->op != Op::convert)
         return false;
     tree from = value->args[0]->type;
-    return is_real(from) == is_real(value->type) && TYPE_PRECISION(value->type) >= TYPE_PRECISION(from);
+    return is_real(from) == is_real(value->type) &&
+           TYPE_PRECISION(value->type) >= TYPE_PRECISION(from);
 }
 
 // An existing value that is equal to this one, or null.
@@ -66,8 +70,10 @@ Value *fold(Function &function, Value *value)
     }
     if (value->op == Op::unary && a->is(Op::binary, COMPLEX_EXPR) && !is_complex(value->type))
         return a->args[value->code == IMAGPART_EXPR];
-    bool adds = value->code == PLUS_EXPR || value->code == MINUS_EXPR || value->code == POINTER_PLUS_EXPR;
-    if (value->op == Op::binary && as_integer(b) && (adds ? as_integer(b) == 0 : value->code == MULT_EXPR && as_integer(b) == 1))
+    bool adds =
+        value->code == PLUS_EXPR || value->code == MINUS_EXPR || value->code == POINTER_PLUS_EXPR;
+    if (value->op == Op::binary && as_integer(b) &&
+        (adds ? as_integer(b) == 0 : value->code == MULT_EXPR && as_integer(b) == 1))
         return a;
     return nullptr;
 }
@@ -81,7 +87,8 @@ bool is_pure(const Value *value)
 bool clobbers_between(Value *earlier, Value *load)
 {
     auto clobbers = [&](const Block *block, const Value *from, const Value *to) {
-        auto at = from ? std::find(block->values.begin(), block->values.end(), from) + 1 : block->values.begin();
+        auto at = from ? std::find(block->values.begin(), block->values.end(), from) + 1
+                       : block->values.begin();
         for (; at != block->values.end() && *at != to; ++at)
             if (may_clobber(*at, load))
                 return true;
@@ -112,7 +119,8 @@ public:
             return find_in_memory(value);
         if (!is_pure(value))
             return nullptr;
-        vector<Value *> &equals = computed[{value->op, value->code, value->type, value->library, value->size, value->args}];
+        vector<Value *> &equals = computed[{value->op, value->code, value->type, value->library,
+                                            value->size, value->args}];
         for (Value *earlier : equals)
             if (dominates(earlier->block, value->block))
                 return earlier;
@@ -121,13 +129,16 @@ public:
     }
 
 private:
-    std::map<std::tuple<Op, tree_code, tree, const LibraryFunction *, int64_t, vector<Value *>>, vector<Value *>> computed;
+    std::map<std::tuple<Op, tree_code, tree, const LibraryFunction *, int64_t, vector<Value *>>,
+             vector<Value *>>
+        computed;
     std::map<Value *, vector<Value *>> accesses; // by address
 
     Value *find_in_memory(Value *access)
     {
         vector<Value *> &earlier = accesses[access->args[0]];
-        auto last = std::find_if(earlier.rbegin(), earlier.rend(), [&](Value *v) { return dominates(v->block, access->block); });
+        auto last = std::find_if(earlier.rbegin(), earlier.rend(),
+                                 [&](Value *v) { return dominates(v->block, access->block); });
         if (access->op == Op::load && last != earlier.rend()) {
             Value *held = (*last)->op == Op::load ? *last : (*last)->args[1];
             if (held->type == access->type && !clobbers_between(*last, access))
@@ -158,7 +169,8 @@ bool remove_dead_values(Function &function)
     std::set<const Value *> live;
     vector<Value *> waiting;
     for (Block *block : function.blocks) {
-        std::copy_if(block->values.begin(), block->values.end(), back_inserter(waiting), has_effect);
+        std::copy_if(block->values.begin(), block->values.end(), back_inserter(waiting),
+                     has_effect);
         if (block->test)
             waiting.push_back(block->test);
     }
@@ -184,7 +196,10 @@ bool can_speculate(const Value *value)
 // if (c) x = a; else x = b;  =>  x = c ? a : b;
 bool flatten_branch(Function &function, Block *block)
 {
-    auto is_bare = [](const Block *arm) { return arm->predecessors.size() == 1 && arm->successors.size() == 1 && all_of(arm->values, can_speculate); };
+    auto is_bare = [](const Block *arm) {
+        return arm->predecessors.size() == 1 && arm->successors.size() == 1 &&
+               all_of(arm->values, can_speculate);
+    };
     if (!block->test || !all_of(block->successors, is_bare))
         return false;
     Block *yes = block->successors[0], *no = block->successors[1], *join = yes->successors[0];
@@ -197,7 +212,8 @@ bool flatten_branch(Function &function, Block *block)
         }
     for (Value *phi : join->phis()) {
         Value *&chosen = phi->args[join->index_of(yes)];
-        chosen = function.make(Op::select, phi->type, {block->test, chosen, phi->args[join->index_of(no)]});
+        chosen = function.make(Op::select, phi->type,
+                               {block->test, chosen, phi->args[join->index_of(no)]});
         chosen->block = block;
         chosen->location = block->test->location;
         block->values.push_back(chosen);
@@ -211,7 +227,8 @@ bool flatten_branch(Function &function, Block *block)
 bool absorb_successor(Function &function, Block *block)
 {
     Block *next = block->successors.size() == 1 ? block->successors[0] : nullptr;
-    if (!next || next->predecessors.size() != 1 || next == function.exit || next == block || !next->phis().empty() || next->source)
+    if (!next || next->predecessors.size() != 1 || next == function.exit || next == block ||
+        !next->phis().empty() || next->source)
         return false;
     for (Value *value : std::exchange(next->values, {})) {
         value->block = block;

@@ -14,13 +14,17 @@ Callee &callee_for(tree decl)
     if (callee.decl)
         return callee;
     callee.decl = decl;
-    auto is_passable = [](tree type) { return scalar_type(type) || (AGGREGATE_TYPE_P(type) && int_size_in_bytes(type) >= 0); };
-    bool passable = !stdarg_p(TREE_TYPE(decl)) && !DECL_STATIC_CHAIN(decl) &&
-                    (VOID_TYPE_P(TREE_TYPE(TREE_TYPE(decl))) || is_passable(TREE_TYPE(TREE_TYPE(decl))));
+    auto is_passable = [](tree type) {
+        return scalar_type(type) || (AGGREGATE_TYPE_P(type) && int_size_in_bytes(type) >= 0);
+    };
+    bool passable =
+        !stdarg_p(TREE_TYPE(decl)) && !DECL_STATIC_CHAIN(decl) &&
+        (VOID_TYPE_P(TREE_TYPE(TREE_TYPE(decl))) || is_passable(TREE_TYPE(TREE_TYPE(decl))));
     for (tree parameter = DECL_ARGUMENTS(decl); parameter; parameter = DECL_CHAIN(parameter))
         passable &= is_passable(TREE_TYPE(parameter));
     if (!passable) {
-        callee.problem = {DECL_SOURCE_LOCATION(decl), "the parameters of " + quoted(name_of(decl)) + " cannot be passed on a GPU"};
+        callee.problem = {DECL_SOURCE_LOCATION(decl), "the parameters of " + quoted(name_of(decl)) +
+                                                          " cannot be passed on a GPU"};
         return callee;
     }
     lift_function(callee.function, decl);
@@ -43,7 +47,8 @@ Outcome find_unsupported(const Function &function)
     for (size_t k = 0; k < reached.size(); k++)
         for (const Value *value : reached[k]->values()) {
             if (value->op == Op::opaque)
-                return Problem{value->location, value->problem + " cannot run on a GPU", "move it out of the loop"};
+                return Problem{value->location, value->problem + " cannot run on a GPU",
+                               "move it out of the loop"};
             if (value->op != Op::call || !has_body(value->node))
                 continue;
             Callee &callee = callee_for(value->node);
@@ -58,7 +63,8 @@ Outcome find_unsupported(const Function &function)
 bool Region::is_private_by_clause(tree variable) const
 {
     return variable && DECL_P(variable) && is_marked() &&
-           any_of(source.directive->privates, [&](const ClauseVariable &named) { return named.uid == DECL_UID(variable); });
+           any_of(source.directive->privates,
+                  [&](const ClauseVariable &named) { return named.uid == DECL_UID(variable); });
 }
 
 void Region::reanalyse()
@@ -88,15 +94,19 @@ Outcome check_shape(Region &region)
     const Loop *loop = region.loop;
     const Count &count = region.evolution.count(loop);
     if (loop->has_other_exits || !loop->test)
-        return Problem{region.source.location, "the loop does not have exactly one test that ends it",
+        return Problem{region.source.location,
+                       "the loop does not have exactly one test that ends it",
                        "compare the counter with one bound, as in " + quoted("i < MIN(a, b)")};
     if (!count.known || !region.evolution.is_fixed(count.trips()))
-        return Problem{region.source.location, "the number of iterations is not known when the loop starts",
-                       "compare an integer or pointer counter with a bound that the loop does not change"};
+        return Problem{
+            region.source.location, "the number of iterations is not known when the loop starts",
+            "compare an integer or pointer counter with a bound that the loop does not change"};
     for (const Block *block : loop->blocks)
         for (const Value *value : block->values)
-            if (!is_in_body(loop, block) && has_effect(value) && !(region.given_bound && value->op == Op::call))
-                return Problem{value->location, "this runs before the loop's test, and so once more than its body"};
+            if (!is_in_body(loop, block) && has_effect(value) &&
+                !(region.given_bound && value->op == Op::call))
+                return Problem{value->location,
+                               "this runs before the loop's test, and so once more than its body"};
     region.required.add_facts(region.evolution, count.trips());
     return {};
 }

@@ -13,9 +13,11 @@ bool is_own_row(Region &region, const Access &access)
     Value *base = access.base;
     if (!region.is_marked() || base->op != Op::load || access.offset.as_constant())
         return false;
-    Poly address = region.evolution.at(base->args[0], base->block), index = region.evolution.index(region.loop);
+    Poly address = region.evolution.at(base->args[0], base->block),
+         index = region.evolution.index(region.loop);
     Poly stride = address.coefficient(*index.as_atom());
-    return stride.as_constant() && std::abs(*stride.as_constant()) == base->size && region.evolution.is_fixed(address - stride * index);
+    return stride.as_constant() && std::abs(*stride.as_constant()) == base->size &&
+           region.evolution.is_fixed(address - stride * index);
 }
 
 bool is_in(const Loop *loop, const Region &region, const Access &access)
@@ -32,12 +34,15 @@ bool is_update(const Region &region, const Access &access)
 bool stores_one_value(Region &region, const Access &access)
 {
     std::function<bool(Value *, int)> is_uniform = [&](Value *value, int depth) {
-        if (!value->block || (is_integer(value->type) && !region.evolution.mentions_index(region.evolution.value(value), region.loop) &&
-                              !region.evolution.is_from_data(region.evolution.value(value))))
+        if (!value->block ||
+            (is_integer(value->type) &&
+             !region.evolution.mentions_index(region.evolution.value(value), region.loop) &&
+             !region.evolution.is_from_data(region.evolution.value(value))))
             return true;
         if (value->block == region.loop->header)
             return false;
-        return depth > 8 || all_of(value->args, [&](Value *arg) { return is_uniform(arg, depth + 1); });
+        return depth > 8 ||
+               all_of(value->args, [&](Value *arg) { return is_uniform(arg, depth + 1); });
     };
     return access.value->op != Op::store || is_uniform(access.value->args[1], 0);
 }
@@ -45,21 +50,27 @@ bool stores_one_value(Region &region, const Access &access)
 Outcome check_rewritten(Region &region, const Access &write)
 {
     Evolution &evolution = region.evolution;
-    if (!evolution.is_fixed(write.start) || evolution.is_from_data(write.offset) || evolution.mentions_index(write.offset, region.loop) ||
-        (write.flags & OFFLOAD_UPDATE) || is_update(region, write) || stores_one_value(region, write))
+    if (!evolution.is_fixed(write.start) || evolution.is_from_data(write.offset) ||
+        evolution.mentions_index(write.offset, region.loop) || (write.flags & OFFLOAD_UPDATE) ||
+        is_update(region, write) || stores_one_value(region, write))
         return {};
     tree pointer = write.base->op == Op::input ? write.base->node : NULL_TREE;
-    bool is_vla = pointer && TREE_CODE(pointer) == SSA_NAME && gimple_alloca_call_p(SSA_NAME_DEF_STMT(pointer));
+    bool is_vla = pointer && TREE_CODE(pointer) == SSA_NAME &&
+                  gimple_alloca_call_p(SSA_NAME_DEF_STMT(pointer));
     bool is_unread = object_of(write.base) && DECL_P(object_of(write.base));
-    return Problem{write.value->location, "every iteration writes the same elements of " + quoted(write.name),
-                   "give each iteration its own: declare an array of fixed size inside the loop", !is_vla && !is_unread};
+    return Problem{write.value->location,
+                   "every iteration writes the same elements of " + quoted(write.name),
+                   "give each iteration its own: declare an array of fixed size inside the loop",
+                   !is_vla && !is_unread};
 }
 
 Outcome check_distance(Region &region, const Access &write, const Access &other)
 {
     bool both_update = is_update(region, write) && is_update(region, other);
-    auto distance = both_update || (other.writes() && stores_one_value(region, write)) || ((write.flags | other.flags) & OFFLOAD_UPDATE)
-                        ? std::nullopt : certain_distance(region.evolution, region.loop, write, other);
+    auto distance = both_update || (other.writes() && stores_one_value(region, write)) ||
+                            ((write.flags | other.flags) & OFFLOAD_UPDATE)
+                        ? std::nullopt
+                        : certain_distance(region.evolution, region.loop, write, other);
     if (!distance)
         return {};
     Poly trips = region.evolution.count(region.loop).trips();
@@ -68,8 +79,10 @@ Outcome check_distance(Region &region, const Access &write, const Access &other)
         return {};
     }
     return Problem{other.value->location,
-                   format(other.writes() ? "this writes an element of %s that another iteration writes too"
-                                         : "this reads an element of %s that another iteration writes", quoted(other.name).c_str()),
+                   format(other.writes()
+                              ? "this writes an element of %s that another iteration writes too"
+                              : "this reads an element of %s that another iteration writes",
+                          quoted(other.name).c_str()),
                    "write the results to a second array", true};
 }
 
@@ -93,7 +106,8 @@ Outcome check_promise(Region &region)
 
 } // namespace
 
-void find_shared_updates(Region &region, const Loop *loop, std::set<const Value *> &atomic, Conditions *conditions)
+void find_shared_updates(Region &region, const Loop *loop, std::set<const Value *> &atomic,
+                         Conditions *conditions)
 {
     vector<const Access *> stores;
     for (const Access &access : region.accesses)
@@ -104,7 +118,8 @@ void find_shared_updates(Region &region, const Loop *loop, std::set<const Value 
         for (size_t m = k; m < stores.size(); m++) {
             const Access &a = *stores[k], &b = *stores[m];
             if (loop == region.loop && is_own_row(region, a) && is_own_row(region, b) &&
-                (a.start == b.start || region.evolution.base_of(a.base->args[0]) != region.evolution.base_of(b.base->args[0])))
+                (a.start == b.start || region.evolution.base_of(a.base->args[0]) !=
+                                           region.evolution.base_of(b.base->args[0])))
                 continue;
             auto proof = prove_independent(region.evolution, loop, a, b);
             if (proof && conditions && !(atomic.count(a.value) && atomic.count(b.value)))
@@ -114,7 +129,8 @@ void find_shared_updates(Region &region, const Loop *loop, std::set<const Value 
         }
 }
 
-std::optional<Conditions> prove_parallel(Region &region, const Loop *loop, std::set<const Value *> &atomic,
+std::optional<Conditions> prove_parallel(Region &region, const Loop *loop,
+                                         std::set<const Value *> &atomic,
                                          std::pair<const Access *, const Access *> *conflict)
 {
     Conditions conditions;
@@ -126,8 +142,10 @@ std::optional<Conditions> prove_parallel(Region &region, const Loop *loop, std::
                 continue;
             if (auto proof = prove_independent(region.evolution, loop, write, other)) {
                 conditions.add(*proof);
-            } else if (loop == region.loop && is_update(region, write) && is_update(region, other) &&
-                       (other.reads() || region.updates.at(write.value).combiner == region.updates.at(other.value).combiner) &&
+            } else if (loop == region.loop && is_update(region, write) &&
+                       is_update(region, other) &&
+                       (other.reads() || region.updates.at(write.value).combiner ==
+                                             region.updates.at(other.value).combiner) &&
                        region.updates.at(write.value).combiner == OFFLOAD_SUM) {
                 atomic.insert(write.value);
             } else {
@@ -145,15 +163,18 @@ Outcome check_memory(Region &region)
     if (region.is_marked())
         return check_promise(region);
     for (const Value *value : region.function.values())
-        if (value->op == Op::call || value->op == Op::fault || (value->op == Op::library && value->library->effects.find('a') != string::npos))
+        if (value->op == Op::call || value->op == Op::fault ||
+            (value->op == Op::library && value->library->effects.find('a') != string::npos))
             return Problem{value->location, "this call must happen in order"};
     std::pair<const Access *, const Access *> conflict;
     std::set<const Value *> atomic;
     auto proof = prove_parallel(region, region.loop, atomic, &conflict);
     if (!proof)
-        return Problem{conflict.first->value->location,
-                       format("this write to %s may meet the access to %s on line %d in another iteration", quoted(conflict.first->name).c_str(),
-                              quoted(conflict.second->name).c_str(), LOCATION_LINE(conflict.second->value->location))};
+        return Problem{
+            conflict.first->value->location,
+            format("this write to %s may meet the access to %s on line %d in another iteration",
+                   quoted(conflict.first->name).c_str(), quoted(conflict.second->name).c_str(),
+                   LOCATION_LINE(conflict.second->value->location))};
     region.required.add(*proof);
     return {};
 }

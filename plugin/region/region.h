@@ -39,7 +39,8 @@ struct FinalValue {
 struct Variant {
     Conditions conditions;
     std::set<const Value *> atomic_on_cpu, atomic_on_gpu; // the updates that must be
-    vector<const Loop *> flat; // the outer loop and those under it whose points are spread over threads
+    vector<const Loop *>
+        flat; // the outer loop and those under it whose points are spread over threads
     vector<const Loop *> team; // loops whose iterations the lanes of one point share
     bool lanes_coalesce = false;
 };
@@ -89,13 +90,16 @@ Outcome choose_variants(Region &region);  // schedule.cc
 Outcome find_unsupported(const Function &function);
 
 // The conditions under which the loop's iterations are independent in memory, apart from updates.
-// Those that must then be atomic are added to `atomic`.  On failure, `conflict` gets the two accesses.
-std::optional<Conditions> prove_parallel(Region &region, const Loop *loop, std::set<const Value *> &atomic,
-                                         std::pair<const Access *, const Access *> *conflict = nullptr);
+// Those that must then be atomic are added to `atomic`.  On failure, `conflict` gets the two
+// accesses.
+std::optional<Conditions>
+prove_parallel(Region &region, const Loop *loop, std::set<const Value *> &atomic,
+               std::pair<const Access *, const Access *> *conflict = nullptr);
 
-// Adds to `atomic` the updates that iterations of the loop may share.  With `conditions`, leaves out
-// those that a run-time check can clear, and adds the check.
-void find_shared_updates(Region &region, const Loop *loop, std::set<const Value *> &atomic, Conditions *conditions);
+// Adds to `atomic` the updates that iterations of the loop may share.  With `conditions`, leaves
+// out those that a run-time check can clear, and adds the check.
+void find_shared_updates(Region &region, const Loop *loop, std::set<const Value *> &atomic,
+                         Conditions *conditions);
 
 // A function of this file that regions call without inlining it, or that other files' regions may.
 struct Callee {

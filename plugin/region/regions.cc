@@ -12,13 +12,10 @@ const struct {
     const char *name;
     Outcome (*run)(Region &);
 } stages[] = {
-    {"constructs", check_constructs},
-    {"private arrays", privatize_arrays},
+    {"constructs", check_constructs}, {"private arrays", privatize_arrays},
     {"cells", promote_cells}, // before the shape: a bound may be one, and the loop would change it
-    {"shape", check_shape},
-    {"results", find_results},
-    {"memory", check_memory},
-    {"variants", choose_variants},
+    {"shape", check_shape},           {"results", find_results},
+    {"memory", check_memory},         {"variants", choose_variants},
 };
 
 struct HostFunction {
@@ -33,7 +30,8 @@ Outcome run_stages(Region &region)
     for (const auto &stage : stages) {
         Outcome problem = stage.run(region);
         if (dump_file) {
-            fprintf(dump_file, "\n;; loop at %s, after %s: %s\n", site_of(region.source.location).c_str(), stage.name,
+            fprintf(dump_file, "\n;; loop at %s, after %s: %s\n",
+                    site_of(region.source.location).c_str(), stage.name,
                     problem ? problem->what.c_str() : "good");
             region.function.dump(dump_file);
         }
@@ -52,10 +50,14 @@ tree bound_for_host(Region &region)
     const Count &count = region.evolution.count(region.loop);
     std::set<const Value *> seen;
     std::function<bool(Value *)> is_carried = [&](Value *value) {
-        return seen.insert(value).second && ((value->op == Op::phi && value->block == region.loop->header) || any_of(value->args, is_carried));
+        return seen.insert(value).second &&
+               ((value->op == Op::phi && value->block == region.loop->header) ||
+                any_of(value->args, is_carried));
     };
-    auto *test = safe_dyn_cast<gcond *>(gsi_stmt(gsi_last_nondebug_bb(main_exit(region.host_loop)->src)));
-    if (!count.bound || !test || (count.known && region.evolution.is_fixed(count.trips())) || is_carried(count.bound))
+    auto *test =
+        safe_dyn_cast<gcond *>(gsi_stmt(gsi_last_nondebug_bb(main_exit(region.host_loop)->src)));
+    if (!count.bound || !test || (count.known && region.evolution.is_fixed(count.trips())) ||
+        is_carried(count.bound))
         return NULL_TREE;
     tree side = count.bound == count.test->args[0] ? gimple_cond_lhs(test) : gimple_cond_rhs(test);
     return TREE_CODE(side) == SSA_NAME ? side : NULL_TREE;
@@ -67,12 +69,14 @@ void diagnose(const SourceLoop &source, const Problem &problem)
     location_t location = problem.location != UNKNOWN_LOCATION ? problem.location : source.location;
     if (source.standing != Standing::marked) {
         if (options.report)
-            inform(location, "the loop on line %d stays sequential: %s", LOCATION_LINE(source.location), problem.what.c_str());
+            inform(location, "the loop on line %d stays sequential: %s",
+                   LOCATION_LINE(source.location), problem.what.c_str());
         return;
     }
     if (problem.is_error)
         error_at(location, "%s", problem.what.c_str());
-    else if (!warning_at(location, 0, "%s; the loop on line %d runs in order on the host", problem.what.c_str(), LOCATION_LINE(source.location)))
+    else if (!warning_at(location, 0, "%s; the loop on line %d runs in order on the host",
+                         problem.what.c_str(), LOCATION_LINE(source.location)))
         return;
     if (!problem.remedy.empty())
         inform(source.directive->location, "%s", problem.remedy.c_str());
@@ -89,7 +93,8 @@ const SourceLoop *source_of(GccLoop *loop)
 bool holds_marked_loop(GccLoop *loop)
 {
     for (GccLoop *inner = loop->inner; inner; inner = inner->next)
-        if (const SourceLoop *source = source_of(inner); (source && source->standing == Standing::marked) || holds_marked_loop(inner))
+        if (const SourceLoop *source = source_of(inner);
+            (source && source->standing == Standing::marked) || holds_marked_loop(inner))
             return true;
     return false;
 }
@@ -98,7 +103,8 @@ bool holds_marked_loop(GccLoop *loop)
 void find_regions(HostFunction &host, GccLoop *loop)
 {
     const SourceLoop *source = loop_outer(loop) ? source_of(loop) : nullptr;
-    if (source && (source->standing == Standing::marked || (source->standing == Standing::candidate && !holds_marked_loop(loop)))) {
+    if (source && (source->standing == Standing::marked ||
+                   (source->standing == Standing::candidate && !holds_marked_loop(loop)))) {
         auto region = std::make_unique<Region>(loop, *source, NULL_TREE);
         Outcome problem = run_stages(*region);
         if (tree bound = problem ? bound_for_host(*region) : NULL_TREE) {
@@ -116,7 +122,8 @@ void find_regions(HostFunction &host, GccLoop *loop)
     vector<GccLoop *> inner;
     for (GccLoop *child = loop->inner; child; child = child->next)
         inner.push_back(child);
-    std::sort(inner.begin(), inner.end(), [](GccLoop *a, GccLoop *b) { return a->header->index < b->header->index; });
+    std::sort(inner.begin(), inner.end(),
+              [](GccLoop *a, GccLoop *b) { return a->header->index < b->header->index; });
     for (GccLoop *child : inner)
         find_regions(host, child);
 }
@@ -149,7 +156,9 @@ void rewrite(HostFunction &host, Descriptors &descriptors)
     for (auto &region : host.regions)
         edits.push_back(plan_launch(descriptors.of(*region)));
     for (auto [loop, source] : host.host_only)
-        edits.emplace_back([&, loop = loop, source = source] { count_iterations(loop, descriptors.of_host_loop(*source)); });
+        edits.emplace_back([&, loop = loop, source = source] {
+            count_iterations(loop, descriptors.of_host_loop(*source));
+        });
     free_dominance_info(CDI_DOMINATORS);
     for (auto &edit : edits)
         edit();
@@ -168,7 +177,8 @@ void compile_regions()
     FOR_EACH_FUNCTION_WITH_GIMPLE_BODY(node) {
         if (has_markers(node->get_fun()))
             hosts.push_front({node->decl, {}, {}});
-        if (TREE_PUBLIC(node->decl) && !DECL_EXTERNAL(node->decl) && has_body(node->decl) && !MAIN_NAME_P(DECL_NAME(node->decl)))
+        if (TREE_PUBLIC(node->decl) && !DECL_EXTERNAL(node->decl) && has_body(node->decl) &&
+            !MAIN_NAME_P(DECL_NAME(node->decl)))
             exported.push_back(node->decl);
     }
     for (HostFunction &host : hosts)

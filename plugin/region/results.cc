@@ -25,7 +25,8 @@ void make_private(Region &region, Value *phi, bool original_survives)
 
 bool is_read_after(const Region &region, const Value *phi)
 {
-    return any_of(region.function.exit->values, [&](Value *value) { return contains(value->args, phi); });
+    return any_of(region.function.exit->values,
+                  [&](Value *value) { return contains(value->args, phi); });
 }
 
 // A variable that seems to be read before it is written, but only along paths that the user's
@@ -35,12 +36,16 @@ bool is_private_by_promise(const Region &region, const Carried &variable)
     if (!region.is_marked() || variable.feeds_itself)
         return false;
     auto assignments = variable.assignments();
-    auto is_inner = [&](const auto &assignment) { return assignment.first->block->loop != region.loop; };
+    auto is_inner = [&](const auto &assignment) {
+        return assignment.first->block->loop != region.loop;
+    };
     if (any_of(assignments, is_inner))
         return true;
-    // A test of the variable that decides whether it is assigned is a dependence, however it is written.
-    return variable.use->op != Op::compare && variable.use->op != Op::phi && variable.use->op != Op::select &&
-           !always_passes(region.loop, {variable.use->block}) && !contains(variable.use->args, variable.phi);
+    // A test of the variable that decides whether it is assigned is a dependence, however it is
+    // written.
+    return variable.use->op != Op::compare && variable.use->op != Op::phi &&
+           variable.use->op != Op::select && !always_passes(region.loop, {variable.use->block}) &&
+           !contains(variable.use->args, variable.phi);
 }
 
 Problem describe_dependence(const Region &region, const Carried &variable)
@@ -49,11 +54,15 @@ Problem describe_dependence(const Region &region, const Carried &variable)
     Value *next = loop->next(variable.phi), *use = variable.use;
     bool always_assigned = next->op != Op::phi && next->op != Op::select;
     bool certain = always_assigned && always_passes(loop, {use->block}) && use->op != Op::phi;
-    location_t location = use->location != UNKNOWN_LOCATION ? use->location : region.source.location;
+    location_t location =
+        use->location != UNKNOWN_LOCATION ? use->location : region.source.location;
     return {location,
-            certain ? "each iteration reads the value of " + name_of_variable(variable.phi) + " that the one before it wrote"
-                    : "an iteration may read the value of " + name_of_variable(variable.phi) + " that an earlier one wrote",
-            "compute it from the loop's counter; if each iteration sets it before reading it, declare it inside the loop",
+            certain ? "each iteration reads the value of " + name_of_variable(variable.phi) +
+                          " that the one before it wrote"
+                    : "an iteration may read the value of " + name_of_variable(variable.phi) +
+                          " that an earlier one wrote",
+            "compute it from the loop's counter; if each iteration sets it before reading it, "
+            "declare it inside the loop",
             certain};
 }
 
@@ -79,9 +88,11 @@ Value *track_position(Function &function, const Carried &variable)
     };
     for (Value *member : variable.web)
         for (size_t k = 0; shadows.count(member) && k < member->args.size(); k++)
-            shadows[member]->args.push_back(member->op == Op::select && k == 0 ? member->args[0] : shadow_of(member->args[k]));
+            shadows[member]->args.push_back(
+                member->op == Op::select && k == 0 ? member->args[0] : shadow_of(member->args[k]));
     const Loop *loop = variable.phi->block->loop;
-    shadows[variable.phi]->args[loop->header->index_of(loop->preheader)] = function.integer(size_type(), 0);
+    shadows[variable.phi]->args[loop->header->index_of(loop->preheader)] =
+        function.integer(size_type(), 0);
     return shadows[variable.phi];
 }
 
@@ -117,8 +128,11 @@ Outcome route_output(Region &region, Value *output)
     }
     auto counter = cell ? std::nullopt : region.evolution.progression(value, region.loop);
     if (!counter)
-        return Problem{value->location, "a value that the loop's test computes is used after the loop"};
-    region.finals.push_back({output->node, counter->start + counter->step * region.evolution.count(region.loop).trips()});
+        return Problem{value->location,
+                       "a value that the loop's test computes is used after the loop"};
+    region.finals.push_back(
+        {output->node,
+         counter->start + counter->step * region.evolution.count(region.loop).trips()});
     return {};
 }
 
@@ -142,13 +156,15 @@ Outcome find_results(Region &region)
     bool changed = false;
     for (Value *phi : region.loop->header->phis()) {
         bool declared_inside = phi->node && region.source.variables.count(DECL_UID(phi->node));
-        if (phi != region.evolution.count(region.loop).counter && (declared_inside || region.is_private_by_clause(phi->node))) {
+        if (phi != region.evolution.count(region.loop).counter &&
+            (declared_inside || region.is_private_by_clause(phi->node))) {
             make_private(region, phi, true);
             changed = true;
         }
     }
     for (const Carried &variable : classify_carried(function, region.evolution, region.loop))
-        if (variable.role == Role::dependence && is_private_by_promise(region, variable) && !is_read_after(region, variable.phi)) {
+        if (variable.role == Role::dependence && is_private_by_promise(region, variable) &&
+            !is_read_after(region, variable.phi)) {
             make_private(region, variable.phi, false);
             changed = true;
         }
@@ -157,16 +173,21 @@ Outcome find_results(Region &region)
 
     for (const Carried &variable : classify_carried(function, region.evolution, region.loop)) {
         Value *phi = variable.phi;
-        bool in_memory = any_of(region.cells, [&](const Cell &cell) { return cell.before == region.loop->initial(phi); });
+        bool in_memory = any_of(region.cells, [&](const Cell &cell) {
+            return cell.before == region.loop->initial(phi);
+        });
         if (variable.role == Role::dependence)
             return describe_dependence(region, variable);
         if (variable.role == Role::counter)
             region.counters.push_back(phi);
         if (variable.role == Role::combined || in_memory)
-            add_result(region, variable.role == Role::counter ? follow_counter(region, phi) : variable);
+            add_result(region,
+                       variable.role == Role::counter ? follow_counter(region, phi) : variable);
     }
     if (region.result_words > OFFLOAD_MAX_RESULTS)
-        return Problem{region.source.location, format("the loop leaves more than %d scalar results", OFFLOAD_MAX_RESULTS), "gather them in an array"};
+        return Problem{region.source.location,
+                       format("the loop leaves more than %d scalar results", OFFLOAD_MAX_RESULTS),
+                       "gather them in an array"};
     for (Value *output : function.exit->values)
         if (output->op == Op::output)
             if (Outcome problem = route_output(region, output))

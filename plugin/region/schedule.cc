@@ -18,7 +18,10 @@ enum { SHORTEST_SHARED = 16 };
 
 class Scheduler {
 public:
-    explicit Scheduler(Region &region) : region(region), evolution(region.evolution), users(find_users(region.function)) {}
+    explicit Scheduler(Region &region)
+        : region(region), evolution(region.evolution), users(find_users(region.function))
+    {
+    }
 
     Variant tune()
     {
@@ -32,7 +35,9 @@ public:
         if (can_have_teams())
             for (const Loop *child : tuned.flat.back()->children)
                 choose_team_loop(child);
-        tuned.lanes_coalesce = any_of(tuned.team, [&](const Loop *loop) { return adjacency(loop, loop) > adjacency(loop, tuned.flat.back()); });
+        tuned.lanes_coalesce = any_of(tuned.team, [&](const Loop *loop) {
+            return adjacency(loop, loop) > adjacency(loop, tuned.flat.back());
+        });
         return tuned;
     }
 
@@ -54,10 +59,14 @@ private:
     static bool is_unordered(const Carried &variable)
     {
         auto assignments = variable.assignments();
-        auto value_of = [](const auto &assignment) { return assignment.first->args[assignment.second]; };
+        auto value_of = [](const auto &assignment) {
+            return assignment.first->args[assignment.second];
+        };
         return !variable.has_position() ||
-               (variable.combiner == OFFLOAD_LAST && all_of(assignments, [&](const auto &assignment) {
-                    return !value_of(assignment)->block && value_of(assignment) == value_of(assignments[0]);
+               (variable.combiner == OFFLOAD_LAST &&
+                all_of(assignments, [&](const auto &assignment) {
+                    return !value_of(assignment)->block &&
+                           value_of(assignment) == value_of(assignments[0]);
                 }));
     }
 
@@ -66,7 +75,8 @@ private:
         std::set<const Value *> seen;
         std::function<bool(const Value *)> leads = [&](const Value *value) {
             return value->op == Op::position ||
-                   ((value->op == Op::phi || value->op == Op::select) && seen.insert(value).second && any_of(value->args, leads));
+                   ((value->op == Op::phi || value->op == Op::select) &&
+                    seen.insert(value).second && any_of(value->args, leads));
         };
         return leads(phi);
     }
@@ -77,18 +87,22 @@ private:
     {
         for (const Carried &variable : classify_carried(region.function, evolution, loop)) {
             const Result *outer = result_holding(variable.phi);
-            bool used_after = any_of(users[variable.phi], [&](Value *user) { return !loop->contains(user); });
+            bool used_after =
+                any_of(users[variable.phi], [&](Value *user) { return !loop->contains(user); });
             if (is_position(variable.phi))
                 continue;
             if (outer ? !is_unordered(outer->variable)
-                : variable.role == Role::counter ? used_after || !evolution.is_fixed(evolution.progression(variable.phi, loop)->step)
-                                                 : !lanes || variable.role != Role::combined || variable.has_position())
+                : variable.role == Role::counter
+                    ? used_after ||
+                          !evolution.is_fixed(evolution.progression(variable.phi, loop)->step)
+                    : !lanes || variable.role != Role::combined || variable.has_position())
                 return false;
         }
         // Nothing else that varies may be used after it.
         for (const Block *block : loop->blocks)
             for (Value *value : block->values)
-                if (value->op != Op::phi && any_of(users[value], [&](Value *user) { return !loop->contains(user); }) &&
+                if (value->op != Op::phi &&
+                    any_of(users[value], [&](Value *user) { return !loop->contains(user); }) &&
                     evolution.varies_with(evolution.value(value), loop))
                     return false;
         return true;
@@ -97,21 +111,29 @@ private:
     bool is_shareable(const Loop *loop)
     {
         const Count &count = evolution.count(loop);
-        return count.known && !loop->has_other_exits && count.trips().as_constant().value_or(SHORTEST_SHARED) >= SHORTEST_SHARED &&
+        return count.known && !loop->has_other_exits &&
+               count.trips().as_constant().value_or(SHORTEST_SHARED) >= SHORTEST_SHARED &&
                all_of(loop->blocks, [&](Block *block) {
-                   return all_of(block->values, [&](Value *v) { return !has_effect(v) || (is_in_body(loop, block) && v->op != Op::fault); });
+                   return all_of(block->values, [&](Value *v) {
+                       return !has_effect(v) || (is_in_body(loop, block) && v->op != Op::fault);
+                   });
                });
     }
 
     // Proves the loop parallel in memory, and takes on the conditions.
     bool adopt(const Loop *loop)
     {
-        bool writes_local = any_of(region.accesses, [&](const Access &a) { return a.is_local() && a.writes() && loop->contains(a.value); });
-        if (loop->header->source && loop->header->source->standing != Standing::candidate && !writes_local) {
+        bool writes_local = any_of(region.accesses, [&](const Access &a) {
+            return a.is_local() && a.writes() && loop->contains(a.value);
+        });
+        if (loop->header->source && loop->header->source->standing != Standing::candidate &&
+            !writes_local) {
             find_shared_updates(region, loop, tuned.atomic_on_gpu, &tuned.conditions);
             return true;
         }
-        if (writes_local || any_of(region.function.values(), [&](Value *v) { return v->op == Op::call && loop->contains(v); }))
+        if (writes_local || any_of(region.function.values(), [&](Value *v) {
+                return v->op == Op::call && loop->contains(v);
+            }))
             return false;
         auto proof = prove_parallel(region, loop, tuned.atomic_on_gpu);
         if (proof)
@@ -129,10 +151,12 @@ private:
             return false;
         for (const Block *block : outer->blocks)
             for (Value *value : block->values)
-                if (!inner->contains(block) && (has_effect(value) || (result_holding(value) && value->op != Op::phi)))
+                if (!inner->contains(block) &&
+                    (has_effect(value) || (result_holding(value) && value->op != Op::phi)))
                     return false;
         for (Value *phi : inner->header->phis())
-            if (auto counter = evolution.progression(phi, inner); counter && !result_holding(phi) && !evolution.is_fixed(counter->step))
+            if (auto counter = evolution.progression(phi, inner);
+                counter && !result_holding(phi) && !evolution.is_fixed(counter->step))
                 return false;
         if (!scalars_allow(inner, false) || !adopt(inner))
             return false;
@@ -147,27 +171,38 @@ private:
     // Outside the shared loops all lanes run the same code, and only the first of them stores.
     bool can_have_teams() const
     {
-        bool has_locals = any_of(region.function.values(), [](Value *v) { return any_of(v->args, [](Value *arg) { return arg->op == Op::local; }); });
-        return all_of(region.function.values(), [](Value *v) { return v->op != Op::call && v->op != Op::fault && !(v->op == Op::library && writes_memory(v)); }) &&
+        bool has_locals = any_of(region.function.values(), [](Value *v) {
+            return any_of(v->args, [](Value *arg) { return arg->op == Op::local; });
+        });
+        return all_of(region.function.values(),
+                      [](Value *v) {
+                          return v->op != Op::call && v->op != Op::fault &&
+                                 !(v->op == Op::library && writes_memory(v));
+                      }) &&
                all_of(region.accesses, [&](const Access &access) {
                    if (!access.writes() || access.is_local())
                        return true;
-                   // Lanes must agree on what they read, and a store to a local must reach every lane's.
+                   // Lanes must agree on what they read, and a store to a local must reach every
+                   // lane's.
                    return !(has_locals && !evolution.is_fixed(access.start)) &&
-                          (!evolution.is_from_data(access.offset) || all_of(region.accesses, [&](const Access &other) {
-                               return !other.reads() || other.start != access.start || belongs_to_update(region.updates, other.value);
+                          (!evolution.is_from_data(access.offset) ||
+                           all_of(region.accesses, [&](const Access &other) {
+                               return !other.reads() || other.start != access.start ||
+                                      belongs_to_update(region.updates, other.value);
                            }));
                });
     }
 
-    // How many of the accesses within `scope` touch adjacent memory in successive iterations of `loop`.
+    // How many of the accesses within `scope` touch adjacent memory in successive iterations of
+    // `loop`.
     int adjacency(const Loop *scope, const Loop *loop)
     {
         enum { NEAR = 32 }; // bytes
         int index = *evolution.index(loop).as_atom(), count = 0;
         for (const Access &access : region.accesses) {
             auto stride = access.offset.coefficient(index).as_constant();
-            count += scope->contains(access.value) && stride && *stride && std::abs(*stride) <= NEAR;
+            count +=
+                scope->contains(access.value) && stride && *stride && std::abs(*stride) <= NEAR;
         }
         return count;
     }
@@ -176,7 +211,8 @@ private:
     {
         const Count &count = evolution.count(loop);
         if (!is_shareable(loop) || !count.compares_counter || count.relation == NE_EXPR ||
-            !evolution.progression(count.counter, loop)->step.as_constant() || !scalars_allow(loop, true) || !adopt(loop))
+            !evolution.progression(count.counter, loop)->step.as_constant() ||
+            !scalars_allow(loop, true) || !adopt(loop))
             return false;
         tuned.team.push_back(loop);
         return true;

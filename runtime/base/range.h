@@ -14,16 +14,20 @@
 #define OFL_ADDRESS_END ((uintptr_t)1 << 47)
 
 /* A growable array, empty when zeroed.  Its owner frees `items`. */
-#define OFL_ARRAY(type) struct { type *items; size_t count, capacity; }
+#define OFL_ARRAY(type)         \
+    struct {                    \
+        type *items;            \
+        size_t count, capacity; \
+    }
 
-#define OFL_PUSH(array, ...) \
-    do { \
-        if ((array)->count == (array)->capacity) { \
-            (array)->capacity = 2 * (array)->capacity + 8; \
-            (array)->items = \
-                ofl_reallocate((array)->items, (array)->capacity, sizeof(__typeof__((array)->items[0]))); \
-        } \
-        (array)->items[(array)->count++] = (__VA_ARGS__); \
+#define OFL_PUSH(array, ...)                                                        \
+    do {                                                                            \
+        if ((array)->count == (array)->capacity) {                                  \
+            (array)->capacity = 2 * (array)->capacity + 8;                          \
+            (array)->items = ofl_reallocate((array)->items, (array)->capacity,      \
+                                            sizeof(__typeof__((array)->items[0]))); \
+        }                                                                           \
+        (array)->items[(array)->count++] = (__VA_ARGS__);                           \
     } while (0)
 
 struct ofl_range {

@@ -15,7 +15,8 @@ struct ofl_shadow {
 };
 
 /* Null if nothing near the address has a shadow yet. */
-static inline unsigned char *ofl_shadow_find(struct ofl_shadow *shadow, uintptr_t address, int scale)
+static inline unsigned char *ofl_shadow_find(struct ofl_shadow *shadow, uintptr_t address,
+                                             int scale)
 {
     if (address >= OFL_ADDRESS_END)
         return NULL;

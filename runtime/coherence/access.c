@@ -121,8 +121,8 @@ bool ofl_copy_on_device(struct ofl_range to, uintptr_t from, const char *site)
                         !(unit.flags & OFL_UNIT_TRANSIENT)));
     bool done = worthwhile && ofl_device_acquire(space, &uses);
     if (done) {
-        space->device->copy(space->compute_stream, ofl_mirror(space, to.lo), ofl_mirror(space, from),
-                            ofl_size(to));
+        space->device->copy(space->compute_stream, ofl_mirror(space, to.lo),
+                            ofl_mirror(space, from), ofl_size(to));
         ofl_device_commit(space, &uses);
     }
     ofl_leave_space(space);

@@ -64,7 +64,8 @@ static bool add_mapping(struct ofl_space *space, struct ofl_range host)
     if (in_use > ofl_settings()->memory_limit) {
         snprintf(ofl_device_error, sizeof ofl_device_error, "OFFLOAD_MEMORY_LIMIT is %zu bytes",
                  ofl_settings()->memory_limit);
-    } else if (reserve_window(space, host.lo) && space->device->back(ofl_mirror_range(space, host))) {
+    } else if (reserve_window(space, host.lo) &&
+               space->device->back(ofl_mirror_range(space, host))) {
         ofl_map_set(&space->backed, host, 1);
         ofl_record_device_bytes(in_use);
         return true;
@@ -79,7 +80,8 @@ bool ofl_back(struct ofl_space *space, struct ofl_range host)
     for (struct ofl_span part; ofl_map_take(&space->backed, &rest, &part);) {
         if (part.value)
             continue;
-        rest.lo = part.range.hi = ofl_min(part.range.hi, (part.range.lo | (LARGEST_MAPPING - 1)) + 1);
+        rest.lo = part.range.hi =
+            ofl_min(part.range.hi, (part.range.lo | (LARGEST_MAPPING - 1)) + 1);
         if (!add_mapping(space, part.range))
             return false;
     }

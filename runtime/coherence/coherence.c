@@ -67,7 +67,8 @@ static bool needs_twin(struct ofl_space *space, const struct ofl_use *use)
 }
 
 /* Queues what the device lacks of the range, and marks it resident. */
-static bool plan_upload(struct ofl_space *space, struct ofl_range rest, unsigned twin, ofl_spans *plan)
+static bool plan_upload(struct ofl_space *space, struct ofl_range rest, unsigned twin,
+                        ofl_spans *plan)
 {
     for (struct ofl_span part; ofl_map_take(&space->states, &rest, &part);) {
         /* A clean copy with no twin goes again: the host's bytes may have changed since. */

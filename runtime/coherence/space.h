@@ -78,9 +78,11 @@ static inline uintptr_t ofl_mirror(const struct ofl_space *space, uintptr_t host
     return (host ^ OFFLOAD_MIRROR_FLIP) + space->shift;
 }
 
-static inline struct ofl_range ofl_mirror_range(const struct ofl_space *space, struct ofl_range host)
+static inline struct ofl_range ofl_mirror_range(const struct ofl_space *space,
+                                                struct ofl_range host)
 {
-    return (struct ofl_range){ofl_mirror(space, host.lo), ofl_mirror(space, host.lo) + ofl_size(host)};
+    return (struct ofl_range){ofl_mirror(space, host.lo),
+                              ofl_mirror(space, host.lo) + ofl_size(host)};
 }
 
 /* Waits for the kernels started so far. */

@@ -171,12 +171,27 @@ static void launch(ofl_stream stream, ofl_kernel kernel, struct ofl_grid grid, v
 bool ofl_cuda_describe(struct ofl_device *device)
 {
     *device = (struct ofl_device){
-        .enter = enter, .leave = leave, .reserve = reserve, .back = back, .release = release,
-        .allocate = allocate, .pin = pin, .create_stream = create_stream,
-        .create_event = create_event, .record = record, .follow = follow,
-        .await_event = await_event, .await_stream = await_stream, .upload = upload,
-        .download = download, .copy = copy, .fill = fill, .load = ofl_cuda_load,
-        .find_kernel = find_kernel, .grow_stack = grow_stack, .launch = launch,
+        .enter = enter,
+        .leave = leave,
+        .reserve = reserve,
+        .back = back,
+        .release = release,
+        .allocate = allocate,
+        .pin = pin,
+        .create_stream = create_stream,
+        .create_event = create_event,
+        .record = record,
+        .follow = follow,
+        .await_event = await_event,
+        .await_stream = await_stream,
+        .upload = upload,
+        .download = download,
+        .copy = copy,
+        .fill = fill,
+        .load = ofl_cuda_load,
+        .find_kernel = find_kernel,
+        .grow_stack = grow_stack,
+        .launch = launch,
     };
     struct cuda_allocation kind = device_memory();
     return CUDA_TRY(cuDeviceGetName, device->name, sizeof device->name, ofl_cuda.device) &&

@@ -20,7 +20,8 @@ bool ofl_cuda_succeeded(int result, const char *call)
 void ofl_cuda_die(void)
 {
     if (ofl_last_launch)
-        ofl_die("%s: the GPU failed in or after this region: %s", ofl_last_launch, ofl_device_error);
+        ofl_die("%s: the GPU failed in or after this region: %s", ofl_last_launch,
+                ofl_device_error);
     ofl_die("the GPU failed: %s", ofl_device_error);
 }
 

@@ -1,4 +1,5 @@
-/* The CUDA driver, loaded at run time.  We declare what we use, so that building needs no Toolkit. */
+/* The CUDA driver, loaded at run time.  We declare what we use, so that building needs no Toolkit.
+ */
 #ifndef OFL_CUDA_DRIVER_H
 #define OFL_CUDA_DRIVER_H
 
@@ -34,7 +35,8 @@ struct cuda_access { /* CUmemAccessDesc */
 };
 
 extern struct ofl_cuda {
-#define DRIVER(name, symbol, ...) int (*name)(__VA_ARGS__); /* NOLINT(bugprone-macro-parentheses) */
+#define DRIVER(name, symbol, ...) int (*name)(__VA_ARGS__); /* NOLINT(bugprone-macro-parentheses) \
+                                                             */
 #include "device/cuda_driver.def"
 #undef DRIVER
     int device, architecture;

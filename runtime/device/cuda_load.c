@@ -32,8 +32,8 @@ static char *write_stubs(const char *ptx)
 
 static bool add_ptx(void *link, const char *ptx)
 {
-    return !ptx || CUDA_TRY(cuLinkAddData, link, CUDA_JIT_INPUT_PTX, ptx, strlen(ptx) + 1, "offload",
-                            0, NULL, NULL);
+    return !ptx || CUDA_TRY(cuLinkAddData, link, CUDA_JIT_INPUT_PTX, ptx, strlen(ptx) + 1,
+                            "offload", 0, NULL, NULL);
 }
 
 static ofl_module link_images(struct offload_image *const *images, size_t count)

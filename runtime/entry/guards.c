@@ -1,4 +1,5 @@
-/* What guards call.  All but the stack functions are called only while offload_v1_resident is set. */
+/* What guards call.  All but the stack functions are called only while offload_v1_resident is set.
+ */
 #include "entry/export.h"
 
 #include <malloc.h>

@@ -10,7 +10,8 @@
 void offload_init(void)
 {
     ofl_pool_start();
-    if (ofl_settings()->device != OFFLOAD_CPU && ofl_want_gpu(ofl_settings()->device == OFFLOAD_GPU))
+    if (ofl_settings()->device != OFFLOAD_CPU &&
+        ofl_want_gpu(ofl_settings()->device == OFFLOAD_GPU))
         ofl_open_all_lanes(ofl_own_space->device);
 }
 

@@ -168,7 +168,8 @@ bool ofl_heap_is_tracked_at(uintptr_t address)
     /* A program may move the break itself.  Such memory has no block near it. */
     struct ofl_range block;
     for (uintptr_t distance = 0; distance <= OFL_PAGE; distance += 1 << SCALE)
-        if (ofl_heap_block(address - distance, &block) || ofl_heap_block(address + distance, &block))
+        if (ofl_heap_block(address - distance, &block) ||
+            ofl_heap_block(address + distance, &block))
             return true;
     return false;
 }

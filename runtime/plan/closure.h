@@ -7,14 +7,15 @@
 #include "plan/program.h"
 
 struct ofl_closure {
-    ofl_uses uses;           /* neighbouring units are joined, to travel in one copy */
-    ofl_ranges *by_node;     /* the exact units, merged, for each of the region's own nodes */
+    ofl_uses uses;            /* neighbouring units are joined, to travel in one copy */
+    ofl_ranges *by_node;      /* the exact units, merged, for each of the region's own nodes */
     ofl_ranges by_callees[2]; /* those that called functions read [0] and write [1] */
     int node_count;
 };
 
 /* Follows the pointers, or reuses what an earlier launch found if none of them can have changed.
  * The result lasts until this thread's next call with another frame. */
-const struct ofl_closure *ofl_closure_of(struct ofl_frame *frame, const struct ofl_program *program);
+const struct ofl_closure *ofl_closure_of(struct ofl_frame *frame,
+                                         const struct ofl_program *program);
 
 #endif

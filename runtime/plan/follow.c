@@ -86,7 +86,8 @@ static void add_item(struct walk *walk, struct item item)
     }
 }
 
-static void scan(struct walk *walk, struct ofl_unit unit, uintptr_t pointer, uintptr_t stride, int to)
+static void scan(struct walk *walk, struct ofl_unit unit, uintptr_t pointer, uintptr_t stride,
+                 int to)
 {
     const struct ofl_node *node = &walk->program->nodes.items[to];
     uintptr_t at = first_in(unit.range, pointer, stride);
@@ -94,11 +95,13 @@ static void scan(struct walk *walk, struct ofl_unit unit, uintptr_t pointer, uin
         return;
     if (walk->device_has_pointers)
         ofl_acquire_pointers(walk->space, unit.range);
-    if (!walk->scanned.count || !ofl_contains(walk->scanned.items[walk->scanned.count - 1], unit.range))
+    if (!walk->scanned.count ||
+        !ofl_contains(walk->scanned.items[walk->scanned.count - 1], unit.range))
         OFL_PUSH(&walk->scanned, unit.range);
     walk->stable &= !(unit.flags & OFL_UNIT_TRANSIENT);
 
-    for (uintptr_t loaded; at + sizeof loaded <= unit.range.hi; at += stride ? stride : OFL_ADDRESS_END) {
+    for (uintptr_t loaded; at + sizeof loaded <= unit.range.hi;
+         at += stride ? stride : OFL_ADDRESS_END) {
         memcpy(&loaded, (const void *)at, sizeof loaded);
         struct ofl_unit units[3];
         int count = ofl_units_around(loaded, node->access_flags & OFFLOAD_BACKWARD, units);
@@ -133,8 +136,8 @@ static void follow_flow(struct walk *walk, struct item item, const struct offloa
 /* Units are gathered by their use flags, so that only units alike are joined. */
 enum { FLAG_SETS = 2 * OFL_USE_TRANSIENT };
 
-static void gather(struct ofl_closure *closure, ofl_ranges by_flags[FLAG_SETS], struct ofl_unit unit,
-                   unsigned flags, int node)
+static void gather(struct ofl_closure *closure, ofl_ranges by_flags[FLAG_SETS],
+                   struct ofl_unit unit, unsigned flags, int node)
 {
     OFL_PUSH(&by_flags[flags | ofl_use_flags_of_unit(unit.flags)], unit.range);
     if (node != OFFLOAD_NONE && node < closure->node_count) {
@@ -153,7 +156,8 @@ static void join_uses(ofl_ranges *units, unsigned flags, ofl_uses *uses)
     for (size_t k = 0; k < units->count; k++) {
         struct ofl_use *last = uses->count > first ? &uses->items[uses->count - 1] : NULL;
         /* The stack between two objects changes with no guard, so it must not become resident. */
-        if (last && units->items[k].lo - last->range.hi <= JOIN_GAP && !ofl_is_on_stack(last->range.hi)) {
+        if (last && units->items[k].lo - last->range.hi <= JOIN_GAP &&
+            !ofl_is_on_stack(last->range.hi)) {
             last->range.hi = units->items[k].hi;
             last->flags |= OFL_USE_LOOSE;
         } else {

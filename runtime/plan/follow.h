@@ -6,8 +6,8 @@
 
 enum ofl_root_kind {
     OFL_ROOT_POINTER, /* `node` holds `pointer` + multiples of `stride`, in the unit `range` */
-    OFL_ROOT_TABLE,   /* `node` holds the pointers at `pointer` + multiples of `stride` in `range` */
-    OFL_ROOT_GLOBAL   /* a called function touches `range`, with the use flags in `node` */
+    OFL_ROOT_TABLE, /* `node` holds the pointers at `pointer` + multiples of `stride` in `range` */
+    OFL_ROOT_GLOBAL /* a called function touches `range`, with the use flags in `node` */
 };
 
 /* Where following starts.  It has no padding, so that roots compare as bytes. */

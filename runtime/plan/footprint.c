@@ -9,7 +9,8 @@ static struct ofl_range hull_of(const struct ofl_use *uses, size_t count)
 {
     struct ofl_range hull = count ? uses->range : (struct ofl_range){0, 0};
     for (size_t k = 1; k < count; k++)
-        hull = (struct ofl_range){ofl_min(hull.lo, uses[k].range.lo), ofl_max(hull.hi, uses[k].range.hi)};
+        hull = (struct ofl_range){ofl_min(hull.lo, uses[k].range.lo),
+                                  ofl_max(hull.hi, uses[k].range.hi)};
     return hull;
 }
 
@@ -46,7 +47,8 @@ struct ofl_range ofl_hull(const struct ofl_frame *frame, const struct offload_ac
 }
 
 /* A range that holds the access, found with no look-up.  It may be far too large. */
-static struct ofl_range rough_hull(const struct ofl_frame *frame, const struct offload_access *access)
+static struct ofl_range rough_hull(const struct ofl_frame *frame,
+                                   const struct offload_access *access)
 {
     struct ofl_interval base = ofl_value(frame, access->base);
     struct ofl_use use;
@@ -73,8 +75,10 @@ static bool are_disjoint(struct ofl_frame *frame, const struct ofl_program *prog
     if (ofl_is_empty(ofl_intersect(rough_hull(frame, a), rough_hull(frame, b))))
         return true;
     struct ofl_range one_a, one_b;
-    ofl_ranges in_a = ranges_of(frame, program, a, &one_a), in_b = ranges_of(frame, program, b, &one_b);
-    const ofl_ranges *few = in_a.count < in_b.count ? &in_a : &in_b, *many = few == &in_a ? &in_b : &in_a;
+    ofl_ranges in_a = ranges_of(frame, program, a, &one_a),
+               in_b = ranges_of(frame, program, b, &one_b);
+    const ofl_ranges *few = in_a.count < in_b.count ? &in_a : &in_b,
+                     *many = few == &in_a ? &in_b : &in_a;
     for (size_t k = 0; k < few->count; k++)
         if (ofl_ranges_meet(many, few->items[k]))
             return false;
@@ -86,12 +90,14 @@ const struct offload_check *ofl_failed_check(struct ofl_frame *frame,
                                              struct offload_checks checks)
 {
     const struct offload_access *accesses = frame->summary->accesses;
-    for (const struct offload_check *check = checks.items; check < checks.items + checks.count; check++) {
+    for (const struct offload_check *check = checks.items; check < checks.items + checks.count;
+         check++) {
         if (check->only_if_one_trip && ofl_value(frame, frame->summary->trips).lo > 1)
             continue;
-        bool holds = check->kind == OFFLOAD_CHECK_NOT_NEGATIVE
-                         ? ofl_is_nothing(ofl_value(frame, check->a)) || ofl_value(frame, check->a).lo >= 0
-                         : are_disjoint(frame, program, &accesses[check->a], &accesses[check->b]);
+        bool holds =
+            check->kind == OFFLOAD_CHECK_NOT_NEGATIVE
+                ? ofl_is_nothing(ofl_value(frame, check->a)) || ofl_value(frame, check->a).lo >= 0
+                : are_disjoint(frame, program, &accesses[check->a], &accesses[check->b]);
         if (!holds)
             return check;
     }

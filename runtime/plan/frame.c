@@ -15,7 +15,8 @@ static struct ofl_interval load(struct ofl_frame *frame, const struct offload_ex
         return ofl_is_nothing(address) ? OFL_NOTHING : OFL_ANYTHING;
     struct ofl_range range = ofl_range_at((const void *)address.lo, size);
     struct ofl_unit unit;
-    if (!e->readable && (!ofl_unit_at(range.lo, &unit) || range.hi > ofl_widen(unit.range, OFL_PAGE).hi))
+    if (!e->readable &&
+        (!ofl_unit_at(range.lo, &unit) || range.hi > ofl_widen(unit.range, OFL_PAGE).hi))
         return OFL_NOTHING;
     if (frame->space && ofl_map_any(&frame->space->states, range, OFL_DIRTY))
         ofl_host_acquire_range(frame->space, range, OFL_USE_READ);
@@ -24,7 +25,8 @@ static struct ofl_interval load(struct ofl_frame *frame, const struct offload_ex
     return ofl_point(value);
 }
 
-static struct ofl_interval operate(const struct ofl_frame *frame, const struct offload_expression *e)
+static struct ofl_interval operate(const struct ofl_frame *frame,
+                                   const struct offload_expression *e)
 {
     return ofl_apply(e->op, ofl_value(frame, e->a), ofl_value(frame, e->b), e->value);
 }

@@ -26,7 +26,8 @@ static bool is_clear(const struct ofl_space *space, struct ofl_range range, unsi
 
 static bool add_anywhere(struct preparation *p, const struct offload_access *access)
 {
-    return is_clear(p->frame.space, (struct ofl_range){0, OFL_ADDRESS_END}, ofl_use_flags(access->flags));
+    return is_clear(p->frame.space, (struct ofl_range){0, OFL_ADDRESS_END},
+                    ofl_use_flags(access->flags));
 }
 
 static bool add_at(struct preparation *p, const struct offload_access *access, uintptr_t base)
@@ -43,14 +44,15 @@ static bool add_at(struct preparation *p, const struct offload_access *access, u
     }
     /* Without the object's size, a base that points outside its array could mislead us. */
     struct ofl_unit unit = {object, 0};
-    if (!access->object_size &&
-        ((access->flags & OFFLOAD_BACKWARD) || !ofl_unit_at(base, &unit) || (unit.flags & OFL_UNIT_LOOSE)))
+    if (!access->object_size && ((access->flags & OFFLOAD_BACKWARD) || !ofl_unit_at(base, &unit) ||
+                                 (unit.flags & OFL_UNIT_LOOSE)))
         return add_anywhere(p, access);
     if (extent == OFL_BOUNDED)
         unit.range = ofl_intersect(unit.range, use.range);
     OFL_PUSH(&p->uses, (struct ofl_use){.range = unit.range, .flags = use.flags & ~OFL_USE_EXACT});
     struct ofl_interval trips = ofl_value(&p->frame, p->frame.summary->trips);
-    return p->must || !(access->flags & OFFLOAD_INDIRECT) || is_clear(p->frame.space, unit.range, use.flags) ||
+    return p->must || !(access->flags & OFFLOAD_INDIRECT) ||
+           is_clear(p->frame.space, unit.range, use.flags) ||
            trips.lo >= (int64_t)(ofl_size(unit.range) / BYTES_PER_TRIP);
 }
 
@@ -83,10 +85,12 @@ static bool add_access(struct preparation *p, const struct offload_access *acces
     return ofl_is_nothing(base) || (ofl_is_point(base) && add_at(p, access, base.lo));
 }
 
-bool ofl_prepare_loop(struct ofl_space *space, const struct offload_loop *loop, const uint64_t *slots)
+bool ofl_prepare_loop(struct ofl_space *space, const struct offload_loop *loop,
+                      const uint64_t *slots)
 {
     struct ofl_interval values[loop->summary.expression_count + 1];
-    struct preparation p = {{&loop->summary, slots, space, values, NULL}, {0}, !loop->has_guarded_copy};
+    struct preparation p = {
+        {&loop->summary, slots, space, values, NULL}, {0}, !loop->has_guarded_copy};
     ofl_evaluate(&p.frame);
     bool sound = !ofl_failed_check(&p.frame, NULL, loop->checks), known = sound;
     for (int k = 0; sound && k < loop->summary.access_count; k++) {

@@ -6,6 +6,7 @@
 
 /* Makes the host ready for the whole loop.  Returns false if that would move much more than the
  * loop is likely to touch, and it has a copy that guards each access. */
-bool ofl_prepare_loop(struct ofl_space *space, const struct offload_loop *loop, const uint64_t *slots);
+bool ofl_prepare_loop(struct ofl_space *space, const struct offload_loop *loop,
+                      const uint64_t *slots);
 
 #endif

@@ -33,7 +33,7 @@ struct ofl_interval ofl_add(struct ofl_interval a, struct ofl_interval b);
 struct ofl_interval ofl_multiply(struct ofl_interval a, struct ofl_interval b);
 
 /* Any operator that depends on its operands and `value` alone. */
-struct ofl_interval ofl_apply(enum offload_operator op, struct ofl_interval a, struct ofl_interval b,
-                              int64_t value);
+struct ofl_interval ofl_apply(enum offload_operator op, struct ofl_interval a,
+                              struct ofl_interval b, int64_t value);
 
 #endif

@@ -38,16 +38,18 @@ static void add_graph(struct ofl_program *program, const struct offload_summary 
     }
 }
 
-static void bind_call(struct ofl_program *program, const struct offload_call *call, int caller_first,
-                      struct ofl_part callee)
+static void bind_call(struct ofl_program *program, const struct offload_call *call,
+                      int caller_first, struct ofl_part callee)
 {
     int at = caller_first + call->first_node;
     add_flow(program,
              (struct offload_flow){.kind = OFFLOAD_FLOW_MOVE, .to = at, .from = callee.first_node});
     for (int k = 1; k <= call->argument_count && k <= callee.function->parameter_count; k++)
-        add_flow(program, (struct offload_flow){
-                              .kind = OFFLOAD_FLOW_MOVE, .to = callee.first_node + k, .from = at + k});
-    if (callee.function->updates_elsewhere || (callee.function->updated_parameters & ~call->exclusive))
+        add_flow(program, (struct offload_flow){.kind = OFFLOAD_FLOW_MOVE,
+                                                .to = callee.first_node + k,
+                                                .from = at + k});
+    if (callee.function->updates_elsewhere ||
+        (callee.function->updated_parameters & ~call->exclusive))
         program->shared_update = callee.function->name;
 }
 
@@ -89,6 +91,7 @@ static struct ofl_part add_part(struct ofl_program *program, struct ofl_part par
 struct ofl_program ofl_compose(const struct offload_region *region)
 {
     struct ofl_program program = {0};
-    add_part(&program, (struct ofl_part){.summary = &region->summary, .image = region->image}, NULL);
+    add_part(&program, (struct ofl_part){.summary = &region->summary, .image = region->image},
+             NULL);
     return program;
 }

@@ -14,8 +14,8 @@ struct ofl_part {
 };
 
 struct ofl_node {
-    unsigned access_flags; /* of all accesses through it */
-    bool loaded;           /* it holds pointers that come from memory */
+    unsigned access_flags;                /* of all accesses through it */
+    bool loaded;                          /* it holds pointers that come from memory */
     OFL_ARRAY(struct offload_flow) flows; /* that leave it, with nodes numbered in the whole */
 };
 

@@ -12,8 +12,8 @@ static void add_seed(const struct ofl_frame *frame, const struct offload_flow *f
     struct ofl_unit units[3];
     int count = ofl_is_point(value) ? ofl_units_around(value.lo, flow->offset < 0, units) : 0;
     for (int k = 0; k < count; k++)
-        OFL_PUSH(roots, (struct ofl_root){units[k].range, value.lo + flow->offset, flow->stride, node,
-                                          OFL_ROOT_POINTER, units[k].flags});
+        OFL_PUSH(roots, (struct ofl_root){units[k].range, value.lo + flow->offset, flow->stride,
+                                          node, OFL_ROOT_POINTER, units[k].flags});
 }
 
 static void add_ranges(const struct ofl_frame *frame, const struct offload_access *access,
@@ -33,8 +33,8 @@ static void add_ranges(const struct ofl_frame *frame, const struct offload_acces
 static void add_part(const struct ofl_frame *frame, const struct ofl_part *part, ofl_roots *roots)
 {
     const struct offload_summary *summary = part->summary;
-    for (const struct offload_flow *flow = summary->flows; flow < summary->flows + summary->flow_count;
-         flow++) {
+    for (const struct offload_flow *flow = summary->flows;
+         flow < summary->flows + summary->flow_count; flow++) {
         if (flow->kind == OFFLOAD_FLOW_SEED)
             add_seed(frame, flow, part->first_node + flow->to, roots);
         if (flow->kind != OFFLOAD_FLOW_SCAN)
@@ -48,7 +48,8 @@ static void add_part(const struct ofl_frame *frame, const struct ofl_part *part,
     }
     for (int k = 0; part->function && k < summary->access_count; k++) {
         const struct offload_access *access = &summary->accesses[k];
-        struct ofl_root root = {.node = (int32_t)ofl_use_flags(access->flags), .kind = OFL_ROOT_GLOBAL};
+        struct ofl_root root = {.node = (int32_t)ofl_use_flags(access->flags),
+                                .kind = OFL_ROOT_GLOBAL};
         if (access->base != OFFLOAD_NONE)
             add_ranges(frame, access, root, roots);
     }
@@ -61,7 +62,8 @@ ofl_roots ofl_find_roots(const struct ofl_frame *frame, const struct ofl_program
     for (size_t k = 1; k < program->parts.count; k++) {
         const struct ofl_part *part = &program->parts.items[k];
         struct ofl_interval values[part->summary->expression_count + 1];
-        struct ofl_frame inner = {part->summary, part->image->addresses, frame->space, values, NULL};
+        struct ofl_frame inner = {part->summary, part->image->addresses, frame->space, values,
+                                  NULL};
         ofl_evaluate(&inner);
         add_part(&inner, part, &roots);
     }

@@ -101,14 +101,15 @@ enum ofl_extent ofl_shape(const struct ofl_frame *frame, const struct offload_ac
 static void add_part(struct ofl_use use, struct ofl_unit part, ofl_uses *uses)
 {
     if (!ofl_contains(part.range, use.range))
-        use = (struct ofl_use){ofl_intersect(use.range, part.range), use.flags & ~OFL_USE_EXACT, 0, 0};
+        use = (struct ofl_use){ofl_intersect(use.range, part.range), use.flags & ~OFL_USE_EXACT, 0,
+                               0};
     use.flags |= ofl_use_flags_of_unit(part.flags);
     if (!ofl_is_empty(use.range))
         OFL_PUSH(uses, use);
 }
 
-static void add_units_around(const struct offload_access *access, uintptr_t base, struct ofl_use use,
-                             ofl_uses *uses)
+static void add_units_around(const struct offload_access *access, uintptr_t base,
+                             struct ofl_use use, ofl_uses *uses)
 {
     struct ofl_unit units[3];
     int count = ofl_units_around(base, access->flags & OFFLOAD_BACKWARD, units);
@@ -130,7 +131,8 @@ void ofl_add_direct_uses(const struct ofl_frame *frame, const struct offload_acc
 {
     struct ofl_interval base = ofl_value(frame, access->base);
     struct ofl_use use;
-    enum ofl_extent extent = ofl_is_point(base) ? ofl_shape(frame, access, base.lo, &use) : OFL_NOWHERE;
+    enum ofl_extent extent =
+        ofl_is_point(base) ? ofl_shape(frame, access, base.lo, &use) : OFL_NOWHERE;
     if (extent == OFL_NOWHERE || (uintptr_t)base.lo < OFL_PAGE)
         return;
     if (extent == OFL_UNBOUNDED)

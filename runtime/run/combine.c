@@ -4,63 +4,82 @@
 #include <math.h>
 #include <string.h>
 
-#define INTEGER_TYPES(X) \
-    X(OFFLOAD_I8, int8_t, INT8_MIN, INT8_MAX) \
-    X(OFFLOAD_U8, uint8_t, 0, UINT8_MAX) \
+#define INTEGER_TYPES(X)                          \
+    X(OFFLOAD_I8, int8_t, INT8_MIN, INT8_MAX)     \
+    X(OFFLOAD_U8, uint8_t, 0, UINT8_MAX)          \
     X(OFFLOAD_I16, int16_t, INT16_MIN, INT16_MAX) \
-    X(OFFLOAD_U16, uint16_t, 0, UINT16_MAX) \
+    X(OFFLOAD_U16, uint16_t, 0, UINT16_MAX)       \
     X(OFFLOAD_I32, int32_t, INT32_MIN, INT32_MAX) \
-    X(OFFLOAD_U32, uint32_t, 0, UINT32_MAX) \
+    X(OFFLOAD_U32, uint32_t, 0, UINT32_MAX)       \
     X(OFFLOAD_I64, int64_t, INT64_MIN, INT64_MAX) \
     X(OFFLOAD_U64, uint64_t, 0, UINT64_MAX)
-#define REAL_TYPES(X) X(OFFLOAD_F32, float, -INFINITY, INFINITY) X(OFFLOAD_F64, double, -INFINITY, INFINITY)
+#define REAL_TYPES(X) \
+    X(OFFLOAD_F32, float, -INFINITY, INFINITY) X(OFFLOAD_F64, double, -INFINITY, INFINITY)
 #define COMPLEX_TYPES(X) X(OFFLOAD_C32, float _Complex, 0, 0) X(OFFLOAD_C64, double _Complex, 0, 0)
 #define ALL_TYPES(X) INTEGER_TYPES(X) REAL_TYPES(X) COMPLEX_TYPES(X)
 
 /* The arrays may be packed, or be slots, so elements are copied in and out. */
-#define EACH(T, result) \
-    for (size_t k = 0; k < count; k++) { \
-        T a, b; \
-        memcpy(&a, (char *)into + k * sizeof a, sizeof a); \
+#define EACH(T, result)                                          \
+    for (size_t k = 0; k < count; k++) {                         \
+        T a, b;                                                  \
+        memcpy(&a, (char *)into + k * sizeof a, sizeof a);       \
         memcpy(&b, (const char *)from + k * sizeof b, sizeof b); \
-        a = (T)(result); \
-        memcpy((char *)into + k * sizeof a, &a, sizeof a); \
-    } \
+        a = (T)(result);                                         \
+        memcpy((char *)into + k * sizeof a, &a, sizeof a);       \
+    }                                                            \
     return
 
-#define DEFINE_INTEGER(tag, T, least, most) \
-    static void combine_##tag(enum offload_combiner op, void *into, const void *from, size_t count) \
-    { \
-        switch (op) { \
-        case OFFLOAD_SUM: EACH(T, (uint64_t)a + (uint64_t)b); \
-        case OFFLOAD_PRODUCT: EACH(T, (uint64_t)a * (uint64_t)b); \
-        case OFFLOAD_MIN: EACH(T, b < a ? b : a); \
-        case OFFLOAD_MAX: EACH(T, b > a ? b : a); \
-        case OFFLOAD_BIT_AND: EACH(T, a & b); \
-        case OFFLOAD_BIT_OR: EACH(T, a | b); \
-        case OFFLOAD_BIT_XOR: EACH(T, a ^ b); \
-        case OFFLOAD_ALL: EACH(T, !a || !b ? 0 : b == 1 ? b : a); \
-        default: EACH(T, b == 1 || !a ? b : a); \
-        } \
+#define DEFINE_INTEGER(tag, T, least, most)                                           \
+    static void combine_##tag(enum offload_combiner op, void *into, const void *from, \
+                              size_t count)                                           \
+    {                                                                                 \
+        switch (op) {                                                                 \
+        case OFFLOAD_SUM:                                                             \
+            EACH(T, (uint64_t)a + (uint64_t)b);                                       \
+        case OFFLOAD_PRODUCT:                                                         \
+            EACH(T, (uint64_t)a *(uint64_t)b);                                        \
+        case OFFLOAD_MIN:                                                             \
+            EACH(T, b < a ? b : a);                                                   \
+        case OFFLOAD_MAX:                                                             \
+            EACH(T, b > a ? b : a);                                                   \
+        case OFFLOAD_BIT_AND:                                                         \
+            EACH(T, a &b);                                                            \
+        case OFFLOAD_BIT_OR:                                                          \
+            EACH(T, a | b);                                                           \
+        case OFFLOAD_BIT_XOR:                                                         \
+            EACH(T, a ^ b);                                                           \
+        case OFFLOAD_ALL:                                                             \
+            EACH(T, !a || !b ? 0 : b == 1 ? b : a);                                   \
+        default:                                                                      \
+            EACH(T, b == 1 || !a ? b : a);                                            \
+        }                                                                             \
     }
 
-#define DEFINE_REAL(tag, T, least, most) \
-    static void combine_##tag(enum offload_combiner op, void *into, const void *from, size_t count) \
-    { \
-        switch (op) { \
-        case OFFLOAD_SUM: EACH(T, a + b); \
-        case OFFLOAD_PRODUCT: EACH(T, a * b); \
-        case OFFLOAD_MIN: EACH(T, b < a ? b : a); \
-        case OFFLOAD_MAX: EACH(T, b > a ? b : a); \
-        case OFFLOAD_FMIN: EACH(T, b < a || isnan(a) ? b : a); \
-        default: EACH(T, b > a || isnan(a) ? b : a); \
-        } \
+#define DEFINE_REAL(tag, T, least, most)                                              \
+    static void combine_##tag(enum offload_combiner op, void *into, const void *from, \
+                              size_t count)                                           \
+    {                                                                                 \
+        switch (op) {                                                                 \
+        case OFFLOAD_SUM:                                                             \
+            EACH(T, a + b);                                                           \
+        case OFFLOAD_PRODUCT:                                                         \
+            EACH(T, a *b);                                                            \
+        case OFFLOAD_MIN:                                                             \
+            EACH(T, b < a ? b : a);                                                   \
+        case OFFLOAD_MAX:                                                             \
+            EACH(T, b > a ? b : a);                                                   \
+        case OFFLOAD_FMIN:                                                            \
+            EACH(T, b < a || isnan(a) ? b : a);                                       \
+        default:                                                                      \
+            EACH(T, b > a || isnan(a) ? b : a);                                       \
+        }                                                                             \
     }
 
-#define DEFINE_COMPLEX(tag, T, least, most) \
-    static void combine_##tag(enum offload_combiner op, void *into, const void *from, size_t count) \
-    { \
-        EACH(T, op == OFFLOAD_SUM ? a + b : a * b); \
+#define DEFINE_COMPLEX(tag, T, least, most)                                           \
+    static void combine_##tag(enum offload_combiner op, void *into, const void *from, \
+                              size_t count)                                           \
+    {                                                                                 \
+        EACH(T, op == OFFLOAD_SUM ? a + b : a * b);                                   \
     }
 
 INTEGER_TYPES(DEFINE_INTEGER)
@@ -71,7 +90,8 @@ void ofl_combine(enum offload_combiner op, enum offload_type type, void *into, c
                  size_t count)
 {
 #define ENTRY(tag, T, least, most) [tag] = combine_##tag,
-    static void (*const by_type[])(enum offload_combiner, void *, const void *, size_t) = {ALL_TYPES(ENTRY)};
+    static void (*const by_type[])(enum offload_combiner, void *, const void *,
+                                   size_t) = {ALL_TYPES(ENTRY)};
 #undef ENTRY
     by_type[type](op, into, from, count);
 }
@@ -87,14 +107,15 @@ size_t ofl_type_size(enum offload_type type)
 void ofl_fill_identity(enum offload_combiner op, enum offload_type type, void *values, size_t count)
 {
     switch (type) {
-#define CASE(tag, T, least, most) \
-    case tag: \
-        for (size_t k = 0; k < count; k++) \
-            ((T *)values)[k] = op == OFFLOAD_PRODUCT ? (T)1 \
-                               : op == OFFLOAD_BIT_AND ? (T)-1 \
-                               : op == OFFLOAD_MIN || op == OFFLOAD_FMIN ? (T)(most) \
-                               : op == OFFLOAD_MAX || op == OFFLOAD_FMAX ? (T)(least) \
-                               : (T)-(T)0; /* -0.0 + x is x, even for x = -0.0 */ \
+#define CASE(tag, T, least, most)                                                       \
+    case tag:                                                                           \
+        for (size_t k = 0; k < count; k++)                                              \
+            ((T *)values)[k] = op == OFFLOAD_PRODUCT                     ? (T)1         \
+                               : op == OFFLOAD_BIT_AND                   ? (T)-1        \
+                               : op == OFFLOAD_MIN || op == OFFLOAD_FMIN ? (T)(most)    \
+                               : op == OFFLOAD_MAX || op == OFFLOAD_FMAX                \
+                                   ? (T)(least)                                         \
+                                   : (T) - (T)0; /* -0.0 + x is x, even for x = -0.0 */ \
         break;
         ALL_TYPES(CASE)
 #undef CASE
@@ -126,17 +147,21 @@ static uint64_t updated(uint64_t old, enum offload_combiner op, enum offload_typ
 void ofl_update(void *address, enum offload_combiner op, enum offload_type type,
                 enum offload_type wide, uint64_t operand)
 {
-#define EXCHANGE(T) \
-    for (T old = __atomic_load_n((T *)address, __ATOMIC_RELAXED); \
-         !__atomic_compare_exchange_n((T *)address, &old, (T)updated(old, op, type, wide, operand), \
-                                      true, __ATOMIC_RELAXED, __ATOMIC_RELAXED);) { \
-    } \
+#define EXCHANGE(T)                                                                                \
+    for (T old = __atomic_load_n((T *)address, __ATOMIC_RELAXED); !__atomic_compare_exchange_n(    \
+             (T *)address, &old, (T)updated(old, op, type, wide, operand), true, __ATOMIC_RELAXED, \
+             __ATOMIC_RELAXED);) {                                                                 \
+    }                                                                                              \
     return
     switch (ofl_type_size(type)) {
-    case 1: EXCHANGE(uint8_t);
-    case 2: EXCHANGE(uint16_t);
-    case 4: EXCHANGE(uint32_t);
-    default: EXCHANGE(uint64_t);
+    case 1:
+        EXCHANGE(uint8_t);
+    case 2:
+        EXCHANGE(uint16_t);
+    case 4:
+        EXCHANGE(uint32_t);
+    default:
+        EXCHANGE(uint64_t);
     }
 #undef EXCHANGE
 }
@@ -146,11 +171,11 @@ static bool is_less(enum offload_type type, const uint64_t *a, const uint64_t *b
 {
     switch (type) {
 #define CASE(tag, T, least, most) \
-    case tag: { \
-        T x, y; \
-        memcpy(&x, a, sizeof x); \
-        memcpy(&y, b, sizeof y); \
-        return x < y; \
+    case tag: {                   \
+        T x, y;                   \
+        memcpy(&x, a, sizeof x);  \
+        memcpy(&y, b, sizeof y);  \
+        return x < y;             \
     }
         INTEGER_TYPES(CASE)
         REAL_TYPES(CASE)
@@ -161,7 +186,8 @@ static bool is_less(enum offload_type type, const uint64_t *a, const uint64_t *b
 }
 
 /* Whether the sequential loop would end with the partial's value rather than the total's. */
-static bool partial_wins(const struct offload_result *key, const uint64_t *totals, const uint64_t *partial)
+static bool partial_wins(const struct offload_result *key, const uint64_t *totals,
+                         const uint64_t *partial)
 {
     uint64_t mine = totals[key->position_word], theirs = partial[key->position_word];
     if (!mine || !theirs)
@@ -174,13 +200,15 @@ static bool partial_wins(const struct offload_result *key, const uint64_t *total
     return (theirs < mine) == wants_first;
 }
 
-void ofl_merge_results(const struct offload_region *region, uint64_t *totals, const uint64_t *partial)
+void ofl_merge_results(const struct offload_region *region, uint64_t *totals,
+                       const uint64_t *partial)
 {
     bool wins = false;
     for (int k = 0; k < region->result_count; k++) {
         const struct offload_result *result = &region->results[k];
         if (result->combiner < OFFLOAD_LAST) {
-            ofl_combine(result->combiner, result->type, &totals[result->word], &partial[result->word], 1);
+            ofl_combine(result->combiner, result->type, &totals[result->word],
+                        &partial[result->word], 1);
             continue;
         }
         if (result->combiner != OFFLOAD_PAYLOAD && (wins = partial_wins(result, totals, partial)))
@@ -211,10 +239,12 @@ void ofl_deliver_results(struct ofl_run *run)
         if (result->cell == OFFLOAD_NONE)
             continue;
         const struct offload_access *cell = &run->region->summary.accesses[result->cell];
-        char *address = (char *)ofl_value(&run->frame, cell->base).lo + ofl_value(&run->frame, cell->offset).lo;
+        char *address =
+            (char *)ofl_value(&run->frame, cell->base).lo + ofl_value(&run->frame, cell->offset).lo;
         if (run->frame.space)
             ofl_host_acquire_range(run->frame.space, ofl_range_at(address, size),
-                                   OFL_USE_WRITE | OFL_USE_EXACT | (cell->flags & OFFLOAD_POINTERS ? OFL_USE_POINTERS : 0));
+                                   OFL_USE_WRITE | OFL_USE_EXACT |
+                                       (cell->flags & OFFLOAD_POINTERS ? OFL_USE_POINTERS : 0));
         memcpy(address, &run->totals[result->word], size);
     }
 }

@@ -11,7 +11,8 @@ void ofl_combine(enum offload_combiner op, enum offload_type type, void *into, c
                  size_t count);
 
 /* Fills with the value that leaves any other unchanged. */
-void ofl_fill_identity(enum offload_combiner op, enum offload_type type, void *values, size_t count);
+void ofl_fill_identity(enum offload_combiner op, enum offload_type type, void *values,
+                       size_t count);
 
 /* One atomic update; see offload_v1_update. */
 void ofl_update(void *address, enum offload_combiner op, enum offload_type type,
@@ -20,7 +21,8 @@ void ofl_update(void *address, enum offload_combiner op, enum offload_type type,
 /* The totals start as the variables' values before the loop, take in each set of partial results,
  * and end in the slots and in memory. */
 void ofl_start_results(struct ofl_run *run);
-void ofl_merge_results(const struct offload_region *region, uint64_t *totals, const uint64_t *partial);
+void ofl_merge_results(const struct offload_region *region, uint64_t *totals,
+                       const uint64_t *partial);
 void ofl_deliver_results(struct ofl_run *run);
 
 #endif

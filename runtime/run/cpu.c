@@ -27,7 +27,7 @@ struct job {
     struct share {
         _Alignas(64) _Atomic uint64_t next;
         uint64_t end;
-    } *shares;
+    } * shares;
 };
 
 static void *open_copy(const struct job *job, int number, uint64_t *slots)
@@ -37,7 +37,8 @@ static void *open_copy(const struct job *job, int number, uint64_t *slots)
     void *copy = NULL;
     if (!ofl_is_empty(original)) {
         copy = ofl_reallocate(NULL, ofl_size(original), 1);
-        ofl_fill_identity(tally->combiner, tally->type, copy, ofl_size(original) / ofl_type_size(tally->type));
+        ofl_fill_identity(tally->combiner, tally->type, copy,
+                          ofl_size(original) / ofl_type_size(tally->type));
     }
     slots[tally->slot] = copy ? (uintptr_t)copy - original.lo : 0;
     return copy;
@@ -53,7 +54,8 @@ static void close_copy(struct job *job, int number, char *copy)
     pthread_mutex_lock(&job->tally_lock);
     for (size_t at = 0; copy && at + size <= ofl_size(job->tallied[number]); at += size)
         if (memcmp(copy + at, identity, size) != 0)
-            ofl_combine(tally->combiner, tally->type, (char *)job->tallied[number].lo + at, copy + at, 1);
+            ofl_combine(tally->combiner, tally->type, (char *)job->tallied[number].lo + at,
+                        copy + at, 1);
     pthread_mutex_unlock(&job->tally_lock);
     free(copy);
 }
@@ -84,7 +86,8 @@ static void work(void *argument, int worker)
 }
 
 /* The memory that a tally updates, if it is small and nothing else in the region touches it. */
-static struct ofl_range range_to_copy(struct ofl_run *run, const struct offload_tally *tally, int workers)
+static struct ofl_range range_to_copy(struct ofl_run *run, const struct offload_tally *tally,
+                                      int workers)
 {
     const struct offload_summary *summary = &run->region->summary;
     const struct offload_access *access = &summary->accesses[tally->access];
@@ -94,7 +97,8 @@ static struct ofl_range range_to_copy(struct ofl_run *run, const struct offload_
         return none;
     for (int k = 0; k < summary->access_count; k++) {
         struct offload_check apart = {OFFLOAD_CHECK_DISJOINT, tally->access, k, false};
-        bool feeds_update = (summary->accesses[k].flags & (OFFLOAD_UPDATE | OFFLOAD_WRITE)) == OFFLOAD_UPDATE;
+        bool feeds_update =
+            (summary->accesses[k].flags & (OFFLOAD_UPDATE | OFFLOAD_WRITE)) == OFFLOAD_UPDATE;
         if (k != tally->access && !feeds_update &&
             ofl_failed_check(&run->frame, &run->state->program, (struct offload_checks){&apart, 1}))
             return none;
@@ -115,12 +119,15 @@ void ofl_run_on_cpu(struct ofl_run *run)
     const struct offload_region *region = run->region;
     struct job job = {.run = run, .tally_lock = PTHREAD_MUTEX_INITIALIZER};
     double wanted = ofl_work(run) / GROUP_WORK;
-    job.group_size = ofl_divide_up(run->trips, wanted < MAX_GROUPS ? 1 + (uint64_t)wanted : MAX_GROUPS);
+    job.group_size =
+        ofl_divide_up(run->trips, wanted < MAX_GROUPS ? 1 + (uint64_t)wanted : MAX_GROUPS);
     job.groups = ofl_divide_up(run->trips, job.group_size);
     job.workers = (int)ofl_min(job.groups, ofl_settings()->threads);
     if (job.workers > 1 && run->state->program.shared_update) {
-        ofl_tell(run->state, "this region runs on one CPU thread: '%s' updates memory that iterations may share",
-                 run->state->program.shared_update);
+        ofl_tell(
+            run->state,
+            "this region runs on one CPU thread: '%s' updates memory that iterations may share",
+            run->state->program.shared_update);
         job.workers = 1;
     }
     if (run->frame.space)

@@ -31,7 +31,8 @@ static ofl_kernel *find_kernels(const struct ofl_device *device, const struct of
     ofl_module module = load_module(device, &run->state->program);
     ofl_kernel *kernels = ofl_allocate(region->variant_count + 1, sizeof(ofl_kernel));
     for (int k = 0; k <= region->variant_count; k++) {
-        const char *name = k < region->variant_count ? region->variants[k].kernel : region->image->mover;
+        const char *name =
+            k < region->variant_count ? region->variants[k].kernel : region->image->mover;
         if (!module || !(kernels[k] = device->find_kernel(module, name))) {
             free(kernels);
             return NULL;
@@ -71,7 +72,9 @@ static struct ofl_extent_of_run extent_of(const struct ofl_run *run)
     struct ofl_extent_of_run extent = {
         .trips = run->trips,
         .width = ofl_value(&run->frame, run->variant->width).lo,
-        .lane_trips = lane_trips.hi > INT32_MAX / 2 ? UNKNOWN_TRIPS : lane_trips.hi < 0 ? 0 : lane_trips.hi,
+        .lane_trips = lane_trips.hi > INT32_MAX / 2 ? UNKNOWN_TRIPS
+                      : lane_trips.hi < 0           ? 0
+                                                    : lane_trips.hi,
         .lanes_coalesce = run->variant->flags & OFFLOAD_LANES_COALESCE,
         .result_words = run->region->result_words,
     };
@@ -83,7 +86,8 @@ static void launch(struct ofl_run *run, ofl_kernel kernel)
     struct ofl_space *space = run->frame.space;
     struct ofl_extent_of_run extent = extent_of(run);
     struct ofl_geometry geometry = ofl_choose_geometry(extent);
-    struct ofl_grid grid = {geometry.blocks_per_group, ofl_divide_up(run->trips, geometry.group_rows)};
+    struct ofl_grid grid = {geometry.blocks_per_group,
+                            ofl_divide_up(run->trips, geometry.group_rows)};
     struct arguments arguments;
     arguments.launch = (struct offload_launch){
         .shift = space->shift,
@@ -123,7 +127,8 @@ bool ofl_run_on_gpu(struct ofl_run *run)
     if (ready && run->region->result_words) {
         ofl_await_kernels(space);
         ofl_merge_results(run->region, run->totals, (const uint64_t *)space->mailbox->results);
-        ofl_record_copies(OFL_TO_HOST, 1, run->region->result_words * sizeof(uint64_t), space->site);
+        ofl_record_copies(OFL_TO_HOST, 1, run->region->result_words * sizeof(uint64_t),
+                          space->site);
     }
     return ready;
 }

@@ -7,7 +7,8 @@
 /* Returns OFFLOAD_GPU, with the run's space entered, or OFFLOAD_CPU. */
 enum offload_device ofl_place(struct ofl_run *run);
 
-/* Gives this thread a space, if there is a usable GPU.  With `demanded`, having none is an error. */
+/* Gives this thread a space, if there is a usable GPU.  With `demanded`, having none is an error.
+ */
 bool ofl_want_gpu(bool demanded);
 
 #endif

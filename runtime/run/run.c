@@ -52,7 +52,8 @@ static void tell_failed_check(struct ofl_run *run, const struct offload_check *c
 {
     const struct offload_access *accesses = run->region->summary.accesses;
     if (check->kind == OFFLOAD_CHECK_DISJOINT)
-        ofl_tell(run->state, "this loop runs in order on the host: '%s' on line %d may overlap '%s' on line %d",
+        ofl_tell(run->state,
+                 "this loop runs in order on the host: '%s' on line %d may overlap '%s' on line %d",
                  accesses[check->a].name, accesses[check->a].line, accesses[check->b].name,
                  accesses[check->b].line);
     else
@@ -64,17 +65,20 @@ static void tell_failed_check(struct ofl_run *run, const struct offload_check *c
 static bool admit(struct ofl_run *run)
 {
     const struct ofl_program *program = &run->state->program;
-    const struct offload_check *failed = ofl_failed_check(&run->frame, program, run->region->checks);
+    const struct offload_check *failed =
+        ofl_failed_check(&run->frame, program, run->region->checks);
     if (program->unresolved && run->region->marked)
-        ofl_tell(run->state,
-                 "this loop runs in order on the host: '%s', called on line %d, has no device code; "
-                 "it is not built with the plugin, or does what a GPU cannot",
-                 program->unresolved->name, program->unresolved->line);
+        ofl_tell(
+            run->state,
+            "this loop runs in order on the host: '%s', called on line %d, has no device code; "
+            "it is not built with the plugin, or does what a GPU cannot",
+            program->unresolved->name, program->unresolved->line);
     else if (failed && run->region->marked)
         tell_failed_check(run, failed);
     if (program->unresolved || failed)
         return false;
-    for (run->variant = run->region->variants; ofl_failed_check(&run->frame, program, run->variant->checks);)
+    for (run->variant = run->region->variants;
+         ofl_failed_check(&run->frame, program, run->variant->checks);)
         run->variant++;
     return true;
 }

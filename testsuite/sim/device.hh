@@ -14,28 +14,51 @@
 #define __launch_bounds__(...)
 #define UNCHECKED __attribute__((no_sanitize("kernel-address")))
 
-#define CHECK(name, parameters, ...) \
-    extern "C" UNCHECKED __attribute__((visibility("hidden"))) void __asan_##name##_noabort parameters { sim_check((uintptr_t)address, __VA_ARGS__); }
-#define CHECKS(size) CHECK(load##size, (void *address), size, size) CHECK(store##size, (void *address), size, size)
-CHECKS(1) CHECKS(2) CHECKS(4) CHECKS(8) CHECKS(16)
-CHECK(loadN, (void *address, long size), size, 1)
-CHECK(storeN, (void *address, long size), size, 1)
-extern "C" __attribute__((visibility("hidden"))) void __asan_handle_no_return() {}
+#define CHECK(name, parameters, ...)                                                  \
+    extern "C" UNCHECKED                                                              \
+        __attribute__((visibility("hidden"))) void __asan_##name##_noabort parameters \
+    {                                                                                 \
+        sim_check((uintptr_t)address, __VA_ARGS__);                                   \
+    }
+#define CHECKS(size) \
+    CHECK(load##size, (void *address), size, size) CHECK(store##size, (void *address), size, size)
+CHECKS(1)
+CHECKS(2) CHECKS(4) CHECKS(8) CHECKS(16) CHECK(loadN, (void *address, long size), size, 1)
+    CHECK(storeN, (void *address, long size), size, 1) extern "C"
+    __attribute__((visibility("hidden"))) void __asan_handle_no_return()
+{
+}
 
-#define POSITION(name, member) \
-    UNCHECKED static __noinline__ sim_index name() { return sim_position.member; }
-POSITION(thread_index, thread) POSITION(block_index, block) POSITION(block_size, threads) POSITION(grid_size, grid)
+#define POSITION(name, member)                     \
+    UNCHECKED static __noinline__ sim_index name() \
+    {                                              \
+        return sim_position.member;                \
+    }
+POSITION(thread_index, thread)
+POSITION(block_index, block) POSITION(block_size, threads) POSITION(grid_size, grid)
 #define threadIdx thread_index()
 #define blockIdx block_index()
 #define blockDim block_size()
 #define gridDim grid_size()
 
-static inline void __syncthreads() { sim_sync_block(); }
-static inline void __syncwarp(unsigned mask = ~0U) { sim_shuffle(mask, 0, 0); }
+    static inline void __syncthreads()
+{
+    sim_sync_block();
+}
+static inline void __syncwarp(unsigned mask = ~0U)
+{
+    sim_shuffle(mask, 0, 0);
+}
 static inline void __threadfence() {}
 static inline void __threadfence_system() {}
-static inline bool __isGlobal(const void *address) { return sim_is_global(address); }
-static inline void *__cvta_global_to_generic(size_t address) { return (void *)address; }
+static inline bool __isGlobal(const void *address)
+{
+    return sim_is_global(address);
+}
+static inline void *__cvta_global_to_generic(size_t address)
+{
+    return (void *)address;
+}
 
 template <class T> static T __shfl_sync(unsigned mask, T value, unsigned lane)
 {
@@ -46,23 +69,70 @@ template <class T> static T __shfl_sync(unsigned mask, T value, unsigned lane)
     return value;
 }
 
-template <class T> static T __shfl_xor_sync(unsigned mask, T value, unsigned distance) { return __shfl_sync(mask, value, threadIdx.x ^ distance); }
+template <class T> static T __shfl_xor_sync(unsigned mask, T value, unsigned distance)
+{
+    return __shfl_sync(mask, value, threadIdx.x ^ distance);
+}
 
 // Fibers switch only at barriers, so plain operations are atomic.
-template <class T> static T atomicExch(T *address, T value) { T old = *address; *address = value; return old; }
-template <class T> static T atomicAdd(T *address, T value) { return atomicExch(address, T(*address + value)); }
-template <class T> static T atomicCAS(T *address, T expected, T value) { return atomicExch(address, *address == expected ? value : *address); }
-static inline unsigned atomicInc(unsigned *address, unsigned limit) { return atomicExch(address, *address >= limit ? 0 : *address + 1); }
+template <class T> static T atomicExch(T *address, T value)
+{
+    T old = *address;
+    *address = value;
+    return old;
+}
+template <class T> static T atomicAdd(T *address, T value)
+{
+    return atomicExch(address, T(*address + value));
+}
+template <class T> static T atomicCAS(T *address, T expected, T value)
+{
+    return atomicExch(address, *address == expected ? value : *address);
+}
+static inline unsigned atomicInc(unsigned *address, unsigned limit)
+{
+    return atomicExch(address, *address >= limit ? 0 : *address + 1);
+}
 
-static inline int __clz(int x) { return x ? __builtin_clz(x) : 32; }
-static inline int __clzll(long long x) { return x ? __builtin_clzll(x) : 64; }
-static inline int __ffs(int x) { return __builtin_ffs(x); }
-static inline int __ffsll(long long x) { return __builtin_ffsll(x); }
-static inline int __popc(unsigned x) { return __builtin_popcount(x); }
-static inline int __popcll(unsigned long long x) { return __builtin_popcountll(x); }
-static inline unsigned long long __umul64hi(unsigned long long a, unsigned long long b) { return (unsigned __int128)a * b >> 64; }
+static inline int __clz(int x)
+{
+    return x ? __builtin_clz(x) : 32;
+}
+static inline int __clzll(long long x)
+{
+    return x ? __builtin_clzll(x) : 64;
+}
+static inline int __ffs(int x)
+{
+    return __builtin_ffs(x);
+}
+static inline int __ffsll(long long x)
+{
+    return __builtin_ffsll(x);
+}
+static inline int __popc(unsigned x)
+{
+    return __builtin_popcount(x);
+}
+static inline int __popcll(unsigned long long x)
+{
+    return __builtin_popcountll(x);
+}
+static inline unsigned long long __umul64hi(unsigned long long a, unsigned long long b)
+{
+    return (unsigned __int128)a * b >> 64;
+}
 
-#define FOR_FLOAT(name) static inline float name(float x) { return name##f(x); }
-#define FOR_FLOATS(name) static inline float name(float x, float y) { return name##f(x, y); }
-FOR_FLOAT(fabs) FOR_FLOAT(sqrt) FOR_FLOAT(exp) FOR_FLOAT(log) FOR_FLOAT(sin) FOR_FLOAT(cos)
-FOR_FLOATS(fmin) FOR_FLOATS(fmax) FOR_FLOATS(hypot) FOR_FLOATS(atan2) FOR_FLOATS(copysign)
+#define FOR_FLOAT(name)               \
+    static inline float name(float x) \
+    {                                 \
+        return name##f(x);            \
+    }
+#define FOR_FLOATS(name)                       \
+    static inline float name(float x, float y) \
+    {                                          \
+        return name##f(x, y);                  \
+    }
+FOR_FLOAT(fabs)
+FOR_FLOAT(sqrt) FOR_FLOAT(exp) FOR_FLOAT(log) FOR_FLOAT(sin) FOR_FLOAT(cos) FOR_FLOATS(fmin)
+    FOR_FLOATS(fmax) FOR_FLOATS(hypot) FOR_FLOATS(atan2) FOR_FLOATS(copysign)

@@ -121,7 +121,8 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice
         *value = 256;
         break;
     default:
-        return sim_refuse(CUDA_ERROR_INVALID_VALUE, "attribute %d of device %d is not simulated", attribute, device);
+        return sim_refuse(CUDA_ERROR_INVALID_VALUE, "attribute %d of device %d is not simulated",
+                          attribute, device);
     }
     return CUDA_SUCCESS;
 }

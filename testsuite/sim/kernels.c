@@ -38,7 +38,8 @@ static bool file_holds(const char *path, const char *text)
 
 static CUresult add_image(CUmodule module, const char *ptx)
 {
-    if (strstr(ptx, "{ trap; ret; }")) /* stubs for functions that nobody calls; lazy binding does without */
+    if (strstr(ptx, "{ trap; ret; }")) /* stubs for functions that nobody calls; lazy binding does
+                                          without */
         return CUDA_SUCCESS;
     Dl_info self;
     char folder[PATH_MAX], path[PATH_MAX + 64];
@@ -50,7 +51,8 @@ static CUresult add_image(CUmodule module, const char *ptx)
     void *library = NULL;
     for (size_t k = 0; k < found.gl_pathc && !library; k++)
         if (file_holds(found.gl_pathv[k], ptx)) {
-            snprintf(path, sizeof path, "%.*s.so", (int)strlen(found.gl_pathv[k]) - 4, found.gl_pathv[k]);
+            snprintf(path, sizeof path, "%.*s.so", (int)strlen(found.gl_pathv[k]) - 4,
+                     found.gl_pathv[k]);
             library = dlopen(path, RTLD_LAZY | RTLD_GLOBAL);
         }
     globfree(&found);
@@ -71,8 +73,9 @@ CUresult cuLinkCreate(unsigned count, CUjit_option *options, void **values, CUli
     return CUDA_SUCCESS;
 }
 
-CUresult cuLinkAddData(CUlinkState link, CUjitInputType type, void *data, size_t size, const char *name, unsigned count,
-                       CUjit_option *options, void **values) /* NOLINT(readability-non-const-parameter) */
+CUresult cuLinkAddData(CUlinkState link, CUjitInputType type, void *data, size_t size,
+                       const char *name, unsigned count, CUjit_option *options,
+                       void **values) /* NOLINT(readability-non-const-parameter) */
 {
     SIM_CALL(true);
     if (type != CU_JIT_INPUT_PTX || size != strlen(data) + 1 || count || options || values)
@@ -129,7 +132,8 @@ CUresult cuModuleGetGlobal(CUdeviceptr *address, size_t *size, CUmodule module, 
     SIM_CALL(true);
     *size = 0;
     for (int k = 0; k < module->count; k++)
-        if (strstr(module->ptx[k], name) && (*address = (uintptr_t)dlsym(module->libraries[k], name)))
+        if (strstr(module->ptx[k], name) &&
+            (*address = (uintptr_t)dlsym(module->libraries[k], name)))
             return CUDA_SUCCESS;
     return CUDA_ERROR_NOT_FOUND;
 }

@@ -58,7 +58,8 @@ bool sim_is_all(uintptr_t address, size_t size, unsigned kinds)
 
 static void *map_pages(uintptr_t address, size_t size, int protection, int flags)
 {
-    return mmap((void *)address, size, protection, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | flags, -1, 0);
+    return mmap((void *)address, size, protection,
+                MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | flags, -1, 0);
 }
 
 CUresult cuMemGetInfo(size_t *available, size_t *total)
@@ -71,34 +72,43 @@ CUresult cuMemGetInfo(size_t *available, size_t *total)
 
 static bool is_device_memory(const CUmemAllocationProp *kind)
 {
-    return kind->type == CU_MEM_ALLOCATION_TYPE_PINNED && kind->location.type == CU_MEM_LOCATION_TYPE_DEVICE;
+    return kind->type == CU_MEM_ALLOCATION_TYPE_PINNED &&
+           kind->location.type == CU_MEM_LOCATION_TYPE_DEVICE;
 }
 
-CUresult cuMemGetAllocationGranularity(size_t *granule, const CUmemAllocationProp *kind, CUmemAllocationGranularity_flags option)
+CUresult cuMemGetAllocationGranularity(size_t *granule, const CUmemAllocationProp *kind,
+                                       CUmemAllocationGranularity_flags option)
 {
     SIM_CALL(false);
     *granule = GRANULE;
-    return is_device_memory(kind) && option == CU_MEM_ALLOC_GRANULARITY_MINIMUM ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+    return is_device_memory(kind) && option == CU_MEM_ALLOC_GRANULARITY_MINIMUM
+               ? CUDA_SUCCESS
+               : CUDA_ERROR_INVALID_VALUE;
 }
 
-CUresult cuMemAddressReserve(CUdeviceptr *granted, size_t size, size_t alignment, CUdeviceptr hint, unsigned long long flags)
+CUresult cuMemAddressReserve(CUdeviceptr *granted, size_t size, size_t alignment, CUdeviceptr hint,
+                             unsigned long long flags)
 {
     SIM_CALL(true);
     if (alignment || flags || (size | hint) % GRANULE)
         return CUDA_ERROR_INVALID_VALUE;
     void *pages = map_pages(hint, size, PROT_NONE, 0);
     *granted = (uintptr_t)pages;
-    return pages == MAP_FAILED ? CUDA_ERROR_OUT_OF_MEMORY : add_area(*granted, size, SIM_RESERVED, true);
+    return pages == MAP_FAILED ? CUDA_ERROR_OUT_OF_MEMORY
+                               : add_area(*granted, size, SIM_RESERVED, true);
 }
 
 CUresult cuMemAddressFree(CUdeviceptr address, size_t size)
 {
     SIM_CALL(true);
-    return remove_area(address, size, SIM_RESERVED) && munmap((void *)address, size) == 0 ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+    return remove_area(address, size, SIM_RESERVED) && munmap((void *)address, size) == 0
+               ? CUDA_SUCCESS
+               : CUDA_ERROR_INVALID_VALUE;
 }
 
 /* A handle is the size.  The memory is counted while it is mapped. */
-CUresult cuMemCreate(CUmemGenericAllocationHandle *handle, size_t size, const CUmemAllocationProp *kind, unsigned long long flags)
+CUresult cuMemCreate(CUmemGenericAllocationHandle *handle, size_t size,
+                     const CUmemAllocationProp *kind, unsigned long long flags)
 {
     SIM_CALL(true);
     if (!size || size % GRANULE || flags || !is_device_memory(kind))
@@ -113,12 +123,13 @@ CUresult cuMemRelease(CUmemGenericAllocationHandle handle)
     return handle ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }
 
-CUresult cuMemMap(CUdeviceptr address, size_t size, size_t offset, CUmemGenericAllocationHandle handle, unsigned long long flags)
+CUresult cuMemMap(CUdeviceptr address, size_t size, size_t offset,
+                  CUmemGenericAllocationHandle handle, unsigned long long flags)
 {
     SIM_CALL(true);
     const struct sim_area *window = sim_area_at(address, SIM_RESERVED);
-    if (offset || flags || size != handle || address % GRANULE || !window || address + size > window->hi ||
-        find_area(address, address + size, SIM_DEVICE))
+    if (offset || flags || size != handle || address % GRANULE || !window ||
+        address + size > window->hi || find_area(address, address + size, SIM_DEVICE))
         return sim_refuse(CUDA_ERROR_INVALID_VALUE, "cannot map %zu bytes at %#llx", size, address);
     if (map_pages(address, size, PROT_READ | PROT_WRITE, MAP_FIXED) == MAP_FAILED)
         return CUDA_ERROR_OUT_OF_MEMORY;
@@ -127,13 +138,15 @@ CUresult cuMemMap(CUdeviceptr address, size_t size, size_t offset, CUmemGenericA
     return add_area(address, size, SIM_DEVICE, false);
 }
 
-CUresult cuMemSetAccess(CUdeviceptr address, size_t size, const CUmemAccessDesc *access, size_t count)
+CUresult cuMemSetAccess(CUdeviceptr address, size_t size, const CUmemAccessDesc *access,
+                        size_t count)
 {
     SIM_CALL(true);
     struct sim_area *area = find_area(address, address + 1, SIM_DEVICE);
     if (!area || area->lo != address || area->hi != address + size || count != 1)
         return CUDA_ERROR_INVALID_VALUE;
-    area->accessible = access->flags == CU_MEM_ACCESS_FLAGS_PROT_READWRITE && access->location.type == CU_MEM_LOCATION_TYPE_DEVICE;
+    area->accessible = access->flags == CU_MEM_ACCESS_FLAGS_PROT_READWRITE &&
+                       access->location.type == CU_MEM_LOCATION_TYPE_DEVICE;
     return CUDA_SUCCESS;
 }
 
@@ -141,7 +154,8 @@ CUresult cuMemUnmap(CUdeviceptr address, size_t size)
 {
     SIM_CALL(true);
     if (!remove_area(address, size, SIM_DEVICE))
-        return sim_refuse(CUDA_ERROR_INVALID_VALUE, "%zu bytes at %#llx are not one whole mapping", size, address);
+        return sim_refuse(CUDA_ERROR_INVALID_VALUE, "%zu bytes at %#llx are not one whole mapping",
+                          size, address);
     map_pages(address, size, PROT_NONE, MAP_FIXED);
     bytes_in_use -= size;
     return CUDA_SUCCESS;

@@ -22,9 +22,9 @@
 /* ---- driver.c ---- */
 
 /* Every entry point starts with this.  It holds the one lock until the function returns. */
-#define SIM_CALL(needs_context) \
+#define SIM_CALL(needs_context)                                                                  \
     __attribute__((cleanup(sim_leave))) CUresult sim_state = sim_enter(__func__, needs_context); \
-    if (sim_state != CUDA_SUCCESS) \
+    if (sim_state != CUDA_SUCCESS)                                                               \
     return sim_state
 
 CUresult sim_enter(const char *function, bool needs_context);
@@ -61,6 +61,7 @@ struct CUfunc_st {
 /* Whether the address is in a module's own variables.  If so, sets the range around it. */
 bool sim_module_holds(uintptr_t address, struct sim_area *area);
 
-CUresult sim_run_kernel(CUfunction kernel, unsigned grid_x, unsigned grid_y, unsigned threads, const void *argument);
+CUresult sim_run_kernel(CUfunction kernel, unsigned grid_x, unsigned grid_y, unsigned threads,
+                        const void *argument);
 
 #endif

@@ -41,8 +41,10 @@ static CUresult run_operation(const struct operation *operation)
 {
     bool moves = operation->kind == COPY || operation->kind == FILL;
     if (moves && (!sim_is_all(operation->to, operation->size, SIM_DEVICE | SIM_PINNED) ||
-                  (operation->kind == COPY && !sim_is_all(operation->from, operation->size, SIM_DEVICE | SIM_PINNED))))
-        return sim_refuse(CUDA_ERROR_ILLEGAL_ADDRESS, "memory was unmapped while a copy was queued");
+                  (operation->kind == COPY &&
+                   !sim_is_all(operation->from, operation->size, SIM_DEVICE | SIM_PINNED))))
+        return sim_refuse(CUDA_ERROR_ILLEGAL_ADDRESS,
+                          "memory was unmapped while a copy was queued");
     if (operation->kind == COPY)
         memcpy((void *)operation->to, (const void *)operation->from, operation->size);
     else if (operation->kind == FILL)
@@ -50,7 +52,8 @@ static CUresult run_operation(const struct operation *operation)
     else if (operation->kind == FOLLOW)
         run_until(operation->event);
     else
-        return sim_run_kernel(operation->kernel, operation->grid_x, operation->grid_y, operation->threads, operation->argument);
+        return sim_run_kernel(operation->kernel, operation->grid_x, operation->grid_y,
+                              operation->threads, operation->argument);
     return sim_sticky_error;
 }
 
@@ -66,7 +69,8 @@ static void run_until(struct CUevent_st point)
     }
 }
 
-static CUresult enqueue(CUstream stream, struct operation operation, const void *argument, size_t argument_size)
+static CUresult enqueue(CUstream stream, struct operation operation, const void *argument,
+                        size_t argument_size)
 {
     struct operation *queued = malloc(sizeof operation + argument_size);
     if (!queued)
@@ -82,18 +86,24 @@ static CUresult enqueue(CUstream stream, struct operation operation, const void 
     return CUDA_SUCCESS;
 }
 
-static CUresult enqueue_copy(CUstream stream, uintptr_t to, unsigned to_kind, uintptr_t from, unsigned from_kind, size_t size)
+static CUresult enqueue_copy(CUstream stream, uintptr_t to, unsigned to_kind, uintptr_t from,
+                             unsigned from_kind, size_t size)
 {
     if (!sim_is_all(to, size, to_kind) || !sim_is_all(from, size, from_kind))
-        return sim_refuse(CUDA_ERROR_INVALID_VALUE, "a copy of %zu bytes from %#lx to %#lx meets memory that is not mapped, or not pinned", size, from, to);
-    return enqueue(stream, (struct operation){.kind = COPY, .to = to, .from = from, .size = size}, NULL, 0);
+        return sim_refuse(
+            CUDA_ERROR_INVALID_VALUE,
+            "a copy of %zu bytes from %#lx to %#lx meets memory that is not mapped, or not pinned",
+            size, from, to);
+    return enqueue(stream, (struct operation){.kind = COPY, .to = to, .from = from, .size = size},
+                   NULL, 0);
 }
 
 CUresult cuMemcpyHtoDAsync(CUdeviceptr to, const void *from, size_t size, CUstream stream)
 {
     SIM_CALL(true);
     struct sim_area variables;
-    if (!stream && sim_module_holds(to, &variables)) { /* the one copy from pageable memory that we expect */
+    if (!stream &&
+        sim_module_holds(to, &variables)) { /* the one copy from pageable memory that we expect */
         memcpy((void *)to, from, size);
         return CUDA_SUCCESS;
     }
@@ -115,18 +125,24 @@ CUresult cuMemcpyDtoDAsync(CUdeviceptr to, CUdeviceptr from, size_t size, CUstre
 CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char byte, size_t size, CUstream stream)
 {
     SIM_CALL(true);
-    return enqueue(stream, (struct operation){.kind = FILL, .to = to, .size = size, .byte = byte}, NULL, 0);
+    return enqueue(stream, (struct operation){.kind = FILL, .to = to, .size = size, .byte = byte},
+                   NULL, 0);
 }
 
-CUresult cuLaunchKernel(CUfunction kernel, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned threads, unsigned threads_y,
-                        unsigned threads_z, unsigned shared_bytes, CUstream stream, void **arguments, void **extra)
+CUresult cuLaunchKernel(CUfunction kernel, unsigned grid_x, unsigned grid_y, unsigned grid_z,
+                        unsigned threads, unsigned threads_y, unsigned threads_z,
+                        unsigned shared_bytes, CUstream stream, void **arguments, void **extra)
 {
     SIM_CALL(true);
-    if (!grid_x || grid_x > INT32_MAX || !grid_y || grid_y > UINT16_MAX || !threads || threads > 1024)
-        return sim_refuse(CUDA_ERROR_INVALID_VALUE, "a grid of %u by %u blocks of %u threads is not valid", grid_x, grid_y, threads);
+    if (!grid_x || grid_x > INT32_MAX || !grid_y || grid_y > UINT16_MAX || !threads ||
+        threads > 1024)
+        return sim_refuse(CUDA_ERROR_INVALID_VALUE,
+                          "a grid of %u by %u blocks of %u threads is not valid", grid_x, grid_y,
+                          threads);
     if (grid_z * threads_y * threads_z != 1 || shared_bytes || extra)
         return sim_refuse(CUDA_ERROR_NOT_SUPPORTED, "this kind of launch is not simulated");
-    struct operation launch = {.kind = LAUNCH, .kernel = kernel, .grid_x = grid_x, .grid_y = grid_y, .threads = threads};
+    struct operation launch = {
+        .kind = LAUNCH, .kernel = kernel, .grid_x = grid_x, .grid_y = grid_y, .threads = threads};
     return enqueue(stream, launch, arguments[0], kernel->argument_size);
 }
 
@@ -147,7 +163,8 @@ CUresult cuStreamSynchronize(CUstream stream)
 CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags)
 {
     SIM_CALL(true);
-    return flags ? CUDA_ERROR_NOT_SUPPORTED : enqueue(stream, (struct operation){.kind = FOLLOW, .event = *event}, NULL, 0);
+    return flags ? CUDA_ERROR_NOT_SUPPORTED
+                 : enqueue(stream, (struct operation){.kind = FOLLOW, .event = *event}, NULL, 0);
 }
 
 CUresult cuEventCreate(CUevent *event, unsigned flags)

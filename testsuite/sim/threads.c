@@ -66,7 +66,8 @@ static void release_lanes(unsigned warp, unsigned mask)
             return;
     for (unsigned k = 0; k < WARP; k++)
         if ((mask & run.waiting[warp]) >> k & 1) {
-            lanes[k].taken = mask >> lanes[k].source & 1 ? lanes[lanes[k].source].given : 0xf5f5f5f5f5f5f5f5;
+            lanes[k].taken =
+                mask >> lanes[k].source & 1 ? lanes[lanes[k].source].given : 0xf5f5f5f5f5f5f5f5;
             lanes[k].state = READY;
         }
     run.waiting[warp] &= ~mask;
@@ -98,7 +99,8 @@ void sim_sync_block(void)
 uint64_t sim_shuffle(unsigned mask, uint64_t value, unsigned source)
 {
     struct fiber *fiber = self();
-    *fiber = (struct fiber){.state = IN_WARP, .mask = mask, .source = source % WARP, .given = value};
+    *fiber =
+        (struct fiber){.state = IN_WARP, .mask = mask, .source = source % WARP, .given = value};
     run.waiting[sim_position.thread.x / WARP] |= 1U << sim_position.thread.x % WARP;
     release_lanes(sim_position.thread.x / WARP, mask);
     yield();
@@ -115,23 +117,27 @@ int sim_is_global(const void *address)
 {
     struct sim_area area;
     return (uintptr_t)((const char *)address - stack_of(sim_position.thread.x)) >= STACK_BYTES &&
-           (sim_area_at((uintptr_t)address, SIM_DEVICE | SIM_PINNED) || !sim_module_holds((uintptr_t)address, &area));
+           (sim_area_at((uintptr_t)address, SIM_DEVICE | SIM_PINNED) ||
+            !sim_module_holds((uintptr_t)address, &area));
 }
 
 static void fail(CUresult error, const char *what, uintptr_t address)
 {
-    run.error = sim_refuse(error, "%s: thread %u of block (%u, %u) touched %#lx, %s", run.kernel->name, sim_position.thread.x,
-                           sim_position.block.x, sim_position.block.y, address, what);
+    run.error = sim_refuse(error, "%s: thread %u of block (%u, %u) touched %#lx, %s",
+                           run.kernel->name, sim_position.thread.x, sim_position.block.x,
+                           sim_position.block.y, address, what);
     yield();
 }
 
 void sim_check(uintptr_t address, size_t size, size_t alignment)
 {
-    if (address - (uintptr_t)stack_of(sim_position.thread.x) < STACK_BYTES || address - (uintptr_t)run.argument < run.kernel->argument_size)
+    if (address - (uintptr_t)stack_of(sim_position.thread.x) < STACK_BYTES ||
+        address - (uintptr_t)run.argument < run.kernel->argument_size)
         return;
     if (address & (alignment - 1))
         fail(CUDA_ERROR_MISALIGNED_ADDRESS, "which is not aligned", address);
-    struct sim_area *known = &run.known[((address >> 12) ^ (address >> 21) ^ (address >> 40)) % KNOWN_AREAS];
+    struct sim_area *known =
+        &run.known[((address >> 12) ^ (address >> 21) ^ (address >> 40)) % KNOWN_AREAS];
     if (known->lo <= address && address + size <= known->hi)
         return;
     if (sim_is_all(address, size, SIM_DEVICE | SIM_PINNED))
@@ -166,14 +172,18 @@ static void run_block(void)
                 progress = true;
             }
         if (!progress)
-            run.error = sim_refuse(CUDA_ERROR_LAUNCH_TIMEOUT, "%s: threads wait for each other at different barriers", run.kernel->name);
+            run.error = sim_refuse(CUDA_ERROR_LAUNCH_TIMEOUT,
+                                   "%s: threads wait for each other at different barriers",
+                                   run.kernel->name);
     }
 }
 
-CUresult sim_run_kernel(CUfunction kernel, unsigned grid_x, unsigned grid_y, unsigned threads, const void *argument)
+CUresult sim_run_kernel(CUfunction kernel, unsigned grid_x, unsigned grid_y, unsigned threads,
+                        const void *argument)
 {
     if (!run.stacks)
-        run.stacks = mmap(NULL, (size_t)2 * MAX_THREADS * STACK_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+        run.stacks = mmap(NULL, (size_t)2 * MAX_THREADS * STACK_BYTES, PROT_READ | PROT_WRITE,
+                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     run.kernel = kernel;
     run.argument = argument;
     run.threads = threads;

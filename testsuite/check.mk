@@ -1,0 +1,14 @@
+# The tests and the linters.
+
+UNIT_TESTS := $(if $(NVRTC_HEADER),$(patsubst testsuite/unit/%.c,$(BUILD)/unit/%,$(wildcard testsuite/unit/*_test.c)))
+
+.PHONY: check test-programs
+check: all test-programs
+	OFFLOAD_BUILD=$(BUILD) CC=$(CC) testsuite/run
+
+test-programs: $(UNIT_TESTS)
+
+$(BUILD)/unit/%: testsuite/unit/%.c testsuite/unit/unit.h $(RUNTIME_OBJECTS) $(BUILD)/sim/libcuda.so.1
+	@mkdir -p $(@D)
+	$(CC) $(RUNTIME_FLAGS) $(WARNINGS) $(CFLAGS) $< $(RUNTIME_OBJECTS) -Wl,-rpath,'$$ORIGIN/../sim',--no-as-needed \
+	    $(BUILD)/sim/libcuda.so.1 $$(pkg-config --cflags --libs check) -o $@
