@@ -75,4 +75,4 @@ $(BUILD)/liboffload.a: $(RUNTIME_OBJECTS)
 	$(AR) rcs $@ $^
 
 -include $(PLUGIN_OBJECTS:.o=.d) $(RUNTIME_OBJECTS:.o=.d)
--include $(wildcard testsuite/*.mk)
+include $(wildcard make/*.mk testsuite/*.mk)
