@@ -48,7 +48,9 @@ __attribute__((constructor(101))) static void watch_threads(void)
 static bool equip(struct ofl_space *space)
 {
     const struct ofl_device *device = space->device;
-    size_t scratch_bytes = sizeof(struct offload_scratch) + OFL_PARTIAL_BYTES;
+    /* A launch that only combines partial results leaves one more set of them. */
+    size_t scratch_bytes =
+        sizeof(struct offload_scratch) + OFL_PARTIAL_BYTES + OFFLOAD_MAX_RESULTS * sizeof(uint64_t);
     bool good = ofl_choose_shift(space) && ofl_open_lane(device, &space->lane) &&
                 (space->upload_stream = device->create_stream()) &&
                 (space->compute_stream = device->create_stream()) &&
@@ -127,4 +129,5 @@ void ofl_await_kernels(struct ofl_space *space)
         space->device->await_stream(space->compute_stream);
     space->kernels_running = false;
     ofl_check_mailbox(space);
+    ofl_read_timers(space);
 }

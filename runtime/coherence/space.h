@@ -11,7 +11,7 @@
 
 #include "base/map.h"
 #include "base/shadow.h"
-#include "device/device.h"
+#include "coherence/rates.h"
 
 #define OFL_SLICE OFL_MIB         /* one staging buffer: large enough to hide the cost of a call */
 #define OFL_PARTIAL_BYTES OFL_MIB /* of partial results in one launch */
@@ -49,6 +49,7 @@ struct ofl_space {
     struct offload_mailbox *mailbox;
     uintptr_t mailbox_on_device, scratch;
     bool kernels_running;
+    struct ofl_timers timers;
 
     /* coherence.c */
     struct ofl_map states;

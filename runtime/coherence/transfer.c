@@ -12,6 +12,7 @@
 
 #include "base/pool.h"
 #include "base/settings.h"
+#include "base/threads.h"
 
 #define SMALL (64 * OFL_KIB) /* below this, a copy's fixed cost outweighs its bytes */
 
@@ -216,7 +217,11 @@ void ofl_transfer(struct ofl_space *space, enum ofl_direction direction, const o
         }
     }
     if (job.slices.count) {
+        bool unhindered = !space->kernels_running;
+        double start = ofl_now();
         move_large(&job);
+        if (unhindered)
+            ofl_note_transfer(direction, large_bytes, ofl_now() - start);
         ofl_record_copies(direction, job.slices.count, large_bytes, space->site);
     }
     for (size_t done = 0; done < small.count;)

@@ -92,6 +92,12 @@ static ofl_event create_event(void)
     return CUDA_TRY(cuEventCreate, &event, CUDA_EVENT_NO_TIMING) ? event : NULL;
 }
 
+static ofl_event create_timed_event(void)
+{
+    ofl_event event;
+    return CUDA_TRY(cuEventCreate, &event, 0) ? event : NULL;
+}
+
 static void record(ofl_event event, ofl_stream stream)
 {
     CUDA_DO(cuEventRecord, event, stream);
@@ -100,6 +106,21 @@ static void record(ofl_event event, ofl_stream stream)
 static void follow(ofl_stream stream, ofl_event event)
 {
     CUDA_DO(cuStreamWaitEvent, stream, event, 0);
+}
+
+static bool has_passed(ofl_event event)
+{
+    int result = ofl_cuda.cuEventQuery(event);
+    if (result != CUDA_ERROR_NOT_READY && !ofl_cuda_succeeded(result, "cuEventQuery"))
+        ofl_cuda_die();
+    return result == 0;
+}
+
+static double seconds_between(ofl_event start, ofl_event end)
+{
+    float milliseconds;
+    CUDA_DO(cuEventElapsedTime, &milliseconds, start, end);
+    return 1e-3 * milliseconds;
 }
 
 static void await_event(ofl_event event)
@@ -180,7 +201,10 @@ bool ofl_cuda_describe(struct ofl_device *device)
         .pin = pin,
         .create_stream = create_stream,
         .create_event = create_event,
+        .create_timed_event = create_timed_event,
         .record = record,
+        .has_passed = has_passed,
+        .seconds_between = seconds_between,
         .follow = follow,
         .await_event = await_event,
         .await_stream = await_stream,

@@ -7,6 +7,7 @@
 
 enum {
     CUDA_ERROR_NOT_FOUND = 500,
+    CUDA_ERROR_NOT_READY = 600,
     CUDA_ERROR_NO_DEVICE = 100,
     CUDA_ATTRIBUTE_PROCESSORS = 16,
     CUDA_ATTRIBUTE_THREADS_PER_PROCESSOR = 39,
@@ -35,8 +36,9 @@ struct cuda_access { /* CUmemAccessDesc */
 };
 
 extern struct ofl_cuda {
-#define DRIVER(name, symbol, ...) int (*name)(__VA_ARGS__); /* NOLINT(bugprone-macro-parentheses) \
-                                                             */
+#define DRIVER(name, symbol, ...)                                   \
+    int (*name)(__VA_ARGS__); /* NOLINT(bugprone-macro-parentheses) \
+                               */
 #include "device/cuda_driver.def"
 #undef DRIVER
     int device, architecture;

@@ -34,8 +34,11 @@ struct ofl_device {
 
     ofl_stream (*create_stream)(void);
     ofl_event (*create_event)(void);
+    ofl_event (*create_timed_event)(void);
     void (*record)(ofl_event event, ofl_stream stream);
     void (*follow)(ofl_stream stream, ofl_event event);
+    bool (*has_passed)(ofl_event event);
+    double (*seconds_between)(ofl_event start, ofl_event end); /* both timed, and passed */
     void (*await_event)(ofl_event event);
     void (*await_stream)(ofl_stream stream);
 

@@ -1,13 +1,19 @@
 /* Runs a region on the GPU: load its code, bring its data, launch, and leave the data there. */
+#include "run/gpu.h"
+
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/settings.h"
 #include "coherence/backing.h"
 #include "run/combine.h"
-#include "run/geometry.h"
 
 /* Trips assumed for an inner loop whose bounds come from data, such as a sparse row. */
 enum { UNKNOWN_TRIPS = 32 };
+
+/* Timing a launch costs a few microseconds, so of the small ones only a sample is timed. */
+#define ALWAYS_TIMED_WORK 1e9
+enum { FIRST_RUNS_TIMED = 4, RUNS_PER_SAMPLE = 64 };
 
 struct arguments {
     struct offload_launch launch;
@@ -81,13 +87,30 @@ static struct ofl_extent_of_run extent_of(const struct ofl_run *run)
     return extent;
 }
 
-static void launch(struct ofl_run *run, ofl_kernel kernel)
+static bool is_worth_timing(const struct ofl_region_record *record, double work)
 {
+    return ofl_settings()->report_table || ofl_settings()->report_path ||
+           work >= ALWAYS_TIMED_WORK || record->kernel_rate == 0 ||
+           record->runs <= FIRST_RUNS_TIMED || record->runs % RUNS_PER_SAMPLE == 0;
+}
+
+/* With no iterations, it only combines the results so far. */
+static void launch(struct ofl_gpu_share *share, uint64_t first, uint64_t last)
+{
+    struct ofl_run *run = share->run;
     struct ofl_space *space = run->frame.space;
-    struct ofl_extent_of_run extent = extent_of(run);
-    struct ofl_geometry geometry = ofl_choose_geometry(extent);
-    struct ofl_grid grid = {geometry.blocks_per_group,
-                            ofl_divide_up(run->trips, geometry.group_rows)};
+    struct ofl_geometry geometry = share->geometry;
+    uint64_t group_rows = ofl_min(geometry.group_rows, last - first);
+    struct ofl_grid grid = {1, 1};
+    if (first < last)
+        grid = (struct ofl_grid){
+            ofl_divide_up(group_rows * share->extent.width, geometry.block_points),
+            ofl_divide_up(last - first, group_rows)};
+    unsigned first_partial = share->partials;
+    if (share->extent.result_words && first < last)
+        share->partials += grid.x * grid.y;
+    share->posted = last == run->trips;
+
     struct arguments arguments;
     arguments.launch = (struct offload_launch){
         .shift = space->shift,
@@ -95,40 +118,94 @@ static void launch(struct ofl_run *run, ofl_kernel kernel)
         .scratch = space->scratch,
         .region = (uintptr_t)run->region,
         .stack_bytes = run->state->program.recursive ? space->device->grow_stack() : 0,
-        .last = run->trips,
-        .width = extent.width,
-        .group_rows = geometry.group_rows,
+        .first = first,
+        .last = last,
+        .width = share->extent.width,
+        .group_rows = group_rows,
         .block_points = geometry.block_points,
-        .partials = extent.result_words ? grid.x * grid.y : 0,
+        .first_partial = first_partial,
+        .partials = share->posted ? share->partials : 0,
         .lanes = geometry.lanes,
     };
     memcpy(arguments.slots, run->slots, run->region->slot_count * sizeof *run->slots);
     ofl_last_launch = run->state->site;
-    space->device->launch(space->compute_stream, kernel, grid, &arguments);
+    double work = share->iteration_work * (double)(last - first);
+    bool timed = is_worth_timing(run->state->record, work) && ofl_start_timer(space);
+    space->device->launch(space->compute_stream, share->kernel, grid, &arguments);
+    if (timed)
+        ofl_stop_timer(space, run->state->record, work);
+    space->kernels_running = true;
+}
+
+bool ofl_gpu_begin(struct ofl_gpu_share *share, struct ofl_run *run)
+{
+    *share = (struct ofl_gpu_share){.run = run, .kernel = load_kernel(run)};
+    if (!share->kernel) {
+        ofl_tell(run->state,
+                 "this region runs on the CPU, because its device code cannot be loaded: %s",
+                 ofl_device_error);
+        return false;
+    }
+    share->extent = extent_of(run);
+    share->geometry = ofl_choose_geometry(share->extent);
+    share->alignment = share->extent.result_words ? share->geometry.group_rows : 1;
+    share->iteration_work = ofl_work(run) / (double)run->trips;
+    return true;
+}
+
+uint64_t ofl_gpu_iterate(struct ofl_gpu_share *share, uint64_t first, uint64_t last)
+{
+    struct ofl_run *run = share->run;
+    struct ofl_space *space = run->frame.space;
+    bool whole = last - first == run->trips;
+    ofl_uses uses = {0};
+    if (!whole) {
+        if (run->region->summary.node_count) /* found once, for all iterations */
+            ofl_closure_of(&run->frame, &run->state->program);
+        ofl_narrow(&run->frame, first, last);
+    }
+    ofl_add_footprint(&run->frame, &run->state->program, run->slots, &uses);
+    if (!whole)
+        ofl_narrow(&run->frame, 0, run->trips);
+    bool ready = bring_data(space, &uses);
+    if (ready) {
+        launch(share, first, last);
+        ofl_device_commit(space, &uses);
+    } else {
+        ofl_tell(run->state,
+                 "this region runs on the CPU, because its data does not fit on the GPU: %s",
+                 ofl_device_error);
+    }
+    free(uses.items);
+    return ready ? last : first;
+}
+
+void ofl_gpu_finish(struct ofl_gpu_share *share)
+{
+    struct ofl_run *run = share->run;
+    struct ofl_space *space = run->frame.space;
+    if (!share->partials)
+        return;
+    if (!share->posted)
+        launch(share, run->trips, run->trips);
+    ofl_await_kernels(space);
+    ofl_merge_results(run->region, run->totals, (const uint64_t *)space->mailbox->results);
+    ofl_record_copies(OFL_TO_HOST, 1, run->region->result_words * sizeof(uint64_t), space->site);
+}
+
+double ofl_kernel_seconds(const struct ofl_run *run)
+{
+    if (run->frame.space)
+        ofl_read_timers(run->frame.space);
+    double rate = run->state->record->kernel_rate;
+    return rate > 0 ? ofl_work(run) / rate : 0;
 }
 
 bool ofl_run_on_gpu(struct ofl_run *run)
 {
-    struct ofl_space *space = run->frame.space;
-    ofl_uses uses = {0};
-    ofl_kernel kernel = load_kernel(run);
-    if (kernel)
-        ofl_add_footprint(&run->frame, &run->state->program, run->slots, &uses);
-    bool ready = kernel && bring_data(space, &uses);
-    if (ready) {
-        launch(run, kernel);
-        ofl_device_commit(space, &uses);
-    } else {
-        ofl_tell(run->state, "this region runs on the CPU, because %s: %s",
-                 kernel ? "its data does not fit on the GPU" : "its device code cannot be loaded",
-                 ofl_device_error);
-    }
-    free(uses.items);
-    if (ready && run->region->result_words) {
-        ofl_await_kernels(space);
-        ofl_merge_results(run->region, run->totals, (const uint64_t *)space->mailbox->results);
-        ofl_record_copies(OFL_TO_HOST, 1, run->region->result_words * sizeof(uint64_t),
-                          space->site);
-    }
-    return ready;
+    struct ofl_gpu_share share;
+    if (!ofl_gpu_begin(&share, run) || ofl_gpu_iterate(&share, 0, run->trips) < run->trips)
+        return false;
+    ofl_gpu_finish(&share);
+    return true;
 }

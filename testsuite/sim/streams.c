@@ -1,19 +1,24 @@
 /* Simulated streams.  Work waits in its queue until something waits for it. */
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #include "sim.h"
 
-enum { LONGEST_QUEUE = 1024 };
+/* Work is done when its queue is this long, or when an event after it is asked about this often. */
+enum { LONGEST_QUEUE = 1024, PATIENCE = 4 };
 
 struct CUevent_st {
     CUstream stream;
     uint64_t count; /* of the stream's operations that come before it */
+    bool timed;
+    int queries;
+    double time;
 };
 
 struct operation {
     struct operation *next;
-    enum { COPY, FILL, LAUNCH, FOLLOW } kind;
+    enum { COPY, FILL, LAUNCH, FOLLOW, STAMP } kind;
     uintptr_t to, from;
     size_t size;
     int byte;
@@ -37,6 +42,13 @@ static CUstream resolve(CUstream stream)
 
 static void run_until(struct CUevent_st point);
 
+static double now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
 static CUresult run_operation(const struct operation *operation)
 {
     bool moves = operation->kind == COPY || operation->kind == FILL;
@@ -51,6 +63,8 @@ static CUresult run_operation(const struct operation *operation)
         memset((void *)operation->to, operation->byte, operation->size);
     else if (operation->kind == FOLLOW)
         run_until(operation->event);
+    else if (operation->kind == STAMP)
+        ((CUevent)operation->to)->time = now();
     else
         return sim_run_kernel(operation->kernel, operation->grid_x, operation->grid_y,
                               operation->threads, operation->argument);
@@ -82,7 +96,7 @@ static CUresult enqueue(CUstream stream, struct operation operation, const void 
     *(stream->first ? &stream->last->next : &stream->first) = queued;
     stream->last = queued;
     if (++stream->queued > LONGEST_QUEUE)
-        run_until((struct CUevent_st){stream, stream->queued - LONGEST_QUEUE});
+        run_until((struct CUevent_st){.stream = stream, .count = stream->queued - LONGEST_QUEUE});
     return CUDA_SUCCESS;
 }
 
@@ -156,7 +170,7 @@ CUresult cuStreamCreate(CUstream *stream, unsigned flags)
 CUresult cuStreamSynchronize(CUstream stream)
 {
     SIM_CALL(true);
-    run_until((struct CUevent_st){resolve(stream), resolve(stream)->queued});
+    run_until((struct CUevent_st){.stream = resolve(stream), .count = resolve(stream)->queued});
     return sim_sticky_error;
 }
 
@@ -171,14 +185,46 @@ CUresult cuEventCreate(CUevent *event, unsigned flags)
 {
     SIM_CALL(true);
     *event = calloc(1, sizeof **event);
+    (*event)->timed = !(flags & CU_EVENT_DISABLE_TIMING);
     return flags & CU_EVENT_INTERPROCESS ? CUDA_ERROR_NOT_SUPPORTED : CUDA_SUCCESS;
 }
 
 CUresult cuEventRecord(CUevent event, CUstream stream)
 {
     SIM_CALL(true);
-    *event = (struct CUevent_st){resolve(stream), resolve(stream)->queued};
-    return CUDA_SUCCESS;
+    CUresult result = CUDA_SUCCESS;
+    if (event->timed)
+        result =
+            enqueue(stream, (struct operation){.kind = STAMP, .to = (uintptr_t)event}, NULL, 0);
+    event->stream = resolve(stream);
+    event->count = event->stream->queued;
+    event->queries = 0;
+    return result;
+}
+
+static bool has_passed(CUevent event)
+{
+    return !event->stream || event->stream->done >= event->count;
+}
+
+CUresult cuEventQuery(CUevent event)
+{
+    SIM_CALL(true);
+    if (++event->queries >= PATIENCE)
+        run_until(*event);
+    return sim_sticky_error || has_passed(event) ? sim_sticky_error : CUDA_ERROR_NOT_READY;
+}
+
+/* The first version, which every driver has. */
+#undef cuEventElapsedTime
+__attribute__((visibility("default"))) CUresult cuEventElapsedTime(float *milliseconds,
+                                                                   CUevent start, CUevent end)
+{
+    SIM_CALL(true);
+    if (!start->timed || !end->timed || !start->stream || !end->stream)
+        return CUDA_ERROR_INVALID_HANDLE;
+    *milliseconds = (float)(1e3 * (end->time - start->time));
+    return has_passed(start) && has_passed(end) ? CUDA_SUCCESS : CUDA_ERROR_NOT_READY;
 }
 
 CUresult cuEventSynchronize(CUevent event)

@@ -1,0 +1,69 @@
+/* Measures the bus with the host's clock, and kernels with the device's. */
+#include "coherence/rates.h"
+
+#include "coherence/space.h"
+
+/* A sample of this length replaces half of an estimate.  Shorter ones are mostly latency. */
+#define TELLING_SECONDS 1e-3
+
+static _Atomic double bus_rates[2];
+
+/* Threads may lose each other's samples, which does no harm. */
+static void blend(_Atomic double *rate, double amount, double seconds)
+{
+    if (seconds <= 0)
+        return;
+    double old = *rate, weight = old > 0 ? seconds / (seconds + TELLING_SECONDS) : 1;
+    *rate = old + weight * (amount / seconds - old);
+}
+
+double ofl_bus_rate(enum ofl_direction direction)
+{
+    return bus_rates[direction];
+}
+
+void ofl_note_transfer(enum ofl_direction direction, size_t bytes, double seconds)
+{
+    blend(&bus_rates[direction], (double)bytes, seconds);
+}
+
+static struct ofl_timer *timer_number(struct ofl_space *space, unsigned number)
+{
+    return &space->timers.items[number % OFL_TIMERS];
+}
+
+bool ofl_start_timer(struct ofl_space *space)
+{
+    const struct ofl_device *device = space->device;
+    struct ofl_timer *timer = timer_number(space, space->timers.started);
+    if (space->timers.started - space->timers.read == OFL_TIMERS) {
+        device->await_event(timer->end);
+        ofl_read_timers(space);
+    }
+    if ((!timer->start && !(timer->start = device->create_timed_event())) ||
+        (!timer->end && !(timer->end = device->create_timed_event())))
+        return false;
+    device->record(timer->start, space->compute_stream);
+    return true;
+}
+
+void ofl_stop_timer(struct ofl_space *space, struct ofl_region_record *record, double work)
+{
+    struct ofl_timer *timer = timer_number(space, space->timers.started++);
+    timer->record = record;
+    timer->work = work;
+    space->device->record(timer->end, space->compute_stream);
+}
+
+void ofl_read_timers(struct ofl_space *space)
+{
+    for (; space->timers.read != space->timers.started; space->timers.read++) {
+        const struct ofl_timer *timer = timer_number(space, space->timers.read);
+        if (!space->device->has_passed(timer->end))
+            return;
+        double seconds = space->device->seconds_between(timer->start, timer->end);
+        timer->record->kernel_nanoseconds += (uint64_t)(1e9 * seconds);
+        if (timer->work > 0)
+            blend(&timer->record->kernel_rate, timer->work, seconds);
+    }
+}

@@ -1,0 +1,36 @@
+/* How fast the bus and the kernels are, measured as the program runs. */
+#ifndef OFL_RATES_H
+#define OFL_RATES_H
+
+#include "base/report.h"
+#include "device/device.h"
+
+enum { OFL_TIMERS = 64 };
+
+/* A pair of events around a kernel. */
+struct ofl_timer {
+    ofl_event start, end;
+    struct ofl_region_record *record;
+    double work;
+};
+
+/* A ring: timers [read, started) are on the compute stream. */
+struct ofl_timers {
+    struct ofl_timer items[OFL_TIMERS];
+    unsigned started, read;
+};
+
+struct ofl_space;
+
+/* Bytes a second between pageable memory and the device, or 0 before the first large transfer. */
+double ofl_bus_rate(enum ofl_direction direction);
+void ofl_note_transfer(enum ofl_direction direction, size_t bytes, double seconds);
+
+/* Bracket a launch of `work` operations.  If starting fails, the launch goes untimed. */
+bool ofl_start_timer(struct ofl_space *space);
+void ofl_stop_timer(struct ofl_space *space, struct ofl_region_record *record, double work);
+
+/* Adds the kernels that have ended to their regions' records.  It does not wait. */
+void ofl_read_timers(struct ofl_space *space);
+
+#endif

@@ -1,0 +1,38 @@
+/* The GPU's share of a run: begin, iterate over any disjoint ranges, finish.
+ * The run's space is entered throughout. */
+#ifndef OFL_GPU_H
+#define OFL_GPU_H
+
+#include "run/geometry.h"
+#include "run/run.h"
+
+struct ofl_gpu_share {
+    uint64_t alignment; /* a range starts on a multiple, and ends on one or with the run */
+
+    /* The rest is private. */
+    struct ofl_run *run;
+    ofl_kernel kernel;
+    struct ofl_extent_of_run extent;
+    struct ofl_geometry geometry;
+    double iteration_work;
+    unsigned partials; /* sets of results that the launches so far leave on the device */
+    bool posted;       /* the last launch combines them all */
+};
+
+/* False, after telling the user, if the region's code cannot be loaded. */
+bool ofl_gpu_begin(struct ofl_gpu_share *share, struct ofl_run *run);
+
+/* Brings the data of iterations [first, last) and starts them; it need not wait for them.  Returns
+ * the first iteration not started, which is `last` unless the data does not fit, and then the user
+ * has been told.  It leaves the run's frame evaluated for all iterations. */
+uint64_t ofl_gpu_iterate(struct ofl_gpu_share *share, uint64_t first, uint64_t last);
+
+/* If the region has results, waits for them and merges them into the run's totals.  Ranges that
+ * came in rising order and covered the run give the same bits however they were cut. */
+void ofl_gpu_finish(struct ofl_gpu_share *share);
+
+/* The seconds that the kernel should take for the whole run, or 0 if it has not been timed yet.
+ * coherence/rates.h has the rates of the bus. */
+double ofl_kernel_seconds(const struct ofl_run *run);
+
+#endif
