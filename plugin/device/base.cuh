@@ -149,6 +149,21 @@ INLINE ptr checked(const Context &c, ptr address, const u64 *bounds, int access)
     return address;
 }
 
+// The same check with no branch.  `missed` receives an address that is outside.
+template <class T>
+INLINE T load_if_inside(const Context &c, ptr address, const u64 *bounds, ptr &missed)
+{
+    bool inside = u64(address) - u64(c.to_device(bounds[0])) < bounds[1];
+    missed = inside ? missed : address;
+    return inside ? load<T>(address) : T();
+}
+
+INLINE void raise_miss(const Context &c, ptr missed, int access)
+{
+    if (missed)
+        fault(c, OFFLOAD_FAULT_OUTSIDE, access, c.to_host(missed));
+}
+
 // The context is in the kernel's frame, and the stack grows down from there.
 INLINE void check_stack(const Context &c)
 {

@@ -51,6 +51,12 @@ struct Team {
         return size >= WARP ? ~0U : ((1U << size) - 1) << (threadIdx.x % WARP - lane);
     }
 
+    // How many of a loop's trips fall to this lane.
+    __device__ u64 share(u64 trips) const
+    {
+        return trips > lane ? ((trips - lane - 1) >> (c_ffs(size) - 1)) + 1 : 0;
+    }
+
     __device__ void sync() const
     {
         if (size > WARP)

@@ -38,7 +38,12 @@ public:
         line("u64 iteration;");
         print_variables();
         for (const Loop *loop : variant.team)
-            line(format("u64 trip%d;", loop->id));
+            line(format("%s left%d;",
+                        TYPE_PRECISION(evolution.count(loop).bound->type) > 32 ? "u64" : "u32",
+                        loop->id));
+        for (const Value *value : function.values())
+            if (is_checked_late(value))
+                line(format("ptr missed%d = nullptr;", value->id));
         for (const PrivateCopy &copy : region.privates) {
             line(format("alignas(%u) char %s[%" PRId64 "];", std::max(copy.local->align, 8U),
                         name(copy.local).c_str(), copy.local->size));
@@ -109,6 +114,33 @@ private:
                                 use(access->args[0]).c_str(), bounds->second, bounds->first);
     }
 
+    // A check that may end the thread keeps the loads after it waiting.  So a short-lived loop that
+    // only computes a value notes its misses, and they are raised when it ends.
+    bool is_checked_late(const Value *load)
+    {
+        const Loop *loop = load->block->loop;
+        return load->op == Op::load && interface.bounds_of(load) && load->align >= load->size &&
+               loop && !contains(variant.flat, loop) && loop->children.empty() &&
+               !loop->has_other_exits && evolution.count(loop).known &&
+               all_of(loop->blocks, [](Block *block) {
+                   return !any_of(block->values, [](Value *value) {
+                       return has_effect(value) ||
+                              (value->op == Op::load && is_pointer(value->type));
+                   });
+               });
+    }
+
+    string raise_misses(const Loop *loop)
+    {
+        string code;
+        for (const Block *block : loop->blocks)
+            for (const Value *load : block->values)
+                if (block->loop == loop && is_checked_late(load))
+                    code += format("raise_miss(c, missed%d, %d); ", load->id,
+                                   interface.bounds_of(load)->first);
+        return code;
+    }
+
     string copy_private(const PrivateCopy &copy, const Value *to, const Value *from)
     {
         return format(
@@ -119,6 +151,11 @@ private:
 
     string statement(const Value *value) override
     {
+        if (is_checked_late(value))
+            return format("%s = load_if_inside<%s>(c, %s, arguments.slots + %d, missed%d);",
+                          name(value).c_str(), cuda_type(value->type).c_str(),
+                          use(value->args[0]).c_str(), interface.bounds_of(value)->second,
+                          value->id);
         bool atomic = variant.atomic_on_gpu.count(value) && updates.count(value);
         string plain = atomic ? atomic_update(updates.at(value)) : Printer::statement(value);
         if (!has_teams() || is_in_team_loop(value))
@@ -165,7 +202,8 @@ private:
 
     string enter_team_loop(const Loop *loop)
     {
-        string code = sync_around(loop) + format("trip%d = team.lane; ", loop->id) +
+        string code = sync_around(loop) +
+                      format("left%d = team.share(%s); ", loop->id, trips_of(loop).c_str()) +
                       set_counters(loop, "team.lane");
         for (const Carried &variable : shared[loop])
             if (tree identity = variable.role == Role::combined ? identity_of(variable) : NULL_TREE)
@@ -185,16 +223,35 @@ private:
         return code + sync_around(loop);
     }
 
-    string team_loop_test(const Loop *loop)
+    string trips_of(const Loop *loop)
     {
         const Count &count = evolution.count(loop);
         int64_t step = *evolution.progression(count.counter, loop)->step.as_constant();
         string start = use(loop->initial(count.counter)), bound = use(count.bound);
-        return format("trip%d < count_trips<%s, %d>(%s, %s, %" PRIu64 ")", loop->id,
-                      cuda_type(count.bound->type).c_str(),
-                      count.relation == LE_EXPR || count.relation == GE_EXPR,
-                      (step > 0 ? start : bound).c_str(), (step > 0 ? bound : start).c_str(),
-                      absu_hwi(step));
+        return format(
+            "count_trips<%s, %d>(%s, %s, %" PRIu64 ")", cuda_type(count.bound->type).c_str(),
+            count.relation == LE_EXPR || count.relation == GE_EXPR,
+            (step > 0 ? start : bound).c_str(), (step > 0 ? bound : start).c_str(), absu_hwi(step));
+    }
+
+    // The device compiler turns a signed counter into running addresses only if it cannot wrap.
+    string next_team_trip(const Loop *loop)
+    {
+        enum { SMALL_STEP = 1 << 20 };
+        string code = format("left%d--; ", loop->id);
+        for (Value *phi : loop->header->phis()) {
+            auto counter = evolution.progression(phi, loop);
+            if (!counter || result_holding(phi))
+                continue;
+            auto step = counter->step.as_constant();
+            bool is_plain = is_integer(phi->type) && counter->stages.empty() && step &&
+                            absu_hwi(*step) < SMALL_STEP;
+            code += incoming(phi) + " = " +
+                    (is_plain ? format("%s + %d * i32(team.size)", name(phi).c_str(), (int)*step)
+                              : counter_at(phi, name(phi), counter->step, "team.size")) +
+                    "; ";
+        }
+        return code;
     }
 
     string finish_flat_trip(const Loop *loop)
@@ -216,19 +273,17 @@ private:
     {
         const Loop *loop = to->loop && to->loop->header == to ? to->loop : nullptr;
         bool repeats = loop && loop->contains(from);
-        string code = from->loop && from == from->loop->test && to == from->loop->exit &&
-                              contains(variant.team, from->loop)
-                          ? leave_team_loop(from->loop)
-                          : "";
+        const Loop *left = from->loop;
+        string code;
+        if (left && from == left->test && to == left->exit)
+            code = raise_misses(left) + (contains(variant.team, left) ? leave_team_loop(left) : "");
         code += pass_phis(from, to);
         if (contains(variant.flat, loop) && repeats)
             return code + finish_flat_trip(loop);
         if (contains(variant.flat, loop))
             code += set_counters(loop, format("number%d", loop->id));
         if (contains(variant.team, loop))
-            code += repeats ? format("trip%d += team.size; ", loop->id) +
-                                  set_counters(loop, format("trip%d", loop->id))
-                            : enter_team_loop(loop);
+            code += repeats ? next_team_trip(loop) : enter_team_loop(loop);
         return code + format("goto b%d;", to->id);
     }
 
@@ -238,7 +293,7 @@ private:
         if (contains(variant.flat, loop))
             return jump(block, loop->body);
         if (contains(variant.team, loop))
-            return "if (" + team_loop_test(loop) + ") { " + jump(block, loop->body) + " } else { " +
+            return format("if (left%d) { ", loop->id) + jump(block, loop->body) + " } else { " +
                    jump(block, loop->exit) + " }";
         return Printer::branch(block);
     }

@@ -81,6 +81,7 @@ struct Region {
 Outcome check_constructs(Region &region); // check.cc
 Outcome privatize_arrays(Region &region); // privatize.cc
 Outcome promote_cells(Region &region);    // privatize.cc
+Outcome hoist_bounds(Region &region);     // hoist.cc
 Outcome check_shape(Region &region);      // check.cc
 Outcome find_results(Region &region);     // results.cc
 Outcome check_memory(Region &region);     // independence.cc

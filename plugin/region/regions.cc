@@ -14,8 +14,9 @@ const struct {
 } stages[] = {
     {"constructs", check_constructs}, {"private arrays", privatize_arrays},
     {"cells", promote_cells}, // before the shape: a bound may be one, and the loop would change it
-    {"shape", check_shape},           {"results", find_results},
-    {"memory", check_memory},         {"variants", choose_variants},
+    {"bounds", hoist_bounds},         {"shape", check_shape},
+    {"results", find_results},        {"memory", check_memory},
+    {"variants", choose_variants},
 };
 
 struct HostFunction {

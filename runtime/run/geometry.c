@@ -5,10 +5,11 @@
 
 enum {
     WARP = 32,
-    FULL_GPU = 1 << 18,    /* threads that fill a large GPU */
-    TRIPS_PER_LANE = 4,    /* fewer, and combining the lanes costs more than sharing saves */
-    POINTS_PER_THREAD = 4, /* spreads the cost of a thread's start, once the GPU is full */
-    REDUCING_BLOCKS = 4096 /* the last block combines this many partial results alone */
+    FULL_GPU = 1 << 18,         /* threads that fill a large GPU */
+    TRIPS_PER_LANE = 4,         /* fewer, and combining the lanes costs more than sharing saves */
+    TRIPS_PER_LANE_IF_FULL = 8, /* the same, when sharing only serves to coalesce */
+    POINTS_PER_THREAD = 4,      /* spreads the cost of a thread's start, once the GPU is full */
+    REDUCING_BLOCKS = 4096      /* the last block combines this many partial results alone */
 };
 
 static unsigned choose_lanes(struct ofl_extent_of_run extent)
@@ -16,7 +17,8 @@ static unsigned choose_lanes(struct ofl_extent_of_run extent)
     uint64_t points = extent.trips * extent.width, useful = extent.lane_trips / TRIPS_PER_LANE;
     unsigned lanes = 1;
     while (lanes < WARP && 2 * lanes <= useful &&
-           (extent.lanes_coalesce || points * lanes < FULL_GPU))
+           (points * lanes < FULL_GPU ||
+            (extent.lanes_coalesce && 2 * lanes <= extent.lane_trips / TRIPS_PER_LANE_IF_FULL)))
         lanes *= 2;
     bool whole_block =
         lanes == WARP && useful >= OFFLOAD_BLOCK_THREADS / 2 && points * WARP < FULL_GPU;
