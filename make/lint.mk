@@ -1,0 +1,40 @@
+# `make lint` checks all code, tests too: its format, clang-tidy, and the scripts' linters.
+
+LINT_PACKAGES := clang-format clang-tidy shellcheck mypy
+CODE = $(shell find plugin runtime include testsuite examples -type f -regextype egrep -regex '.*\.(c|h|cc|hh|cu|cuh)')
+SCRIPTS = $(shell grep -rlE '^.!/usr/bin/env $(1)' .ci make testsuite examples)
+
+# Cases are inputs to the compiler, and many are odd or wrong on purpose.  For them clang-tidy looks
+# only for what is never the point of a test.
+CASE_CHECKS := -*,misc-unused-parameters,readability-misleading-indentation,bugprone-suspicious-semicolon
+TIDY := clang-tidy --quiet
+TIDY_C_FLAGS = -std=gnu11 -D_GNU_SOURCE -w -Iinclude -Iruntime -idirafter $(CUDA_HOME)/include \
+    $(shell mpicc --showme:compile 2>/dev/null | sed 's/-I/-isystem /g')
+
+# GCC's headers take clang-tidy far longer than our code does, so it reads a folder at a time.
+PLUGIN_FOLDERS := $(sort $(dir $(PLUGIN_SOURCES)))
+C_FOLDERS := $(sort $(dir $(filter %.c,$(CODE))))
+TIDY_PLUGIN := $(PLUGIN_FOLDERS:%/=tidy-%)
+TIDY_C := $(C_FOLDERS:%/=tidy-%)
+
+.PHONY: lint lint-deps lint-format lint-scripts $(TIDY_PLUGIN) $(TIDY_C)
+lint: lint-format lint-scripts $(TIDY_PLUGIN) $(TIDY_C)
+
+lint-deps:
+	@make/install-packages $(LINT_PACKAGES)
+
+lint-format:
+	@clang-format --dry-run --Werror $(CODE)
+
+lint-scripts:
+	@shellcheck $(call SCRIPTS,bash)
+	@for script in $(call SCRIPTS,python3); do \
+	    mypy --strict --ignore-missing-imports --no-error-summary --cache-dir=$(BUILD)/mypy $$script || exit; done
+
+$(TIDY_PLUGIN): tidy-%:
+	@mkdir -p $(BUILD)/tidy/$*
+	@printf '#include "%s" // NOLINT\n' $(filter $(wildcard $*/*.cc),$(PLUGIN_SOURCES)) > $(BUILD)/tidy/$*/all.cc
+	@$(TIDY) --config-file=.clang-tidy $(BUILD)/tidy/$*/all.cc -- -w -I. $(PLUGIN_FLAGS)
+
+$(TIDY_C): tidy-%:
+	@$(TIDY) $(if $(findstring /cases/,$*),--checks='$(CASE_CHECKS)') $*/*.c -- $(TIDY_C_FLAGS)
