@@ -34,12 +34,13 @@ static void add_library_accesses(Evolution &evolution, Value *call, vector<Acces
 {
     for (size_t k = 0; k < call->args.size(); k++) {
         char effect = call->library->effect(k);
-        if (effect == '-')
+        if (effect == '-' || effect == 'f')
             continue;
-        Poly width = effect == 's'   ? evolution.unknown(call->args[k])
-                     : effect == 'n' ? evolution.at(call->args.back(), call->block)
+        Poly width = effect == 's' || effect == 'S' ? evolution.unknown(call->args[k])
+                     : effect == 'n'                ? evolution.at(call->args.back(), call->block)
                                      : Poly(int_size_in_bytes(item_type(call->node, k)));
         unsigned flags = effect == 'w'   ? OFFLOAD_WRITE
+                         : effect == 'S' ? OFFLOAD_READ | OFFLOAD_WRITE
                          : effect == 'a' ? OFFLOAD_READ | OFFLOAD_WRITE | OFFLOAD_UPDATE |
                                                (width == 8 ? OFFLOAD_POINTERS : 0)
                                          : OFFLOAD_READ;

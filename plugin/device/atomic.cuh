@@ -57,18 +57,33 @@ INLINE void update(Complex<T> *address, Complex<Wide> operand)
     update<Combiner>(&address->im, operand.im);
 }
 
+// Iterations share no plain data, so the builtins ignore their memory order.
 template <class T> INLINE T c_fetch_sub(T *address, u64 amount, int = 0)
 {
     return c_fetch_add(address, -amount);
 }
-template <class T> INLINE T c_add_fetch(T *address, u64 amount, int = 0)
-{
-    return T(c_fetch_add(address, amount) + amount);
-}
-template <class T> INLINE T c_sub_fetch(T *address, u64 amount, int = 0)
-{
-    return c_add_fetch(address, -amount);
-}
+
+#define BITWISE(name, expression)                                                \
+    template <class T> INLINE T c_fetch_##name(T *address, u64 operand, int = 0) \
+    {                                                                            \
+        return change_atomically(address, [=](T old) { return T(expression); }); \
+    }                                                                            \
+    AND_FETCH(name, expression)
+#define AND_FETCH(name, expression)                                                \
+    template <class T> INLINE T c_##name##_fetch(T *address, u64 operand, int = 0) \
+    {                                                                              \
+        T old = c_fetch_##name(address, operand);                                  \
+        return T(expression);                                                      \
+    }
+// clang-format off
+AND_FETCH(add, old + operand)
+AND_FETCH(sub, old - operand)
+BITWISE(and, old & operand)
+BITWISE(or, old | operand)
+BITWISE(xor, old ^ operand)
+BITWISE(nand, ~(old & operand))
+// clang-format on
+
 template <class T> INLINE T c_atomic_load(T *address, int)
 {
     return *(volatile T *)address;
@@ -77,17 +92,38 @@ template <class T> INLINE void c_atomic_store(T *address, u64 value, int)
 {
     *(volatile T *)address = T(value);
 }
-template <class T> INLINE T c_atomic_exchange(T *address, u64 value, int)
+template <class T> INLINE void c_atomic_clear(T *address, int order = 0)
+{
+    c_atomic_store(address, 0, order);
+}
+template <class T> INLINE T c_atomic_exchange(T *address, u64 value, int = 0)
 {
     return change_atomically(address, [=](T) { return T(value); });
+}
+template <class T> INLINE bool c_test_and_set(T *address, int)
+{
+    return c_atomic_exchange(address, 1);
+}
+
+template <class T> INLINE T c_val_compare_and_swap(T *address, u64 expected, u64 desired)
+{
+    return change_atomically(address, [=](T old) { return old == T(expected) ? T(desired) : old; });
+}
+template <class T> INLINE bool c_bool_compare_and_swap(T *address, u64 expected, u64 desired)
+{
+    return c_val_compare_and_swap(address, expected, desired) == T(expected);
 }
 
 template <class T>
 INLINE bool c_atomic_compare_exchange(T *address, T *expected, u64 desired, int, int, int)
 {
-    T wanted = *expected,
-      found = change_atomically(address, [=](T old) { return old == wanted ? T(desired) : old; });
+    T wanted = *expected, found = c_val_compare_and_swap(address, wanted, desired);
     if (found != wanted)
         *expected = found;
     return found == wanted;
+}
+
+INLINE void c_fence(int = 0)
+{
+    __threadfence();
 }

@@ -83,28 +83,103 @@ template <class T> INLINE int c_isnan(T x)
 {
     return x != x;
 }
-template <class T> INLINE int c_finite(T x)
+
+template <class T> INLINE int c_fpclassify(T x)
 {
-    return fabs(x) < T(from_word<float>(0x7f800000));
-}
-template <class T> INLINE int c_isinf(T x)
-{
-    return c_finite(x) || c_isnan(x) ? 0 : x < 0 ? -1 : 1;
+    enum { NOT_A_NUMBER, INFINITE, ZERO, SUBNORMAL, NORMAL }; // as glibc numbers them
+    T least = sizeof x == 4 ? T(0x1p-126) : T(0x1p-1022);
+    return x != x            ? NOT_A_NUMBER
+           : c_isinf(x)      ? INFINITE
+           : x == 0          ? ZERO
+           : fabs(x) < least ? SUBNORMAL
+                             : NORMAL;
 }
 
-INLINE u64 c_strlen(ptr text)
+template <class T> INLINE T c_powi(T base, int exponent)
+{
+    T power = 1;
+    for (u32 bits = absolute(exponent); bits; bits /= 2, base *= base)
+        power *= bits % 2 ? base : 1;
+    return exponent < 0 ? 1 / power : power;
+}
+
+INLINE u64 c_strnlen(ptr text, u64 most)
 {
     u64 length = 0;
-    while (text[length])
+    while (length < most && text[length])
         length++;
     return length;
 }
 
+INLINE u64 c_strlen(ptr text)
+{
+    return c_strnlen(text, ~0ULL);
+}
+
+INLINE int c_strncmp(ptr a, ptr b, u64 most)
+{
+    for (u64 k = 0; k < most; k++)
+        if (a[k] != b[k] || !a[k])
+            return u8(a[k]) - u8(b[k]);
+    return 0;
+}
+
 INLINE int c_strcmp(ptr a, ptr b)
 {
-    while (*a && *a == *b)
-        a++, b++;
-    return u8(*a) - u8(*b);
+    return c_strncmp(a, b, ~0ULL);
+}
+
+// A search that fails returns nullptr here, which is not the device's form of the host's null.
+INLINE ptr or_null(const Context &c, ptr found)
+{
+    return found ? found : c.to_device(0);
+}
+
+INLINE ptr c_memchr(ptr bytes, int wanted, u64 size)
+{
+    for (u64 k = 0; k < size; k++)
+        if (bytes[k] == char(wanted))
+            return bytes + k;
+    return nullptr;
+}
+
+INLINE ptr c_strchr(ptr text, int wanted)
+{
+    return c_memchr(text, wanted, c_strlen(text) + 1);
+}
+
+INLINE ptr c_strrchr(ptr text, int wanted)
+{
+    for (u64 k = c_strlen(text) + 1; k-- > 0;)
+        if (text[k] == char(wanted))
+            return text + k;
+    return nullptr;
+}
+
+INLINE ptr c_strstr(ptr text, ptr part)
+{
+    for (u64 length = c_strlen(part); c_strncmp(text, part, length) != 0; text++)
+        if (!*text)
+            return nullptr;
+    return text;
+}
+
+INLINE ptr c_strncpy(ptr to, ptr from, u64 size)
+{
+    for (u64 k = 0, length = c_strnlen(from, size); k < size; k++)
+        to[k] = k < length ? from[k] : 0;
+    return to;
+}
+
+INLINE ptr c_strcpy(ptr to, ptr from)
+{
+    return c_strncpy(to, from, c_strlen(from) + 1);
+}
+
+INLINE ptr c_strcat(ptr to, ptr from)
+{
+    c_strcpy(to + c_strlen(to), from);
+    return to;
 }
 
 INLINE int c_memcmp(ptr a, ptr b, u64 size)

@@ -219,6 +219,7 @@ string Printer::expression(const Value *value)
         return (is_pointer(value->type) ? "c.to_device(" : "(") +
                memory_access("load", value, value->type) + "))";
     case Op::library:
+        return is_pointer(value->type) ? "or_null(c, " + call(value) + ")" : call(value);
     case Op::call:
         return call(value);
     default:

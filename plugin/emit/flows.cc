@@ -46,8 +46,10 @@ int Summary::node_of(Value *pointer)
     if (nodes.count(pointer))
         return nodes[pointer];
     int node = nodes[pointer] = node_count++;
-    if (pointer->op == Op::load ||
-        (pointer->op == Op::library && !pointer->library->effects.empty()))
+    bool is_library = pointer->op == Op::library && !pointer->library->effects.empty();
+    if (is_library && is_pointer(pointer->type)) // strchr and its like point into their argument
+        flow_into(node, pointer, pointer->args[0], OFFLOAD_FLOW_MOVE, 1);
+    else if (is_library || pointer->op == Op::load)
         flow_into(node, pointer, pointer->args[0], OFFLOAD_FLOW_LOAD);
     for (size_t k = 0; pointer->op < Op::load && k < pointer->args.size(); k++) {
         Value *from = pointer->args[k];
@@ -94,16 +96,20 @@ void Summary::add_escapes(Function &function)
         if (value->op == Op::output && !outer)
             flow_into(0, value, value->args[0], OFFLOAD_FLOW_MOVE);
         bool copies = value->op == Op::copy && value->moves_pointers;
-        bool stores =
-            value->op == Op::store ||
-            (value->op == Op::library && value->library->writes() && value->args.size() > 1);
-        if (!copies && !(stores && (is_pointer(value->args[1]->type) ||
-                                    (makes_pointers && may_be_pointer(value->args[1])))))
-            continue;
-        int node = node_count++;
-        flow_into(node, value, value->args[1], copies ? OFFLOAD_FLOW_LOAD : OFFLOAD_FLOW_MOVE,
-                  copies ? 8 : 0);
-        flows.push_back({OFFLOAD_FLOW_STORE, node, node, 0, 0, 0});
+        for (size_t k = 1; k < value->args.size(); k++) {
+            Value *item = value->args[k];
+            bool stores = value->op == Op::store ||
+                          (value->op == Op::library && value->library->effect(0) == 'a' &&
+                           value->library->effect(k) == '-');
+            if (copies ? k != 1
+                       : !stores ||
+                             !(is_pointer(item->type) || (makes_pointers && may_be_pointer(item))))
+                continue;
+            int node = node_count++;
+            flow_into(node, value, item, copies ? OFFLOAD_FLOW_LOAD : OFFLOAD_FLOW_MOVE,
+                      copies ? 8 : 0);
+            flows.push_back({OFFLOAD_FLOW_STORE, node, node, 0, 0, 0});
+        }
     }
 }
 

@@ -177,6 +177,8 @@ private:
                 for (tree variable = BIND_EXPR_VARS(*part); variable;
                      variable = DECL_CHAIN(variable))
                     record.variables.insert(DECL_UID(variable));
+            if (TREE_CODE(*part) == TARGET_EXPR) // a temporary, as operations on _Atomic have
+                record.variables.insert(DECL_UID(TARGET_EXPR_SLOT(*part)));
             return true;
         });
         loops.push_back(record);

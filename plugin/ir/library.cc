@@ -23,9 +23,15 @@ static std::map<string, LibraryFunction> make_table()
     };
 #define MATH(name, effects) add(#name, #name, effects, {"", "f"}, true);
 #define OWN_MATH(name, effects) add(#name, "c_" #name, effects, {"", "f"}, false);
+#define ALIAS(name, other) add(#name, #other, "", {"", "f"}, true);
 #define OWN(name, device_name, effects) add(#name, "c_" device_name, effects, {""}, false);
 #define ATOMIC(name, device_name, effects) \
     add(#name, "c_" device_name, effects, {"_1", "_2", "_4", "_8"}, false);
+#define FETCH(op)                                    \
+    ATOMIC(__atomic_fetch_##op, "fetch_" #op, "a")   \
+    ATOMIC(__sync_fetch_and_##op, "fetch_" #op, "a") \
+    ATOMIC(__atomic_##op##_fetch, #op "_fetch", "a") \
+    ATOMIC(__sync_##op##_and_fetch, #op "_fetch", "a")
 #include "ir/library.def"
     return table;
 }

@@ -9,11 +9,13 @@ namespace offload {
 struct LibraryFunction {
     string device_name;
     // One letter for each argument, as far as there are pointers:
-    //   -  a number           s  reads a string     n  reads as many bytes as the last argument
-    //   says r  reads one item     w  writes one item    a  updates one item atomically
+    //   -  a number           s  reads a string      n  reads at most as many bytes as the last
+    //   r  reads one item     S  changes a string       argument says
+    //   w  writes one item    a  updates one item atomically
+    // The letter f alone is a fence, which touches nothing but stays where it is.
     string effects;
 
-    bool writes() const { return effects.find_first_of("wa") != string::npos; }
+    bool writes() const { return effects.find_first_of("Swaf") != string::npos; }
     char effect(size_t argument) const
     {
         return argument < effects.size() ? effects[argument] : '-';

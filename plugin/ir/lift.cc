@@ -160,6 +160,11 @@ Value *Lifter::operand(tree node)
 {
     if (TREE_CODE(node) == SSA_NAME && frame->names.count(node))
         return frame->names[node];
+    if ((TREE_CODE(node) == REALPART_EXPR || TREE_CODE(node) == IMAGPART_EXPR) &&
+        frame->checked.count(TREE_OPERAND(node, 0))) {
+        auto [result, overflowed] = frame->checked[TREE_OPERAND(node, 0)];
+        return TREE_CODE(node) == REALPART_EXPR ? result : overflowed;
+    }
     if (!scalar_type(TREE_TYPE(node)))
         return opaque(NULL_TREE, describe_type(TREE_TYPE(node)));
     if (TREE_CODE(node) == SSA_NAME)

@@ -13,6 +13,15 @@ bool starts_with(const string &text, const char *prefix)
     return text.rfind(prefix, 0) == 0;
 }
 
+// What GCC puts around an operation on an _Atomic double.  Regions keep no exception flags.
+bool touches_only_fp_flags(const string &name)
+{
+    static const std::set<string> names = {"ia32_fnstenv",          "ia32_fldenv",  "ia32_fnstsw",
+                                           "ia32_fnclex",           "ia32_stmxcsr", "ia32_ldmxcsr",
+                                           "__atomic_feraiseexcept"};
+    return names.count(name);
+}
+
 vector<tree> parameter_types(gcall *statement, tree callee)
 {
     vector<tree> types;
@@ -69,6 +78,12 @@ void Lifter::internal_call(gcall *statement)
                                                             : MULT_EXPR,
                               arg(0), arg(1)));
         break;
+    case IFN_ADD_OVERFLOW:
+    case IFN_SUB_OVERFLOW:
+    case IFN_MUL_OVERFLOW:
+        if (checked_arithmetic(statement))
+            break;
+        gcc_fallthrough();
     default:
         Value *value = opaque(target ? TREE_TYPE(target) : NULL_TREE,
                               "the built-in operation " + quoted(internal_fn_name(code)),
@@ -94,7 +109,7 @@ bool Lifter::intrinsic(gcall *statement, const string &name)
         define(target, emit(Op::unary, arg(0)->type, {arg(0)}, ABS_EXPR));
     } else if (name == "expect" || name == "expect_with_probability" || name == "assume_aligned") {
         define(target, arg(0));
-    } else if (name == "constant_p") {
+    } else if (name == "constant_p" || touches_only_fp_flags(name)) {
         define(target, size(0));
     } else if (name == "object_size" || name == "dynamic_object_size") {
         define(target, size(-1));
@@ -105,7 +120,8 @@ bool Lifter::intrinsic(gcall *statement, const string &name)
     } else if (name == "abort" || name == "trap") {
         emit(Op::fault, NULL_TREE, {})->number = OFFLOAD_FAULT_ABORT;
     } else {
-        return name == "unreachable" || name == "prefetch" || starts_with(name, "__ubsan_");
+        return name == "unreachable" || name == "prefetch" || name == "__atomic_signal_fence" ||
+               starts_with(name, "__ubsan_");
     }
     return true;
 }
@@ -120,6 +136,9 @@ void Lifter::library_call(gcall *statement, const LibraryFunction *library)
             define(target, opaque(NULL_TREE, args.back()->problem, library->writes()));
             return;
         }
+        // GIMPLE passes what is narrower than an int as an int.
+        if (tree type = type_argument_type(gimple_call_fntype(statement), k + 1); is_integer(type))
+            args.back() = convert(args.back(), scalar_type(type));
     }
     Value *value = emit(Op::library, scalar_type(gimple_call_return_type(statement)), args);
     value->library = library;

@@ -13,6 +13,7 @@ struct Activation {
     std::set<basic_block> members = {}; // the blocks that are lifted
     std::map<tree, Value *> names = {}; // SSA names, and register parameters
     std::map<tree, Value *> locals = {};
+    std::map<tree, std::pair<Value *, Value *>> checked = {}; // a result, and whether it overflowed
     Block *after = nullptr;          // where returns, or exits of the loop, lead
     vector<Value *> returned = {};   // one for each predecessor of `after`
     Value *result_address = nullptr; // for an aggregate
@@ -77,6 +78,9 @@ private:
     // lift_host.cc
     void host_access(tree reference, bool write, tree result);
     void host_statement(gimple *statement);
+
+    // lift_overflow.cc
+    bool checked_arithmetic(gcall *statement);
 
     // lift_call.cc
     void call(gcall *statement);
