@@ -8,6 +8,15 @@
 
 #include <stddef.h>
 
+/* On the declaration of a function that is built without the plugin: it touches only what its
+ * arguments point to, up to the end of each allocation, so other data may stay on the device.
+ * It only reads through a pointer to const.  GCC's access attribute can give sizes. */
+#ifdef __OFFLOAD__
+#define OFFLOAD_ARGUMENTS_ONLY __attribute__((offload_arguments_only))
+#else
+#define OFFLOAD_ARGUMENTS_ONLY
+#endif
+
 #if defined __OFFLOAD__ || defined OFFLOAD_LINKED
 
 /* Starts the device and the CPU threads now, rather than at the first region that wants them. */

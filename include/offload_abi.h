@@ -56,7 +56,8 @@ enum offload_access_flags {
     OFFLOAD_CALLEES = 128,   /* stands for all that the called functions read, or write */
     OFFLOAD_INDIRECT = 1024, /* the offset comes from data, and stays in the base's allocation */
     OFFLOAD_ONWARD = 256,    /* guards only: from the address to the end of its allocation */
-    OFFLOAD_STRING = 512     /* guards only: up to the first zero byte */
+    OFFLOAD_STRING = 512,    /* guards only: up to the first zero byte */
+    OFFLOAD_VECTOR = 2048    /* guards only: what an array of `size` struct iovec describes */
 };
 
 struct offload_axis {
@@ -281,6 +282,9 @@ void offload_v1_touch(const void *address, size_t size, unsigned flags, const ch
 /* In place of memmove and memset.  They return 0 if the caller must still make the call. */
 int offload_v1_copy(void *to, const void *from, size_t size, const char *site);
 int offload_v1_fill(void *to, int byte, size_t size, const char *site);
+/* The C library is about to use a stream, or to format the arguments in a va_list. */
+void offload_v1_stream(void *stream, const char *site);
+void offload_v1_format(const char *format, void *arguments, const char *site);
 
 /* `callee` is about to be called, or with null, control passes to code without guards. */
 void offload_v1_call(const void *callee, const char *site);
@@ -288,9 +292,13 @@ void offload_v1_call(const void *callee, const char *site);
 void offload_v1_synchronize(const char *site);
 /* A clock is about to be read. */
 void offload_v1_wait(void);
+/* main is about to return to this address, or with null, exit is about to be called. */
+void offload_v1_exit(const void *return_address, const char *site);
 
 /* These bytes are dead, or new. */
 void offload_v1_forget(const void *address, size_t size);
+/* These pages are about to be unmapped, or have just been mapped. */
+void offload_v1_remap(const void *address, size_t size);
 /* This heap block is about to be freed; `keep` if its contents are still wanted, as by realloc. */
 void offload_v1_release_block(void *block, int keep, const char *site);
 /* A stack object's life begins.  A cut ends the lives of all that began after `depth` was read. */

@@ -100,7 +100,9 @@ __attribute__((visibility("default"))) int plugin_init(plugin_name_args *info,
     if (!register_front_end(info->base_name))
         return 1;
     register_runtime_roots(info->base_name);
+    register_promise(info->base_name);
     add_pass(info->base_name, "offload-regions", compile_regions, "build_ssa_passes");
+    add_pass(info->base_name, "offload-helpers", inline_helpers_early, "offload-regions");
     add_pass(info->base_name, "offload-guards", guard_host_code, "opt_local_passes");
     return 0;
 }

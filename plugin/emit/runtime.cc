@@ -14,7 +14,8 @@ const struct {
     {"update", "vpiiiu"}, {"prepare", "ipp"},        {"touch", "vpuip"},     {"copy", "ippup"},
     {"fill", "ipiup"},    {"call", "vpp"},           {"synchronize", "vp"},  {"wait", "v"},
     {"forget", "vpu"},    {"release_block", "vpip"}, {"stack_enter", "vpu"}, {"stack_depth", "u"},
-    {"stack_cut", "vu"},  {"resident", "i"},         {"callee", "p"},
+    {"stack_cut", "vu"},  {"stream", "vpp"},         {"format", "vppp"},     {"exit", "vpp"},
+    {"remap", "vpu"},     {"resident", "i"},         {"callee", "p"},
 };
 
 tree decls[(int)Entry::count];

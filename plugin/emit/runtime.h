@@ -24,6 +24,10 @@ enum class Entry {
     stack_enter,
     stack_depth,
     stack_cut,
+    stream,
+    format,
+    exit,
+    remap,
     resident,
     callee, // the thread-local variables
     count

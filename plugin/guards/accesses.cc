@@ -3,15 +3,18 @@
 //     if (offload_v1_resident) offload_v1_touch(&a[i], 8, OFFLOAD_READ, "file.c:12");
 //     x = a[i];
 #include "guards/guards.h"
+#include "ir/library.h"
 #include "ir/lift.h"
 
 namespace offload {
 
 tree site_literal(const gimple *statement)
 {
+    tree callee = is_gimple_call(statement) ? gimple_call_fndecl(statement) : NULL_TREE;
     return string_literal(site_of(gimple_has_location(statement)
                                       ? gimple_location(statement)
-                                      : DECL_SOURCE_LOCATION(current_function_decl)));
+                                      : DECL_SOURCE_LOCATION(current_function_decl)) +
+                          (callee ? " (" + library_name(callee) + ")" : ""));
 }
 
 void touch(Builder &builder, tree address, tree size, unsigned flags, tree site)
@@ -61,16 +64,28 @@ static void guard_call_operands(HostCode &code, gcall *call)
                     OFFLOAD_WRITE | OFFLOAD_CERTAIN);
 }
 
+// An empty template, as in a compiler barrier, touches nothing.
+bool is_opaque_asm(const gimple *statement)
+{
+    auto *assembly = dyn_cast<const gasm *>(statement);
+    return assembly && gimple_vuse(statement) && *gimple_asm_string(assembly);
+}
+
+bool may_synchronize(const gimple *statement)
+{
+    return gimple_code(statement) == GIMPLE_ASM
+               ? gimple_vuse(statement) != NULL_TREE
+               : gimple_has_volatile_ops(statement) && !gimple_clobber_p(statement);
+}
+
 void guard_accesses(HostCode &code, gimple *statement)
 {
     if (gimple_clobber_p(statement) || !gimple_vuse(statement))
         return;
-    if (gimple_code(statement) == GIMPLE_ASM) {
+    if (is_opaque_asm(statement))
         Builder::before(statement).if_resident().call(Entry::call,
                                                       {null_pointer_node, site_literal(statement)});
-        return;
-    }
-    if (gimple_has_volatile_ops(statement))
+    else if (may_synchronize(statement))
         Builder::before(statement).if_resident().call(Entry::synchronize,
                                                       {site_literal(statement)});
     if (auto *call = dyn_cast<gcall *>(statement)) {

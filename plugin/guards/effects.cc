@@ -20,7 +20,7 @@ Effects parse(const string &text)
 {
     Effects effects;
     for (const string &word : words_of(text)) {
-        Effect effect = {word[0], word.size() > 1 ? word[1] - '0' : OFFLOAD_NONE, {}};
+        Effect effect = {word[0], ISDIGIT(word[1]) ? word[1] - '0' : OFFLOAD_NONE, {}};
         for (size_t at = 3; at < word.size(); at += 2)
             effect.factors.push_back(word[at] - '0');
         effects.list.push_back(effect);
@@ -52,10 +52,9 @@ Effects derive(tree function, const string &name)
                 effects.list.push_back({'w', (int)k, {}});
         return effects;
     }
-    // What is left of the builtins that take no pointer: long double math, <fenv.h>, and the ends
-    // of the program.
-    bool harmless = name != "exit" && name != "_exit" && name != "_Exit" && name != "abort" &&
-                    name != "fork" && name.rfind("GOMP_", 0) != 0;
+    // What is left of the builtins that take no pointer: long double math and <fenv.h>.
+    bool harmless = name != "abort" && name != "fork" && name.rfind("GOMP_", 0) != 0 &&
+                    name.rfind("GOACC_", 0) != 0;
     for (tree parameter = TYPE_ARG_TYPES(TREE_TYPE(function)); parameter;
          parameter = TREE_CHAIN(parameter))
         harmless &= !POINTER_TYPE_P(TREE_VALUE(parameter));
@@ -63,23 +62,42 @@ Effects derive(tree function, const string &name)
                                                                                            : "x");
 }
 
-} // namespace
+// The name that the linker sees, which headers redirect, less what marks a standard's variant.
+string symbol_of(tree function)
+{
+    string name = name_of(function);
+    if (DECL_ASSEMBLER_NAME_SET_P(function) &&
+        *IDENTIFIER_POINTER(DECL_ASSEMBLER_NAME(function)) == '*')
+        name = IDENTIFIER_POINTER(DECL_ASSEMBLER_NAME(function)) + 1;
+    for (const char *prefix : {"__builtin_", "__isoc99_", "__isoc23_"})
+        if (name.rfind(prefix, 0) == 0)
+            name.erase(0, strlen(prefix));
+    return name;
+}
 
-const Effects *effects_of(tree function)
+std::optional<Effects> library_effects(tree function)
 {
     static std::map<string, Effects> table = make_table();
-    string name = library_name(function);
-    if (!is_system_function(function) &&
-        !(DECL_EXTERNAL(function) &&
-          (name.rfind("offload_", 0) == 0 || name.rfind("MPI_", 0) == 0)))
-        return nullptr;
-    if (table.count("__" + name + "_chk") && name_of(function).find("_chk") != string::npos)
-        name = "__" + name + "_chk";
+    string name = symbol_of(function);
+    if (!is_system_function(function) && name.rfind("offload_", 0) != 0 &&
+        name.rfind("MPI_", 0) != 0)
+        return {};
     if (!table.count(name))
         table[name] = derive(function, name);
-    const Effects &effects = table[name];
-    return any_of(effects.list, [](const Effect &effect) { return effect.kind == 'x'; }) ? nullptr
-                                                                                         : &effects;
+    if (any_of(table[name].list, [](const Effect &effect) { return effect.kind == 'x'; }))
+        return {};
+    return table[name];
+}
+
+} // namespace
+
+std::optional<Effects> effects_of(const gcall *call)
+{
+    tree function = gimple_call_fndecl(call);
+    if (!function || !DECL_EXTERNAL(function))
+        return {};
+    std::optional<Effects> known = library_effects(function);
+    return known ? known : promised_effects(call);
 }
 
 bool may_run_on_device(const gcall *call)

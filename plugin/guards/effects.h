@@ -11,6 +11,7 @@ struct Effect {
     char kind;
     int argument;        // the pointer
     vector<int> factors; // the arguments whose product is the size
+    int64_t unit = 0;    // if not 0, one more factor
 };
 
 struct Effects {
@@ -22,8 +23,13 @@ struct Effects {
     }
 };
 
-// Null if the function is not known.
-const Effects *effects_of(tree function);
+// Nothing if the callee's are not known.
+std::optional<Effects> effects_of(const gcall *call);
+
+// promise.cc: the attribute with which a program says that a function touches only what its
+// arguments point to, and the effects that follow for a call.
+void register_promise(const char *plugin);
+std::optional<Effects> promised_effects(const gcall *call);
 
 // For memcpy and memset: whether the size may be large enough for the device to do it.
 bool may_run_on_device(const gcall *call);

@@ -1,9 +1,8 @@
 // Guards the entry and exit of a function that may launch.
 //
-//     trusted = offload_v1_callee == f;  offload_v1_callee = 0;     // if it has unknown callers
+//     trusted = offload_v1_callee == f;  offload_v1_callee = 0;    // if it has unknown callers
 //     depth = offload_v1_stack_depth();
-//     offload_v1_stack_enter(array, sizeof array);                  // for each whose address
-//     escapes
+//     offload_v1_stack_enter(array, sizeof array);                 // if its address escapes
 //     ...
 //     offload_v1_stack_cut(depth);
 //     if (offload_v1_resident) offload_v1_forget(&scalar, sizeof scalar);
@@ -119,6 +118,18 @@ void cut_at_setjmp(const vector<gimple *> &statements)
     }
 }
 
+void return_to_unguarded(Builder builder, tree function)
+{
+    tree site = string_literal(site_of(DECL_SOURCE_LOCATION(function)) + " (return from " +
+                               name_of(function) + ")");
+    if (MAIN_NAME_P(DECL_NAME(function)) && TREE_PUBLIC(function))
+        builder.call(Entry::exit, {build_call_expr(builtin_decl_explicit(BUILT_IN_RETURN_ADDRESS),
+                                                   1, build_zero_cst(unsigned_type_node)),
+                                   site});
+    else
+        builder.call(Entry::call, {null_pointer_node, site});
+}
+
 } // namespace
 
 void guard_frame(HostCode &code, const vector<gimple *> &statements)
@@ -151,12 +162,11 @@ void guard_frame(HostCode &code, const vector<gimple *> &statements)
                 exit.if_resident().call(Entry::forget,
                                         {build_fold_addr_expr(local), DECL_SIZE_UNIT(local)});
         if (caller)
-            exit.if_resident()
-                .unless_equal(caller, fold_convert(ptr_type_node, build_fold_addr_expr(code.decl)),
-                              Builder::Odds::even)
-                .call(Entry::call, {null_pointer_node,
-                                    string_literal(site_of(DECL_SOURCE_LOCATION(code.decl)) +
-                                                   " (return from " + name_of(code.decl) + ")")});
+            return_to_unguarded(exit.if_resident().unless_equal(
+                                    caller,
+                                    fold_convert(ptr_type_node, build_fold_addr_expr(code.decl)),
+                                    Builder::Odds::even),
+                                code.decl);
     }
     keep_alive(locals, statements);
 }

@@ -4,10 +4,14 @@
 #define OFFLOAD_GUARDS_H
 
 #include "emit/edit.h"
+#include "guards/effects.h"
 
 namespace offload {
 
-// The pass.
+// A pass before early optimisation, in helpers.cc.
+void inline_helpers_early();
+
+// The pass after it.
 void guard_host_code();
 
 // ---- Within guards/ ----
@@ -27,8 +31,17 @@ void find_launching_functions();
 bool function_may_launch(tree function);
 bool call_may_launch(const gcall *call);
 
+// Whether calls are sure to reach the body that this file guards.
+bool is_defined_here(tree function);
+
 // Whether code without guards may call the function.
 bool has_unknown_callers(tree function);
+
+// helpers.cc
+void restore_inline_limits();
+
+// promotion.cc
+void report_promotion();
 
 // loops.cc
 void guard_loops(HostCode &code, Data &data);
@@ -37,9 +50,14 @@ void guard_loops(HostCode &code, Data &data);
 void guard_accesses(HostCode &code, gimple *statement);
 void touch(Builder &builder, tree address, tree size, unsigned flags, tree site);
 tree site_literal(const gimple *statement);
+bool is_opaque_asm(const gimple *statement);
+bool may_synchronize(const gimple *statement);
 
 // calls.cc
 void guard_call(HostCode &code, gcall *call);
+
+// library_calls.cc
+void guard_known_call(HostCode &code, gcall *call, const Effects &effects);
 
 // frames.cc.  `statements` are the function's own, from before any guard was added.
 void guard_frame(HostCode &code, const vector<gimple *> &statements);

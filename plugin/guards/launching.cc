@@ -16,29 +16,36 @@ bool function_may_launch(tree function)
     return launching.count(function);
 }
 
+bool is_defined_here(tree function)
+{
+    return has_body(function) && !DECL_EXTERNAL(function) && decl_binds_to_current_def_p(function);
+}
+
 bool has_unknown_callers(tree function)
 {
     cgraph_node *node = cgraph_node::get(function);
     return TREE_PUBLIC(function) || node->address_taken || node->force_output ||
            node->has_aliases_p() || DECL_STATIC_CONSTRUCTOR(function) ||
-           DECL_STATIC_DESTRUCTOR(function);
+           DECL_STATIC_DESTRUCTOR(function) ||
+           (flags_from_decl_or_type(function) & (ECF_CONST | ECF_PURE));
 }
 
 bool call_may_launch(const gcall *call)
 {
-    if (gimple_call_internal_p(call))
+    // GCC assumes that a pure or const callee leaves offload_v1_resident alone, so it is made to
+    // give everything up on returning.
+    if (gimple_call_internal_p(call) || (gimple_call_flags(call) & (ECF_CONST | ECF_PURE)))
         return false;
     tree callee = gimple_call_fndecl(call);
     if (!callee)
         return true;
     if (is_runtime_function(callee))
         return callee == runtime_decl(Entry::run);
-    if (const Effects *effects = effects_of(callee))
+    if (auto effects = effects_of(call))
         return effects->has_device_form() && may_run_on_device(call);
     if (is_system_function(callee))
         return false;
-    return !has_body(callee) || DECL_EXTERNAL(callee) || !decl_binds_to_current_def_p(callee) ||
-           function_may_launch(callee);
+    return !is_defined_here(callee) || function_may_launch(callee);
 }
 
 void find_launching_functions()

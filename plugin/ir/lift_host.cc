@@ -63,6 +63,9 @@ void Lifter::host_statement(gimple *statement)
         host_access(gimple_assign_rhs1(statement), false, to_register ? target : NULL_TREE);
     if (is_gimple_assign(statement) && gimple_store_p(statement))
         host_access(target, true, NULL_TREE);
+    // Another thread may be told to look at what the loop has not overwritten yet.
+    if (is_gimple_assign(statement) && gimple_has_volatile_ops(statement))
+        opaque(NULL_TREE, "a volatile access", false)->reads_memory = true;
     if (!is_gimple_assign(statement) && gimple_vuse(statement)) {
         // The math library sets errno, which no address depends on.
         tree callee = is_gimple_call(statement) ? gimple_call_fndecl(statement) : NULL_TREE;

@@ -1,26 +1,13 @@
-/* Single host accesses.  The first few after a region move just their own bytes.  If misses go
- * on, the host is working through the data, and each takes a larger window. */
+/* Single host accesses, and the block operations that the device can do in the host's place. */
 #include "coherence/access.h"
 
 #include "memory/units.h"
 
-enum {
-    EXACT_READS = 3,     /* misses before fetches widen */
-    EXACT_WRITES = 4096, /* a write miss costs only a map update, and widening costs an upload */
-    FIRST_WINDOW_BITS = 8,
-    LAST_WINDOW_BITS = 26
-};
+/* Write misses before they widen.  One costs only a map update, and widening costs an upload. */
+enum { EXACT_WRITES = 4096 };
 
 /* Below this, doing it on the host and uploading later costs no more than a call to the driver. */
 #define SMALLEST_ON_DEVICE OFL_KIB
-
-static bool is_known_clear(const struct ofl_space *space, struct ofl_range range, bool write)
-{
-    for (int k = 0; k < OFL_CLEAR_RANGES; k++)
-        if (ofl_contains(space->clear[write][k], range))
-            return true;
-    return false;
-}
 
 /* The longest range around `at` that has one value in the map. */
 static struct ofl_span neighbourhood(const struct ofl_map *map, uintptr_t at)
@@ -39,8 +26,9 @@ static struct ofl_span neighbourhood(const struct ofl_map *map, uintptr_t at)
 /* Whether the access needs no action.  If so, remembers how far that holds. */
 static bool is_clear(struct ofl_space *space, struct ofl_range range, bool write)
 {
-    if (is_known_clear(space, range, write))
+    if (ofl_is_known_clear(space, range, write))
         return true;
+    int resident = offload_v1_resident;
     offload_v1_resident = 0;
     pthread_mutex_lock(&space->lock);
     struct ofl_span around = neighbourhood(&space->states, range.lo);
@@ -53,7 +41,7 @@ static bool is_clear(struct ofl_space *space, struct ofl_range range, bool write
     if (clear)
         space->clear[write][space->clear_turn++ % OFL_CLEAR_RANGES] = around.range;
     pthread_mutex_unlock(&space->lock);
-    offload_v1_resident = 1;
+    offload_v1_resident = resident;
     return clear;
 }
 
@@ -62,12 +50,14 @@ bool ofl_is_untouched(struct ofl_range range)
     return is_clear(ofl_own_space, range, true);
 }
 
-static struct ofl_range window(struct ofl_range range, unsigned misses, unsigned exact)
+static void fetch(struct ofl_space *space, struct ofl_range range)
 {
-    if (misses < exact)
-        return range;
-    uint64_t bits = ofl_min(FIRST_WINDOW_BITS + 2 * (uint64_t)(misses - exact), LAST_WINDOW_BITS);
-    return ofl_widen(range, (size_t)1 << bits);
+    struct ofl_range ranges[OFL_PROBES];
+    struct ofl_use reads[OFL_PROBES];
+    size_t count = ofl_plan_fetch(&space->misses, range, ranges);
+    for (size_t k = 0; k < count; k++)
+        reads[k] = (struct ofl_use){.range = ranges[k], .flags = OFL_USE_READ};
+    ofl_host_acquire(space, &(ofl_uses){reads, count, count});
 }
 
 void ofl_touch(struct ofl_range range, unsigned use_flags, const char *site)
@@ -79,10 +69,12 @@ void ofl_touch(struct ofl_range range, unsigned use_flags, const char *site)
     struct ofl_space *space = ofl_enter_space(site);
     bool overwrites = (use_flags & OFL_USE_EXACT) && !(use_flags & OFL_USE_READ);
     if (!overwrites && ofl_map_any(&space->states, range, OFL_DIRTY))
-        ofl_host_acquire_range(space, window(range, space->misses[0]++, EXACT_READS), OFL_USE_READ);
+        fetch(space, range);
     if (write && ofl_map_any(&space->states, range, OFL_RESIDENT) &&
-        space->misses[1]++ >= EXACT_WRITES)
-        ofl_host_acquire_range(space, window(range, space->misses[1], EXACT_WRITES), OFL_USE_WRITE);
+        space->misses.writes++ >= EXACT_WRITES)
+        ofl_host_acquire_range(
+            space, ofl_window(range, 2 * (uint64_t)(space->misses.writes - EXACT_WRITES)),
+            OFL_USE_WRITE);
     ofl_host_acquire_range(space, range, use_flags);
     ofl_leave_space(space);
 }

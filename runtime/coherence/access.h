@@ -4,6 +4,16 @@
 
 #include "coherence/coherence.h"
 
+/* Whether an earlier look found that such an access needs no action. */
+static inline bool ofl_is_known_clear(const struct ofl_space *space, struct ofl_range range,
+                                      bool write)
+{
+    for (int k = 0; k < OFL_CLEAR_RANGES; k++)
+        if (ofl_contains(space->clear[write][k], range))
+            return true;
+    return false;
+}
+
 /* Makes the host ready for one use.  Quick when the neighbourhood was found clear before. */
 void ofl_touch(struct ofl_range range, unsigned use_flags, const char *site);
 

@@ -144,7 +144,7 @@ static void mark_dirty(struct ofl_space *space, const struct ofl_use *use)
 void ofl_device_commit(struct ofl_space *space, const ofl_uses *uses)
 {
     space->kernels_running = true;
-    space->misses[0] = space->misses[1] = 0;
+    ofl_restart_misses(&space->misses);
     for (size_t k = 0; k < uses->count; k++)
         if (uses->items[k].flags & OFL_USE_WRITE)
             mark_dirty(space, &uses->items[k]);

@@ -11,6 +11,7 @@
 
 #include "base/map.h"
 #include "base/shadow.h"
+#include "coherence/misses.h"
 #include "coherence/rates.h"
 
 #define OFL_SLICE OFL_MIB         /* one staging buffer: large enough to hide the cost of a call */
@@ -60,7 +61,8 @@ struct ofl_space {
 
     /* access.c: the owner reads `clear` without the lock, and only the owner writes it */
     struct ofl_range clear[2][OFL_CLEAR_RANGES]; /* needs no action to read [0], or write [1] */
-    unsigned clear_turn, misses[2];
+    unsigned clear_turn;
+    struct ofl_misses misses;
 };
 
 /* This thread's space, or null if it has none yet. */

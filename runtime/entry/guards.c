@@ -2,10 +2,13 @@
  */
 #include "entry/export.h"
 
+#include <errno.h>
 #include <malloc.h>
-#include <string.h>
+#include <stdio.h>
 
 #include "coherence/access.h"
+#include "entry/library.h"
+#include "memory/exits.h"
 #include "memory/files.h"
 #include "memory/heap.h"
 #include "memory/mappings.h"
@@ -23,31 +26,14 @@ int offload_v1_prepare(const struct offload_loop *loop, const uint64_t *slots)
     return prepared;
 }
 
-/* Fetches a little at a time, so as not to pass the end of the string by much. */
-static void touch_string(const char *text, size_t limit, const char *site)
-{
-    enum { STEP = 64 };
-    for (size_t at = 0, size; at < limit && offload_v1_resident; at += size) {
-        size = ofl_min(STEP - (uintptr_t)(text + at) % STEP, limit - at);
-        ofl_touch(ofl_range_at(text + at, size), OFL_USE_READ, site);
-        if (strnlen(text + at, size) < size)
-            break;
-    }
-}
-
 void offload_v1_touch(const void *address, size_t size, unsigned flags, const char *site)
 {
     struct ofl_range range = ofl_range_at(address, size);
-    struct ofl_unit unit;
-    if (!address)
-        return;
-    if (flags & OFFLOAD_STRING) {
-        touch_string(address, size, site);
-        return;
-    }
-    if (flags & OFFLOAD_ONWARD)
-        range.hi = ofl_unit_at(range.lo, &unit) ? unit.range.hi : range.lo;
-    ofl_touch(range, ofl_use_flags(flags) | (flags & OFFLOAD_CERTAIN ? OFL_USE_EXACT : 0), site);
+    if (flags & (OFFLOAD_STRING | OFFLOAD_ONWARD | OFFLOAD_VECTOR))
+        ofl_touch_argument(address, size, flags, site);
+    else if (!ofl_is_known_clear(ofl_own_space, range, flags & OFFLOAD_WRITE) && address)
+        ofl_touch(range, ofl_use_flags(flags) | (flags & OFFLOAD_CERTAIN ? OFL_USE_EXACT : 0),
+                  site);
 }
 
 int offload_v1_copy(void *to, const void *from, size_t size, const char *site)
@@ -55,8 +41,7 @@ int offload_v1_copy(void *to, const void *from, size_t size, const char *site)
     if (ofl_copy_on_device(ofl_range_at(to, size), (uintptr_t)from, site))
         return 1;
     offload_v1_touch(from, size, OFFLOAD_READ, site);
-    if (offload_v1_resident)
-        offload_v1_touch(to, size, OFFLOAD_WRITE | OFFLOAD_CERTAIN | OFFLOAD_POINTERS, site);
+    offload_v1_touch(to, size, OFFLOAD_WRITE | OFFLOAD_CERTAIN | OFFLOAD_POINTERS, site);
     return 0;
 }
 
@@ -73,6 +58,29 @@ void offload_v1_call(const void *callee, const char *site)
     if (callee && ofl_is_guarded(callee))
         return;
     struct ofl_space *space = ofl_enter_space(site);
+    ofl_flush(space);
+    ofl_leave_space(space);
+}
+
+/* A stream with no file behind it uses the program's memory, or calls its functions. */
+void offload_v1_stream(void *stream, const char *site)
+{
+    int saved_errno = errno;
+    if (!stream || fileno(stream) < 0)
+        offload_v1_call(NULL, site);
+    errno = saved_errno;
+}
+
+void offload_v1_format(const char *format, void *arguments, const char *site)
+{
+    ofl_touch_formatted(format, arguments, site);
+}
+
+void offload_v1_exit(const void *return_address, const char *site)
+{
+    struct ofl_space *space = ofl_enter_space(site);
+    if (ofl_is_alone(space) && ofl_nothing_follows_exit(return_address))
+        ofl_map_clear(&space->states);
     ofl_flush(space);
     ofl_leave_space(space);
 }
@@ -104,19 +112,32 @@ void offload_v1_forget(const void *address, size_t size)
     ofl_leave_space(space);
 }
 
+void offload_v1_remap(const void *address, size_t size)
+{
+    struct ofl_range pages = ofl_range_at(address, size);
+    ofl_mappings_changed();
+    if (pages.lo % OFL_PAGE == 0 && pages.hi <= OFL_ADDRESS_END) /* else the call fails */
+        offload_v1_forget(address, ofl_size(ofl_widen(pages, OFL_PAGE)));
+}
+
 void offload_v1_release_block(void *block, int keep, const char *site)
 {
     struct ofl_range range;
     if (!block)
         return;
     if (!ofl_heap_block((uintptr_t)block, &range)) {
+        if (keep) { /* what a failed call left in its argument may be no block at all */
+            offload_v1_call(NULL, site);
+            return;
+        }
         range = ofl_range_at(block, malloc_usable_size(block));
         ofl_mappings_changed();
     }
+    if (ofl_is_known_clear(ofl_own_space, range, true))
+        return;
     if (keep)
         ofl_touch(range, OFL_USE_READ, site);
-    if (offload_v1_resident)
-        offload_v1_forget(block, ofl_size(range));
+    offload_v1_forget(block, ofl_size(range));
 }
 
 void offload_v1_stack_enter(const void *address, size_t size)

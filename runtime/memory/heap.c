@@ -18,10 +18,9 @@
 #define EXPORT __attribute__((visibility("default")))
 
 enum {
-    SCALE = 4, /* blocks start on multiples of 16 */
-    STEP = 8,  /* sizes round up to this, which every allocator grants */
-    SMALL = 1024,
-    LARGE_MARK = 255
+    SCALE = 4,  /* blocks start on multiples of 16 */
+    STEP = 8,   /* sizes round up to this, which every allocator grants */
+    SMALL = 960 /* so that a block's shadow stays under 64 bytes */
 };
 
 static struct ofl_shadow starts;
@@ -58,13 +57,19 @@ static void find_next(void)
 
 #define NEXT(name) (__builtin_expect(!next.name, 0) ? find_next() : (void)0, next.name)
 
-static void set_large(struct ofl_range block, unsigned live)
+static __attribute__((noinline)) void add_large(struct ofl_range block)
 {
     pthread_mutex_lock(&lock);
+    ofl_map_set(&large, block, 1);
+    pthread_mutex_unlock(&lock);
+}
+
+static __attribute__((noinline)) void drop_large(uintptr_t start)
+{
     struct ofl_span span;
-    if (!live && ofl_map_next(&large, block.lo, &span) && span.range.lo == block.lo)
-        block = span.range;
-    ofl_map_set(&large, block, live);
+    pthread_mutex_lock(&lock);
+    if (ofl_map_next(&large, start, &span) && span.range.lo == start)
+        ofl_map_set(&large, span.range, 0);
     pthread_mutex_unlock(&lock);
 }
 
@@ -72,23 +77,24 @@ static inline void *add(void *block, size_t size)
 {
     if (!block)
         return NULL;
+    if (size > SMALL) {
+        add_large(ofl_range_at(block, size));
+        return block;
+    }
     unsigned char *mark = ofl_shadow_find(&starts, (uintptr_t)block, SCALE);
     if (!mark)
         mark = ofl_shadow_make(&starts, (uintptr_t)block, SCALE);
-    if (size > SMALL)
-        set_large(ofl_range_at(block, size), 1);
-    __atomic_store_n(mark, size > SMALL ? LARGE_MARK : (size + STEP - 1) / STEP, __ATOMIC_RELAXED);
+    __atomic_store_n(mark, (size + STEP - 1) / STEP, __ATOMIC_RELAXED);
     return block;
 }
 
 static inline void drop(void *block)
 {
     unsigned char *mark = ofl_shadow_find(&starts, (uintptr_t)block, SCALE);
-    if (!mark)
-        return;
-    if (__atomic_load_n(mark, __ATOMIC_RELAXED) == LARGE_MARK)
-        set_large(ofl_range_at(block, 1), 0);
-    __atomic_store_n(mark, 0, __ATOMIC_RELAXED);
+    if (mark && __atomic_load_n(mark, __ATOMIC_RELAXED))
+        __atomic_store_n(mark, 0, __ATOMIC_RELAXED);
+    else if (block)
+        drop_large((uintptr_t)block);
 }
 
 EXPORT void *malloc(size_t size)
@@ -139,19 +145,26 @@ EXPORT void free(void *block)
     NEXT(free)(block);
 }
 
-bool ofl_heap_block(uintptr_t address, struct ofl_range *block)
+static bool small_block(uintptr_t address, struct ofl_range *block)
 {
-    uintptr_t start = address >> SCALE << SCALE;
-    for (; address - start < SMALL; start -= 1 << SCALE) {
+    for (uintptr_t start = address >> SCALE << SCALE; address - start < SMALL;
+         start -= 1 << SCALE) {
         const unsigned char *at = ofl_shadow_find(&starts, start, SCALE);
         size_t mark = at ? __atomic_load_n(at, __ATOMIC_RELAXED) : 0;
-        if (mark && mark != LARGE_MARK) {
+        if (mark && address < start + mark * STEP) {
             *block = (struct ofl_range){start, start + mark * STEP};
-            return address < block->hi;
+            return true;
         }
         if (mark)
             break;
     }
+    return false;
+}
+
+bool ofl_heap_block(uintptr_t address, struct ofl_range *block)
+{
+    if (small_block(address, block))
+        return true;
     struct ofl_span span;
     pthread_mutex_lock(&lock);
     bool found = ofl_map_next(&large, address, &span) && span.range.lo <= address;

@@ -21,9 +21,15 @@ static void read_mappings(void)
     current = true;
     ofl_map_clear(&known);
     char *line = NULL, *end;
+    struct ofl_range data = {0, 0}; /* the last mapping, if it was a file's writable data */
     for (size_t capacity = 0; getline(&line, &capacity, file) > 0;) {
         struct ofl_range range = {strtoul(line, &end, 16), 0};
         range.hi = strtoul(end + 1, &end, 16);
+        bool is_file = strchr(end, '/');
+        /* One variable may lie across the end of .data's pages and the start of .bss's. */
+        if (range.lo == data.hi && !is_file && !strchr(end, '[') && !strncmp(end, " rw-p", 5))
+            range.lo = data.lo;
+        data = is_file && !strncmp(end, " rw-p", 5) ? range : (struct ofl_range){0, 0};
         bool changes_unseen = end[4] == 's' || strstr(end, "[stack]");
         if (end[1] == 'r' && !strstr(end, "[vvar") && !strstr(end, "/dev/nvidia"))
             ofl_map_set(&known, range, OFL_UNIT_LOOSE | (changes_unseen ? OFL_UNIT_TRANSIENT : 0));

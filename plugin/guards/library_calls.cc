@@ -1,0 +1,285 @@
+// Guards a call to a function whose effects are known, for just what it touches.
+//
+//     if (offload_v1_resident) offload_v1_touch(a, size * n, OFFLOAD_READ, site);
+//     if (offload_v1_resident) offload_v1_stream(file, site);
+//     fwrite(a, size, n, file);
+#include "guards/effects.h"
+#include "guards/guards.h"
+#include "ir/library.h"
+
+namespace offload {
+namespace {
+
+struct Conversion {
+    char letter;
+    bool has_precision;
+};
+
+// One for each argument that a format takes.  Nothing if the format is not constant, or numbers
+// them.
+std::optional<vector<Conversion>> parse_format(tree format, bool scans)
+{
+    const char *at = c_getstr(format);
+    if (!at || strchr(at, '$'))
+        return {};
+    vector<Conversion> conversions;
+    while ((at = strchr(at, '%'))) {
+        size_t length = strspn(++at, "-+ #0123456789.*'hlLqjzt");
+        string flags(at, length);
+        at += length;
+        if (!scans)
+            conversions.insert(conversions.end(), std::count(flags.begin(), flags.end(), '*'),
+                               {'d', false});
+        if (*at && *at != '%' && !(scans ? contains(flags, '*') : *at == 'm'))
+            conversions.push_back({*at, contains(flags, '.') || contains(flags, 'l')});
+        at += *at != '\0';
+    }
+    return conversions;
+}
+
+class LibraryGuard {
+public:
+    LibraryGuard(HostCode &code, gcall *call)
+        : code(code), call(call), callee(gimple_call_fndecl(call))
+    {
+    }
+
+    void add(const Effects &effects)
+    {
+        for (const Effect &effect : effects.list)
+            if (effect.argument >= (int)gimple_call_num_args(call) ||
+                any_of(effect.factors,
+                       [&](int k) { return k >= (int)gimple_call_num_args(call); })) {
+                // It was called without a prototype, and wrongly.
+                before(Entry::call, {null_pointer_node, site()});
+                return;
+            }
+        for (const Effect &effect : effects.list)
+            add(effect);
+    }
+
+private:
+    HostCode &code;
+    gcall *call;
+    tree callee;
+
+    tree arg(int k) const { return gimple_call_arg(call, k); }
+    tree site() const { return site_literal(call); }
+    void before(Entry entry, const vector<tree> &args)
+    {
+        Builder::before(call).if_resident().call(entry, args);
+    }
+
+    bool may_be_resident(tree pointer) const
+    {
+        return POINTER_TYPE_P(TREE_TYPE(pointer)) && !integer_zerop(pointer) &&
+               (TREE_CODE(pointer) != ADDR_EXPR || code.is_guarded(TREE_OPERAND(pointer, 0)));
+    }
+
+    void touch_before(tree pointer, tree size, unsigned flags)
+    {
+        if (may_be_resident(pointer)) {
+            Builder builder = Builder::before(call);
+            touch(builder, pointer, size,
+                  flags | (flags & OFFLOAD_WRITE ? OFFLOAD_READ | OFFLOAD_POINTERS : 0), site());
+        }
+    }
+
+    tree size_of(const Effect &effect, tree if_none) const
+    {
+        tree size = effect.factors.empty() && !effect.unit
+                        ? if_none
+                        : size_int(effect.unit ? effect.unit : 1);
+        for (int factor : effect.factors)
+            size = fold_build2(MULT_EXPR, sizetype, size, fold_convert(sizetype, arg(factor)));
+        return size;
+    }
+
+    tree item_size(const Effect &effect) const
+    {
+        return effect.factors.empty() && !effect.unit
+                   ? TYPE_SIZE_UNIT(item_type(callee, effect.argument))
+                   : NULL_TREE;
+    }
+
+    tree result()
+    {
+        if (!gimple_call_lhs(call) || TREE_CODE(gimple_call_lhs(call)) != SSA_NAME) {
+            tree target = gimple_call_lhs(call),
+                 name = make_ssa_name(gimple_call_return_type(call));
+            gimple_call_set_lhs(call, name);
+            update_stmt(call);
+            if (target)
+                Builder::after(call).store(target, name);
+        }
+        return gimple_call_lhs(call);
+    }
+
+    void add_format(int position, bool scans)
+    {
+        auto conversions = parse_format(arg(position), scans);
+        touch_before(arg(position), size_int(-1), OFFLOAD_READ | OFFLOAD_STRING);
+        for (unsigned k = position + 1, number = 0; k < gimple_call_num_args(call); k++, number++) {
+            Conversion conversion = conversions && number < conversions->size()
+                                        ? (*conversions)[number]
+                                        : Conversion{'?', true};
+            if (scans || conversion.letter == 'n')
+                touch_before(arg((int)k), size_int(16),
+                             OFFLOAD_WRITE |
+                                 (strchr("sc[?", conversion.letter) ? OFFLOAD_ONWARD : 0));
+            else if (strchr("sS?", conversion.letter))
+                touch_before(arg((int)k), size_int(-1),
+                             OFFLOAD_READ |
+                                 (conversion.has_precision ? OFFLOAD_ONWARD : OFFLOAD_STRING));
+        }
+    }
+
+    // Only the call's result tells how much it wrote, and until then the rest must stay as it is.
+    void add_overwritten(const Effect &effect)
+    {
+        if (!may_be_resident(arg(effect.argument)))
+            return;
+        tree count =
+            fold_build2(MAX_EXPR, ssizetype, fold_convert(ssizetype, result()), ssize_int(0));
+        Builder builder = Builder::after(call);
+        touch(builder, arg(effect.argument),
+              fold_build2(MULT_EXPR, sizetype, fold_convert(sizetype, count),
+                          size_of(effect, size_one_node)),
+              OFFLOAD_WRITE | OFFLOAD_CERTAIN | OFFLOAD_POINTERS, site());
+    }
+
+    // The runtime may do the work on the device, and then leaves the call nothing to do.
+    void add_block_operation(bool copies)
+    {
+        if (!may_run_on_device(call)) {
+            if (copies)
+                touch_before(arg(1), arg(2), OFFLOAD_READ);
+            if (may_be_resident(arg(0))) {
+                Builder builder = Builder::before(call);
+                touch(builder, arg(0), arg(2), OFFLOAD_WRITE | OFFLOAD_CERTAIN | OFFLOAD_POINTERS,
+                      site());
+            }
+            return;
+        }
+        Builder inside = Builder::before(call).if_resident();
+        tree done =
+            inside.call(copies ? Entry::copy : Entry::fill, {arg(0), arg(1), arg(2), site()});
+        tree size = fold_convert(size_type_node, arg(2));
+        tree left =
+            fold_build2(MULT_EXPR, size_type_node, size,
+                        fold_convert(size_type_node, fold_build2(MINUS_EXPR, integer_type_node,
+                                                                 integer_one_node, done)));
+        gimple_call_set_arg(call, 2, inside.merge(inside.value(left), arg(2)));
+        update_stmt(call);
+    }
+
+    void release_pointee(Builder builder, tree pointer)
+    {
+        tree block = build2(MEM_REF, ptr_type_node, pointer,
+                            build_int_cst(build_pointer_type(char_type_node), 0));
+        builder.if_resident().call(Entry::release_block, {block, integer_one_node, site()});
+    }
+
+    void add_own_result()
+    {
+        tree object = result();
+        Builder builder = Builder::after(call);
+        touch(builder, object, TYPE_SIZE_UNIT(TREE_TYPE(TREE_TYPE(TREE_TYPE(callee)))),
+              OFFLOAD_WRITE | OFFLOAD_CERTAIN | OFFLOAD_POINTERS, site());
+    }
+
+    void add_remap(tree pointer, tree size)
+    {
+        if (pointer) {
+            before(Entry::remap, {pointer, size});
+            return;
+        }
+        tree pages = result();
+        Builder::after(call).if_resident().call(Entry::remap, {pages, size});
+    }
+
+    void add(const Effect &effect)
+    {
+        tree pointer = effect.argument == OFFLOAD_NONE ? NULL_TREE : arg(effect.argument);
+        switch (effect.kind) {
+        case 'r':
+        case 'w':
+            touch_before(pointer, size_of(effect, item_size(effect)),
+                         effect.kind == 'r' ? OFFLOAD_READ : OFFLOAD_WRITE);
+            break;
+        case 'R':
+        case 'W':
+            touch_before(pointer, size_zero_node,
+                         OFFLOAD_ONWARD | (effect.kind == 'R' ? OFFLOAD_READ : OFFLOAD_WRITE));
+            break;
+        case 's':
+            touch_before(pointer, size_of(effect, size_int(-1)), OFFLOAD_READ | OFFLOAD_STRING);
+            break;
+        case 'a':
+            add_overwritten(effect);
+            break;
+        case 'p':
+        case 'q':
+            add_format(effect.argument, effect.kind == 'q');
+            break;
+        case 'v':
+            before(Entry::format, {pointer, arg(effect.argument + 1), site()});
+            break;
+        case 'i':
+        case 'I':
+            touch_before(pointer, size_of(effect, size_one_node),
+                         OFFLOAD_VECTOR | (effect.kind == 'i' ? OFFLOAD_READ : OFFLOAD_WRITE));
+            break;
+        case 'F':
+            before(Entry::stream, {pointer, site()});
+            break;
+        case 'K':
+            release_pointee(Builder::before(call), pointer);
+            break;
+        case 'N':
+            release_pointee(Builder::after(call), pointer);
+            break;
+        case 'o':
+            add_own_result();
+            break;
+        case 'm':
+            add_remap(pointer, size_of(effect, size_zero_node));
+            break;
+        case 'z':
+            before(Entry::exit, {null_pointer_node, site()});
+            break;
+        case 'c':
+            before(Entry::call, {pointer, site()});
+            break;
+        case 'f':
+        case 'k':
+            before(Entry::release_block,
+                   {pointer, build_int_cst(integer_type_node, effect.kind == 'k'), site()});
+            break;
+        case 'n': // the block may lie where the device has a copy of the heap between two others
+            if (gimple_call_lhs(call)) {
+                tree block = result();
+                Builder::after(call).if_resident().call(Entry::release_block,
+                                                        {block, integer_zero_node, site()});
+            }
+            break;
+        case 't':
+            before(Entry::wait, {});
+            break;
+        case 'y':
+            before(Entry::synchronize, {site()});
+            break;
+        default:
+            add_block_operation(effect.kind == 'M');
+        }
+    }
+};
+
+} // namespace
+
+void guard_known_call(HostCode &code, gcall *call, const Effects &effects)
+{
+    LibraryGuard(code, call).add(effects);
+}
+
+} // namespace offload

@@ -1,0 +1,38 @@
+/* What to fetch when the host reads bytes that only the device has.  It moves nothing itself. */
+#ifndef OFL_MISSES_H
+#define OFL_MISSES_H
+
+#include "base/range.h"
+
+enum { OFL_PROBES = 32, OFL_PATTERNS = 8, OFL_STREAKS = 4 };
+
+/* The small reads that followed one first miss, the last time it happened. */
+struct ofl_pattern {
+    struct ofl_range probes[OFL_PROBES];
+    uint32_t confirmed; /* bit k: probe k was the same the time before */
+    unsigned replays;
+};
+
+/* Empty when zeroed. */
+struct ofl_misses {
+    unsigned reads, writes;                /* since the last region; the caller counts the writes */
+    unsigned adjacent;                     /* of those reads, the ones next to an earlier fetch */
+    struct ofl_range streaks[OFL_STREAKS]; /* the latest fetches */
+    struct ofl_pattern patterns[OFL_PATTERNS], *learning;
+    unsigned turn;
+};
+
+/* A region has run. */
+static inline void ofl_restart_misses(struct ofl_misses *misses)
+{
+    misses->reads = misses->writes = misses->adjacent = 0;
+}
+
+/* Counts a miss, and returns the number of ranges to fetch.  The first holds `range`. */
+size_t ofl_plan_fetch(struct ofl_misses *misses, struct ofl_range range,
+                      struct ofl_range fetch[OFL_PROBES]);
+
+/* An aligned window around the range, which doubles with each step. */
+struct ofl_range ofl_window(struct ofl_range range, uint64_t steps);
+
+#endif
