@@ -24,6 +24,33 @@ void ofl_ranges_merge(ofl_ranges *ranges, size_t gap)
     ranges->count = last - ranges->items + 1;
 }
 
+size_t ofl_ranges_size(const ofl_ranges *ranges)
+{
+    size_t size = 0;
+    for (size_t k = 0; k < ranges->count; k++)
+        size += ofl_size(ranges->items[k]);
+    return size;
+}
+
+ofl_ranges ofl_ranges_without(const ofl_ranges *ranges, const ofl_ranges *holes)
+{
+    ofl_ranges left = {0};
+    size_t next = 0;
+    for (size_t k = 0; k < ranges->count; k++) {
+        struct ofl_range rest = ranges->items[k];
+        while (next < holes->count && holes->items[next].hi <= rest.lo)
+            next++;
+        for (size_t h = next; h < holes->count && holes->items[h].lo < rest.hi; h++) {
+            if (holes->items[h].lo > rest.lo)
+                OFL_PUSH(&left, (struct ofl_range){rest.lo, holes->items[h].lo});
+            rest.lo = holes->items[h].hi;
+        }
+        if (!ofl_is_empty(rest))
+            OFL_PUSH(&left, rest);
+    }
+    return left;
+}
+
 bool ofl_ranges_meet(const ofl_ranges *ranges, struct ofl_range range)
 {
     size_t lo = 0, hi = ranges->count;

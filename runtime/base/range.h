@@ -87,6 +87,10 @@ static inline struct ofl_range ofl_widen(struct ofl_range range, size_t unit)
 /* Sorts, and joins ranges that overlap or are at most `gap` bytes apart. */
 void ofl_ranges_merge(ofl_ranges *ranges, size_t gap);
 
+/* Of merged lists.  The caller frees the items of the result. */
+size_t ofl_ranges_size(const ofl_ranges *ranges);
+ofl_ranges ofl_ranges_without(const ofl_ranges *ranges, const ofl_ranges *holes);
+
 /* Whether a merged list meets the range. */
 bool ofl_ranges_meet(const ofl_ranges *ranges, struct ofl_range range);
 

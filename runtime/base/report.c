@@ -107,9 +107,10 @@ static void write_json(FILE *out)
         ofl_write_json_string(out, region->file);
         fprintf(out,
                 ", \"line\": %d, \"runs\": %" PRIu64 ", \"gpu_iterations\": %" PRIu64
-                ", \"cpu_iterations\": %" PRIu64 ", \"kernel_seconds\": %" PRIu64 "e-9}%s",
+                ", \"cpu_iterations\": %" PRIu64 ", \"launches\": %" PRIu64
+                ", \"kernel_seconds\": %" PRIu64 "e-9}%s",
                 region->line, region->runs, region->gpu_iterations, region->cpu_iterations,
-                region->kernel_nanoseconds, region->next ? "," : "");
+                region->launches, region->kernel_nanoseconds, region->next ? "," : "");
     }
     fputs("],\n \"copy_sites\": [", out);
     for (size_t k = 0; k < sites.count; k++) {

@@ -14,6 +14,7 @@ struct ofl_region_record {
     char *file;
     int line;
     _Atomic uint64_t runs, gpu_iterations, cpu_iterations;
+    _Atomic uint64_t launches;           /* one for each chunk */
     _Atomic uint64_t kernel_nanoseconds; /* complete only while a report is asked for */
     _Atomic double kernel_rate;          /* operations a second on the GPU; 0 until measured */
 };

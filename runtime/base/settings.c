@@ -89,10 +89,13 @@ static size_t read_size(const char *name)
 struct ofl_settings ofl_read_settings(void)
 {
     static const char *const devices[] = {"auto", "gpu", "cpu", "hybrid", NULL};
+    static const char *const chunkings[] = {"auto", "none", "equal", "proportional", NULL};
     struct ofl_settings read = {
         .device = read_word("OFFLOAD_DEVICE", devices, OFFLOAD_AUTO, "auto, gpu, cpu or hybrid"),
         .threads = read_threads("OFFLOAD_THREADS"),
         .memory_limit = read_size("OFFLOAD_MEMORY_LIMIT"),
+        .chunking = read_word("OFFLOAD_CHUNKS", chunkings, OFL_CHUNKS_AUTO,
+                              "auto, none, equal or proportional"),
         .promote = read_switch("OFFLOAD_PROMOTE", true),
     };
     char *report = read_text("OFFLOAD_REPORT");

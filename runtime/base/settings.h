@@ -9,10 +9,13 @@
 
 enum { OFL_MAX_THREADS = 1024 };
 
+enum ofl_chunking { OFL_CHUNKS_AUTO, OFL_CHUNKS_NONE, OFL_CHUNKS_EQUAL, OFL_CHUNKS_PROPORTIONAL };
+
 struct ofl_settings {
     enum offload_device device;
     int threads;
     size_t memory_limit; /* SIZE_MAX if there is none */
+    enum ofl_chunking chunking;
     bool promote;
     bool report_table;
     char *report_path; /* null if there is none */

@@ -14,6 +14,12 @@
 
 enum { SHIFTS = 96 }; /* keeps every mirror below the addresses of executables */
 
+/* This fraction of the device is left for code, for kernels' stacks and for libraries. */
+enum { RESERVED_PART = 32 };
+
+/* Under a small limit a mapping is at most this fraction of it, so that eviction has a choice. */
+enum { FEWEST_MAPPINGS = 4 };
+
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* guards the next two */
 static struct ofl_map windows;                           /* the value tells whose each is */
 static int shifts_tried;
@@ -58,42 +64,96 @@ bool ofl_choose_shift(struct ofl_space *space)
     }
 }
 
+static size_t limit_of(const struct ofl_device *device)
+{
+    return ofl_min(ofl_settings()->memory_limit, device->memory - device->memory / RESERVED_PART);
+}
+
+static bool check_limit(const struct ofl_device *device, size_t in_use)
+{
+    if (in_use <= limit_of(device))
+        return true;
+    snprintf(ofl_device_error, sizeof ofl_device_error, "%s %zu bytes",
+             limit_of(device) == ofl_settings()->memory_limit ? "OFFLOAD_MEMORY_LIMIT is"
+                                                              : "the GPU has room for",
+             limit_of(device));
+    return false;
+}
+
+bool ofl_is_within_limit(const struct ofl_space *space, size_t bytes)
+{
+    return check_limit(space->device, bytes_in_use - space->backed_bytes + bytes);
+}
+
+size_t ofl_capacity(const struct ofl_space *space)
+{
+    size_t limit = limit_of(space->device), available = space->device->available();
+    available -= ofl_min(available / 2, space->device->memory / RESERVED_PART);
+    return space->backed_bytes + ofl_min(limit - ofl_min(limit, bytes_in_use), available);
+}
+
 static bool add_mapping(struct ofl_space *space, struct ofl_range host)
 {
     size_t in_use = bytes_in_use += ofl_size(host);
-    if (in_use > ofl_settings()->memory_limit) {
-        snprintf(ofl_device_error, sizeof ofl_device_error, "OFFLOAD_MEMORY_LIMIT is %zu bytes",
-                 ofl_settings()->memory_limit);
-    } else if (reserve_window(space, host.lo) &&
-               space->device->back(ofl_mirror_range(space, host))) {
-        ofl_map_set(&space->backed, host, 1);
-        ofl_record_device_bytes(in_use);
-        return true;
+    if (!check_limit(space->device, in_use) || !reserve_window(space, host.lo) ||
+        !space->device->back(ofl_mirror_range(space, host))) {
+        bytes_in_use -= ofl_size(host);
+        return false;
     }
-    bytes_in_use -= ofl_size(host);
-    return false;
+    OFL_PUSH(&space->mappings, (struct ofl_mapping){host, space->use_clock});
+    ofl_map_set(&space->backed, host, space->mappings.count);
+    space->backed_bytes += ofl_size(host);
+    ofl_record_device_bytes(in_use);
+    return true;
 }
 
 bool ofl_back(struct ofl_space *space, struct ofl_range host)
 {
-    struct ofl_range rest = ofl_widen(host, space->device->granule);
+    size_t granule = space->device->granule;
+    size_t largest = ofl_min(LARGEST_MAPPING, limit_of(space->device) / FEWEST_MAPPINGS);
+    largest = ofl_max(granule, largest - largest % granule);
+    struct ofl_range rest = ofl_widen(host, granule);
     for (struct ofl_span part; ofl_map_take(&space->backed, &rest, &part);) {
         if (part.value)
             continue;
+        uintptr_t window_end = (part.range.lo | (WINDOW - 1)) + 1;
         rest.lo = part.range.hi =
-            ofl_min(part.range.hi, (part.range.lo | (LARGEST_MAPPING - 1)) + 1);
+            ofl_min(part.range.hi, ofl_min(part.range.lo + largest, window_end));
         if (!add_mapping(space, part.range))
             return false;
     }
     return true;
 }
 
+bool ofl_use_backing(struct ofl_space *space, struct ofl_range host)
+{
+    bool covered = true;
+    for (struct ofl_span part; ofl_map_take(&space->backed, &host, &part);) {
+        if (part.value)
+            space->mappings.items[part.value - 1].used_at = space->use_clock;
+        else
+            covered = false;
+    }
+    return covered;
+}
+
+void ofl_unback(struct ofl_space *space, struct ofl_range mapping)
+{
+    ofl_await_position(space, ofl_last_conflict(space, mapping, OFL_WITH_ANY));
+    space->device->release(ofl_mirror_range(space, mapping));
+    bytes_in_use -= ofl_size(mapping);
+    space->backed_bytes -= ofl_size(mapping);
+
+    struct ofl_span own;
+    ofl_map_next(&space->backed, mapping.lo, &own);
+    struct ofl_mapping last = space->mappings.items[--space->mappings.count];
+    space->mappings.items[own.value - 1] = last;
+    ofl_map_set(&space->backed, last.range, own.value);
+    ofl_map_set(&space->backed, mapping, 0);
+}
+
 void ofl_release_backing(struct ofl_space *space)
 {
-    space->device->await_stream(space->compute_stream);
-    for (struct ofl_span span = {0}; ofl_map_next(&space->backed, span.range.hi, &span);) {
-        space->device->release(ofl_mirror_range(space, span.range));
-        bytes_in_use -= ofl_size(span.range);
-    }
-    ofl_map_clear(&space->backed);
+    while (space->mappings.count)
+        ofl_unback(space, space->mappings.items[0].range);
 }

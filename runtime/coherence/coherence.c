@@ -10,7 +10,7 @@
  *   host writes        any -> 0; a download comes first unless every byte is overwritten
  *
  * A state changes when the copy or kernel is queued: everything later is ordered after it, and
- * downloads end before they return.  Resident bytes always have device memory behind them.
+ * downloads end before the program goes on.  Resident bytes always have device memory behind them.
  *
  * Three marks refine the states:
  *
@@ -145,9 +145,11 @@ void ofl_device_commit(struct ofl_space *space, const ofl_uses *uses)
 {
     space->kernels_running = true;
     ofl_restart_misses(&space->misses);
-    for (size_t k = 0; k < uses->count; k++)
+    for (size_t k = 0; k < uses->count; k++) {
+        ofl_log_work(&space->order, uses->items[k].range, uses->items[k].flags & OFL_USE_WRITE);
         if (uses->items[k].flags & OFL_USE_WRITE)
             mark_dirty(space, &uses->items[k]);
+    }
     for (size_t k = 0; k < uses->count; k++)
         if (uses->items[k].flags & OFL_USE_TRANSIENT)
             ofl_host_acquire_range(space, uses->items[k].range, OFL_USE_WRITE | OFL_USE_POINTERS);
@@ -222,6 +224,16 @@ void ofl_host_acquire_range(struct ofl_space *space, struct ofl_range range, uns
 {
     struct ofl_use use = {.range = range, .flags = use_flags};
     ofl_host_acquire(space, &(ofl_uses){&use, 1, 1});
+}
+
+void ofl_start_downloads(struct ofl_space *space, const ofl_ranges *ranges)
+{
+    ofl_spans plan = {0};
+    for (size_t k = 0; k < ranges->count; k++)
+        plan_download(space, ranges->items[k], OFL_DIRTY, &plan);
+    if (plan.count)
+        ofl_start_download(space, &plan, ofl_stage_download);
+    free(plan.items);
 }
 
 void ofl_acquire_pointers(struct ofl_space *space, struct ofl_range range)

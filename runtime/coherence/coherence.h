@@ -42,6 +42,10 @@ void ofl_device_commit(struct ofl_space *space, const ofl_uses *uses);
 void ofl_host_acquire(struct ofl_space *space, const ofl_uses *uses);
 void ofl_host_acquire_range(struct ofl_space *space, struct ofl_range range, unsigned use_flags);
 
+/* Starts to make the ranges current on the host.  While the space holds a conveyor, they are so
+ * only after ofl_await_arrival. */
+void ofl_start_downloads(struct ofl_space *space, const ofl_ranges *ranges);
+
 /* Makes the pointers in the range current on the host, and watches for changes to them. */
 void ofl_acquire_pointers(struct ofl_space *space, struct ofl_range range);
 

@@ -6,7 +6,7 @@
 /* A sample of this length replaces half of an estimate.  Shorter ones are mostly latency. */
 #define TELLING_SECONDS 1e-3
 
-static _Atomic double bus_rates[2];
+static _Atomic double bus_rates[2], latency;
 
 /* Threads may lose each other's samples, which does no harm. */
 static void blend(_Atomic double *rate, double amount, double seconds)
@@ -25,6 +25,18 @@ double ofl_bus_rate(enum ofl_direction direction)
 void ofl_note_transfer(enum ofl_direction direction, size_t bytes, double seconds)
 {
     blend(&bus_rates[direction], (double)bytes, seconds);
+}
+
+double ofl_bus_latency(void)
+{
+    return latency;
+}
+
+/* A long sample is most often threads waking up, which a pipeline pays for only once. */
+void ofl_note_latency(double seconds)
+{
+    double old = latency;
+    latency = old > 0 ? old + ((seconds < 2 * old ? seconds : 2 * old) - old) / 4 : seconds;
 }
 
 static struct ofl_timer *timer_number(struct ofl_space *space, unsigned number)

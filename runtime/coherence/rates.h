@@ -26,6 +26,10 @@ struct ofl_space;
 double ofl_bus_rate(enum ofl_direction direction);
 void ofl_note_transfer(enum ofl_direction direction, size_t bytes, double seconds);
 
+/* The seconds from the start of a large upload until its first bytes are on the bus. */
+double ofl_bus_latency(void);
+void ofl_note_latency(double seconds);
+
 /* Bracket a launch of `work` operations.  If starting fails, the launch goes untimed. */
 bool ofl_start_timer(struct ofl_space *space);
 void ofl_stop_timer(struct ofl_space *space, struct ofl_region_record *record, double work);

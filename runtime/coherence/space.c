@@ -48,14 +48,11 @@ __attribute__((constructor(101))) static void watch_threads(void)
 static bool equip(struct ofl_space *space)
 {
     const struct ofl_device *device = space->device;
-    /* A launch that only combines partial results leaves one more set of them. */
-    size_t scratch_bytes =
-        sizeof(struct offload_scratch) + OFL_PARTIAL_BYTES + OFFLOAD_MAX_RESULTS * sizeof(uint64_t);
+    size_t scratch_bytes = sizeof(struct offload_scratch) + OFL_PARTIAL_BYTES;
     bool good = ofl_choose_shift(space) && ofl_open_lane(device, &space->lane) &&
                 (space->upload_stream = device->create_stream()) &&
                 (space->compute_stream = device->create_stream()) &&
-                (space->download_stream = device->create_stream()) &&
-                (space->handover = device->create_event()) &&
+                (space->download_stream = device->create_stream()) && ofl_open_order(space) &&
                 (space->mailbox = device->pin(OFL_PAGE, &space->mailbox_on_device)) &&
                 (space->packed = device->allocate(OFL_SLICE + scratch_bytes));
     if (good) {
@@ -71,7 +68,6 @@ static struct ofl_space *make_space(const struct ofl_device *device)
     struct ofl_space *space = ofl_allocate(1, sizeof *space);
     pthread_mutex_init(&space->lock, NULL);
     space->device = device;
-    space->backed.keep_apart = true;
     space->twin = ofl_map_pages(sizeof *space->twin);
     device->enter();
     bool good = equip(space);
@@ -125,8 +121,10 @@ void ofl_leave_space(struct ofl_space *space)
 
 void ofl_await_kernels(struct ofl_space *space)
 {
-    if (space->kernels_running)
+    if (space->kernels_running) {
         space->device->await_stream(space->compute_stream);
+        space->order.settled = space->order.logged;
+    }
     space->kernels_running = false;
     ofl_check_mailbox(space);
     ofl_read_timers(space);

@@ -11,10 +11,12 @@
 
 #include "base/map.h"
 #include "base/shadow.h"
+#include "coherence/demand.h"
 #include "coherence/misses.h"
+#include "coherence/order.h"
 #include "coherence/rates.h"
 
-#define OFL_SLICE OFL_MIB         /* one staging buffer: large enough to hide the cost of a call */
+#define OFL_SLICE (512 * OFL_KIB) /* one buffer of a lane */
 #define OFL_PARTIAL_BYTES OFL_MIB /* of partial results in one launch */
 
 enum { OFL_CLEAR_RANGES = 4 };
@@ -24,6 +26,12 @@ struct ofl_lane {
     char *buffers[2];
     ofl_event idle[2];
     int turn;
+};
+
+/* Device memory behind a range of host addresses. */
+struct ofl_mapping {
+    struct ofl_range range;
+    uint64_t used_at;
 };
 
 enum ofl_company { OFL_COMPANY_UNKNOWN, OFL_ALONE, OFL_ACCOMPANIED };
@@ -37,11 +45,16 @@ struct ofl_space {
     int saved_errno;  /* the program's, which a guard must not change */
 
     /* backing.c */
-    struct ofl_map backed;
+    OFL_ARRAY(struct ofl_mapping) mappings;
+    struct ofl_map backed; /* the value is one more than the index of the mapping */
+    size_t backed_bytes;
+    uint64_t use_clock;
 
     /* transfer.c */
     ofl_stream upload_stream, compute_stream, download_stream;
-    ofl_event handover;
+    struct ofl_conveyor *conveyor; /* null unless one is held */
+    struct ofl_order order;
+    struct ofl_demand demand;
     struct ofl_lane lane;
     uintptr_t packed; /* OFL_SLICE bytes of device memory */
     ofl_kernel mover; /* from any loaded image; null before the first */

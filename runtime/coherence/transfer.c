@@ -1,57 +1,37 @@
 /* Transfers take one of two roads.
  *
- * Large spans are cut into slices, which the CPU threads stage through their own double buffers on
- * the upload or download stream.  One thread cannot fill the bus; several can.
+ * Large spans go by the conveyor, on streams of their own, beside kernels that use other bytes.
  *
- * Small spans are packed into one buffer and cross in one copy, on the compute stream.  The mover
- * kernel scatters or gathers them on the device.
+ * The rest go through the space's lane, on the compute stream.  Small spans are packed into one
+ * buffer and cross in one copy; the mover kernel scatters or gathers them on the device.
  */
 #include "coherence/transfer.h"
 
 #include <stdlib.h>
 
-#include "base/pool.h"
-#include "base/settings.h"
-#include "base/threads.h"
+#include "coherence/conveyor.h"
 
 #define SMALL (64 * OFL_KIB) /* below this, a copy's fixed cost outweighs its bytes */
-
-enum { MAX_LANES = 16, SLICES_PER_LANE = 2 };
-
-/* Lane k is used only by pool worker k.  Worker 0 uses its space's own. */
-static struct ofl_lane lanes[MAX_LANES];
 
 struct job {
     struct ofl_space *space;
     enum ofl_direction direction;
     ofl_stager *stage;
-    ofl_spans slices;
-    atomic_size_t next;
+    const ofl_spans *spans;
+    bool waits; /* for downloads on the conveyor to arrive */
 };
 
 bool ofl_open_lane(const struct ofl_device *device, struct ofl_lane *lane)
 {
-    if (!lane->buffers[0] && (lane->idle[0] = device->create_event()) &&
-        (lane->idle[1] = device->create_event()) &&
+    if ((lane->idle[0] = device->create_event()) && (lane->idle[1] = device->create_event()) &&
         (lane->buffers[0] = device->pin(2 * OFL_SLICE, NULL)))
         lane->buffers[1] = lane->buffers[0] + OFL_SLICE;
     return lane->buffers[0];
 }
 
-static void open_shared_lanes(void *device_table, int worker)
+static bool is_small(const struct ofl_span *span)
 {
-    const struct ofl_device *device = device_table;
-    device->enter();
-    if (worker)
-        ofl_open_lane(device, &lanes[worker]);
-    else /* stay long enough for the other workers to come */
-        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
-    device->leave();
-}
-
-void ofl_open_all_lanes(const struct ofl_device *device)
-{
-    ofl_pool_run(MAX_LANES, open_shared_lanes, (void *)device);
+    return ofl_size(span->range) < SMALL;
 }
 
 /* Returns the number of the lane's other buffer, once its last copy has ended. */
@@ -60,74 +40,6 @@ static int take_turn(const struct ofl_device *device, struct ofl_lane *lane)
     lane->turn ^= 1;
     device->await_event(lane->idle[lane->turn]);
     return lane->turn;
-}
-
-static const struct ofl_span *next_slice(struct job *job)
-{
-    size_t k = job->next++;
-    return k < job->slices.count ? &job->slices.items[k] : NULL;
-}
-
-static void upload_slices(struct job *job, struct ofl_lane *lane)
-{
-    struct ofl_space *space = job->space;
-    for (const struct ofl_span *slice; (slice = next_slice(job));) {
-        int turn = take_turn(space->device, lane);
-        job->stage(space, *slice, lane->buffers[turn]);
-        space->device->upload(space->upload_stream, ofl_mirror(space, slice->range.lo),
-                              lane->buffers[turn], ofl_size(slice->range));
-        space->device->record(lane->idle[turn], space->upload_stream);
-    }
-}
-
-static void download_slices(struct job *job, struct ofl_lane *lane)
-{
-    struct ofl_space *space = job->space;
-    const struct ofl_span *arriving = NULL;
-    do {
-        const struct ofl_span *slice = next_slice(job);
-        int turn = take_turn(space->device, lane);
-        if (slice) {
-            space->device->download(space->download_stream, lane->buffers[turn],
-                                    ofl_mirror(space, slice->range.lo), ofl_size(slice->range));
-            space->device->record(lane->idle[turn], space->download_stream);
-        }
-        if (arriving) {
-            space->device->await_event(lane->idle[!turn]);
-            ofl_check_mailbox(space);
-            job->stage(space, *arriving, lane->buffers[!turn]);
-        }
-        arriving = slice;
-    } while (arriving);
-}
-
-static void move_slices(void *argument, int worker)
-{
-    struct job *job = argument;
-    const struct ofl_device *device = job->space->device;
-    struct ofl_lane *lane = worker ? &lanes[worker] : &job->space->lane;
-    device->enter();
-    if (ofl_open_lane(device, lane)) /* if not, the other lanes do the work */
-        (job->direction == OFL_TO_DEVICE ? upload_slices : download_slices)(job, lane);
-    device->leave();
-}
-
-/* Makes `later` wait for what `earlier` has been given so far. */
-static void order(struct ofl_space *space, ofl_stream earlier, ofl_stream later)
-{
-    space->device->record(space->handover, earlier);
-    space->device->follow(later, space->handover);
-}
-
-static void move_large(struct job *job)
-{
-    struct ofl_space *space = job->space;
-    bool up = job->direction == OFL_TO_DEVICE;
-    order(space, space->compute_stream, up ? space->upload_stream : space->download_stream);
-    ofl_pool_run((int)ofl_min(MAX_LANES, ofl_divide_up(job->slices.count, SLICES_PER_LANE)),
-                 move_slices, job);
-    if (up)
-        order(space, space->upload_stream, space->compute_stream);
 }
 
 /* Spans lie in the packed buffer on multiples of 8, so that the mover can move words. */
@@ -175,7 +87,8 @@ static size_t move_packed(const struct job *job, const struct ofl_span *spans, s
     struct ofl_space *space = job->space;
     const struct ofl_device *device = space->device;
     size_t count = 1, bytes = packed_size(spans);
-    while (space->mover && count < available && bytes + packed_size(&spans[count]) <= OFL_SLICE)
+    while (space->mover && is_small(spans) && count < available && is_small(&spans[count]) &&
+           bytes + packed_size(&spans[count]) <= OFL_SLICE)
         bytes += packed_size(&spans[count++]);
     uintptr_t on_device = count > 1 ? space->packed : ofl_mirror(space, spans->range.lo);
     if (count == 1)
@@ -201,31 +114,79 @@ static size_t move_packed(const struct job *job, const struct ofl_span *spans, s
     return count;
 }
 
+static void move_by_lane(const struct job *job)
+{
+    ofl_spans slices = {0};
+    for (size_t k = 0; k < job->spans->count; k++) {
+        struct ofl_span span = job->spans->items[k], slice = span;
+        if (job->space->conveyor && !is_small(&span))
+            continue;
+        for (; slice.range.lo < span.range.hi; slice.range.lo = slice.range.hi) {
+            slice.range.hi = ofl_min(span.range.hi, (slice.range.lo | (OFL_SLICE - 1)) + 1);
+            OFL_PUSH(&slices, slice);
+        }
+    }
+    for (size_t done = 0; done < slices.count;)
+        done += move_packed(job, slices.items + done, slices.count - done);
+    free(slices.items);
+}
+
+static void await_arrivals(const struct job *job)
+{
+    for (size_t k = 0; k < job->spans->count; k++)
+        ofl_await_arrival(job->space, job->spans->items[k].range);
+}
+
+/* A download that is waited for starts once its kernels have ended, so that it can be timed. */
+static void load_conveyor(const struct job *job)
+{
+    struct ofl_space *space = job->space;
+    for (size_t k = 0; k < job->spans->count; k++) {
+        struct ofl_span span = job->spans->items[k];
+        if (is_small(&span))
+            continue;
+        if (job->waits && k == 0)
+            ofl_await_position(space, ofl_last_conflict(space, span.range, OFL_WITH_WRITES));
+        if (job->direction == OFL_TO_HOST)
+            ofl_note_fetch(&space->demand, span.range);
+        ofl_convey(space, job->direction, span, job->stage);
+    }
+}
+
+static void move(void *argument)
+{
+    const struct job *job = argument;
+    struct ofl_space *space = job->space;
+    if (space->conveyor) {
+        await_arrivals(job);
+        load_conveyor(job);
+        ofl_send_off(space);
+        if (job->waits)
+            await_arrivals(job);
+    }
+    move_by_lane(job);
+    for (size_t k = 0; job->direction == OFL_TO_DEVICE && k < job->spans->count; k++)
+        ofl_log_work(&space->order, job->spans->items[k].range, true);
+}
+
+static void run_job(struct job job)
+{
+    size_t large_bytes = 0;
+    for (size_t k = 0; k < job.spans->count; k++)
+        large_bytes += is_small(&job.spans->items[k]) ? 0 : ofl_size(job.spans->items[k].range);
+    if (large_bytes > OFL_SLICE)
+        ofl_with_conveyor(job.space, large_bytes, move, &job);
+    else
+        move(&job);
+}
+
 void ofl_transfer(struct ofl_space *space, enum ofl_direction direction, const ofl_spans *spans,
                   ofl_stager *stage)
 {
-    struct job job = {.space = space, .direction = direction, .stage = stage};
-    ofl_spans small = {0};
-    size_t large_bytes = 0;
-    for (size_t k = 0; k < spans->count; k++) {
-        struct ofl_span span = spans->items[k], slice = span;
-        bool is_small = ofl_size(span.range) < SMALL;
-        large_bytes += is_small ? 0 : ofl_size(span.range);
-        for (; slice.range.lo < span.range.hi; slice.range.lo = slice.range.hi) {
-            slice.range.hi = ofl_min(span.range.hi, (slice.range.lo | (OFL_SLICE - 1)) + 1);
-            OFL_PUSH(is_small ? &small : &job.slices, slice);
-        }
-    }
-    if (job.slices.count) {
-        bool unhindered = !space->kernels_running;
-        double start = ofl_now();
-        move_large(&job);
-        if (unhindered)
-            ofl_note_transfer(direction, large_bytes, ofl_now() - start);
-        ofl_record_copies(direction, job.slices.count, large_bytes, space->site);
-    }
-    for (size_t done = 0; done < small.count;)
-        done += move_packed(&job, small.items + done, small.count - done);
-    free(small.items);
-    free(job.slices.items);
+    run_job((struct job){space, direction, stage, spans, .waits = direction == OFL_TO_HOST});
+}
+
+void ofl_start_download(struct ofl_space *space, const ofl_spans *spans, ofl_stager *stage)
+{
+    run_job((struct job){space, OFL_TO_HOST, stage, spans, .waits = false});
 }

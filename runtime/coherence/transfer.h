@@ -16,9 +16,10 @@ typedef void ofl_stager(struct ofl_space *space, struct ofl_span piece, char *bu
 void ofl_transfer(struct ofl_space *space, enum ofl_direction direction, const ofl_spans *spans,
                   ofl_stager *stage);
 
-bool ofl_open_lane(const struct ofl_device *device, struct ofl_lane *lane);
+/* The same for a download, except that while the space holds a conveyor the data may still be on
+ * its way.  Later transfers of the same bytes wait for it. */
+void ofl_start_download(struct ofl_space *space, const ofl_spans *spans, ofl_stager *stage);
 
-/* Pins the buffers of all CPU threads now, rather than at the first large transfer. */
-void ofl_open_all_lanes(const struct ofl_device *device);
+bool ofl_open_lane(const struct ofl_device *device, struct ofl_lane *lane);
 
 #endif

@@ -61,6 +61,12 @@ static bool back(struct ofl_range addresses)
     return mapped;
 }
 
+static size_t available(void)
+{
+    size_t bytes, total;
+    return CUDA_TRY(cuMemGetInfo, &bytes, &total) ? bytes : 0;
+}
+
 static uintptr_t allocate(size_t size)
 {
     uintptr_t address;
@@ -72,6 +78,7 @@ static void *pin(size_t size, uintptr_t *on_device)
 {
     void *pages = ofl_map_pages(size);
     madvise(pages, size, MADV_DONTFORK);
+    madvise(pages, size, MADV_HUGEPAGE);
     memset(pages, 0, size);
     if (!CUDA_TRY(cuMemHostRegister, pages, size, CUDA_REGISTER_DEVICE_MAP)) {
         ofl_unmap_pages(pages, size);
@@ -159,19 +166,15 @@ static ofl_kernel find_kernel(ofl_module module, const char *name)
     return CUDA_TRY(cuModuleGetFunction, &kernel, module, name) ? kernel : NULL;
 }
 
-static size_t stack_bytes;
+static size_t resident_threads, stack_bytes;
 
 /* The driver sets a stack aside for every thread that could be resident, so take the deepest that
  * leaves half of the free memory. */
 static void choose_stack(void)
 {
-    int processors, threads;
-    size_t available, total;
-    CUDA_DO(cuDeviceGetAttribute, &processors, CUDA_ATTRIBUTE_PROCESSORS, ofl_cuda.device);
-    CUDA_DO(cuDeviceGetAttribute, &threads, CUDA_ATTRIBUTE_THREADS_PER_PROCESSOR, ofl_cuda.device);
-    CUDA_DO(cuMemGetInfo, &available, &total);
+    size_t spare = available() / 2;
     for (stack_bytes = DEEP_STACK; stack_bytes > OFL_KIB; stack_bytes /= 2)
-        if (stack_bytes * processors * threads <= available / 2 &&
+        if (stack_bytes * resident_threads <= spare &&
             CUDA_TRY(cuCtxSetLimit, CUDA_LIMIT_STACK_SIZE, stack_bytes))
             break;
 }
@@ -197,6 +200,7 @@ bool ofl_cuda_describe(struct ofl_device *device)
         .reserve = reserve,
         .back = back,
         .release = release,
+        .available = available,
         .allocate = allocate,
         .pin = pin,
         .create_stream = create_stream,
@@ -218,6 +222,15 @@ bool ofl_cuda_describe(struct ofl_device *device)
         .launch = launch,
     };
     struct cuda_allocation kind = device_memory();
-    return CUDA_TRY(cuDeviceGetName, device->name, sizeof device->name, ofl_cuda.device) &&
-           CUDA_TRY(cuMemGetAllocationGranularity, &device->granule, &kind, 0);
+    int processors = 0, threads = 0;
+    bool described =
+        CUDA_TRY(cuDeviceGetName, device->name, sizeof device->name, ofl_cuda.device) &&
+        CUDA_TRY(cuMemGetAllocationGranularity, &device->granule, &kind, 0) &&
+        CUDA_TRY(cuDeviceTotalMem, &device->memory, ofl_cuda.device) &&
+        CUDA_TRY(cuDeviceGetAttribute, &processors, CUDA_ATTRIBUTE_PROCESSORS, ofl_cuda.device) &&
+        CUDA_TRY(cuDeviceGetAttribute, &threads, CUDA_ATTRIBUTE_THREADS_PER_PROCESSOR,
+                 ofl_cuda.device);
+    resident_threads = (size_t)processors * threads;
+    device->resident_blocks = resident_threads / OFFLOAD_BLOCK_THREADS;
+    return described;
 }

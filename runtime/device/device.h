@@ -21,6 +21,8 @@ struct ofl_grid {
 struct ofl_device {
     char name[128];
     size_t granule; /* of back and release */
+    size_t memory;
+    unsigned resident_blocks; /* the most that run at once */
 
     /* A thread brackets its other calls with these. */
     void (*enter)(void);
@@ -29,6 +31,7 @@ struct ofl_device {
     bool (*reserve)(struct ofl_range addresses);
     bool (*back)(struct ofl_range addresses);
     void (*release)(struct ofl_range addresses); /* exactly what one call backed */
+    size_t (*available)(void);                   /* bytes of memory */
     uintptr_t (*allocate)(size_t size);
     void *(*pin)(size_t size, uintptr_t *on_device);
 

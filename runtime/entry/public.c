@@ -4,7 +4,7 @@
 #include "base/pool.h"
 #include "base/settings.h"
 #include "coherence/access.h"
-#include "coherence/transfer.h"
+#include "coherence/conveyor.h"
 #include "run/place.h"
 
 void offload_init(void)
@@ -12,7 +12,7 @@ void offload_init(void)
     ofl_pool_start();
     if (ofl_settings()->device != OFFLOAD_CPU &&
         ofl_want_gpu(ofl_settings()->device == OFFLOAD_GPU))
-        ofl_open_all_lanes(ofl_own_space->device);
+        ofl_open_conveyor(ofl_own_space->device);
 }
 
 void offload_sync(void)

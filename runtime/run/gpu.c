@@ -1,11 +1,11 @@
-/* Runs a region on the GPU: load its code, bring its data, launch, and leave the data there. */
+/* Loads a region's code, launches it, and collects its results.  pipeline.c brings the data. */
 #include "run/gpu.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/settings.h"
-#include "coherence/backing.h"
+#include "plan/chunks.h"
 #include "run/combine.h"
 
 /* Trips assumed for an inner loop whose bounds come from data, such as a sparse row. */
@@ -14,6 +14,9 @@ enum { UNKNOWN_TRIPS = 32 };
 /* Timing a launch costs a few microseconds, so of the small ones only a sample is timed. */
 #define ALWAYS_TIMED_WORK 1e9
 enum { FIRST_RUNS_TIMED = 4, RUNS_PER_SAMPLE = 64 };
+
+/* After a launch with less work, a fence would cost more than transfers beside later work gain. */
+#define FENCED_WORK 1e8
 
 struct arguments {
     struct offload_launch launch;
@@ -63,15 +66,6 @@ static ofl_kernel load_kernel(struct ofl_run *run)
     return run->state->kernels[run->variant - run->region->variants];
 }
 
-static bool bring_data(struct ofl_space *space, const ofl_uses *uses)
-{
-    if (ofl_device_acquire(space, uses))
-        return true;
-    ofl_flush(space);
-    ofl_release_backing(space);
-    return ofl_device_acquire(space, uses);
-}
-
 static struct ofl_extent_of_run extent_of(const struct ofl_run *run)
 {
     struct ofl_interval lane_trips = ofl_value(&run->frame, run->variant->lane_trips);
@@ -94,22 +88,26 @@ static bool is_worth_timing(const struct ofl_region_record *record, double work)
            record->runs <= FIRST_RUNS_TIMED || record->runs % RUNS_PER_SAMPLE == 0;
 }
 
-/* With no iterations, it only combines the results so far. */
-static void launch(struct ofl_gpu_share *share, uint64_t first, uint64_t last)
+static struct ofl_grid grid_for(const struct ofl_gpu_share *share, uint64_t iterations)
+{
+    uint64_t rows = ofl_min(share->geometry.group_rows, iterations);
+    return (struct ofl_grid){
+        ofl_divide_up(rows * share->extent.width, share->geometry.block_points),
+        ofl_divide_up(iterations, rows)};
+}
+
+/* Each launch combines all the partial results so far, so any of them can be the last. */
+void ofl_gpu_launch(struct ofl_gpu_share *share, struct ofl_iterations iterations,
+                    const ofl_uses *uses)
 {
     struct ofl_run *run = share->run;
     struct ofl_space *space = run->frame.space;
     struct ofl_geometry geometry = share->geometry;
-    uint64_t group_rows = ofl_min(geometry.group_rows, last - first);
-    struct ofl_grid grid = {1, 1};
-    if (first < last)
-        grid = (struct ofl_grid){
-            ofl_divide_up(group_rows * share->extent.width, geometry.block_points),
-            ofl_divide_up(last - first, group_rows)};
+    uint64_t count = iterations.last - iterations.first;
+    struct ofl_grid grid = grid_for(share, count);
     unsigned first_partial = share->partials;
-    if (share->extent.result_words && first < last)
+    if (share->extent.result_words)
         share->partials += grid.x * grid.y;
-    share->posted = last == run->trips;
 
     struct arguments arguments;
     arguments.launch = (struct offload_launch){
@@ -118,23 +116,26 @@ static void launch(struct ofl_gpu_share *share, uint64_t first, uint64_t last)
         .scratch = space->scratch,
         .region = (uintptr_t)run->region,
         .stack_bytes = run->state->program.recursive ? space->device->grow_stack() : 0,
-        .first = first,
-        .last = last,
+        .first = iterations.first,
+        .last = iterations.last,
         .width = share->extent.width,
-        .group_rows = group_rows,
+        .group_rows = ofl_min(geometry.group_rows, count),
         .block_points = geometry.block_points,
         .first_partial = first_partial,
-        .partials = share->posted ? share->partials : 0,
+        .partials = share->partials,
         .lanes = geometry.lanes,
     };
     memcpy(arguments.slots, run->slots, run->region->slot_count * sizeof *run->slots);
+    run->state->record->launches++;
     ofl_last_launch = run->state->site;
-    double work = share->iteration_work * (double)(last - first);
+    double work = ofl_work(run) * ofl_compute_fraction(count, run->trips, share->wave);
     bool timed = is_worth_timing(run->state->record, work) && ofl_start_timer(space);
     space->device->launch(space->compute_stream, share->kernel, grid, &arguments);
     if (timed)
         ofl_stop_timer(space, run->state->record, work);
-    space->kernels_running = true;
+    ofl_device_commit(space, uses);
+    if (work >= FENCED_WORK || count < run->trips)
+        ofl_set_fence(space);
 }
 
 bool ofl_gpu_begin(struct ofl_gpu_share *share, struct ofl_run *run)
@@ -149,35 +150,10 @@ bool ofl_gpu_begin(struct ofl_gpu_share *share, struct ofl_run *run)
     share->extent = extent_of(run);
     share->geometry = ofl_choose_geometry(share->extent);
     share->alignment = share->extent.result_words ? share->geometry.group_rows : 1;
-    share->iteration_work = ofl_work(run) / (double)run->trips;
+    struct ofl_grid grid = grid_for(share, run->trips);
+    share->wave = (uint64_t)((double)run->trips * run->frame.space->device->resident_blocks /
+                             ((double)grid.x * grid.y));
     return true;
-}
-
-uint64_t ofl_gpu_iterate(struct ofl_gpu_share *share, uint64_t first, uint64_t last)
-{
-    struct ofl_run *run = share->run;
-    struct ofl_space *space = run->frame.space;
-    bool whole = last - first == run->trips;
-    ofl_uses uses = {0};
-    if (!whole) {
-        if (run->region->summary.node_count) /* found once, for all iterations */
-            ofl_closure_of(&run->frame, &run->state->program);
-        ofl_narrow(&run->frame, first, last);
-    }
-    ofl_add_footprint(&run->frame, &run->state->program, run->slots, &uses);
-    if (!whole)
-        ofl_narrow(&run->frame, 0, run->trips);
-    bool ready = bring_data(space, &uses);
-    if (ready) {
-        launch(share, first, last);
-        ofl_device_commit(space, &uses);
-    } else {
-        ofl_tell(run->state,
-                 "this region runs on the CPU, because its data does not fit on the GPU: %s",
-                 ofl_device_error);
-    }
-    free(uses.items);
-    return ready ? last : first;
 }
 
 void ofl_gpu_finish(struct ofl_gpu_share *share)
@@ -186,8 +162,6 @@ void ofl_gpu_finish(struct ofl_gpu_share *share)
     struct ofl_space *space = run->frame.space;
     if (!share->partials)
         return;
-    if (!share->posted)
-        launch(share, run->trips, run->trips);
     ofl_await_kernels(space);
     ofl_merge_results(run->region, run->totals, (const uint64_t *)space->mailbox->results);
     ofl_record_copies(OFL_TO_HOST, 1, run->region->result_words * sizeof(uint64_t), space->site);

@@ -4,7 +4,7 @@
 #define OFL_GPU_H
 
 #include "run/geometry.h"
-#include "run/run.h"
+#include "run/traffic.h"
 
 struct ofl_gpu_share {
     uint64_t alignment; /* a range starts on a multiple, and ends on one or with the run */
@@ -14,9 +14,8 @@ struct ofl_gpu_share {
     ofl_kernel kernel;
     struct ofl_extent_of_run extent;
     struct ofl_geometry geometry;
-    double iteration_work;
+    uint64_t wave;     /* iterations that the GPU runs at once */
     unsigned partials; /* sets of results that the launches so far leave on the device */
-    bool posted;       /* the last launch combines them all */
 };
 
 /* False, after telling the user, if the region's code cannot be loaded. */
@@ -26,6 +25,10 @@ bool ofl_gpu_begin(struct ofl_gpu_share *share, struct ofl_run *run);
  * the first iteration not started, which is `last` unless the data does not fit, and then the user
  * has been told.  It leaves the run's frame evaluated for all iterations. */
 uint64_t ofl_gpu_iterate(struct ofl_gpu_share *share, uint64_t first, uint64_t last);
+
+/* Launches iterations whose uses the device has acquired, and commits those. */
+void ofl_gpu_launch(struct ofl_gpu_share *share, struct ofl_iterations iterations,
+                    const ofl_uses *uses);
 
 /* If the region has results, waits for them and merges them into the run's totals.  Ranges that
  * came in rising order and covered the run give the same bits however they were cut. */

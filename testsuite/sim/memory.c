@@ -62,6 +62,13 @@ static void *map_pages(uintptr_t address, size_t size, int protection, int flags
                 MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | flags, -1, 0);
 }
 
+CUresult cuDeviceTotalMem(size_t *total, CUdevice device)
+{
+    SIM_CALL(false);
+    *total = total_bytes();
+    return device ? CUDA_ERROR_INVALID_DEVICE : CUDA_SUCCESS;
+}
+
 CUresult cuMemGetInfo(size_t *available, size_t *total)
 {
     SIM_CALL(true);

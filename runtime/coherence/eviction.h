@@ -1,0 +1,14 @@
+/* Makes room on the device by evicting what was used least recently. */
+#ifndef OFL_EVICTION_H
+#define OFL_EVICTION_H
+
+#include "coherence/coherence.h"
+
+/* The device memory that the uses need, in whole granules. */
+size_t ofl_bytes_to_hold(const struct ofl_space *space, const ofl_uses *uses);
+
+/* Puts memory behind all the uses at once, and counts that as using it.  What it evicts is written
+ * back first.  False, with ofl_device_error set, if they cannot fit. */
+bool ofl_make_room(struct ofl_space *space, const ofl_uses *uses);
+
+#endif
