@@ -60,6 +60,22 @@ enum offload_access_flags {
     OFFLOAD_VECTOR = 2048    /* guards only: what an array of `size` struct iovec describes */
 };
 
+enum offload_layout_kind {
+    OFFLOAD_LAYOUT_NUMBER,
+    OFFLOAD_LAYOUT_POINTER,
+    OFFLOAD_LAYOUT_ARRAY, /* its one part is the element */
+    OFFLOAD_LAYOUT_RECORD /* its parts are the members */
+};
+
+/* A C type, for OFFLOAD_VERIFY. */
+struct offload_layout {
+    const char *name; /* of the member; or, at the top, the base as the source spells it */
+    const struct offload_layout *parts;
+    int64_t offset, size; /* a size of 0 has no known end */
+    int32_t kind, part_count;
+    int32_t type, unused; /* an offload_type */
+};
+
 struct offload_axis {
     int32_t stride, index; /* expressions */
 };
@@ -74,8 +90,10 @@ struct offload_access {
     int32_t valid; /* the description holds if this is not negative; else take the allocation */
     int32_t first_axis, axis_count;
     int32_t bounds_slot; /* this slot and the next receive the device range to check against */
-    int32_t line, unused;
-    uint64_t object_size; /* of the variable at `base`, or 0 if it is not known */
+    int32_t line;
+    int32_t depends_on_order;            /* it is atomic, and which iteration comes first shows */
+    const struct offload_layout *layout; /* of what is at the base; null in a host loop */
+    uint64_t object_size;                /* of the variable at `base`, or 0 if it is not known */
     const char *name;
 };
 
@@ -183,6 +201,8 @@ struct offload_result {
     int32_t combiner, type, slot;
     int32_t word, position_word; /* in a set of partial results */
     int32_t cell;                /* the access at which it lives in memory, if it does */
+    const char *name;            /* null if nothing reads it after the loop */
+    int64_t starts_undefined;
 };
 
 /* A slot that the runtime fills. */
@@ -269,6 +289,8 @@ void offload_v1_unregister(struct offload_file *file);
 
 /* Runs a region.  Returns 0 if the caller must run the loop as written. */
 int offload_v1_run(struct offload_region *region, uint64_t *slots);
+/* The caller has done so, and has left the results that are not in memory in their slots. */
+void offload_v1_ran_as_written(const uint64_t *slots);
 /* Counts the iterations of a marked loop that ran as written. */
 void offload_v1_ran_on_host(struct offload_region *region, uint64_t iterations);
 /* An atomic update, for CPU threads.  The operand is an int64_t or, if `wide` is a floating type,

@@ -89,8 +89,9 @@ public:
     bool is_from_data(const Poly &poly) const;
     bool mentions_index(const Poly &poly, const Loop *loop) const;
 
-private:
     Function &function;
+
+private:
     bool trusts_loads;
     std::deque<Atom> atoms;
     std::deque<Poly> facts;

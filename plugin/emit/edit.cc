@@ -130,13 +130,18 @@ tree Builder::fill_slots(const vector<tree> &values)
     mark_as_ours(slots);
     for (size_t k = 0; k < values.size(); k++)
         if (values[k])
-            store(slot_place(slots, (int)k,
-                             INTEGRAL_TYPE_P(TREE_TYPE(values[k])) ? long_unsigned_type_node
-                             : POINTER_TYPE_P(TREE_TYPE(values[k]))
-                                 ? ptr_type_node
-                                 : TYPE_MAIN_VARIANT(TREE_TYPE(values[k]))),
-                  value(values[k]));
+            write_slot(slots, (int)k, values[k]);
     return slots;
+}
+
+void Builder::write_slot(tree slots, int number, tree expression)
+{
+    tree type = TREE_TYPE(expression);
+    store(slot_place(slots, number,
+                     INTEGRAL_TYPE_P(type)  ? long_unsigned_type_node
+                     : POINTER_TYPE_P(type) ? ptr_type_node
+                                            : TYPE_MAIN_VARIANT(type)),
+          value(expression));
 }
 
 tree Builder::read_slot(tree slots, int number, tree type)

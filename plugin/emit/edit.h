@@ -37,6 +37,7 @@ public:
 
     // Fills a new array with the values, as the runtime's slots.  Returns the array.
     tree fill_slots(const vector<tree> &values);
+    void write_slot(tree slots, int number, tree expression);
     tree read_slot(tree slots, int number, tree type);
 
 private:

@@ -110,7 +110,9 @@ void Interface::add_results()
                                  0,
                                  result.word,
                                  result.position_word,
-                                 OFFLOAD_NONE};
+                                 OFFLOAD_NONE,
+                                 nullptr,
+                                 before->op == Op::undefined};
         record.slot = OFFLOAD_NONE;
         for (size_t k = 0; k < region.cells.size(); k++) {
             if (region.cells[k].before == before)
@@ -343,7 +345,10 @@ tree Interface::emit(Data &data, vector<offload_variant> variants, tree image,
     record.result_words = region.result_words;
     record.derived = data.plain_array(derived);
     record.derived_count = (int)derived.size();
-    record.results = data.plain_array(results);
+    for (size_t k = 0; k < results.size(); k++)
+        if (const Result &result = region.results[k]; result.cell || !result.targets.empty())
+            results[k].name = data.text(result.variable.phi->name);
+    record.results = data.array(results);
     record.result_count = (int)results.size();
     record.tallies = data.plain_array(tallies);
     record.tally_count = (int)tallies.size();

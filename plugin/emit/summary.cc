@@ -174,6 +174,9 @@ int Summary::add_access(const Access &access, unsigned flags)
         entry.flags |= OFFLOAD_BACKWARD;
     if (!direct && follows_pointers)
         entry.node = node_of(access.base);
+    entry.depends_on_order = depends_on_order(evolution.function, access.value);
+    if (follows_pointers)
+        subjects[(int)accesses.size()] = subject_of(evolution, access);
     accesses.push_back(entry);
     names.push_back(access.name);
     return (int)accesses.size() - 1;
@@ -343,6 +346,9 @@ offload_summary Summary::emit(Data &data, const std::function<int(tree)> &functi
     vector<offload_access> named = accesses;
     for (size_t k = 0; follows_pointers && k < named.size(); k++)
         named[k].name = data.text(names[k]);
+    Layouts layouts(data);
+    for (const auto &[index, subject] : subjects)
+        named[index].layout = layouts.of(subject);
     vector<offload_call> records;
     for (const Call &call : calls) {
         tree callee = call.value->node;

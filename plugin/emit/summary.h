@@ -3,7 +3,7 @@
 #define OFFLOAD_SUMMARY_H
 
 #include "analysis/dependence.h"
-#include "emit/runtime.h"
+#include "emit/layout.h"
 
 namespace offload {
 
@@ -78,7 +78,8 @@ private:
     std::map<std::tuple<int, int, int, int64_t>, int> expression_numbers;
     std::map<int, int> atom_expressions;
     vector<offload_axis> axes;
-    vector<string> names; // of the accesses
+    vector<string> names;            // of the accesses
+    std::map<int, Subject> subjects; // by access
     std::map<std::tuple<const Value *, const Value *, unsigned>, int> access_numbers;
     vector<offload_flow> flows;
     vector<Call> calls;

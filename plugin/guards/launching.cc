@@ -42,7 +42,8 @@ bool call_may_launch(const gcall *call)
     if (is_runtime_function(callee))
         return callee == runtime_decl(Entry::run);
     if (auto effects = effects_of(call))
-        return effects->has_device_form() && may_run_on_device(call);
+        return (effects->has_device_form() && may_run_on_device(call)) ||
+               any_of(effects->list, [](const Effect &effect) { return effect.kind == 'l'; });
     if (is_system_function(callee))
         return false;
     return !is_defined_here(callee) || function_may_launch(callee);

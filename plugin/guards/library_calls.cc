@@ -263,6 +263,8 @@ private:
                                                         {block, integer_zero_node, site()});
             }
             break;
+        case 'l':
+            break;
         case 't':
             before(Entry::wait, {});
             break;
