@@ -55,7 +55,7 @@ $(BUILD)/plugin/device_prelude.cuh: $(DEVICE_HEADERS)
 
 # ---- The runtime ----
 
-RUNTIME_SOURCES := $(wildcard runtime/*/*.c)
+RUNTIME_SOURCES := $(filter-out runtime/ga/%,$(wildcard runtime/*/*.c))
 RUNTIME_OBJECTS := $(RUNTIME_SOURCES:%.c=$(BUILD)/%.o)
 RUNTIME_FLAGS := -std=c11 -D_GNU_SOURCE -pthread -Iruntime -Iinclude
 

@@ -28,6 +28,8 @@ enum class Entry {
     format,
     exit,
     remap,
+    mpi_call,
+    mpi_request,
     resident,
     callee, // the thread-local variables
     count

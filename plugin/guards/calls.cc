@@ -7,6 +7,7 @@
 //     f(...);
 #include "guards/effects.h"
 #include "guards/guards.h"
+#include "guards/mpi.h"
 #include "ir/library.h"
 #include "ir/lift.h"
 
@@ -50,6 +51,8 @@ void guard_call(HostCode &code, gcall *call)
         return;
     // The C library's const functions are true to their word.  Others often read tables.
     if (!gimple_vuse(call) && callee && is_system_function(callee))
+        return;
+    if (guard_mpi_call(call))
         return;
     if (auto effects = effects_of(call))
         guard_known_call(code, call, *effects);

@@ -1,6 +1,7 @@
 // Reads effects.def.
 #include "guards/effects.h"
 
+#include "guards/mpi.h"
 #include "ir/library.h"
 
 namespace offload {
@@ -96,6 +97,8 @@ std::optional<Effects> effects_of(const gcall *call)
     tree function = gimple_call_fndecl(call);
     if (!function || !DECL_EXTERNAL(function))
         return {};
+    if (is_message_passing(function))
+        return Effects{}; // guard_mpi_call adds the guards
     std::optional<Effects> known = library_effects(function);
     return known ? known : promised_effects(call);
 }

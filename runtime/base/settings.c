@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "base/range.h"
+#include "base/ranks.h"
 
 /* The value without the space around it, or null if that is empty.  The caller frees it. */
 static char *read_text(const char *name)
@@ -56,7 +57,8 @@ static int read_threads(const char *name)
     char *text = read_text(name), *end;
     if (!text) {
         cpu_set_t set;
-        return sched_getaffinity(0, sizeof set, &set) == 0 ? CPU_COUNT(&set) : OFL_MAX_THREADS;
+        return ofl_share_of_cpus(sched_getaffinity(0, sizeof set, &set) == 0 ? CPU_COUNT(&set)
+                                                                             : OFL_MAX_THREADS);
     }
     long count = strtol(text, &end, 10);
     if (*end || count < 1 || count > OFL_MAX_THREADS)

@@ -4,6 +4,8 @@
 #include <dlfcn.h>
 #include <stdio.h>
 
+#include "base/ranks.h"
+
 struct ofl_cuda ofl_cuda;
 
 bool ofl_cuda_succeeded(int result, const char *call)
@@ -53,10 +55,11 @@ enum ofl_cuda_state ofl_cuda_start(void)
     }
     if (!find_symbols(library))
         return OFL_CUDA_BROKEN;
-    int result = ofl_cuda.cuInit(0), major, minor;
+    int result = ofl_cuda.cuInit(0), count, major, minor;
     if (!ofl_cuda_succeeded(result, "cuInit"))
         return result == CUDA_ERROR_NO_DEVICE ? OFL_CUDA_ABSENT : OFL_CUDA_BROKEN;
-    if (!CUDA_TRY(cuDeviceGet, &ofl_cuda.device, 0) ||
+    if (!CUDA_TRY(cuDeviceGetCount, &count) ||
+        !CUDA_TRY(cuDeviceGet, &ofl_cuda.device, count ? ofl_local_rank() % count : 0) ||
         !CUDA_TRY(cuDeviceGetAttribute, &major, CUDA_ATTRIBUTE_MAJOR, ofl_cuda.device) ||
         !CUDA_TRY(cuDeviceGetAttribute, &minor, CUDA_ATTRIBUTE_MINOR, ofl_cuda.device) ||
         !CUDA_TRY(cuDevicePrimaryCtxRetain, &ofl_cuda.context, ofl_cuda.device))

@@ -4,8 +4,10 @@
 
 #define OFFLOAD_LINKED
 #pragma GCC visibility push(default)
+#include "entry/sharing.h"
 #include "offload.h"
 #include "offload_abi.h"
+#include "offload_mpi_abi.h"
 #pragma GCC visibility pop
 
 #endif

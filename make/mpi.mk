@@ -1,0 +1,33 @@
+# liboffload-ga, the only part that is linked with MPI.
+
+MPICC ?= mpicc
+HAVE_MPI := $(shell command -v $(MPICC))
+
+ifeq ($(HAVE_MPI),)
+.PHONY: no-mpi
+all: no-mpi
+no-mpi:
+	@echo "No $(MPICC): this build has no liboffload-ga."
+else
+GA_SOURCES := $(wildcard runtime/ga/*.c)
+GA_OBJECTS := $(GA_SOURCES:%.c=$(BUILD)/%.o)
+
+all: $(BUILD)/liboffload-ga.so $(BUILD)/liboffload-ga.a
+
+$(GA_OBJECTS): $(BUILD)/%.o: %.c
+	@mkdir -p $(@D)
+	OMPI_CC=$(CC) $(MPICC) $(RUNTIME_FLAGS) -fopenmp-simd -fPIC -fvisibility=hidden $(WARNINGS) $(CFLAGS) -MMD -MP -c $< -o $@
+
+# The core does not export its helpers for messages and allocation, so this has its own copy.
+$(BUILD)/liboffload-ga.so.1: $(GA_OBJECTS) $(BUILD)/runtime/base/message.o $(BUILD)/liboffload.so.1
+	OMPI_CC=$(CC) $(MPICC) -shared -pthread $(CFLAGS) $(LDFLAGS) -Wl,-soname,$(@F),-z,defs,-rpath,'$$ORIGIN' $^ -o $@
+
+$(BUILD)/liboffload-ga.so: $(BUILD)/liboffload-ga.so.1
+	ln -sf $(<F) $@
+
+$(BUILD)/liboffload-ga.a: $(GA_OBJECTS) $(BUILD)/runtime/base/message.o
+	rm -f $@
+	$(AR) rcs $@ $^
+
+-include $(GA_OBJECTS:.o=.d)
+endif

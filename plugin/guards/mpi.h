@@ -1,0 +1,17 @@
+// Guards for calls to MPI and to the global-array library.
+#ifndef OFFLOAD_MPI_H
+#define OFFLOAD_MPI_H
+
+#include "support.h"
+
+namespace offload {
+
+// Whether guard_mpi_call does all that a call to the function needs.
+bool is_message_passing(tree function);
+
+// Returns false, having added nothing, unless the callee is such a function.
+bool guard_mpi_call(gcall *call);
+
+} // namespace offload
+
+#endif

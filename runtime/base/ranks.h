@@ -1,0 +1,11 @@
+/* This process's place among those that an MPI launcher started on its node. */
+#ifndef OFL_RANKS_H
+#define OFL_RANKS_H
+
+/* 0 if there is no launcher. */
+int ofl_local_rank(void);
+
+/* How many of the `allowed` CPUs are this process's share. */
+int ofl_share_of_cpus(int allowed);
+
+#endif

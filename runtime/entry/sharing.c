@@ -1,0 +1,51 @@
+/* Lets one thread make host memory current in another's space.
+ *
+ * The visitor takes the space's lock as its owner would.  It only ever takes data off the device,
+ * so what the owner knows without the lock, that some ranges need no action, stays true.
+ */
+#include "entry/export.h"
+
+#include <stdlib.h>
+
+#include "coherence/coherence.h"
+#include "plan/shape.h"
+
+struct offload_thread *offload_v1_thread(void)
+{
+    return (struct offload_thread *)&ofl_own_space;
+}
+
+static void acquire(const struct offload_runs *runs, size_t count, unsigned flags, const char *site)
+{
+    unsigned use_flags = ofl_use_flags(flags) | (flags & OFFLOAD_CERTAIN ? OFL_USE_EXACT : 0);
+    ofl_uses uses = {0};
+    for (const struct offload_runs *r = runs; r < runs + count; r++)
+        OFL_PUSH(&uses, (struct ofl_use){
+                            .range = ofl_range_at(r->address, (r->count - 1) * r->period + r->run),
+                            .flags = use_flags,
+                            .run = r->run,
+                            .period = r->count > 1 ? r->period : 0});
+    struct ofl_space *space = ofl_enter_space(site);
+    ofl_host_acquire(space, &uses);
+    ofl_leave_space(space);
+    free(uses.items);
+}
+
+void offload_v1_acquire(struct offload_thread *thread, const struct offload_runs *runs,
+                        size_t count, unsigned flags, const char *site)
+{
+    if (thread == offload_v1_thread()) {
+        if (offload_v1_resident && count)
+            acquire(runs, count, flags, site);
+        return;
+    }
+    /* If the owner has no space yet, its first upload must see what the visitor has written. */
+    atomic_thread_fence(memory_order_seq_cst);
+    struct ofl_space *own = ofl_own_space;
+    int resident = offload_v1_resident;
+    ofl_own_space = __atomic_load_n((struct ofl_space **)thread, __ATOMIC_ACQUIRE);
+    if (ofl_own_space && !ofl_device_is_closed())
+        acquire(runs, count, flags, site);
+    ofl_own_space = own;
+    offload_v1_resident = resident;
+}

@@ -1,0 +1,12 @@
+/* What a call to MPI reads and writes on this rank. */
+#ifndef OFL_MESSAGES_H
+#define OFL_MESSAGES_H
+
+#include "plan/datatypes.h"
+
+/* Adds the uses of a call that has buffers.  Returns false if it may touch anything.
+ * The caller has not entered its space. */
+bool ofl_add_message_uses(const struct offload_mpi_call *call, const uint64_t *arguments,
+                          ofl_uses *uses);
+
+#endif

@@ -1,0 +1,236 @@
+/* An ordinary MPI program.  Before each call a region changes all the data, and after it a region
+ * sums it, so a guard that covers too little changes what is printed.  Each call touches a small
+ * part of a large array, so one that covers too much shows in the report.
+ *
+ * With an argument it makes instead the calls that must empty the device. */
+#include <mpi.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "offload_mpi_abi.h"
+
+#define SAME(name) _Static_assert((int)OFFLOAD_##name == (int)name, #name)
+SAME(MPI_PROC_NULL);
+SAME(MPI_ORDER_C);
+SAME(MPI_CART);
+SAME(MPI_GRAPH);
+SAME(MPI_DIST_GRAPH);
+SAME(MPI_COMBINER_NAMED);
+SAME(MPI_COMBINER_DUP);
+SAME(MPI_COMBINER_CONTIGUOUS);
+SAME(MPI_COMBINER_VECTOR);
+SAME(MPI_COMBINER_HVECTOR);
+SAME(MPI_COMBINER_INDEXED);
+SAME(MPI_COMBINER_HINDEXED);
+SAME(MPI_COMBINER_INDEXED_BLOCK);
+SAME(MPI_COMBINER_STRUCT);
+SAME(MPI_COMBINER_SUBARRAY);
+SAME(MPI_COMBINER_RESIZED);
+SAME(MPI_COMBINER_HINDEXED_BLOCK);
+_Static_assert(OFFLOAD_MPI_STATUS_BYTES == sizeof(MPI_Status), "MPI_Status");
+
+enum { RANKS = 3, ROW = 128, CELLS = ROW * ROW, TYPES = 13 };
+#define WORLD MPI_COMM_WORLD
+#define INT MPI_UNSIGNED
+
+static unsigned *data, *in, *out;
+static int rank, left, right;
+static char record[8192], *record_end = record;
+
+/* In plain.c, which has no guards. */
+void plain_receive(void *buffer, int count, int source, MPI_Request *request);
+void plain_wait(MPI_Request *request);
+void plain_add_first(void *from, void *to, int *count, MPI_Datatype *type);
+extern unsigned *plain_data;
+
+__attribute__((noinline)) static void stir(const char *after)
+{
+    unsigned *cells = data, sum = 0, salt = rank;
+#pragma offload
+    for (int k = 0; k < CELLS; k++) {
+        sum += cells[k] * (2U * k + 1);
+        cells[k] = cells[k] * 3 + k + salt;
+    }
+    record_end += snprintf(record_end, 64, "%d %s %u\n", rank, after, sum);
+}
+
+/* Writes all around column 1, as a solver's interior loop does while a halo is on its way. */
+__attribute__((noinline)) static void work_around_column(void)
+{
+    unsigned *cells = data;
+#pragma offload
+    for (int i = 0; i < ROW; i++)
+        for (int j = 2; j < ROW; j++)
+            cells[i * ROW + j] += i + j;
+}
+
+#define CHECK(call, ...) (MPI_##call(__VA_ARGS__), stir(#call))
+
+static void make_types(MPI_Datatype t[TYPES])
+{
+    int lengths[] = {2, 1, 3}, places[] = {90, 0, 33}, sizes[] = {4, 20, 32}, part[] = {2, 3, 2};
+    int starts[] = {1, 2, 5};
+    MPI_Aint bytes[] = {400, 8, 1000};
+    MPI_Type_vector(8, 2, ROW, INT, &t[0]);
+    MPI_Type_vector(4, 1, -40, INT, &t[1]);
+    MPI_Type_create_hvector(3, 1, 12, t[0], &t[2]);
+    MPI_Type_indexed(3, lengths, places, INT, &t[3]);
+    MPI_Type_create_hindexed(3, lengths, bytes, INT, &t[4]);
+    MPI_Type_create_indexed_block(3, 2, places, INT, &t[5]);
+    MPI_Type_create_hindexed_block(3, 2, bytes, INT, &t[6]);
+    MPI_Type_create_subarray(3, sizes, part, starts, MPI_ORDER_C, INT, &t[7]);
+    MPI_Type_create_subarray(3, sizes, part, starts, MPI_ORDER_FORTRAN, INT, &t[8]);
+    MPI_Type_create_resized(t[0], 0, 2 * sizeof *data, &t[9]);
+    MPI_Type_contiguous(2, t[9], &t[10]);
+    MPI_Type_create_struct(3, lengths, bytes, (MPI_Datatype[]){MPI_SHORT_INT, t[3], MPI_CHAR},
+                           &t[11]);
+    MPI_Type_dup(t[11], &t[12]);
+    for (int k = 0; k < TYPES; k++)
+        MPI_Type_commit(&t[k]);
+}
+
+static void point_to_point(void)
+{
+    MPI_Datatype types[TYPES];
+    MPI_Status status;
+    make_types(types);
+    for (int k = 0; k < TYPES; k++) {
+        CHECK(Sendrecv, out, 2, types[k], right, 0, in, 2, types[k], left, 0, WORLD, &status);
+        MPI_Type_free(&types[k]);
+    }
+    CHECK(Sendrecv_replace, in, 5, INT, right, 0, left, 0, WORLD, MPI_STATUS_IGNORE);
+    MPI_Send(out, 3, INT, right, 0, WORLD);
+    CHECK(Recv, in, 20, INT, left, 0, WORLD, &status); /* a short message */
+    CHECK(Sendrecv, data, CELLS, INT, MPI_PROC_NULL, 0, data, CELLS, INT, MPI_PROC_NULL, 0, WORLD,
+          &status);
+    int at = 8;
+    CHECK(Pack, out, 4, INT, in, 100, &at, WORLD);
+    CHECK(Unpack, in, 100, &at, out, 4, INT, WORLD);
+}
+
+static void requests(void)
+{
+    MPI_Datatype column;
+    MPI_Request pair[2];
+    MPI_Type_vector(ROW, 1, ROW, INT, &column);
+    MPI_Type_commit(&column);
+    for (int form = 0, done = 0, which; form < 3; form++) {
+        MPI_Irecv(data + 1, 1, column, left, 0, WORLD, &pair[0]);
+        work_around_column();
+        MPI_Barrier(WORLD); /* so that the message arrives after the region's upload */
+        MPI_Isend(data, 1, column, right, 0, WORLD, &pair[1]);
+        while (form == 0 && !done)
+            MPI_Testall(2, pair, &done, MPI_STATUSES_IGNORE);
+        for (int k = 0; form == 1 && k < 2; k++)
+            MPI_Waitany(2, pair, &which, MPI_STATUS_IGNORE);
+        CHECK(Waitall, 2, pair, MPI_STATUSES_IGNORE);
+    }
+    MPI_Recv_init(data + 1, 1, column, left, 0, WORLD, &pair[0]);
+    MPI_Send_init(data, 1, column, right, 0, WORLD, &pair[1]);
+    MPI_Type_free(&column);
+    for (int round = 0; round < 2; round++) {
+        MPI_Startall(2, pair);
+        work_around_column();
+        CHECK(Waitall, 2, pair, MPI_STATUSES_IGNORE);
+    }
+    MPI_Request_free(&pair[0]);
+    MPI_Request_free(&pair[1]);
+    MPI_Iallreduce(data, data + 1, 1, INT, MPI_SUM, WORLD, pair);
+    work_around_column();
+    CHECK(Wait, pair, MPI_STATUS_IGNORE);
+}
+
+static void collectives(MPI_Comm line)
+{
+    int counts[] = {2, 5, 3}, places[] = {40, 0, 20}, twos[] = {2, 2, 2}, bytes[] = {160, 0, 80};
+    MPI_Datatype types[] = {INT, INT, INT};
+    CHECK(Bcast, in, 7, INT, 1, WORLD);
+    CHECK(Reduce, out, in, 7, INT, MPI_SUM, 1, WORLD);
+    CHECK(Reduce, rank == 1 ? MPI_IN_PLACE : in, in, 7, INT, MPI_SUM, 1, WORLD);
+    CHECK(Allreduce, MPI_IN_PLACE, in, 7, INT, MPI_BXOR, WORLD);
+    CHECK(Scan, out, in, 7, INT, MPI_SUM, WORLD);
+    CHECK(Exscan, out, in, 7, INT, MPI_SUM, WORLD);
+    CHECK(Reduce_scatter, out, in, counts, INT, MPI_SUM, WORLD);
+    CHECK(Reduce_scatter_block, out, in, 4, INT, MPI_SUM, WORLD);
+    CHECK(Gather, out, 4, INT, in, 4, INT, 2, WORLD);
+    CHECK(Gatherv, rank == 2 ? MPI_IN_PLACE : out, counts[rank], INT, in, counts, places, INT, 2,
+          WORLD);
+    CHECK(Scatter, out, 4, INT, rank == 0 ? MPI_IN_PLACE : in, 4, INT, 0, WORLD);
+    CHECK(Scatterv, out, counts, places, INT, in, counts[rank], INT, 0, WORLD);
+    CHECK(Allgather, MPI_IN_PLACE, 0, MPI_DATATYPE_NULL, in, 4, INT, WORLD);
+    CHECK(Allgatherv, out, counts[rank], INT, in, counts, places, INT, WORLD);
+    CHECK(Alltoall, MPI_IN_PLACE, 0, INT, in, 4, INT, WORLD);
+    CHECK(Alltoallv, out, twos, places, INT, in, twos, places, INT, WORLD);
+    CHECK(Alltoallw, out, twos, bytes, types, in, twos, bytes, types, WORLD);
+    CHECK(Neighbor_allgather, out, 4, INT, in, 4, INT, line);
+    CHECK(Neighbor_allgatherv, out, 2, INT, in, twos, places, INT, line);
+    CHECK(Neighbor_alltoall, out, 4, INT, in, 4, INT, line);
+    CHECK(Neighbor_alltoallv, out, twos, places, INT, in, twos, places, INT, line);
+    CHECK(Neighbor_alltoallw, out, twos, (MPI_Aint[]){160, 0}, types, in, twos, (MPI_Aint[]){0, 80},
+          types, line);
+}
+
+static void beyond_the_guards(void)
+{
+    /* The second request gets the first one's handle, and no guard sees the change. */
+    MPI_Request request;
+    MPI_Irecv(in, 1, INT, left, 0, WORLD, &request);
+    MPI_Send(out, 1, INT, right, 0, WORLD);
+    plain_wait(&request);
+    MPI_Barrier(WORLD);
+    plain_receive(data + 1, 1, left, &request);
+    work_around_column();
+    MPI_Barrier(WORLD);
+    MPI_Send(out, 1, INT, right, 0, WORLD);
+    CHECK(Wait, &request, MPI_STATUS_IGNORE);
+
+    MPI_Op op;
+    plain_data = data;
+    MPI_Op_create(plain_add_first, 0, &op);
+    stir("Op_create");
+    CHECK(Allreduce, out, in, 1, INT, op, WORLD);
+
+    MPI_Win window;
+    CHECK(Win_create, data, CELLS * sizeof *data, sizeof *data, MPI_INFO_NULL, WORLD, &window);
+    MPI_Barrier(WORLD);
+    if (rank == 0) {
+        MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 1, 0, window);
+        MPI_Put(out, 4, INT, 1, 9, 4, INT, window);
+        MPI_Win_unlock(1, window);
+    }
+    CHECK(Barrier, WORLD);
+    CHECK(Win_free, &window);
+}
+
+int main(int argc, char **argv)
+{
+    MPI_Init(&argc, &argv);
+    if ((size_t)MPI_IN_PLACE != OFFLOAD_MPI_IN_PLACE ||
+        MPI_Type_c2f(MPI_DATATYPE_NULL) != OFFLOAD_MPI_DATATYPE_NULL ||
+        MPI_Comm_c2f(MPI_COMM_NULL) != OFFLOAD_MPI_COMM_NULL ||
+        MPI_Request_c2f(MPI_REQUEST_NULL) != OFFLOAD_MPI_REQUEST_NULL ||
+        MPI_Op_c2f(MPI_NO_OP) != OFFLOAD_MPI_LAST_PREDEFINED_OP)
+        return 1;
+    MPI_Comm line;
+    MPI_Cart_create(WORLD, 1, (int[]){RANKS}, (int[]){0}, 0, &line);
+    MPI_Comm_rank(WORLD, &rank);
+    left = (rank + RANKS - 1) % RANKS;
+    right = (rank + 1) % RANKS;
+    data = calloc(CELLS, sizeof *data);
+    out = data + 1000;
+    in = data + CELLS / 2;
+    stir("start");
+    if (argc > 1) {
+        beyond_the_guards();
+    } else {
+        point_to_point();
+        requests();
+        collectives(line);
+    }
+    free(data);
+    static char all[RANKS][sizeof record];
+    MPI_Gather(record, sizeof record, MPI_CHAR, all, sizeof record, MPI_CHAR, 0, WORLD);
+    for (int k = 0; rank == 0 && k < RANKS; k++)
+        fputs(all[k], stdout);
+    return MPI_Finalize();
+}

@@ -1,0 +1,21 @@
+/* The part of messages.c that is built without the plugin. */
+#include <mpi.h>
+
+unsigned *plain_data;
+
+void plain_receive(void *buffer, int count, int source, MPI_Request *request)
+{
+    MPI_Irecv(buffer, count, MPI_UNSIGNED, source, 0, MPI_COMM_WORLD, request);
+}
+
+void plain_wait(MPI_Request *request)
+{
+    MPI_Wait(request, MPI_STATUS_IGNORE);
+}
+
+void plain_add_first(void *from, void *to, int *count, MPI_Datatype *type)
+{
+    (void)count;
+    (void)type;
+    *(unsigned *)to += *(unsigned *)from + plain_data[0];
+}
