@@ -31,9 +31,7 @@ bench: bench-programs
 
 bench-programs: $(PEER_PROGRAMS)
 	cp $(PEERS_SOURCE)/run $(BUILD)/liboffload.so.1 $(PEERS_BUILD)
-	cp $(foreach name,$(PEER_LIBRARIES),$$(realpath -e $$($(CC) -print-file-name=$(name)) \
-	    $$($(CC) -print-file-name=../../../x86_64-linux-gnu/$(name)) 2>/dev/null | head -1)) $(PEERS_BUILD)
-	/sbin/ldconfig -n $(PEERS_BUILD)
+	cp $(foreach name,$(PEER_LIBRARIES),$(shell $(CC) -print-file-name=$(name))) $(PEERS_BUILD)
 
 $(PEER_PROGRAMS): $(wildcard $(PEERS_SOURCE)/*.h $(PEERS_SOURCE)/*.cuh $(PEERS_SOURCE)/*/data.h) | $(PEERS_BUILD)
 $(filter %.offload %/rates,$(PEER_PROGRAMS)): $(BUILD)/offload.so | $(BUILD)/liboffload.so

@@ -22,26 +22,30 @@
     }
 #define CHECKS(size) \
     CHECK(load##size, (void *address), size, size) CHECK(store##size, (void *address), size, size)
-CHECKS(1)
-CHECKS(2) CHECKS(4) CHECKS(8) CHECKS(16) CHECK(loadN, (void *address, long size), size, 1)
-    CHECK(storeN, (void *address, long size), size, 1) extern "C"
-    __attribute__((visibility("hidden"))) void __asan_handle_no_return()
-{
-}
+CHECKS(1);
+CHECKS(2);
+CHECKS(4);
+CHECKS(8);
+CHECKS(16);
+CHECK(loadN, (void *address, long size), size, 1);
+CHECK(storeN, (void *address, long size), size, 1);
+extern "C" __attribute__((visibility("hidden"))) void __asan_handle_no_return() {}
 
 #define POSITION(name, member)                     \
     UNCHECKED static __noinline__ sim_index name() \
     {                                              \
         return sim_position.member;                \
     }
-POSITION(thread_index, thread)
-POSITION(block_index, block) POSITION(block_size, threads) POSITION(grid_size, grid)
+POSITION(thread_index, thread);
+POSITION(block_index, block);
+POSITION(block_size, threads);
+POSITION(grid_size, grid);
 #define threadIdx thread_index()
 #define blockIdx block_index()
 #define blockDim block_size()
 #define gridDim grid_size()
 
-    static inline void __syncthreads()
+static inline void __syncthreads()
 {
     sim_sync_block();
 }
@@ -133,6 +137,14 @@ static inline unsigned long long __umul64hi(unsigned long long a, unsigned long 
     {                                          \
         return name##f(x, y);                  \
     }
-FOR_FLOAT(fabs)
-FOR_FLOAT(sqrt) FOR_FLOAT(exp) FOR_FLOAT(log) FOR_FLOAT(sin) FOR_FLOAT(cos) FOR_FLOATS(fmin)
-    FOR_FLOATS(fmax) FOR_FLOATS(hypot) FOR_FLOATS(atan2) FOR_FLOATS(copysign)
+FOR_FLOAT(fabs);
+FOR_FLOAT(sqrt);
+FOR_FLOAT(exp);
+FOR_FLOAT(log);
+FOR_FLOAT(sin);
+FOR_FLOAT(cos);
+FOR_FLOATS(fmin);
+FOR_FLOATS(fmax);
+FOR_FLOATS(hypot);
+FOR_FLOATS(atan2);
+FOR_FLOATS(copysign);
