@@ -17,6 +17,13 @@
 #define OFFLOAD_ARGUMENTS_ONLY
 #endif
 
+/* What the borrower of an array will do. */
+enum offload_purpose {
+    OFFLOAD_TO_READ,
+    OFFLOAD_TO_UPDATE,
+    OFFLOAD_TO_OVERWRITE /* write every byte before reading it, so that nothing need be uploaded */
+};
+
 #if defined __OFFLOAD__ || defined OFFLOAD_LINKED
 
 /* Starts the device and the CPU threads now, rather than at the first region that wants them. */
@@ -28,11 +35,30 @@ void offload_sync(void);
 /* Makes `bytes` bytes at `address` current on the host. */
 void offload_sync_range(const void *address, size_t bytes);
 
+/* The cudaStream_t on which this thread's regions run, in the primary context.  Starts the device.
+ * Null if regions run on the CPU. */
+void *offload_stream(void);
+
+/* Lends these bytes to cuBLAS or a kernel of your own, and returns their device address.  Returns
+ * null if they cannot be on a GPU; the host must then do the work, after offload_reclaim.
+ *
+ * Until then, calls into code built without the plugin bring nothing home.  That code must queue
+ * its work on offload_stream(), and reach the regions' data only through lent addresses.  The host
+ * must leave the lent bytes alone, and start no region. */
+void *offload_lend(const void *address, size_t bytes, enum offload_purpose purpose);
+
+/* Ends all of this thread's loans.  It does not wait for the borrowers. */
+void offload_reclaim(void);
+
 #else
 
 #define offload_init() ((void)0)
 #define offload_sync() ((void)0)
 #define offload_sync_range(address, bytes) ((void)(address), (void)(bytes))
+#define offload_stream() ((void *)0)
+#define offload_lend(address, bytes, purpose) \
+    ((void)(address), (void)(bytes), (void)(purpose), (void *)0)
+#define offload_reclaim() ((void)0)
 
 #endif
 #endif

@@ -1,7 +1,6 @@
 /* Counts what the program did, and writes it at exit as a table or as JSON. */
 #include "base/report.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -36,6 +35,8 @@ struct ofl_region_record *ofl_record_region(const char *file, int line)
     struct ofl_region_record *record = ofl_allocate(1, sizeof *record);
     record->file = copy_text(file);
     record->line = line;
+    if (asprintf(&record->site, "%s:%d", file, line) < 0)
+        ofl_die("out of host memory");
     pthread_mutex_lock(&lock);
     *regions_end = record;
     regions_end = &record->next;
@@ -43,18 +44,32 @@ struct ofl_region_record *ofl_record_region(const char *file, int line)
     return record;
 }
 
-static struct traffic *traffic_at(const char *site)
+static struct traffic *find_traffic(const char *site)
 {
     for (size_t k = 0; k < sites.count; k++)
         if (strcmp(sites.items[k].site, site) == 0)
             return &sites.items[k];
+    return NULL;
+}
+
+static struct traffic *traffic_at(const char *site)
+{
+    struct traffic *known = find_traffic(site);
+    if (known)
+        return known;
     OFL_PUSH(&sites, (struct traffic){.site = copy_text(site)});
     return &sites.items[sites.count - 1];
 }
 
+static struct traffic traffic_of(const struct ofl_region_record *region)
+{
+    const struct traffic *known = find_traffic(region->site);
+    return known ? *known : (struct traffic){0};
+}
+
 void ofl_record_copies(enum ofl_direction direction, size_t copies, size_t bytes, const char *site)
 {
-    if (!ofl_settings()->report_table && !ofl_settings()->report_path)
+    if (!ofl_settings()->measures)
         return;
     pthread_mutex_lock(&lock);
     struct traffic *here = traffic_at(site);
@@ -105,6 +120,9 @@ static void write_json(FILE *out)
     for (const struct ofl_region_record *region = regions; region; region = region->next) {
         fputs("\n  {\"file\": ", out);
         ofl_write_json_string(out, region->file);
+        fprintf(out, ", \"seconds\": %" PRIu64 "e-9, ", region->nanoseconds);
+        struct traffic traffic = traffic_of(region);
+        write_traffic_keys(out, &traffic);
         fprintf(out,
                 ", \"line\": %d, \"runs\": %" PRIu64 ", \"gpu_iterations\": %" PRIu64
                 ", \"cpu_iterations\": %" PRIu64 ", \"launches\": %" PRIu64
@@ -123,36 +141,51 @@ static void write_json(FILE *out)
     fputs("]}\n", out);
 }
 
+static void write_size(FILE *out, int width, uint64_t bytes)
+{
+    static const char *const units[] = {"B  ", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+    int unit = bytes ? (63 - __builtin_clzll(bytes)) / 10 : 0;
+    fprintf(out, "%*.*f %s", width, unit > 0, (double)bytes / (double)(1ULL << 10 * unit),
+            units[unit]);
+}
+
+static void write_region_row(FILE *out, const struct ofl_region_record *region)
+{
+    fprintf(out, "%8" PRIu64 " %10.4f %10.4f %14" PRIu64 " %14" PRIu64, region->runs,
+            1e-9 * (double)region->nanoseconds, 1e-9 * (double)region->kernel_nanoseconds,
+            region->gpu_iterations, region->cpu_iterations);
+    write_size(out, 8, traffic_of(region).bytes[OFL_TO_DEVICE]);
+    write_size(out, 8, traffic_of(region).bytes[OFL_TO_HOST]);
+    fprintf(out, "  %s\n", region->site);
+}
+
 static void write_traffic_row(FILE *out, const struct traffic *traffic, const char *label)
 {
-    fprintf(out, "%16" PRIu64 " %8" PRIu64 " %16" PRIu64 " %8" PRIu64 "  %s\n",
-            traffic->bytes[OFL_TO_DEVICE], traffic->copies[OFL_TO_DEVICE],
-            traffic->bytes[OFL_TO_HOST], traffic->copies[OFL_TO_HOST], label);
+    for (int direction = OFL_TO_DEVICE; direction <= OFL_TO_HOST; direction++) {
+        write_size(out, 8, traffic->bytes[direction]);
+        fprintf(out, " %8" PRIu64, traffic->copies[direction]);
+    }
+    fprintf(out, "  %s\n", label);
 }
 
 static void write_table(FILE *out)
 {
-    fprintf(out, "offload report: %s, at most %zu bytes of device memory\n", device, peak_bytes);
-    fprintf(out, "%10s %16s %16s  region\n", "runs", "GPU iterations", "CPU iterations");
+    fprintf(out, "offload report: %s", device);
+    if (peak_bytes) {
+        fputs(", with at most ", out);
+        write_size(out, 0, peak_bytes);
+        fputs(" in use", out);
+    }
+    fprintf(out, "\n%8s %10s %10s %14s %14s %11s %11s  region\n", "runs", "seconds", "in kernels",
+            "GPU iterations", "CPU iterations", "to device", "to host");
     for (const struct ofl_region_record *region = regions; region; region = region->next)
-        fprintf(out, "%10" PRIu64 " %16" PRIu64 " %16" PRIu64 "  %s:%d\n", region->runs,
-                region->gpu_iterations, region->cpu_iterations, region->file, region->line);
-    fprintf(out, "%16s %8s %16s %8s  caused by\n", "bytes to device", "copies", "bytes to host",
-            "copies");
+        write_region_row(out, region);
+    if (!sites.count)
+        return;
+    fprintf(out, "%12s %8s%12s %8s  caused by\n", "to device", "copies", "to host", "copies");
     for (size_t k = 0; k < sites.count && k < SITES_IN_TABLE; k++)
         write_traffic_row(out, &sites.items[k], sites.items[k].site);
     write_traffic_row(out, &total, "(all)");
-}
-
-static void write_json_file(const char *pattern)
-{
-    char *path = ofl_expand_path(pattern);
-    FILE *out = fopen(path, "w");
-    if (out)
-        write_json(out);
-    if (!out || fclose(out) != 0)
-        ofl_say("cannot write OFFLOAD_REPORT to '%s': %s", path, strerror(errno));
-    free(path);
 }
 
 static void take_lock(void)
@@ -180,6 +213,6 @@ __attribute__((destructor(101))) static void write_report(void)
     if (ofl_settings()->report_table)
         write_table(stderr);
     if (ofl_settings()->report_path)
-        write_json_file(ofl_settings()->report_path);
+        ofl_write_file("OFFLOAD_REPORT", ofl_settings()->report_path, write_json);
     pthread_mutex_unlock(&lock);
 }

@@ -11,10 +11,11 @@ enum ofl_direction { OFL_TO_DEVICE, OFL_TO_HOST };
 /* Records last until the process ends, even if their code is unloaded. */
 struct ofl_region_record {
     struct ofl_region_record *next;
-    char *file;
+    char *file, *site; /* the second is "file:line" */
     int line;
     _Atomic uint64_t runs, gpu_iterations, cpu_iterations;
-    _Atomic uint64_t launches;           /* one for each chunk */
+    _Atomic uint64_t nanoseconds; /* that its callers waited; only while a report is asked for */
+    _Atomic uint64_t launches;    /* one for each chunk */
     _Atomic uint64_t kernel_nanoseconds; /* complete only while a report is asked for */
     _Atomic double kernel_rate;          /* operations a second on the GPU; 0 until measured */
 };

@@ -3,6 +3,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <locale.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdio.h>
@@ -88,6 +89,30 @@ static size_t read_size(const char *name)
     return size;
 }
 
+/* The program may have set a locale that writes 0,5. */
+static double read_tolerance(const char *name)
+{
+    char *text = read_text(name), *end;
+    if (!text)
+        return -1;
+    locale_t plain = newlocale(LC_ALL_MASK, "C", NULL);
+    double tolerance = strtod_l(text, &end, plain);
+    freelocale(plain);
+    if (*end || !(tolerance >= 0 && tolerance < 1))
+        refuse(name, text, "a number from 0 to below 1, as in 1e-6");
+    free(text);
+    return tolerance;
+}
+
+/* Refuses what was meant as a switch, rather than write a file called "1". */
+static char *read_path(const char *name)
+{
+    char *text = read_text(name);
+    if (text && (strcmp(text, "0") == 0 || strcmp(text, "1") == 0))
+        refuse(name, text, "the path of a file to write, as in trace.json");
+    return text;
+}
+
 struct ofl_settings ofl_read_settings(void)
 {
     static const char *const devices[] = {"auto", "gpu", "cpu", "hybrid", NULL};
@@ -99,6 +124,8 @@ struct ofl_settings ofl_read_settings(void)
         .chunking = read_word("OFFLOAD_CHUNKS", chunkings, OFL_CHUNKS_AUTO,
                               "auto, none, equal or proportional"),
         .promote = read_switch("OFFLOAD_PROMOTE", true),
+        .verify_tolerance = read_tolerance("OFFLOAD_VERIFY_TOLERANCE"),
+        .trace_path = read_path("OFFLOAD_TRACE"),
     };
     char *report = read_text("OFFLOAD_REPORT");
     read.report_table = report && strcmp(report, "1") == 0;
@@ -106,6 +133,7 @@ struct ofl_settings ofl_read_settings(void)
         read.report_path = report;
     else
         free(report);
+    read.measures = read.report_table || read.report_path || read.trace_path;
     return read;
 }
 
@@ -136,4 +164,15 @@ char *ofl_expand_path(const char *path)
         }
     }
     return expanded;
+}
+
+void ofl_write_file(const char *variable, const char *pattern, void (*write)(FILE *out))
+{
+    char *path = ofl_expand_path(pattern);
+    FILE *out = fopen(path, "w");
+    if (out)
+        write(out);
+    if (!out || fclose(out) != 0)
+        ofl_say("cannot write %s to '%s': %s", variable, path, strerror(errno));
+    free(path);
 }

@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdio.h>
 
 #include "offload_abi.h"
 
@@ -17,6 +18,10 @@ struct ofl_settings {
     size_t memory_limit; /* SIZE_MAX if there is none */
     enum ofl_chunking chunking;
     bool promote;
+    bool verify;
+    double verify_tolerance; /* negative if each type has its default */
+    char *trace_path;        /* null if there is none */
+    bool measures;           /* a report or a trace wants times and copies */
     bool report_table;
     char *report_path; /* null if there is none */
 };
@@ -29,5 +34,8 @@ const struct ofl_settings *ofl_settings(void);
 
 /* The path with each %p replaced by the process id.  The caller frees it. */
 char *ofl_expand_path(const char *path);
+
+/* Writes the file at the expanded path, or says why not, naming the variable. */
+void ofl_write_file(const char *variable, const char *pattern, void (*write)(FILE *out));
 
 #endif

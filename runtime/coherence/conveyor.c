@@ -14,6 +14,7 @@
 
 #include "base/pool.h"
 #include "base/threads.h"
+#include "base/trace.h"
 
 #define PARCEL (2 * OFL_MIB) /* large enough to hide the cost of starting a copy */
 #define PIECE (256 * OFL_KIB)
@@ -41,6 +42,7 @@ struct buffer {
     struct parcel parcel;
     char *bytes; /* a byte lies at its host address modulo PARCEL */
     ofl_event crossed;
+    double entered_at; /* only while tracing */
 };
 
 /* Parcels are numbered as they enter; parcel n uses buffer n % BUFFERS. */
@@ -51,6 +53,7 @@ struct ring {
     uint64_t entered, stepped, left;
     uint64_t followed; /* the position that the stream is known to wait for */
     size_t bytes_left;
+    double traced_until;
     _Alignas(64) _Atomic uint64_t offered; /* pieces, for the crew */
     _Alignas(64) _Atomic uint64_t taken;
 };
@@ -150,6 +153,18 @@ static void start_crossing(struct ofl_space *space, enum ofl_direction direction
     device->record(buffer->crossed, stream);
 }
 
+/* Parcels overlap, so each is shown from where the one before it ends. */
+static void trace_parcel(const struct ofl_space *space, enum ofl_track track, struct ring *ring,
+                         const struct buffer *buffer)
+{
+    if (!ofl_is_tracing())
+        return;
+    double start =
+        buffer->entered_at > ring->traced_until ? buffer->entered_at : ring->traced_until;
+    ring->traced_until = ofl_now();
+    ofl_trace(track, space->site, start, ring->traced_until, ofl_size(buffer->parcel.span.range));
+}
+
 /* Moves each parcel on whose step has ended.  Returns whether any moved. */
 static bool turn_ring(struct ofl_space *space, enum ofl_direction direction)
 {
@@ -162,6 +177,7 @@ static bool turn_ring(struct ofl_space *space, enum ofl_direction direction)
             break;
         if (up) {
             start_crossing(space, direction, buffer);
+            trace_parcel(space, OFL_TRACK_UPLOADS, ring, buffer);
         } else {
             ofl_check_mailbox(space);
             start_staging(ring, buffer);
@@ -171,11 +187,14 @@ static bool turn_ring(struct ofl_space *space, enum ofl_direction direction)
         struct buffer *buffer = &ring->buffers[ring->left % BUFFERS];
         if (up ? !space->device->has_passed(buffer->crossed) : buffer->unstaged)
             break;
+        if (!up)
+            trace_parcel(space, OFL_TRACK_DOWNLOADS, ring, buffer);
         ring->bytes_left += ofl_size(buffer->parcel.span.range);
     }
     while (ring->first_waiting < ring->waiting.count && ring->entered - ring->left < BUFFERS) {
         struct buffer *buffer = &ring->buffers[ring->entered++ % BUFFERS];
         buffer->parcel = ring->waiting.items[ring->first_waiting++];
+        buffer->entered_at = ofl_trace_time();
         if (up)
             start_staging(ring, buffer);
         else

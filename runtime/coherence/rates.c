@@ -1,6 +1,8 @@
 /* Measures the bus with the host's clock, and kernels with the device's. */
 #include "coherence/rates.h"
 
+#include "base/threads.h"
+#include "base/trace.h"
 #include "coherence/space.h"
 
 /* A sample of this length replaces half of an estimate.  Shorter ones are mostly latency. */
@@ -44,6 +46,24 @@ static struct ofl_timer *timer_number(struct ofl_space *space, unsigned number)
     return &space->timers.items[number % OFL_TIMERS];
 }
 
+static bool set_origin(struct ofl_space *space)
+{
+    if (!(space->timers.origin = space->device->create_timed_event()))
+        return false;
+    space->device->record(space->timers.origin, space->compute_stream);
+    space->device->await_event(space->timers.origin);
+    space->timers.origin_time = ofl_now();
+    return true;
+}
+
+static void trace_kernel(const struct ofl_space *space, const struct ofl_timer *timer,
+                         double seconds)
+{
+    double start = space->timers.origin_time +
+                   space->device->seconds_between(space->timers.origin, timer->start);
+    ofl_trace(OFL_TRACK_KERNELS, timer->record->site, start, start + seconds, timer->iterations);
+}
+
 bool ofl_start_timer(struct ofl_space *space)
 {
     const struct ofl_device *device = space->device;
@@ -52,18 +72,21 @@ bool ofl_start_timer(struct ofl_space *space)
         device->await_event(timer->end);
         ofl_read_timers(space);
     }
-    if ((!timer->start && !(timer->start = device->create_timed_event())) ||
+    if ((ofl_is_tracing() && !space->timers.origin && !set_origin(space)) ||
+        (!timer->start && !(timer->start = device->create_timed_event())) ||
         (!timer->end && !(timer->end = device->create_timed_event())))
         return false;
     device->record(timer->start, space->compute_stream);
     return true;
 }
 
-void ofl_stop_timer(struct ofl_space *space, struct ofl_region_record *record, double work)
+void ofl_stop_timer(struct ofl_space *space, struct ofl_region_record *record, double work,
+                    uint64_t iterations)
 {
     struct ofl_timer *timer = timer_number(space, space->timers.started++);
     timer->record = record;
     timer->work = work;
+    timer->iterations = iterations;
     space->device->record(timer->end, space->compute_stream);
 }
 
@@ -75,6 +98,8 @@ void ofl_read_timers(struct ofl_space *space)
             return;
         double seconds = space->device->seconds_between(timer->start, timer->end);
         timer->record->kernel_nanoseconds += (uint64_t)(1e9 * seconds);
+        if (space->timers.origin)
+            trace_kernel(space, timer, seconds);
         if (timer->work > 0)
             blend(&timer->record->kernel_rate, timer->work, seconds);
     }

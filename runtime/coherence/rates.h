@@ -12,12 +12,15 @@ struct ofl_timer {
     ofl_event start, end;
     struct ofl_region_record *record;
     double work;
+    uint64_t iterations;
 };
 
 /* A ring: timers [read, started) are on the compute stream. */
 struct ofl_timers {
     struct ofl_timer items[OFL_TIMERS];
     unsigned started, read;
+    ofl_event origin; /* for the trace: passed at `origin_time` on the host's clock */
+    double origin_time;
 };
 
 struct ofl_space;
@@ -32,7 +35,8 @@ void ofl_note_latency(double seconds);
 
 /* Bracket a launch of `work` operations.  If starting fails, the launch goes untimed. */
 bool ofl_start_timer(struct ofl_space *space);
-void ofl_stop_timer(struct ofl_space *space, struct ofl_region_record *record, double work);
+void ofl_stop_timer(struct ofl_space *space, struct ofl_region_record *record, double work,
+                    uint64_t iterations);
 
 /* Adds the kernels that have ended to their regions' records.  It does not wait. */
 void ofl_read_timers(struct ofl_space *space);

@@ -9,6 +9,7 @@
 
 #include <stdlib.h>
 
+#include "base/trace.h"
 #include "coherence/conveyor.h"
 
 #define SMALL (64 * OFL_KIB) /* below this, a copy's fixed cost outweighs its bytes */
@@ -94,6 +95,9 @@ static size_t move_packed(const struct job *job, const struct ofl_span *spans, s
     if (count == 1)
         bytes = ofl_size(spans->range);
 
+    if (job->direction == OFL_TO_HOST && ofl_is_tracing()) /* so that the wait is not the copy's */
+        ofl_await_kernels(space);
+    double start = ofl_trace_time();
     int turn = take_turn(device, &space->lane);
     char *buffer = space->lane.buffers[turn];
     if (job->direction == OFL_TO_DEVICE) {
@@ -111,6 +115,8 @@ static size_t move_packed(const struct job *job, const struct ofl_span *spans, s
         stage_packed(job, spans, count, buffer);
     }
     ofl_record_copies(job->direction, 1, bytes, space->site);
+    ofl_trace(job->direction == OFL_TO_DEVICE ? OFL_TRACK_UPLOADS : OFL_TRACK_DOWNLOADS,
+              space->site, start, ofl_trace_time(), bytes);
     return count;
 }
 

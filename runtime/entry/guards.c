@@ -15,6 +15,7 @@
 #include "memory/stack.h"
 #include "plan/host_loop.h"
 #include "plan/shape.h"
+#include "run/lend.h"
 
 _Thread_local const void *offload_v1_callee;
 
@@ -55,7 +56,7 @@ int offload_v1_fill(void *to, int byte, size_t size, const char *site)
 
 void offload_v1_call(const void *callee, const char *site)
 {
-    if (callee && ofl_is_guarded(callee))
+    if (ofl_is_lending() || (callee && ofl_is_guarded(callee)))
         return;
     struct ofl_space *space = ofl_enter_space(site);
     ofl_flush(space);

@@ -5,13 +5,19 @@
 #include "base/settings.h"
 #include "coherence/access.h"
 #include "coherence/conveyor.h"
+#include "run/lend.h"
 #include "run/place.h"
+
+static bool open_gpu(void)
+{
+    return ofl_settings()->device != OFFLOAD_CPU &&
+           ofl_want_gpu(ofl_settings()->device == OFFLOAD_GPU);
+}
 
 void offload_init(void)
 {
     ofl_pool_start();
-    if (ofl_settings()->device != OFFLOAD_CPU &&
-        ofl_want_gpu(ofl_settings()->device == OFFLOAD_GPU))
+    if (open_gpu())
         ofl_open_conveyor(ofl_own_space->device);
 }
 
@@ -30,5 +36,37 @@ void offload_sync_range(const void *address, size_t bytes)
         return;
     struct ofl_space *space = ofl_enter_space("offload_sync_range");
     ofl_host_acquire_range(space, ofl_range_at(address, bytes), OFL_USE_READ);
+    ofl_leave_space(space);
+}
+
+void *offload_stream(void)
+{
+    return open_gpu() ? ofl_own_space->compute_stream : NULL;
+}
+
+void *offload_lend(const void *address, size_t bytes, enum offload_purpose purpose)
+{
+    static const unsigned flags[] = {
+        [OFFLOAD_TO_READ] = OFL_USE_READ,
+        [OFFLOAD_TO_UPDATE] = OFL_USE_READ | OFL_USE_WRITE | OFL_USE_EXACT,
+        [OFFLOAD_TO_OVERWRITE] = OFL_USE_WRITE | OFL_USE_EXACT,
+    };
+    if ((unsigned)purpose > OFFLOAD_TO_OVERWRITE)
+        ofl_die("offload_lend: %d is not an offload_purpose", purpose);
+    if (!address || !bytes || !open_gpu())
+        return NULL;
+    struct ofl_space *space = ofl_enter_space("offload_lend");
+    uintptr_t lent = ofl_lend(
+        space, (struct ofl_use){.range = ofl_range_at(address, bytes), .flags = flags[purpose]});
+    ofl_leave_space(space);
+    return (void *)lent;
+}
+
+void offload_reclaim(void)
+{
+    if (!ofl_is_lending())
+        return;
+    struct ofl_space *space = ofl_enter_space("offload_reclaim");
+    ofl_reclaim(space);
     ofl_leave_space(space);
 }

@@ -227,6 +227,12 @@ void ofl_start_results(struct ofl_run *run)
     }
 }
 
+void *ofl_cell_of(const struct ofl_run *run, const struct offload_result *result)
+{
+    const struct offload_access *cell = &run->region->summary.accesses[result->cell];
+    return (char *)ofl_value(&run->frame, cell->base).lo + ofl_value(&run->frame, cell->offset).lo;
+}
+
 void ofl_deliver_results(struct ofl_run *run)
 {
     for (int k = 0; k < run->region->result_count; k++) {
@@ -239,8 +245,7 @@ void ofl_deliver_results(struct ofl_run *run)
         if (result->cell == OFFLOAD_NONE)
             continue;
         const struct offload_access *cell = &run->region->summary.accesses[result->cell];
-        char *address =
-            (char *)ofl_value(&run->frame, cell->base).lo + ofl_value(&run->frame, cell->offset).lo;
+        void *address = ofl_cell_of(run, result);
         if (run->frame.space)
             ofl_host_acquire_range(run->frame.space, ofl_range_at(address, size),
                                    OFL_USE_WRITE | OFL_USE_EXACT |

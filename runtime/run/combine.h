@@ -25,4 +25,7 @@ void ofl_merge_results(const struct offload_region *region, uint64_t *totals,
                        const uint64_t *partial);
 void ofl_deliver_results(struct ofl_run *run);
 
+/* The address of a result that lives in memory. */
+void *ofl_cell_of(const struct ofl_run *run, const struct offload_result *result);
+
 #endif

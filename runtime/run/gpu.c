@@ -83,8 +83,7 @@ static struct ofl_extent_of_run extent_of(const struct ofl_run *run)
 
 static bool is_worth_timing(const struct ofl_region_record *record, double work)
 {
-    return ofl_settings()->report_table || ofl_settings()->report_path ||
-           work >= ALWAYS_TIMED_WORK || record->kernel_rate == 0 ||
+    return ofl_settings()->measures || work >= ALWAYS_TIMED_WORK || record->kernel_rate == 0 ||
            record->runs <= FIRST_RUNS_TIMED || record->runs % RUNS_PER_SAMPLE == 0;
 }
 
@@ -132,7 +131,7 @@ void ofl_gpu_launch(struct ofl_gpu_share *share, struct ofl_iterations iteration
     bool timed = is_worth_timing(run->state->record, work) && ofl_start_timer(space);
     space->device->launch(space->compute_stream, share->kernel, grid, &arguments);
     if (timed)
-        ofl_stop_timer(space, run->state->record, work);
+        ofl_stop_timer(space, run->state->record, work, count);
     ofl_device_commit(space, uses);
     if (work >= FENCED_WORK || count < run->trips)
         ofl_set_fence(space);
