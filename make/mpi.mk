@@ -30,4 +30,28 @@ $(BUILD)/liboffload-ga.a: $(GA_OBJECTS) $(BUILD)/runtime/base/message.o
 	$(AR) rcs $@ $^
 
 -include $(GA_OBJECTS:.o=.d)
+
+# ---- The benchmark, which needs a GPU ----
+
+MPI_BENCH := $(BUILD)/bench/mpi
+MPI_BENCH_ARCH ?= sm_90
+MPI_BENCH_CC = OMPI_CC=$(CC) $(MPICC) -O2 -fplugin=$(BUILD)/offload.so -fplugin-arg-offload-arch=$(MPI_BENCH_ARCH) \
+    -Iinclude $< -L$(BUILD) -Wl,-rpath,'$$ORIGIN/../..' -loffload-ga -loffload -lm -o $@
+
+.PHONY: bench-mpi
+bench-mpi: $(addprefix $(MPI_BENCH)/,heat rates heat_cuda bus)
+	cd $(MPI_BENCH) && $(CURDIR)/testsuite/bench/mpi/run
+
+$(MPI_BENCH)/%: examples/mpi/%.c $(BUILD)/offload.so $(BUILD)/liboffload.so $(BUILD)/liboffload-ga.so
+	@mkdir -p $(@D)
+	$(MPI_BENCH_CC)
+
+$(MPI_BENCH)/%: testsuite/bench/mpi/%.c $(BUILD)/offload.so $(BUILD)/liboffload.so $(BUILD)/liboffload-ga.so
+	@mkdir -p $(@D)
+	$(MPI_BENCH_CC)
+
+$(MPI_BENCH)/%: testsuite/bench/mpi/%.cu
+	@mkdir -p $(@D)
+	$(CUDA_HOME)/bin/nvcc -O3 -arch=$(MPI_BENCH_ARCH) $$($(MPICC) --showme:compile) $< \
+	    $(addprefix -L,$(shell $(MPICC) --showme:libdirs)) -lmpi -o $@
 endif
