@@ -52,6 +52,20 @@ static struct traffic *find_traffic(const char *site)
     return NULL;
 }
 
+void ofl_record_reason(struct ofl_region_record *record, const char *reason)
+{
+    if (!ofl_settings()->report_table && !ofl_settings()->report_path)
+        return;
+    pthread_mutex_lock(&lock);
+    struct ofl_reason_count **at = &record->reasons;
+    while (*at && strcmp((*at)->text, reason) != 0)
+        at = &(*at)->next;
+    if (!*at)
+        (*at = ofl_allocate(1, sizeof **at))->text = reason;
+    (*at)->runs++;
+    pthread_mutex_unlock(&lock);
+}
+
 static struct traffic *traffic_at(const char *site)
 {
     struct traffic *known = find_traffic(site);
@@ -110,6 +124,16 @@ static void write_traffic_keys(FILE *out, const struct traffic *traffic)
             traffic->copies[OFL_TO_DEVICE], traffic->copies[OFL_TO_HOST]);
 }
 
+static void write_reasons_key(FILE *out, const struct ofl_region_record *region)
+{
+    fputs(", \"reasons\": {", out);
+    for (const struct ofl_reason_count *reason = region->reasons; reason; reason = reason->next) {
+        ofl_write_json_string(out, reason->text);
+        fprintf(out, ": %" PRIu64 "%s", reason->runs, reason->next ? ", " : "");
+    }
+    fputc('}', out);
+}
+
 static void write_json(FILE *out)
 {
     fputs("{\"device\": ", out);
@@ -120,6 +144,7 @@ static void write_json(FILE *out)
     for (const struct ofl_region_record *region = regions; region; region = region->next) {
         fputs("\n  {\"file\": ", out);
         ofl_write_json_string(out, region->file);
+        write_reasons_key(out, region);
         fprintf(out, ", \"seconds\": %" PRIu64 "e-9, ", region->nanoseconds);
         struct traffic traffic = traffic_of(region);
         write_traffic_keys(out, &traffic);
@@ -157,6 +182,8 @@ static void write_region_row(FILE *out, const struct ofl_region_record *region)
     write_size(out, 8, traffic_of(region).bytes[OFL_TO_DEVICE]);
     write_size(out, 8, traffic_of(region).bytes[OFL_TO_HOST]);
     fprintf(out, "  %s\n", region->site);
+    for (const struct ofl_reason_count *reason = region->reasons; reason; reason = reason->next)
+        fprintf(out, "%8" PRIu64 "   of these: %s\n", reason->runs, reason->text);
 }
 
 static void write_traffic_row(FILE *out, const struct traffic *traffic, const char *label)

@@ -8,6 +8,13 @@
 
 enum ofl_direction { OFL_TO_DEVICE, OFL_TO_HOST };
 
+/* Why some of a region's runs happened where they did. */
+struct ofl_reason_count {
+    struct ofl_reason_count *next;
+    const char *text;
+    uint64_t runs;
+};
+
 /* Records last until the process ends, even if their code is unloaded. */
 struct ofl_region_record {
     struct ofl_region_record *next;
@@ -18,9 +25,13 @@ struct ofl_region_record {
     _Atomic uint64_t launches;    /* one for each chunk */
     _Atomic uint64_t kernel_nanoseconds; /* complete only while a report is asked for */
     _Atomic double kernel_rate;          /* operations a second on the GPU; 0 until measured */
+    struct ofl_reason_count *reasons;    /* in the order in which they first applied */
 };
 
 struct ofl_region_record *ofl_record_region(const char *file, int line);
+
+/* Counts one run under a reason, which is a string literal. */
+void ofl_record_reason(struct ofl_region_record *record, const char *reason);
 
 /* `site` is the "file:line" that made the copies necessary. */
 void ofl_record_copies(enum ofl_direction direction, size_t copies, size_t bytes, const char *site);
