@@ -23,6 +23,13 @@ void touch(Builder &builder, tree address, tree size, unsigned flags, tree site)
                                {address, size, build_int_cst(integer_type_node, flags), site});
 }
 
+void synchronize_before(const HostCode &code, gimple *statement)
+{
+    if (!code.is_signal_handler)
+        Builder::before(statement).if_resident().call(Entry::synchronize,
+                                                      {site_literal(statement)});
+}
+
 static void guard_reference(HostCode &code, gimple *statement, tree reference, unsigned flags)
 {
     if (reference && TREE_CODE(reference) == WITH_SIZE_EXPR)
@@ -86,8 +93,7 @@ void guard_accesses(HostCode &code, gimple *statement)
         Builder::before(statement).if_resident().call(Entry::call,
                                                       {null_pointer_node, site_literal(statement)});
     else if (may_synchronize(statement))
-        Builder::before(statement).if_resident().call(Entry::synchronize,
-                                                      {site_literal(statement)});
+        synchronize_before(code, statement);
     if (auto *call = dyn_cast<gcall *>(statement)) {
         guard_call_operands(code, call);
     } else if (auto *leave = dyn_cast<greturn *>(statement)) {

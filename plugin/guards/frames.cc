@@ -10,6 +10,8 @@
 //     return;
 #include "guards/guards.h"
 
+#include <csetjmp>
+
 namespace offload {
 namespace {
 
@@ -101,6 +103,16 @@ bool announce_allocas(const vector<gimple *> &statements)
     return any;
 }
 
+// Nothing may come before setjmp in its block, so the guard for what it fills goes on the way in.
+void guard_jump_buffer(Builder &builder, gimple *call)
+{
+    tree buffer = gimple_call_num_args(call) ? gimple_call_arg(call, 0) : integer_zero_node;
+    if (POINTER_TYPE_P(TREE_TYPE(buffer)) &&
+        (TREE_CODE(buffer) != SSA_NAME || gimple_bb(SSA_NAME_DEF_STMT(buffer)) != gimple_bb(call)))
+        touch(builder, buffer, size_int(sizeof(jmp_buf)), OFFLOAD_READ | OFFLOAD_WRITE,
+              site_literal(call));
+}
+
 // When setjmp returns a second time, the frames that longjmp left are dead.
 void cut_at_setjmp(const vector<gimple *> &statements)
 {
@@ -113,6 +125,7 @@ void cut_at_setjmp(const vector<gimple *> &statements)
             if (!(e->flags & EDGE_COMPLEX)) {
                 Builder builder = Builder::on(e, gimple_location(statement));
                 builder.store(depth, builder.call(Entry::stack_depth, {}));
+                guard_jump_buffer(builder, statement);
             }
         Builder::after(statement).call(Entry::stack_cut, {depth});
     }

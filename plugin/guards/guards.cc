@@ -17,10 +17,10 @@ vector<gimple *> all_statements()
     return statements;
 }
 
-void guard_function(tree decl, Data &data)
+void guard_function(tree decl, bool is_signal_handler, Data &data)
 {
     push_cfun(DECL_STRUCT_FUNCTION(decl));
-    HostCode code = {decl, function_may_launch(decl)};
+    HostCode code = {decl, function_may_launch(decl), is_signal_handler};
     guard_loops(code, data);
     free_dominance_info(CDI_DOMINATORS);
     vector<gimple *> statements = all_statements();
@@ -118,9 +118,10 @@ void guard_host_code()
     find_launching_functions();
     if (options.report)
         report_promotion();
+    std::set<tree> handlers = find_signal_handlers();
     Data data;
     for (tree decl : functions)
-        guard_function(decl, data);
+        guard_function(decl, handlers.count(decl), data);
     register_file(functions, data);
 }
 

@@ -19,7 +19,8 @@ void guard_host_code();
 // One function, the current one, while it gets its guards.
 struct HostCode {
     tree decl;
-    bool may_launch;                 // it can return, or go on, with data newly on the device
+    bool may_launch; // it can return, or go on, with data newly on the device
+    bool is_signal_handler;
     std::set<gimple *> covered = {}; // statements whose accesses a loop's guard stands for
 
     // Whether the device can have a copy of what the reference names.
@@ -43,12 +44,16 @@ void restore_inline_limits();
 // promotion.cc
 void report_promotion();
 
+// signals.cc
+std::set<tree> find_signal_handlers();
+
 // loops.cc
 void guard_loops(HostCode &code, Data &data);
 
 // accesses.cc
 void guard_accesses(HostCode &code, gimple *statement);
 void touch(Builder &builder, tree address, tree size, unsigned flags, tree site);
+void synchronize_before(const HostCode &code, gimple *statement);
 tree site_literal(const gimple *statement);
 bool is_opaque_asm(const gimple *statement);
 bool may_synchronize(const gimple *statement);

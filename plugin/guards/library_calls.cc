@@ -269,7 +269,7 @@ private:
             before(Entry::wait, {});
             break;
         case 'y':
-            before(Entry::synchronize, {site()});
+            synchronize_before(code, call);
             break;
         default:
             add_block_operation(effect.kind == 'M');

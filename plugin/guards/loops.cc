@@ -3,11 +3,12 @@
 //     if (offload_v1_resident) offload_v1_prepare(&summary, slots);
 //     for (...) <as it was>
 //
-// If some addresses cannot be known beforehand, the runtime may answer that it is not prepared, and
-// a copy of the loop runs that guards each access.
+// If some addresses cannot be known beforehand, or conditions may skip most of them, the runtime
+// may answer that it is not prepared, and a copy of the loop runs that guards each access.
 #include "emit/summary.h"
 #include "guards/guards.h"
 #include "ir/alias.h"
+#include "ir/graph.h"
 #include "ir/lift.h"
 
 namespace offload {
@@ -66,6 +67,16 @@ int table_of(const Access &access, const vector<Access> &all, Function &function
     return OFFLOAD_NONE;
 }
 
+// Whether a condition or an early exit can skip the access.
+bool may_be_skipped(const Access &access)
+{
+    const Block *block = access.block();
+    for (const Loop *loop = block->loop; loop; block = loop->header, loop = loop->parent)
+        if (loop->has_other_exits || !always_passes(loop, {block}))
+            return true;
+    return false;
+}
+
 std::optional<GuardedLoop> describe(HostCode &code, GccLoop *loop, Data &data)
 {
     Function function;
@@ -92,7 +103,7 @@ std::optional<GuardedLoop> describe(HostCode &code, GccLoop *loop, Data &data)
     if (any_of(function.values(),
                [](Value *value) { return value->op == Op::opaque && value->reads_memory; }))
         for (offload_access &access : summary.accesses)
-            access.flags &= ~OFFLOAD_CERTAIN;
+            access.flags |= access.flags & OFFLOAD_CERTAIN ? OFFLOAD_READ : 0;
     if (const Count &count = evolution.count(function.loops[0]); count.known)
         summary.expression(count.trips());
     vector<offload_check> checks = summary.stability_checks(accesses, false);
@@ -102,9 +113,15 @@ std::optional<GuardedLoop> describe(HostCode &code, GccLoop *loop, Data &data)
                            summary.emit(data),
                            {data.plain_array(checks), (int64_t)checks.size()},
                            false};
-    record.has_guarded_copy = any_of(summary.accesses, [](const offload_access &access) {
-        return access.base == OFFLOAD_NONE || (access.flags & OFFLOAD_INDIRECT);
-    });
+    record.has_guarded_copy =
+        any_of(summary.accesses,
+               [](const offload_access &access) {
+                   return access.base == OFFLOAD_NONE || (access.flags & OFFLOAD_INDIRECT);
+               }) ||
+        any_of(accesses, [&](const Access &access) {
+            return may_be_skipped(access) &&
+                   !(summary.accesses[summary.index_of(access)].flags & OFFLOAD_CERTAIN);
+        });
     return GuardedLoop{loop, location, data.emit(record), slots.from_host,
                        record.has_guarded_copy != 0};
 }

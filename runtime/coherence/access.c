@@ -1,13 +1,14 @@
 /* Single host accesses, and the block operations that the device can do in the host's place. */
 #include "coherence/access.h"
 
+#include "memory/files.h"
+#include "memory/heap.h"
 #include "memory/units.h"
-
-/* Write misses before they widen.  One costs only a map update, and widening costs an upload. */
-enum { EXACT_WRITES = 4096 };
 
 /* Below this, doing it on the host and uploading later costs no more than a call to the driver. */
 #define SMALLEST_ON_DEVICE OFL_KIB
+
+#define SMALLEST_LIMIT (64 * OFL_KIB)
 
 /* The longest range around `at` that has one value in the map. */
 static struct ofl_span neighbourhood(const struct ofl_map *map, uintptr_t at)
@@ -50,14 +51,35 @@ bool ofl_is_untouched(struct ofl_range range)
     return is_clear(ofl_own_space, range, true);
 }
 
-static void fetch(struct ofl_space *space, struct ofl_range range)
+/* The allocation that holds the range, beyond which a window would take unrelated data. */
+static struct ofl_range limits_of(struct ofl_range range)
+{
+    struct ofl_range unit;
+    bool known = ofl_heap_block(range.lo, &unit) || ofl_global_at(range.lo, &unit);
+    /* Small blocks, such as a matrix's rows or a list's nodes, go with their neighbours. */
+    return known && ofl_contains(unit, range) && ofl_size(unit) >= SMALLEST_LIMIT
+               ? unit
+               : (struct ofl_range){0, OFL_ADDRESS_END};
+}
+
+static void miss_on_read(struct ofl_space *space, struct ofl_range range)
 {
     struct ofl_range ranges[OFL_PROBES];
     struct ofl_use reads[OFL_PROBES];
     size_t count = ofl_plan_fetch(&space->misses, range, ranges);
+    ranges[0] = ofl_intersect(ranges[0], limits_of(range));
     for (size_t k = 0; k < count; k++)
         reads[k] = (struct ofl_use){.range = ranges[k], .flags = OFL_USE_READ};
     ofl_host_acquire(space, &(ofl_uses){reads, count, count});
+}
+
+static void miss_on_write(struct ofl_space *space, struct ofl_range range)
+{
+    struct ofl_range limits = limits_of(range);
+    struct ofl_range taken =
+        ofl_plan_write(&space->misses, range, limits.lo ? ofl_size(limits) : 0);
+    if (!ofl_contains(range, taken))
+        ofl_host_acquire_range(space, ofl_intersect(taken, limits), OFL_USE_WRITE);
 }
 
 void ofl_touch(struct ofl_range range, unsigned use_flags, const char *site)
@@ -69,17 +91,14 @@ void ofl_touch(struct ofl_range range, unsigned use_flags, const char *site)
     struct ofl_space *space = ofl_enter_space(site);
     bool overwrites = (use_flags & OFL_USE_EXACT) && !(use_flags & OFL_USE_READ);
     if (!overwrites && ofl_map_any(&space->states, range, OFL_DIRTY))
-        fetch(space, range);
-    if (write && ofl_map_any(&space->states, range, OFL_RESIDENT) &&
-        space->misses.writes++ >= EXACT_WRITES)
-        ofl_host_acquire_range(
-            space, ofl_window(range, 2 * (uint64_t)(space->misses.writes - EXACT_WRITES)),
-            OFL_USE_WRITE);
+        miss_on_read(space, range);
+    if (write && ofl_map_any(&space->states, range, OFL_RESIDENT))
+        miss_on_write(space, range);
     ofl_host_acquire_range(space, range, use_flags);
     ofl_leave_space(space);
 }
 
-static size_t bytes_with(const struct ofl_space *space, struct ofl_range rest, unsigned mark)
+size_t ofl_bytes_with(const struct ofl_space *space, struct ofl_range rest, unsigned mark)
 {
     size_t bytes = 0;
     for (struct ofl_span part; ofl_map_take(&space->states, &rest, &part);)
@@ -91,7 +110,7 @@ static size_t bytes_with(const struct ofl_space *space, struct ofl_range rest, u
  * at least partly resident is safe to leave dirty. */
 static bool is_mostly(const struct ofl_space *space, struct ofl_range range, unsigned mark)
 {
-    return bytes_with(space, range, mark) > ofl_size(range) / 2;
+    return ofl_bytes_with(space, range, mark) > ofl_size(range) / 2;
 }
 
 bool ofl_copy_on_device(struct ofl_range to, uintptr_t from, const char *site)

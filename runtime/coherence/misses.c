@@ -5,6 +5,8 @@
  *   scans     Misses next to earlier fetches.  The window grows fourfold with each.
  *   walks     More scattered misses than probes would make.  The window grows slowly, so that the
  *             time spent on unwanted bytes keeps pace with that spent waiting for small copies.
+ *
+ * A write miss costs only a map update, and widening costs a round trip, so writes widen late.
  */
 #include "coherence/misses.h"
 
@@ -15,10 +17,15 @@ enum {
     FIRST_WINDOW_BITS = 8,
     LAST_WINDOW_BITS = 26,
     WALK_MISSES_PER_STEP = 8,
+    EXACT_WRITES = 4096,
+    BYTES_PER_EXACT_WRITE = 256, /* of the unit, where that allows more */
+    DENSE_READS = 16,
+    DENSE_FETCH = 16 << 10,
     REPLAYS = 64 /* a fetched probe cannot miss, so a pattern is checked again after this many */
 };
 
-struct ofl_range ofl_window(struct ofl_range range, uint64_t steps)
+/* Aligned, and twice as large with each step. */
+static struct ofl_range window(struct ofl_range range, uint64_t steps)
 {
     return ofl_widen(range, (size_t)1 << ofl_min(FIRST_WINDOW_BITS + steps, LAST_WINDOW_BITS));
 }
@@ -71,15 +78,41 @@ static bool continues_streak(const struct ofl_misses *misses, struct ofl_range r
     return false;
 }
 
+bool ofl_is_dense_loop(const struct ofl_misses *misses, const void *loop)
+{
+    for (int k = 0; k < OFL_DENSE_LOOPS; k++)
+        if (misses->dense[k] == loop)
+            return true;
+    return false;
+}
+
+static void fail_trial(struct ofl_misses *misses)
+{
+    if (misses->trial)
+        misses->dense[misses->dense_turn++ % OFL_DENSE_LOOPS] = misses->trial;
+    misses->trial = NULL;
+}
+
+struct ofl_range ofl_plan_write(struct ofl_misses *misses, struct ofl_range range, size_t unit_size)
+{
+    uint64_t exact = ofl_max(EXACT_WRITES, unit_size / BYTES_PER_EXACT_WRITE);
+    if (misses->writes++ < exact)
+        return range;
+    fail_trial(misses);
+    return window(range, 2 * (misses->writes - exact));
+}
+
 size_t ofl_plan_fetch(struct ofl_misses *misses, struct ofl_range range,
                       struct ofl_range fetch[OFL_PROBES])
 {
     bool scans = continues_streak(misses, range) && misses->adjacent++ >= EXACT_NEIGHBOURS;
     unsigned number = misses->reads++;
     if (scans)
-        range = ofl_window(range, 2 * (uint64_t)(misses->adjacent - 1 - EXACT_NEIGHBOURS));
+        range = window(range, 2 * (uint64_t)(misses->adjacent - 1 - EXACT_NEIGHBOURS));
     else if (number >= OFL_PROBES)
-        range = ofl_window(range, (number - OFL_PROBES) / WALK_MISSES_PER_STEP);
+        range = window(range, (number - OFL_PROBES) / WALK_MISSES_PER_STEP);
+    if (number >= DENSE_READS || (scans && ofl_size(range) >= DENSE_FETCH))
+        fail_trial(misses);
     fetch[0] = misses->streaks[number % OFL_STREAKS] = range;
     if (number == 0)
         return replay(misses, fetch);

@@ -4,7 +4,7 @@
 
 #include "base/range.h"
 
-enum { OFL_PROBES = 32, OFL_PATTERNS = 8, OFL_STREAKS = 4 };
+enum { OFL_PROBES = 32, OFL_PATTERNS = 8, OFL_STREAKS = 4, OFL_DENSE_LOOPS = 16 };
 
 /* The small reads that followed one first miss, the last time it happened. */
 struct ofl_pattern {
@@ -15,24 +15,33 @@ struct ofl_pattern {
 
 /* Empty when zeroed. */
 struct ofl_misses {
-    unsigned reads, writes;                /* since the last region; the caller counts the writes */
+    unsigned reads, writes;                /* since the last region */
     unsigned adjacent;                     /* of those reads, the ones next to an earlier fetch */
     struct ofl_range streaks[OFL_STREAKS]; /* the latest fetches */
     struct ofl_pattern patterns[OFL_PATTERNS], *learning;
     unsigned turn;
+
+    /* A loop that may touch little of its range is left to miss, unless it has missed much before.
+     */
+    const void *trial, *dense[OFL_DENSE_LOOPS];
+    unsigned dense_turn;
 };
 
 /* A region has run. */
 static inline void ofl_restart_misses(struct ofl_misses *misses)
 {
     misses->reads = misses->writes = misses->adjacent = 0;
+    misses->trial = NULL;
 }
 
-/* Counts a miss, and returns the number of ranges to fetch.  The first holds `range`. */
+/* Counts a read miss, and returns the number of ranges to fetch.  The first holds `range`. */
 size_t ofl_plan_fetch(struct ofl_misses *misses, struct ofl_range range,
                       struct ofl_range fetch[OFL_PROBES]);
 
-/* An aligned window around the range, which doubles with each step. */
-struct ofl_range ofl_window(struct ofl_range range, uint64_t steps);
+/* Counts a write miss in a unit of this size, and returns what to take from the device. */
+struct ofl_range ofl_plan_write(struct ofl_misses *misses, struct ofl_range range,
+                                size_t unit_size);
+
+bool ofl_is_dense_loop(const struct ofl_misses *misses, const void *loop);
 
 #endif

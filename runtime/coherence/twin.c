@@ -4,11 +4,12 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "base/raw.h"
 #include "coherence/coherence.h"
 
 void ofl_stage_upload(struct ofl_space *space, struct ofl_span piece, char *buffer)
 {
-    memcpy(buffer, (const void *)piece.range.lo, ofl_size(piece.range));
+    ofl_raw_copy(buffer, (const void *)piece.range.lo, ofl_size(piece.range));
     if (piece.value & OFL_TWIN)
         memcpy(ofl_shadow_make(space->twin, piece.range.lo, 0), buffer, ofl_size(piece.range));
 }
@@ -44,8 +45,8 @@ static void store_changed_pages(struct ofl_range range, const char *fresh)
 {
     while (range.lo < range.hi) {
         size_t size = ofl_min(range.hi, (range.lo | (OFL_PAGE - 1)) + 1) - range.lo;
-        if (memcmp((void *)range.lo, fresh, size) != 0)
-            memcpy((void *)range.lo, fresh, size);
+        if (ofl_raw_compare((void *)range.lo, fresh, size) != 0)
+            ofl_raw_copy((void *)range.lo, fresh, size);
         range.lo += size;
         fresh += size;
     }
@@ -60,7 +61,7 @@ void ofl_stage_download(struct ofl_space *space, struct ofl_span piece, char *bu
     else if (piece.value & OFL_INEXACT)
         store_changed_pages(piece.range, buffer);
     else
-        memcpy(host, buffer, ofl_size(piece.range));
+        ofl_raw_copy(host, buffer, ofl_size(piece.range));
 }
 
 void ofl_drop_twin(struct ofl_space *space, struct ofl_range range)

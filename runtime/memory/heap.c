@@ -2,7 +2,7 @@
  *
  * A small block costs one store: its size goes into a byte of shadow memory at its start, and a
  * search looks back at most SMALL bytes for that.  Large blocks go into a map, under a lock.
- * Where interposing does not take (dlopen, sanitizers) no block is ever recorded.
+ * A sanitizer's allocator comes first, but has hooks.  Under dlopen no block is ever recorded.
  */
 #include "memory/heap.h"
 
@@ -143,6 +143,22 @@ EXPORT void free(void *block)
 {
     drop(block);
     NEXT(free)(block);
+}
+
+/* NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): a sanitizer's name */
+__attribute__((weak)) EXPORT int
+__sanitizer_install_malloc_and_free_hooks(void (*allocated)(void *block, size_t size),
+                                          void (*freed)(void *block));
+
+static void note_allocation(void *block, size_t size)
+{
+    add(block, size);
+}
+
+__attribute__((constructor(101))) static void watch_sanitizer(void)
+{
+    if (__sanitizer_install_malloc_and_free_hooks)
+        __sanitizer_install_malloc_and_free_hooks(note_allocation, drop);
 }
 
 static bool small_block(uintptr_t address, struct ofl_range *block)

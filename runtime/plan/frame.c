@@ -1,8 +1,7 @@
 /* Evaluates a summary's expressions. */
 #include "plan/frame.h"
 
-#include <string.h>
-
+#include "base/raw.h"
 #include "coherence/coherence.h"
 #include "memory/units.h"
 
@@ -21,7 +20,7 @@ static struct ofl_interval load(struct ofl_frame *frame, const struct offload_ex
     if (frame->space && ofl_map_any(&frame->space->states, range, OFL_DIRTY))
         ofl_host_acquire_range(frame->space, range, OFL_USE_READ);
     int64_t value = 0;
-    memcpy(&value, (const void *)range.lo, size);
+    ofl_raw_copy(&value, (const void *)range.lo, size);
     return ofl_point(value);
 }
 

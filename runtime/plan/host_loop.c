@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "coherence/access.h"
 #include "memory/units.h"
 #include "plan/footprint.h"
 #include "plan/shape.h"
@@ -12,10 +13,17 @@
  * bytes of it. */
 enum { BYTES_PER_TRIP = 256 };
 
+/* An access under a condition may touch little of its range.  From these sizes on, moving it all
+ * costs more than finding out. */
+#define LARGE_READ (256 * OFL_KIB)
+#define LARGE_WRITE (64 * OFL_KIB)
+
 struct preparation {
     struct ofl_frame frame;
     ofl_uses uses;
-    bool must; /* there is no guarded copy to fall back on */
+    ofl_ranges deferred; /* left to the guarded copy */
+    bool must;           /* there is no guarded copy to fall back on */
+    bool may_defer;
 };
 
 static bool is_clear(const struct ofl_space *space, struct ofl_range range, unsigned flags)
@@ -30,6 +38,17 @@ static bool add_anywhere(struct preparation *p, const struct offload_access *acc
                     ofl_use_flags(access->flags));
 }
 
+static bool is_better_deferred(const struct preparation *p, const struct offload_access *access,
+                               const struct ofl_use *use)
+{
+    bool reads = use->flags & OFL_USE_READ;
+    size_t large = reads ? LARGE_READ : LARGE_WRITE;
+    if (!p->may_defer || (access->flags & OFFLOAD_CERTAIN) || ofl_size(use->range) < large)
+        return false;
+    size_t bytes = ofl_bytes_with(p->frame.space, use->range, reads ? OFL_DIRTY : OFL_RESIDENT);
+    return (use->period ? bytes / use->period * use->run : bytes) >= large;
+}
+
 static bool add_at(struct preparation *p, const struct offload_access *access, uintptr_t base)
 {
     struct ofl_use use;
@@ -39,7 +58,10 @@ static bool add_at(struct preparation *p, const struct offload_access *access, u
     struct ofl_range object = ofl_range_at((const void *)base, access->object_size);
     if (extent == OFL_BOUNDED && !(access->flags & OFFLOAD_INDIRECT) &&
         (!access->object_size || ofl_contains(object, use.range))) {
-        OFL_PUSH(&p->uses, use);
+        if (is_better_deferred(p, access, &use))
+            OFL_PUSH(&p->deferred, use.range);
+        else
+            OFL_PUSH(&p->uses, use);
         return true;
     }
     /* Without the object's size, a base that points outside its array could mislead us. */
@@ -85,12 +107,28 @@ static bool add_access(struct preparation *p, const struct offload_access *acces
     return ofl_is_nothing(base) || (ofl_is_point(base) && add_at(p, access, base.lo));
 }
 
+/* The guarded copy still gains from having the known reads fetched in one go.  But what the loop
+ * overwrites cannot be dropped yet where a deferred access may read it first. */
+static void leave_writes_to_guards(struct preparation *p)
+{
+    ofl_ranges_merge(&p->deferred, 0);
+    for (struct ofl_use *use = p->uses.items; use < p->uses.items + p->uses.count; use++) {
+        if (ofl_ranges_meet(&p->deferred, use->range))
+            use->flags &= OFL_USE_READ;
+        if (!use->flags)
+            use->range.hi = 0;
+    }
+}
+
 bool ofl_prepare_loop(struct ofl_space *space, const struct offload_loop *loop,
                       const uint64_t *slots)
 {
     struct ofl_interval values[loop->summary.expression_count + 1];
     struct preparation p = {
-        {&loop->summary, slots, space, values, NULL}, {0}, !loop->has_guarded_copy};
+        .frame = {.summary = &loop->summary, .slots = slots, .space = space, .values = values},
+        .must = !loop->has_guarded_copy,
+        .may_defer = loop->has_guarded_copy && !ofl_is_dense_loop(&space->misses, loop),
+    };
     ofl_evaluate(&p.frame);
     bool sound = !ofl_failed_check(&p.frame, NULL, loop->checks), known = sound;
     for (int k = 0; sound && k < loop->summary.access_count; k++) {
@@ -100,15 +138,16 @@ bool ofl_prepare_loop(struct ofl_space *space, const struct offload_loop *loop,
             known = false;
         }
     }
-    /* The guarded copy still gains from having the known reads fetched in one go. */
-    for (size_t k = 0; !known && k < p.uses.count; k++) {
-        p.uses.items[k].flags &= OFL_USE_READ;
-        if (!p.uses.items[k].flags)
-            p.uses.items[k].range.hi = 0;
+    if (!known)
+        OFL_PUSH(&p.deferred, (struct ofl_range){0, OFL_ADDRESS_END});
+    if (p.deferred.count) {
+        space->misses.trial = known ? loop : NULL;
+        leave_writes_to_guards(&p);
     }
     ofl_host_acquire(space, &p.uses);
     free(p.uses.items);
+    free(p.deferred.items);
     if (!known && p.must)
         ofl_flush(space);
-    return known || p.must;
+    return !p.deferred.count || p.must;
 }

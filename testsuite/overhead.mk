@@ -1,0 +1,22 @@
+# `make overhead`: what guards, launches and the allocator's hooks cost, against plain gcc.
+
+OVERHEAD := $(BUILD)/overhead
+OVERHEAD_SOURCE := testsuite/bench/overhead
+OVERHEAD_PROGRAMS := $(foreach name,arrays-O2 arrays-O3 pointers-O2 launches-O2 allocations-O2,\
+    $(OVERHEAD)/$(name).plain $(OVERHEAD)/$(name).guarded)
+
+.PHONY: overhead overhead-programs
+overhead: overhead-programs
+	$(OVERHEAD_SOURCE)/compare $(OVERHEAD)
+
+overhead-programs: $(OVERHEAD_PROGRAMS)
+
+# A stem such as arrays-O3 names the source and the level.  Loops are aligned in both builds, since
+# where one happens to lie changes its time by more than a guard does.
+OVERHEAD_COMPILE = mkdir -p $(@D) && $(CC) $(WARNINGS) -falign-loops=64 $(OVERHEAD_SOURCE)/$(subst -,.c -,$*) -o $@
+
+$(OVERHEAD)/%.plain: $(wildcard $(OVERHEAD_SOURCE)/*.[ch])
+	$(OVERHEAD_COMPILE) -Wno-unknown-pragmas -isystem $(CUDA_HOME)/include -L$(CUDA_LIB)/stubs -Wl,--as-needed -lcuda
+
+$(OVERHEAD)/%.guarded: $(wildcard $(OVERHEAD_SOURCE)/*.[ch]) $(BUILD)/offload.so $(BUILD)/liboffload.so
+	$(OVERHEAD_COMPILE) -fplugin=$(BUILD)/offload.so -L$(BUILD) -Wl,-rpath,'$$ORIGIN/..' -loffload

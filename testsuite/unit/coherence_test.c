@@ -1,0 +1,227 @@
+/* The coherence layer on the simulated GPU, against a flat array that holds what every byte should
+ * be.  Fills and copies stand in for kernels. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "coherence/access.h"
+#include "coherence/backing.h"
+#include "unit.h"
+
+enum { SIZE = 160 << 10, STEPS = 1200, SEEDS = 4 };
+
+static unsigned char *memory, expected[SIZE], *seen;
+static struct ofl_space *space;
+static unsigned seed;
+
+static size_t below(size_t limit)
+{
+    return rand_r(&seed) % limit;
+}
+
+static unsigned char *expected_at(uintptr_t address)
+{
+    return expected + (address - (uintptr_t)memory);
+}
+
+/* Sizes lie on both sides of every threshold: a word, a page, and the smallest unpacked copy. */
+static struct ofl_range any_range(void)
+{
+    size_t size = 1 + below((size_t)4 << below(16));
+    return ofl_range_at(memory + below(SIZE - size), size);
+}
+
+static struct ofl_use any_use(unsigned flags)
+{
+    struct ofl_use use = {.range = any_range(), .flags = flags};
+    size_t size = ofl_size(use.range);
+    use.run = size;
+    if (size >= 16 && below(3) == 0) {
+        use.period = size / (2 + below(7));
+        use.run = 1 + below(use.period - 1);
+        use.range.hi = use.range.lo + (size / use.period - 1) * use.period + use.run;
+    }
+    return use;
+}
+
+#define FOR_EACH_RUN(at, use)                                \
+    for (uintptr_t at = (use).range.lo; at < (use).range.hi; \
+         at += (use).period ? (use).period : (use).run)
+
+/* An exact use writes all of each run, and any other some of it. */
+static struct ofl_range written_part(const struct ofl_use *use, uintptr_t at)
+{
+    size_t skipped = use->flags & OFL_USE_EXACT ? 0 : below(use->run);
+    size_t size = use->flags & OFL_USE_EXACT ? use->run : below(use->run - skipped + 1);
+    return (struct ofl_range){at + skipped, at + skipped + size};
+}
+
+static void write_on_host(struct ofl_range range)
+{
+    int byte = (int)below(256);
+    memset((void *)range.lo, byte, ofl_size(range));
+    memset(expected_at(range.lo), byte, ofl_size(range));
+}
+
+static bool is_current(const void *bytes, uintptr_t address, size_t size)
+{
+    return memcmp(bytes, expected_at(address), size) == 0;
+}
+
+static unsigned any_write(void)
+{
+    static const unsigned kinds[] = {OFL_USE_EXACT, OFL_USE_EXACT | OFL_USE_READ, 0,
+                                     OFL_USE_POINTERS};
+    return OFL_USE_WRITE | kinds[below(4)];
+}
+
+/* ---- Steps.  Each returns whether what it read was current. ---- */
+
+static bool host_loop(void)
+{
+    struct ofl_use both[] = {any_use(OFL_USE_READ), any_use(any_write())};
+    bool current = true;
+    ofl_enter_space("loop");
+    ofl_host_acquire(space, &(ofl_uses){both, 2, 2});
+    ofl_leave_space(space);
+    FOR_EACH_RUN(at, both[0])
+    current &= is_current((void *)at, at, both[0].run);
+    FOR_EACH_RUN(at, both[1])
+    write_on_host(written_part(&both[1], at));
+    return current;
+}
+
+static bool host_reads(void)
+{
+    bool current = true;
+    for (size_t count = below(6); count--;) {
+        struct ofl_range range = below(2) ? any_range() : ofl_range_at(memory + 9000 * count, 8);
+        ofl_touch(range, OFL_USE_READ, "read");
+        current &= is_current((void *)range.lo, range.lo, ofl_size(range));
+    }
+    return current;
+}
+
+static bool host_write(void)
+{
+    struct ofl_range range = any_range();
+    ofl_touch(range, OFL_USE_WRITE | OFL_USE_EXACT, "write");
+    write_on_host(range);
+    return true;
+}
+
+static void fill_runs(const struct ofl_use *use)
+{
+    FOR_EACH_RUN(at, *use)
+    {
+        struct ofl_range part = written_part(use, at);
+        int byte = (int)below(256);
+        if (!ofl_is_empty(part))
+            space->device->fill(space->compute_stream, ofl_mirror(space, part.lo), byte,
+                                ofl_size(part));
+        memset(expected_at(part.lo), byte, ofl_size(part));
+    }
+}
+
+static bool region(void)
+{
+    static const unsigned units[] = {0, 0, OFL_USE_LOOSE, OFL_USE_LOOSE | OFL_USE_TRANSIENT};
+    struct ofl_use both[] = {any_use(OFL_USE_READ), any_use(any_write() | units[below(4)])};
+    ofl_uses uses = {both, 2, 2};
+    bool current = true;
+    ofl_enter_space("region");
+    ck_assert(ofl_device_acquire(space, &uses));
+    if (below(2)) { /* otherwise the work stays queued, so that a missing wait shows */
+        struct ofl_range range = both[0].range;
+        space->device->download(space->compute_stream, seen, ofl_mirror(space, range.lo),
+                                ofl_size(range));
+        space->device->await_stream(space->compute_stream);
+        FOR_EACH_RUN(at, both[0])
+        current &= is_current(seen + (at - range.lo), at, both[0].run);
+    }
+    fill_runs(&both[1]);
+    ofl_device_commit(space, &uses);
+    ofl_leave_space(space);
+    return current;
+}
+
+/* Another thread writes a byte that a region might have written, but did not. */
+static bool neighbour(void)
+{
+    struct ofl_use use = {.range = any_range(), .flags = OFL_USE_WRITE | OFL_USE_LOOSE};
+    ofl_uses uses = {&use, 1, 1};
+    struct ofl_range theirs = {use.range.lo, use.range.lo + 1};
+    ofl_enter_space("neighbour");
+    ofl_host_acquire_range(space, theirs, OFL_USE_READ);
+    ck_assert(ofl_device_acquire(space, &uses));
+    ofl_device_commit(space, &uses);
+    write_on_host(theirs);
+    ofl_host_acquire_range(space, theirs, OFL_USE_READ | OFL_USE_WRITE);
+    ofl_leave_space(space);
+    return is_current((void *)theirs.lo, theirs.lo, 1);
+}
+
+static bool block_operation(void)
+{
+    struct ofl_range to = any_range();
+    size_t size = ofl_size(to);
+    uintptr_t from = (uintptr_t)memory + below(SIZE - size);
+    if (ofl_copy_on_device(to, from, "copy"))
+        memcpy(expected_at(to.lo), expected_at(from), size);
+    else if (ofl_fill_on_device(to, 7, "fill"))
+        memset(expected_at(to.lo), 7, size);
+    return true;
+}
+
+/* The bytes are freed, and their next owner fills them with no guard. */
+static bool reuse(void)
+{
+    struct ofl_range range = any_range();
+    ofl_enter_space("free");
+    ofl_forget(space, range);
+    ofl_leave_space(space);
+    write_on_host(range);
+    return true;
+}
+
+static bool give_up(void)
+{
+    if (below(8))
+        return true;
+    ofl_enter_space("call");
+    ofl_flush(space);
+    if (below(2))
+        ofl_release_backing(space);
+    space->company = below(2) ? OFL_ALONE : OFL_ACCOMPANIED;
+    ofl_leave_space(space);
+    return is_current(memory, (uintptr_t)memory, SIZE);
+}
+
+/* A forked child cannot use the GPU. */
+__attribute__((constructor)) static void stay_in_this_process(void)
+{
+    setenv("CK_FORK", "no", 1);
+}
+
+START_TEST(every_read_finds_the_last_write)
+{
+    static bool (*const steps[])(void) = {region,     region,     region,    host_loop,
+                                          host_reads, host_write, neighbour, block_operation,
+                                          reuse,      give_up};
+    ck_assert_msg(ofl_open_space(), "%s", ofl_device_error);
+    space = ofl_own_space;
+    memory = calloc(SIZE, 1);
+    space->device->enter();
+    seen = space->device->pin(SIZE, NULL);
+    space->device->leave();
+    for (unsigned first = 1; first <= SEEDS; first++) {
+        seed = first;
+        for (int step = 0; step < STEPS; step++) {
+            size_t kind = below(sizeof steps / sizeof *steps);
+            if (!steps[kind]() || !ofl_states_are_valid(space))
+                ck_abort_msg("seed %u, step %d, of kind %zu", first, step, kind);
+        }
+    }
+}
+END_TEST
+
+UNIT_TESTS(every_read_finds_the_last_write)
