@@ -33,7 +33,7 @@ PLUGIN_LIBS = -lisl $(if $(NVRTC_HEADER),-L$(CUDA_LIB) -Xlinker -rpath=$(CUDA_LI
 
 # In the order in which they depend on each other.
 DEVICE_HEADERS := include/offload_launch.h \
-    $(addprefix plugin/device/,base.cuh complex.cuh library.cuh reduce.cuh atomic.cuh)
+    $(addprefix plugin/device/,base.cuh complex.cuh library.cuh reduce.cuh atomic.cuh print.cuh)
 
 $(BUILD)/offload.so: $(PLUGIN_OBJECTS) plugin/exports.map
 	$(CXX) -shared $(LDFLAGS) -Wl,--version-script=plugin/exports.map $(PLUGIN_OBJECTS) $(PLUGIN_LIBS) -o $@

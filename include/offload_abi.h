@@ -33,7 +33,10 @@ enum offload_operator {
     OFFLOAD_MASK,
     OFFLOAD_LESSER,
     OFFLOAD_GREATER,
-    OFFLOAD_WRAP,      /* a converted to `value` bits; signed if `value` is negative */
+    OFFLOAD_WRAP, /* a converted to `value` bits; signed if `value` is negative */
+    /* The least integer that converts to a float or double (`value` bytes) of at least the one
+     * whose bits are a; or of more than it, if b is 1.  No value for a NaN. */
+    OFFLOAD_THRESHOLD,
     OFFLOAD_RECIPROCAL /* 2^64 / a + 1, with which kernels divide by a */
 };
 
@@ -57,7 +60,9 @@ enum offload_access_flags {
     OFFLOAD_INDIRECT = 1024, /* the offset comes from data, and stays in the base's allocation */
     OFFLOAD_ONWARD = 256,    /* guards only: from the address to the end of its allocation */
     OFFLOAD_STRING = 512,    /* guards only: up to the first zero byte */
-    OFFLOAD_VECTOR = 2048    /* guards only: what an array of `size` struct iovec describes */
+    OFFLOAD_VECTOR = 2048,   /* guards only: what an array of `size` struct iovec describes */
+    OFFLOAD_FETCHED =
+        4096 /* regions only: the host reads what is written before another region runs */
 };
 
 enum offload_layout_kind {
@@ -135,8 +140,12 @@ struct offload_summary {
 
 /* ---- Checks ---- */
 
+/* The bytes that a variable-length array may take.  A GPU sets them aside for every thread. */
+enum { OFFLOAD_LARGEST_VLA = 8192 };
+
 enum offload_check_kind {
     OFFLOAD_CHECK_NOT_NEGATIVE, /* the expression a */
+    OFFLOAD_CHECK_FITS,         /* the expression a is at most OFFLOAD_LARGEST_VLA */
     OFFLOAD_CHECK_DISJOINT      /* the accesses a and b */
 };
 
@@ -159,6 +168,7 @@ struct offload_function {
     struct offload_summary summary;
     uint64_t updated_parameters; /* bit k: it updates a member of what parameter k points to */
     int32_t updates_elsewhere, parameter_count;
+    int32_t prints, unused;
 };
 
 struct offload_cubin {
@@ -243,6 +253,7 @@ struct offload_region {
     int32_t work;   /* expression: roughly the operations in one outer iteration */
     int32_t slot_count, result_words;
     int32_t derived_count, result_count, tally_count, variant_count;
+    int32_t prints, output_slot; /* if its own code prints, the slot for offload_v1_print */
     struct offload_summary summary;
     struct offload_checks checks; /* if one fails, the loop runs as written */
     const struct offload_derived *derived;
@@ -296,6 +307,9 @@ void offload_v1_ran_on_host(struct offload_region *region, uint64_t iterations);
 /* An atomic update, for CPU threads.  The operand is an int64_t or, if `wide` is a floating type,
  * a double; the operation is done in `wide`. */
 void offload_v1_update(void *address, int combiner, int type, int wide, uint64_t operand);
+/* printf, for CPU threads.  The words are as in struct offload_print, but all strings are
+ * addresses. With no words, the iteration is about to stop the program. */
+void offload_v1_print(void *output, uint64_t iteration, const uint64_t *words);
 
 /* The host is about to run a loop.  Returns 0 if it must run the copy that has guards. */
 int offload_v1_prepare(const struct offload_loop *loop, const uint64_t *slots);

@@ -11,6 +11,8 @@ enum {
     OFFLOAD_BLOCK_THREADS = 256,
     OFFLOAD_MAX_SLOTS = 480,   /* with the launch header, within the 4 KiB of kernel arguments */
     OFFLOAD_MAX_RESULTS = 256, /* 8-byte words */
+    OFFLOAD_MAX_PRINTED = 30,  /* arguments of one printf */
+    OFFLOAD_OUTPUT_BYTES = 32 << 20, /* of the records that one run prints */
     OFFLOAD_MAX_PIECES = 160
 };
 
@@ -50,10 +52,23 @@ struct offload_mailbox {
     unsigned long long results[OFFLOAD_MAX_RESULTS];
 };
 
+/* One call of printf.  Words follow: the stream or 0 for stdout, the format or 0 to flush, and the
+ * arguments.  If bit k of `strings` is set, word k is the distance from word 0 to a string. */
+struct offload_print {
+    unsigned long long iteration;
+    unsigned size, strings;
+};
+
+struct offload_output {
+    unsigned long long used, dropped; /* bytes asked for, and calls that found no room */
+    unsigned long long buffer, unused;
+};
+
 /* Device memory that kernels share.  The partial results of each block follow it. */
 struct offload_scratch {
     unsigned blocks_done, faulted;
     unsigned long long unused;
+    struct offload_output output;
 };
 
 /* A kernel's first argument; the region's slots follow it.

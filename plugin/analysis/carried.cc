@@ -364,6 +364,34 @@ vector<std::pair<Value *, size_t>> Carried::assignments() const
     return found;
 }
 
+std::map<const Value *, Value *> shadow_web(Function &function, const vector<Value *> &web,
+                                            Value *assigned)
+{
+    std::map<const Value *, Value *> shadows;
+    for (Value *member : web) {
+        if (member->op == Op::phi) {
+            shadows[member] = function.add_phi(member->block, assigned->type);
+        } else if (member->op == Op::select) {
+            Value *choice = shadows[member] = function.make(Op::select, assigned->type);
+            choice->block = member->block;
+            auto &values = member->block->values;
+            values.insert(std::find(values.begin(), values.end(), member), choice);
+        }
+    }
+    auto shadow_of = [&](const Value *value) {
+        while (contains(web, value) && !shadows.count(value))
+            value = value->args[0]; // a conversion
+        return shadows.count(value) ? shadows[value] : assigned;
+    };
+    for (Value *member : web)
+        for (size_t k = 0; shadows.count(member) && k < member->args.size(); k++)
+            shadows[member]->args.push_back(
+                member->op == Op::select && k == 0 ? member->args[0] : shadow_of(member->args[k]));
+    for (Value *member : web)
+        shadows.emplace(member, shadow_of(member));
+    return shadows;
+}
+
 std::optional<offload_combiner> combiner_of(const Value *operation, size_t position)
 {
     static const std::map<tree_code, offload_combiner> by_code = {

@@ -29,6 +29,11 @@ struct Carried {
 // One for each phi of the loop's header.  A key comes just before its payloads.
 vector<Carried> classify_carried(Function &function, Evolution &evolution, const Loop *loop);
 
+// For each member of a web, a value that follows the same choices but is `assigned` wherever the
+// member takes something from outside the web.
+std::map<const Value *, Value *> shadow_web(Function &function, const vector<Value *> &web,
+                                            Value *assigned);
+
 // How an operation combines its operand at `position` with the other, if that is a reduction's
 // step.
 std::optional<offload_combiner> combiner_of(const Value *operation, size_t position);

@@ -81,6 +81,17 @@ bool Evolution::count_trips(Count &count, const Progression &counter, const Poly
                                            : count.relation == LT_EXPR || count.relation == LE_EXPR;
     Poly distance = rises ? bound - counter.start : counter.start - bound,
          stride = rises ? counter.step : -counter.step;
+    if (step == -1 && count.relation == LT_EXPR && count.compares_counter &&
+        TYPE_UNSIGNED(counter.phi->type) && counter.phi->type == count.bound->type &&
+        is_integer(count.bound->type)) {
+        // for (size_t i = n - 1; i < n; i--) ends when the counter wraps.
+        Poly starts = apply(OFFLOAD_LESSER, apply(OFFLOAD_GREATER, distance, 0), 1);
+        count.first = -counter.start;
+        count.last = (count.first + (counter.start + 1) * starts - 1)
+                         .assuming(range_facts(bound, count.bound->type));
+        count.compares_counter = false;
+        return true;
+    }
     if (step && *stride.as_constant() <= 0)
         return false;
 
@@ -125,13 +136,45 @@ void Evolution::erase_true_facts(std::set<int> &numbers) const
         at = facts[*at].as_constant() >= 0 ? numbers.erase(at) : std::next(at);
 }
 
+// i < 1e6, or i <= n * 0.5: the runtime finds the integer at which the comparison changes.
+Count Evolution::find_count_to_real(const Loop *loop, Value *test)
+{
+    Count count;
+    for (size_t side = 0; side < 2 && loop->test->successors[0] == loop->body; side++) {
+        Value *converted = test->args[side], *bound = test->args[1 - side];
+        auto counter =
+            converted->op == Op::convert ? progression(converted->args[0], loop) : std::nullopt;
+        tree_code relation = side ? swap_tree_comparison(test->code) : test->code;
+        bool rises = relation == LT_EXPR || relation == LE_EXPR;
+        if (!counter || (!rises && relation != GT_EXPR && relation != GE_EXPR))
+            continue;
+        count.test = test;
+        count.counter = counter->phi;
+        count.bound = bound;
+        count.relation = rises ? LT_EXPR : GE_EXPR;
+        int64_t bits = 0;
+        if (bound->op == Op::constant)
+            native_encode_expr(bound->node, (unsigned char *)&bits, sizeof bits);
+        else if (bound->op != Op::input || !bound->node)
+            break;
+        Poly given = bound->op == Op::constant ? bits : intern({Atom::input, bound});
+        count.known =
+            count_trips(count, *counter,
+                        apply(OFFLOAD_THRESHOLD, given, relation == LE_EXPR || relation == GT_EXPR,
+                              int_size_in_bytes(bound->type)));
+        break;
+    }
+    return count;
+}
+
 Count Evolution::find_count(const Loop *loop)
 {
     Count count;
     Value *test = loop->test ? loop->test->test : nullptr;
-    if (!test || test->op != Op::compare || is_real(test->args[0]->type) ||
-        is_complex(test->args[0]->type))
+    if (!test || test->op != Op::compare || is_complex(test->args[0]->type))
         return count;
+    if (is_real(test->args[0]->type))
+        return find_count_to_real(loop, test);
     for (size_t side = 0; side < 2; side++) {
         auto counter = progression(test->args[side], loop);
         if (!counter)

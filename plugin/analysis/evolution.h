@@ -112,6 +112,7 @@ private:
     std::optional<Progression> follow(Value *value, const Loop *loop, Value *stop);
     void erase_true_facts(std::set<int> &numbers) const;
     Count find_count(const Loop *loop);
+    Count find_count_to_real(const Loop *loop, Value *test);
     bool count_trips(Count &count, const Progression &counter, const Poly &bound);
 };
 

@@ -20,9 +20,16 @@ template <int Slots> struct Arguments {
 struct Context {
     const offload_launch &launch;
     u64 shift;
+    mutable u64 iteration; // for what is printed
 
     __device__ explicit Context(const offload_launch &launch) : launch(launch), shift(launch.shift)
     {
+    }
+
+    __device__ const Context &in(u64 number) const
+    {
+        iteration = number;
+        return *this;
     }
 
     __device__ ptr to_device(u64 host) const { return ptr((host ^ OFFLOAD_MIRROR_FLIP) + shift); }

@@ -10,6 +10,7 @@
 #include "emit/cpu.h"
 
 #include "ir/graph.h"
+#include "ir/library.h"
 
 namespace offload {
 namespace {
@@ -275,8 +276,27 @@ private:
                    plain_update(update, moved, operand), atomic_update(update, address, operand)));
     }
 
+    void print(tree words)
+    {
+        add(build_call_expr(runtime_decl(Entry::print), 3,
+                            slot(*interface.output_slot, ptr_type_node), iteration, words));
+    }
+
+    void write_print(const Value *call)
+    {
+        tree words = variable(build_array_type_nelts(size_type(), call->args.size()));
+        TREE_ADDRESSABLE(words) = 1;
+        for (size_t k = 0, count = 0; k < call->args.size();
+             k += call->library->effect(k) == 's' ? 2 : 1)
+            assign(memory(build_fold_addr_expr(words), size_type(), 8L * (long)count++),
+                   use(call->args[k]));
+        print(build_fold_addr_expr(words));
+    }
+
     void write_fault(const Value *fault)
     {
+        if (interface.output_slot)
+            print(null_pointer_node);
         if (fault->number == OFFLOAD_FAULT_ASSERT)
             add(build_call_expr(fault->node, 4, use(fault->args[0]), use(fault->args[1]),
                                 use(fault->args[2]), use(fault->args[3])));
@@ -299,6 +319,8 @@ private:
                          arg(2));
         else if (value->op == Op::fault)
             write_fault(value);
+        else if (is_print(value))
+            write_print(value);
         else if (value->type && !interface.slot_of(value))
             assign(use(value), expression(value));
         else if (value->op == Op::call || value->op == Op::library)

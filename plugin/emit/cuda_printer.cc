@@ -176,9 +176,17 @@ string Printer::conversion(const Value *value)
 
 string Printer::call(const Value *value)
 {
-    string args = value->op == Op::call ? "c, " + exclusive_arguments(value) : "";
+    string context = function.is_region ? "c.in(iteration)" : "c";
+    string args = value->op == Op::call ? context + ", " + exclusive_arguments(value)
+                  : is_print(value)     ? context
+                                        : "";
     for (size_t k = 0; k < value->args.size(); k++) {
         char effect = value->op == Op::library ? value->library->effect(k) : '-';
+        if (is_print(value) && effect == 's') {
+            args += ", Text{" + use(value->args[k]) + ", " + use(value->args[k + 1]) + "}";
+            k++;
+            continue;
+        }
         string as = effect == 'r' || effect == 'w' || effect == 'a'
                         ? "(" +
                               cuda_type(scalar_type(item_type(

@@ -4,6 +4,7 @@
 #include "emit/cpu.h"
 #include "emit/device_compiler.h"
 #include "ir/graph.h"
+#include "ir/library.h"
 #include "ir/lift.h"
 
 namespace offload {
@@ -51,6 +52,7 @@ offload_function Descriptors::describe(Callee &callee, DeviceSource &source)
     offload_function record = {};
     record.name = data.text(name_of(callee.decl));
     record.address = data.point(TREE_PUBLIC(callee.decl) ? own_address(callee.decl) : NULL_TREE);
+    record.prints = any_of(callee.function.values(), is_print);
     record.parameter_count = list_length(DECL_ARGUMENTS(callee.decl)) +
                              AGGREGATE_TYPE_P(TREE_TYPE(TREE_TYPE(callee.decl)));
 

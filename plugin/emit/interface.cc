@@ -3,6 +3,7 @@
 
 #include "ir/alias.h"
 #include "ir/graph.h"
+#include "ir/library.h"
 #include "ir/lift.h"
 
 namespace offload {
@@ -48,6 +49,8 @@ Interface::Interface(Region &region) : region(region), summary(region.evolution,
 {
     for (const Cell &cell : region.cells)
         summary.cell_addresses[cell.before] = cell.access.start + cell.access.offset;
+    if (any_of(region.function.values(), is_print))
+        output_slot = slots.add(1);
     add_calls();
     add_results();
     add_memory();
@@ -335,7 +338,11 @@ tree Interface::emit(Data &data, vector<offload_variant> variants, tree image,
     record.device = region.source.directive ? region.source.directive->device : OFFLOAD_AUTO;
     record.marked = region.is_marked();
     record.work = summary.expression(work_in(region.loop));
+    record.prints = output_slot.has_value();
+    record.output_slot = output_slot.value_or(OFFLOAD_NONE);
     vector<offload_check> checks = summary.checks_for(region.required);
+    for (const Poly &bytes : region.array_sizes)
+        checks.push_back({OFFLOAD_CHECK_FITS, summary.expression(bytes), OFFLOAD_NONE, false});
     for (const vector<offload_check> &more :
          {cell_checks(), summary.stability_checks(region.accesses, region.is_marked())})
         checks.insert(checks.end(), more.begin(), more.end());

@@ -16,6 +16,7 @@ public:
     Slots slots;
     Summary summary;
     vector<offload_result> results; // as region.results
+    std::optional<int> output_slot; // if the region's own code prints
 
     // The slot that holds a value, if the code is to take it from there.
     std::optional<int> slot_of(const Value *value);

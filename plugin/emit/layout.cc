@@ -31,7 +31,7 @@ tree declared_target(const Value *pointer)
 tree moved_type(const Access &access)
 {
     const Value *value = access.value;
-    if (value->op == Op::library)
+    if (value->op == Op::library && !is_print(value))
         return item_type(value->node,
                          std::find(value->args.begin(), value->args.end(), access.address) -
                              value->args.begin());

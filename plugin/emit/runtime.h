@@ -12,6 +12,7 @@ enum class Entry {
     run,
     ran_on_host,
     update,
+    print,
     prepare,
     touch,
     copy,

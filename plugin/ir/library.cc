@@ -43,6 +43,23 @@ const LibraryFunction *find_library_function(const string &name)
     return found == table.end() ? nullptr : &found->second;
 }
 
+const LibraryFunction *print_function(const string &effects)
+{
+    static std::map<string, LibraryFunction> forms;
+    return &forms.emplace(effects, LibraryFunction{"c_print", effects}).first->second;
+}
+
+bool is_print(const Value *value)
+{
+    return value->library && value->library->device_name == "c_print";
+}
+
+const LibraryFunction *reserve_function()
+{
+    static const LibraryFunction reserve = {"", "f"};
+    return &reserve;
+}
+
 tree item_type(tree function, size_t parameter)
 {
     tree item =

@@ -2,7 +2,7 @@
 #ifndef OFFLOAD_LIBRARY_H
 #define OFFLOAD_LIBRARY_H
 
-#include "support.h"
+#include "ir/ir.h"
 
 namespace offload {
 
@@ -12,7 +12,7 @@ struct LibraryFunction {
     //   -  a number           s  reads a string      n  reads at most as many bytes as the last
     //   r  reads one item     S  changes a string       argument says
     //   w  writes one item    a  updates one item atomically
-    // The letter f alone is a fence, which touches nothing but stays where it is.
+    // A first letter f means that the call must stay where it is, as a fence must.
     string effects;
 
     bool writes() const { return effects.find_first_of("Swaf") != string::npos; }
@@ -26,6 +26,13 @@ struct LibraryFunction {
 string library_name(tree function);
 
 const LibraryFunction *find_library_function(const string &name);
+
+// What printf and its relatives become; lift_print.cc describes the arguments.
+const LibraryFunction *print_function(const string &effects);
+bool is_print(const Value *value);
+
+// Stands for the declaration of a variable-length array, and takes its size.  It has no code.
+const LibraryFunction *reserve_function();
 
 // What a library function's pointer parameter points to.
 tree item_type(tree function, size_t parameter);

@@ -117,6 +117,13 @@ bool Lifter::intrinsic(gcall *statement, const string &name)
         Value *fault = emit(Op::fault, NULL_TREE, {arg(0), arg(1), arg(2), arg(3)});
         fault->number = OFFLOAD_FAULT_ASSERT;
         fault->node = gimple_call_fndecl(statement);
+    } else if (gimple_alloca_call_p(statement) && gimple_call_alloca_for_var_p(statement)) {
+        emit(Op::library, NULL_TREE, {arg(0)})->library = reserve_function();
+        Value *array = make_local(build_array_type_nelts(char_type_node, OFFLOAD_LARGEST_VLA), "");
+        array->align = BIGGEST_ALIGNMENT / BITS_PER_UNIT;
+        define(target, array);
+    } else if (name == "stack_save" || name == "stack_restore") {
+        define(target, size(0));
     } else if (name == "abort" || name == "trap") {
         emit(Op::fault, NULL_TREE, {})->number = OFFLOAD_FAULT_ABORT;
     } else {
@@ -277,12 +284,10 @@ void Lifter::call(gcall *statement)
     string name = library_name(callee);
     if (!is_system_function(callee))
         own_call(statement, callee);
-    else if (intrinsic(statement, name))
+    else if (intrinsic(statement, name) || print(statement, name))
         return;
     else if (const LibraryFunction *library = find_library_function(name))
         library_call(statement, library);
-    else if (starts_with(name, "alloca") || starts_with(name, "stack_"))
-        opaque(NULL_TREE, "a variable-length local array", true);
     else
         opaque(NULL_TREE, "the call to " + quoted(name), true);
 }

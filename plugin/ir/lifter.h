@@ -79,6 +79,9 @@ private:
     void host_access(tree reference, bool write, tree result);
     void host_statement(gimple *statement);
 
+    // lift_print.cc
+    bool print(gcall *statement, const string &name);
+
     // lift_overflow.cc
     bool checked_arithmetic(gcall *statement);
 

@@ -1,5 +1,6 @@
 // Checks that a loop has only what a GPU can do, and that its trips can be counted beforehand.
 #include "ir/graph.h"
+#include "ir/library.h"
 #include "ir/lift.h"
 #include "ir/simplify.h"
 #include "region/region.h"
@@ -30,9 +31,14 @@ Callee &callee_for(tree decl)
     lift_function(callee.function, decl);
     simplify(callee.function);
     callee.updates = find_updates(callee.function);
-    for (const Value *value : callee.function.values())
+    for (const Value *value : callee.function.values()) {
         if (value->op == Op::opaque && !callee.problem)
             callee.problem = {value->location, value->problem + " cannot run on a GPU"};
+        if (value->library == reserve_function() && !callee.problem)
+            callee.problem = {
+                value->location,
+                "a variable-length array in a recursive function cannot run on a GPU"};
+    }
     return callee;
 }
 

@@ -21,6 +21,20 @@ bool is_same_in_all_iterations(Region &region, Value *value, std::set<const Valu
                   [&](Value *arg) { return is_same_in_all_iterations(region, arg, seen); });
 }
 
+// Whether every iteration reads elements of the object before it can have written them, and then
+// does.
+bool carries_contents(Region &region, const Value *object)
+{
+    auto is_write = [&](const Access &access) { return access.base == object && access.writes(); };
+    auto first_write = std::find_if(region.accesses.begin(), region.accesses.end(), is_write);
+    return std::any_of(region.accesses.begin(), first_write, [&](const Access &read) {
+        return read.base == object && is_certain(region.evolution, region.loop, {read.block()}) &&
+               any_of(region.accesses, [&](const Access &write) {
+                   return is_write(write) && write.offset == read.offset;
+               });
+    });
+}
+
 // Whether the loop uses the object as scratch space in a way that cells cannot express.
 bool is_scratch(Region &region, Value *object)
 {
@@ -45,7 +59,7 @@ bool is_scratch(Region &region, Value *object)
         return (v->op == Op::call || v->op == Op::phi || v->op == Op::select) &&
                any_of(v->args, [&](Value *arg) { return place_of(arg).base == object; });
     });
-    return rewritten && (passed || (read && irregular));
+    return rewritten && (passed || (read && irregular && !carries_contents(region, object)));
 }
 
 // Whether code outside the loop may read the variable.
@@ -168,9 +182,14 @@ Outcome privatize_arrays(Region &region)
     vector<Value *> objects;
     for (Value *value : region.function.values())
         for (Value *arg : value->args)
-            if (object_of(arg) && DECL_P(object_of(arg)) && !contains(objects, arg))
+            if (arg->op == Op::input && !contains(objects, arg))
                 objects.push_back(arg);
     for (Value *object : objects) {
+        if (region.is_marked() && is_unshared_variable_array(region, object) &&
+            is_scratch(region, object))
+            replace_uses(region.function, object, privatize_variable_array(region, object));
+        if (!object_of(object) || !DECL_P(object_of(object)))
+            continue;
         tree variable = object_of(object);
         bool by_clause = region.is_private_by_clause(variable);
         if (!by_clause &&
@@ -195,7 +214,7 @@ Outcome privatize_arrays(Region &region)
         replace_uses(region.function, object, local);
         region.privates.push_back({local, object, copied_back});
     }
-    if (!region.privates.empty())
+    if (!region.privates.empty() || !region.array_sizes.empty())
         region.reanalyse();
     return {};
 }

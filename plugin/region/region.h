@@ -62,7 +62,8 @@ struct Region {
     vector<Result> results;
     int result_words = 0;
     vector<FinalValue> finals;
-    Conditions required; // for the loop to run out of order at all
+    vector<Poly> array_sizes; // in bytes, of the variable-length arrays that iterations have
+    Conditions required;      // for the loop to run out of order at all
     vector<Variant> variants;
 
     Region(GccLoop *host_loop, const SourceLoop &source, tree given_bound)
@@ -78,14 +79,21 @@ struct Region {
 };
 
 // The stages, in order.  Each returns what stops the loop from being a region, if anything.
-Outcome check_constructs(Region &region); // check.cc
-Outcome privatize_arrays(Region &region); // privatize.cc
-Outcome promote_cells(Region &region);    // privatize.cc
-Outcome hoist_bounds(Region &region);     // hoist.cc
-Outcome check_shape(Region &region);      // check.cc
-Outcome find_results(Region &region);     // results.cc
-Outcome check_memory(Region &region);     // independence.cc
-Outcome choose_variants(Region &region);  // schedule.cc
+Outcome check_constructs(Region &region);      // check.cc
+Outcome privatize_arrays(Region &region);      // privatize.cc
+Outcome promote_cells(Region &region);         // privatize.cc
+Outcome hoist_bounds(Region &region);          // hoist.cc
+Outcome check_shape(Region &region);           // check.cc
+Outcome find_results(Region &region);          // results.cc
+Outcome check_clauses(Region &region);         // clauses.cc
+Outcome bound_variable_arrays(Region &region); // variable_arrays.cc
+Outcome check_memory(Region &region);          // independence.cc
+Outcome choose_variants(Region &region);       // schedule.cc
+
+// For the address of a variable-length array that is declared before the loop: whether only the
+// loop uses it, and a local to take its place.
+bool is_unshared_variable_array(const Region &region, const Value *address);
+Value *privatize_variable_array(Region &region, const Value *address);
 
 // Why the function, or one that it calls in this file, cannot run on a GPU.
 Outcome find_unsupported(const Function &function);

@@ -12,10 +12,15 @@ const struct {
     const char *name;
     Outcome (*run)(Region &);
 } stages[] = {
-    {"constructs", check_constructs}, {"private arrays", privatize_arrays},
+    {"constructs", check_constructs},
+    {"private arrays", privatize_arrays},
     {"cells", promote_cells}, // before the shape: a bound may be one, and the loop would change it
-    {"bounds", hoist_bounds},         {"shape", check_shape},
-    {"results", find_results},        {"memory", check_memory},
+    {"bounds", hoist_bounds},
+    {"shape", check_shape},
+    {"results", find_results},
+    {"clauses", check_clauses},
+    {"variable arrays", bound_variable_arrays},
+    {"memory", check_memory},
     {"variants", choose_variants},
 };
 

@@ -1,7 +1,7 @@
 // Gives every scalar that the loop carries or leaves behind a way to be computed in parallel.
 #include "ir/graph.h"
 #include "ir/simplify.h"
-#include "region/region.h"
+#include "region/stale.h"
 
 namespace offload {
 namespace {
@@ -29,25 +29,6 @@ bool is_read_after(const Region &region, const Value *phi)
                   [&](Value *value) { return contains(value->args, phi); });
 }
 
-// A variable that seems to be read before it is written, but only along paths that the user's
-// promise rules out: an inner loop that makes no trip, or `if (c) t = ...; ... if (c) use(t);`.
-bool is_private_by_promise(const Region &region, const Carried &variable)
-{
-    if (!region.is_marked() || variable.feeds_itself)
-        return false;
-    auto assignments = variable.assignments();
-    auto is_inner = [&](const auto &assignment) {
-        return assignment.first->block->loop != region.loop;
-    };
-    if (any_of(assignments, is_inner))
-        return true;
-    // A test of the variable that decides whether it is assigned is a dependence, however it is
-    // written.
-    return variable.use->op != Op::compare && variable.use->op != Op::phi &&
-           variable.use->op != Op::select && !always_passes(region.loop, {variable.use->block}) &&
-           !contains(variable.use->args, variable.phi);
-}
-
 Problem describe_dependence(const Region &region, const Carried &variable)
 {
     const Loop *loop = region.loop;
@@ -69,27 +50,7 @@ Problem describe_dependence(const Region &region, const Carried &variable)
 // A shadow of the variable's web that holds, in place of each value assigned, its position.
 Value *track_position(Function &function, const Carried &variable)
 {
-    std::map<const Value *, Value *> shadows;
-    Value *position = function.make(Op::position, size_type());
-    for (Value *member : variable.web) {
-        if (member->op == Op::phi) {
-            shadows[member] = function.add_phi(member->block, size_type());
-        } else if (member->op == Op::select) {
-            Value *choice = shadows[member] = function.make(Op::select, size_type());
-            choice->block = member->block;
-            auto &values = member->block->values;
-            values.insert(std::find(values.begin(), values.end(), member), choice);
-        }
-    }
-    auto shadow_of = [&](const Value *value) {
-        while (contains(variable.web, value) && !shadows.count(value))
-            value = value->args[0]; // a conversion
-        return shadows.count(value) ? shadows[value] : position;
-    };
-    for (Value *member : variable.web)
-        for (size_t k = 0; shadows.count(member) && k < member->args.size(); k++)
-            shadows[member]->args.push_back(
-                member->op == Op::select && k == 0 ? member->args[0] : shadow_of(member->args[k]));
+    auto shadows = shadow_web(function, variable.web, function.make(Op::position, size_type()));
     const Loop *loop = variable.phi->block->loop;
     shadows[variable.phi]->args[loop->header->index_of(loop->preheader)] =
         function.integer(size_type(), 0);
@@ -162,16 +123,22 @@ Outcome find_results(Region &region)
             changed = true;
         }
     }
+    vector<Value *> never_stale;
     for (const Carried &variable : classify_carried(function, region.evolution, region.loop))
-        if (variable.role == Role::dependence && is_private_by_promise(region, variable) &&
-            !is_read_after(region, variable.phi)) {
-            make_private(region, variable.phi, false);
-            changed = true;
+        if (variable.role == Role::dependence && rule_out_stale_reads(region, variable)) {
+            never_stale.push_back(variable.phi);
+            if (!is_read_after(region, variable.phi))
+                make_private(region, variable.phi, false);
+            analyse_graph(function);
+            region.loop = function.loops[0];
+            region.evolution.refresh();
         }
-    if (changed)
+    if (changed || !never_stale.empty())
         region.reanalyse();
 
-    for (const Carried &variable : classify_carried(function, region.evolution, region.loop)) {
+    for (Carried variable : classify_carried(function, region.evolution, region.loop)) {
+        if (contains(never_stale, variable.phi))
+            variable = as_last_value(region, variable.phi);
         Value *phi = variable.phi;
         bool in_memory = any_of(region.cells, [&](const Cell &cell) {
             return cell.before == region.loop->initial(phi);

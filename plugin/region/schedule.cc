@@ -8,6 +8,7 @@
 //   team   Several lanes share a point.  They all run its code, and deal out the iterations of its
 //          parallel loops among them.
 #include "ir/graph.h"
+#include "ir/library.h"
 #include "region/region.h"
 
 namespace offload {
@@ -238,7 +239,11 @@ private:
 Outcome choose_variants(Region &region)
 {
     region.variants = {Scheduler(region).tune()};
-    if (region.variants[0].conditions.empty())
+    // Output needs a variant in which one thread runs all of an iteration, and any call may print.
+    bool splits = region.variants[0].flat.size() > 1 || !region.variants[0].team.empty();
+    bool may_print =
+        any_of(region.function.values(), [](Value *v) { return v->op == Op::call || is_print(v); });
+    if (region.variants[0].conditions.empty() && !(splits && may_print))
         return {};
     Variant general;
     general.flat = {region.loop};

@@ -5,6 +5,7 @@
 
 #include "memory/files.h"
 #include "run/combine.h"
+#include "run/output.h"
 
 void offload_v1_register(struct offload_file *file)
 {
@@ -33,4 +34,9 @@ void offload_v1_ran_on_host(struct offload_region *region, uint64_t iterations)
 void offload_v1_update(void *address, int combiner, int type, int wide, uint64_t operand)
 {
     ofl_update(address, combiner, type, wide, operand);
+}
+
+void offload_v1_print(void *output, uint64_t iteration, const uint64_t *words)
+{
+    ofl_print(output, iteration, words);
 }

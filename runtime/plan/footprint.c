@@ -95,7 +95,8 @@ const struct offload_check *ofl_failed_check(struct ofl_frame *frame,
         if (check->only_if_one_trip && ofl_value(frame, frame->summary->trips).lo > 1)
             continue;
         bool holds =
-            check->kind == OFFLOAD_CHECK_NOT_NEGATIVE
+            check->kind == OFFLOAD_CHECK_FITS ? ofl_value(frame, check->a).hi <= OFFLOAD_LARGEST_VLA
+            : check->kind == OFFLOAD_CHECK_NOT_NEGATIVE
                 ? ofl_is_nothing(ofl_value(frame, check->a)) || ofl_value(frame, check->a).lo >= 0
                 : are_disjoint(frame, program, &accesses[check->a], &accesses[check->b]);
         if (!holds)

@@ -92,6 +92,26 @@ static interval wrap(interval a, int64_t bits)
     return (interval){~wrap_value(-1, -bits - 1), wrap_value(-1, -bits - 1)};
 }
 
+static interval threshold(int64_t bits, bool beyond, int64_t size)
+{
+    union {
+        int64_t bits;
+        float narrow;
+        double wide;
+    } given = {bits};
+    double bound = size == sizeof(float) ? given.narrow : given.wide;
+    int64_t low = INT64_MIN / 2, high = INT64_MAX / 2;
+    while (low < high) {
+        int64_t middle = low + (high - low) / 2;
+        double converted = size == sizeof(float) ? (float)middle : (double)middle;
+        if (beyond ? converted > bound : converted >= bound)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return bound == bound ? ofl_point(low) : OFL_NOTHING;
+}
+
 interval ofl_apply(enum offload_operator op, interval a, interval b, int64_t value)
 {
     if (ofl_is_nothing(a) || ofl_is_nothing(b))
@@ -117,6 +137,8 @@ interval ofl_apply(enum offload_operator op, interval a, interval b, int64_t val
         return (interval){greater(a.lo, b.lo), greater(a.hi, b.hi)};
     case OFFLOAD_WRAP:
         return wrap(a, value);
+    case OFFLOAD_THRESHOLD:
+        return threshold(a.lo, b.lo, value);
     case OFFLOAD_RECIPROCAL:
         return ofl_point(a.lo > 1 ? (int64_t)(UINT64_MAX / a.lo + 1) : 0);
     default:

@@ -48,6 +48,8 @@ static void bind_call(struct ofl_program *program, const struct offload_call *ca
         add_flow(program, (struct offload_flow){.kind = OFFLOAD_FLOW_MOVE,
                                                 .to = callee.first_node + k,
                                                 .from = at + k});
+    if (callee.function->prints)
+        program->printing_callee = callee.function->name;
     if (callee.function->updates_elsewhere ||
         (callee.function->updated_parameters & ~call->exclusive))
         program->shared_update = callee.function->name;
@@ -93,5 +95,6 @@ struct ofl_program ofl_compose(const struct offload_region *region)
     struct ofl_program program = {0};
     add_part(&program, (struct ofl_part){.summary = &region->summary, .image = region->image},
              NULL);
+    program.prints = region->prints || program.printing_callee;
     return program;
 }

@@ -8,6 +8,7 @@
 #include "base/settings.h"
 #include "memory/mappings.h"
 #include "run/combine.h"
+#include "run/output.h"
 #include "run/place.h"
 
 _Thread_local bool ofl_inside_region;
@@ -56,6 +57,11 @@ static void tell_failed_check(struct ofl_run *run, const struct offload_check *c
                  "this loop runs in order on the host: '%s' on line %d may overlap '%s' on line %d",
                  accesses[check->a].name, accesses[check->a].line, accesses[check->b].name,
                  accesses[check->b].line);
+    else if (check->kind == OFFLOAD_CHECK_FITS)
+        ofl_tell(run->state,
+                 "this loop runs in order on the host: each iteration needs a "
+                 "variable-length array of more than %d bytes",
+                 OFFLOAD_LARGEST_VLA);
     else
         ofl_tell(run->state, "this loop runs in order on the host: with these bounds its counter "
                              "wraps around, or its iterations depend on each other");
@@ -80,6 +86,8 @@ static bool admit(struct ofl_run *run)
     for (run->variant = run->region->variants;
          ofl_failed_check(&run->frame, program, run->variant->checks);)
         run->variant++;
+    if (program->prints) /* the last variant keeps each iteration's output in order */
+        run->variant = &run->region->variants[run->region->variant_count - 1];
     return true;
 }
 
@@ -96,12 +104,15 @@ static void execute(struct ofl_run *run)
 {
     derive_slots(run);
     ofl_start_results(run);
-    if (ofl_place(run) == OFFLOAD_GPU && ofl_run_on_gpu(run)) {
+    enum offload_device place = ofl_place(run);
+    ofl_open_output(run);
+    if (place == OFFLOAD_GPU && ofl_run_on_gpu(run)) {
         run->state->record->gpu_iterations += run->trips;
     } else {
         ofl_run_on_cpu(run);
         run->state->record->cpu_iterations += run->trips;
     }
+    ofl_close_output(run);
     ofl_deliver_results(run);
     if (run->frame.space && !ofl_settings()->promote)
         ofl_flush(run->frame.space);

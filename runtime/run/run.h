@@ -21,6 +21,7 @@ struct ofl_run {
     struct ofl_frame frame;
     uint64_t *slots;
     uint64_t trips;
+    struct ofl_printout *output;          /* if the region can print */
     uint64_t totals[OFFLOAD_MAX_RESULTS]; /* the results so far */
 };
 

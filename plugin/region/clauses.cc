@@ -1,0 +1,101 @@
+// Holds the reduction clauses against what the analysis found.  A clause changes nothing that is
+// computed: the loop's own code says that.
+#include "region/region.h"
+
+namespace offload {
+namespace {
+
+const char *spelling(offload_combiner combiner)
+{
+    static const char *const symbols[] = {"+",  "*",  "min", "max", "min", "max", "&",   "|", "^",
+                                          "&&", "||", "=",   "min", "min", "max", "max", "="};
+    return symbols[combiner];
+}
+
+// On truth values the logical operators and the bitwise ones agree.
+bool agrees(offload_combiner stated, offload_combiner found)
+{
+    return strcmp(spelling(stated), spelling(found)) == 0 ||
+           (stated == OFFLOAD_ALL && found == OFFLOAD_BIT_AND) ||
+           (stated == OFFLOAD_BIT_AND && found == OFFLOAD_ALL) ||
+           (stated == OFFLOAD_ANY && found == OFFLOAD_BIT_OR) ||
+           (stated == OFFLOAD_BIT_OR && found == OFFLOAD_ANY);
+}
+
+bool is_named(const ClauseVariable &named, tree decl)
+{
+    return decl && DECL_P(decl) && DECL_UID(decl) == named.uid;
+}
+
+Problem contradiction(const Region &region, const ClauseVariable &named, location_t location,
+                      const string &what)
+{
+    return {location ? location : region.source.location,
+            quoted(format("reduction(%s: %s)", spelling(named.combiner), named.name.c_str())) +
+                " contradicts the loop, which " + what,
+            "correct the clause or remove it; a reduction needs none", true};
+}
+
+Problem wrong_operator(const Region &region, const ClauseVariable &named, location_t location,
+                       offload_combiner found)
+{
+    return contradiction(region, named, location,
+                         found == OFFLOAD_LAST || found == OFFLOAD_PAYLOAD
+                             ? "overwrites " + quoted(named.name)
+                             : "combines " + quoted(named.name) + " with " +
+                                   quoted(spelling(found)));
+}
+
+Outcome check_scalars(const Region &region, const ClauseVariable &named)
+{
+    for (const Result &result : region.results) {
+        const Carried &variable = result.variable;
+        if (!is_named(named,
+                      result.cell ? object_of(result.cell->access.base) : variable.phi->node))
+            continue;
+        // `if (c) found = 1;` is how a logical reduction is often written.
+        bool is_flag = variable.combiner == OFFLOAD_LAST &&
+                       all_of(variable.assignments(), [&](const auto &assignment) {
+                           Value *value = assignment.first->args[assignment.second];
+                           return value->op == Op::constant ||
+                                  (named.combiner == OFFLOAD_SUM && value->code == PLUS_EXPR) ||
+                                  (named.combiner == OFFLOAD_SUM && value->code == MINUS_EXPR);
+                       });
+        if (!is_flag && !agrees(named.combiner, variable.combiner))
+            return wrong_operator(region, named, variable.web.back()->location, variable.combiner);
+    }
+    return {};
+}
+
+Outcome check_array(const Region &region, const ClauseVariable &named)
+{
+    for (const Access &access : region.accesses) {
+        if (!is_named(named, object_of(access.base)) || !access.writes() ||
+            (access.flags & OFFLOAD_UPDATE))
+            continue;
+        auto update = region.updates.find(access.value);
+        if (update != region.updates.end() && !agrees(named.combiner, update->second.combiner))
+            return wrong_operator(region, named, access.value->location, update->second.combiner);
+        bool is_flag = access.value->op == Op::store && access.value->args[1]->op == Op::constant;
+        if (update == region.updates.end() && !is_flag)
+            return Problem{access.value->location,
+                           "this write to " + quoted(named.name) + " is not a step of a reduction",
+                           "write it as in " + quoted("a[k] += x") + ", and do not use its value"};
+    }
+    return {};
+}
+
+} // namespace
+
+Outcome check_clauses(Region &region)
+{
+    if (!region.is_marked())
+        return {};
+    for (const ClauseVariable &named : region.source.directive->reductions)
+        for (auto check : {check_scalars, check_array})
+            if (Outcome problem = check(region, named))
+                return problem;
+    return {};
+}
+
+} // namespace offload

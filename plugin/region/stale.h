@@ -1,0 +1,19 @@
+// Scalars that are declared outside a loop, and seem to carry a value from one iteration to the
+// next only because some path through the body skips their assignment.
+#ifndef OFFLOAD_STALE_H
+#define OFFLOAD_STALE_H
+
+#include "region/region.h"
+
+namespace offload {
+
+// Whether no iteration uses what an earlier one left in the variable.  This may add to the region's
+// conditions, or add a check to its code, after which the region must be analysed again.
+bool rule_out_stale_reads(Region &region, const Carried &variable);
+
+// Such a variable, as one of which only the last value matters.
+Carried as_last_value(Region &region, Value *phi);
+
+} // namespace offload
+
+#endif

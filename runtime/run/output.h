@@ -1,0 +1,15 @@
+/* What a run prints.  It is kept until the run ends, and then written in the order of iterations.
+ */
+#ifndef OFL_OUTPUT_H
+#define OFL_OUTPUT_H
+
+#include "run/run.h"
+
+/* These bracket a run that has been placed.  They do nothing unless the region can print. */
+void ofl_open_output(struct ofl_run *run);
+void ofl_close_output(struct ofl_run *run);
+
+/* For CPU threads; offload_v1_print describes the arguments. */
+void ofl_print(struct ofl_printout *output, uint64_t iteration, const uint64_t *words);
+
+#endif
