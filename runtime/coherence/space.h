@@ -24,6 +24,7 @@ enum { OFL_CLEAR_RANGES = 4 };
 /* Two pinned buffers, so that one fills while the other crosses the bus. */
 struct ofl_lane {
     char *buffers[2];
+    uintptr_t on_device; /* where kernels find the first; the second follows it */
     ofl_event idle[2];
     int turn;
 };

@@ -25,7 +25,7 @@ struct job {
 bool ofl_open_lane(const struct ofl_device *device, struct ofl_lane *lane)
 {
     if ((lane->idle[0] = device->create_event()) && (lane->idle[1] = device->create_event()) &&
-        (lane->buffers[0] = device->pin(2 * OFL_SLICE, NULL)))
+        (lane->buffers[0] = device->pin(2 * OFL_SLICE, &lane->on_device)))
         lane->buffers[1] = lane->buffers[0] + OFL_SLICE;
     return lane->buffers[0];
 }
@@ -35,8 +35,7 @@ static bool is_small(const struct ofl_span *span)
     return ofl_size(span->range) < SMALL;
 }
 
-/* Returns the number of the lane's other buffer, once its last copy has ended. */
-static int take_turn(const struct ofl_device *device, struct ofl_lane *lane)
+int ofl_take_turn(const struct ofl_device *device, struct ofl_lane *lane)
 {
     lane->turn ^= 1;
     device->await_event(lane->idle[lane->turn]);
@@ -98,7 +97,7 @@ static size_t move_packed(const struct job *job, const struct ofl_span *spans, s
     if (job->direction == OFL_TO_HOST && ofl_is_tracing()) /* so that the wait is not the copy's */
         ofl_await_kernels(space);
     double start = ofl_trace_time();
-    int turn = take_turn(device, &space->lane);
+    int turn = ofl_take_turn(device, &space->lane);
     char *buffer = space->lane.buffers[turn];
     if (job->direction == OFL_TO_DEVICE) {
         stage_packed(job, spans, count, buffer);

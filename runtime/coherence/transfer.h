@@ -22,4 +22,7 @@ void ofl_start_download(struct ofl_space *space, const ofl_spans *spans, ofl_sta
 
 bool ofl_open_lane(const struct ofl_device *device, struct ofl_lane *lane);
 
+/* Returns the number of the lane's other buffer, once its last copy has ended. */
+int ofl_take_turn(const struct ofl_device *device, struct ofl_lane *lane);
+
 #endif

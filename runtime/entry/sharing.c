@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-#include "coherence/coherence.h"
+#include "coherence/packing.h"
 #include "plan/shape.h"
 
 struct offload_thread *offload_v1_thread(void)
@@ -15,9 +15,8 @@ struct offload_thread *offload_v1_thread(void)
     return (struct offload_thread *)&ofl_own_space;
 }
 
-static void acquire(const struct offload_runs *runs, size_t count, unsigned flags, const char *site)
+static ofl_uses uses_of(const struct offload_runs *runs, size_t count, unsigned use_flags)
 {
-    unsigned use_flags = ofl_use_flags(flags) | (flags & OFFLOAD_CERTAIN ? OFL_USE_EXACT : 0);
     ofl_uses uses = {0};
     for (const struct offload_runs *r = runs; r < runs + count; r++)
         OFL_PUSH(&uses, (struct ofl_use){
@@ -25,6 +24,13 @@ static void acquire(const struct offload_runs *runs, size_t count, unsigned flag
                             .flags = use_flags,
                             .run = r->run,
                             .period = r->count > 1 ? r->period : 0});
+    return uses;
+}
+
+static void acquire(const struct offload_runs *runs, size_t count, unsigned flags, const char *site)
+{
+    ofl_uses uses =
+        uses_of(runs, count, ofl_use_flags(flags) | (flags & OFFLOAD_CERTAIN ? OFL_USE_EXACT : 0));
     struct ofl_space *space = ofl_enter_space(site);
     ofl_host_acquire(space, &uses);
     ofl_leave_space(space);
@@ -48,4 +54,25 @@ void offload_v1_acquire(struct offload_thread *thread, const struct offload_runs
         acquire(runs, count, flags, site);
     ofl_own_space = own;
     offload_v1_resident = resident;
+}
+
+static void copy_packed(enum ofl_direction direction, const struct offload_runs *runs, size_t count,
+                        char *buffer, const char *site)
+{
+    ofl_uses uses = uses_of(runs, count, 0);
+    struct ofl_space *space = ofl_enter_space(site);
+    ofl_copy_packed(space, direction, &uses, buffer);
+    ofl_leave_space(space);
+    free(uses.items);
+}
+
+void offload_v1_pack(const struct offload_runs *runs, size_t count, void *buffer, const char *site)
+{
+    copy_packed(OFL_TO_HOST, runs, count, buffer, site);
+}
+
+void offload_v1_unpack(const struct offload_runs *runs, size_t count, const void *buffer,
+                       const char *site)
+{
+    copy_packed(OFL_TO_DEVICE, runs, count, (char *)buffer, site);
 }

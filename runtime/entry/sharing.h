@@ -24,4 +24,10 @@ struct offload_thread *offload_v1_thread(void);
 void offload_v1_acquire(struct offload_thread *thread, const struct offload_runs *runs,
                         size_t count, unsigned flags, const char *site);
 
+/* Copy the runs, one after another, to or from a buffer that no region uses.  Runs that are on the
+ * device stay there.  Like a guard, these are called only while offload_v1_resident is set. */
+void offload_v1_pack(const struct offload_runs *runs, size_t count, void *buffer, const char *site);
+void offload_v1_unpack(const struct offload_runs *runs, size_t count, const void *buffer,
+                       const char *site);
+
 #endif

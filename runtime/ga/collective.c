@@ -152,9 +152,5 @@ int offload_ga_update_ghosts(offload_ga handle)
     if (!array->exchange)
         array->exchange = ofl_plan_exchange(array);
     ofl_exchange_ghosts(array->exchange);
-    /* No rank may go on to change an element that its owner has yet to send. */
-    MPI_Request request;
-    MPI_Ibarrier(ofl_ga_world.comm, &request);
-    ofl_ga_await(1, &request);
     return OFFLOAD_GA_OK;
 }

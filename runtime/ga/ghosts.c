@@ -19,12 +19,13 @@ typedef OFL_ARRAY(struct stretch) stretches;
 
 struct route {
     int peer;
-    struct ofl_message message;
+    struct ofl_view cells, packed;
 };
 
 struct side {
     OFL_ARRAY(struct route) routes;
-    ofl_ga_runs runs;
+    ofl_ga_runs runs; /* of all the routes, in order */
+    char *buffer;
 };
 
 struct ofl_exchange {
@@ -60,7 +61,7 @@ static void add_route(void *context, int peer, struct ofl_box box)
 {
     struct routing *routing = context;
     struct ofl_view view = ofl_subview(routing->array->block, routing->array->own.lo, box);
-    OFL_PUSH(&routing->side->routes, (struct route){peer, ofl_make_message(view)});
+    OFL_PUSH(&routing->side->routes, (struct route){.peer = peer, .cells = view});
     ofl_add_runs(&routing->side->runs, view);
 }
 
@@ -88,6 +89,19 @@ static void combine(const struct ofl_array *array, stretches lists[DIMS], struct
         free(lists[d].items);
 }
 
+static void add_buffer(struct side *side, size_t item)
+{
+    int64_t count = 0;
+    for (size_t k = 0; k < side->routes.count; k++)
+        count += ofl_volume(side->routes.items[k].cells.count);
+    char *end = side->buffer = ofl_allocate(count + 1, item);
+    for (size_t k = 0; k < side->routes.count; k++) {
+        struct route *route = &side->routes.items[k];
+        route->packed = ofl_dense_view(end, route->cells.count, item);
+        end += ofl_volume(route->cells.count) * item;
+    }
+}
+
 struct ofl_exchange *ofl_plan_exchange(const struct ofl_array *array)
 {
     struct ofl_exchange *exchange = ofl_allocate(1, sizeof *exchange);
@@ -103,6 +117,8 @@ struct ofl_exchange *ofl_plan_exchange(const struct ofl_array *array)
     }
     combine(array, in, &exchange->in);
     combine(array, out, &exchange->out);
+    add_buffer(&exchange->in, array->item);
+    add_buffer(&exchange->out, array->item);
     exchange->requests = ofl_allocate(exchange->in.routes.count + exchange->out.routes.count + 1,
                                       sizeof(MPI_Request));
     return exchange;
@@ -110,8 +126,7 @@ struct ofl_exchange *ofl_plan_exchange(const struct ofl_array *array)
 
 static void free_side(struct side *side)
 {
-    for (size_t k = 0; k < side->routes.count; k++)
-        ofl_free_message(&side->routes.items[k].message);
+    free(side->buffer);
     free(side->routes.items);
     free(side->runs.items);
 }
@@ -124,20 +139,39 @@ void ofl_free_exchange(struct ofl_exchange *exchange)
     free(exchange);
 }
 
+static void pack(const struct side *out)
+{
+    if (offload_v1_resident)
+        offload_v1_pack(out->runs.items, out->runs.count, out->buffer, ofl_ga_function);
+    else
+        for (size_t k = 0; k < out->routes.count; k++)
+            ofl_copy_view(out->routes.items[k].packed, out->routes.items[k].cells);
+}
+
+static void unpack(const struct side *in)
+{
+    if (offload_v1_resident)
+        offload_v1_unpack(in->runs.items, in->runs.count, in->buffer, ofl_ga_function);
+    else
+        for (size_t k = 0; k < in->routes.count; k++)
+            ofl_copy_view(in->routes.items[k].cells, in->routes.items[k].packed);
+}
+
 void ofl_exchange_ghosts(struct ofl_exchange *exchange)
 {
-    size_t count = 0;
-    ofl_acquire_runs(&exchange->in.runs, OFL_GA_OVERWRITES);
-    for (size_t k = 0; k < exchange->in.routes.count; k++) {
-        const struct route *route = &exchange->in.routes.items[k];
-        MPI_Irecv(route->message.base, route->message.count, route->message.type, route->peer,
-                  OFL_GA_GHOSTS, ofl_ga_world.comm, &exchange->requests[count++]);
-    }
-    ofl_acquire_runs(&exchange->out.runs, OFL_GA_READS);
-    for (size_t k = 0; k < exchange->out.routes.count; k++) {
-        const struct route *route = &exchange->out.routes.items[k];
-        MPI_Isend(route->message.base, route->message.count, route->message.type, route->peer,
-                  OFL_GA_GHOSTS, ofl_ga_world.comm, &exchange->requests[count++]);
-    }
-    ofl_ga_await(count, exchange->requests);
+    const struct side *in = &exchange->in, *out = &exchange->out;
+    MPI_Request *request = exchange->requests;
+    for (size_t k = 0; k < in->routes.count; k++)
+        *request++ =
+            ofl_receive_view(in->routes.items[k].packed, in->routes.items[k].peer, OFL_GA_GHOSTS);
+    pack(out);
+    for (size_t k = 0; k < out->routes.count; k++)
+        *request++ =
+            ofl_send_view(out->routes.items[k].packed, out->routes.items[k].peer, OFL_GA_GHOSTS);
+    /* No rank may go on to change an element that its owner has yet to pack. */
+    MPI_Request all_packed;
+    MPI_Ibarrier(ofl_ga_world.comm, &all_packed);
+    ofl_ga_await(in->routes.count + out->routes.count, exchange->requests);
+    ofl_ga_await(1, &all_packed);
+    unpack(in);
 }

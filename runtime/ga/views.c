@@ -166,42 +166,49 @@ void ofl_acquire_view(struct ofl_view view, enum ofl_ga_intent intent)
     free(runs.items);
 }
 
-struct ofl_message ofl_make_message(struct ofl_view view)
+/* A view as MPI takes it. */
+struct message {
+    void *base;
+    int count;
+    MPI_Datatype type;
+};
+
+static void free_message(struct message *message)
+{
+    if (message->type != MPI_BYTE)
+        MPI_Type_free(&message->type);
+}
+
+static struct message make_message(struct ofl_view view)
 {
     view = folded(view);
-    struct ofl_message message = {view.base, (int)view.count[DIMS - 1], MPI_BYTE};
+    struct message message = {view.base, (int)view.count[DIMS - 1], MPI_BYTE};
     for (int d = DIMS - 2; d >= 0 && view.count[d] > 1; d--) {
         MPI_Datatype outer;
         MPI_Type_create_hvector((int)view.count[d], message.count, view.stride[d], message.type,
                                 &outer);
-        ofl_free_message(&message);
-        message = (struct ofl_message){view.base, 1, outer};
+        free_message(&message);
+        message = (struct message){view.base, 1, outer};
     }
     if (message.type != MPI_BYTE)
         MPI_Type_commit(&message.type);
     return message;
 }
 
-void ofl_free_message(struct ofl_message *message)
-{
-    if (message->type != MPI_BYTE)
-        MPI_Type_free(&message->type);
-}
-
 MPI_Request ofl_send_view(struct ofl_view view, int rank, enum ofl_ga_tag tag)
 {
     MPI_Request request;
-    struct ofl_message message = ofl_make_message(view);
+    struct message message = make_message(view);
     MPI_Isend(message.base, message.count, message.type, rank, tag, ofl_ga_world.comm, &request);
-    ofl_free_message(&message);
+    free_message(&message);
     return request;
 }
 
 MPI_Request ofl_receive_view(struct ofl_view view, int rank, enum ofl_ga_tag tag)
 {
     MPI_Request request;
-    struct ofl_message message = ofl_make_message(view);
+    struct message message = make_message(view);
     MPI_Irecv(message.base, message.count, message.type, rank, tag, ofl_ga_world.comm, &request);
-    ofl_free_message(&message);
+    free_message(&message);
     return request;
 }

@@ -65,16 +65,7 @@ void ofl_add_runs(ofl_ga_runs *runs, struct ofl_view view);
 void ofl_acquire_runs(const ofl_ga_runs *runs, enum ofl_ga_intent intent);
 void ofl_acquire_view(struct ofl_view view, enum ofl_ga_intent intent);
 
-/* A view, no larger than a piece, as MPI takes it. */
-struct ofl_message {
-    void *base;
-    int count;
-    MPI_Datatype type;
-};
-
-struct ofl_message ofl_make_message(struct ofl_view view);
-void ofl_free_message(struct ofl_message *message);
-
+/* The view is no larger than a piece. */
 MPI_Request ofl_send_view(struct ofl_view view, int rank, enum ofl_ga_tag tag);
 MPI_Request ofl_receive_view(struct ofl_view view, int rank, enum ofl_ga_tag tag);
 
