@@ -1,7 +1,6 @@
 /* The persistent CPU threads.  They spin briefly between jobs and then sleep on a futex. */
 #include "base/pool.h"
 
-#include <limits.h>
 #include <linux/futex.h>
 #include <sched.h>
 #include <stdatomic.h>
@@ -14,31 +13,51 @@
 
 /* Long enough to bridge the host code between two regions of a time loop, which saves a wake-up
  * of some 50 microseconds; short enough to leave the cores to the program. */
-#define SPIN_SECONDS 200e-6
+#define SPIN_SECONDS 500e-6
 
-enum { OPEN = 1 << 30, SPINS_PER_LOOK = 64 };
+enum {
+    OPEN = 1 << 30,
+    SPINS_PER_LOOK = 64,
+    SPINS_PER_YIELD = 1024, /* there may be more threads than cores */
+    WAKES_EACH = 3          /* waking a thread takes microseconds, so those woken wake the rest */
+};
 
 static struct {
-    atomic_flag taken; /* its holder owns the next four members */
+    atomic_flag taken; /* its holder owns the next five members; workers read them from inside */
     int started, workers;
     ofl_task *task;
     void *job;
+    unsigned float_mode; /* the caller's rounding and flushing to zero */
     _Alignas(64) atomic_uint generation;
     atomic_int sleepers;
     _Alignas(64) atomic_int door; /* OPEN, plus the workers inside */
 } pool = {.taken = ATOMIC_FLAG_INIT};
 
+static void wake_some(void)
+{
+    if (pool.sleepers)
+        syscall(SYS_futex, &pool.generation, FUTEX_WAKE_PRIVATE, WAKES_EACH, NULL, NULL, 0);
+}
+
+static void spin(unsigned *spins)
+{
+    __builtin_ia32_pause();
+    if (++*spins % SPINS_PER_YIELD == 0)
+        sched_yield();
+}
+
 static unsigned await_job(unsigned seen)
 {
     double start = ofl_now();
-    while (pool.generation == seen) {
-        for (int k = 0; k < SPINS_PER_LOOK && pool.generation == seen; k++)
-            __builtin_ia32_pause();
-        if (ofl_now() - start > SPIN_SECONDS) {
-            pool.sleepers++;
-            syscall(SYS_futex, &pool.generation, FUTEX_WAIT_PRIVATE, seen, NULL, NULL, 0);
-            pool.sleepers--;
-        }
+    for (unsigned spins = 0; pool.generation == seen;) {
+        spin(&spins);
+        if (spins % SPINS_PER_LOOK || ofl_now() - start < SPIN_SECONDS)
+            continue;
+        pool.sleepers++;
+        syscall(SYS_futex, &pool.generation, FUTEX_WAIT_PRIVATE, seen, NULL, NULL, 0);
+        pool.sleepers--;
+        if (pool.generation != seen)
+            wake_some();
     }
     return pool.generation;
 }
@@ -48,8 +67,10 @@ static void *serve(void *number)
     int worker = (int)(intptr_t)number;
     for (unsigned seen = 0;;) {
         seen = await_job(seen);
-        if ((pool.door++ & OPEN) && worker < pool.workers)
+        if ((pool.door++ & OPEN) && worker < pool.workers) {
+            __builtin_ia32_ldmxcsr(pool.float_mode);
             pool.task(pool.job, worker);
+        }
         pool.door--;
     }
     return NULL;
@@ -74,24 +95,21 @@ void ofl_pool_run(int workers, ofl_task *task, void *job)
         task(job, 0);
         return;
     }
-    while (pool.started + 1 < workers)
-        pthread_detach(ofl_start_thread(serve, (void *)(intptr_t)++pool.started));
     pool.workers = workers;
     pool.task = task;
     pool.job = job;
+    pool.float_mode = __builtin_ia32_stmxcsr();
     pool.door += OPEN;
     pool.generation++;
-    if (pool.sleepers)
-        syscall(SYS_futex, &pool.generation, FUTEX_WAKE_PRIVATE, INT_MAX, NULL, NULL, 0);
+    wake_some();
+    while (pool.started + 1 < workers)
+        pthread_detach(ofl_start_thread(serve, (void *)(intptr_t)++pool.started));
 
     task(job, 0);
 
     pool.door -= OPEN;
-    for (unsigned spins = 1; pool.door; spins++) {
-        __builtin_ia32_pause();
-        if (spins % SPINS_PER_LOOK == 0)
-            sched_yield();
-    }
+    for (unsigned spins = 0; pool.door;)
+        spin(&spins);
     atomic_flag_clear(&pool.taken);
 }
 

@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <time.h>
 
 #include "base/report.h"
 #include "base/threads.h"
@@ -12,7 +13,8 @@ _Thread_local char ofl_device_error[512];
 _Thread_local const char *ofl_last_launch;
 
 static struct ofl_device device;
-static enum ofl_cuda_state state = OFL_CUDA_BROKEN;
+static _Atomic enum ofl_cuda_state state = OFL_CUDA_BROKEN;
+static _Atomic bool tried; /* and the state is final */
 static char start_error[sizeof ofl_device_error];
 static _Atomic(const char *) closed; /* the reason */
 
@@ -41,6 +43,7 @@ static void *start(void *unused)
         ofl_record_device(device.name);
         atexit(close_at_exit); /* registered after the driver's handler, so it runs before */
     }
+    tried = true;
     return unused;
 }
 
@@ -61,6 +64,71 @@ const struct ofl_device *ofl_open_device(void)
     }
     snprintf(ofl_device_error, sizeof ofl_device_error, "%s", problem ? problem : start_error);
     return NULL;
+}
+
+/* ---- Starting ahead of need ---- */
+
+static struct {
+    atomic_flag begun;
+    _Atomic bool running;
+    ofl_preparation *prepare;
+    void *argument;
+} ahead = {.begun = ATOMIC_FLAG_INIT};
+
+static void *start_ahead(void *unused)
+{
+    if (ofl_open_device())
+        ahead.prepare(&device, ahead.argument);
+    ahead.running = false;
+    return unused;
+}
+
+void ofl_await_device_start(void)
+{
+    while (ofl_device_is_starting())
+        nanosleep(&(struct timespec){.tv_nsec = 500000}, NULL);
+}
+
+static void await_at_thread_end(void *unused)
+{
+    (void)unused;
+    ofl_await_device_start();
+}
+
+// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the C library's names
+extern int __cxa_thread_atexit_impl(void (*destructor)(void *), void *argument, void *library);
+extern void *__dso_handle;
+// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+
+/* The driver's exit handlers must not run while it starts.  They are registered after any of ours,
+ * and so run first; but exit runs its own thread's destructors before them all. */
+void ofl_start_device_ahead(ofl_preparation *prepare, void *argument)
+{
+    if (closed || tried || atomic_flag_test_and_set(&ahead.begun))
+        return;
+    ahead.prepare = prepare;
+    ahead.argument = argument;
+    ahead.running = true;
+    __cxa_thread_atexit_impl(await_at_thread_end, NULL, &__dso_handle);
+    atexit(ofl_await_device_start);
+    pthread_detach(ofl_start_thread(start_ahead, NULL));
+}
+
+/* ---- Its state ---- */
+
+bool ofl_device_is_starting(void)
+{
+    return ahead.running && !closed;
+}
+
+bool ofl_device_is_ready(void)
+{
+    return tried && state == OFL_CUDA_READY && !ahead.running && !closed;
+}
+
+bool ofl_device_has_failed(void)
+{
+    return closed || (tried && state != OFL_CUDA_READY);
 }
 
 bool ofl_device_is_absent(void)

@@ -68,6 +68,17 @@ extern _Thread_local const char *ofl_last_launch;
  * may use. */
 const struct ofl_device *ofl_open_device(void);
 
+/* Starts the device on a thread of its own and returns, unless that has been done.  If the start
+ * succeeds, that thread calls `prepare`. */
+typedef void ofl_preparation(const struct ofl_device *device, void *argument);
+void ofl_start_device_ahead(ofl_preparation *prepare, void *argument);
+void ofl_await_device_start(void);
+
+/* None of these waits, and none holds before a start has been asked for. */
+bool ofl_device_is_starting(void);
+bool ofl_device_is_ready(void);
+bool ofl_device_has_failed(void);
+
 /* Whether ofl_open_device found no driver or no GPU at all, as opposed to one that failed. */
 bool ofl_device_is_absent(void);
 
