@@ -35,7 +35,14 @@ PLUGIN_LIBS = -lisl $(if $(NVRTC_HEADER),-L$(CUDA_LIB) -Xlinker -rpath=$(CUDA_LI
 DEVICE_HEADERS := include/offload_launch.h \
     $(addprefix plugin/device/,base.cuh complex.cuh library.cuh reduce.cuh atomic.cuh print.cuh)
 
-$(BUILD)/offload.so: $(PLUGIN_OBJECTS) plugin/exports.map
+GCC_VERSION := $(shell $(CC) -dumpfullversion 2>/dev/null)
+PLUGIN := $(BUILD)/offload-gcc-$(GCC_VERSION).so
+
+$(BUILD)/offload.so: plugin/loader/loader.c $(PLUGIN)
+	$(CC) -std=c11 -D_GNU_SOURCE -DBUILT_FOR='"$(GCC_VERSION)"' -shared -fPIC $(WARNINGS) $(CFLAGS) $(LDFLAGS) \
+	    -Wl,-soname,$(@F) $< -o $@
+
+$(PLUGIN): $(PLUGIN_OBJECTS) plugin/exports.map
 	$(CXX) -shared $(LDFLAGS) -Wl,--version-script=plugin/exports.map $(PLUGIN_OBJECTS) $(PLUGIN_LIBS) -o $@
 
 # GCC's headers are most of the time that each file takes, so they are compiled once.

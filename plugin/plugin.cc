@@ -11,10 +11,7 @@
 #include "front/directive.h"
 #include "guards/guards.h"
 #include "langhooks.h"
-#include "plugin-version.h"
 #include "region/regions.h"
-
-__attribute__((visibility("default"))) int plugin_is_GPL_compatible;
 
 namespace offload {
 namespace {
@@ -75,17 +72,11 @@ bool read_argument(const plugin_argument &argument)
 } // namespace
 } // namespace offload
 
+// loader/ has checked the version.
 __attribute__((visibility("default"))) int plugin_init(plugin_name_args *info,
-                                                       plugin_gcc_version *version)
+                                                       plugin_gcc_version * /*unused*/)
 {
     using namespace offload;
-    // Not plugin_default_version_check: it also compares how GCC was configured, and some
-    // distributions rewrite that text when they install.
-    if (strcmp(version->basever, gcc_version.basever) != 0) {
-        error("the offload plugin was built for GCC %s, but this is GCC %s", gcc_version.basever,
-              version->basever);
-        return 1;
-    }
     for (int k = 0; k < info->argc; k++)
         if (!read_argument(info->argv[k])) {
             error("bad plugin argument %<-fplugin-arg-%s-%s%s%s%>", info->base_name,

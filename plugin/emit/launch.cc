@@ -5,6 +5,8 @@
 //         s = slots[2];
 //     } else {
 //         for (i = 0; i < n; i++) s += a[i];
+//         slots[2] = s;
+//         offload_v1_ran_as_written(slots);
 //     }
 //
 // If the host must compute the bound, the launch goes after the loop's first test instead.
@@ -49,6 +51,20 @@ void deliver_results(EmittedRegion &emitted, Builder &done, tree slots, edge exi
         SET_PHI_ARG_DEF(as_a<gphi *>(SSA_NAME_DEF_STMT(target)), around->dest_idx, value);
 }
 
+// OFFLOAD_VERIFY takes the loop as written for its reference.
+void show_results(Interface &interface, tree slots, edge exit)
+{
+    vector<std::pair<int, tree>> values;
+    for (size_t k = 0; k < interface.results.size(); k++)
+        if (const vector<tree> &targets = interface.region.results[k].targets; !targets.empty())
+            values.emplace_back(interface.results[k].slot,
+                                PHI_ARG_DEF_FROM_EDGE(SSA_NAME_DEF_STMT(targets[0]), exit));
+    Builder after = Builder::on(exit, interface.region.source.location);
+    for (auto [slot, value] : values)
+        after.write_slot(slots, slot, value);
+    after.call(Entry::ran_as_written, {build_fold_addr_expr(slots)});
+}
+
 } // namespace
 
 std::function<void()> plan_launch(EmittedRegion &emitted)
@@ -69,6 +85,7 @@ std::function<void()> plan_launch(EmittedRegion &emitted)
         tree taken = launch.call(Entry::run, {emitted.descriptor, build_fold_addr_expr(slots)});
         Builder done = launch.unless_equal(taken, integer_zero_node, Builder::Odds::even);
         deliver_results(emitted, done, slots, exit);
+        show_results(emitted.interface, slots, exit);
     };
 }
 

@@ -10,6 +10,7 @@ enum class Entry {
     register_file,
     unregister_file,
     run,
+    ran_as_written,
     ran_on_host,
     update,
     print,

@@ -124,6 +124,7 @@ struct ofl_settings ofl_read_settings(void)
         .chunking = read_word("OFFLOAD_CHUNKS", chunkings, OFL_CHUNKS_AUTO,
                               "auto, none, equal or proportional"),
         .promote = read_switch("OFFLOAD_PROMOTE", true),
+        .verify = read_switch("OFFLOAD_VERIFY", false),
         .verify_tolerance = read_tolerance("OFFLOAD_VERIFY_TOLERANCE"),
         .trace_path = read_path("OFFLOAD_TRACE"),
     };

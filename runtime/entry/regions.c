@@ -6,6 +6,7 @@
 #include "memory/files.h"
 #include "run/combine.h"
 #include "run/output.h"
+#include "run/verify.h"
 
 void offload_v1_register(struct offload_file *file)
 {
@@ -23,6 +24,11 @@ int offload_v1_run(struct offload_region *region, uint64_t *slots)
     bool taken = !ofl_inside_region && ofl_run_region(region, slots);
     errno = saved;
     return taken;
+}
+
+void offload_v1_ran_as_written(const uint64_t *slots)
+{
+    ofl_ran_as_written(slots);
 }
 
 void offload_v1_ran_on_host(struct offload_region *region, uint64_t iterations)

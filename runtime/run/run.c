@@ -6,10 +6,14 @@
 #include <stdlib.h>
 
 #include "base/settings.h"
+#include "base/threads.h"
+#include "base/trace.h"
 #include "memory/mappings.h"
 #include "run/combine.h"
+#include "run/lend.h"
 #include "run/output.h"
 #include "run/place.h"
+#include "run/verify.h"
 
 _Thread_local bool ofl_inside_region;
 
@@ -22,9 +26,8 @@ static struct ofl_region_state *state_of(struct offload_region *region)
     pthread_mutex_lock(&lock);
     if (!(state = region->state)) {
         state = ofl_allocate(1, sizeof *state);
-        if (asprintf(&state->site, "%s:%d", region->file, region->line) < 0)
-            ofl_die("out of host memory");
         state->record = ofl_record_region(region->file, region->line);
+        state->site = state->record->site;
         state->program = ofl_compose(region);
         __atomic_store_n(&region->state, state, __ATOMIC_RELEASE);
     }
@@ -100,10 +103,14 @@ static void derive_slots(struct ofl_run *run)
     }
 }
 
-static void execute(struct ofl_run *run)
+/* Returns false only in the child process that verification starts to run the loop as written. */
+static bool execute(struct ofl_run *run)
 {
     derive_slots(run);
     ofl_start_results(run);
+    struct ofl_verification *verification = NULL;
+    if (ofl_settings()->verify && !(verification = ofl_begin_verification(run)))
+        return false;
     enum offload_device place = ofl_place(run);
     ofl_open_output(run);
     if (place == OFFLOAD_GPU && ofl_run_on_gpu(run)) {
@@ -114,8 +121,18 @@ static void execute(struct ofl_run *run)
     }
     ofl_close_output(run);
     ofl_deliver_results(run);
+    if (verification)
+        ofl_end_verification(verification);
     if (run->frame.space && !ofl_settings()->promote)
         ofl_flush(run->frame.space);
+    return true;
+}
+
+static void record_time(const struct ofl_run *run, double start)
+{
+    double end = ofl_now();
+    run->state->record->nanoseconds += (uint64_t)(1e9 * (end - start));
+    ofl_trace(OFL_TRACK_REGIONS, run->state->site, start, end, run->trips);
 }
 
 bool ofl_run_region(struct offload_region *region, uint64_t *slots)
@@ -127,6 +144,10 @@ bool ofl_run_region(struct offload_region *region, uint64_t *slots)
     run.slots = slots;
     run.frame = (struct ofl_frame){&region->summary, slots, NULL, values, NULL};
     run.state->record->runs++;
+    if (ofl_is_lending())
+        ofl_die("%s: this region starts during a loan; call offload_reclaim before it",
+                run.state->site);
+    double start = ofl_settings()->measures ? ofl_now() : 0;
     if (offload_v1_resident)
         run.frame.space = ofl_enter_space(run.state->site);
     else /* calls that map memory have gone unseen */
@@ -135,13 +156,13 @@ bool ofl_run_region(struct offload_region *region, uint64_t *slots)
     ofl_evaluate(&run.frame);
     struct ofl_interval trips = ofl_value(&run.frame, region->summary.trips);
     run.trips = ofl_is_point(trips) && trips.lo > 0 ? trips.lo : 0;
-    bool taken = run.trips ? admit(&run) : false;
-    if (taken)
-        execute(&run);
-    else
+    bool taken = run.trips && admit(&run) && execute(&run);
+    if (!taken)
         run.state->record->cpu_iterations += run.trips;
     if (run.frame.space)
         ofl_leave_space(run.frame.space);
+    if (taken && ofl_settings()->measures)
+        record_time(&run, start);
     return taken;
 }
 

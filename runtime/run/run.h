@@ -12,6 +12,7 @@ struct ofl_region_state {
     struct ofl_program program;
     _Atomic(ofl_kernel *) kernels; /* one for each variant and then the mover, once loaded */
     _Atomic bool told;             /* a fallback has been announced */
+    _Atomic bool told_unverified;
 };
 
 struct ofl_run {
