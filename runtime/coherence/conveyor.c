@@ -50,7 +50,7 @@ struct ring {
     struct buffer buffers[BUFFERS];
     OFL_ARRAY(struct parcel) waiting;
     size_t first_waiting;
-    uint64_t entered, stepped, left;
+    uint64_t entered, stepped, left, sent_off;
     uint64_t followed; /* the position that the stream is known to wait for */
     size_t bytes_left;
     double traced_until;
@@ -205,6 +205,14 @@ static bool turn_ring(struct ofl_space *space, enum ofl_direction direction)
     return ring->entered + ring->stepped + ring->left != before;
 }
 
+void ofl_turn_conveyor(struct ofl_space *space)
+{
+    if (!space->conveyor)
+        return;
+    turn_ring(space, OFL_TO_DEVICE);
+    turn_ring(space, OFL_TO_HOST);
+}
+
 static void turn(struct ofl_space *space)
 {
     struct ofl_conveyor *conveyor = space->conveyor;
@@ -273,7 +281,7 @@ static void turn_until(struct ofl_space *space, enum ofl_direction direction,
     double start = ofl_now();
     while (*counter < goal && ring->stepped == first)
         turn(space);
-    if (telling && direction == OFL_TO_DEVICE)
+    if (telling && direction == OFL_TO_DEVICE && first < goal)
         ofl_note_latency(ofl_now() - start);
     while (*counter < goal)
         turn(space);
@@ -283,10 +291,13 @@ static void turn_until(struct ofl_space *space, enum ofl_direction direction,
 
 void ofl_send_off(struct ofl_space *space)
 {
-    struct ring *ring = &space->conveyor->rings[OFL_TO_DEVICE];
-    if (ring->stepped == parcels_queued(ring))
+    if (!space->conveyor)
         return;
-    turn_until(space, OFL_TO_DEVICE, &ring->stepped, parcels_queued(ring));
+    struct ring *ring = &space->conveyor->rings[OFL_TO_DEVICE];
+    if (ring->sent_off == parcels_queued(ring))
+        return;
+    ring->sent_off = parcels_queued(ring);
+    turn_until(space, OFL_TO_DEVICE, &ring->stepped, ring->sent_off);
     space->device->follow(space->compute_stream,
                           ring->buffers[(ring->stepped - 1) % BUFFERS].crossed);
 }
@@ -361,6 +372,7 @@ static void take_part(void *job, int worker)
         return;
     }
     conveyor->task(conveyor->argument);
+    ofl_send_off(conveyor->space);
     ofl_await_arrival(conveyor->space, (struct ofl_range){0, OFL_ADDRESS_END});
     conveyor->working = false;
 }

@@ -16,6 +16,9 @@ void ofl_with_conveyor(struct ofl_space *space, size_t bytes, void (*task)(void 
 void ofl_convey(struct ofl_space *space, enum ofl_direction direction, struct ofl_span span,
                 ofl_stager *stage);
 
+/* Keeps the rings turning, without waiting.  It and the next two do nothing without a conveyor. */
+void ofl_turn_conveyor(struct ofl_space *space);
+
 /* Waits until the queued uploads no longer need host memory, and orders kernels after them. */
 void ofl_send_off(struct ofl_space *space);
 

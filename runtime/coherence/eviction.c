@@ -48,30 +48,48 @@ static const struct ofl_mapping *choose_victim(const struct ofl_space *space)
     return victim;
 }
 
+/* Each step takes the driver as long as several parcels take to cross. */
 static bool back_all(struct ofl_space *space, const ofl_ranges *granules)
 {
-    for (size_t k = 0; k < granules->count; k++)
-        while (!ofl_back(space, granules->items[k])) {
-            const struct ofl_mapping *victim = choose_victim(space);
-            if (!victim)
-                return false;
+    for (size_t k = 0; k < granules->count;) {
+        const struct ofl_mapping *victim;
+        ofl_turn_conveyor(space);
+        if (ofl_back(space, granules->items[k]))
+            k++;
+        else if ((victim = choose_victim(space)))
             evict(space, victim->range);
-        }
+        else
+            return false;
+    }
     return true;
+}
+
+static bool use_backing(struct ofl_space *space, const ofl_uses *uses)
+{
+    bool backed = true;
+    for (size_t k = 0; k < uses->count; k++)
+        backed &= ofl_use_backing(space, uses->items[k].range);
+    return backed;
+}
+
+void ofl_make_room_ahead(struct ofl_space *space, const ofl_uses *uses)
+{
+    if (use_backing(space, uses))
+        return;
+    ofl_ranges granules = granules_of(space, uses);
+    back_all(space, &granules);
+    free(granules.items);
 }
 
 bool ofl_make_room(struct ofl_space *space, const ofl_uses *uses)
 {
-    bool backed = true;
     space->use_clock++;
-    for (size_t k = 0; k < uses->count; k++)
-        backed &= ofl_use_backing(space, uses->items[k].range);
-    if (backed)
+    if (use_backing(space, uses))
         return true;
 
     ofl_ranges granules = granules_of(space, uses);
     bool may_fit = ofl_is_within_limit(space, ofl_ranges_size(&granules));
-    backed = may_fit && back_all(space, &granules);
+    bool backed = may_fit && back_all(space, &granules);
     /* The mappings that are left may hold much besides the uses. */
     if (may_fit && !backed && ofl_ranges_size(&granules) <= ofl_capacity(space)) {
         while (space->mappings.count)

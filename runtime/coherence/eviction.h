@@ -11,4 +11,7 @@ size_t ofl_bytes_to_hold(const struct ofl_space *space, const ofl_uses *uses);
  * back first.  False, with ofl_device_error set, if they cannot fit. */
 bool ofl_make_room(struct ofl_space *space, const ofl_uses *uses);
 
+/* Does as much of that as it can while the uses of the last ofl_make_room stay. */
+void ofl_make_room_ahead(struct ofl_space *space, const ofl_uses *uses);
+
 #endif

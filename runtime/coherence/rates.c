@@ -38,7 +38,9 @@ double ofl_bus_latency(void)
 void ofl_note_latency(double seconds)
 {
     double old = latency;
-    latency = old > 0 ? old + ((seconds < 2 * old ? seconds : 2 * old) - old) / 4 : seconds;
+    latency = old == 0        ? seconds
+              : seconds < old ? (old + seconds) / 2
+                              : old + (seconds < 2 * old ? seconds - old : old) / 16;
 }
 
 static struct ofl_timer *timer_number(struct ofl_space *space, unsigned number)

@@ -19,7 +19,7 @@ struct job {
     enum ofl_direction direction;
     ofl_stager *stage;
     const ofl_spans *spans;
-    bool waits; /* for downloads on the conveyor to arrive */
+    bool waits; /* for what goes by the conveyor */
 };
 
 bool ofl_open_lane(const struct ofl_device *device, struct ofl_lane *lane)
@@ -150,7 +150,7 @@ static void load_conveyor(const struct job *job)
         struct ofl_span span = job->spans->items[k];
         if (is_small(&span))
             continue;
-        if (job->waits && k == 0)
+        if (job->direction == OFL_TO_HOST && job->waits && k == 0)
             ofl_await_position(space, ofl_last_conflict(space, span.range, OFL_WITH_WRITES));
         if (job->direction == OFL_TO_HOST)
             ofl_note_fetch(&space->demand, span.range);
@@ -165,8 +165,9 @@ static void move(void *argument)
     if (space->conveyor) {
         await_arrivals(job);
         load_conveyor(job);
-        ofl_send_off(space);
-        if (job->waits)
+        if (job->waits && job->direction == OFL_TO_DEVICE)
+            ofl_send_off(space);
+        else if (job->waits)
             await_arrivals(job);
     }
     move_by_lane(job);
@@ -188,7 +189,8 @@ static void run_job(struct job job)
 void ofl_transfer(struct ofl_space *space, enum ofl_direction direction, const ofl_spans *spans,
                   ofl_stager *stage)
 {
-    run_job((struct job){space, direction, stage, spans, .waits = direction == OFL_TO_HOST});
+    run_job((struct job){space, direction, stage, spans,
+                         .waits = direction == OFL_TO_HOST || !space->conveyor});
 }
 
 void ofl_start_download(struct ofl_space *space, const ofl_spans *spans, ofl_stager *stage)

@@ -12,7 +12,8 @@ typedef OFL_ARRAY(struct ofl_span) ofl_spans;
 typedef void ofl_stager(struct ofl_space *space, struct ofl_span piece, char *buffer);
 
 /* Moves the spans, in order with the space's kernels.  When it returns, host memory is no longer
- * needed, or has its data. */
+ * needed, or has its data.  But if the space holds a conveyor, an upload lasts until ofl_send_off.
+ */
 void ofl_transfer(struct ofl_space *space, enum ofl_direction direction, const ofl_spans *spans,
                   ofl_stager *stage);
 

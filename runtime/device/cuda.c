@@ -166,6 +166,15 @@ static ofl_kernel find_kernel(ofl_module module, const char *name)
     return CUDA_TRY(cuModuleGetFunction, &kernel, module, name) ? kernel : NULL;
 }
 
+static int occupancy(ofl_kernel kernel)
+{
+    int blocks;
+    return CUDA_TRY(cuOccupancyMaxActiveBlocksPerMultiprocessor, &blocks, kernel,
+                    OFFLOAD_BLOCK_THREADS, 0)
+               ? blocks
+               : 1;
+}
+
 static size_t resident_threads, stack_bytes;
 
 /* The driver sets a stack aside for every thread that could be resident, so take the deepest that
@@ -218,19 +227,20 @@ bool ofl_cuda_describe(struct ofl_device *device)
         .fill = fill,
         .load = ofl_cuda_load,
         .find_kernel = find_kernel,
+        .occupancy = occupancy,
         .grow_stack = grow_stack,
         .launch = launch,
     };
     struct cuda_allocation kind = device_memory();
-    int processors = 0, threads = 0;
+    int threads = 0;
     bool described =
         CUDA_TRY(cuDeviceGetName, device->name, sizeof device->name, ofl_cuda.device) &&
         CUDA_TRY(cuMemGetAllocationGranularity, &device->granule, &kind, 0) &&
         CUDA_TRY(cuDeviceTotalMem, &device->memory, ofl_cuda.device) &&
-        CUDA_TRY(cuDeviceGetAttribute, &processors, CUDA_ATTRIBUTE_PROCESSORS, ofl_cuda.device) &&
+        CUDA_TRY(cuDeviceGetAttribute, &device->processors, CUDA_ATTRIBUTE_PROCESSORS,
+                 ofl_cuda.device) &&
         CUDA_TRY(cuDeviceGetAttribute, &threads, CUDA_ATTRIBUTE_THREADS_PER_PROCESSOR,
                  ofl_cuda.device);
-    resident_threads = (size_t)processors * threads;
-    device->resident_blocks = resident_threads / OFFLOAD_BLOCK_THREADS;
+    resident_threads = (size_t)device->processors * threads;
     return described;
 }

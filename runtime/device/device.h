@@ -22,7 +22,7 @@ struct ofl_device {
     char name[128];
     size_t granule; /* of back and release */
     size_t memory;
-    unsigned resident_blocks; /* the most that run at once */
+    int processors;
 
     /* A thread brackets its other calls with these. */
     void (*enter)(void);
@@ -54,6 +54,7 @@ struct ofl_device {
     /* Links the images, and fills their address tables. */
     ofl_module (*load)(struct offload_image *const *images, size_t count);
     ofl_kernel (*find_kernel)(ofl_module module, const char *name);
+    int (*occupancy)(ofl_kernel kernel); /* the blocks that a processor runs at once */
     size_t (*grow_stack)(void); /* for recursion; returns the bytes that a thread now has */
     void (*launch)(ofl_stream stream, ofl_kernel kernel, struct ofl_grid grid, void *argument);
 };

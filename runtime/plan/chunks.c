@@ -13,6 +13,10 @@
 /* A steeper ratio gains next to nothing, and an error in a rate would cost much. */
 #define STEEPEST 4.0
 
+/* The two directions share the host's memory and threads, so beside the slower one the other may
+ * take up to this many times as long as it does alone. */
+#define CONTENTION 2.0
+
 /* Estimates are rough, so a more intricate plan must promise this fraction of the time or less. */
 #define CLEAR_GAIN 0.995
 
@@ -25,10 +29,18 @@ static double larger(double a, double b)
     return a > b ? a : b;
 }
 
-/* On average, half of a launch's last wave is idle. */
+/* A wave that is not full ends sooner, but not in proportion: count half of its idle part. */
 static double busy_iterations(uint64_t iterations, uint64_t wave)
 {
-    return larger((double)wave, (double)iterations + (double)wave / 2);
+    if (iterations <= wave || !wave)
+        return (double)ofl_max(iterations, wave);
+    return (double)iterations + (double)((wave - iterations % wave) % wave) / 2;
+}
+
+uint64_t ofl_chunk_unit(const struct ofl_workload *load)
+{
+    bool in_waves = load->wave >= load->alignment && load->wave <= load->iterations / 2;
+    return in_waves ? load->wave - load->wave % load->alignment : load->alignment;
 }
 
 double ofl_compute_fraction(uint64_t some, uint64_t all, uint64_t wave)
@@ -64,9 +76,11 @@ static struct slopes slopes_of(const struct ofl_workload *load)
     if (load->compute >= larger(load->upload, load->download))
         return (struct slopes){slope(load->compute, load->upload),
                                slope(load->compute, load->download)};
-    if (load->upload >= load->download)
-        return (struct slopes){0, slope(load->upload, larger(load->compute, load->download))};
-    return (struct slopes){slope(load->download, larger(load->upload, load->compute)), 0};
+    double slower = larger(load->upload, load->download);
+    double other = load->upload + load->download - slower;
+    double ratio = slope(slower, larger(load->compute, CONTENTION * other));
+    ratio = ratio > 0 ? larger(ratio, 1) : 0;
+    return load->upload >= load->download ? (struct slopes){0, ratio} : (struct slopes){ratio, 0};
 }
 
 /* The ratio to the power `steps`; without a ratio, more than any other weight. */
@@ -86,14 +100,15 @@ static struct ofl_chunks cut(const struct ofl_workload *load, int count, struct 
         double rising = climb(slopes.growth, k), falling = climb(slopes.shrinkage, count - 1 - k);
         total += weights[k] = rising < falling ? rising : falling;
     }
-    uint64_t units = ofl_divide_up(load->iterations, load->alignment), reached = 0;
+    uint64_t unit = ofl_chunk_unit(load), units = ofl_divide_up(load->iterations, unit),
+             reached = 0;
     struct ofl_chunks chunks = {0};
     for (int k = 0; k + 1 < count && units > 1; k++) {
         sum += weights[k];
         uint64_t end =
             ofl_min(ofl_max((uint64_t)((double)units * sum / total + 0.5), 1), units - 1);
         if (end > reached)
-            chunks.ends[chunks.count++] = (reached = end) * load->alignment;
+            chunks.ends[chunks.count++] = (reached = end) * unit;
     }
     chunks.ends[chunks.count++] = load->iterations;
     return chunks;

@@ -12,7 +12,7 @@ enum { OFL_MAX_CHUNKS = 64 };
 struct ofl_workload {
     uint64_t iterations;
     uint64_t alignment; /* every chunk but the last is a multiple of it */
-    uint64_t wave;      /* iterations that the GPU runs at once: fewer take no less time */
+    uint64_t wave;      /* iterations that fill the GPU: fewer take no less time */
     /* Seconds for all the iterations in one piece.  What every chunk needs is left out: it goes
      * first under any plan. */
     double upload, compute, download;
@@ -27,6 +27,10 @@ struct ofl_chunks {
 /* The plan of the given kind that should end soonest.  Equal and proportional plans have two chunks
  * or more if the alignment allows. */
 struct ofl_chunks ofl_plan_chunks(const struct ofl_workload *load, enum ofl_chunking kind);
+
+/* What the sizes of chunks are multiples of: a wave if there are several, so that none is wasted.
+ */
+uint64_t ofl_chunk_unit(const struct ofl_workload *load);
 
 /* The seconds that the plan should take. */
 double ofl_predict_seconds(const struct ofl_workload *load, const struct ofl_chunks *chunks);

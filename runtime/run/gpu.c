@@ -34,10 +34,11 @@ static ofl_module load_module(const struct ofl_device *device, const struct ofl_
     return image->state;
 }
 
-static ofl_kernel *find_kernels(const struct ofl_device *device, const struct ofl_run *run)
+static ofl_kernel *find_kernels(const struct ofl_device *device,
+                                const struct offload_region *region)
 {
-    const struct offload_region *region = run->region;
-    ofl_module module = load_module(device, &run->state->program);
+    const struct ofl_region_state *state = region->state;
+    ofl_module module = load_module(device, &state->program);
     ofl_kernel *kernels = ofl_allocate(region->variant_count + 1, sizeof(ofl_kernel));
     for (int k = 0; k <= region->variant_count; k++) {
         const char *name =
@@ -50,18 +51,24 @@ static ofl_kernel *find_kernels(const struct ofl_device *device, const struct of
     return kernels;
 }
 
-static ofl_kernel load_kernel(struct ofl_run *run)
+bool ofl_load_kernels(const struct ofl_device *device, const struct offload_region *region)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    struct ofl_space *space = run->frame.space;
-    if (!run->state->kernels) {
+    struct ofl_region_state *state = region->state;
+    if (!state->kernels) {
         pthread_mutex_lock(&lock);
-        if (!run->state->kernels)
-            run->state->kernels = find_kernels(space->device, run);
+        if (!state->kernels)
+            state->kernels = find_kernels(device, region);
         pthread_mutex_unlock(&lock);
-        if (!run->state->kernels)
-            return NULL;
     }
+    return state->kernels;
+}
+
+static ofl_kernel load_kernel(struct ofl_run *run)
+{
+    struct ofl_space *space = run->frame.space;
+    if (!ofl_load_kernels(space->device, run->region))
+        return NULL;
     space->mover = run->state->kernels[run->region->variant_count];
     return run->state->kernels[run->variant - run->region->variants];
 }
@@ -150,7 +157,7 @@ bool ofl_gpu_begin(struct ofl_gpu_share *share, struct ofl_run *run)
     share->geometry = ofl_choose_geometry(share->extent);
     share->alignment = share->extent.result_words ? share->geometry.group_rows : 1;
     struct ofl_grid grid = grid_for(share, run->trips);
-    share->wave = (uint64_t)((double)run->trips * run->frame.space->device->resident_blocks /
+    share->wave = (uint64_t)((double)run->trips * run->frame.space->device->processors /
                              ((double)grid.x * grid.y));
     return true;
 }

@@ -14,9 +14,12 @@ struct ofl_gpu_share {
     ofl_kernel kernel;
     struct ofl_extent_of_run extent;
     struct ofl_geometry geometry;
-    uint64_t wave;     /* iterations that the GPU runs at once */
+    uint64_t wave;     /* iterations that give each processor one block */
     unsigned partials; /* sets of results that the launches so far leave on the device */
 };
+
+/* Loads the code of a region that has been run, unless it is loaded.  The device is entered. */
+bool ofl_load_kernels(const struct ofl_device *device, const struct offload_region *region);
 
 /* False, after telling the user, if the region's code cannot be loaded. */
 bool ofl_gpu_begin(struct ofl_gpu_share *share, struct ofl_run *run);

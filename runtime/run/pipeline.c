@@ -18,12 +18,15 @@
 #define WORTH_PLANNING (8 * OFL_MIB)
 #define WORTH_CUTTING OFL_MIB
 
+/* Until a kernel has been timed, it counts as faster than the bus below this many operations for
+ * each byte that moves. */
+#define LIGHT_WORK 32
+
 enum {
-    PILOTS = 16,     /* until the rates are known, chunks are this fraction of the range */
-    PROBES = 16,     /* the fraction of the range from which a chunk's traffic is estimated */
-    MOST_USES = 256, /* with more, finding each chunk's would cost more than the overlap saves */
-    CHUNKS_IN_CORE =
-        4 /* when streaming: one in each stage, and one that the next shares a halo with */
+    PILOTS = 16,       /* until the rates are known, chunks start at this fraction of the range */
+    PROBES = 16,       /* the fraction of the range from which a chunk's traffic is estimated */
+    MOST_USES = 256,   /* with more, finding each chunk's would cost more than the overlap saves */
+    CHUNKS_IN_CORE = 4 /* when streaming: one for each stage, and one whose memory is being moved */
 };
 
 struct pipeline {
@@ -34,12 +37,13 @@ struct pipeline {
     ofl_ranges wanted;          /* output to download unasked */
     ofl_ranges written;         /* by the chunk that started last */
     uint64_t (*next_size)(struct pipeline *);
+    bool looks_ahead; /* makes room for the next chunk while this one uploads */
 
     /* In core */
     double up, down; /* bytes for each iteration */
     uint64_t pilot, planned_at;
     struct ofl_chunks plan;
-    int next_planned;
+    int pilots, next_planned;
 
     /* Out of core */
     size_t capacity;
@@ -73,10 +77,15 @@ static void send_output_home(struct pipeline *p, ofl_ranges next)
     p->written = next;
 }
 
+static bool follows_pointers(const struct ofl_run *run)
+{
+    return run->region->summary.flow_count || run->state->program.parts.count > 1;
+}
+
 /* Pointers are followed in host memory, which must not be changing. */
 static void find_uses(struct pipeline *p, struct ofl_iterations chunk)
 {
-    if (p->share->run->region->summary.flow_count || p->share->run->state->program.parts.count > 1)
+    if (follows_pointers(p->share->run))
         ofl_await_arrival(p->space, (struct ofl_range){0, OFL_ADDRESS_END});
     ofl_find_uses(p->share->run, chunk, &p->uses);
 }
@@ -85,8 +94,14 @@ static bool start_chunk(struct pipeline *p, struct ofl_iterations chunk)
 {
     if (!ofl_device_acquire(p->space, &p->uses))
         return false;
-    ofl_gpu_launch(p->share, chunk, &p->uses);
     p->rest.first = chunk.last;
+    if (p->looks_ahead && remaining(p)) {
+        find_uses(p, front(p, p->next_size(p)));
+        ofl_make_room_ahead(p->space, &p->uses);
+        find_uses(p, chunk);
+    }
+    ofl_send_off(p->space);
+    ofl_gpu_launch(p->share, chunk, &p->uses);
     return true;
 }
 
@@ -112,20 +127,36 @@ static double seconds_to_move(double bytes, enum ofl_direction direction)
     return rate > 0 ? bytes / rate : 0;
 }
 
-/* Plans the rest, if the rates are known. */
-static bool make_plan(struct pipeline *p)
+/* Of the rest.  A time is 0 if its rate is not known yet.
+ *
+ * A kernel may run at a fraction of its rate with one block on each processor.  That does no harm
+ * while it waits for the bus anyway; otherwise a wave must be all that the processors can hold. */
+static struct ofl_workload workload_of(const struct pipeline *p)
 {
     const struct ofl_gpu_share *share = p->share;
+    const struct ofl_run *run = share->run;
     struct ofl_workload load = {
         .iterations = remaining(p),
         .alignment = share->alignment,
         .wave = share->wave,
         .upload = seconds_to_move(p->up * (double)remaining(p), OFL_TO_DEVICE),
-        .compute = ofl_kernel_seconds(share->run) *
-                   ofl_compute_fraction(remaining(p), share->run->trips, share->wave),
+        .compute =
+            ofl_kernel_seconds(run) * ofl_compute_fraction(remaining(p), run->trips, share->wave),
         .download = seconds_to_move(p->down * (double)remaining(p), OFL_TO_HOST),
         .latency = ofl_bus_latency(),
     };
+    bool waits_for_bus = load.compute > 0
+                             ? load.compute < load.upload + load.download
+                             : ofl_work(run) < LIGHT_WORK * (p->up + p->down) * (double)run->trips;
+    if (!waits_for_bus)
+        load.wave *= p->space->device->occupancy(share->kernel);
+    return load;
+}
+
+/* Plans the rest, if the rates are known. */
+static bool make_plan(struct pipeline *p)
+{
+    struct ofl_workload load = workload_of(p);
     if (load.compute <= 0 || load.upload + load.download <= 0)
         return false;
     p->plan = ofl_plan_chunks(&load, ofl_settings()->chunking);
@@ -135,8 +166,9 @@ static bool make_plan(struct pipeline *p)
 
 static uint64_t planned_size(struct pipeline *p)
 {
-    if (!p->plan.count && !make_plan(p))
-        return p->pilot;
+    if (!p->plan.count &&
+        !make_plan(p)) /* the longer a kernel takes to be timed, the slower it is */
+        return p->pilots++ < 2 ? p->pilot : (p->pilot *= 2);
     return p->planned_at + p->plan.ends[p->next_planned++] - p->rest.first;
 }
 
@@ -184,10 +216,11 @@ static bool choose_chunks(struct pipeline *p)
     p->wanted = ofl_find_wanted(p->share->run, p->rest);
     if (!measure_traffic(p))
         return false;
-    uint64_t pilot = ofl_divide_up(remaining(p), PILOTS);
+    struct ofl_workload load = workload_of(p);
+    uint64_t unit = ofl_chunk_unit(&load), pilot = ofl_divide_up(remaining(p), PILOTS);
     if (ofl_settings()->chunking == OFL_CHUNKS_AUTO)
-        pilot = ofl_max(pilot, 2 * p->share->wave);
-    p->pilot = ofl_divide_up(pilot, p->share->alignment) * p->share->alignment;
+        pilot = ofl_max(pilot, load.wave - load.wave % unit);
+    p->pilot = ofl_divide_up(pilot, unit) * unit;
     return make_plan(p) ? p->plan.count > 1 : p->pilot < remaining(p);
 }
 
@@ -221,8 +254,10 @@ static void choose_streaming(struct pipeline *p)
 {
     p->capacity = ofl_capacity(p->space);
     p->units = 1;
-    if (ofl_settings()->chunking != OFL_CHUNKS_NONE)
-        OFL_PUSH(&p->wanted, (struct ofl_range){0, OFL_ADDRESS_END});
+    if (ofl_settings()->chunking == OFL_CHUNKS_NONE)
+        return;
+    p->looks_ahead = !follows_pointers(p->share->run);
+    OFL_PUSH(&p->wanted, (struct ofl_range){0, OFL_ADDRESS_END});
 }
 
 uint64_t ofl_gpu_iterate(struct ofl_gpu_share *share, uint64_t first, uint64_t last)

@@ -127,6 +127,14 @@ CUresult cuModuleGetFunction(CUfunction *kernel, CUmodule module, const char *na
     return CUDA_ERROR_NOT_FOUND;
 }
 
+CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, CUfunction kernel, int threads,
+                                                     size_t shared_bytes)
+{
+    SIM_CALL(true);
+    *blocks = 1;
+    return kernel && threads > 0 && !shared_bytes ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+}
+
 CUresult cuModuleGetGlobal(CUdeviceptr *address, size_t *size, CUmodule module, const char *name)
 {
     SIM_CALL(true);

@@ -6,7 +6,7 @@
 #include "unit.h"
 
 static const struct ofl_workload base = {
-    .iterations = 1000000, .alignment = 1, .wave = 100, .latency = 1e-4};
+    .iterations = 1000000, .alignment = 1, .wave = 1, .latency = 1e-4};
 
 static struct ofl_workload load_of(double upload, double compute, double download)
 {
@@ -93,6 +93,18 @@ START_TEST(a_slow_kernel_between_transfers_gets_small_chunks_at_both_ends)
 }
 END_TEST
 
+START_TEST(chunks_are_whole_waves)
+{
+    struct ofl_workload load = load_of(1, 20, 1);
+    load.wave = 70100;
+    load.alignment = 1000;
+    struct ofl_chunks chunks = ofl_plan_chunks(&load, OFL_CHUNKS_AUTO);
+    ck_assert_int_gt(chunks.count, 2);
+    for (int k = 0; k + 1 < chunks.count; k++)
+        ck_assert_uint_eq(chunks.ends[k] % 70000, 0);
+}
+END_TEST
+
 START_TEST(auto_leaves_a_run_whole_if_latency_or_an_idle_gpu_would_eat_the_gain)
 {
     struct ofl_workload brief = load_of(5e-5, 5e-5, 0), narrow = load_of(1, 2, 0);
@@ -132,6 +144,6 @@ END_TEST
 UNIT_TESTS(every_plan_covers_the_iterations_in_aligned_chunks_and_auto_is_best,
            chunks_grow_by_the_ratio_when_the_kernel_is_slower,
            chunks_shrink_by_the_ratio_when_the_bus_is_slower,
-           a_slow_kernel_between_transfers_gets_small_chunks_at_both_ends,
+           a_slow_kernel_between_transfers_gets_small_chunks_at_both_ends, chunks_are_whole_waves,
            auto_leaves_a_run_whole_if_latency_or_an_idle_gpu_would_eat_the_gain,
            output_comes_back_unasked_while_the_host_keeps_reading_it)
