@@ -54,7 +54,7 @@ tree &body_of(tree loop)
 Directive *directive_of(tree node)
 {
     Directive *found = nullptr;
-    if (TREE_CODE(node) == WHILE_STMT && EXPR_LOCATION(node) <= BUILTINS_LOCATION)
+    if (TREE_CODE(node) == WHILE_STMT)
         visit(&WHILE_COND(node), [&](tree *part) {
             if (TREE_CODE(*part) == CALL_EXPR && is_marker(get_callee_fndecl(*part)))
                 found = &directive_number(

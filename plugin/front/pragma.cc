@@ -238,7 +238,8 @@ void handle_pragma(cpp_reader *reader)
 
     static std::deque<vector<cpp_token>> kept; // the preprocessor reads them later
     kept.emplace_back();
-    location_t at = BUILTINS_LOCATION; // keeps -Wmisleading-indentation quiet about the wrapper
+    // In the statement's own place, the wrapper draws nothing from -Wmisleading-indentation.
+    location_t at = next.src_loc;
     if (check_position(directive, next))
         kept.back() = {make_token(CPP_NAME, at, "while"),
                        make_token(CPP_OPEN_PAREN, at),
