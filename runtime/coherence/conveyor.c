@@ -9,7 +9,6 @@
  */
 #include "coherence/conveyor.h"
 
-#include <sched.h>
 #include <time.h>
 
 #include "base/pool.h"

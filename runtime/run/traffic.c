@@ -34,7 +34,7 @@ ofl_ranges ofl_find_wanted(struct ofl_run *run, struct ofl_iterations iterations
             (access->flags & OFFLOAD_BY_VALUE))
             continue;
         struct ofl_output output = {access, run->state->record->runs, ofl_hull(&run->frame, access),
-                                    false};
+                                    access->flags & OFFLOAD_FETCHED};
         if (ofl_size(output.range) >= SMALLEST_WATCHED &&
             ofl_expect_fetch(&run->frame.space->demand, output))
             OFL_PUSH(&wanted, output.range);

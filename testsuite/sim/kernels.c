@@ -13,6 +13,7 @@
 enum { MAX_IMAGES = 256 };
 
 struct CUmod_st {
+    struct CUmod_st *next; /* the driver keeps every module that is loaded */
     int count;
     const char *ptx[MAX_IMAGES];
     void *libraries[MAX_IMAGES];
@@ -101,11 +102,14 @@ CUresult cuLinkDestroy(CUlinkState link)
 CUresult cuModuleLoadData(CUmodule *module, const void *code)
 {
     SIM_CALL(true);
+    static CUmodule loaded;
+    bool linked = strcmp(code, linked_mark) == 0;
     *module = calloc(1, sizeof **module);
-    if (strcmp(code, linked_mark) != 0)
-        return add_image(*module, code);
-    **module = ((const struct CUlinkState_st *)code)->module;
-    return CUDA_SUCCESS;
+    if (linked)
+        **module = ((const struct CUlinkState_st *)code)->module;
+    (*module)->next = loaded;
+    loaded = *module;
+    return linked ? CUDA_SUCCESS : add_image(*module, code);
 }
 
 /* The PTX says what the GPU would find, and how large a kernel's argument is. */
