@@ -1,5 +1,8 @@
 # liboffload-ga, the only part that is linked with MPI.
 
+# What the comparison with Global Arrays links with.
+PACKAGES += libglobalarrays-dev libarmci-mpi-dev libscalapack-openmpi-dev liblapack-dev
+
 MPICC ?= mpicc
 HAVE_MPI := $(shell command -v $(MPICC))
 
@@ -39,7 +42,7 @@ MPI_BENCH_CC = OMPI_CC=$(CC) $(MPICC) -O2 -fplugin=$(BUILD)/offload.so -fplugin-
     -Iinclude $< -L$(BUILD) -Wl,-rpath,'$$ORIGIN/../..' -loffload-ga -loffload -lm -o $@
 
 .PHONY: bench-mpi
-bench-mpi: $(addprefix $(MPI_BENCH)/,heat rates heat_cuda bus)
+bench-mpi: $(addprefix $(MPI_BENCH)/,heat rates ghosts heat_cuda bus)
 	cd $(MPI_BENCH) && $(CURDIR)/testsuite/bench/mpi/run
 
 $(MPI_BENCH)/%: examples/mpi/%.c $(BUILD)/offload.so $(BUILD)/liboffload.so $(BUILD)/liboffload-ga.so

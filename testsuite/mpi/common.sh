@@ -1,5 +1,5 @@
+#!/usr/bin/env bash
 # What the MPI tests share.  They run on this machine alone, and waiting ranks yield their core.
-# shellcheck shell=bash
 set -euo pipefail
 build=$(realpath "$OFFLOAD_BUILD")
 if [[ ! -e $build/liboffload-ga.so ]]; then
@@ -11,6 +11,7 @@ export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_btl_vader_single_copy_m
 export OMPI_MCA_plm=isolated OMPI_MCA_oob_tcp_if_include=lo OMPI_MCA_mpi_yield_when_idle=1
 read -ra mpi_flags <<<"$(mpicc --showme:compile) $(mpicc --showme:link)"
 
+# shellcheck disable=SC2034  # the scripts use it
 if [[ -e $build/sim/libcuda.so.1 ]]; then
     devices=(gpu cpu)
     offload_cc() { testsuite/simcc -fchecking=2 -Wall -Wextra -Werror "$@" "${mpi_flags[@]}"; }

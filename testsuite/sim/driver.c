@@ -85,18 +85,26 @@ CUresult cuGetErrorString(CUresult error, const char **text)
     return CUDA_SUCCESS;
 }
 
+CUdevice sim_device;
+
+static int count_gpus(void)
+{
+    const char *text = getenv("SIM_GPUS");
+    return text ? atoi(text) : 1;
+}
+
 CUresult cuDeviceGetCount(int *count)
 {
     SIM_CALL(false);
-    *count = 1;
+    *count = count_gpus();
     return CUDA_SUCCESS;
 }
 
 CUresult cuDeviceGet(CUdevice *device, int ordinal)
 {
     SIM_CALL(false);
-    *device = 0;
-    return ordinal ? CUDA_ERROR_INVALID_DEVICE : CUDA_SUCCESS;
+    *device = sim_device = ordinal;
+    return ordinal < 0 || ordinal >= count_gpus() ? CUDA_ERROR_INVALID_DEVICE : CUDA_SUCCESS;
 }
 
 CUresult cuDeviceGetName(char *name, int size, CUdevice device)
@@ -131,7 +139,7 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device)
 {
     SIM_CALL(false);
     *context = &primary;
-    return device ? CUDA_ERROR_INVALID_DEVICE : CUDA_SUCCESS;
+    return device != sim_device ? CUDA_ERROR_INVALID_DEVICE : CUDA_SUCCESS;
 }
 
 CUresult cuCtxPushCurrent(CUcontext context)

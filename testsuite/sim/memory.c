@@ -66,7 +66,7 @@ CUresult cuDeviceTotalMem(size_t *total, CUdevice device)
 {
     SIM_CALL(false);
     *total = total_bytes();
-    return device ? CUDA_ERROR_INVALID_DEVICE : CUDA_SUCCESS;
+    return device != sim_device ? CUDA_ERROR_INVALID_DEVICE : CUDA_SUCCESS;
 }
 
 CUresult cuMemGetInfo(size_t *available, size_t *total)

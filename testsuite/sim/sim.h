@@ -6,6 +6,7 @@
  *
  *   SIM_FAIL=cuMemCreate[:N]  that call fails, from its Nth use on
  *   SIM_FAIL=N                the Nth call of any kind fails, once
+ *   SIM_GPUS=N                the number of GPUs to choose from
  *   SIM_MEMORY=BYTES          the size of device memory
  */
 #ifndef SIM_H
@@ -35,6 +36,9 @@ __attribute__((format(printf, 2, 3))) CUresult sim_refuse(CUresult error, const 
 
 /* Once set, every call returns it, as after a fault on a GPU. */
 extern CUresult sim_sticky_error;
+
+/* The GPU that the process chose.  It can use no other. */
+extern CUdevice sim_device;
 
 /* ---- memory.c ---- */
 
