@@ -36,6 +36,17 @@ std::optional<Progression> Evolution::follow(Value *of, const Loop *loop, Value 
                 TYPE_PRECISION(of->type) <
                     TYPE_PRECISION(of->args[0]->type) +
                         (TYPE_UNSIGNED(of->args[0]->type) && !TYPE_UNSIGNED(of->type));
+    } else if (const Loop *inner = of->block->loop;
+               stop && of->op == Op::phi && inner->header == of->block) {
+        // k++ in an inner loop whose trips are the same each time
+        auto turn = inner->latch && !inner->has_other_exits ? follow(inner->next(of), inner, of)
+                                                            : std::nullopt;
+        if (!turn || !turn->stages.empty() || !count(inner).known)
+            return {};
+        Poly total = turn->start * apply(OFFLOAD_GREATER, count(inner).trips(), 0);
+        if (is_fixed(total) && total.facts.empty() &&
+            (result = follow(inner->initial(of), loop, stop)))
+            result->start = result->start + total;
     } else if (of->op == Op::binary &&
                (of->code == PLUS_EXPR || of->code == POINTER_PLUS_EXPR || of->code == MINUS_EXPR)) {
         size_t fixed = of->code == PLUS_EXPR && is_invariant_in(of->args[0], loop) ? 0 : 1;

@@ -275,8 +275,12 @@ void Lifter::call(gcall *statement)
         return;
     }
     tree callee = gimple_call_fndecl(statement);
-    if (!callee) {
-        opaque(NULL_TREE, "a call through a function pointer", true);
+    if (!callee) { // the pointer may be a known one that was passed to an inlined function
+        tree target = object_of(operand(gimple_call_fn(statement)));
+        if (target && TREE_CODE(target) == FUNCTION_DECL && !is_system_function(target))
+            own_call(statement, target);
+        else
+            opaque(NULL_TREE, "a call through a function pointer", true);
         return;
     }
     if (cgraph_node *node = cgraph_node::get(callee); node && node->alias && node->analyzed)

@@ -84,6 +84,8 @@ bool Lifter::print(gcall *statement, const string &name)
         form.stream == NO_STREAM
             ? size(0)
             : convert(operand(gimple_call_arg(statement, form.stream)), size_type())};
+    if (given.empty()) // fflush
+        args.push_back(size(0));
     string effects = "f";
     std::optional<vector<int>> precisions;
     for (size_t k = 0; k < given.size(); k++) {

@@ -1,6 +1,7 @@
 // Gives every scalar that the loop carries or leaves behind a way to be computed in parallel.
 #include "ir/graph.h"
 #include "ir/simplify.h"
+#include "region/spellings.h"
 #include "region/stale.h"
 
 namespace offload {
@@ -29,6 +30,17 @@ bool is_read_after(const Region &region, const Value *phi)
                   [&](Value *value) { return contains(value->args, phi); });
 }
 
+// A reduction as the user sees it, which rounds at every step or mixes two kinds of maximum.
+bool looks_like_reduction(const Carried &variable)
+{
+    bool has_extremum = any_of(variable.web, [](Value *member) {
+        return combiner_of(member, 0) >= OFFLOAD_MIN && combiner_of(member, 0) <= OFFLOAD_FMAX;
+    });
+    return variable.feeds_itself &&
+           ((variable.use->op == Op::convert && is_real(variable.use->type)) ||
+            (variable.use->op == Op::compare && has_extremum));
+}
+
 Problem describe_dependence(const Region &region, const Carried &variable)
 {
     const Loop *loop = region.loop;
@@ -37,6 +49,11 @@ Problem describe_dependence(const Region &region, const Carried &variable)
     bool certain = always_assigned && always_passes(loop, {use->block}) && use->op != Op::phi;
     location_t location =
         use->location != UNKNOWN_LOCATION ? use->location : region.source.location;
+    if (certain && looks_like_reduction(variable))
+        return {location,
+                "the result in " + name_of_variable(variable.phi) +
+                    " depends on the order of the iterations",
+                "give the variable the type of what it accumulates, and update it in one way"};
     return {location,
             certain ? "each iteration reads the value of " + name_of_variable(variable.phi) +
                           " that the one before it wrote"
@@ -114,6 +131,8 @@ Carried follow_counter(Region &region, Value *counter)
 Outcome find_results(Region &region)
 {
     Function &function = region.function;
+    if (respell_reductions(function, region.loop))
+        region.reanalyse();
     bool changed = false;
     for (Value *phi : region.loop->header->phis()) {
         bool declared_inside = phi->node && region.source.variables.count(DECL_UID(phi->node));

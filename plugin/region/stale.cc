@@ -88,7 +88,7 @@ struct Path {
 class Search {
 public:
     Conditions conditions;
-    vector<std::pair<Value *, Value *>> stale_uses; // the user, or null for a branch, and the value
+    vector<std::pair<Value *, Value *>> stale_uses; // the user, or null for a choice, and the value
 
     Search(Region &region, Value *phi) : region(region), phi(phi)
     {
@@ -97,6 +97,13 @@ public:
             return hands_on(user, value) || user->op == Op::select || user->op == Op::compare ||
                    user->op == Op::unary || is_logic(user);
         });
+        // The variable may keep its old value, but nothing else about the new one may depend on it.
+        vector<Value *> kept = as_last_value(region, phi).web;
+        for (Value *member : kept)
+            for (size_t k = 0; k < member->args.size(); k++)
+                if (!contains(kept, member->args[k]) || (member->op == Op::select && k == 0))
+                    examine(nullptr, member->args[k],
+                            member->op == Op::phi ? member->block->predecessors[k] : member->block);
         for (Block *block : region.loop->blocks) {
             for (Value *user : block->values)
                 for (Value *arg : contains(derived, user) ? vector<Value *>() : user->args)
@@ -257,7 +264,11 @@ bool rule_out_stale_reads(Region &region, const Carried &variable)
 
 Carried as_last_value(Region &region, Value *phi)
 {
-    vector<Value *> copies = spread(region, phi, hands_on), web = {phi};
+    vector<Value *> web = {phi},
+                    copies = spread(region, phi, [&](const Value *user, const Value *value) {
+                        return hands_on(user, value) &&
+                               (user->op != Op::convert || keeps_variable(user, phi->type));
+                    });
     for (size_t k = 0; k < web.size(); k++)
         for (Value *arg : web[k]->args)
             if (contains(copies, arg) && !contains(web, arg))

@@ -1,0 +1,28 @@
+/* Too much output is counted, and too large an array sends the loop to the host.
+ * run: OFFLOAD_DEVICE=gpu
+ * stderr: the output of \d+ of this run's 130000 calls to print was dropped
+ * stderr: variable-length array of more than 8192 bytes
+ * report: gpu_iterations == 130000 and cpu_iterations == 10
+ */
+#include <stdio.h>
+
+#define SEVEN(x) x, x, x, x, x, x, x
+
+int main(int argc, char **argv)
+{
+    FILE *nowhere = fopen("/dev/null", "w");
+    int length = 3000 * argc, sum = argv == NULL;
+    const char *format = argc > 0 ? "%d\n" : "";
+#pragma offload
+    for (int i = 0; i < 130000; i++)
+        fprintf(nowhere, format, i, SEVEN(1), SEVEN(2), SEVEN(3), SEVEN(4));
+#pragma offload
+    for (int i = 0; i < 10; i++) {
+        int row[length];
+        for (int j = 0; j < length; j++)
+            row[j] = i * j;
+        sum += row[i * i];
+    }
+    printf("%d\n", sum);
+    return fclose(nowhere);
+}

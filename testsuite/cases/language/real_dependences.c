@@ -1,0 +1,54 @@
+/* Loops that break the promise in ways that look like idioms run on the host, with a warning.
+ * report: gpu_iterations == 0
+ */
+#include <stdio.h>
+
+enum { N = 200, M = 20 };
+
+static int a[N][M], b[N][M];
+
+int main(void)
+{
+    int filled = 0, running = 0, previous = 0, held = 0, rounded = 0, first = -1, best[M] = {0};
+    unsigned digest = 0;
+    for (int i = 0; i < N * M; i++)
+        a[i / M][i % M] = i * 7919 % 23;
+#pragma offload
+    for (int i = 0; i < N; i++) {
+        if (a[i][0] > 15)
+            filled = a[i][1];
+        b[i][0] = filled; /* warning: may read the value of 'filled' */
+    }
+#pragma offload
+    for (int i = 0; i < N; i++) {
+        if (a[i][0] > 15)
+            held = a[i][1];
+        if (a[i][2] > 5)
+            b[i][1] = held * 2; /* warning: may read the value of 'held' */
+    }
+#pragma offload
+    for (int i = 0; i < N; i++)
+        for (int j = 2; j < M; j++)
+            b[i][j] = running += a[i][j]; /* warning: may read the value of 'running' */
+#pragma offload
+    for (int i = 0; i < N; i++)
+        for (int j = 0; j < M; j++) {
+            b[i][j] ^= previous; /* warning: may read the value of 'previous' */
+            previous = a[i][j];
+        }
+#pragma offload
+    for (int i = 0; i < N; i++)
+        rounded += a[i][3] / 7.0 - 1.5; /* warning: depends on the order */
+#pragma offload
+    for (int i = 0; i < N; i++)
+        for (int j = 0; j < M; j++)
+            best[j] = best[j] / 2 + a[i][j]; /* warning: every iteration writes the same */
+#pragma offload
+    for (int i = 0; i < N; i++)
+        if (a[i][4] == 3 && first < 0) /* warning: may read the value of 'first' */
+            first = i;
+    for (int i = 0; i < N * M; i++)
+        digest = digest * 31 + b[i / M][i % M];
+    printf("%u %d %d %d\n", digest, first, rounded, best[7]);
+    return 0;
+}
