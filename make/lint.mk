@@ -8,7 +8,7 @@ SCRIPTS = $(shell grep -rlE '^.!/usr/bin/env $(1)' .ci make testsuite examples)
 # only for what is never the point of a test.
 CASE_CHECKS := -*,misc-unused-parameters,readability-misleading-indentation,bugprone-suspicious-semicolon
 TIDY := clang-tidy --quiet
-TIDY_C_FLAGS = -std=gnu11 -D_GNU_SOURCE -DBUILT_FOR='"$(GCC_VERSION)"' -w -Iinclude -Iruntime -idirafter $(CUDA_HOME)/include \
+TIDY_C_FLAGS = -std=gnu11 -D_GNU_SOURCE -DBUILT_FOR='"$(GCC_VERSION)"' -Wno-everything -Iinclude -Iruntime -idirafter $(CUDA_HOME)/include \
     $(shell mpicc --showme:compile 2>/dev/null | sed 's/-I/-isystem /g')
 
 # GCC's headers take clang-tidy far longer than our code does, so it reads a folder at a time.
@@ -27,7 +27,7 @@ lint-format:
 	@clang-format --dry-run --Werror $(CODE)
 
 lint-scripts:
-	@shellcheck $(call SCRIPTS,bash)
+	@shellcheck -x $(call SCRIPTS,bash)
 	@for script in $(call SCRIPTS,python3); do \
 	    mypy --strict --ignore-missing-imports --no-error-summary --cache-dir=$(BUILD)/mypy $$script || exit; done
 

@@ -20,7 +20,7 @@ struct MpiFunction {
     string parameters; // mpi.def explains the letters
 };
 
-std::map<string, MpiFunction> make_table()
+std::map<string, MpiFunction> make_mpi_table()
 {
     std::map<string, MpiFunction> table;
     auto add = [&](const string &names, const MpiFunction &function) {
@@ -48,7 +48,7 @@ bool is_open_mpi_handle(tree type)
 
 const MpiFunction *find_mpi_function(tree function)
 {
-    static const std::map<string, MpiFunction> table = make_table();
+    static const std::map<string, MpiFunction> table = make_mpi_table();
     auto found = table.find(name_of(function));
     if (found == table.end() || !DECL_EXTERNAL(function) ||
         type_num_arguments(TREE_TYPE(function)) != (int)found->second.parameters.size())

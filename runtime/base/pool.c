@@ -78,7 +78,9 @@ static void *serve(void *number)
 
 static void forget_threads(void)
 {
-    pool.started = pool.sleepers = pool.door = 0;
+    pool.started = 0;
+    pool.sleepers = 0;
+    pool.door = 0;
     atomic_flag_clear(&pool.taken);
 }
 

@@ -94,7 +94,7 @@ size_t ofl_capacity(const struct ofl_space *space)
 
 static bool add_mapping(struct ofl_space *space, struct ofl_range host)
 {
-    size_t in_use = bytes_in_use += ofl_size(host);
+    size_t in_use = atomic_fetch_add(&bytes_in_use, ofl_size(host)) + ofl_size(host);
     if (!check_limit(space->device, in_use) || !reserve_window(space, host.lo) ||
         !space->device->back(ofl_mirror_range(space, host))) {
         bytes_in_use -= ofl_size(host);
