@@ -78,21 +78,35 @@ offload_layout Layouts::array_of(tree element)
     return layout;
 }
 
+// Bit-fields go by the byte, which has the name of the first one in it.
+void Layouts::add_bit_field(tree field, vector<offload_layout> &members)
+{
+    int64_t first = int_bit_position(field), end = first + tree_to_shwi(DECL_SIZE(field));
+    for (int64_t bit = first; DECL_NAME(field) && bit < end; bit++) {
+        if (members.empty() || members.back().offset != bit / BITS_PER_UNIT) {
+            members.push_back(of(unsigned_char_type_node));
+            members.back().name = data.text(name_of(field));
+            members.back().offset = bit / BITS_PER_UNIT;
+            members.back().unused = UCHAR_MAX;
+        }
+        members.back().unused &= ~(1 << bit % BITS_PER_UNIT);
+    }
+}
+
 // The runtime takes the first member that holds a byte, so a union's floating members come first.
 vector<offload_layout> Layouts::members_of(tree record)
 {
     vector<offload_layout> members;
     for (tree field = TYPE_FIELDS(record); field; field = DECL_CHAIN(field)) {
-        if (TREE_CODE(field) != FIELD_DECL || TREE_CODE(byte_position(field)) != INTEGER_CST ||
-            (DECL_SIZE(field) && integer_zerop(DECL_SIZE(field)) && DECL_BIT_FIELD_TYPE(field)))
+        if (TREE_CODE(field) != FIELD_DECL || TREE_CODE(byte_position(field)) != INTEGER_CST)
             continue;
-        tree whole = DECL_BIT_FIELD_TYPE(field) && TREE_CODE(record) == RECORD_TYPE &&
-                             DECL_BIT_FIELD_REPRESENTATIVE(field)
-                         ? DECL_BIT_FIELD_REPRESENTATIVE(field)
-                         : field;
-        offload_layout member = of(TREE_TYPE(whole));
+        if (DECL_BIT_FIELD_TYPE(field)) {
+            add_bit_field(field, members);
+            continue;
+        }
+        offload_layout member = of(TREE_TYPE(field));
         member.name = DECL_NAME(field) ? data.text(name_of(field)) : nullptr;
-        member.offset = int_byte_position(whole);
+        member.offset = int_byte_position(field);
         bool leads =
             TREE_CODE(record) == UNION_TYPE && FLOAT_TYPE_P(strip_array_types(TREE_TYPE(field)));
         members.insert(leads ? members.begin() : members.end(), member);

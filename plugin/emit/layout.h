@@ -32,6 +32,7 @@ private:
 
     offload_layout of(tree type);
     offload_layout array_of(tree element);
+    void add_bit_field(tree field, vector<offload_layout> &members);
     vector<offload_layout> members_of(tree record);
 };
 

@@ -88,7 +88,9 @@ private:
         location_t first = UNKNOWN_LOCATION;
         basic_block block;
         FOR_EACH_BB_FN(block, cfun) {
-            gimple *test = flow_bb_inside_loop_p(loop, block) ? last_stmt(block) : nullptr;
+            gimple *test = flow_bb_inside_loop_p(loop, block)
+                               ? gsi_stmt(gsi_last_nondebug_bb(block))
+                               : nullptr;
             if (test && gimple_has_location(test) && loop_exits_from_bb_p(loop, block) &&
                 (block == loop->header || first == UNKNOWN_LOCATION))
                 first = gimple_location(test);

@@ -13,6 +13,20 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* guards `known` */
 static struct ofl_map known = {.keep_apart = true};
 static _Atomic bool current;
 
+struct mapping {
+    struct ofl_range range;
+    char access[5], name[256];
+};
+
+/* Whether one object may lie across the two.  madvise splits a mapping, as NumPy's does just after
+ * the start of a large array; and a variable may straddle the end of .data and the start of .bss.
+ */
+static bool continues(const struct mapping *before, const struct mapping *after)
+{
+    return before->range.hi == after->range.lo && strcmp(before->access, after->access) == 0 &&
+           (strcmp(before->name, after->name) == 0 || (*before->name == '/' && !*after->name));
+}
+
 static void read_mappings(void)
 {
     FILE *file = fopen("/proc/self/maps", "re");
@@ -21,18 +35,19 @@ static void read_mappings(void)
     current = true;
     ofl_map_clear(&known);
     char *line = NULL, *end;
-    struct ofl_range data = {0, 0}; /* the last mapping, if it was a file's writable data */
+    struct mapping last = {0};
     for (size_t capacity = 0; getline(&line, &capacity, file) > 0;) {
-        struct ofl_range range = {strtoul(line, &end, 16), 0};
-        range.hi = strtoul(end + 1, &end, 16);
-        bool is_file = strchr(end, '/');
-        /* One variable may lie across the end of .data's pages and the start of .bss's. */
-        if (range.lo == data.hi && !is_file && !strchr(end, '[') && !strncmp(end, " rw-p", 5))
-            range.lo = data.lo;
-        data = is_file && !strncmp(end, " rw-p", 5) ? range : (struct ofl_range){0, 0};
-        bool changes_unseen = end[4] == 's' || strstr(end, "[stack]");
-        if (end[1] == 'r' && !strstr(end, "[vvar") && !strstr(end, "/dev/nvidia"))
-            ofl_map_set(&known, range, OFL_UNIT_LOOSE | (changes_unseen ? OFL_UNIT_TRANSIENT : 0));
+        struct mapping this = {.range.lo = strtoul(line, &end, 16)};
+        this.range.hi = strtoul(end + 1, &end, 16);
+        sscanf(end, "%4s %*s %*s %*s %255[^\n]", this.access, this.name);
+        if (continues(&last, &this))
+            this.range.lo = last.range.lo;
+        last = this;
+        bool changes_unseen = this.access[3] == 's' || strstr(this.name, "[stack]");
+        if (this.access[0] == 'r' && !strstr(this.name, "[vvar") &&
+            !strstr(this.name, "/dev/nvidia"))
+            ofl_map_set(&known, this.range,
+                        OFL_UNIT_LOOSE | (changes_unseen ? OFL_UNIT_TRANSIENT : 0));
     }
     free(line);
     fclose(file);

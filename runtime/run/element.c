@@ -55,8 +55,8 @@ bool ofl_element_at(struct ofl_array array, uintptr_t address, struct ofl_elemen
     int64_t size = (int64_t)ofl_type_size(type);
     if (path && size < layout->size)
         fputs(offset < size ? " (the real part)" : " (the imaginary part)", path);
-    *element =
-        (struct ofl_element){address - offset % size, type, layout->kind == OFFLOAD_LAYOUT_POINTER};
+    *element = (struct ofl_element){address - offset % size, type,
+                                    layout->kind == OFFLOAD_LAYOUT_POINTER, layout->unused};
     return true;
 }
 
@@ -74,6 +74,7 @@ void ofl_print_value(FILE *out, struct ofl_element element, const void *bytes)
     size_t size = ofl_type_size(element.type), spare_bits = 64 - 8 * size;
     uint64_t bits = 0;
     memcpy(&bits, bytes, size);
+    bits &= ~(uint64_t)element.unused_bits;
     if (ofl_is_floating(element.type))
         fprintf(out, "%.*g", element.type == OFFLOAD_F32 ? 9 : 17,
                 ofl_read_floating(element.type, bytes));

@@ -18,6 +18,7 @@ struct ofl_element {
     uintptr_t address;
     enum offload_type type;
     bool is_pointer;
+    unsigned unused_bits; /* of a byte of bit-fields */
 };
 
 /* Finds the element that holds the address; false for padding.  If `path` is not null, prints

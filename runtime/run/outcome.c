@@ -217,6 +217,8 @@ static size_t excuse(const struct comparison *c, struct ofl_range range, uintptr
         size_t size = ofl_type_size(element.type), back = address - element.address;
         if (!ofl_contains(range, ofl_range_at((void *)element.address, size)))
             continue;
+        if (!((*a ^ *b) & ~element.unused_bits))
+            return 1;
         if (ofl_is_floating(element.type)) {
             double x = ofl_read_floating(element.type, a - back),
                    y = ofl_read_floating(element.type, b - back);
@@ -233,7 +235,7 @@ static size_t excuse(const struct comparison *c, struct ofl_range range, uintptr
     }
     if (!blamed) {
         fprintf(c->out, "the byte at %p", (void *)address);
-        print_values(c->out, (struct ofl_element){address, OFFLOAD_U8, false}, a, b);
+        print_values(c->out, (struct ofl_element){.type = OFFLOAD_U8}, a, b);
         return 0;
     }
     print_place(c, blamed, address);
@@ -296,7 +298,7 @@ static bool compare_results(const struct comparison *c, const struct ofl_outcome
                 result->position_word == OFFLOAD_NONE || other->totals[result->position_word];
         if (!result->name || (result->starts_undefined && !assigned))
             continue;
-        struct ofl_element part = {0, ofl_part_type(result->type), false};
+        struct ofl_element part = {.type = ofl_part_type(result->type)};
         size_t size = ofl_type_size(part.type);
         for (size_t at = 0; at < ofl_type_size(result->type); at += size) {
             const char *a = (const char *)&in_order->totals[result->word] + at,

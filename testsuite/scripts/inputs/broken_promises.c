@@ -19,7 +19,7 @@ short grid[N][4];
 
 int main(int argc, char **argv)
 {
-    int *a = calloc(N, sizeof *a), carried = 5;
+    int *a = calloc(N, sizeof *a);
     float **rows = malloc(N * sizeof *rows), *cells = calloc(4L * N, sizeof *cells);
     struct world *world = malloc(sizeof *world);
     long total = 0;
@@ -49,10 +49,10 @@ int main(int argc, char **argv)
             rows[i][3] = rows[before[i]][3] + 0.5F;
         break;
     default:
-#pragma offload private(carried)
-        for (int i = 0; i < N; i++) {
-            total += carried;
-            carried = i;
+#pragma offload
+        for (int i = 1; i < N; i++) {
+            total += a[before[i]];
+            a[i] = 5;
         }
     }
     printf("%d %ld\n", a[N - 1], total);
