@@ -144,6 +144,11 @@ struct offload_summary {
 enum { OFFLOAD_LARGEST_VLA = 8192 };
 
 enum offload_check_kind {
+    OFFLOAD_CHECK_DISJOINT_OR_SAME, /* the accesses a and b are disjoint, or have one base */
+    OFFLOAD_CHECK_ROWS_APART,       /* the offsets b, from each pointer at the addresses a */
+    OFFLOAD_CHECK_READ_WITHIN,      /* the callee reads only the words b of the argument node a */
+    OFFLOAD_CHECK_WRITTEN_WITHIN,
+    OFFLOAD_CHECK_UNSEEN, /* callees keep to their reach, and read no global that meets access a */
     OFFLOAD_CHECK_NOT_NEGATIVE, /* the expression a */
     OFFLOAD_CHECK_FITS,         /* the expression a is at most OFFLOAD_LARGEST_VLA */
     OFFLOAD_CHECK_DISJOINT      /* the accesses a and b */
@@ -161,11 +166,20 @@ struct offload_checks {
 
 /* ---- Device code ---- */
 
+/* What a function touches through a parameter: bit k stands for word k of what it points to. */
+enum { OFFLOAD_REACH_WORD = 4 };
+#define OFFLOAD_REACH_ANYWHERE (UINT64_C(1) << 63)
+
+struct offload_reach {
+    uint64_t read, written;
+};
+
 /* A function with device code.  Node 0 is its result, and node k + 1 its parameter k. */
 struct offload_function {
     const char *name;
     const void *address; /* of the host's version, if other files can call it */
     struct offload_summary summary;
+    const struct offload_reach *reach; /* by parameter; null if it does more than read globals */
     uint64_t updated_parameters; /* bit k: it updates a member of what parameter k points to */
     int32_t updates_elsewhere, parameter_count;
     int32_t prints, unused;
@@ -264,6 +278,9 @@ struct offload_region {
     void *state; /* the runtime's */
 };
 
+/* A found loop with fewer operations than this is not worth a call to the runtime. */
+enum { OFFLOAD_LEAST_WORK = 1 << 16 };
+
 /* ---- Host code ---- */
 
 struct offload_loop {
@@ -298,6 +315,11 @@ extern _Thread_local const void *offload_v1_callee;
 void offload_v1_register(struct offload_file *file);
 void offload_v1_unregister(struct offload_file *file);
 
+/* OFFLOAD_LEAST_WORK, once the runtime has seen that no setting asks for every region; else 0. */
+extern uint64_t offload_v1_least_work;
+
+/* Whether offload_v1_run would take the region now. */
+int offload_v1_admits(struct offload_region *region, uint64_t *slots);
 /* Runs a region.  Returns 0 if the caller must run the loop as written. */
 int offload_v1_run(struct offload_region *region, uint64_t *slots);
 /* The caller has done so, and has left the results that are not in memory in their slots. */

@@ -4,7 +4,8 @@
 // subscript i and the remainder 8*j.  If all remainders lie within one stride of each other, which
 // the runtime checks, two offsets meet only where their subscripts are equal.  What is left is
 // affine, and isl decides it.  Each product of atoms is a free variable to isl, which loses nothing
-// that matters and is sound.
+// that matters and is sound.  A matrix of row pointers has the row's place in its table as one more
+// subscript, and the runtime checks that the rows lie apart.
 #include "analysis/dependence.h"
 
 namespace offload {
@@ -33,29 +34,63 @@ public:
     bool is_empty() const
     {
         static isl_ctx *context = isl_ctx_alloc();
+        static std::map<string, bool> answers; // most systems recur
         string names;
-        for (size_t k = 0; k < variables.size(); k++)
+        for (size_t k = 0; k < variable_count; k++)
             names += format(k ? ", x%zu" : "x%zu", k);
-        isl_set *set = isl_set_read_from_str(
-            context, ("{ [" + names + "] : 0 = 0" + constraints + " }").c_str());
-        bool empty = isl_set_is_empty(set) == isl_bool_true;
-        isl_set_free(set);
-        return empty;
+        auto [answer, fresh] =
+            answers.emplace("{ [" + names + "] : 0 = 0" + constraints + " }", false);
+        if (fresh) {
+            isl_set *set = isl_set_read_from_str(context, answer->first.c_str());
+            answer->second = isl_set_is_empty(set) == isl_bool_true;
+            isl_set_free(set);
+        }
+        return answer->second;
     }
 
 private:
     Evolution &evolution;
     const Loop *loop;
-    std::map<std::pair<Monomial, int>, size_t> variables;
+    std::map<std::pair<Monomial, int>, string> variables;
+    std::map<tree, string> host_variables;
+    size_t variable_count = 0;
     string constraints;
+
+    string new_variable() { return format("x%zu", variable_count++); }
 
     string variable(const Monomial &monomial, int copy, int side)
     {
-        auto [entry, fresh] = variables.insert({{monomial, copy}, variables.size()});
-        string name = format("x%zu", entry->second);
-        if (fresh && monomial.size() == 1)
+        string &name = variables[{monomial, copy}];
+        if (!name.empty())
+            return name;
+        name = new_variable();
+        if (monomial.size() == 1)
             add_bounds(evolution.atom(monomial[0]), name, side);
         return name;
+    }
+
+    // The host computes the start of `for (i = k + 1; ...)` before the loop, so that it and k are
+    // two inputs.  This follows such sums back.
+    string host_variable(tree name)
+    {
+        enum { MOST = 24 };
+        if (host_variables.count(name))
+            return host_variables[name];
+        string own = host_variables[name] = new_variable();
+        auto *origin = safe_dyn_cast<gassign *>(SSA_NAME_DEF_STMT(name));
+        if (!origin || host_variables.size() > MOST || !is_integer(TREE_TYPE(name)) ||
+            TREE_CODE(gimple_assign_rhs1(origin)) != SSA_NAME)
+            return own;
+        tree_code code = gimple_assign_rhs_code(origin);
+        tree from = gimple_assign_rhs1(origin), amount = gimple_assign_rhs2(origin);
+        if (code == SSA_NAME) {
+            require(own + " = " + host_variable(from));
+        } else if (code == PLUS_EXPR && TYPE_OVERFLOW_UNDEFINED(TREE_TYPE(name)) &&
+                   tree_fits_shwi_p(amount)) {
+            require(format("%s = %s + %ld", own.c_str(), host_variable(from).c_str(),
+                           tree_to_shwi(amount)));
+        }
+        return own;
     }
 
     void add_bounds(const Atom &atom, const string &name, int side)
@@ -65,6 +100,9 @@ private:
             require(text(count.first, side) + " <= " + name);
             if (count.known)
                 require(name + " <= " + text(count.last, side));
+        } else if (atom.kind == Atom::input && atom.value->node &&
+                   TREE_CODE(atom.value->node) == SSA_NAME) {
+            require(name + " = " + host_variable(atom.value->node));
         } else if (atom.kind == Atom::unknown && atom.value && atom.value->op == Op::subscript &&
                    atom.value->size) {
             require(format("0 <= %s < %" PRId64, name.c_str(), atom.value->size));
@@ -74,6 +112,11 @@ private:
                 require(format("%" PRId64 " <= %s <= %" PRId64,
                                atom.op == OFFLOAD_MASK ? 0 : 1 - limit, name.c_str(),
                                limit - (atom.op != OFFLOAD_MASK)));
+            // The parity of a red-black sweep.  A power of two survives any wrapping.
+            int64_t modulus = atom.op == OFFLOAD_MASK && limit < INT32_MAX ? limit + 1 : limit;
+            if ((atom.op == OFFLOAD_MASK || atom.op == OFFLOAD_REMAINDER) && pow2p_hwi(modulus))
+                require(format("%s = %s + %" PRId64 "*%s", text(atom.a, side).c_str(), name.c_str(),
+                               modulus, new_variable().c_str()));
         }
     }
 };
@@ -106,6 +149,45 @@ std::optional<Poly> symbolic_stride(Evolution &evolution, const Loop *loop, cons
     return best;
 }
 
+// The largest constant stride, if there is a smaller one too: the row of `double a[N][N]`.
+std::optional<Poly> constant_stride(Evolution &evolution, const Poly &a, const Poly &b)
+{
+    std::set<int64_t> strides;
+    for (const Poly *offset : {&a, &b})
+        for (const auto &[monomial, factor] : offset->terms)
+            if (monomial.size() == 1 && factor != INT64_MIN &&
+                !evolution.is_from_data(Poly::of_atom(monomial[0])))
+                strides.insert(std::abs(factor));
+    return strides.size() > 1 ? std::optional<Poly>(*strides.rbegin()) : std::nullopt;
+}
+
+// Whether every term lowers the offset.  A loop that counts down by one has a negated index.
+bool only_falls(Evolution &evolution, const Poly &poly)
+{
+    return poly != 0 && all_of(poly.terms, [&](const auto &term) {
+               const Atom *atom = term.first.size() == 1 ? &evolution.atom(term.first[0]) : nullptr;
+               bool negated = false;
+               if (atom && atom->kind == Atom::index) {
+                   const Count &count = evolution.count(atom->loop);
+                   negated =
+                       count.first != 0 && (count.relation == GT_EXPR || count.relation == GE_EXPR);
+               }
+               return (term.second < 0) != negated;
+           });
+}
+
+// offset = first * stride + second.  Any such pair is sound; this one keeps the second in the row.
+std::pair<Poly, Poly> split(Evolution &evolution, const Poly &offset, const Poly &stride)
+{
+    auto [subscript, rest] = offset.divide(stride);
+    int64_t rows = 0;
+    if (auto size = stride.as_constant())
+        rows = rest.constant_term() / *size + rest.constant_term() % *size / (*size / 2 + 1);
+    if (only_falls(evolution, rest - stride * rows))
+        rows--; // a[i*n + n-1] ends row i
+    return {subscript + rows, rest - stride * rows};
+}
+
 // A polynomial whose interval holds a - b, taken in different iterations.
 Poly spread(Evolution &evolution, const Loop *loop, const Poly &a, const Poly &b)
 {
@@ -118,42 +200,190 @@ Poly spread(Evolution &evolution, const Loop *loop, const Poly &a, const Poly &b
     return a - (b - own) - (own == 0 ? own : evolution.apply(OFFLOAD_ADD, own));
 }
 
-std::optional<Conditions> prove_by_offsets(Evolution &evolution, const Loop *loop, const Access &a,
-                                           const Access &b)
+// Whether programs may choose the stride apart from the loops' bounds, as they do a leading
+// dimension.  That of a VLA has no name.
+bool is_free_stride(Evolution &evolution, const Access &access, const Poly &stride)
 {
-    if (evolution.is_from_data(a.width) || evolution.is_from_data(b.width))
-        return {};
-    System system(evolution, loop);
-    Conditions conditions;
-    Poly rest_a = a.offset, rest_b = b.offset;
-    for (int round = 0; auto stride = symbolic_stride(evolution, loop, rest_a, rest_b); round++) {
-        auto [subscript_a, remainder_a] = rest_a.divide(*stride);
-        auto [subscript_b, remainder_b] = rest_b.divide(*stride);
-        if (round > 8)
+    std::set<int> in_bounds;
+    for (const Loop *loop = access.block()->loop; loop; loop = loop->parent)
+        in_bounds.merge(evolution.count(loop).last.atoms());
+    return in_bounds.empty() || any_of(stride.atoms(), [&](int number) {
+               const Atom &atom = evolution.atom(number);
+               return atom.kind == Atom::input && !in_bounds.count(number) && atom.value->node &&
+                      TREE_CODE(atom.value->node) == SSA_NAME && SSA_NAME_VAR(atom.value->node) &&
+                      !DECL_ARTIFICIAL(SSA_NAME_VAR(atom.value->node));
+           });
+}
+
+// One attempt to show that two accesses with one base, or with bases from one table, never meet.
+class Proof {
+public:
+    Proof(Evolution &evolution, const Loop *loop, const Access &a, const Access &b, Pairs pairs)
+        : evolution(evolution), loop(loop), a(a), b(b), system(evolution, loop), rest_a(a.offset),
+          rest_b(b.offset)
+    {
+        const char *relation = pairs == Pairs::different  ? " != "
+                               : pairs == Pairs::b_before ? " > "
+                                                          : " >= ";
+        system.require(system.text(evolution.index(loop), 0) + relation +
+                       system.text(evolution.index(loop), 1));
+        for (const Access *access : {&a, &b})
+            conditions.add_facts(evolution, access->offset + access->width + evolution.index(loop));
+    }
+
+    void add_rows(const Access &entry_a, const Access &entry_b)
+    {
+        auto hull = [&](const Poly &x, const Poly &x_end, const Poly &y, const Poly &y_end) {
+            return evolution.apply(OFFLOAD_SPAN, evolution.apply(OFFLOAD_LESSER, x, y),
+                                   evolution.apply(OFFLOAD_GREATER, x_end, y_end));
+        };
+        Poly x = entry_a.start + entry_a.offset, y = entry_b.start + entry_b.offset;
+        add_subscripts(entry_a.offset, entry_b.offset);
+        conditions.add_facts(evolution, x + y);
+        conditions.rows_apart.emplace_back(
+            hull(x, x, y, y), hull(a.offset, a.offset + a.width, b.offset, b.offset + b.width));
+    }
+
+    // With `hopeful`, subscripts that are not provably different may be so at run time.
+    std::optional<Conditions> finish(bool hopeful)
+    {
+        enum { MOST_DIMENSIONS = 8 };
+        if (evolution.is_from_data(a.width) || evolution.is_from_data(b.width))
             return {};
-        system.require(system.text(subscript_a, 0) + " = " + system.text(subscript_b, 1));
-        Poly room = evolution.apply(OFFLOAD_GREATER, *stride, -*stride);
-        conditions.not_negative.push_back(room - a.width -
-                                          spread(evolution, loop, remainder_a, remainder_b));
-        conditions.not_negative.push_back(room - b.width -
-                                          spread(evolution, loop, remainder_b, remainder_a));
+        for (int k = 0; k < MOST_DIMENSIONS; k++) {
+            auto stride = symbolic_stride(evolution, loop, rest_a, rest_b);
+            if (!stride && never_meet())
+                return confirmable();
+            if (!stride && !(stride = constant_stride(evolution, rest_a, rest_b)))
+                break;
+            add_dimension(*stride);
+        }
+        return hopeful && add_hope() ? confirmable() : std::nullopt;
+    }
+
+private:
+    Evolution &evolution;
+    const Loop *loop;
+    const Access &a, &b;
+    System system;
+    Conditions conditions;
+    Poly rest_a, rest_b;
+    vector<std::pair<Poly, Poly>> subscripts;
+
+    void add_subscripts(const Poly &x, const Poly &y)
+    {
+        system.require(system.text(x, 0) + " = " + system.text(y, 1));
+        subscripts.emplace_back(x, y);
+    }
+
+    void add_dimension(const Poly &stride)
+    {
+        auto [subscript_a, remainder_a] = split(evolution, rest_a, stride);
+        auto [subscript_b, remainder_b] = split(evolution, rest_b, stride);
+        add_subscripts(subscript_a, subscript_b);
+        Poly room = evolution.apply(OFFLOAD_GREATER, stride, -stride);
+        conditions.add({{room - a.width - spread(evolution, loop, remainder_a, remainder_b),
+                         room - b.width - spread(evolution, loop, remainder_b, remainder_a)},
+                        {}});
+        conditions.doubtful |= !stride.as_constant() && is_free_stride(evolution, a, stride);
         rest_a = remainder_a;
         rest_b = remainder_b;
     }
-    system.require(system.text(rest_a, 0) + " < " + system.text(rest_b + b.width, 1));
-    system.require(system.text(rest_b, 1) + " < " + system.text(rest_a + a.width, 0));
-    system.require(system.text(evolution.index(loop), 0) +
-                   " != " + system.text(evolution.index(loop), 1));
-    if (!system.is_empty())
-        return {};
-    for (const Access *access : {&a, &b})
-        conditions.add_facts(evolution, access->offset + access->width + evolution.index(loop));
+
+    bool never_meet() const
+    {
+        System whole = system;
+        whole.require(whole.text(rest_a, 0) + " < " + whole.text(rest_b + b.width, 1));
+        whole.require(whole.text(rest_b, 1) + " < " + whole.text(rest_a + a.width, 0));
+        return whole.is_empty();
+    }
+
+    // Whether an input could keep the two apart, as m does a[i] and a[i + m].
+    bool can_part(const Poly &x, const Poly &y) const
+    {
+        Poly difference = x - y;
+        return !evolution.is_from_data(x) && !evolution.is_from_data(y) &&
+               (evolution.varies_with(x, loop) != evolution.varies_with(y, loop) ||
+                any_of(difference.terms, [&](const auto &term) {
+                    return !term.first.empty() && all_of(term.first, [&](int atom) {
+                        return evolution.is_fixed(Poly::of_atom(atom));
+                    });
+                }));
+    }
+
+    // Asks that, in some dimension, all of one access lies before all of the other.
+    bool add_hope()
+    {
+        std::optional<Poly> gap;
+        auto consider = [&](const Poly &x, const Poly &x_width, const Poly &y,
+                            const Poly &y_width) {
+            if (!can_part(x, y))
+                return;
+            Poly here = evolution.apply(OFFLOAD_GREATER, spread(evolution, loop, x, y) - y_width,
+                                        spread(evolution, loop, y, x) - x_width);
+            gap = gap ? evolution.apply(OFFLOAD_GREATER, *gap, here) : here;
+        };
+        for (const auto &[x, y] : subscripts)
+            consider(x, 1, y, 1);
+        consider(rest_a, a.width, rest_b, b.width);
+        if (gap)
+            conditions.not_negative.push_back(*gap);
+        conditions.doubtful = true;
+        return gap.has_value();
+    }
+
     // A condition on data could never be confirmed.
-    if (any_of(conditions.not_negative, [&](const Poly &poly) {
-            return evolution.is_from_data(poly) || (poly.as_constant() && poly.as_constant() < 0);
-        }))
+    std::optional<Conditions> confirmable()
+    {
+        erase_if(conditions.not_negative, [](const Poly &poly) { return poly.as_constant() >= 0; });
+        if (any_of(conditions.not_negative,
+                   [&](const Poly &poly) {
+                       return evolution.is_from_data(poly) || poly.as_constant();
+                   }) ||
+            any_of(conditions.rows_apart, [&](const auto &rows) {
+                return evolution.is_from_data(rows.first) || evolution.is_from_data(rows.second);
+            }))
+            return {};
+        return conditions;
+    }
+};
+
+// For c[i][j] on a `double **`: the access that loads c[i].
+std::optional<Access> table_entry(Evolution &evolution, const Access &access)
+{
+    Value *row = access.base;
+    if (row->op != Op::load || !row->block->loop || !row->block->loop->contains(access.value))
         return {};
-    return conditions;
+    Access entry = describe_access(evolution, row, row->args[0], row->size, OFFLOAD_READ);
+    bool regular = evolution.is_fixed(entry.start) && entry.offset.content() % row->size == 0;
+    return regular ? std::optional(entry) : std::nullopt;
+}
+
+std::optional<Conditions> prove(Evolution &evolution, const Loop *loop, const Access &a,
+                                const Access &b, Pairs pairs, bool hopeful)
+{
+    if ((!a.writes() && !b.writes()) || !may_alias(a, b))
+        return Conditions();
+    if (a.start == b.start && !evolution.varies_with(a.start, loop))
+        return Proof(evolution, loop, a, b, pairs).finish(hopeful);
+    // Only where every write is tested against the table's loads too is the table sure to stay.
+    auto entry_a = table_entry(evolution, a), entry_b = table_entry(evolution, b);
+    if (hopeful && entry_a && entry_b && entry_a->start == entry_b->start &&
+        !(evolution.is_fixed(a.start) && evolution.is_fixed(b.start))) {
+        Proof proof(evolution, loop, a, b, pairs);
+        proof.add_rows(*entry_a, *entry_b);
+        return proof.finish(hopeful);
+    }
+    if (a.start == b.start || a.is_local() || b.is_local())
+        return {};
+    // add(x, x, y) is as parallel as add(z, x, y).
+    if (hopeful && a.offset == b.offset && a.width == b.width && evolution.is_fixed(a.start) &&
+        evolution.is_fixed(b.start))
+        if (auto in_place = Proof(evolution, loop, a, b, pairs).finish(false)) {
+            in_place->disjoint_or_same.emplace_back(a, b);
+            return in_place;
+        }
+    return Conditions{{}, {{a, b}}};
 }
 
 } // namespace
@@ -164,6 +394,16 @@ void Conditions::add(const Conditions &more)
         if (!contains(not_negative, poly))
             not_negative.push_back(poly);
     disjoint.insert(disjoint.end(), more.disjoint.begin(), more.disjoint.end());
+    disjoint_or_same.insert(disjoint_or_same.end(), more.disjoint_or_same.begin(),
+                            more.disjoint_or_same.end());
+    for (const auto &rows : more.rows_apart)
+        if (!contains(rows_apart, rows))
+            rows_apart.push_back(rows);
+    allowances.insert(allowances.end(), more.allowances.begin(), more.allowances.end());
+    unseen_by_callees.insert(unseen_by_callees.end(), more.unseen_by_callees.begin(),
+                             more.unseen_by_callees.end());
+    has_calls |= more.has_calls;
+    doubtful |= more.doubtful;
 }
 
 void Conditions::add_facts(const Evolution &evolution, const Poly &poly)
@@ -176,13 +416,13 @@ void Conditions::add_facts(const Evolution &evolution, const Poly &poly)
 std::optional<Conditions> prove_independent(Evolution &evolution, const Loop *loop, const Access &a,
                                             const Access &b)
 {
-    if ((!a.writes() && !b.writes()) || !may_alias(a, b))
-        return Conditions();
-    if (a.start == b.start && !evolution.varies_with(a.start, loop))
-        return prove_by_offsets(evolution, loop, a, b);
-    if (a.start == b.start || a.is_local() || b.is_local())
-        return {};
-    return Conditions{{}, {{a, b}}};
+    return prove(evolution, loop, a, b, Pairs::different, false);
+}
+
+std::optional<Conditions> prove_apart(Evolution &evolution, const Loop *loop, const Access &a,
+                                      const Access &b, Pairs pairs)
+{
+    return prove(evolution, loop, a, b, pairs, true);
 }
 
 std::optional<int64_t> certain_distance(Evolution &evolution, const Loop *loop, const Access &a,

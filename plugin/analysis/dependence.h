@@ -6,12 +6,32 @@
 
 namespace offload {
 
+// What a called function may touch through an argument.
+struct Allowance {
+    Value *call;
+    size_t argument;
+    offload_reach reach;
+};
+
 // What the runtime must confirm for a proof to hold.
 struct Conditions {
     vector<Poly> not_negative;
     vector<std::pair<Access, Access>> disjoint;
 
-    bool empty() const { return not_negative.empty() && disjoint.empty(); }
+    vector<std::pair<Access, Access>> disjoint_or_same = {}; // or they have one base
+    // The addresses of some entries of a table of pointers, and the offsets of the bytes that are
+    // touched through each.  No two entries may lead to the same byte.
+    vector<std::pair<Poly, Poly>> rows_apart = {};
+    vector<Allowance> allowances = {};
+    vector<Access> unseen_by_callees = {}; // writes that must miss the globals which callees read
+    bool has_calls = false;                // whose callees must keep to their reach
+    bool doubtful = false;                 // ordinary programs may well fail them
+
+    bool empty() const
+    {
+        return not_negative.empty() && disjoint.empty() && disjoint_or_same.empty() &&
+               rows_apart.empty() && !has_calls;
+    }
     void add(const Conditions &more);
     void add_facts(const Evolution &evolution, const Poly &poly);
 };
@@ -20,6 +40,15 @@ struct Conditions {
 // loops around it, touch a common byte through these accesses.  Nothing if that cannot be shown.
 std::optional<Conditions> prove_independent(Evolution &evolution, const Loop *loop, const Access &a,
                                             const Access &b);
+
+// Which pairs of iterations are in question: any two, or those in which b's is before a's, or is
+// not after it.
+enum class Pairs { different, b_before, b_not_after };
+
+// The same for a region's outer loop, where a check that fails only leaves the loop as it was
+// written.  So this also offers checks that are likely to fail.
+std::optional<Conditions> prove_apart(Evolution &evolution, const Loop *loop, const Access &a,
+                                      const Access &b, Pairs pairs = Pairs::different);
 
 // If b touches in every iteration what a touched a fixed number of iterations before or after, that
 // number.

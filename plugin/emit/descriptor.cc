@@ -6,6 +6,7 @@
 #include "ir/graph.h"
 #include "ir/library.h"
 #include "ir/lift.h"
+#include "region/found.h"
 
 namespace offload {
 
@@ -55,6 +56,7 @@ offload_function Descriptors::describe(Callee &callee, DeviceSource &source)
     record.prints = any_of(callee.function.values(), is_print);
     record.parameter_count = list_length(DECL_ARGUMENTS(callee.decl)) +
                              AGGREGATE_TYPE_P(TREE_TYPE(TREE_TYPE(callee.decl)));
+    record.reach = data.plain_array(find_reach(callee, record.parameter_count));
 
     Summary summary(callee.evolution, source.addresses, nullptr);
     summary.reserve_nodes(record.parameter_count + 1);
@@ -130,6 +132,23 @@ EmittedRegion &Descriptors::of(const Region &region)
     return *std::find_if(regions.begin(), regions.end(), [&](EmittedRegion &emitted) {
         return &emitted.interface.region == &region;
     });
+}
+
+tree Descriptors::of_whole(Region &whole, Slots &slots)
+{
+    Summary summary(whole.evolution, slots, whole.loop);
+    summary.add_accesses(whole.accesses);
+    summary.expression(whole.evolution.count(whole.loop).trips());
+    vector<offload_check> checks = summary.checks_for(whole.required);
+    for (const offload_check &check : summary.stability_checks(whole.accesses, false))
+        checks.push_back(check);
+    offload_region record = {};
+    record.file = data.text(LOCATION_FILE(whole.source.location));
+    record.line = LOCATION_LINE(whole.source.location);
+    record.checks = {data.plain_array(checks), (int64_t)checks.size()};
+    record.summary = summary.emit(data);
+    record.slot_count = (int)slots.from_host.size();
+    return data.emit(record);
 }
 
 tree Descriptors::of_host_loop(const SourceLoop &source)

@@ -9,10 +9,12 @@
 //         offload_v1_ran_as_written(slots);
 //     }
 //
-// If the host must compute the bound, the launch goes after the loop's first test instead.
+// If the host must compute the bound, the launch goes after the loop's first test instead.  A loop
+// that was found is launched only if it has enough work, and one in pieces only if all can run.
 #include "emit/launch.h"
 
 #include "ir/lift.h"
+#include "region/found.h"
 
 namespace offload {
 namespace {
@@ -29,10 +31,10 @@ tree add_loop_variable(GccLoop *loop, tree start, const std::function<tree(Build
     return variable;
 }
 
-void deliver_results(EmittedRegion &emitted, Builder &done, tree slots, edge exit)
+using Deliveries = vector<std::pair<tree, tree>>; // a variable of the host's, and its value
+
+void read_results(Interface &interface, Builder &done, tree slots, Deliveries &values)
 {
-    Interface &interface = emitted.interface;
-    vector<std::pair<tree, tree>> values;
     for (size_t k = 0; k < interface.results.size(); k++)
         for (tree target : interface.region.results[k].targets)
             values.emplace_back(
@@ -46,13 +48,11 @@ void deliver_results(EmittedRegion &emitted, Builder &done, tree slots, edge exi
                                                  ? fold_convert(type, final.unchanged->node)
                                                  : build_zero_cst(type)));
     }
-    edge around = done.leave_with(exit);
-    for (auto [target, value] : values)
-        SET_PHI_ARG_DEF(as_a<gphi *>(SSA_NAME_DEF_STMT(target)), around->dest_idx, value);
 }
 
-// OFFLOAD_VERIFY takes the loop as written for its reference.
-void show_results(Interface &interface, tree slots, edge exit)
+// OFFLOAD_VERIFY takes the loop as written for its reference.  `asked`, unless null, says
+// whether the runtime was called before it.
+void show_results(Interface &interface, tree slots, edge exit, tree asked)
 {
     vector<std::pair<int, tree>> values;
     for (size_t k = 0; k < interface.results.size(); k++)
@@ -60,33 +60,116 @@ void show_results(Interface &interface, tree slots, edge exit)
             values.emplace_back(interface.results[k].slot,
                                 PHI_ARG_DEF_FROM_EDGE(SSA_NAME_DEF_STMT(targets[0]), exit));
     Builder after = Builder::on(exit, interface.region.source.location);
+    if (asked)
+        after = after.unless_equal(asked, boolean_false_node);
     for (auto [slot, value] : values)
         after.write_slot(slots, slot, value);
     after.call(Entry::ran_as_written, {build_fold_addr_expr(slots)});
 }
 
+Builder if_true(Builder &builder, tree test)
+{
+    return builder.unless_equal(test, build_zero_cst(TREE_TYPE(test)), Builder::Odds::even);
+}
+
+tree ask(Builder &builder, Entry entry, tree descriptor, tree slots)
+{
+    return builder.call(entry, {descriptor, build_fold_addr_expr(slots)});
+}
+
+// A smaller loop is worth a launch if its data may be on the device.
+Builder if_worthwhile(Builder &builder, const Launch &launch)
+{
+    enum { RESIDENT_SHIFT = 5 };
+    tree type = size_type(), work = build_zero_cst(type);
+    for (const auto &piece : launch.pieces)
+        work = fold_build2(PLUS_EXPR, type, work, estimate_work(*piece));
+    tree resident =
+        build2(NE_EXPR, boolean_type_node, runtime_decl(Entry::resident), integer_zero_node);
+    tree least = build2(
+        RSHIFT_EXPR, type, fold_convert(type, runtime_decl(Entry::least_work)),
+        build2(MULT_EXPR, type, fold_convert(type, resident), build_int_cst(type, RESIDENT_SHIFT)));
+    return if_true(builder, build2(GE_EXPR, boolean_type_node, work, least));
+}
+
+//     least = INT_MIN; greatest = INT_MAX;
+//     if (!admits(region) && admits(survey) && run(survey)) <least and greatest from its slots>
+void add_survey_run(Builder &builder, EmittedRegion &survey, EmittedRegion &emitted)
+{
+    for (const Result &result : survey.interface.region.results)
+        for (tree limit : result.targets)
+            builder.store(limit, result.variable.combiner == OFFLOAD_MIN
+                                     ? TYPE_MIN_VALUE(TREE_TYPE(limit))
+                                     : TYPE_MAX_VALUE(TREE_TYPE(limit)));
+    Builder refused =
+        builder.unless_equal(ask(builder, Entry::admits, emitted.descriptor,
+                                 builder.fill_slots(emitted.interface.slots.from_host)),
+                             integer_one_node, Builder::Odds::even);
+    tree slots = refused.fill_slots(survey.interface.slots.from_host);
+    Builder admitted = if_true(refused, ask(refused, Entry::admits, survey.descriptor, slots));
+    Builder done = if_true(admitted, ask(admitted, Entry::run, survey.descriptor, slots));
+    Deliveries limits;
+    read_results(survey.interface, done, slots, limits);
+    for (auto [limit, value] : limits)
+        done.store(limit, value);
+}
+
+void add_launch(const Launch &launch, Descriptors &descriptors, edge exit)
+{
+    Region &region = *launch.pieces[0];
+    GccLoop *loop = region.host_loop;
+    edge place = region.given_bound ? EDGE_SUCC(exit->src, EDGE_SUCC(exit->src, 0) == exit)
+                                    : loop_preheader_edge(loop);
+    Builder builder = Builder::on(place, region.source.location);
+    if (region.given_bound)
+        builder = builder.unless_equal(
+            add_loop_variable(loop, boolean_true_node,
+                              [](Builder &, tree) { return boolean_false_node; }),
+            boolean_false_node);
+    bool may_be_small = !region.is_marked() && !(region.source.directive &&
+                                                 region.source.directive->device != OFFLOAD_AUTO);
+    if (may_be_small)
+        builder = if_worthwhile(builder, launch);
+    if (launch.survey)
+        add_survey_run(builder, descriptors.of(*launch.survey), descriptors.of(region));
+
+    vector<std::pair<EmittedRegion *, tree>> pieces;
+    for (const auto &piece : launch.pieces) {
+        EmittedRegion &emitted = descriptors.of(*piece);
+        pieces.emplace_back(&emitted, builder.fill_slots(emitted.interface.slots.from_host));
+    }
+    vector<Builder> arms = {builder}; // each inside the one before
+    auto go_on_if = [&](Entry entry, tree descriptor, tree slots) {
+        arms.push_back(if_true(arms.back(), ask(arms.back(), entry, descriptor, slots)));
+    };
+    if (launch.whole) {
+        Slots slots;
+        tree whole = descriptors.of_whole(*launch.whole, slots);
+        go_on_if(Entry::admits, whole, arms.back().fill_slots(slots.from_host));
+        for (auto [emitted, own] : pieces)
+            go_on_if(Entry::admits, emitted->descriptor, own);
+    }
+    Deliveries values;
+    for (auto [emitted, slots] : pieces) {
+        go_on_if(Entry::run, emitted->descriptor, slots);
+        read_results(emitted->interface, arms.back(), slots, values);
+    }
+    edge around = arms.back().leave_with(exit);
+    for (auto [target, value] : values)
+        SET_PHI_ARG_DEF(as_a<gphi *>(SSA_NAME_DEF_STMT(target)), around->dest_idx, value);
+    if (!launch.whole)
+        show_results(pieces[0].first->interface, pieces[0].second, exit,
+                     may_be_small && !region.given_bound
+                         ? arms[0].merge(boolean_true_node, boolean_false_node)
+                         : NULL_TREE);
+}
+
 } // namespace
 
-std::function<void()> plan_launch(EmittedRegion &emitted)
+std::function<void()> plan_launch(const Launch &launch, Descriptors &descriptors)
 {
-    Region &region = emitted.interface.region;
-    edge exit = main_exit(region.host_loop);
-    return [&emitted, &region, exit] {
-        GccLoop *loop = region.host_loop;
-        edge place = region.given_bound ? EDGE_SUCC(exit->src, EDGE_SUCC(exit->src, 0) == exit)
-                                        : loop_preheader_edge(loop);
-        Builder launch = Builder::on(place, region.source.location);
-        if (region.given_bound)
-            launch = launch.unless_equal(
-                add_loop_variable(loop, boolean_true_node,
-                                  [](Builder &, tree) { return boolean_false_node; }),
-                boolean_false_node);
-        tree slots = launch.fill_slots(emitted.interface.slots.from_host);
-        tree taken = launch.call(Entry::run, {emitted.descriptor, build_fold_addr_expr(slots)});
-        Builder done = launch.unless_equal(taken, integer_zero_node, Builder::Odds::even);
-        deliver_results(emitted, done, slots, exit);
-        show_results(emitted.interface, slots, exit);
-    };
+    edge exit = main_exit(launch.pieces[0]->host_loop);
+    return [&launch, &descriptors, exit] { add_launch(launch, descriptors, exit); };
 }
 
 void count_iterations(GccLoop *loop, tree descriptor)

@@ -7,8 +7,8 @@
 
 namespace offload {
 
-// Returns the edit that puts the launch before the region's loop.  Planning needs dominators.
-std::function<void()> plan_launch(EmittedRegion &emitted);
+// Returns the edit that puts the launch before its loop.  Planning needs dominators.
+std::function<void()> plan_launch(const Launch &launch, Descriptors &descriptors);
 
 // Has a marked loop that only the host can run tell the runtime of its iterations.
 void count_iterations(GccLoop *loop, tree descriptor);

@@ -10,13 +10,14 @@ const char prefix[] = "offload_v1_";
 const struct {
     const char *name, *signature;
 } entries[] = {
-    {"register", "vp"},       {"unregister", "vp"}, {"run", "ipp"},      {"ran_as_written", "vp"},
-    {"ran_on_host", "vpu"},   {"update", "vpiiiu"}, {"print", "vpup"},   {"prepare", "ipp"},
-    {"touch", "vpuip"},       {"copy", "ippup"},    {"fill", "ipiup"},   {"call", "vpp"},
-    {"synchronize", "vp"},    {"wait", "v"},        {"forget", "vpu"},   {"release_block", "vpip"},
-    {"stack_enter", "vpu"},   {"stack_depth", "u"}, {"stack_cut", "vu"}, {"stream", "vpp"},
-    {"format", "vppp"},       {"exit", "vpp"},      {"remap", "vpu"},    {"mpi_call", "vpp"},
-    {"mpi_request", "vppip"}, {"resident", "i"},    {"callee", "p"},
+    {"register", "vp"},        {"unregister", "vp"},     {"run", "ipp"},       {"admits", "ipp"},
+    {"ran_as_written", "vp"},  {"ran_on_host", "vpu"},   {"update", "vpiiiu"}, {"print", "vpup"},
+    {"prepare", "ipp"},        {"touch", "vpuip"},       {"copy", "ippup"},    {"fill", "ipiup"},
+    {"call", "vpp"},           {"synchronize", "vp"},    {"wait", "v"},        {"forget", "vpu"},
+    {"release_block", "vpip"}, {"stack_enter", "vpu"},   {"stack_depth", "u"}, {"stack_cut", "vu"},
+    {"stream", "vpp"},         {"format", "vppp"},       {"exit", "vpp"},      {"remap", "vpu"},
+    {"mpi_call", "vpp"},       {"mpi_request", "vppip"}, {"least_work", "u"},  {"resident", "i"},
+    {"callee", "p"},
 };
 
 tree decls[(int)Entry::count];
@@ -34,11 +35,12 @@ tree declare(Entry entry)
     const char *signature = entries[(int)entry].signature;
     string name = prefix + string(entries[(int)entry].name);
     tree decl;
-    if (entry >= Entry::resident) {
+    if (entry >= Entry::least_work) {
         decl = build_decl(BUILTINS_LOCATION, VAR_DECL, get_identifier(name.c_str()),
                           type_for(*signature));
         TREE_PUBLIC(decl) = DECL_EXTERNAL(decl) = DECL_ARTIFICIAL(decl) = 1;
-        set_decl_tls_model(decl, TLS_MODEL_INITIAL_EXEC);
+        if (entry != Entry::least_work)
+            set_decl_tls_model(decl, TLS_MODEL_INITIAL_EXEC);
     } else {
         vector<tree> parameters;
         std::transform(signature + 1, signature + strlen(signature), back_inserter(parameters),

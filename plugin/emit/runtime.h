@@ -10,6 +10,7 @@ enum class Entry {
     register_file,
     unregister_file,
     run,
+    admits,
     ran_as_written,
     ran_on_host,
     update,
@@ -32,6 +33,7 @@ enum class Entry {
     remap,
     mpi_call,
     mpi_request,
+    least_work, // a variable
     resident,
     callee, // the thread-local variables
     count

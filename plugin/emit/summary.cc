@@ -265,7 +265,9 @@ static void add_check(vector<offload_check> &checks, offload_check check)
 {
     auto same = [&](const offload_check &other) {
         return other.kind == check.kind &&
-               std::minmax(other.a, other.b) == std::minmax(check.a, check.b) &&
+               ((other.a == check.a && other.b == check.b) ||
+                (check.kind == OFFLOAD_CHECK_DISJOINT && other.a == check.b &&
+                 other.b == check.a)) &&
                other.only_if_one_trip <= check.only_if_one_trip;
     };
     if (!any_of(checks, same))
@@ -279,6 +281,21 @@ vector<offload_check> Summary::checks_for(const Conditions &conditions)
         add_check(checks, {OFFLOAD_CHECK_NOT_NEGATIVE, expression(poly), OFFLOAD_NONE, false});
     for (const auto &[a, b] : conditions.disjoint)
         add_check(checks, {OFFLOAD_CHECK_DISJOINT, index_of(a), index_of(b), false});
+    for (const auto &[a, b] : conditions.disjoint_or_same)
+        add_check(checks, {OFFLOAD_CHECK_DISJOINT_OR_SAME, index_of(a), index_of(b), false});
+    for (const auto &[table, offsets] : conditions.rows_apart)
+        add_check(checks,
+                  {OFFLOAD_CHECK_ROWS_APART, expression(table), expression(offsets), false});
+    for (const auto &[call, argument, reach] : conditions.allowances) {
+        int node = nodes.at(call) + 1 + (int)argument;
+        checks.push_back({OFFLOAD_CHECK_READ_WITHIN, node, constant((int64_t)reach.read), false});
+        checks.push_back(
+            {OFFLOAD_CHECK_WRITTEN_WITHIN, node, constant((int64_t)reach.written), false});
+    }
+    if (conditions.has_calls)
+        add_check(checks, {OFFLOAD_CHECK_UNSEEN, OFFLOAD_NONE, OFFLOAD_NONE, false});
+    for (const Access &write : conditions.unseen_by_callees)
+        add_check(checks, {OFFLOAD_CHECK_UNSEEN, index_of(write), OFFLOAD_NONE, false});
     return checks;
 }
 

@@ -1,8 +1,7 @@
 // Independence in memory: proved for a loop that was found, and checked for certain faults in one
 // that the user promised.
 #include "ir/graph.h"
-#include "ir/library.h"
-#include "region/region.h"
+#include "region/found.h"
 
 namespace offload {
 namespace {
@@ -122,6 +121,9 @@ void find_shared_updates(Region &region, const Loop *loop, std::set<const Value 
                                            region.evolution.base_of(b.base->args[0])))
                 continue;
             auto proof = prove_independent(region.evolution, loop, a, b);
+            if (!proof && loop == region.loop && !region.is_marked() &&
+                !region.shared_updates.count(a.value) && !region.shared_updates.count(b.value))
+                continue; // the required checks have cleared them
             if (proof && conditions && !(atomic.count(a.value) && atomic.count(b.value)))
                 conditions->add(*proof);
             else if (!proof || !proof->empty())
@@ -140,13 +142,15 @@ std::optional<Conditions> prove_parallel(Region &region, const Loop *loop,
         for (const Access &other : region.accesses) {
             if (!is_in(loop, region, other) || (other.writes() && &other < &write))
                 continue;
-            if (auto proof = prove_independent(region.evolution, loop, write, other)) {
+            bool outermost = loop == region.loop;
+            bool commute = outermost && updates_commute(region, write, other);
+            // Atomic updates are surer than a check that may fail.
+            auto proof = outermost ? prove_apart(region.evolution, loop, write, other)
+                                   : prove_independent(region.evolution, loop, write, other);
+            if (proof && !(commute && proof->doubtful && write.start == other.start &&
+                           !prove_independent(region.evolution, loop, write, other))) {
                 conditions.add(*proof);
-            } else if (loop == region.loop && is_update(region, write) &&
-                       is_update(region, other) &&
-                       (other.reads() || region.updates.at(write.value).combiner ==
-                                             region.updates.at(other.value).combiner) &&
-                       region.updates.at(write.value).combiner == OFFLOAD_SUM) {
+            } else if (commute) {
                 atomic.insert(write.value);
             } else {
                 if (conflict)
@@ -162,21 +166,23 @@ Outcome check_memory(Region &region)
 {
     if (region.is_marked())
         return check_promise(region);
-    for (const Value *value : region.function.values())
-        if (value->op == Op::call || value->op == Op::fault ||
-            (value->op == Op::library && value->library->effects.find('a') != string::npos))
-            return Problem{value->location, "this call must happen in order"};
+    if (Outcome problem = check_order_free(region))
+        return problem;
     std::pair<const Access *, const Access *> conflict;
-    std::set<const Value *> atomic;
-    auto proof = prove_parallel(region, region.loop, atomic, &conflict);
+    auto proof = prove_parallel(region, region.loop, region.shared_updates, &conflict);
     if (!proof)
         return Problem{
             conflict.first->value->location,
             format("this write to %s may meet the access to %s on line %d in another iteration",
                    quoted(conflict.first->name).c_str(), quoted(conflict.second->name).c_str(),
                    LOCATION_LINE(conflict.second->value->location))};
+    for (const Access &write : region.accesses)
+        if (!proof->rows_apart.empty() && !write.is_local() && (write.flags & OFFLOAD_POINTERS))
+            return Problem{write.value->location, "this may change a table of rows"};
     region.required.add(*proof);
-    return {};
+    if (Outcome problem = prove_private(region))
+        return problem;
+    return allow_calls(region);
 }
 
 } // namespace offload

@@ -192,8 +192,7 @@ Outcome privatize_arrays(Region &region)
             continue;
         tree variable = object_of(object);
         bool by_clause = region.is_private_by_clause(variable);
-        if (!by_clause &&
-            !(region.is_marked() && object_size(object) && is_scratch(region, object)))
+        if (!by_clause && !(object_size(object) && is_scratch(region, object)))
             continue;
         bool copied_back = !by_clause && is_read_elsewhere(region, variable);
         if (object_size(object) > LARGEST_PRIVATE)

@@ -63,7 +63,9 @@ struct Region {
     int result_words = 0;
     vector<FinalValue> finals;
     vector<Poly> array_sizes; // in bytes, of the variable-length arrays that iterations have
-    Conditions required;      // for the loop to run out of order at all
+    std::set<const Value *> shared_updates; // of a found loop: those that no check can clear
+    bool interchanged = false;
+    Conditions required; // for the loop to run out of order at all
     vector<Variant> variants;
 
     Region(GccLoop *host_loop, const SourceLoop &source, tree given_bound)
@@ -76,6 +78,13 @@ struct Region {
 
     // Simplifies the function after a change, and derives the loop, accesses and updates afresh.
     void reanalyse();
+};
+
+// What runs in place of one loop of the host's.  Mostly that is one region.
+struct Launch {
+    vector<std::unique_ptr<Region>> pieces; // in order
+    std::unique_ptr<Region> whole;  // of several pieces: it has no code, only the checks for them
+    std::unique_ptr<Region> survey; // finds the range of an index, if the checks fail without it
 };
 
 // The stages, in order.  Each returns what stops the loop from being a region, if anything.

@@ -4,6 +4,7 @@
 
 #include "emit/launch.h"
 #include "ir/lift.h"
+#include "region/found.h"
 
 namespace offload {
 namespace {
@@ -13,6 +14,7 @@ const struct {
     Outcome (*run)(Region &);
 } stages[] = {
     {"constructs", check_constructs},
+    {"worth", check_worth},
     {"private arrays", privatize_arrays},
     {"cells", promote_cells}, // before the shape: a bound may be one, and the loop would change it
     {"bounds", hoist_bounds},
@@ -26,13 +28,19 @@ const struct {
 
 struct HostFunction {
     tree decl;
-    vector<std::unique_ptr<Region>> regions;
+    std::deque<Launch> launches;
     vector<std::pair<GccLoop *, const SourceLoop *>> host_only; // marked, but not regions
 };
 
+std::unique_ptr<Region> lift(GccLoop *loop, const SourceLoop &source, tree given_bound = NULL_TREE)
+{
+    auto region = std::make_unique<Region>(loop, source, given_bound);
+    lift_region(region->function, loop, source, given_bound);
+    return region;
+}
+
 Outcome run_stages(Region &region)
 {
-    lift_region(region.function, region.host_loop, region.source, region.given_bound);
     for (const auto &stage : stages) {
         Outcome problem = stage.run(region);
         if (dump_file) {
@@ -48,10 +56,11 @@ Outcome run_stages(Region &region)
 }
 
 // The operand of the loop's test to let the host compute, if the bound is one that the runtime
-// cannot, such as a call or floating-point arithmetic.  The promise says that it does not change.
+// cannot, such as a call or floating-point arithmetic.  It does not change: by the promise, or
+// because it comes from inputs alone.
 tree bound_for_host(Region &region)
 {
-    if (!region.is_marked() || region.given_bound || !region.loop || !region.loop->test)
+    if (region.given_bound || !region.loop || !region.loop->test)
         return NULL_TREE;
     const Count &count = region.evolution.count(region.loop);
     std::set<const Value *> seen;
@@ -63,7 +72,7 @@ tree bound_for_host(Region &region)
     auto *test =
         safe_dyn_cast<gcond *>(gsi_stmt(gsi_last_nondebug_bb(main_exit(region.host_loop)->src)));
     if (!count.bound || !test || (count.known && region.evolution.is_fixed(count.trips())) ||
-        is_carried(count.bound))
+        is_carried(count.bound) || !(region.is_marked() || is_from_inputs(count.bound)))
         return NULL_TREE;
     tree side = count.bound == count.test->args[0] ? gimple_cond_lhs(test) : gimple_cond_rhs(test);
     return TREE_CODE(side) == SSA_NAME ? side : NULL_TREE;
@@ -105,25 +114,73 @@ bool holds_marked_loop(GccLoop *loop)
     return false;
 }
 
-// Makes a region of the loop, or else of the loops inside it.
+// Restructures a found loop that is not parallel as written, and surveys its indices if one is.
+void help_found_loop(Launch &launch, GccLoop *loop, const SourceLoop &source)
+{
+    RegionMaker make = [&](const Change &change) {
+        auto region = lift(loop, source);
+        bool good = !check_constructs(*region) && change(*region) && !run_stages(*region);
+        return good ? std::move(region) : nullptr;
+    };
+    if (!launch.pieces.empty()) {
+        launch.survey = add_survey(launch.pieces[0], make);
+        return;
+    }
+    auto whole = lift(loop, source);
+    if (check_constructs(*whole) || check_worth(*whole) || check_shape(*whole))
+        return;
+    launch.pieces = restructure(*whole, make);
+    if (launch.pieces.size() > 1)
+        launch.whole = std::move(whole);
+}
+
+// Has the loop run as written when it is too short for threads.  Returns whether that, or a failed
+// check, is likely enough for the loops inside it to be worth regions of their own.
+bool may_yield(Launch &launch)
+{
+    bool likely = launch.whole && launch.whole->required.doubtful;
+    for (auto &piece : launch.pieces) {
+        auto breadth = breadth_condition(*piece);
+        if (breadth)
+            piece->required.add({{*breadth}, {}});
+        likely |= breadth || piece->required.doubtful;
+    }
+    return likely;
+}
+
+// No pieces if the loop stays sequential.
+Launch plan_loop(GccLoop *loop, const SourceLoop &source)
+{
+    Launch launch;
+    auto region = lift(loop, source);
+    Outcome problem = run_stages(*region);
+    if (tree bound = problem ? bound_for_host(*region) : NULL_TREE) {
+        region = lift(loop, source, bound);
+        problem = run_stages(*region);
+    }
+    if (!problem)
+        launch.pieces.push_back(std::move(region));
+    if (source.standing != Standing::marked && (!problem || region->loop))
+        help_found_loop(launch, loop, source);
+    if (launch.pieces.empty())
+        diagnose(source, *problem);
+    return launch;
+}
+
+// Makes regions of the loop, or else of the loops inside it.
 void find_regions(HostFunction &host, GccLoop *loop)
 {
     const SourceLoop *source = loop_outer(loop) ? source_of(loop) : nullptr;
-    if (source && (source->standing == Standing::marked ||
-                   (source->standing == Standing::candidate && !holds_marked_loop(loop)))) {
-        auto region = std::make_unique<Region>(loop, *source, NULL_TREE);
-        Outcome problem = run_stages(*region);
-        if (tree bound = problem ? bound_for_host(*region) : NULL_TREE) {
-            region = std::make_unique<Region>(loop, *source, bound);
-            problem = run_stages(*region);
-        }
-        if (!problem) {
-            host.regions.push_back(std::move(region));
-            return;
-        }
-        diagnose(*source, *problem);
-        if (source->standing == Standing::marked)
+    bool marked = source && source->standing == Standing::marked;
+    if (marked || (source && source->standing == Standing::candidate && !holds_marked_loop(loop))) {
+        Launch launch = plan_loop(loop, *source);
+        if (!launch.pieces.empty()) {
+            host.launches.push_back(std::move(launch));
+            if (marked || !may_yield(host.launches.back()))
+                return;
+        } else if (marked) {
             host.host_only.emplace_back(loop, source);
+        }
     }
     vector<GccLoop *> inner;
     for (GccLoop *child = loop->inner; child; child = child->next)
@@ -159,8 +216,8 @@ void rewrite(HostFunction &host, Descriptors &descriptors)
     push_cfun(DECL_STRUCT_FUNCTION(host.decl));
     calculate_dominance_info(CDI_DOMINATORS);
     vector<std::function<void()>> edits; // planned first, since each spoils the dominators
-    for (auto &region : host.regions)
-        edits.push_back(plan_launch(descriptors.of(*region)));
+    for (const Launch &launch : host.launches)
+        edits.push_back(plan_launch(launch, descriptors));
     for (auto [loop, source] : host.host_only)
         edits.emplace_back([&, loop = loop, source = source] {
             count_iterations(loop, descriptors.of_host_loop(*source));
@@ -194,10 +251,13 @@ void compile_regions()
         for (tree function : exported)
             descriptors.export_function(function);
         for (HostFunction &host : hosts)
-            for (auto &region : host.regions) {
-                descriptors.add(*region);
+            for (const Launch &launch : host.launches) {
+                for (const auto &piece : launch.pieces)
+                    descriptors.add(*piece);
+                if (launch.survey)
+                    descriptors.add(*launch.survey);
                 if (options.report)
-                    report_region(*region);
+                    report_launch(launch);
             }
         descriptors.finish();
         for (HostFunction &host : hosts)

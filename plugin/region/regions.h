@@ -8,8 +8,8 @@ namespace offload {
 
 void compile_regions();
 
-// For -fplugin-arg-offload-report: how the region runs.
-void report_region(Region &region);
+// For -fplugin-arg-offload-report: why the loop is parallel, and how it runs.
+void report_launch(const Launch &launch);
 
 } // namespace offload
 

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 
+#include "base/settings.h"
 #include "memory/files.h"
 #include "run/combine.h"
 #include "run/output.h"
@@ -18,9 +19,30 @@ void offload_v1_unregister(struct offload_file *file)
     ofl_remove_file(file);
 }
 
+uint64_t offload_v1_least_work;
+
+/* Until a loop has called, all do; and they go on doing so if a setting asks for every region. */
+static void turn_small_loops_away(void)
+{
+    if (!__atomic_load_n(&offload_v1_least_work, __ATOMIC_RELAXED) &&
+        ofl_settings()->device == OFFLOAD_AUTO && !ofl_settings()->verify)
+        __atomic_store_n(&offload_v1_least_work, OFFLOAD_LEAST_WORK, __ATOMIC_RELAXED);
+}
+
+int offload_v1_admits(struct offload_region *region, uint64_t *slots)
+{
+    int saved = errno;
+    turn_small_loops_away();
+    /* A verified run is handed back, to be compared with the loop as written.  A piece has none. */
+    bool admitted = !ofl_inside_region && !ofl_settings()->verify && ofl_admits(region, slots);
+    errno = saved;
+    return admitted;
+}
+
 int offload_v1_run(struct offload_region *region, uint64_t *slots)
 {
     int saved = errno;
+    turn_small_loops_away();
     bool taken = !ofl_inside_region && ofl_run_region(region, slots);
     errno = saved;
     return taken;

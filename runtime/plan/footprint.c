@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "plan/independence.h"
 #include "plan/shape.h"
 
 static struct ofl_range hull_of(const struct ofl_use *uses, size_t count)
@@ -85,21 +86,53 @@ static bool are_disjoint(struct ofl_frame *frame, const struct ofl_program *prog
     return true;
 }
 
+static bool is_unseen(struct ofl_frame *frame, const struct ofl_program *program, int32_t write)
+{
+    struct ofl_range one;
+    ofl_ranges written = {0};
+    if (write != OFFLOAD_NONE)
+        written = ranges_of(frame, program, &frame->summary->accesses[write], &one);
+    return ofl_callees_miss(program, &written);
+}
+
+static bool holds(struct ofl_frame *frame, const struct ofl_program *program,
+                  const struct offload_check *check)
+{
+    const struct offload_access *accesses = frame->summary->accesses;
+    switch (check->kind) {
+    case OFFLOAD_CHECK_FITS:
+        return ofl_value(frame, check->a).hi <= OFFLOAD_LARGEST_VLA;
+    case OFFLOAD_CHECK_NOT_NEGATIVE:
+        return ofl_is_nothing(ofl_value(frame, check->a)) || ofl_value(frame, check->a).lo >= 0;
+    case OFFLOAD_CHECK_DISJOINT_OR_SAME:
+        return (accesses[check->a].base != OFFLOAD_NONE &&
+                accesses[check->b].base != OFFLOAD_NONE &&
+                ofl_value(frame, accesses[check->a].base).lo ==
+                    ofl_value(frame, accesses[check->b].base).lo) ||
+               are_disjoint(frame, program, &accesses[check->a], &accesses[check->b]);
+    case OFFLOAD_CHECK_ROWS_APART:
+        return ofl_rows_are_apart(frame, ofl_value(frame, check->a), ofl_value(frame, check->b));
+    case OFFLOAD_CHECK_READ_WITHIN:
+        return !(ofl_reach_of(program, check->a).read & ~(uint64_t)ofl_value(frame, check->b).lo);
+    case OFFLOAD_CHECK_WRITTEN_WITHIN:
+        return !(ofl_reach_of(program, check->a).written &
+                 ~(uint64_t)ofl_value(frame, check->b).lo);
+    case OFFLOAD_CHECK_UNSEEN:
+        return is_unseen(frame, program, check->a);
+    default:
+        return are_disjoint(frame, program, &accesses[check->a], &accesses[check->b]);
+    }
+}
+
 const struct offload_check *ofl_failed_check(struct ofl_frame *frame,
                                              const struct ofl_program *program,
                                              struct offload_checks checks)
 {
-    const struct offload_access *accesses = frame->summary->accesses;
     for (const struct offload_check *check = checks.items; check < checks.items + checks.count;
          check++) {
         if (check->only_if_one_trip && ofl_value(frame, frame->summary->trips).lo > 1)
             continue;
-        bool holds =
-            check->kind == OFFLOAD_CHECK_FITS ? ofl_value(frame, check->a).hi <= OFFLOAD_LARGEST_VLA
-            : check->kind == OFFLOAD_CHECK_NOT_NEGATIVE
-                ? ofl_is_nothing(ofl_value(frame, check->a)) || ofl_value(frame, check->a).lo >= 0
-                : are_disjoint(frame, program, &accesses[check->a], &accesses[check->b]);
-        if (!holds)
+        if (!holds(frame, program, check))
             return check;
     }
     return NULL;

@@ -166,6 +166,24 @@ bool ofl_run_region(struct offload_region *region, uint64_t *slots)
     return taken;
 }
 
+bool ofl_admits(struct offload_region *region, const uint64_t *slots)
+{
+    struct ofl_interval values[region->summary.expression_count + 1];
+    struct ofl_frame frame = {.summary = &region->summary, .slots = slots, .values = values};
+    struct ofl_region_state *state = state_of(region);
+    if (offload_v1_resident)
+        frame.space = ofl_enter_space(state->site);
+    else
+        ofl_mappings_changed();
+    ofl_evaluate(&frame);
+    struct ofl_interval trips = ofl_value(&frame, region->summary.trips);
+    bool admitted = ofl_is_point(trips) && trips.lo > 0 && !state->program.unresolved &&
+                    !ofl_failed_check(&frame, &state->program, region->checks);
+    if (frame.space)
+        ofl_leave_space(frame.space);
+    return admitted;
+}
+
 void ofl_count_host_run(struct offload_region *region, uint64_t iterations)
 {
     struct ofl_region_record *record = state_of(region)->record;

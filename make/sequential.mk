@@ -1,0 +1,39 @@
+# Sequential programs, built by plain gcc and in auto mode.  The folder can run on another machine.
+
+SEQUENTIAL := $(BUILD)/sequential
+SEQUENTIAL_KERNELS := $(basename $(notdir $(wildcard testsuite/bench/sequential/*.c)))
+SEQUENTIAL_ARCH ?= sm_90
+SEQUENTIAL_PLAIN = $(CC) -O3 -Wno-unknown-pragmas $(SEQUENTIAL_DEFINES)
+SEQUENTIAL_AUTO = $(SEQUENTIAL_PLAIN) -fplugin=$(BUILD)/offload.so -fplugin-arg-offload-auto \
+    -fplugin-arg-offload-arch=$(SEQUENTIAL_ARCH) -L$(BUILD) -Wl,-rpath,'$$ORIGIN/..'
+
+.PHONY: sequential sequential-apps bench-sequential
+sequential: $(foreach name,$(SEQUENTIAL_KERNELS),$(SEQUENTIAL)/kernels/$(name).plain $(SEQUENTIAL)/kernels/$(name).auto)
+sequential-apps: $(foreach name,heat2d cg nbody fdtd multigrid,$(SEQUENTIAL)/apps/$(name).plain $(SEQUENTIAL)/apps/$(name).auto)
+sequential sequential-apps: $(SEQUENTIAL)/liboffload.so.1
+
+bench-sequential: sequential
+	testsuite/bench/sequential/run $(SEQUENTIAL)/kernels
+
+$(SEQUENTIAL)/liboffload.so.1: $(BUILD)/liboffload.so.1
+	install -D -t $(@D) $< testsuite/bench/sequential/run
+
+$(SEQUENTIAL)/kernels/%.plain: testsuite/bench/sequential/%.c testsuite/bench/sequential/kernel.h
+	@mkdir -p $(@D)
+	$(SEQUENTIAL_PLAIN) $< -lm -o $@
+
+$(SEQUENTIAL)/kernels/%.auto: testsuite/bench/sequential/%.c testsuite/bench/sequential/kernel.h \
+    $(BUILD)/offload.so | $(BUILD)/liboffload.so
+	@mkdir -p $(@D)
+	$(SEQUENTIAL_AUTO) $< -loffload -lm -o $@
+
+# The applications of the tests, less their directives.
+$(SEQUENTIAL)/apps/fdtd.%: SEQUENTIAL_DEFINES := -DNMAX=2048
+
+$(SEQUENTIAL)/apps/%.plain: testsuite/cases/apps/%.c
+	@mkdir -p $(@D)/$*
+	for file in $< $(wildcard $(<:.c=)/*); do sed '/^#pragma offload/d' $$file > $(@D)/$${file#$(<D)/}; done
+	$(SEQUENTIAL_PLAIN) $(patsubst $(<D)/%,$(@D)/%,$< $(wildcard $(<:.c=)/*.c)) -lm -o $@
+
+$(SEQUENTIAL)/apps/%.auto: testsuite/cases/apps/%.c $(SEQUENTIAL)/apps/%.plain $(BUILD)/offload.so | $(BUILD)/liboffload.so
+	$(SEQUENTIAL_AUTO) $(patsubst $(<D)/%,$(@D)/%,$< $(wildcard $(<:.c=)/*.c)) -loffload -lm -o $@

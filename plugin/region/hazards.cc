@@ -1,0 +1,116 @@
+// What a promise would excuse, and a loop that was found must be free of.
+#include "ir/alias.h"
+#include "ir/graph.h"
+#include "ir/library.h"
+#include "region/found.h"
+
+namespace offload {
+namespace {
+
+bool may_trap(const Value *value)
+{
+    bool divides = value->op == Op::binary && !(as_integer(value->args[1]) > 0) &&
+                   (value->code == TRUNC_DIV_EXPR || value->code == TRUNC_MOD_EXPR);
+    return divides || value->op == Op::load || value->op == Op::call ||
+           (value->op == Op::library && !value->library->effects.empty());
+}
+
+// `ok = ok && *p[i] > 0` stops reading once ok is false, but a thread sees only its own ok.
+Outcome check_speculation(Region &region, const Carried &variable)
+{
+    auto users = find_users(region.function);
+    std::set<const Value *> reached(variable.web.begin(), variable.web.end());
+    for (vector<Value *> waiting = variable.web; !waiting.empty();) {
+        const Value *value = waiting.back();
+        waiting.pop_back();
+        for (Value *user : users[value])
+            if (reached.insert(user).second)
+                waiting.push_back(user);
+    }
+    for (const Block *branch : region.loop->blocks) {
+        if (!reached.count(branch->test) || branch == region.loop->test)
+            continue;
+        for (const Block *block : controlled_by(branch, region.loop).blocks)
+            if (block->loop->header == block || any_of(block->values, may_trap))
+                return Problem{branch->test->location,
+                               "what " + quoted(variable.phi->name) +
+                                   " lets an iteration skip may not be safe to run"};
+    }
+    return {};
+}
+
+// The update that the access belongs to, if it is one indivisible step as written: nothing else
+// sees the old value, and nothing is stored between the load and the store.
+const Update *clean_update(Region &region, const Access &access)
+{
+    auto entry = std::find_if(region.updates.begin(), region.updates.end(), [&](const auto &pair) {
+        return pair.first == access.value || (access.reads() && pair.second.load == access.value);
+    });
+    if (entry == region.updates.end())
+        return nullptr;
+    const Update &update = entry->second;
+    const vector<Value *> &values = update.store->block->values;
+    if (update.load->block != update.store->block)
+        return nullptr;
+    for (auto at = std::find(values.begin(), values.end(), update.load) + 1; *at != update.store;
+         ++at)
+        if (update.load->op == Op::load ? may_clobber(*at, update.load) : writes_memory(*at))
+            return nullptr;
+
+    // Each value on the way has one use, but for the store of an update that the next continues.
+    auto users = find_users(region.function);
+    Value *value = update.load->op == Op::load ? update.load : update.load->args[1];
+    bool wraps_alike = update.combiner == OFFLOAD_SUM || update.operand->type == value->type;
+    while (value != update.store) {
+        vector<Value *> next = users[value];
+        erase_if(next, [&](Value *user) { return user == update.load; });
+        if (contains(next, update.store) &&
+            all_of(region.updates,
+                   [&](const auto &other) { return other.second.load != update.store; }) ==
+                (next.size() == 1) &&
+            next.size() <= 2)
+            break;
+        if (next.size() != 1 || next[0]->block != update.store->block || next[0]->op == Op::phi ||
+            update.store->block->test == value)
+            return nullptr;
+        value = next[0];
+    }
+    return wraps_alike ? &update : nullptr;
+}
+
+} // namespace
+
+bool shows_order(const Value *value)
+{
+    if (value->op == Op::library)
+        return is_print(value) || value->library->effects.find('a') != string::npos;
+    return has_effect(value) && value->op != Op::store && value->op != Op::copy &&
+           value->op != Op::fill && value->op != Op::call && value->op != Op::output;
+}
+
+Outcome check_order_free(Region &region)
+{
+    for (const Value *value : region.function.values())
+        if (shows_order(value))
+            return Problem{value->location, "this must happen in order"};
+    for (const Result &result : region.results)
+        if (Outcome problem = check_speculation(region, result.variable))
+            return problem;
+    return {};
+}
+
+bool updates_commute(Region &region, const Access &write, const Access &other)
+{
+    const Update *a = clean_update(region, write), *b = a ? clean_update(region, other) : nullptr;
+    return b && a->combiner == b->combiner && a->store->args[1]->type == b->store->args[1]->type;
+}
+
+bool is_from_inputs(const Value *value)
+{
+    bool computes = (value->op >= Op::unary && value->op <= Op::subscript) ||
+                    (value->op == Op::library && value->library->effects.empty());
+    return value->op == Op::constant || (value->op == Op::input && value->node) ||
+           (computes && all_of(value->args, is_from_inputs));
+}
+
+} // namespace offload

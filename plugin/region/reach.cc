@@ -1,0 +1,169 @@
+// Calls in a found loop that are not inlined, perhaps because they go to another file.
+//
+// The callee's file says which words of each argument it reads and writes: its reach.  The loop's
+// file says which it could without making iterations depend on each other: the allowance.  The
+// runtime compares the two.  So `b[i].acc = pull(&b[i], &b[j])` is parallel if pull leaves acc
+// alone.
+#include "ir/alias.h"
+#include "ir/library.h"
+#include "ir/lift.h"
+#include "region/found.h"
+
+namespace offload {
+namespace {
+
+constexpr int64_t NEAR_BYTES = 63 * OFFLOAD_REACH_WORD;
+
+uint64_t words_of(int64_t start, int64_t end)
+{
+    if (start < 0 || end > NEAR_BYTES)
+        return OFFLOAD_REACH_ANYWHERE;
+    uint64_t words = 0;
+    for (int64_t word = start / OFFLOAD_REACH_WORD; word * OFFLOAD_REACH_WORD < end; word++)
+        words |= uint64_t(1) << word;
+    return words;
+}
+
+// One member of what an argument points to, as the callee might read it or write it.
+struct Use {
+    Access access;
+    size_t allowance;
+    uint64_t words;
+};
+
+// The offsets at which the members of an object of this type start, and its end.
+std::set<int64_t> member_bounds(tree type)
+{
+    std::set<int64_t> bounds = {0};
+    auto add = [&](int64_t offset) {
+        bounds.insert(std::min(ROUND_UP(offset, OFFLOAD_REACH_WORD), NEAR_BYTES));
+    };
+    if (int_size_in_bytes(type) <= 0)
+        return bounds;
+    add(int_size_in_bytes(type));
+    if (TREE_CODE(type) == RECORD_TYPE)
+        for (tree field = TYPE_FIELDS(type); field; field = DECL_CHAIN(field))
+            if (TREE_CODE(field) == FIELD_DECL)
+                add(int_byte_position(field));
+    return bounds;
+}
+
+void add_uses(Region &region, Value *call, size_t k, vector<Use> &uses)
+{
+    Evolution &evolution = region.evolution;
+    vector<Allowance> &allowances = region.required.allowances;
+    if (place_of(call->args[k]).base->op == Op::local) {
+        allowances.push_back({call, k, {UINT64_MAX, UINT64_MAX}});
+        return;
+    }
+    allowances.push_back({call, k, {0, 0}});
+    if (!is_pointer(call->args[k]->type))
+        return;
+    bool is_result = k >= call->argument_types.size();
+    tree type = is_result ? TREE_TYPE(TREE_TYPE(call->node)) : call->argument_types[k];
+    bool writable = is_result || (is_pointer(type) && !TYPE_READONLY(TREE_TYPE(type)));
+    Access access = describe_access(evolution, call, call->args[k], 1, OFFLOAD_READ);
+    auto add = [&](const Poly &start, int64_t width, unsigned flags, uint64_t words) {
+        uses.push_back({access, allowances.size() - 1, words});
+        uses.back().access.offset = access.offset + start;
+        uses.back().access.width = width;
+        uses.back().access.flags = flags;
+    };
+    int64_t start = 0;
+    for (int64_t end : member_bounds(is_pointer(type) ? TREE_TYPE(type) : type)) {
+        if (end > start)
+            add(start, end - start, OFFLOAD_READ, words_of(start, end));
+        if (end > start && writable)
+            add(start, end - start, OFFLOAD_WRITE, words_of(start, end));
+        start = end;
+    }
+    add(evolution.unknown(call) - access.offset, 1, OFFLOAD_READ, UINT64_MAX);
+}
+
+// The use as the runtime can check it: all of its object's allocation, if need be.
+Access as_checked(Evolution &evolution, Access access)
+{
+    access.offset = evolution.unknown(access.value);
+    access.flags = OFFLOAD_READ;
+    return access;
+}
+
+} // namespace
+
+Outcome allow_calls(Region &region)
+{
+    vector<Use> uses;
+    for (Value *call : region.function.values()) {
+        if (call->op != Op::call)
+            continue;
+        region.required.has_calls = true;
+        if (!region.privates.empty() ||
+            (has_body(call->node) &&
+             find_reach(callee_for(call->node), (int)call->args.size()).empty()))
+            return Problem{call->location, "the calls to " + quoted(name_of(call->node)) +
+                                               " may depend on each other"};
+        for (size_t k = 0; k < call->args.size(); k++)
+            add_uses(region, call, k, uses);
+    }
+    if (!region.required.has_calls)
+        return {};
+
+    // Reads first, so that a member which other iterations may read is not written.
+    std::stable_partition(uses.begin(), uses.end(), [](const Use &use) {
+        return use.access.reads() && use.words != UINT64_MAX;
+    });
+    std::stable_partition(uses.begin(), uses.end(),
+                          [](const Use &use) { return use.words != UINT64_MAX; });
+    vector<Access> allowed = region.accesses;
+    erase_if(allowed, [](const Access &access) { return access.is_local(); });
+    for (const Use &use : uses) {
+        Conditions conditions;
+        allowed.push_back(use.access);
+        if (!all_of(allowed, [&](const Access &other) {
+                auto proof = prove_independent(region.evolution, region.loop, use.access, other);
+                if (proof)
+                    conditions.add(*proof);
+                return proof.has_value();
+            })) {
+            allowed.pop_back();
+            continue;
+        }
+        for (auto &[a, b] : conditions.disjoint)
+            for (Access *access : {&a, &b})
+                if (access->value->op == Op::call)
+                    *access = as_checked(region.evolution, *access);
+        region.required.add(conditions);
+        offload_reach &reach = region.required.allowances[use.allowance].reach;
+        (use.access.writes() ? reach.written : reach.read) |= use.words;
+    }
+    for (const Access &access : allowed)
+        if (access.writes())
+            region.required.unseen_by_callees.push_back(
+                access.value->op == Op::call ? as_checked(region.evolution, access) : access);
+    return {};
+}
+
+vector<offload_reach> find_reach(Callee &callee, int parameter_count)
+{
+    vector<offload_reach> reach(parameter_count + 1);
+    for (Value *value : callee.function.values()) {
+        bool keeps_to_locals = all_of(value->args, [](Value *arg) {
+            return !is_pointer(arg->type) || place_of(arg).base->op == Op::local;
+        });
+        if (value->op == Op::call ? !keeps_to_locals : shows_order(value))
+            return {};
+    }
+    for (const Access &access : find_accesses(callee.function, callee.evolution)) {
+        if (access.is_local() || (object_of(access.base) && !access.writes()))
+            continue;
+        if (access.base->op != Op::parameter || access.base->number >= parameter_count)
+            return {};
+        auto start = access.offset.as_constant(), width = access.width.as_constant();
+        offload_reach &own = reach[access.base->number];
+        (access.writes() ? own.written : own.read) |=
+            start && width ? words_of(*start, *start + *width) : OFFLOAD_REACH_ANYWHERE;
+    }
+    return reach;
+}
+
+} // namespace offload

@@ -1,0 +1,83 @@
+/* Checks tables of row pointers, and what called functions touch. */
+#include "plan/independence.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "coherence/coherence.h"
+#include "memory/files.h"
+#include "memory/units.h"
+#include "plan/footprint.h"
+
+static int by_address(const void *a, const void *b)
+{
+    uintptr_t x = *(const uintptr_t *)a, y = *(const uintptr_t *)b;
+    return (x > y) - (x < y);
+}
+
+static bool rise_by(const uintptr_t *rows, size_t count, uint64_t gap)
+{
+    for (size_t k = 1; k < count; k++)
+        if (rows[k] < rows[k - 1] || rows[k] - rows[k - 1] < gap)
+            return false;
+    return true;
+}
+
+bool ofl_rows_are_apart(struct ofl_frame *frame, struct ofl_interval entries,
+                        struct ofl_interval offsets)
+{
+    if (ofl_is_nothing(entries) || ofl_is_nothing(offsets))
+        return true;
+    struct ofl_range table = {entries.lo, (uintptr_t)entries.hi + sizeof(uintptr_t)};
+    struct ofl_unit unit;
+    if (entries.lo <= 0 || table.lo % sizeof(uintptr_t) || !ofl_unit_at(table.lo, &unit) ||
+        !ofl_contains(unit.range, table))
+        return false;
+    if (frame->space)
+        ofl_host_acquire_range(frame->space, table, OFL_USE_READ);
+    size_t count = ofl_size(table) / sizeof(uintptr_t);
+    uint64_t gap = (uint64_t)offsets.hi - (uint64_t)offsets.lo;
+    if (rise_by((const uintptr_t *)table.lo, count, gap))
+        return true;
+    uintptr_t *rows = ofl_allocate(count, sizeof *rows);
+    memcpy(rows, (const void *)table.lo, ofl_size(table));
+    qsort(rows, count, sizeof *rows, by_address);
+    bool apart = rise_by(rows, count, gap);
+    free(rows);
+    return apart;
+}
+
+struct offload_reach ofl_reach_of(const struct ofl_program *program, int32_t node)
+{
+    const struct ofl_part *region = &program->parts.items[0];
+    const struct offload_call *call = region->summary->calls;
+    while (node <= call->first_node || node > call->first_node + call->argument_count)
+        call++;
+    struct offload_image *image;
+    const struct offload_function *callee = call->function != OFFLOAD_NONE
+                                                ? &region->image->functions[call->function]
+                                                : ofl_find_function(call->address, &image);
+    int argument = node - call->first_node - 1;
+    return callee && callee->reach && argument < callee->parameter_count
+               ? callee->reach[argument]
+               : (struct offload_reach){UINT64_MAX, UINT64_MAX};
+}
+
+bool ofl_callees_miss(const struct ofl_program *program, const ofl_ranges *written)
+{
+    for (size_t k = 1; k < program->parts.count; k++) {
+        const struct ofl_part *part = &program->parts.items[k];
+        if (!part->function->reach)
+            return false;
+        struct ofl_interval values[part->summary->expression_count + 1];
+        struct ofl_frame frame = {
+            .summary = part->summary, .slots = part->image->addresses, .values = values};
+        ofl_evaluate(&frame);
+        for (int m = 0; m < part->summary->access_count; m++) {
+            const struct offload_access *access = &part->summary->accesses[m];
+            if (access->base != OFFLOAD_NONE && ofl_ranges_meet(written, ofl_hull(&frame, access)))
+                return false;
+        }
+    }
+    return true;
+}

@@ -1,0 +1,18 @@
+/* The checks that only a loop without a promise needs. */
+#ifndef OFL_INDEPENDENCE_H
+#define OFL_INDEPENDENCE_H
+
+#include "plan/frame.h"
+#include "plan/program.h"
+
+/* Whether the pointers at the addresses in `entries` lead to different bytes at these offsets. */
+bool ofl_rows_are_apart(struct ofl_frame *frame, struct ofl_interval entries,
+                        struct ofl_interval offsets);
+
+/* What a function that the region calls touches through the argument with this node. */
+struct offload_reach ofl_reach_of(const struct ofl_program *program, int32_t node);
+
+/* Whether the functions touch nothing but their reach and globals outside the ranges. */
+bool ofl_callees_miss(const struct ofl_program *program, const ofl_ranges *written);
+
+#endif
