@@ -70,13 +70,16 @@ static bool needs_twin(struct ofl_space *space, const struct ofl_use *use)
 static bool plan_upload(struct ofl_space *space, struct ofl_range rest, unsigned twin,
                         ofl_spans *plan)
 {
-    for (struct ofl_span part; ofl_map_take(&space->states, &rest, &part);) {
+    unsigned before = 0;
+    for (struct ofl_span part; ofl_map_take(&space->states, &rest, &part); before = part.value) {
         /* A clean copy with no twin goes again: the host's bytes may have changed since. */
         if (part.value && (!twin || part.value != OFL_RESIDENT))
             continue;
         if (!ofl_back(space, part.range))
             return false;
-        part.value = OFL_RESIDENT | twin;
+        /* So a small hole among twins, such as a ghost cell, gets one now. */
+        bool is_hole = ofl_size(part.range) < OFL_KIB && !ofl_is_empty(rest);
+        part.value = OFL_RESIDENT | twin | (is_hole ? before & OFL_TWIN : 0);
         ofl_map_set(&space->states, part.range, part.value);
         OFL_PUSH(plan, part);
     }

@@ -2,7 +2,8 @@
  * sums it, so a guard that covers too little changes what is printed.  Each call touches a small
  * part of a large array, so one that covers too much shows in the report.
  *
- * With an argument it makes instead the calls that must empty the device. */
+ * With the argument `beyond` it makes instead the calls that must empty the device, and with a
+ * number it takes that many steps of a stencil whose halos are columns. */
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -202,6 +203,32 @@ static void beyond_the_guards(void)
     CHECK(Win_free, &window);
 }
 
+static void solve(int steps)
+{
+    static unsigned grids[2][ROW][ROW];
+    MPI_Datatype column;
+    MPI_Type_vector(ROW - 2, 1, ROW, INT, &column);
+    MPI_Type_commit(&column);
+    for (int t = 0; t < steps; t++) {
+        unsigned(*old)[ROW] = grids[t % 2], (*new)[ROW] = grids[1 - t % 2], sum = 0, salt = rank;
+        MPI_Request halos[4];
+        MPI_Irecv(&old[1][0], 1, column, left, 0, WORLD, &halos[0]);
+        MPI_Irecv(&old[1][ROW - 1], 1, column, right, 1, WORLD, &halos[1]);
+        MPI_Isend(&old[1][ROW - 2], 1, column, right, 0, WORLD, &halos[2]);
+        MPI_Isend(&old[1][1], 1, column, left, 1, WORLD, &halos[3]);
+        MPI_Waitall(4, halos, MPI_STATUSES_IGNORE);
+#pragma offload
+        for (int i = 1; i < ROW - 1; i++)
+            for (int j = 1; j < ROW - 1; j++) {
+                new[i][j] =
+                    old[i - 1][j] + old[i + 1][j] + old[i][j - 1] + 3 * old[i][j + 1] + salt;
+                sum += new[i][j];
+            }
+        MPI_Allreduce(MPI_IN_PLACE, &sum, 1, INT, MPI_SUM, WORLD);
+        record_end += snprintf(record_end, 64, "%u\n", sum);
+    }
+}
+
 int main(int argc, char **argv)
 {
     MPI_Init(&argc, &argv);
@@ -220,7 +247,9 @@ int main(int argc, char **argv)
     out = data + 1000;
     in = data + CELLS / 2;
     stir("start");
-    if (argc > 1) {
+    if (argc > 1 && atoi(argv[1])) {
+        solve(atoi(argv[1]));
+    } else if (argc > 1) {
         beyond_the_guards();
     } else {
         point_to_point();
