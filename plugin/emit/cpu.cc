@@ -7,8 +7,16 @@
 //         for (k = first; k < last; k++) <the body, which steps i and adds to s>
 //         partial[0] = s;
 //     }
+//
+// With floating-point reductions that are spread, the loop is cut into strips:
+//
+//     lanes[0 .. STRIP] = 0;
+//     for (k = first; k < last;)
+//         for (lane = 0; lane < min(STRIP, last - k); lane++) { s = lanes[lane]; <the body>; ... }
+//     s = <the sum of the lanes>;
 #include "emit/cpu.h"
 
+#include "emit/cpu_vectors.h"
 #include "ir/graph.h"
 #include "ir/library.h"
 
@@ -28,6 +36,7 @@ public:
         push_struct_function(decl);
         iteration = variable(size_type());
         assign(iteration, first);
+        start_lanes();
         for (const PrivateCopy &copy : region.privates)
             call_builtin(BUILT_IN_MEMCPY, use(copy.local), use(copy.original),
                          size_int(copy.local->size));
@@ -55,6 +64,9 @@ private:
     std::map<const Value *, tree> values, incoming; // a phi's next value waits in `incoming`
     std::map<const Block *, tree> labels;
     std::map<std::pair<int, tree>, tree> slot_values;
+    vector<const Carried *> spread = reductions_to_spread(region, variant);
+    std::map<const Value *, tree> lanes; // for each spread variable's phi
+    tree lane = NULL_TREE, strip_size = NULL_TREE, next_strip = NULL_TREE;
 
     void declare()
     {
@@ -82,7 +94,7 @@ private:
         }
         tree levels = NULL_TREE;
         for (const char *option : {flag_strict_aliasing ? "strict-aliasing" : "no-strict-aliasing",
-                                   "no-math-errno", "O3"})
+                                   "no-math-errno", "no-trapping-math", "O3"})
             levels = tree_cons(NULL_TREE, build_string(strlen(option) + 1, option), levels);
         decl_attributes(&decl, build_tree_list(get_identifier("optimize"), levels), 0);
         DECL_FUNCTION_SPECIFIC_TARGET(decl) = DECL_FUNCTION_SPECIFIC_TARGET(region.host_function);
@@ -212,6 +224,9 @@ private:
         case Op::load:
             return memory(value, type, arg(0));
         case Op::library:
+            if (auto combiner = extremum_called(value))
+                return combine_reals(*combiner, arg(0), arg(1));
+            return call(value);
         case Op::call:
             return call(value);
         default:
@@ -272,7 +287,7 @@ private:
         tree distance = slot(*tally, size_type()), moved = variable(ptr_type_node);
         assign(moved, build2(PLUS_EXPR, size_type(), fold_convert(size_type(), address), distance));
         add(build3(COND_EXPR, void_type_node,
-                   build2(NE_EXPR, boolean_type_node, distance, build_zero_cst(size_type())),
+                   build2(NE_EXPR, boolean_type_node, distance, build_minus_one_cst(size_type())),
                    plain_update(update, moved, operand), atomic_update(update, address, operand)));
     }
 
@@ -347,27 +362,97 @@ private:
         return use(region.loop->initial(phi));
     }
 
+    static tree step(tree counter)
+    {
+        return assignment(counter,
+                          build2(PLUS_EXPR, size_type(), counter, build_one_cst(size_type())));
+    }
+    static tree less(tree a, tree b) { return build2(LT_EXPR, boolean_type_node, a, b); }
+    static tree go_to(tree label) { return build1(GOTO_EXPR, void_type_node, label); }
+
+    tree label_of(const Block *block)
+    {
+        tree &label = labels[block];
+        return label ? label : label = create_artificial_label(UNKNOWN_LOCATION);
+    }
+
+    tree lane_of(const Value *phi)
+    {
+        return build4(ARRAY_REF, phi->type, lanes.at(phi), lane, NULL_TREE, NULL_TREE);
+    }
+
+    void for_lanes(int from, int to, const std::function<void()> &write_body)
+    {
+        tree again = create_artificial_label(UNKNOWN_LOCATION);
+        assign(lane, size_int(from));
+        add(build1(LABEL_EXPR, void_type_node, again));
+        write_body();
+        add(step(lane));
+        add(build3(COND_EXPR, void_type_node, less(lane, build_int_cst(size_type(), to)),
+                   go_to(again), NULL_TREE));
+    }
+
+    void start_lanes()
+    {
+        if (spread.empty())
+            return;
+        lane = variable(size_type());
+        strip_size = variable(size_type());
+        next_strip = create_artificial_label(UNKNOWN_LOCATION);
+        for (const Carried *reduced : spread) {
+            tree array = variable(build_array_type_nelts(reduced->phi->type, STRIP));
+            lanes[reduced->phi] = array;
+            for_lanes(0, STRIP,
+                      [&] { assign(lane_of(reduced->phi), starting_value(reduced->phi)); });
+        }
+    }
+
+    void start_strip()
+    {
+        add(build1(LABEL_EXPR, void_type_node, next_strip));
+        assign(lane, size_zero_node);
+        assign(strip_size, build2(MIN_EXPR, size_type(), build_int_cst(size_type(), STRIP),
+                                  build2(MINUS_EXPR, size_type(), last, iteration)));
+        add(go_to(label_of(region.loop->header)));
+    }
+
+    void combine_lanes()
+    {
+        for (const Carried *reduced : spread) {
+            tree total = use(reduced->phi), item = variable(reduced->phi->type);
+            assign(lane, size_zero_node);
+            assign(total, lane_of(reduced->phi));
+            for_lanes(1, STRIP, [&] {
+                assign(item, lane_of(reduced->phi));
+                assign(total, combine_reals(reduced->combiner, total, item));
+            });
+        }
+    }
+
     tree jump(const Block *from, const Block *to)
     {
-        tree list = alloc_stmt_list(), &label = labels[to];
-        for (Value *phi : to->phis())
-            add(assignment(incoming_for(phi),
-                           to == region.loop->header && from == region.loop->preheader
-                               ? starting_value(phi)
-                               : use(phi->args[to->index_of(from)])),
+        bool enters = to == region.loop->header && from == region.loop->preheader;
+        bool repeats = to == region.loop->header && from == region.loop->latch;
+        tree list = alloc_stmt_list();
+        if (from == region.loop->test && to == region.loop->body)
+            for (const Carried *reduced : spread)
+                add(assignment(use(reduced->phi), lane_of(reduced->phi)), &list);
+        for (Value *phi : to->phis()) {
+            tree next = enters ? starting_value(phi) : use(phi->args[to->index_of(from)]);
+            add(assignment(repeats && lanes.count(phi) ? lane_of(phi) : incoming_for(phi), next),
                 &list);
-        if (to == region.loop->header && from == region.loop->latch)
-            add(assignment(iteration,
-                           build2(PLUS_EXPR, size_type(), iteration, build_one_cst(size_type()))),
-                &list);
-        add(build1(GOTO_EXPR, void_type_node,
-                   label ? label : label = create_artificial_label(UNKNOWN_LOCATION)),
-            &list);
+        }
+        if (repeats)
+            add(step(iteration), &list);
+        if (repeats && lane)
+            add(step(lane), &list);
+        add(go_to(enters && lane ? next_strip : label_of(to)), &list);
         return list;
     }
 
     void write_results()
     {
+        combine_lanes();
         for (const Result &result : region.results) {
             tree type = result.variable.phi->type;
             assign(memory(partial, is_integer(type) ? size_type() : type, 8L * result.word),
@@ -388,23 +473,31 @@ private:
         add(build1(RETURN_EXPR, void_type_node, NULL_TREE));
     }
 
-    // The outer loop's test.  The vectoriser is told of the promise, where nothing qualifies it.
-    tree goes_on()
+    // The vectoriser is told which loops are parallel.
+    tree annotated(tree test, const Block *block)
     {
-        tree test = build2(LT_EXPR, boolean_type_node, iteration, last);
-        bool independent =
-            variant.atomic_on_cpu.empty() && region.loop->children.empty() &&
-            !any_of(region.function.values(), [](Value *v) {
-                return any_of(v->args, [](Value *arg) { return arg->op == Op::local; });
-            });
-        return !independent ? test
-                            : build3(ANNOTATE_EXPR, boolean_type_node, test,
-                                     build_int_cst(integer_type_node, annot_expr_ivdep_kind),
-                                     integer_zero_node);
+        const Loop *loop = block->loop;
+        if (!loop || loop->test != block || !is_free_of_dependences(region, variant, loop))
+            return test;
+        return build3(ANNOTATE_EXPR, boolean_type_node, test,
+                      build_int_cst(integer_type_node, annot_expr_ivdep_kind), integer_zero_node);
+    }
+
+    void write_outer_test(const Block *block)
+    {
+        tree leave = jump(block, region.loop->exit);
+        if (lane)
+            leave =
+                build3(COND_EXPR, void_type_node, less(iteration, last), go_to(next_strip), leave);
+        add(build3(COND_EXPR, void_type_node,
+                   annotated(lane ? less(lane, strip_size) : less(iteration, last), block),
+                   jump(block, region.loop->body), leave));
     }
 
     void write_block(const Block *block)
     {
+        if (lane && block == region.loop->header)
+            start_strip();
         if (labels.count(block))
             add(build1(LABEL_EXPR, void_type_node, labels[block]));
         for (const Value *value : block->values)
@@ -413,10 +506,9 @@ private:
         if (block == region.function.exit)
             write_results();
         else if (block == region.loop->test)
-            add(build3(COND_EXPR, void_type_node, goes_on(), jump(block, region.loop->body),
-                       jump(block, region.loop->exit)));
+            write_outer_test(block);
         else if (block->test)
-            add(build3(COND_EXPR, void_type_node, truth(block->test),
+            add(build3(COND_EXPR, void_type_node, annotated(truth(block->test), block),
                        jump(block, block->successors[0]), jump(block, block->successors[1])));
         else if (!block->successors.empty())
             add(jump(block, block->successors[0]));

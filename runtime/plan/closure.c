@@ -59,10 +59,9 @@ static bool has_roots(const struct entry *entry, const ofl_roots *roots)
             memcmp(entry->roots.items, roots->items, roots->count * sizeof *roots->items) == 0);
 }
 
-const struct ofl_closure *ofl_closure_of(struct ofl_frame *frame, const struct ofl_program *program)
+static struct ofl_closure *find_closure(struct ofl_frame *frame, const struct ofl_program *program,
+                                        size_t most_steps)
 {
-    if (frame->closure)
-        return frame->closure;
     if (!entries) {
         entries = ofl_allocate(KEPT, sizeof *entries);
         pthread_setspecific(cleanup, entries);
@@ -76,15 +75,31 @@ const struct ofl_closure *ofl_closure_of(struct ofl_frame *frame, const struct o
             vacant = entry;
         } else if (has_roots(entry, &roots)) {
             free(roots.items);
-            return frame->closure = &entry->closure;
+            return &entry->closure;
         }
     }
     clear_entry(vacant);
     vacant->program = program;
     vacant->roots = roots;
-    if (ofl_follow(frame->space, program, &roots, &vacant->closure) && frame->space) {
+    if (ofl_follow(frame->space, program, &roots, most_steps, &vacant->closure) && frame->space) {
         vacant->space = frame->space;
         vacant->pointer_epoch = frame->space->pointer_epoch;
     }
-    return frame->closure = &vacant->closure;
+    return &vacant->closure;
+}
+
+const struct ofl_closure *ofl_closure_of(struct ofl_frame *frame, const struct ofl_program *program)
+{
+    if (!frame->closure)
+        frame->closure = find_closure(frame, program, SIZE_MAX);
+    return frame->closure;
+}
+
+size_t ofl_try_closure(struct ofl_frame *frame, const struct ofl_program *program,
+                       size_t most_steps)
+{
+    struct ofl_closure *closure = find_closure(frame, program, most_steps);
+    if (closure->steps <= most_steps)
+        frame->closure = closure;
+    return closure->steps;
 }

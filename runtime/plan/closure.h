@@ -11,11 +11,17 @@ struct ofl_closure {
     ofl_ranges *by_node;      /* the exact units, merged, for each of the region's own nodes */
     ofl_ranges by_callees[2]; /* those that called functions read [0] and write [1] */
     int node_count;
+    size_t steps; /* pointers followed */
 };
 
 /* Follows the pointers, or reuses what an earlier launch found if none of them can have changed.
  * The result lasts until this thread's next call with another frame. */
 const struct ofl_closure *ofl_closure_of(struct ofl_frame *frame,
                                          const struct ofl_program *program);
+
+/* Gives the frame its closure, unless that means following more than `most_steps` pointers.
+ * Returns the number met. */
+size_t ofl_try_closure(struct ofl_frame *frame, const struct ofl_program *program,
+                       size_t most_steps);
 
 #endif

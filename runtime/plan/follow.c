@@ -191,7 +191,7 @@ static void collect(const struct walk *walk, const ofl_roots *roots, struct ofl_
 }
 
 bool ofl_follow(struct ofl_space *space, const struct ofl_program *program, const ofl_roots *roots,
-                struct ofl_closure *closure)
+                size_t most_steps, struct ofl_closure *closure)
 {
     struct walk walk = {.space = space, .program = program, .stable = true};
     walk.device_has_pointers =
@@ -203,12 +203,16 @@ bool ofl_follow(struct ofl_space *space, const struct ofl_program *program, cons
         else if (root->kind == OFL_ROOT_TABLE)
             scan(&walk, unit, root->pointer, root->stride, root->node);
     }
-    for (size_t done = 0; done < walk.items.count; done++) {
+    for (size_t done = 0; done < walk.items.count && walk.items.count <= most_steps; done++) {
         const struct ofl_node *node = &program->nodes.items[walk.items.items[done].node];
         for (size_t k = 0; k < node->flows.count; k++)
             follow_flow(&walk, walk.items.items[done], &node->flows.items[k]);
     }
-    collect(&walk, roots, closure);
+    if (walk.items.count <= most_steps)
+        collect(&walk, roots, closure);
+    else
+        walk.scanned.count = 0;
+    closure->steps = walk.items.count;
 
     ofl_ranges_merge(&walk.scanned, JOIN_GAP);
     for (size_t k = 0; space && k < walk.scanned.count; k++)

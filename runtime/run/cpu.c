@@ -3,151 +3,174 @@
  * The iterations are cut into groups whose size depends only on the trip count and the work, and
  * the groups' results are merged in order.  So a reduction's bits do not depend on the threads.
  */
+#include "run/cpu.h"
+
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/pool.h"
 #include "base/settings.h"
+#include "base/threads.h"
 #include "run/combine.h"
+#include "run/crew.h"
 
-/* Operations in a group: a few microseconds' worth, which repays handing it to another thread. */
-#define GROUP_WORK 16384.0
-#define LARGEST_COPY (4 * OFL_MIB) /* of an updated array, for each thread */
+/* A long run has more groups, so that none takes much over a millisecond. */
+#define LONG_GROUP_WORK 4e6
+enum { USUAL_GROUPS = 512, MOST_GROUPS = 16384 };
 
-enum { MAX_GROUPS = 512 };
-
-struct job {
-    struct ofl_run *run;
-    uint64_t group_size, groups;
-    int workers;
-    uint64_t *partials;
-    struct ofl_range *tallied; /* for each tally; empty if its updates must be atomic */
-    pthread_mutex_t tally_lock;
-    /* Each worker starts on a share of its own, which keeps its data in its cache between runs. */
-    struct share {
-        _Alignas(64) _Atomic uint64_t next;
-        uint64_t end;
-    } * shares;
+struct share {
+    _Alignas(64) _Atomic uint64_t next;
+    uint64_t end;
 };
 
-static void *open_copy(const struct job *job, int number, uint64_t *slots)
+struct job {
+    struct ofl_crew crew;
+    uint64_t first, last, group_size;
+    uint64_t *partials;
+    /* Each worker starts on a share of its own, which keeps its data in its cache between runs.
+     * A job with a lookout has one share, so that the groups done are always the first ones. */
+    struct share *shares;
+    int share_count;
+    struct ofl_lookout *lookout;
+    double start;
+    _Atomic uint64_t done; /* iterations, counted only for a lookout */
+    _Atomic bool stopped;
+};
+
+static uint64_t count_groups(double work, uint64_t trips)
 {
-    const struct offload_tally *tally = &job->run->region->tallies[number];
-    struct ofl_range original = job->tallied[number];
-    void *copy = NULL;
-    if (!ofl_is_empty(original)) {
-        copy = ofl_reallocate(NULL, ofl_size(original), 1);
-        ofl_fill_identity(tally->combiner, tally->type, copy,
-                          ofl_size(original) / ofl_type_size(tally->type));
-    }
-    slots[tally->slot] = copy ? (uintptr_t)copy - original.lo : 0;
-    return copy;
+    double groups = 1 + work / OFL_GROUP_WORK;
+    if (groups > USUAL_GROUPS)
+        groups = USUAL_GROUPS + work / LONG_GROUP_WORK;
+    return ofl_min(trips, groups < 1 ? 1 : groups < MOST_GROUPS ? (uint64_t)groups : MOST_GROUPS);
 }
 
-/* Elements that this thread did not update are left alone: they may be someone else's. */
-static void close_copy(struct job *job, int number, char *copy)
+int ofl_useful_workers(const struct ofl_run *run)
 {
-    const struct offload_tally *tally = &job->run->region->tallies[number];
-    size_t size = ofl_type_size(tally->type);
-    _Alignas(16) char identity[16];
-    ofl_fill_identity(tally->combiner, tally->type, identity, 1);
-    pthread_mutex_lock(&job->tally_lock);
-    for (size_t at = 0; copy && at + size <= ofl_size(job->tallied[number]); at += size)
-        if (memcmp(copy + at, identity, size) != 0)
-            ofl_combine(tally->combiner, tally->type, (char *)job->tallied[number].lo + at,
-                        copy + at, 1);
-    pthread_mutex_unlock(&job->tally_lock);
-    free(copy);
+    int workers = (int)ofl_min(count_groups(ofl_work(run), run->trips), ofl_settings()->threads);
+    const struct ofl_program *program = &run->state->program;
+    return program->shared_update || program->printing_callee ? 1 : workers;
+}
+
+ofl_uses ofl_uses_of(struct ofl_run *run, uint64_t first, uint64_t last)
+{
+    ofl_uses uses = {0};
+    bool whole = last - first == run->trips;
+    if (run->region->summary.node_count) /* found once, for all iterations */
+        ofl_closure_of(&run->frame, &run->state->program);
+    if (!whole)
+        ofl_narrow(&run->frame, first, last);
+    ofl_add_footprint(&run->frame, &run->state->program, NULL, &uses);
+    if (!whole)
+        ofl_narrow(&run->frame, 0, run->trips);
+    return uses;
+}
+
+static void run_group(struct job *job, int worker, uint64_t group)
+{
+    uint64_t first = job->first + group * job->group_size;
+    uint64_t size = ofl_min(job->group_size, job->last - first);
+    ofl_crew_iterate(&job->crew, worker, first, first + size,
+                     job->partials + group * job->crew.region->result_words);
+    if (!job->lookout)
+        return;
+    job->done += size;
+    if (worker == 0 && job->lookout->stops(job->lookout, job->done, ofl_now() - job->start))
+        job->stopped = true;
 }
 
 static void work(void *argument, int worker)
 {
     struct job *job = argument;
-    const struct offload_region *region = job->run->region;
-    uint64_t slots[region->slot_count + 1];
-    void *copies[region->tally_count + 1];
-    memcpy(slots, job->run->slots, region->slot_count * sizeof *slots);
-    for (int k = 0; k < region->tally_count; k++)
-        copies[k] = open_copy(job, k, slots);
-
-    bool was_inside = ofl_inside_region;
-    ofl_inside_region = true;
-    for (int k = 0; k < job->workers; k++) {
-        struct share *share = &job->shares[(worker + k) % job->workers];
-        for (uint64_t group; share->next < share->end && (group = share->next++) < share->end;) {
-            uint64_t first = group * job->group_size;
-            job->run->variant->cpu(slots, first, ofl_min(first + job->group_size, job->run->trips),
-                                   job->partials + group * region->result_words);
-        }
+    for (int k = 0; k < job->share_count; k++) {
+        struct share *share = &job->shares[(worker + k) % job->share_count];
+        for (uint64_t group;
+             !job->stopped && share->next < share->end && (group = share->next++) < share->end;)
+            run_group(job, worker, group);
     }
-    ofl_inside_region = was_inside;
-    for (int k = 0; k < region->tally_count; k++)
-        close_copy(job, k, copies[k]);
 }
 
-/* The memory that a tally updates, if it is small and nothing else in the region touches it. */
-static struct ofl_range range_to_copy(struct ofl_run *run, const struct offload_tally *tally,
-                                      int workers)
+void ofl_bring_data_home(struct ofl_run *run, uint64_t first, uint64_t last, bool may_stop)
 {
-    const struct offload_summary *summary = &run->region->summary;
-    const struct offload_access *access = &summary->accesses[tally->access];
-    struct ofl_range range = ofl_hull(&run->frame, access), none = {0, 0};
-    if (ofl_size(range) > LARGEST_COPY || (double)ofl_size(range) * workers > ofl_work(run) ||
-        range.lo % ofl_type_size(tally->type))
-        return none;
-    for (int k = 0; k < summary->access_count; k++) {
-        struct offload_check apart = {OFFLOAD_CHECK_DISJOINT, tally->access, k, false};
-        bool feeds_update =
-            (summary->accesses[k].flags & (OFFLOAD_UPDATE | OFFLOAD_WRITE)) == OFFLOAD_UPDATE;
-        if (k != tally->access && !feeds_update &&
-            ofl_failed_check(&run->frame, &run->state->program, (struct offload_checks){&apart, 1}))
-            return none;
-    }
-    return range;
-}
-
-static void bring_data_home(struct ofl_run *run)
-{
-    ofl_uses uses = {0};
-    ofl_add_footprint(&run->frame, &run->state->program, NULL, &uses);
+    if (!run->frame.space)
+        return;
+    ofl_uses uses = ofl_uses_of(run, first, last);
+    for (size_t k = 0; may_stop && k < uses.count; k++)
+        uses.items[k].flags &= ~OFL_USE_EXACT;
     ofl_host_acquire(run->frame.space, &uses);
     free(uses.items);
 }
 
-void ofl_run_on_cpu(struct ofl_run *run)
+static void tell_if_confined(struct ofl_region_state *state)
+{
+    const struct ofl_program *program = &state->program;
+    if (program->shared_update)
+        ofl_tell(
+            state,
+            "this region runs on one CPU thread: '%s' updates memory that iterations may share",
+            program->shared_update);
+    else if (program->printing_callee)
+        ofl_tell(state, "this region runs on one CPU thread: '%s' prints",
+                 program->printing_callee);
+}
+
+/* A small run cannot afford a job. */
+static void run_inline(struct ofl_run *run, uint64_t first, uint64_t last)
+{
+    uint64_t partial[run->region->result_words + 1];
+    for (int k = 0; k < run->region->tally_count; k++)
+        run->slots[run->region->tallies[k].slot] = 0;
+    ofl_inside_region = true;
+    run->variant->cpu(run->slots, first, last, partial);
+    ofl_inside_region = false;
+    ofl_merge_results(run->region, run->totals, partial);
+    run->state->record->cpu_iterations += last - first;
+}
+
+uint64_t ofl_run_on_cpu(struct ofl_run *run, uint64_t first, uint64_t last, int workers,
+                        struct ofl_lookout *lookout)
 {
     const struct offload_region *region = run->region;
-    struct job job = {.run = run, .tally_lock = PTHREAD_MUTEX_INITIALIZER};
-    double wanted = ofl_work(run) / GROUP_WORK;
-    job.group_size =
-        ofl_divide_up(run->trips, wanted < MAX_GROUPS ? 1 + (uint64_t)wanted : MAX_GROUPS);
-    job.groups = ofl_divide_up(run->trips, job.group_size);
-    job.workers = (int)ofl_min(job.groups, ofl_settings()->threads);
-    if (job.workers > 1 && run->state->program.shared_update) {
-        ofl_tell(
-            run->state,
-            "this region runs on one CPU thread: '%s' updates memory that iterations may share",
-            run->state->program.shared_update);
-        job.workers = 1;
+    uint64_t trips = last - first;
+    double work_here = ofl_work(run) * ((double)trips / (double)run->trips);
+    struct job job = {.first = first, .last = last, .lookout = lookout};
+    job.group_size = ofl_divide_up(trips, count_groups(work_here, trips));
+    uint64_t groups = ofl_divide_up(trips, job.group_size);
+    if (groups == 1) {
+        run_inline(run, first, last);
+        return last;
     }
-    if (run->frame.space)
-        bring_data_home(run);
+    if (workers == 1 && ofl_settings()->threads > 1)
+        tell_if_confined(run->state);
 
-    struct share shares[job.workers];
-    struct ofl_range tallied[region->tally_count + 1];
-    for (int k = 0; k < job.workers; k++) {
-        atomic_init(&shares[k].next, job.groups * k / job.workers);
-        shares[k].end = job.groups * (k + 1) / job.workers;
+    workers = (int)ofl_min(workers, groups);
+    job.share_count = lookout ? 1 : workers;
+    struct share shares[job.share_count];
+    for (int k = 0; k < job.share_count; k++) {
+        atomic_init(&shares[k].next, groups * k / job.share_count);
+        shares[k].end = groups * (k + 1) / job.share_count;
     }
-    for (int k = 0; k < region->tally_count; k++)
-        tallied[k] = range_to_copy(run, &region->tallies[k], job.workers);
     job.shares = shares;
-    job.tallied = tallied;
-    job.partials = ofl_allocate(job.groups * region->result_words, sizeof *job.partials);
+    job.partials = ofl_allocate(groups * region->result_words, sizeof *job.partials);
+    job.start = lookout ? ofl_now() : 0;
 
-    ofl_pool_run(job.workers, work, &job);
+    ofl_form_crew(&job.crew, run, workers, false);
+    ofl_pool_run(workers, work, &job);
+    ofl_disband_crew(&job.crew);
 
-    for (uint64_t group = 0; group < job.groups; group++)
+    if (job.stopped)
+        last = first + job.done;
+    groups = region->result_words ? ofl_divide_up(last - first, job.group_size) : 0;
+    for (uint64_t group = 0; group < groups; group++)
         ofl_merge_results(region, run->totals, job.partials + group * region->result_words);
     free(job.partials);
+    run->state->record->cpu_iterations += last - first;
+    return last;
+}
+
+void ofl_finish_on_cpu(struct ofl_run *run, uint64_t first, uint64_t last)
+{
+    if (first == last)
+        return;
+    ofl_bring_data_home(run, first, last, false);
+    ofl_run_on_cpu(run, first, last, ofl_useful_workers(run), NULL);
 }

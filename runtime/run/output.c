@@ -146,13 +146,17 @@ void ofl_open_output(struct ofl_run *run)
 {
     if (!run->state->program.prints)
         return;
-    if (run->frame.space)
-        buffer_of(run->frame.space);
     run->output = ofl_allocate(1, sizeof *run->output);
     pthread_mutex_init(&run->output->lock, NULL);
     run->output->in_order = run->state->program.printing_callee;
     if (run->region->prints)
         run->slots[run->region->output_slot] = (uintptr_t)run->output;
+}
+
+void ofl_open_gpu_output(struct ofl_run *run)
+{
+    if (run->state->program.prints)
+        buffer_of(run->frame.space);
 }
 
 void ofl_close_output(struct ofl_run *run)

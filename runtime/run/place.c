@@ -1,10 +1,41 @@
-/* Decides where a run happens. */
+/* Decides where a run happens, and has it happen there.  decide.c has the rules. */
 #include "run/place.h"
 
-#include "base/settings.h"
+#include <math.h>
 
-/* Operations below which a launch costs more than running on the CPU. */
-#define WORTH_A_LAUNCH 1e6
+#include "base/settings.h"
+#include "base/threads.h"
+#include "coherence/conveyor.h"
+#include "run/cpu.h"
+#include "run/estimate.h"
+#include "run/gpu.h"
+#include "run/hybrid.h"
+#include "run/output.h"
+
+/* A run on the CPU that should take this long is watched, and may move to the GPU part-way. */
+#define LONG_RUN_SECONDS 20e-3
+#define TELLING_SECONDS 2e-3 /* of a watched run, before its rate is believed */
+
+/* Checks may take this part of a sequential run, or of the time since they were last made.  The
+ * second lets a loop whose work is underestimated become parallel in the end. */
+#define CHECKS_PER_RUN 0.4
+#define CHECKS_PER_WAIT 0.05
+#define POINTER_SECONDS 150e-9
+enum { FREE_POINTERS = 64, FIRST_POINTERS = 4096 };
+
+static const char *const reasons[][OFL_SPARES_COPIES + 1] = {
+    [OFFLOAD_GPU] = {[OFL_COMPUTES_FASTER] = "the GPU is faster, copies included",
+                     [OFL_REPEATS] = "it repeats, so copying its data to the GPU pays",
+                     [OFL_SPARES_COPIES] = "its data is on the GPU"},
+    [OFFLOAD_CPU] = {[OFL_COMPUTES_FASTER] = "the CPU is faster, copies included",
+                     [OFL_REPEATS] = "it repeats, so copying its data to the host pays",
+                     [OFL_SPARES_COPIES] = "copying its data costs more than the GPU saves"},
+};
+
+static _Atomic double forgone; /* the seconds that a GPU would have saved the process so far */
+static _Thread_local double seconds_in_regions;
+
+/* ---- Reaching the GPU ---- */
 
 bool ofl_want_gpu(bool demanded)
 {
@@ -19,28 +50,209 @@ bool ofl_want_gpu(bool demanded)
     return false;
 }
 
-enum offload_device ofl_place(struct ofl_run *run)
+/* Starts the device if need be, and enters the run's space. */
+static bool reach_gpu(struct ofl_run *run)
+{
+    bool demanded = ofl_settings()->device == OFFLOAD_GPU;
+    if (demanded && !run->region->image->ptx)
+        ofl_die("%s: OFFLOAD_DEVICE is gpu, but this region has no device code: the plugin was "
+                "built without the CUDA Toolkit",
+                run->state->site);
+    if (!run->region->image->ptx || (!run->frame.space && !ofl_want_gpu(demanded)))
+        return false;
+    if (!run->frame.space)
+        run->frame.space = ofl_enter_space(run->state->site);
+    ofl_open_gpu_output(run);
+    return true;
+}
+
+static void load_ahead(const struct ofl_device *device, void *region)
+{
+    device->enter();
+    ofl_load_kernels(device, region);
+    device->leave();
+    ofl_open_conveyor(device);
+}
+
+static void consider_driver(const struct ofl_run *run, double loss)
+{
+    if (ofl_repays_driver(loss, ofl_settings()->threads))
+        ofl_start_device_ahead(load_ahead, run->region);
+}
+
+/* ---- The ways to run.  Those that return text give the reason if they took another way. ---- */
+
+static uint64_t run_on_cpu(struct ofl_run *run, struct ofl_lookout *lookout)
+{
+    ofl_bring_data_home(run, 0, run->trips, lookout);
+    if (ofl_work(run) < OFL_GROUP_WORK)
+        return ofl_run_on_cpu(run, 0, run->trips, 1, NULL);
+    int workers = ofl_choose_workers(run);
+    double start = ofl_now();
+    uint64_t done = ofl_run_on_cpu(run, 0, run->trips, workers, lookout);
+    ofl_note_cpu_time(run, workers, done, ofl_now() - start);
+    return done;
+}
+
+/* The iterations from `first` on.  The CPU takes what the GPU cannot. */
+static const char *run_on_gpu(struct ofl_run *run, uint64_t first)
+{
+    struct ofl_gpu_share share;
+    const char *problem = !reach_gpu(run)               ? "no GPU can be used"
+                          : !ofl_gpu_begin(&share, run) ? "its device code cannot be loaded"
+                                                        : NULL;
+    if (!problem) {
+        uint64_t cut = ofl_min(run->trips, ofl_divide_up(first, share.alignment) * share.alignment);
+        ofl_finish_on_cpu(run, first, cut);
+        first = cut < run->trips ? ofl_gpu_iterate(&share, cut, run->trips) : cut;
+        ofl_gpu_finish(&share);
+        run->state->record->gpu_iterations += first - cut;
+        ofl_history_of(run)->ran_on_gpu = true;
+        problem = first < run->trips ? "its data does not fit on the GPU" : NULL;
+    }
+    ofl_finish_on_cpu(run, first, run->trips);
+    return problem;
+}
+
+struct handover {
+    struct ofl_lookout lookout;
+    struct ofl_run *run;
+    struct ofl_costs costs;
+};
+
+static bool should_hand_over(struct ofl_lookout *lookout, uint64_t done, double seconds)
+{
+    const struct handover *handover = (const struct handover *)lookout;
+    double part = (double)done / (double)handover->run->trips;
+    double gain = (1 - part) * (seconds / part - handover->costs.kernel) - handover->costs.crossing;
+    if (seconds < TELLING_SECONDS || gain < LONG_RUN_SECONDS)
+        return false;
+    consider_driver(handover->run, forgone + seconds + gain);
+    return ofl_device_is_ready();
+}
+
+/* With no measurement the estimate may be far too low, as it is for a loop over data. */
+static const char *start_on_cpu(struct ofl_run *run, struct ofl_costs costs)
+{
+    const struct ofl_history *history = ofl_history_of(run);
+    struct handover handover = {{should_hand_over}, run, costs};
+    bool watched = !history->cpu_runs || costs.cpu >= LONG_RUN_SECONDS;
+    uint64_t done = run_on_cpu(run, watched ? &handover.lookout : NULL);
+    if (done == run->trips)
+        return NULL;
+    const char *problem = run_on_gpu(run, done);
+    return problem ? problem : "it began on the CPU, and was long enough to move to the GPU";
+}
+
+/* ---- The choices.  Each runs the region and returns the reason. ---- */
+
+static const char *without_driver(struct ofl_run *run, struct ofl_costs costs)
+{
+    double start = ofl_now();
+    const char *moved = start_on_cpu(run, costs);
+    if (moved)
+        return moved;
+    costs.cpu = ofl_now() - start;
+    double loss = forgone + ofl_forgone(costs);
+    forgone = loss;
+    consider_driver(run, loss);
+    return ofl_device_is_starting() ? "the driver was starting"
+                                    : "the work so far does not repay starting the driver";
+}
+
+static const char *on_better_side(struct ofl_run *run, struct ofl_costs costs, bool may_share)
+{
+    struct ofl_history *history = ofl_history_of(run);
+    struct ofl_choice choice = ofl_choose_side(history->account, costs);
+    bool ready = ofl_device_is_ready();
+    history->account = ready ? choice.account : (struct ofl_account){choice.account.credit, 0};
+    if (!ready)
+        return without_driver(run, costs);
+    if (may_share && choice.reason != OFL_REPEATS && ofl_gains_from_both(costs) &&
+        ofl_data_divides(run) && reach_gpu(run) && !ofl_run_on_both(run, costs))
+        return "the CPU and the GPU are about as fast, copies included";
+    const char *other = choice.side == OFFLOAD_GPU ? run_on_gpu(run, 0) : start_on_cpu(run, costs);
+    return other ? other : reasons[choice.side][choice.reason];
+}
+
+static const char *by_costs(struct ofl_run *run, enum offload_device wish)
+{
+    struct ofl_history *history = ofl_history_of(run);
+    double start = ofl_now(), host_clock = start - seconds_in_regions, before = history->host_clock;
+    struct ofl_costs costs = ofl_estimate(run);
+    costs.host = before > 0 && before <= host_clock ? host_clock - before : INFINITY;
+    const char *reason = wish == OFFLOAD_HYBRID ? ofl_run_on_both(run, costs) : NULL;
+    if (wish == OFFLOAD_AUTO)
+        reason = on_better_side(run, costs, true);
+    else if (reason)
+        on_better_side(run, costs, false);
+    history->host_clock = host_clock;
+    seconds_in_regions += ofl_now() - start;
+    return reason;
+}
+
+static enum offload_device wish_of(const struct ofl_run *run)
 {
     enum offload_device setting = ofl_settings()->device;
-    enum offload_device wish =
-        setting != OFFLOAD_AUTO ? setting : (enum offload_device)run->region->device;
-    if (wish == OFFLOAD_CPU ||
-        (wish == OFFLOAD_AUTO && !run->frame.space && ofl_work(run) < WORTH_A_LAUNCH))
-        return OFFLOAD_CPU;
-    if (!run->region->image->ptx) {
-        if (setting == OFFLOAD_GPU)
-            ofl_die("%s: OFFLOAD_DEVICE is gpu, but this region has no device code: the plugin was "
-                    "built without the CUDA Toolkit",
-                    run->state->site);
-        return OFFLOAD_CPU;
-    }
-    if (!run->frame.space) {
-        if (!ofl_want_gpu(setting == OFFLOAD_GPU)) {
-            if (wish == OFFLOAD_GPU && setting == OFFLOAD_AUTO)
-                ofl_tell(run->state, "this region runs on the CPU: %s", ofl_device_error);
-            return OFFLOAD_CPU;
-        }
-        run->frame.space = ofl_enter_space(run->state->site);
-    }
-    return OFFLOAD_GPU;
+    return setting != OFFLOAD_AUTO ? setting : (enum offload_device)run->region->device;
+}
+
+static bool follows_pointers(const struct ofl_run *run, struct offload_checks checks)
+{
+    const struct offload_access *accesses = run->region->summary.accesses;
+    for (const struct offload_check *check = checks.items; check < checks.items + checks.count;
+         check++)
+        if (check->kind == OFFLOAD_CHECK_DISJOINT && !check->only_if_one_trip &&
+            (accesses[check->a].base == OFFLOAD_NONE || accesses[check->b].base == OFFLOAD_NONE))
+            return true;
+    return false;
+}
+
+bool ofl_affords_checks(struct ofl_run *run, struct offload_checks checks)
+{
+    if (!run->region->marked || wish_of(run) != OFFLOAD_AUTO || ofl_settings()->verify ||
+        run->frame.space || run->frame.closure || !follows_pointers(run, checks) ||
+        ofl_device_is_ready())
+        return true;
+    struct ofl_history *history = ofl_history_of(run);
+    double now = ofl_now(), before = history->followed_at;
+    double seconds = CHECKS_PER_RUN * ofl_estimate_sequential(run) +
+                     (before > 0 && before < now ? CHECKS_PER_WAIT * (now - before) : 0);
+    size_t allowed = (before > 0 ? FREE_POINTERS : FIRST_POINTERS) +
+                     (seconds < 1e6 ? (size_t)(seconds / POINTER_SECONDS) : SIZE_MAX / 4);
+    if (allowed < history->steps)
+        return false;
+    size_t steps = ofl_try_closure(&run->frame, &run->state->program, allowed);
+    history->steps = steps <= allowed ? steps : 2 * steps;
+    history->followed_at = now;
+    return steps <= allowed;
+}
+
+/* Why the run goes to the CPU without a look at its costs, if it does. */
+static const char *rules_out_gpu(struct ofl_run *run, enum offload_device wish)
+{
+    if (wish == OFFLOAD_AUTO && !run->frame.space && ofl_work(run) < OFL_GROUP_WORK)
+        return "it is small";
+    bool may_wait = wish == OFFLOAD_AUTO && !ofl_device_has_failed();
+    if (may_wait ? run->region->image->ptx != NULL : reach_gpu(run))
+        return NULL;
+    if (!run->region->image->ptx)
+        return "it has no device code";
+    if (wish == OFFLOAD_GPU && ofl_settings()->device == OFFLOAD_AUTO)
+        ofl_tell(run->state, "this region runs on the CPU: %s", ofl_device_error);
+    return "no GPU can be used";
+}
+
+void ofl_place_and_run(struct ofl_run *run)
+{
+    enum offload_device wish = wish_of(run);
+    const char *reason = wish == OFFLOAD_CPU ? NULL : rules_out_gpu(run, wish);
+    if (wish == OFFLOAD_CPU || reason)
+        run_on_cpu(run, NULL);
+    else
+        reason = wish == OFFLOAD_GPU ? run_on_gpu(run, 0) : by_costs(run, wish);
+    if (!reason)
+        reason = ofl_settings()->device != OFFLOAD_AUTO ? "OFFLOAD_DEVICE chose"
+                                                        : "the device clause chose";
+    ofl_record_reason(run->state->record, reason);
 }

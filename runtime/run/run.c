@@ -74,6 +74,10 @@ static void tell_failed_check(struct ofl_run *run, const struct offload_check *c
 static bool admit(struct ofl_run *run)
 {
     const struct ofl_program *program = &run->state->program;
+    if (!program->unresolved && !ofl_affords_checks(run, run->region->checks)) {
+        ofl_record_reason(run->state->record, "checking its pointers costs more than threads save");
+        return false;
+    }
     const struct offload_check *failed =
         ofl_failed_check(&run->frame, program, run->region->checks);
     if (program->unresolved && run->region->marked)
@@ -86,11 +90,12 @@ static bool admit(struct ofl_run *run)
         tell_failed_check(run, failed);
     if (program->unresolved || failed)
         return false;
-    for (run->variant = run->region->variants;
-         ofl_failed_check(&run->frame, program, run->variant->checks);)
+    /* The last variant has no checks, and keeps each iteration's output in order. */
+    run->variant = run->region->variants;
+    if (program->prints || !ofl_affords_checks(run, run->variant->checks))
+        run->variant += run->region->variant_count - 1;
+    while (ofl_failed_check(&run->frame, program, run->variant->checks))
         run->variant++;
-    if (program->prints) /* the last variant keeps each iteration's output in order */
-        run->variant = &run->region->variants[run->region->variant_count - 1];
     return true;
 }
 
@@ -111,14 +116,8 @@ static bool execute(struct ofl_run *run)
     struct ofl_verification *verification = NULL;
     if (ofl_settings()->verify && !(verification = ofl_begin_verification(run)))
         return false;
-    enum offload_device place = ofl_place(run);
     ofl_open_output(run);
-    if (place == OFFLOAD_GPU && ofl_run_on_gpu(run)) {
-        run->state->record->gpu_iterations += run->trips;
-    } else {
-        ofl_run_on_cpu(run);
-        run->state->record->cpu_iterations += run->trips;
-    }
+    ofl_place_and_run(run);
     ofl_close_output(run);
     ofl_deliver_results(run);
     if (verification)

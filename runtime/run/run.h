@@ -4,6 +4,7 @@
 
 #include "base/report.h"
 #include "plan/footprint.h"
+#include "run/history.h"
 
 /* What the runtime keeps for a region.  It is never freed. */
 struct ofl_region_state {
@@ -12,6 +13,7 @@ struct ofl_region_state {
     struct ofl_program program;
     _Atomic(ofl_kernel *) kernels; /* one for each variant and then the mover, once loaded */
     _Atomic bool told;             /* a fallback has been announced */
+    struct ofl_history history[OFL_SIZE_CLASSES];
     _Atomic bool told_unverified;
 };
 
@@ -41,10 +43,5 @@ __attribute__((format(printf, 2, 3))) void ofl_tell(struct ofl_region_state *sta
 
 /* Roughly the operations in the whole run. */
 double ofl_work(const struct ofl_run *run);
-
-/* Each runs all iterations and merges their results into the totals.  The first returns false,
- * with ofl_device_error set and nothing done, if the GPU cannot. */
-bool ofl_run_on_gpu(struct ofl_run *run);
-void ofl_run_on_cpu(struct ofl_run *run);
 
 #endif

@@ -1,0 +1,65 @@
+/* The decisions of placement, as functions of numbers alone.  All times are seconds. */
+#ifndef OFL_DECIDE_H
+#define OFL_DECIDE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "offload_abi.h"
+
+/* What one run is expected to cost. */
+struct ofl_costs {
+    double cpu, kernel; /* the computing alone */
+    double to_cpu;      /* the copies that a run on the CPU causes, now or later */
+    double to_gpu;      /* the same for the GPU */
+    double crossing;    /* to_gpu, if none of the data were there */
+    double staging;     /* what all CPU threads together would spend on those copies */
+    double host;        /* spent in host code since the region last ran; infinite at first */
+};
+
+/* What a region's earlier runs say for moving its data to the side that computes faster. */
+struct ofl_account {
+    float credit;    /* what that side has saved, or would have; above 0 for the GPU */
+    unsigned misses; /* moves that no cheap run has followed */
+};
+
+enum ofl_reason {
+    OFL_COMPUTES_FASTER, /* by more than its copies cost */
+    OFL_REPEATS,         /* not in this run, but it will have if the runs go on */
+    OFL_SPARES_COPIES    /* the other side computes faster, by less than its copies cost */
+};
+
+struct ofl_choice {
+    enum offload_device side; /* the CPU or the GPU */
+    enum ofl_reason reason;
+    struct ofl_account account; /* after the run */
+};
+
+struct ofl_choice ofl_choose_side(struct ofl_account account, struct ofl_costs costs);
+
+/* What a run on the CPU loses against a GPU that keeps the data between runs. */
+double ofl_forgone(struct ofl_costs costs);
+
+/* Whether losses of `forgone` repay starting the driver. */
+bool ofl_repays_driver(double forgone, int threads);
+
+/* Whether a run whose data is on the host should gain from both sides at once. */
+bool ofl_gains_from_both(struct ofl_costs costs);
+
+/* Whether CPU threads get more done by staging the GPU's copies than by computing. */
+bool ofl_staging_comes_first(struct ofl_costs costs);
+
+/* How many of the iterations `left` in a queue the GPU should take next, given each side's
+ * iterations a second.  It may be none. */
+uint64_t ofl_gpu_piece(uint64_t left, double gpu_rate, double cpu_rate);
+
+/* The division of a time loop's data between the sides. */
+struct ofl_split {
+    double gpu_part;
+    double gpu, cpu; /* what the runs since it last moved would have taken on each side alone */
+};
+
+/* Adds a run, and moves the split once its imbalance has cost as much as moving would. */
+struct ofl_split ofl_rebalance(struct ofl_split split, double gpu, double cpu, double crossing);
+
+#endif

@@ -1,0 +1,23 @@
+/* What a region's runs have shown so far. */
+#ifndef OFL_HISTORY_H
+#define OFL_HISTORY_H
+
+#include "run/decide.h"
+
+/* One region may run at many sizes, as in multigrid, and rates differ with size.  So it has a
+ * history for each power of four of the work. */
+enum { OFL_SIZE_CLASSES = 24 };
+
+/* Threads may lose each other's updates, which does no harm.  Zero means not measured. */
+struct ofl_history {
+    _Atomic double alone_rate, team_rate; /* operations a second, on one CPU thread and on many */
+    _Atomic double read_density, written_density; /* bytes for each operation */
+    _Atomic double host_clock;                    /* when the last run ended */
+    _Atomic double followed_at;                   /* when a check last followed pointers, */
+    _Atomic size_t steps;                         /* and how many it would need at least */
+    _Atomic struct ofl_account account;
+    _Atomic unsigned cpu_runs;
+    _Atomic bool ran_on_gpu;
+};
+
+#endif

@@ -1,0 +1,13 @@
+/* Runs a region on the CPU and the GPU at once.  The run's space is entered throughout. */
+#ifndef OFL_HYBRID_H
+#define OFL_HYBRID_H
+
+#include "run/run.h"
+
+/* Runs all iterations and returns null, or runs none and returns the reason. */
+const char *ofl_run_on_both(struct ofl_run *run, struct ofl_costs costs);
+
+/* Whether half of the iterations touch about half of the data. */
+bool ofl_data_divides(struct ofl_run *run);
+
+#endif

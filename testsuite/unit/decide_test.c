@@ -1,0 +1,134 @@
+/* The rules of placement, played out against programs of known cost. */
+#include <math.h>
+
+#include "run/decide.h"
+#include "unit.h"
+
+struct program {
+    double cpu, kernel, crossing, host;
+    bool host_takes_data; /* between runs */
+    int runs;
+};
+
+/* The seconds that the program's runs take where the rules put them. */
+static double play(struct program program, struct ofl_account *account, bool on_gpu)
+{
+    double total = 0;
+    for (int run = 0; run < program.runs; run++) {
+        struct ofl_costs costs = {program.cpu,
+                                  program.kernel,
+                                  on_gpu ? program.crossing : 0,
+                                  on_gpu ? 0 : program.crossing,
+                                  program.crossing,
+                                  0,
+                                  run ? program.host : INFINITY};
+        struct ofl_choice choice = ofl_choose_side(*account, costs);
+        *account = choice.account;
+        on_gpu = choice.side == OFFLOAD_GPU;
+        total += on_gpu ? costs.kernel + costs.to_gpu : costs.cpu + costs.to_cpu;
+        on_gpu &= !program.host_takes_data;
+    }
+    return total;
+}
+
+static double play_afresh(struct program program)
+{
+    return play(program, &(struct ofl_account){0}, false);
+}
+
+START_TEST(one_pass_goes_where_it_is_faster_with_its_copies)
+{
+    ck_assert_double_eq_tol(play_afresh((struct program){15, 1, 50, 300, true, 20}), 20 * 15, 1e-6);
+    ck_assert_double_eq_tol(play_afresh((struct program){90, 1, 50, 300, true, 20}), 20 * 51, 1e-6);
+}
+
+START_TEST(a_time_loop_of_any_length_costs_about_twice_the_best_at_most)
+{
+    for (int runs = 1; runs < 2000; runs += 1 + runs / 4) {
+        double on_cpu = runs * 5.0, on_gpu = runs * 0.1 + 40;
+        double best = on_cpu < on_gpu ? on_cpu : on_gpu;
+        ck_assert_double_le(play_afresh((struct program){5, 0.1, 40, 0, false, runs}), 2.2 * best);
+    }
+}
+
+START_TEST(a_time_loop_that_has_run_before_goes_to_the_gpu_at_once)
+{
+    struct ofl_account account = {0};
+    struct program loop = {5, 0.1, 40, 0, false, 500};
+    play(loop, &account, false);
+    ck_assert_double_eq_tol(play(loop, &account, false), 40 + 500 * 0.1, 1e-6);
+}
+
+START_TEST(moves_that_never_pay_become_rare)
+{
+    ck_assert_double_le(play_afresh((struct program){5, 0.1, 40, 0, true, 5000}), 1.02 * 5000 * 5);
+}
+
+START_TEST(small_runs_leave_the_gpu_if_they_go_on)
+{
+    struct program tiny = {1, 5, 30, 0, false, 2};
+    ck_assert_double_eq(play(tiny, &(struct ofl_account){0}, true), 2 * 5);
+    tiny.runs = 1000;
+    ck_assert_double_le(play(tiny, &(struct ofl_account){0}, true), 1.1 * 1000);
+}
+
+START_TEST(only_savings_that_outlast_the_copies_start_the_driver)
+{
+    struct ofl_costs stream = {0.015, 0.001, 0, 0.05, 0.05, 0.02, 0.3}, step = stream;
+    step.host = 0;
+    ck_assert_double_eq(ofl_forgone(stream), 0);
+    ck_assert_double_eq_tol(ofl_forgone(step), 0.014, 1e-9);
+    ck_assert(!ofl_repays_driver(0.1, 16) && ofl_repays_driver(0.3, 16));
+    ck_assert(!ofl_repays_driver(0.3, 1));
+}
+
+START_TEST(both_sides_share_only_a_long_pass_at_which_they_are_close)
+{
+    struct ofl_costs close = {0.2, 0.1, 0, 0.02, 0.02, 0.01, INFINITY};
+    struct ofl_costs brief = {2e-4, 1e-4, 0, 2e-5, 2e-5, 1e-5, INFINITY}, unequal = close,
+                     step = close;
+    unequal.cpu = 5;
+    step.host = 0;
+    ck_assert(!ofl_gains_from_both((struct ofl_costs){0.02, 0, 0, 0.03, 0.03, 0.02, INFINITY}));
+    ck_assert(ofl_gains_from_both(close));
+    ck_assert(!ofl_gains_from_both(brief));
+    ck_assert(!ofl_gains_from_both(unequal));
+    ck_assert(!ofl_gains_from_both(step));
+}
+
+START_TEST(the_ends_of_the_queue_finish_together)
+{
+    for (double gpu_rate = 1e8; gpu_rate < 1e11; gpu_rate *= 3) {
+        double cpu_rate = 2e9, seconds = 0, left = 1e8;
+        int pieces = 0;
+        for (uint64_t piece; left > 0 && (piece = ofl_gpu_piece(left, gpu_rate, cpu_rate));) {
+            seconds += (double)piece / gpu_rate;
+            left -= (double)piece * (1 + cpu_rate / gpu_rate);
+            pieces++;
+        }
+        seconds += left > 0 ? left / cpu_rate : 0;
+        ck_assert_double_le(seconds, 1e8 / (gpu_rate + cpu_rate) + 1e-3);
+        ck_assert_int_le(pieces, 6);
+    }
+}
+
+START_TEST(the_split_settles_despite_noise)
+{
+    struct ofl_split split = {.gpu_part = 0.3};
+    int moves = 0;
+    for (int run = 0; run < 1000; run++) {
+        double before = split.gpu_part;
+        split = ofl_rebalance(split, 1e-3, run % 2 ? 3.2e-3 : 2.8e-3, 20e-3);
+        moves += split.gpu_part != before;
+    }
+    ck_assert_int_le(moves, 2);
+    ck_assert_double_eq_tol(split.gpu_part, 0.75, 0.03);
+}
+
+UNIT_TESTS(one_pass_goes_where_it_is_faster_with_its_copies,
+           a_time_loop_of_any_length_costs_about_twice_the_best_at_most,
+           a_time_loop_that_has_run_before_goes_to_the_gpu_at_once,
+           moves_that_never_pay_become_rare, small_runs_leave_the_gpu_if_they_go_on,
+           only_savings_that_outlast_the_copies_start_the_driver,
+           both_sides_share_only_a_long_pass_at_which_they_are_close,
+           the_ends_of_the_queue_finish_together, the_split_settles_despite_noise)
