@@ -26,7 +26,7 @@ enum { N = 48, MOST = 256 };
     F(ctan) F(ctanh)
 #define BITS(F) F(clz) F(ctz) F(ffs) F(clrsb) F(popcount) F(parity)
 
-#define PUT(...) *out++ = (struct outcome){#__VA_ARGS__, __VA_ARGS__};
+#define PUT(...) *out++ = __VA_ARGS__; if (names) *names++ = #__VA_ARGS__;
 #define BOTH(name, ...) PUT(name(__VA_ARGS__)) PUT(name##f(__VA_ARGS__))
 #define OF_X(name) BOTH(name, x)
 #define OF_XY(name) BOTH(name, x, y)
@@ -37,35 +37,41 @@ enum { N = 48, MOST = 256 };
 #define OVERFLOW(name) CHECKED(name, int, s, t) CHECKED(name, long, s, t) CHECKED(name, unsigned long, s, t) \
     CHECKED(name, long, (unsigned long)s, t) CHECKED(name, unsigned char, k, (int)t)
 
-struct outcome {
-    const char *call;
-    double complex value;
-};
-
 static const char *const words[] = {"", "offload", "off", "load", "loaded", "a\xe9z"};
 static const long edges[] = {0, 1, -1, LONG_MAX, LONG_MIN, 1L << 32, -77};
 
 static int sign(int x) { return (x > 0) - (x < 0); }
 static long place(const char *found, const char *text) { return found ? found - text : -1; }
 
-static void call_numeric(struct outcome *out, int i)
+static void of_one_real(double complex *out, const char **names, int i)
 {
-    double x = (i - 20) * 0.171875 + 0.03125, y = i % 5 - 1.75, whole, sine, cosine;
-    double complex z = CMPLX(i % 4 ? x : -x, i % 3 ? y : i % 2 ? 0.0 : -0.0);
+    double x = (i - 20) * 0.171875 + 0.03125;
+    UNARY(OF_X)
+}
+
+static void of_several(double complex *out, const char **names, int i)
+{
+    double x = (i - 20) * 0.171875 + 0.03125, y = i % 5 - 1.75;
+    double whole, sine, cosine;
     float fwhole, fsine, fcosine;
     int k = i % 7 - 3, n;
-    UNARY(OF_X) BINARY(OF_XY) SCALING(OF_XK) COMPLEX(OF_Z)
-    BOTH(cpow, z, CMPLX(y, 0.5)) BOTH(fma, x, y, x) BOTH(jn, 2, x) BOTH(yn, 2, x)
+    BINARY(OF_XY) SCALING(OF_XK) BOTH(fma, x, y, x) BOTH(jn, 2, x) BOTH(yn, 2, x)
     PUT(frexp(x, &n)) PUT(n) PUT(frexpf(x, &n)) PUT(n)
     PUT(remquo(x, y, &n)) PUT(n % 8) PUT(remquof(x, y, &n)) PUT(n % 8)
     PUT(modf(x, &whole)) PUT(whole) PUT(modff(x, &fwhole)) PUT(fwhole)
     sincos(x, &sine, &cosine);
     sincosf(x, &fsine, &fcosine);
-    PUT(CMPLX(sine, cosine)) PUT(CMPLX(fsine, fcosine))
-    out->call = NULL;
+    PUT(CMPLX(sine, cosine)) PUT(conjf(CMPLXF(fsine, fcosine)))
 }
 
-static void call_others(struct outcome *out, int i)
+static void of_complex(double complex *out, const char **names, int i)
+{
+    double x = (i - 20) * 0.171875 + 0.03125, y = i % 5 - 1.75;
+    double complex z = CMPLX(i % 4 ? x : -x, i % 3 ? y : i % 2 ? 0.0 : -0.0);
+    COMPLEX(OF_Z) BOTH(cpow, z, CMPLX(y, 0.5))
+}
+
+static void of_specials(double complex *out, const char **names, int i)
 {
     static const double specials[] = {0, -0.0, 1e-310, -2, INFINITY, -INFINITY, NAN};
     double x = specials[i % 7], y = specials[i / 7];
@@ -73,14 +79,20 @@ static void call_others(struct outcome *out, int i)
     PUT(fpclassify(x)) PUT(!isnormal(x)) PUT(!isnan(x)) PUT(isinf(x)) PUT(!isfinite(x))
     PUT(!signbit(x)) PUT(isgreater(x, y)) PUT(islessgreater(x, y)) PUT(isunordered(x, y))
     PUT(z * one) PUT(z / one) PUT(one / z) PUT(cproj(z)) PUT(cabs(z)) PUT(clog(z)) PUT(cexp(z))
+}
 
+static void of_integers(double complex *out, const char **names, int i)
+{
     unsigned long u = (i + 1) * 0x9e3779b97f4a7c15 >> i << i % 9;
     long s = edges[i % 7], t = edges[i / 7];
     int k = i * 9 - 100;
     BITS(OF_BITS) OVERFLOW(add) OVERFLOW(sub) OVERFLOW(mul)
     PUT(__builtin_bswap16(u)) PUT(__builtin_bswap32(u) % 9973) PUT(__builtin_bswap64(u) % 9973)
     PUT(abs(k)) PUT(labs(k)) PUT(llabs(k))
+}
 
+static void of_strings(double complex *out, const char **names, int i)
+{
     const char *a = words[i % 6], *b = words[i / 6 % 6];
     char text[24], other[24];
     memset(text, 'x', sizeof text);
@@ -91,7 +103,6 @@ static void call_others(struct outcome *out, int i)
     memcpy(other, text, i % 20);
     memmove(text + 1, text, i % 9);
     PUT(other[i % 12] + 256 * text[i % 10])
-    out->call = NULL;
 }
 // clang-format on
 
@@ -101,34 +112,42 @@ static int is_close(double a, double b, double tolerance)
            (isfinite(a) && fabs(a - b) <= tolerance * (1 + fabs(a)));
 }
 
-static int compare(const struct outcome *host, const struct outcome *device, int i)
+static double complex device[N][MOST];
+
+static void compare(void (*group)(double complex *, const char **, int))
 {
     int count = 0;
-    for (; host->call; host++, device++, count++) {
-        double tolerance = strstr(host->call, "f(") ? 2e-5 : 1e-11;
-        if (!is_close(creal(host->value), creal(device->value), tolerance) ||
-            !is_close(cimag(host->value), cimag(device->value), tolerance))
-            printf("%s at %d: %g%+gi, not %g%+gi\n", host->call, i, creal(device->value),
-                   cimag(device->value), creal(host->value), cimag(host->value));
+    for (int i = 0; i < N; i++) {
+        double complex host[MOST];
+        const char *names[MOST] = {0};
+        group(host, names, i);
+        for (int k = 0; names[k]; k++, count++) {
+            double tolerance = strstr(names[k], "f(") ? 2e-5 : 1e-11;
+            if (!is_close(creal(host[k]), creal(device[i][k]), tolerance) ||
+                !is_close(cimag(host[k]), cimag(device[i][k]), tolerance))
+                printf("%s at %d: %g%+gi, not %g%+gi\n", names[k], i, creal(device[i][k]),
+                       cimag(device[i][k]), creal(host[k]), cimag(host[k]));
+        }
     }
-    return count;
+    printf("%d calls\n", count);
 }
+
+#define CHECK(group)                                   \
+    do {                                               \
+        _Pragma("offload") for (int i = 0; i < N; i++) \
+        {                                              \
+            group(device[i], NULL, i);                 \
+        }                                              \
+        compare(group);                                \
+    } while (0)
 
 int main(void)
 {
-    static struct outcome numeric[N][MOST], others[N][MOST], host[MOST];
-#pragma offload
-    for (int i = 0; i < N; i++) {
-        call_numeric(numeric[i], i);
-        call_others(others[i], i);
-    }
-    int count = 0;
-    for (int i = 0; i < N; i++) {
-        call_numeric(host, i);
-        count += compare(host, numeric[i], i);
-        call_others(host, i);
-        count += compare(host, others[i], i);
-    }
-    printf("%d calls\n", count);
+    CHECK(of_one_real);
+    CHECK(of_several);
+    CHECK(of_complex);
+    CHECK(of_specials);
+    CHECK(of_integers);
+    CHECK(of_strings);
     return 0;
 }
