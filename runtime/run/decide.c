@@ -13,7 +13,7 @@
 #define DRIVER_THREAD_SECONDS 0.3
 
 #define SHORTEST_SHARED 4e-3 /* a run; in less, the GPU's pieces are mostly latency */
-#define MOST_UNEQUAL 3.0     /* sides; a slower one adds less than it takes in memory traffic */
+#define MOST_UNEQUAL 1.5     /* sides; a slower one adds less than it takes in memory traffic */
 #define STAGING_MARGIN 1.5   /* staged bytes also load the memory as they cross the bus */
 #define SHORTEST_PIECE 0.4e-3
 #define PIECE_OF_FAIR_SHARE 0.7 /* leaves room to correct a wrong rate */

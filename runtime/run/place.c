@@ -23,6 +23,11 @@
 #define POINTER_SECONDS 150e-9
 enum { FREE_POINTERS = 64, FIRST_POINTERS = 4096 };
 
+/* An estimate costs half as much as a launch.  So a brief run that found all of its data on the GPU
+ * is followed there by a few more without one. */
+#define BRIEF_SECONDS 1e-3
+enum { RUNS_ON_TRUST = 15 };
+
 static const char *const reasons[][OFL_SPARES_COPIES + 1] = {
     [OFFLOAD_GPU] = {[OFL_COMPUTES_FASTER] = "the GPU is faster, copies included",
                      [OFL_REPEATS] = "it repeats, so copying its data to the GPU pays",
@@ -171,6 +176,9 @@ static const char *on_better_side(struct ofl_run *run, struct ofl_costs costs, b
     if (may_share && choice.reason != OFL_REPEATS && ofl_gains_from_both(costs) &&
         ofl_data_divides(run) && reach_gpu(run) && !ofl_run_on_both(run, costs))
         return "the CPU and the GPU are about as fast, copies included";
+    if (choice.side == OFFLOAD_GPU && choice.reason == OFL_COMPUTES_FASTER && costs.to_gpu == 0 &&
+        costs.cpu < BRIEF_SECONDS)
+        history->trusted_runs = RUNS_ON_TRUST;
     const char *other = choice.side == OFFLOAD_GPU ? run_on_gpu(run, 0) : start_on_cpu(run, costs);
     return other ? other : reasons[choice.side][choice.reason];
 }
@@ -178,6 +186,12 @@ static const char *on_better_side(struct ofl_run *run, struct ofl_costs costs, b
 static const char *by_costs(struct ofl_run *run, enum offload_device wish)
 {
     struct ofl_history *history = ofl_history_of(run);
+    int trusted = history->trusted_runs;
+    if (wish == OFFLOAD_AUTO && run->frame.space && trusted > 0) {
+        history->trusted_runs = trusted - 1;
+        const char *other = run_on_gpu(run, 0);
+        return other ? other : reasons[OFFLOAD_GPU][OFL_COMPUTES_FASTER];
+    }
     double start = ofl_now(), host_clock = start - seconds_in_regions, before = history->host_clock;
     struct ofl_costs costs = ofl_estimate(run);
     costs.host = before > 0 && before <= host_clock ? host_clock - before : INFINITY;

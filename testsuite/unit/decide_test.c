@@ -84,7 +84,7 @@ START_TEST(only_savings_that_outlast_the_copies_start_the_driver)
 
 START_TEST(both_sides_share_only_a_long_pass_at_which_they_are_close)
 {
-    struct ofl_costs close = {0.2, 0.1, 0, 0.02, 0.02, 0.01, INFINITY};
+    struct ofl_costs close = {0.15, 0.1, 0, 0.02, 0.02, 0.01, INFINITY};
     struct ofl_costs brief = {2e-4, 1e-4, 0, 2e-5, 2e-5, 1e-5, INFINITY}, unequal = close,
                      step = close;
     unequal.cpu = 5;
