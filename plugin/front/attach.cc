@@ -215,15 +215,18 @@ private:
     {
         tree body = WHILE_BODY(*node);
         *node = body ? body : build_empty_stmt(directive.location);
-        if (directive.precedes_for) {
-            vector<tree> statements;
-            flatten(body, statements);
-            if (!statements.empty() && TREE_CODE(statements.back()) == FOR_STMT)
-                promise(statements.back(), directive);
-            attach(node, finding, block);
-        } else {
-            attach(node, true, &directive);
-        }
+        vector<tree> statements;
+        flatten(body, statements);
+        tree last = statements.empty() ? error_mark_node : statements.back();
+        // With another pragma between, only now can we see what the directive stands before.
+        bool is_block = !directive.precedes_for || (is_loop(last) && TREE_CODE(last) != FOR_STMT);
+        if (!is_block && TREE_CODE(last) == FOR_STMT)
+            promise(last, directive);
+        else if (!is_block && !seen_error())
+            warning_at(
+                directive.location, 0,
+                "%<#pragma offload%> has no effect, because the next pragma takes the statement");
+        attach(node, finding || is_block, is_block ? &directive : block);
     }
 };
 

@@ -85,8 +85,39 @@ Outcome check_distance(Region &region, const Access &write, const Access &other)
                    "write the results to a second array", true};
 }
 
+bool may_be_shared(Region &region, const Access &access)
+{
+    return access.writes() && !access.is_local() && !is_own_row(region, access) &&
+           !prove_independent(region.evolution, region.loop, access, access);
+}
+
+// if (e < d[k]) { d[k] = e; who[k] = i; }  The update would be atomic, but not the pair.
+Outcome check_payloads(Region &region, const Access &key)
+{
+    auto update = region.updates.find(key.value);
+    const Block *branch =
+        key.block()->predecessors.size() == 1 ? key.block()->predecessors[0] : nullptr;
+    if (update == region.updates.end() || !branch || !branch->test ||
+        (update->second.combiner != OFFLOAD_MIN && update->second.combiner != OFFLOAD_MAX) ||
+        !any_of(branch->test->args,
+                [&](Value *side) { return is_same_quantity(side, update->second.load); }) ||
+        !may_be_shared(region, key))
+        return {};
+    for (const Access &other : region.accesses)
+        if (dominates(key.block(), other.block()) && !is_update(region, other) && other.writes() &&
+            !stores_one_value(region, other) && may_be_shared(region, other))
+            return Problem{other.value->location,
+                           "iterations that share an element of " + quoted(key.name) +
+                               " would race to write " + quoted(other.name),
+                           "find the minimum or maximum in one loop, and who has it in a second"};
+    return {};
+}
+
 Outcome check_promise(Region &region)
 {
+    for (const Access &access : region.accesses)
+        if (Outcome problem = check_payloads(region, access))
+            return problem;
     vector<const Access *> certain;
     for (const Access &access : region.accesses)
         if (!access.is_local() && is_certain(region.evolution, region.loop, {access.block()}))

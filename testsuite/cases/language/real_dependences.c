@@ -47,6 +47,12 @@ int main(void)
     for (int i = 0; i < N; i++)
         if (a[i][4] == 3 && first < 0) /* warning: may read the value of 'first' */
             first = i;
+#pragma offload
+    for (int i = 0; i < N; i++)
+        if (a[i][5] > best[a[i][6] % 7]) {
+            best[a[i][6] % 7] = a[i][5];
+            b[0][a[i][6] % 7] = i; /* warning: would race to write 'b' */
+        }
     for (int i = 0; i < N * M; i++)
         digest = digest * 31 + b[i / M][i % M];
     printf("%u %d %d %d\n", digest, first, rounded, best[7]);
