@@ -51,7 +51,8 @@ bool make_survey(Region &region, int id, const tree *limits)
 {
     Function &function = region.function;
     Value *index = find_value(region, id);
-    if (!index || !has_simple_loops(region))
+    if (!index || any_of(region.function.loops,
+                         [](Loop *loop) { return !loop->test || loop->has_other_exits; }))
         return false;
     Slice slice = slice_of(region, {index});
     for (const Access &read : region.accesses)

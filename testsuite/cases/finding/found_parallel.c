@@ -76,12 +76,13 @@ static void atax(int n, double a[n][n], const double *x, double *y)
     }
 }
 
-static void gather(double *to, const double *from, const int *at, int n)
+static void gather(double *to, const double *from, const int *starts, const int *at, int n)
 {
 #pragma offload
     {
         for (int i = 0; i < n; i++) /* note: finds the range of an index */
-            to[i] = from[at[i]];
+            for (int k = starts[i]; k < starts[i + 1]; k++)
+                to[i] += from[at[k]];
     }
 }
 
@@ -98,11 +99,12 @@ static void pull_all(struct body *b, int n)
 
 int main(int argc, char **argv)
 {
-    int n = argv[0] ? N + 1 - argc : 0, at[N];
+    int n = argv[0] ? N + 1 - argc : 0, at[N], starts[N + 1] = {0};
     double *rows[N];
     struct body b[N];
     for (int i = 0; i < n; i++) {
         rows[i] = data + i * 7 % N * N;
+        starts[i + 1] = i + i % 2;
         at[i] = i * 3 % N;
         b[i] = (struct body){i * i, 0};
     }
@@ -112,7 +114,7 @@ int main(int argc, char **argv)
     scratch_and_rows(rows, other, n);
     show("scratch and rows");
     atax(n, (void *)data, other, other + n);
-    gather(data + n, data, at, n);
+    gather(data + n, data, starts, at, n);
     show("atax and gather");
     pull_all(b, n);
     printf("%.1f %.1f\n", b[3].place, b[n - 1].force);
