@@ -136,7 +136,7 @@ static void requests(void)
     }
     MPI_Request_free(&pair[0]);
     MPI_Request_free(&pair[1]);
-    MPI_Iallreduce(data, data + 1, 1, INT, MPI_SUM, WORLD, pair);
+    MPI_Iallreduce(data, data + ROW + 1, 1, INT, MPI_SUM, WORLD, pair);
     work_around_column();
     CHECK(Wait, pair, MPI_STATUS_IGNORE);
 }
@@ -179,7 +179,7 @@ static void beyond_the_guards(void)
     MPI_Send(out, 1, INT, right, 0, WORLD);
     plain_wait(&request);
     MPI_Barrier(WORLD);
-    plain_receive(data + 1, 1, left, &request);
+    plain_receive(data + ROW + 1, 1, left, &request);
     work_around_column();
     MPI_Barrier(WORLD);
     MPI_Send(out, 1, INT, right, 0, WORLD);
