@@ -1,6 +1,7 @@
 // The pass that guards host code, and tells the runtime what the file holds.
 #include "guards/guards.h"
 
+#include "guards/glue.h"
 #include "ir/library.h"
 
 namespace offload {
@@ -115,6 +116,12 @@ void guard_host_code()
             !lookup_attribute("naked", DECL_ATTRIBUTES(node->decl)))
             functions.push_back(node->decl);
     restore_inline_limits();
+    for (tree decl : functions) {
+        push_cfun(DECL_STRUCT_FUNCTION(decl));
+        for (gimple *statement : all_statements())
+            call_for_block_assignment(statement);
+        pop_cfun();
+    }
     find_launching_functions();
     if (options.report)
         report_promotion();

@@ -49,6 +49,7 @@ std::set<tree> find_signal_handlers();
 
 // loops.cc
 void guard_loops(HostCode &code, Data &data);
+vector<gimple *> statements_of(GccLoop *loop);
 
 // accesses.cc
 void guard_accesses(HostCode &code, gimple *statement);

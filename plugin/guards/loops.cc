@@ -4,8 +4,10 @@
 //     for (...) <as it was>
 //
 // If some addresses cannot be known beforehand, or conditions may skip most of them, the runtime
-// may answer that it is not prepared, and a copy of the loop runs that guards each access.
-#include "emit/summary.h"
+// may answer that it is not prepared, and a copy of the loop runs that guards each access.  A loop
+// that chases pointers runs that copy whenever anything is resident.  A loop that only copies and
+// fills is skipped if the runtime answers that the device has done it.
+#include "guards/glue.h"
 #include "guards/guards.h"
 #include "ir/alias.h"
 #include "ir/graph.h"
@@ -17,23 +19,12 @@ namespace {
 struct GuardedLoop {
     GccLoop *loop;
     location_t location;
-    tree descriptor;
+    tree descriptor; // null if the runtime could never prepare it
     vector<tree> slots;
     bool has_copy;
-    tree prepared = NULL_TREE;
+    edge glue_exit;          // null unless the runtime may do the loop's work
+    tree answer = NULL_TREE; // an offload_preparation
 };
-
-vector<gimple *> statements_of(GccLoop *loop)
-{
-    vector<gimple *> statements;
-    basic_block *blocks = get_loop_body(loop);
-    for (unsigned k = 0; k < loop->num_nodes; k++)
-        for (gimple_stmt_iterator at = gsi_start_nondebug_bb(blocks[k]); !gsi_end_p(at);
-             gsi_next_nondebug(&at))
-            statements.push_back(gsi_stmt(at));
-    free(blocks);
-    return statements;
-}
 
 // A plain load or store, for which a loop's guard can stand.
 bool is_coverable(const gimple *statement)
@@ -77,6 +68,16 @@ bool may_be_skipped(const Access &access)
     return false;
 }
 
+bool needs_guarded_copy(const vector<Access> &accesses, Summary &summary)
+{
+    return any_of(accesses, [&](const Access &access) {
+        int index = summary.index_of(access);
+        const offload_access &entry = summary.accesses[index];
+        return entry.base == OFFLOAD_NONE || (entry.flags & OFFLOAD_INDIRECT) ||
+               (may_be_skipped(access) && !(entry.flags & OFFLOAD_CERTAIN));
+    });
+}
+
 std::optional<GuardedLoop> describe(HostCode &code, GccLoop *loop, Data &data)
 {
     Function function;
@@ -98,32 +99,41 @@ std::optional<GuardedLoop> describe(HostCode &code, GccLoop *loop, Data &data)
                 table_of(access, accesses, function, summary, evolution);
             summary.accesses[index].flags &= ~OFFLOAD_CERTAIN;
         }
+    location_t location = accesses[0].value->location;
+    if (any_of(summary.accesses,
+               [](const offload_access &access) {
+                   return access.base == OFFLOAD_NONE && access.table == OFFLOAD_NONE;
+               }) &&
+        !loop->inner && !evolution.count(function.loops[0]).known)
+        return GuardedLoop{loop, location, NULL_TREE, {}, true, nullptr};
+
     // What the loop will overwrite need not be fetched, unless something reads it that we do not
     // see.
     if (any_of(function.values(),
                [](Value *value) { return value->op == Op::opaque && value->reads_memory; }))
         for (offload_access &access : summary.accesses)
             access.flags |= access.flags & OFFLOAD_CERTAIN ? OFFLOAD_READ : 0;
+    bool has_copy = needs_guarded_copy(accesses, summary);
+    // The device may be left with the only copy, which a caller's loop guard would not expect.
+    vector<offload_assignment> assignments;
+    if (code.may_launch && !has_copy)
+        assignments = find_assignments(loop, accesses, evolution, summary, function.loops[0]);
     if (const Count &count = evolution.count(function.loops[0]); count.known)
         summary.expression(count.trips());
     vector<offload_check> checks = summary.stability_checks(accesses, false);
 
-    location_t location = accesses[0].value->location;
-    offload_loop record = {data.text(site_of(location)),
-                           summary.emit(data),
-                           {data.plain_array(checks), (int64_t)checks.size()},
-                           false};
-    record.has_guarded_copy =
-        any_of(summary.accesses,
-               [](const offload_access &access) {
-                   return access.base == OFFLOAD_NONE || (access.flags & OFFLOAD_INDIRECT);
-               }) ||
-        any_of(accesses, [&](const Access &access) {
-            return may_be_skipped(access) &&
-                   !(summary.accesses[summary.index_of(access)].flags & OFFLOAD_CERTAIN);
-        });
-    return GuardedLoop{loop, location, data.emit(record), slots.from_host,
-                       record.has_guarded_copy != 0};
+    offload_glue record = {{data.text(site_of(location)),
+                            summary.emit(data),
+                            {data.plain_array(checks), (int64_t)checks.size()},
+                            has_copy},
+                           data.plain_array(assignments),
+                           (int64_t)assignments.size()};
+    return GuardedLoop{loop,
+                       location,
+                       data.emit(record),
+                       slots.from_host,
+                       has_copy,
+                       assignments.empty() ? nullptr : get_loop_exit_edges(loop)[0]};
 }
 
 void find_loops(HostCode &code, GccLoop *parent, Data &data, vector<GuardedLoop> &found)
@@ -136,12 +146,38 @@ void find_loops(HostCode &code, GccLoop *parent, Data &data, vector<GuardedLoop>
     }
 }
 
+tree answer_constant(offload_preparation answer)
+{
+    return build_int_cst(integer_type_node, answer);
+}
+
+void ask_runtime(GuardedLoop &guarded)
+{
+    Builder inside = Builder::on(loop_preheader_edge(guarded.loop), guarded.location).if_resident();
+    tree answer = answer_constant(OFFLOAD_UNPREPARED);
+    if (guarded.descriptor)
+        answer =
+            inside.call(Entry::prepare, {guarded.descriptor,
+                                         build_fold_addr_expr(inside.fill_slots(guarded.slots))});
+    if (guarded.has_copy || guarded.glue_exit)
+        guarded.answer = inside.merge(answer, answer_constant(OFFLOAD_PREPARED));
+}
+
+void skip_if_done(const GuardedLoop &guarded)
+{
+    edge onward = single_succ_edge(split_edge(guarded.glue_exit));
+    Builder::on(loop_preheader_edge(guarded.loop), guarded.location)
+        .unless_equal(guarded.answer, answer_constant(OFFLOAD_PREPARED))
+        .leave_with(onward);
+}
+
 void add_guarded_copy(const GuardedLoop &guarded)
 {
     profile_probability likely = profile_probability::very_likely();
     initialize_original_copy_tables();
     GccLoop *copy = loop_version(
-        guarded.loop, build2(NE_EXPR, boolean_type_node, guarded.prepared, integer_zero_node),
+        guarded.loop,
+        build2(NE_EXPR, boolean_type_node, guarded.answer, answer_constant(OFFLOAD_UNPREPARED)),
         nullptr, likely, likely.invert(), likely, likely.invert(), true);
     gcc_assert(copy);
     free_original_copy_tables();
@@ -149,6 +185,18 @@ void add_guarded_copy(const GuardedLoop &guarded)
 }
 
 } // namespace
+
+vector<gimple *> statements_of(GccLoop *loop)
+{
+    vector<gimple *> statements;
+    basic_block *blocks = get_loop_body(loop);
+    for (unsigned k = 0; k < loop->num_nodes; k++)
+        for (gimple_stmt_iterator at = gsi_start_nondebug_bb(blocks[k]); !gsi_end_p(at);
+             gsi_next_nondebug(&at))
+            statements.push_back(gsi_stmt(at));
+    free(blocks);
+    return statements;
+}
 
 void guard_loops(HostCode &code, Data &data)
 {
@@ -165,20 +213,18 @@ void guard_loops(HostCode &code, Data &data)
                 code.covered.insert(statement);
 
     free_dominance_info(CDI_DOMINATORS);
-    for (GuardedLoop &guarded : loops) {
-        Builder inside =
-            Builder::on(loop_preheader_edge(guarded.loop), guarded.location).if_resident();
-        tree answer =
-            inside.call(Entry::prepare, {guarded.descriptor,
-                                         build_fold_addr_expr(inside.fill_slots(guarded.slots))});
-        guarded.prepared = guarded.has_copy ? inside.merge(answer, integer_one_node) : NULL_TREE;
-    }
+    std::for_each(loops.begin(), loops.end(), ask_runtime);
     calculate_dominance_info(CDI_DOMINATORS);
     mark_virtual_operands_for_renaming(cfun);
     update_ssa(TODO_update_ssa);
     for (const GuardedLoop &guarded : loops)
         if (guarded.has_copy)
             add_guarded_copy(guarded);
+
+    free_dominance_info(CDI_DOMINATORS);
+    for (const GuardedLoop &guarded : loops)
+        if (guarded.glue_exit)
+            skip_if_done(guarded);
 }
 
 } // namespace offload

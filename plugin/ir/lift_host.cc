@@ -1,5 +1,5 @@
 // Lifts the statements of a host loop that touch memory.  Only their addresses matter, and the
-// integers and pointers that they load.
+// integers and pointers that they load, and the constants and loads that they store as they are.
 #include "ir/library.h"
 #include "ir/lifter.h"
 
@@ -24,10 +24,18 @@ bool is_unchanged(tree variable, const std::set<basic_block> &blocks)
     return true;
 }
 
+bool is_loaded_in(tree name, const std::set<basic_block> &blocks)
+{
+    return TREE_CODE(name) == SSA_NAME && gimple_assign_load_p(SSA_NAME_DEF_STMT(name)) &&
+           blocks.count(gimple_bb(SSA_NAME_DEF_STMT(name)));
+}
+
 } // namespace
 
-void Lifter::host_access(tree reference, bool write, tree result)
+// `value` is what is stored, or the register that is loaded, if there is one.
+void Lifter::host_access(tree reference, bool write, tree value)
 {
+    tree result = write ? NULL_TREE : value;
     tree whole = whole_bytes_of(reference), type = TREE_TYPE(whole),
          base = get_base_address(reference);
     if (is_guarded(reference)) {
@@ -38,8 +46,11 @@ void Lifter::host_access(tree reference, bool write, tree result)
             if (result && whole == reference && loaded->type)
                 define(result, loaded);
         }
+        bool is_plain = write && whole == reference && scalar_type(type) && is_gimple_val(value) &&
+                        (CONSTANT_CLASS_P(value) || is_loaded_in(value, frame->members));
         if (write)
-            access(Op::store, type, {address, function.undefined(size_type())},
+            access(Op::store, type,
+                   {address, is_plain ? operand(value) : function.undefined(size_type())},
                    whole == reference ? reference : NULL_TREE);
         return;
     }
@@ -62,7 +73,7 @@ void Lifter::host_statement(gimple *statement)
     if (gimple_assign_load_p(statement))
         host_access(gimple_assign_rhs1(statement), false, to_register ? target : NULL_TREE);
     if (is_gimple_assign(statement) && gimple_store_p(statement))
-        host_access(target, true, NULL_TREE);
+        host_access(target, true, gimple_assign_rhs1(statement));
     // Another thread may be told to look at what the loop has not overwritten yet.
     if (is_gimple_assign(statement) && gimple_has_volatile_ops(statement))
         opaque(NULL_TREE, "a volatile access", false)->reads_memory = true;

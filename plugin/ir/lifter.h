@@ -76,7 +76,7 @@ private:
     void assign_aggregate(tree target, tree from);
 
     // lift_host.cc
-    void host_access(tree reference, bool write, tree result);
+    void host_access(tree reference, bool write, tree value);
     void host_statement(gimple *statement);
 
     // lift_print.cc

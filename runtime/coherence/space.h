@@ -75,7 +75,6 @@ struct ofl_space {
 
     /* access.c: the owner reads `clear` without the lock, and only the owner writes it */
     struct ofl_range clear[2][OFL_CLEAR_RANGES]; /* needs no action to read [0], or write [1] */
-    unsigned clear_turn;
     struct ofl_misses misses;
 };
 

@@ -7,6 +7,7 @@
 #include <stdio.h>
 
 #include "coherence/access.h"
+#include "coherence/glue.h"
 #include "entry/library.h"
 #include "memory/exits.h"
 #include "memory/files.h"
@@ -21,25 +22,51 @@ _Thread_local const void *offload_v1_callee;
 
 int offload_v1_prepare(const struct offload_loop *loop, const uint64_t *slots)
 {
+    if (ofl_loop_is_clear(ofl_own_space, loop, slots))
+        return OFFLOAD_PREPARED;
     struct ofl_space *space = ofl_enter_space(loop->site);
-    bool prepared = ofl_prepare_loop(space, loop, slots);
+    enum offload_preparation answer = ofl_prepare_loop(space, loop, slots);
     ofl_leave_space(space);
-    return prepared;
+    return answer;
 }
 
-void offload_v1_touch(const void *address, size_t size, unsigned flags, const char *site)
+static __attribute__((noinline)) void touch(const void *address, size_t size, unsigned flags,
+                                            const char *site)
 {
-    struct ofl_range range = ofl_range_at(address, size);
     if (flags & (OFFLOAD_STRING | OFFLOAD_ONWARD | OFFLOAD_VECTOR))
         ofl_touch_argument(address, size, flags, site);
-    else if (!ofl_is_known_clear(ofl_own_space, range, flags & OFFLOAD_WRITE) && address)
-        ofl_touch(range, ofl_use_flags(flags) | (flags & OFFLOAD_CERTAIN ? OFL_USE_EXACT : 0),
-                  site);
+    else if (address)
+        ofl_touch(ofl_range_at(address, size),
+                  ofl_use_flags(flags) | (flags & OFFLOAD_CERTAIN ? OFL_USE_EXACT : 0), site);
+}
+
+/* Pointer chasing comes here for every access, and nearly always finds the newest clear range. */
+void offload_v1_touch(const void *address, size_t size, unsigned flags, const char *site)
+{
+    const struct ofl_range *clear = ofl_own_space->clear[!!(flags & OFFLOAD_WRITE)];
+    uintptr_t at = (uintptr_t)address;
+    if ((flags & (OFFLOAD_STRING | OFFLOAD_ONWARD | OFFLOAD_VECTOR)) || at < clear->lo ||
+        at >= clear->hi || size > clear->hi - at)
+        touch(address, size, flags, site);
+}
+
+static bool assign_on_device(void *to, const void *from, int byte, size_t size, const char *site)
+{
+    if (size < OFL_SMALLEST_GLUE ||
+        ofl_is_clear(ofl_own_space, ofl_range_at(from ? from : to, size), true))
+        return false;
+    struct ofl_use use = {ofl_range_at(to, size), OFL_USE_WRITE | OFL_USE_EXACT | OFL_USE_POINTERS,
+                          size, 0};
+    struct ofl_space *space = ofl_enter_space(site);
+    bool done =
+        ofl_assign_on_device(space, &(struct ofl_assignment){use, (uintptr_t)from, byte}, 1);
+    ofl_leave_space(space);
+    return done;
 }
 
 int offload_v1_copy(void *to, const void *from, size_t size, const char *site)
 {
-    if (ofl_copy_on_device(ofl_range_at(to, size), (uintptr_t)from, site))
+    if (from && assign_on_device(to, from, 0, size, site))
         return 1;
     offload_v1_touch(from, size, OFFLOAD_READ, site);
     offload_v1_touch(to, size, OFFLOAD_WRITE | OFFLOAD_CERTAIN | OFFLOAD_POINTERS, site);
@@ -48,7 +75,7 @@ int offload_v1_copy(void *to, const void *from, size_t size, const char *site)
 
 int offload_v1_fill(void *to, int byte, size_t size, const char *site)
 {
-    if (ofl_fill_on_device(ofl_range_at(to, size), byte, site))
+    if (assign_on_device(to, NULL, byte, size, site))
         return 1;
     offload_v1_touch(to, size, OFFLOAD_WRITE | OFFLOAD_CERTAIN | OFFLOAD_POINTERS, site);
     return 0;
@@ -106,7 +133,7 @@ void offload_v1_wait(void)
 void offload_v1_forget(const void *address, size_t size)
 {
     struct ofl_range range = ofl_range_at(address, size);
-    if (!address || ofl_is_untouched(range))
+    if (!address || ofl_is_clear(ofl_own_space, range, true))
         return;
     struct ofl_space *space = ofl_enter_space("(the end of an object)");
     ofl_forget(space, range);

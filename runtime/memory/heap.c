@@ -163,6 +163,7 @@ __attribute__((constructor(101))) static void watch_sanitizer(void)
 
 static bool small_block(uintptr_t address, struct ofl_range *block)
 {
+    enum { WORD_SPAN = sizeof(uint64_t) << SCALE };
     for (uintptr_t start = address >> SCALE << SCALE; address - start < SMALL;
          start -= 1 << SCALE) {
         const unsigned char *at = ofl_shadow_find(&starts, start, SCALE);
@@ -173,6 +174,9 @@ static bool small_block(uintptr_t address, struct ofl_range *block)
         }
         if (mark)
             break;
+        const uint64_t *word = (const void *)((uintptr_t)at & -sizeof *word);
+        if (!at || !__atomic_load_n(word, __ATOMIC_RELAXED))
+            start &= -(uintptr_t)WORD_SPAN;
     }
     return false;
 }

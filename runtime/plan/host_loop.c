@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "coherence/access.h"
+#include "coherence/glue.h"
 #include "memory/units.h"
 #include "plan/footprint.h"
 #include "plan/shape.h"
@@ -49,6 +50,14 @@ static bool is_better_deferred(const struct preparation *p, const struct offload
     return (use->period ? bytes / use->period * use->run : bytes) >= large;
 }
 
+/* Without the object's size, a base that points outside its array could mislead us. */
+static bool find_unit(const struct offload_access *access, uintptr_t base, struct ofl_unit *unit)
+{
+    *unit = (struct ofl_unit){ofl_range_at((const void *)base, access->object_size), 0};
+    return access->object_size || (!(access->flags & OFFLOAD_BACKWARD) && ofl_unit_at(base, unit) &&
+                                   !(unit->flags & OFL_UNIT_LOOSE));
+}
+
 static bool add_at(struct preparation *p, const struct offload_access *access, uintptr_t base)
 {
     struct ofl_use use;
@@ -64,10 +73,8 @@ static bool add_at(struct preparation *p, const struct offload_access *access, u
             OFL_PUSH(&p->uses, use);
         return true;
     }
-    /* Without the object's size, a base that points outside its array could mislead us. */
-    struct ofl_unit unit = {object, 0};
-    if (!access->object_size && ((access->flags & OFFLOAD_BACKWARD) || !ofl_unit_at(base, &unit) ||
-                                 (unit.flags & OFL_UNIT_LOOSE)))
+    struct ofl_unit unit;
+    if (!find_unit(access, base, &unit))
         return add_anywhere(p, access);
     if (extent == OFL_BOUNDED)
         unit.range = ofl_intersect(unit.range, use.range);
@@ -120,8 +127,90 @@ static void leave_writes_to_guards(struct preparation *p)
     }
 }
 
-bool ofl_prepare_loop(struct ofl_space *space, const struct offload_loop *loop,
-                      const uint64_t *slots)
+/* False unless the access touches every byte of a known pattern. */
+static bool shape_of(const struct ofl_frame *frame, int access, struct ofl_use *use)
+{
+    const struct offload_access *entry = &frame->summary->accesses[access];
+    struct ofl_interval base = ofl_value(frame, entry->base);
+    return (entry->flags & OFFLOAD_CERTAIN) && ofl_is_point(base) &&
+           ofl_is_point(ofl_value(frame, entry->offset)) &&
+           ofl_shape(frame, entry, base.lo, use) == OFL_BOUNDED && use->range.lo;
+}
+
+/* Both accesses are in one loop, so they have an axis for each loop around it. */
+static bool move_in_step(const struct ofl_frame *frame, const struct offload_assignment *assignment)
+{
+    const struct offload_access *to = &frame->summary->accesses[assignment->to],
+                                *from = &frame->summary->accesses[assignment->from];
+    const struct offload_axis *axes = frame->summary->axes;
+    for (int k = 0; k < to->axis_count; k++) {
+        struct ofl_interval a = ofl_value(frame, axes[to->first_axis + k].stride),
+                            b = ofl_value(frame, axes[from->first_axis + k].stride);
+        if (a.lo != b.lo || a.hi != b.hi)
+            return false;
+    }
+    return true;
+}
+
+static bool run_as_glue(const struct ofl_frame *frame, const struct offload_glue *glue)
+{
+    struct ofl_assignment assignments[OFL_MOST_ASSIGNMENTS];
+    bool device_wrote = false; /* if not, the host is probably about to compute the data again */
+    if (glue->count > OFL_MOST_ASSIGNMENTS)
+        return false;
+    for (int k = 0; k < glue->count; k++) {
+        const struct offload_assignment *given = &glue->assignments[k];
+        struct ofl_use to, from = {0};
+        if (!shape_of(frame, given->to, &to) || !(to.flags & OFL_USE_EXACT) ||
+            (given->from != OFFLOAD_NONE &&
+             !(shape_of(frame, given->from, &from) && move_in_step(frame, given))))
+            return false;
+        device_wrote =
+            device_wrote ||
+            ofl_map_any(&frame->space->states, from.range.lo ? from.range : to.range, OFL_DIRTY);
+        assignments[k] = (struct ofl_assignment){to, from.range.lo, given->byte};
+    }
+    return device_wrote && ofl_assign_on_device(frame->space, assignments, glue->count);
+}
+
+static bool access_is_clear(struct ofl_space *space, const struct ofl_frame *frame, int number)
+{
+    const struct offload_access *access = &frame->summary->accesses[number];
+    struct ofl_interval base = ofl_value(frame, access->base);
+    struct ofl_use use;
+    struct ofl_unit unit;
+    if (access->base == OFFLOAD_NONE || !ofl_is_point(base))
+        return false;
+    enum ofl_extent extent = ofl_shape(frame, access, base.lo, &use);
+    if (extent == OFL_NOWHERE)
+        return true;
+    if (extent == OFL_BOUNDED && ofl_is_clear(space, use.range, use.flags & OFL_USE_WRITE))
+        return true;
+    return (access->flags & OFFLOAD_INDIRECT) && find_unit(access, base.lo, &unit) &&
+           ofl_is_clear(space, unit.range, use.flags & OFL_USE_WRITE);
+}
+
+bool ofl_loop_is_clear(struct ofl_space *space, const struct offload_loop *loop,
+                       const uint64_t *slots)
+{
+    const struct offload_summary *summary = &loop->summary;
+    struct ofl_interval values[summary->expression_count + 1];
+    struct ofl_frame frame = {.summary = summary, .slots = slots, .values = values};
+    ofl_evaluate(&frame); /* with no space, its loads take the host's bytes, stale or not */
+    for (int k = 0; k < summary->expression_count; k++) {
+        const struct offload_expression *e = &summary->expressions[k];
+        if (e->op == OFFLOAD_LOAD && ofl_is_point(values[e->a]) &&
+            !ofl_is_clear(space, ofl_range_at((const void *)values[e->a].lo, e->value), false))
+            return false;
+    }
+    for (int k = 0; k < summary->access_count; k++)
+        if (!access_is_clear(space, &frame, k))
+            return false;
+    return !ofl_failed_check(&frame, NULL, loop->checks);
+}
+
+enum offload_preparation ofl_prepare_loop(struct ofl_space *space, const struct offload_loop *loop,
+                                          const uint64_t *slots)
 {
     struct ofl_interval values[loop->summary.expression_count + 1];
     struct preparation p = {
@@ -131,6 +220,8 @@ bool ofl_prepare_loop(struct ofl_space *space, const struct offload_loop *loop,
     };
     ofl_evaluate(&p.frame);
     bool sound = !ofl_failed_check(&p.frame, NULL, loop->checks), known = sound;
+    if (sound && run_as_glue(&p.frame, (const struct offload_glue *)loop))
+        return OFFLOAD_DONE;
     for (int k = 0; sound && k < loop->summary.access_count; k++) {
         size_t before = p.uses.count;
         if (!add_access(&p, &loop->summary.accesses[k])) {
@@ -149,5 +240,5 @@ bool ofl_prepare_loop(struct ofl_space *space, const struct offload_loop *loop,
     free(p.deferred.items);
     if (!known && p.must)
         ofl_flush(space);
-    return !p.deferred.count || p.must;
+    return !p.deferred.count || p.must ? OFFLOAD_PREPARED : OFFLOAD_UNPREPARED;
 }

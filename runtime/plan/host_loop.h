@@ -3,10 +3,16 @@
 #define OFL_HOST_LOOP_H
 
 #include "coherence/space.h"
+#include "offload_glue.h"
 
-/* Makes the host ready for the whole loop.  Returns false if that would move much more than the
- * loop is likely to touch, and it has a copy that guards each access. */
-bool ofl_prepare_loop(struct ofl_space *space, const struct offload_loop *loop,
-                      const uint64_t *slots);
+/* A quick look, without entering the space: true only if the loop needs no action. */
+bool ofl_loop_is_clear(struct ofl_space *space, const struct offload_loop *loop,
+                       const uint64_t *slots);
+
+/* Makes the host ready for the whole loop, or does its work on the device.  It stays unprepared if
+ * that would move much more than it is likely to touch, and it has a copy that guards each access.
+ */
+enum offload_preparation ofl_prepare_loop(struct ofl_space *space, const struct offload_loop *loop,
+                                          const uint64_t *slots);
 
 #endif

@@ -5,6 +5,8 @@
 
 #include "coherence/access.h"
 #include "coherence/backing.h"
+#include "coherence/eviction.h"
+#include "coherence/glue.h"
 #include "unit.h"
 
 enum { SIZE = 160 << 10, STEPS = 1200, SEEDS = 4 };
@@ -129,7 +131,7 @@ static bool region(void)
     ofl_uses uses = {both, 2, 2};
     bool current = true;
     ofl_enter_space("region");
-    ck_assert(ofl_device_acquire(space, &uses));
+    ck_assert(ofl_make_room(space, &uses) && ofl_device_acquire(space, &uses));
     if (below(2)) { /* otherwise the work stays queued, so that a missing wait shows */
         struct ofl_range range = both[0].range;
         space->device->download(space->compute_stream, seen, ofl_mirror(space, range.lo),
@@ -152,7 +154,7 @@ static bool neighbour(void)
     struct ofl_range theirs = {use.range.lo, use.range.lo + 1};
     ofl_enter_space("neighbour");
     ofl_host_acquire_range(space, theirs, OFL_USE_READ);
-    ck_assert(ofl_device_acquire(space, &uses));
+    ck_assert(ofl_make_room(space, &uses) && ofl_device_acquire(space, &uses));
     ofl_device_commit(space, &uses);
     write_on_host(theirs);
     ofl_host_acquire_range(space, theirs, OFL_USE_READ | OFL_USE_WRITE);
@@ -160,15 +162,38 @@ static bool neighbour(void)
     return is_current((void *)theirs.lo, theirs.lo, 1);
 }
 
-static bool block_operation(void)
+static bool glue(void)
 {
-    struct ofl_range to = any_range();
-    size_t size = ofl_size(to);
-    uintptr_t from = (uintptr_t)memory + below(SIZE - size);
-    if (ofl_copy_on_device(to, from, "copy"))
-        memcpy(expected_at(to.lo), expected_at(from), size);
-    else if (ofl_fill_on_device(to, 7, "fill"))
-        memset(expected_at(to.lo), 7, size);
+    struct ofl_assignment assignment = {any_use(OFL_USE_WRITE | OFL_USE_EXACT), 0, 7};
+    struct ofl_use to = assignment.to;
+    if (below(2))
+        assignment.from = (uintptr_t)memory + below(SIZE - ofl_size(to.range));
+    ofl_enter_space("glue");
+    bool done = ofl_assign_on_device(space, &assignment, 1);
+    ofl_leave_space(space);
+    FOR_EACH_RUN(at, to)
+    {
+        if (done && assignment.from)
+            memcpy(expected_at(at), expected_at(assignment.from + (at - to.range.lo)), to.run);
+        else if (done)
+            memset(expected_at(at), assignment.byte, to.run);
+    }
+    return true;
+}
+
+/* Other data takes one of the two granules that the limit allows, and `memory` lies across two. */
+static bool evict(void)
+{
+    if (below(4))
+        return true;
+    size_t granule = space->device->granule;
+    struct ofl_use use = {.range = ofl_range_at(memory + (2 + below(2)) * granule, 1),
+                          .flags = OFL_USE_READ};
+    ofl_uses uses = {&use, 1, 1};
+    ofl_enter_space("eviction");
+    ck_assert(ofl_make_room(space, &uses) && ofl_device_acquire(space, &uses));
+    ofl_device_commit(space, &uses);
+    ofl_leave_space(space);
     return true;
 }
 
@@ -196,20 +221,22 @@ static bool give_up(void)
     return is_current(memory, (uintptr_t)memory, SIZE);
 }
 
-/* A forked child cannot use the GPU. */
-__attribute__((constructor)) static void stay_in_this_process(void)
+__attribute__((constructor)) static void set_environment(void)
 {
-    setenv("CK_FORK", "no", 1);
+    setenv("CK_FORK", "no", 1); /* a forked child cannot use the GPU */
+    setenv("OFFLOAD_MEMORY_LIMIT", "4M", 1);
 }
 
 START_TEST(every_read_finds_the_last_write)
 {
     static bool (*const steps[])(void) = {region,     region,     region,    host_loop,
-                                          host_reads, host_write, neighbour, block_operation,
-                                          reuse,      give_up};
+                                          host_reads, host_write, neighbour, glue,
+                                          evict,      reuse,      give_up};
     ck_assert_msg(ofl_open_space(), "%s", ofl_device_error);
     space = ofl_own_space;
-    memory = calloc(SIZE, 1);
+    size_t granule = space->device->granule;
+    memory = (unsigned char *)memset(aligned_alloc(granule, 5 * granule), 0, 5 * granule) +
+             granule - SIZE / 2;
     space->device->enter();
     seen = space->device->pin(SIZE, NULL);
     space->device->leave();

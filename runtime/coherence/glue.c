@@ -1,0 +1,133 @@
+/* Contiguous bytes take the device's own copy and fill.  Strided runs, such as a column of ghost
+ * cells, go through the packed buffer: the mover gathers them, and scatters them again. */
+#include "coherence/glue.h"
+
+#include "coherence/access.h"
+#include "memory/units.h"
+
+/* From this size on, a run is worth a call of its own. */
+#define LONG_RUN (256 * OFL_KIB)
+
+static size_t run_count(const struct ofl_use *use)
+{
+    return use->period ? (ofl_size(use->range) - use->run) / use->period + 1 : 1;
+}
+
+static struct ofl_use source_of(const struct ofl_assignment *assignment)
+{
+    struct ofl_use use = assignment->to;
+    use.range = ofl_range_at((const void *)assignment->from, ofl_size(use.range));
+    use.flags = OFL_USE_READ;
+    return use;
+}
+
+static bool may_overlap(const struct ofl_use *a, const struct ofl_use *b)
+{
+    if (ofl_is_empty(ofl_intersect(a->range, b->range)))
+        return false;
+    if (!a->period || a->period != b->period)
+        return true;
+    size_t ahead = (b->range.lo % a->period + a->period - a->range.lo % a->period) % a->period;
+    return ahead < a->run || ahead + b->run > a->period;
+}
+
+static bool are_independent(const ofl_uses *uses)
+{
+    for (size_t k = 0; k < uses->count; k++)
+        for (size_t other = 0; other < k; other++)
+            if (((uses->items[k].flags | uses->items[other].flags) & OFL_USE_WRITE) &&
+                may_overlap(&uses->items[k], &uses->items[other]))
+                return false;
+    return true;
+}
+
+static bool is_mostly(const struct ofl_space *space, struct ofl_range range, unsigned mark)
+{
+    return ofl_bytes_with(space, range, mark) > ofl_size(range) / 2;
+}
+
+/* Memory that may not stay on the device is never there between regions, so a destination that is
+ * at least partly resident is safe to leave dirty. */
+static bool belongs_on_device(const struct ofl_space *space,
+                              const struct ofl_assignment *assignment)
+{
+    struct ofl_range to = assignment->to.range, from = source_of(assignment).range;
+    struct ofl_unit unit;
+    if ((assignment->to.period && !space->mover) ||
+        (assignment->from && !is_mostly(space, from, OFL_RESIDENT)))
+        return false;
+    return is_mostly(space, to, OFL_RESIDENT) ||
+           (assignment->from && !assignment->to.period && ofl_size(to) >= OFL_SMALLEST_GLUE &&
+            is_mostly(space, from, OFL_DIRTY) && ofl_unit_at(to.lo, &unit) &&
+            !(unit.flags & OFL_UNIT_TRANSIENT));
+}
+
+static bool saves_a_transfer(const struct ofl_space *space, const struct ofl_assignment *assignment)
+{
+    return run_count(&assignment->to) * assignment->to.run >= OFL_SMALLEST_GLUE ||
+           (assignment->from &&
+            ofl_map_any(&space->states, source_of(assignment).range, OFL_DIRTY));
+}
+
+static size_t packed_size(const struct ofl_use *use)
+{
+    return (use->run + 7) & ~(size_t)7;
+}
+
+/* Between the packed buffer and `count` runs from `start`, shared among the mover's blocks. */
+static void move_runs(struct ofl_space *space, const struct ofl_use *shape, uintptr_t start,
+                      size_t count, bool unpack)
+{
+    struct offload_move move = {.packed = space->packed, .unpack = unpack};
+    size_t share = ofl_divide_up(count, OFFLOAD_MAX_PIECES);
+    unsigned used = 0;
+    for (size_t first = 0; first < count; first += share)
+        move.pieces[used++] = (struct offload_piece){
+            ofl_mirror(space, start + first * shape->period), shape->run,
+            ofl_min(share, count - first), shape->period, first * packed_size(shape)};
+    space->device->launch(space->compute_stream, space->mover, (struct ofl_grid){used, 1}, &move);
+}
+
+static void assign(struct ofl_space *space, const struct ofl_assignment *assignment)
+{
+    const struct ofl_device *device = space->device;
+    const struct ofl_use *to = &assignment->to;
+    bool packs = to->period && to->period <= UINT32_MAX && to->run < LONG_RUN;
+    size_t runs = run_count(to), at_once = packs ? OFL_SLICE / packed_size(to) : 1;
+    for (size_t first = 0; first < runs; first += at_once) {
+        size_t count = ofl_min(at_once, runs - first), offset = first * to->period;
+        uintptr_t target = packs ? space->packed : ofl_mirror(space, to->range.lo + offset);
+        if (!assignment->from)
+            device->fill(space->compute_stream, target, assignment->byte,
+                         packs ? count * packed_size(to) : to->run);
+        else if (packs)
+            move_runs(space, to, assignment->from + offset, count, false);
+        else
+            device->copy(space->compute_stream, target,
+                         ofl_mirror(space, assignment->from + offset), to->run);
+        if (packs)
+            move_runs(space, to, to->range.lo + offset, count, true);
+    }
+}
+
+bool ofl_assign_on_device(struct ofl_space *space, const struct ofl_assignment *assignments,
+                          size_t count)
+{
+    struct ofl_use items[2 * OFL_MOST_ASSIGNMENTS];
+    ofl_uses uses = {items, 0, sizeof items / sizeof *items};
+    bool saves = false;
+    for (size_t k = 0; k < count; k++) {
+        if (!belongs_on_device(space, &assignments[k]))
+            return false;
+        saves = saves || saves_a_transfer(space, &assignments[k]);
+        items[uses.count++] = assignments[k].to;
+        if (assignments[k].from)
+            items[uses.count++] = source_of(&assignments[k]);
+    }
+    if (!saves || !are_independent(&uses) || !ofl_device_acquire(space, &uses))
+        return false;
+    for (size_t k = 0; k < count; k++)
+        assign(space, &assignments[k]);
+    ofl_device_commit(space, &uses);
+    return true;
+}

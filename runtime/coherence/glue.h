@@ -1,0 +1,24 @@
+/* Host code that only copies and fills, done on the device where the data is. */
+#ifndef OFL_GLUE_H
+#define OFL_GLUE_H
+
+#include "coherence/coherence.h"
+
+/* A smaller fill, or copy of clean data, costs the host less than a call to the driver. */
+#define OFL_SMALLEST_GLUE OFL_KIB
+
+enum { OFL_MOST_ASSIGNMENTS = 16 };
+
+/* The runs of `to`, an exact write, get those that start at `from`; or if that is 0, the byte. */
+struct ofl_assignment {
+    struct ofl_use to;
+    uintptr_t from;
+    int byte;
+};
+
+/* Does them all on the device, if they do not overlap and that saves a transfer.  Otherwise returns
+ * false, and the host must.  The caller has entered the space. */
+bool ofl_assign_on_device(struct ofl_space *space, const struct ofl_assignment *assignments,
+                          size_t count);
+
+#endif
