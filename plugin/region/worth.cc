@@ -10,9 +10,10 @@ enum {
     LIBRARY_CALL = 20, // operations
     OWN_CALL = 100,
     TRIPS_FROM_DATA = 16,
-    TRIPS_UNKNOWN = 1 << 16, // so that the runtime, which does know, is asked
-    FEWEST_POINTS = 64,      // with fewer, the loops inside keep more threads busy,
-    LONG_ITERATION = 1 << 20 // if each iteration has this many operations
+    TRIPS_UNKNOWN = 1 << 16,    // so that the runtime, which does know, is asked
+    FEWEST_INTERCHANGED = 4096, // as written, a nest with shorter rows runs in vector registers
+    FEWEST_POINTS = 64,         // with fewer, the loops inside keep more threads busy,
+    LONG_ITERATION = 1 << 20    // if each iteration has this many operations
 };
 
 // Builds unsigned expressions.  One that wraps only costs time.
@@ -179,10 +180,10 @@ std::optional<Poly> breadth_condition(Region &region)
 {
     Evolution &evolution = region.evolution;
     const Variant &variant = region.variants[0];
-    if (variant.flat.size() > 1 || variant.team.empty())
-        return {};
     Poly trips = evolution.count(region.loop).trips();
-    if (trips.as_constant() >= FEWEST_POINTS)
+    if (region.interchanged && !region.source.directive)
+        return trips - FEWEST_INTERCHANGED;
+    if (variant.flat.size() > 1 || variant.team.empty() || trips.as_constant() >= FEWEST_POINTS)
         return {};
     return evolution.apply(OFFLOAD_GREATER, trips - FEWEST_POINTS,
                            Poly(LONG_ITERATION) - work_of_iteration(evolution, region.loop));
