@@ -33,7 +33,7 @@ PLUGIN_LIBS = -lisl $(if $(NVRTC_HEADER),-L$(CUDA_LIB) -Xlinker -rpath=$(CUDA_LI
 
 # In the order in which they depend on each other.
 DEVICE_HEADERS := include/offload_launch.h \
-    $(addprefix plugin/device/,base.cuh complex.cuh library.cuh reduce.cuh atomic.cuh print.cuh)
+    $(addprefix plugin/device/,base.cuh complex.cuh library.cuh reduce.cuh atomic.cuh sweep.cuh tiles.cuh tally.cuh print.cuh)
 
 GCC_VERSION := $(shell $(CC) -dumpfullversion 2>/dev/null)
 PLUGIN := $(BUILD)/offload-gcc-$(GCC_VERSION).so

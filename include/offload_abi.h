@@ -245,7 +245,12 @@ typedef void offload_cpu_function(const uint64_t *slots, uint64_t first, uint64_
                                   uint64_t *partial);
 
 enum offload_variant_flags {
-    OFFLOAD_LANES_COALESCE = 1 /* adjacent lanes of a point touch adjacent memory */
+    OFFLOAD_LANES_COALESCE = 1,        /* adjacent lanes of a point touch adjacent memory */
+    OFFLOAD_SWEEP = 2,                 /* lanes share one loop, and so can several blocks */
+    OFFLOAD_TILES = 4,                 /* a block takes tiles of points */
+    OFFLOAD_TILES_SPAN_ITERATIONS = 8, /* their rows are the outer loop's iterations */
+    OFFLOAD_SHORT_POINTS = 16,         /* they have no loops, so a thread does best with several */
+    OFFLOAD_BLOCK_TALLIES = 32         /* each block ends by adding its own histograms to memory */
 };
 
 /* One way to run a region.  The first whose checks hold is used; the last has none. */
@@ -254,7 +259,7 @@ struct offload_variant {
     const char *kernel;
     offload_cpu_function *cpu;
     int32_t width;      /* expression: the points in one outer iteration */
-    int32_t lane_trips; /* expression: of the loops that lanes share, or none if there are none */
+    int32_t lane_trips; /* expression: of the loops that lanes share, or 0 */
     uint32_t flags, unused;
 };
 

@@ -13,6 +13,9 @@ enum {
     OFFLOAD_MAX_RESULTS = 256, /* 8-byte words */
     OFFLOAD_MAX_PRINTED = 30,  /* arguments of one printf */
     OFFLOAD_OUTPUT_BYTES = 32 << 20, /* of the records that one run prints */
+    OFFLOAD_TILE = 128, /* rows, and columns, of the points that a block of a contraction takes */
+    OFFLOAD_MAX_SUMS_BYTES = 64, /* of what one point's sweep reduces */
+    OFFLOAD_MAX_SLICED_GROUPS = 512,
     OFFLOAD_MAX_PIECES = 160
 };
 
@@ -69,6 +72,7 @@ struct offload_scratch {
     unsigned blocks_done, faulted;
     unsigned long long unused;
     struct offload_output output;
+    unsigned slices_done[OFFLOAD_MAX_SLICED_GROUPS];
 };
 
 /* A kernel's first argument; the region's slots follow it.
@@ -78,11 +82,12 @@ struct offload_scratch {
  * `block_points` points, one for each blockIdx.x.  `lanes` threads share a point.  A block leaves
  * its partial results at index `first_partial` + its number.  If `partials` is not 0, the last
  * block to end combines that many and posts them to the mailbox.
+ * In a sweep, `slices` successive blocks have the same points, and divide the inner loop.
  */
 struct offload_launch {
     unsigned long long shift, mailbox, scratch, region, stack_bytes;
     unsigned long long first, last, width, group_rows, block_points;
-    unsigned first_partial, partials, lanes, unused;
+    unsigned first_partial, partials, lanes, slices;
 };
 
 /* The argument of an image's mover kernel, which packs pieces into `packed`, or unpacks them.

@@ -11,7 +11,9 @@ string format(const char *pattern, ...)
 {
     va_list arguments;
     va_start(arguments, pattern);
-    char *text = xvasprintf(pattern, arguments);
+    char *text;
+    if (vasprintf(&text, pattern, arguments) < 0) // GCC's xvasprintf does not know %zu
+        xmalloc_failed(0);
     va_end(arguments);
     string result = text;
     free(text);

@@ -291,6 +291,18 @@ Poly Evolution::derive(Value *of, bool exact)
             return TYPE_UNSIGNED(of->type) || bits_of(of->type) == 64
                        ? Poly::of_atom(*loaded)
                        : apply(OFFLOAD_WRAP, Poly::of_atom(*loaded), 0, wrap_code(of->type));
+        // A row of a table that nothing writes changes only as its address does.
+        if (trusts_loads && is_pointer(of->type) &&
+            !any_of(function.values(), [&](Value *other) { return may_clobber(other, of); }))
+            return intern({Atom::unknown,
+                           nullptr,
+                           nullptr,
+                           OFFLOAD_LOAD,
+                           operand(of, 0, true),
+                           0,
+                           0,
+                           {},
+                           true});
         break;
     default:
         break;

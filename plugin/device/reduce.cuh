@@ -40,6 +40,20 @@ template <int Combiner, class T> INLINE T combine(T a, T b)
         return b == 1 || !a ? b : a;
 }
 
+// For the lambdas that kernels hand to the skeletons here.
+#define INLINED __attribute__((always_inline))
+
+INLINE u32 log_of(u32 power_of_two)
+{
+    return __popc(power_of_two - 1);
+}
+
+// How many of a loop's trips fall to one of its lanes.
+INLINE u64 share_of(u64 trips, u32 lane, u32 lanes)
+{
+    return trips > lane ? ((trips - lane - 1) >> log_of(lanes)) + 1 : 0;
+}
+
 // The lanes that share a point: a power of two up to a warp, or the whole block.
 struct Team {
     u32 size, lane;
@@ -49,12 +63,6 @@ struct Team {
     __device__ u32 mask() const
     {
         return size >= WARP ? ~0U : ((1U << size) - 1) << (threadIdx.x % WARP - lane);
-    }
-
-    // How many of a loop's trips fall to this lane.
-    __device__ u64 share(u64 trips) const
-    {
-        return trips > lane ? ((trips - lane - 1) >> (c_ffs(size) - 1)) + 1 : 0;
     }
 
     __device__ void sync() const
@@ -92,24 +100,44 @@ struct Team {
     }
 };
 
-// This team's points, numbered from the start of the iteration `row`.
-struct Points {
-    u64 row, point, end;
-    u32 teams;
-
-    __device__ Points(const offload_launch &launch, const Team &team)
-        : teams(OFFLOAD_BLOCK_THREADS >> (c_ffs(team.size) - 1))
-    {
-        row = launch.first + blockIdx.y * launch.group_rows;
-        point = blockIdx.x * launch.block_points;
-        end = combine<OFFLOAD_MIN>(point + launch.block_points,
-                                   combine<OFFLOAD_MIN>(launch.group_rows, launch.last - row) *
-                                       launch.width);
-        point += threadIdx.x >> (c_ffs(team.size) - 1);
-    }
-    __device__ bool any() const { return point < end; }
-    __device__ void next() { point += teams; }
+// A point, as the number of each flat loop's trip.
+template <int Loops> struct Place {
+    u64 number[Loops];
 };
+
+// Runs this team's points.  For Ahead of them at a time, all the early loads come first.
+template <int Ahead, class Locate, class Fetch, class Run>
+INLINE void for_each_point(const offload_launch &launch, const Team &team, Locate locate,
+                           Fetch fetch, Run run)
+{
+    const u32 teams = OFFLOAD_BLOCK_THREADS >> log_of(team.size);
+    const u64 first = launch.first + blockIdx.y * launch.group_rows,
+              rows = combine<OFFLOAD_MIN>(launch.group_rows, launch.last - first),
+              begin = blockIdx.x * launch.block_points,
+              end = combine<OFFLOAD_MIN>(begin + launch.block_points, rows * launch.width);
+    u64 point = begin + (threadIdx.x >> log_of(team.size));
+    if constexpr (Ahead > 1) {
+#pragma unroll 1
+        for (; point + (Ahead - 1) * teams < end; point += Ahead * teams) {
+            decltype(locate(0, 0, 0)) places[Ahead];
+            decltype(fetch(places[0])) early[Ahead];
+#pragma unroll
+            for (u32 k = 0; k < Ahead; k++)
+                places[k] = locate(point + k * teams, first, rows);
+#pragma unroll
+            for (u32 k = 0; k < Ahead; k++)
+                early[k] = fetch(places[k]);
+#pragma unroll
+            for (u32 k = 0; k < Ahead; k++)
+                run(places[k], early[k]);
+        }
+    }
+#pragma unroll 1
+    for (; point < end; point += teams) {
+        const auto place = locate(point, first, rows);
+        run(place, fetch(place));
+    }
+}
 
 // Divides `point` by `trips`, and returns the remainder.
 INLINE u64 split(u64 &point, u64 trips)
@@ -138,6 +166,15 @@ template <class T, bool Inclusive> INLINE u64 count_trips(T low, T high, u64 ste
 template <int Words> struct Partial {
     u64 words[Words];
 };
+
+// Of another block.
+template <int Words> INLINE Partial<Words> read_partial(const Partial<Words> *partial)
+{
+    Partial<Words> copy;
+    for (int word = 0; word < Words; word++)
+        copy.words[word] = ((const volatile u64 *)partial->words)[word];
+    return copy;
+}
 
 // Whether the sequential loop would end with `from`'s value.  If so, takes its position.
 template <int Combiner, class T>
@@ -201,12 +238,9 @@ INLINE void reduce(const offload_launch &launch, Partial<Words> mine,
     if (!is_last)
         return;
     mine = identity;
-    for (u32 k = threadIdx.x; k < launch.partials; k += OFFLOAD_BLOCK_THREADS) {
-        Partial<Words> other;
-        for (int word = 0; word < Words; word++)
-            other.words[word] = ((const volatile u64 *)partials[k].words)[word];
-        merge(mine.words, other.words);
-    }
+#pragma unroll 4
+    for (u32 k = threadIdx.x; k < launch.partials; k += OFFLOAD_BLOCK_THREADS)
+        merge(mine.words, read_partial(partials + k).words);
     reduce_block(mine, merge);
     if (threadIdx.x == 0)
         *(Partial<Words> *)((offload_mailbox *)launch.mailbox)->results = mine;

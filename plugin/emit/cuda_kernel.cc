@@ -1,42 +1,56 @@
-// Prints a variant of a region as a kernel.
+// Prints a variant whose threads, or teams of them, each run whole points.
 //
 //     s_in = 0;
-//     for (Points points(launch); points.any(); points.next()) {
-//         j_in = split(point, <trips of j>);  iteration = points.row + point;  i_in = ...
-//         <the outer loop's blocks, in which each flat loop makes exactly one trip>
-//     }
+//     fetch = [&](place) { <the early loads> };
+//     run = [&](place, early) { <the outer loop's blocks; each flat loop makes one trip> };
+//     for_each_point(launch, team, locate, fetch, run);
 //     reduce(launch, {s_in}, merge);
 //
 // A team loop starts at the lane's number, steps by the number of lanes, and ends by combining its
 // reductions over the lanes.
-#include "emit/cuda_printer.h"
+#include "emit/cuda_region.h"
 #include "ir/alias.h"
 #include "ir/graph.h"
 
 namespace offload {
 namespace {
 
-class KernelPrinter : Printer {
+enum {
+    TALLY_BYTES = 16 << 10, // of shared memory; with more, fewer blocks would be resident
+    ALL_TALLIES_BYTES = 24 << 10
+};
+
+class PointsPrinter : RegionPrinter {
 public:
-    KernelPrinter(DeviceSource &source, Interface &interface, const Variant &variant)
-        : Printer(source, interface.region.function, interface.region.updates),
-          interface(interface), region(interface.region), evolution(region.evolution),
-          variant(variant)
+    PointsPrinter(DeviceSource &source, Interface &interface, const Variant &variant)
+        : RegionPrinter(source, interface, variant)
     {
         for (const Loop *loop : variant.team)
             for (const Carried &variable : classify_carried(function, evolution, loop))
-                if (!result_holding(variable.phi) &&
+                if (!result_holding(region, variable.phi) &&
                     !(variable.role == Role::combined && variable.has_position()))
                     shared[loop].push_back(variable);
     }
 
-    string print(const string &kernel)
+    KernelCode print()
     {
-        line("const offload_launch &launch = arguments.launch;");
-        line("const Context c(launch);");
+        print_opening();
+        print_own_variables();
+        start_tallies();
+        start_results();
+        print_points();
+        finish_tallies();
+        finish_results();
+        return {text};
+    }
+
+private:
+    std::map<const Loop *, vector<Carried>> shared; // a team loop's counters and own reductions
+
+    void print_own_variables()
+    {
         line(has_teams() ? "const Team team(launch.lanes);" : "const Team team(1);");
         line("u64 iteration;");
-        print_variables();
         for (const Loop *loop : variant.team)
             line(format("%s left%d;",
                         TYPE_PRECISION(evolution.count(loop).bound->type) > 32 ? "u64" : "u32",
@@ -44,27 +58,15 @@ public:
         for (const Value *value : function.values())
             if (is_checked_late(value))
                 line(format("ptr missed%d = nullptr;", value->id));
+        for (const Value *store : variant.held)
+            line(format("%s held%d; ptr where%d;", cuda_type(store->args[1]->type).c_str(),
+                        store->id, store->id));
         for (const PrivateCopy &copy : region.privates) {
             line(format("alignas(%u) char %s[%" PRId64 "];", std::max(copy.local->align, 8U),
                         name(copy.local).c_str(), copy.local->size));
             line(copy_private(copy, copy.local, copy.original));
         }
-        start_results();
-        print_points();
-        finish_results();
-        return format("extern \"C\" __global__ void "
-                      "__launch_bounds__(OFFLOAD_BLOCK_THREADS)\n%s(const __grid_constant__ "
-                      "Arguments<%s> arguments)\n{\n",
-                      kernel.c_str(), (kernel + "_slots").c_str()) +
-               text + "}\n\n";
     }
-
-private:
-    Interface &interface;
-    Region &region;
-    Evolution &evolution;
-    const Variant &variant;
-    std::map<const Loop *, vector<Carried>> shared; // a team loop's counters and own reductions
 
     bool has_teams() const { return !variant.team.empty(); }
 
@@ -73,45 +75,9 @@ private:
         return any_of(variant.team, [&](const Loop *loop) { return loop->contains(value); });
     }
 
-    const Result *result_holding(const Value *value) const
+    bool stores(const Value *value) const
     {
-        for (const Result &result : region.results)
-            if (contains(result.variable.web, value))
-                return &result;
-        return nullptr;
-    }
-
-    static string from_words(tree type, const string &words, int at, const char *translation)
-    {
-        return is_pointer(type)
-                   ? format("c.%s(%s[%d])", translation, words.c_str(), at)
-                   : format("from_words<%s>(%s + %d)", cuda_type(type).c_str(), words.c_str(), at);
-    }
-
-    string fixed(const Poly &poly)
-    {
-        return poly.as_constant() ? format("u64(%" PRIu64 "ULL)", (uint64_t)*poly.as_constant())
-                                  : format("arguments.slots[%d]", interface.slot_of(poly));
-    }
-
-    std::optional<string> passed_in(const Value *value) override
-    {
-        auto slot = interface.slot_of(value);
-        return slot ? std::optional(from_words(value->type, "arguments.slots", *slot, "to_global"))
-                    : std::nullopt;
-    }
-
-    string exclusive_arguments(const Value *call) override
-    {
-        return format("%" PRIu64 "ULL", interface.exclusive_arguments(call));
-    }
-
-    string checked_address(const Value *access) override
-    {
-        auto bounds = interface.bounds_of(access);
-        return !bounds ? use(access->args[0])
-                       : format("checked(c, %s, arguments.slots + %d, %d)",
-                                use(access->args[0]).c_str(), bounds->second, bounds->first);
+        return writes_memory(value) && !contains(variant.held, value);
     }
 
     // A check that may end the thread keeps the loads after it waiting.  So a short-lived loop that
@@ -122,9 +88,9 @@ private:
         return load->op == Op::load && interface.bounds_of(load) && load->align >= load->size &&
                loop && !contains(variant.flat, loop) && loop->children.empty() &&
                !loop->has_other_exits && evolution.count(loop).known &&
-               all_of(loop->blocks, [](Block *block) {
-                   return !any_of(block->values, [](Value *value) {
-                       return has_effect(value) ||
+               all_of(loop->blocks, [&](Block *block) {
+                   return !any_of(block->values, [&](Value *value) {
+                       return (has_effect(value) && !contains(variant.held, value)) ||
                               (value->op == Op::load && is_pointer(value->type));
                    });
                });
@@ -149,21 +115,133 @@ private:
             use(to).c_str(), use(from).c_str(), copy.local->size);
     }
 
-    string statement(const Value *value) override
+    string origin_of_tally(const Value *store)
     {
+        const Access &access = access_of(region, store);
+        return passed_in(access.base).value_or("c.to_global(" + fixed(access.start) + ")");
+    }
+
+    void start_tallies()
+    {
+        for (const Value *store : variant.tallied) {
+            int64_t bytes =
+                std::min<int64_t>(TALLY_BYTES, ALL_TALLIES_BYTES / variant.tallied.size());
+            if (int64_t size = object_size(access_of(region, store).base))
+                bytes = std::min(bytes, std::max(size, store->size));
+            line(format("__shared__ Tally<%s, %" PRId64 "> tally%d; tally%d.clear();",
+                        cuda_type(store->args[1]->type).c_str(), bytes, store->id, store->id));
+        }
+        line(variant.tallied.empty() ? "" : "__syncthreads();");
+    }
+
+    void finish_tallies()
+    {
+        line(variant.tallied.empty() ? "" : "__syncthreads();");
+        for (const Value *store : variant.tallied)
+            line(format("tally%d.flush(%s, [&](ptr address, auto total) { %s });", store->id,
+                        origin_of_tally(store).c_str(),
+                        RegionPrinter::add_to_memory(store, "address", "total").c_str()));
+    }
+
+    string add_to_memory(const Value *store, const string &address, const string &amount) override
+    {
+        string direct = RegionPrinter::add_to_memory(store, address, amount);
+        return !contains(variant.tallied, store)
+                   ? direct
+                   : format("if (!tally%d.add(%s, %s, %s)) %s", store->id,
+                            origin_of_tally(store).c_str(), address.c_str(), amount.c_str(),
+                            direct.c_str());
+    }
+
+    string start_held(const Loop *loop)
+    {
+        string code;
+        for (const Value *store : variant.held)
+            if (store->block->loop == loop)
+                code += format("held%d = neutral<OFFLOAD_SUM, %s>(); where%d = nullptr; ",
+                               store->id, cuda_type(store->args[1]->type).c_str(), store->id);
+        return code;
+    }
+
+    string finish_held(const Loop *loop)
+    {
+        string code;
+        for (const Value *store : variant.held) {
+            if (store->block->loop != loop)
+                continue;
+            string held = format("held%d", store->id), where = format("where%d", store->id);
+            string add = "if (" + where + ") { " + add_to_memory(store, where, held) + " }";
+            if (contains(variant.team, loop))
+                code += held + " = team.combine_all<OFFLOAD_SUM>(" + held + "); ";
+            if (contains(variant.team, loop) && !always_passes(loop, {store->block}))
+                code += where + " = ptr(team.combine_all<OFFLOAD_BIT_OR>(u64(" + where + "))); ";
+            bool is_own = any_of(variant.team,
+                                 [&](const Loop *team) { return team->contains(loop->parent); });
+            code += (has_teams() && !is_own ? by_leader(add) : add) + " ";
+        }
+        return code;
+    }
+
+    static string by_leader(const string &statement)
+    {
+        return "team.sync(); if (team.leads()) { " + statement + " } team.sync();";
+    }
+
+    // A sum that is atomic or held does not need the old value, nor the check of its address.
+    bool is_unused_load(const Value *load) const
+    {
+        return load->op == Op::load && belongs_to_update(updates, load) &&
+               all_of(region.accesses, [&](const Access &other) {
+                   const Value *store = other.value;
+                   return !other.writes() || other.address != load->args[0] ||
+                          (updates.count(store) && updates.at(store).combiner == OFFLOAD_SUM &&
+                           (variant.atomic_on_gpu.count(store) || contains(variant.held, store)));
+               });
+    }
+
+    // As one thread would run it.
+    string own_statement(const Value *value)
+    {
+        if (is_unused_load(value))
+            return name(value) + " = {};";
+        if (contains(variant.early, value))
+            return name(value) + " = early." + name(value) + ";";
         if (is_checked_late(value))
             return format("%s = load_if_inside<%s>(c, %s, arguments.slots + %d, missed%d);",
                           name(value).c_str(), cuda_type(value->type).c_str(),
                           use(value->args[0]).c_str(), interface.bounds_of(value)->second,
                           value->id);
-        bool atomic = variant.atomic_on_gpu.count(value) && updates.count(value);
-        string plain = atomic ? atomic_update(updates.at(value)) : Printer::statement(value);
+        if (variant.read_only.count(value))
+            return format("%s = __ldg((const %s *)(%s));", name(value).c_str(),
+                          cuda_type(value->type).c_str(), checked_address(value).c_str());
+        if (contains(variant.held, value))
+            return format("held%d = add_to(held%d, %s); where%d = %s;", value->id, value->id,
+                          operand_of(value).c_str(), value->id, use(value->args[0]).c_str());
+        if (contains(variant.tallied, value))
+            return add_to_memory(value, use(value->args[0]), operand_of(value));
+        return RegionPrinter::statement(value);
+    }
+
+    // `if (e < d[u]) d[u] = e` on shared memory: lanes may disagree on the test, so cannot meet in
+    // it.
+    bool is_racing_update(const Value *value) const
+    {
+        return variant.atomic_on_gpu.count(value) && updates.count(value) &&
+               (updates.at(value).combiner == OFFLOAD_MIN ||
+                updates.at(value).combiner == OFFLOAD_MAX);
+    }
+
+    string statement(const Value *value) override
+    {
+        string plain = own_statement(value);
         if (!has_teams() || is_in_team_loop(value))
             return plain;
-        if (writes_memory(value) && place_of(value->args[0]).base->op != Op::local)
-            return "team.sync(); if (team.leads()) { " + plain + " } team.sync();";
+        if (is_racing_update(value))
+            return "if (team.leads()) { " + plain + " }";
+        if (stores(value) && place_of(value->args[0]).base->op != Op::local)
+            return by_leader(plain);
         // Every lane runs this step of a sum, and only one may count it.
-        const Result *result = result_holding(value);
+        const Result *result = result_holding(region, value);
         if (!result || !identity_of(result->variable) ||
             (value->op != Op::binary && value->op != Op::library))
             return plain;
@@ -172,39 +250,25 @@ private:
         return name(value) + " = team.leads() ? " + expression(value) + " : " + use(*own) + ";";
     }
 
-    // start + step * number, in the phi's type.
-    string counter_at(const Value *phi, const string &start, const Poly &step, const string &number)
-    {
-        if (is_pointer(phi->type))
-            return start + " + i64(" + fixed(step) + " * " + number + ")";
-        return format("narrow<%s, %d>(u64(%s) + %s * %s)", cuda_type(phi->type).c_str(),
-                      TYPE_PRECISION(phi->type), start.c_str(), fixed(step).c_str(),
-                      number.c_str());
-    }
-
-    string set_counters(const Loop *loop, const string &number)
-    {
-        string code;
-        for (Value *phi : loop->header->phis())
-            if (auto counter = evolution.progression(phi, loop); counter && !result_holding(phi))
-                code += incoming(phi) + " = " +
-                        counter_at(phi, use(loop->initial(phi)), counter->step, number) + "; ";
-        return code;
-    }
-
     string sync_around(const Loop *loop) const
     {
         return any_of(loop->blocks,
-                      [](Block *block) { return any_of(block->values, writes_memory); })
+                      [&](Block *block) {
+                          return any_of(block->values, [&](Value *v) { return stores(v); });
+                      })
                    ? "team.sync(); "
                    : "";
     }
 
     string enter_team_loop(const Loop *loop)
     {
-        string code = sync_around(loop) +
-                      format("left%d = team.share(%s); ", loop->id, trips_of(loop).c_str()) +
-                      set_counters(loop, "team.lane");
+        string code = sync_around(loop);
+        for (Value *value : slice_of(region, variant, {evolution.count(loop).bound}))
+            if (loop->contains(value))
+                code += Printer::statement(value) + " ";
+        code += format("left%d = share_of(%s, team.lane, team.size); ", loop->id,
+                       trips_of(loop).c_str()) +
+                set_counters(loop, "team.lane");
         for (const Carried &variable : shared[loop])
             if (tree identity = variable.role == Role::combined ? identity_of(variable) : NULL_TREE)
                 code += "if (!team.leads()) " + incoming(variable.phi) + " = " +
@@ -241,7 +305,7 @@ private:
         string code = format("left%d--; ", loop->id);
         for (Value *phi : loop->header->phis()) {
             auto counter = evolution.progression(phi, loop);
-            if (!counter || result_holding(phi))
+            if (!counter || result_holding(region, phi))
                 continue;
             auto step = counter->step.as_constant();
             bool is_plain = is_integer(phi->type) && counter->stages.empty() && step &&
@@ -254,34 +318,27 @@ private:
         return code;
     }
 
-    string finish_flat_trip(const Loop *loop)
+    string finish_trip(const Loop *loop) override
     {
         string code;
-        if (loop == region.loop) {
-            for (const PrivateCopy &copy : region.privates)
-                if (copy.copied_back)
-                    code += "if (iteration + 1 == " + fixed(evolution.count(loop).trips()) + ") " +
-                            copy_private(copy, copy.original, copy.local) + " ";
-            return code + "continue;";
-        }
-        for (const Value *phi : loop->header->phis())
-            code += name(phi) + " = " + incoming(phi) + "; ";
-        return code + jump(loop->test, loop->exit);
+        for (const PrivateCopy &copy : region.privates)
+            if (copy.copied_back && loop == region.loop)
+                code += "if (iteration + 1 == " + fixed(evolution.count(loop).trips()) + ") " +
+                        copy_private(copy, copy.original, copy.local) + " ";
+        return code + RegionPrinter::finish_trip(loop);
     }
 
     string jump(const Block *from, const Block *to) override
     {
-        const Loop *loop = to->loop && to->loop->header == to ? to->loop : nullptr;
-        bool repeats = loop && loop->contains(from);
-        const Loop *left = from->loop;
+        const Loop *left = from->loop, *loop = to->loop;
         string code;
         if (left && from == left->test && to == left->exit)
-            code = raise_misses(left) + (contains(variant.team, left) ? leave_team_loop(left) : "");
-        code += pass_phis(from, to);
-        if (contains(variant.flat, loop) && repeats)
-            return code + finish_flat_trip(loop);
-        if (contains(variant.flat, loop))
-            code += set_counters(loop, format("number%d", loop->id));
+            code = raise_misses(left) +
+                   (contains(variant.team, left) ? leave_team_loop(left) : "") + finish_held(left);
+        if (!loop || loop->header != to || variant.is_numbered(loop))
+            return code + RegionPrinter::jump(from, to);
+        bool repeats = loop->contains(from);
+        code += pass_phis(from, to) + (repeats ? "" : start_held(loop));
         if (contains(variant.team, loop))
             code += repeats ? next_team_trip(loop) : enter_team_loop(loop);
         return code + format("goto b%d;", to->id);
@@ -289,31 +346,26 @@ private:
 
     string branch(const Block *block) override
     {
-        const Loop *loop = block->loop && block->loop->test == block ? block->loop : nullptr;
-        if (contains(variant.flat, loop))
-            return jump(block, loop->body);
-        if (contains(variant.team, loop))
-            return format("if (left%d) { ", loop->id) + jump(block, loop->body) + " } else { " +
-                   jump(block, loop->exit) + " }";
-        return Printer::branch(block);
+        const Loop *loop = block->loop;
+        if (!contains(variant.team, loop) || loop->test != block)
+            return RegionPrinter::branch(block);
+        return format("if (left%d) { ", loop->id) + jump(block, loop->body) + " } else { " +
+               jump(block, loop->exit) + " }";
     }
 
     void print_points()
     {
-        line("for (Points points(launch, team); points.any(); points.next()) {");
-        line("u64 point = points.point;");
-        for (size_t k = variant.flat.size() - 1; k > 0; k--) {
-            Poly trips = evolution.count(variant.flat[k]).trips();
-            string reciprocal =
-                trips.as_constant() ? "" : ", " + fixed(evolution.apply(OFFLOAD_RECIPROCAL, trips));
-            line(format("const u64 number%d = split(point, %s%s);", variant.flat[k]->id,
-                        fixed(trips).c_str(), reciprocal.c_str()));
-        }
-        line("iteration = points.row + point;");
+        string place = "const " + place_type() + " &place";
+        print_locate(variant.flat.size());
+        print_record("Early", variant.early);
+        print_fetch("fetch = [&](" + place + ")", "Early", variant.early);
+        line("auto run = [&](" + place + ", const Early &early) INLINED {");
+        line("iteration = place.number[0];");
         line(set_counters(region.loop, "iteration"));
         for (const Block *block : region.loop->blocks)
             print_block(block);
-        line("}");
+        line("};");
+        line(format("for_each_point<%d>(launch, team, locate, fetch, run);", variant.points_ahead));
     }
 
     void start_results()
@@ -370,18 +422,9 @@ private:
 
 } // namespace
 
-string DeviceSource::add_kernel(Interface &interface, const Variant &variant)
+KernelCode print_points(DeviceSource &source, Interface &interface, const Variant &variant)
 {
-    const Region &region = interface.region;
-    string stem = format("%s_line%d_%d", cuda_identifier(name_of(region.host_function)).c_str(),
-                         LOCATION_LINE(region.source.location), kernel_count++);
-    string name = relocatable ? own_name(stem) : stem;
-    definitions += KernelPrinter(*this, interface, variant).print(name);
-    // The runtime passes all the slots that there could be, so a kernel takes those that it knows
-    // of.
-    declarations[name] =
-        format("enum { %s_slots = %zu };\n", name.c_str(), interface.slots.from_host.size() + 1);
-    return name;
+    return PointsPrinter(source, interface, variant).print();
 }
 
 } // namespace offload

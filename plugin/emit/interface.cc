@@ -230,7 +230,7 @@ void Interface::add_tallies()
                    });
         });
         if (!uniform || summary.accesses[index].base == OFFLOAD_NONE || type == bool_type() ||
-            slots.from_host.size() >= MAX_OPTIONAL_SLOTS)
+            first->combiner >= OFFLOAD_ALL || slots.from_host.size() >= MAX_OPTIONAL_SLOTS)
             continue;
         tallies.push_back({index, first->combiner, runtime_type(type), slots.add(1)});
         for (const Update *update : updates)
@@ -305,26 +305,31 @@ Poly Interface::work_in(const Loop *loop)
     return work;
 }
 
+static uint32_t flags_of(const Region &region, const Variant &variant)
+{
+    bool has_short_points =
+        region.function.loops.size() == variant.flat.size() &&
+        !any_of(region.function.values(), [](Value *value) { return value->op == Op::call; });
+    if (variant.has_tiles())
+        return OFFLOAD_TILES | (variant.flat.size() == 2 ? OFFLOAD_TILES_SPAN_ITERATIONS : 0);
+    return (variant.lanes_coalesce ? OFFLOAD_LANES_COALESCE : 0) |
+           (variant.sweep.loop ? OFFLOAD_SWEEP : 0) |
+           (has_short_points ? OFFLOAD_SHORT_POINTS : 0) |
+           (variant.tallied.empty() ? 0 : OFFLOAD_BLOCK_TALLIES);
+}
+
 tree Interface::emit(Data &data, vector<offload_variant> variants, tree image,
                      const std::function<int(tree)> &function_index)
 {
-    Evolution &evolution = region.evolution;
     auto emit_checks = [&](const vector<offload_check> &checks) {
         return offload_checks{data.plain_array(checks), (int64_t)checks.size()};
     };
     for (size_t k = 0; k < variants.size(); k++) {
         const Variant &variant = region.variants[k];
-        Poly width = 1, lane_trips = 0;
-        for (const Loop *loop : variant.flat)
-            width = loop == region.loop ? width : width * evolution.count(loop).trips();
-        for (const Loop *loop : variant.team)
-            lane_trips =
-                evolution.apply(OFFLOAD_GREATER, lane_trips, evolution.count(loop).trips());
         variants[k].checks = emit_checks(summary.checks_for(variant.conditions));
-        variants[k].width = summary.expression(width);
-        variants[k].lane_trips =
-            variant.team.empty() ? OFFLOAD_NONE : summary.expression(lane_trips);
-        variants[k].flags = variant.lanes_coalesce ? OFFLOAD_LANES_COALESCE : 0;
+        variants[k].width = summary.expression(variant.width);
+        variants[k].lane_trips = summary.expression(variant.lane_trips);
+        variants[k].flags = flags_of(region, variant);
     }
     for (const FinalValue &final : region.finals)
         if (!final.unchanged)

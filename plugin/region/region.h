@@ -2,9 +2,8 @@
 #ifndef OFFLOAD_REGION_H
 #define OFFLOAD_REGION_H
 
-#include "analysis/carried.h"
-#include "analysis/dependence.h"
 #include "analysis/updates.h"
+#include "region/variant.h"
 
 namespace offload {
 
@@ -33,16 +32,6 @@ struct FinalValue {
     tree target;
     Poly value;
     Value *unchanged = nullptr; // instead, if the loop leaves the variable as it was
-};
-
-// One way to run the region, good while its conditions hold.
-struct Variant {
-    Conditions conditions;
-    std::set<const Value *> atomic_on_cpu, atomic_on_gpu; // the updates that must be
-    vector<const Loop *>
-        flat; // the outer loop and those under it whose points are spread over threads
-    vector<const Loop *> team; // loops whose iterations the lanes of one point share
-    bool lanes_coalesce = false;
 };
 
 struct Region {

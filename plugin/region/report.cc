@@ -25,6 +25,18 @@ static const char *describe(offload_combiner combiner)
     return words[combiner];
 }
 
+static const char *describe(const Variant &variant, const Loop *loop)
+{
+    if (loop == variant.sweep.loop && variant.has_tiles())
+        return "this loop is the depth of a contraction, which runs in tiles if it is large";
+    if (loop == variant.sweep.loop && !variant.sweep.staged.empty())
+        return "several threads share this loop, and read its data from shared memory";
+    if (loop == variant.sweep.loop || contains(variant.team, loop))
+        return "several threads share this loop";
+    return variant.is_numbered(loop) ? "each iteration of this loop gets a thread too"
+                                     : "one thread runs this loop in order";
+}
+
 static location_t location_of(const Loop *loop)
 {
     return loop->test ? loop->test->test->location : UNKNOWN_LOCATION;
@@ -66,10 +78,7 @@ static void report_region(Region &region)
     }
     for (const Loop *loop : region.function.loops)
         if (loop != region.loop && location_of(loop) != UNKNOWN_LOCATION)
-            inform(location_of(loop),
-                   contains(variant.flat, loop)   ? "each iteration of this loop gets a thread too"
-                   : contains(variant.team, loop) ? "several threads share this loop"
-                                                  : "one thread runs this loop in order");
+            inform(location_of(loop), "%s", describe(variant, loop));
     for (const Result &result : region.results)
         inform(location, "%qs is %s", result.variable.phi->name.c_str(),
                describe(result.variable.combiner));
@@ -77,7 +86,8 @@ static void report_region(Region &region)
         inform(location, "each iteration has its own %qs", copy.local->name.c_str());
     for (const Access &access : region.accesses)
         if (access.writes() && variant.atomic_on_gpu.count(access.value))
-            inform(access.value->location, "%qs is updated atomically", access.name.c_str());
+            inform(access.value->location, "%qs is updated atomically%s", access.name.c_str(),
+                   contains(variant.tallied, access.value) ? ", first in shared memory" : "");
 }
 
 void report_launch(const Launch &launch)

@@ -3,122 +3,104 @@
 // The general variant gives each iteration of the outer loop a thread, and assumes nothing.  The
 // tuned one runs inner loops in parallel too, under run-time checks:
 //
-//   flat   A perfect rectangular nest becomes one space of points, the innermost loop on adjacent
-//          threads.
+//   flat   A perfect rectangular nest becomes one space of points, with the loop that walks along
+//          memory on adjacent threads.
+//   sweep  A point's one inner loop only reduces, and is divided among lanes and blocks.
 //   team   Several lanes share a point.  They all run its code, and deal out the iterations of its
 //          parallel loops among them.
+//
+// A contraction gets a third variant, in tiles, for when it is large.
+#include "region/schedule.h"
+
 #include "ir/graph.h"
 #include "ir/library.h"
-#include "region/region.h"
 
 namespace offload {
 namespace {
 
-// Shorter loops are better unrolled by one thread.
-enum { SHORTEST_SHARED = 16 };
-
 class Scheduler {
 public:
-    explicit Scheduler(Region &region)
-        : region(region), evolution(region.evolution), users(find_users(region.function))
-    {
-    }
+    explicit Scheduler(Region &region) : region(region), evolution(region.evolution) {}
 
-    Variant tune()
+    // The best first.
+    vector<Variant> tune()
     {
         tuned.flat = {region.loop};
         find_shared_updates(region, region.loop, tuned.atomic_on_cpu, &tuned.conditions);
         tuned.atomic_on_gpu = tuned.atomic_on_cpu;
-        if (!region.privates.empty())
-            return tuned;
-        while (flatten_next()) {
+        while (region.privates.empty() && flatten_next()) {
         }
-        if (can_have_teams())
-            for (const Loop *child : tuned.flat.back()->children)
-                choose_team_loop(child);
-        tuned.lanes_coalesce = any_of(tuned.team, [&](const Loop *loop) {
-            return adjacency(loop, loop) > adjacency(loop, tuned.flat.back());
-        });
-        return tuned;
+        tuned.width = width_of(region, tuned.flat);
+        std::optional<Variant> tiled = find_tiles(region, tuned);
+        if (tiled && tiled->conditions.empty())
+            return {*tiled};
+        choose_fastest();
+        if (!choose_sweep(region, tuned))
+            plan_points();
+        return tiled ? vector{*tiled, tuned} : vector{tuned};
     }
 
 private:
     Region &region;
     Evolution &evolution;
-    std::map<const Value *, vector<Value *>> users;
     Variant tuned;
 
-    const Result *result_holding(const Value *value) const
+    // A result's position needs each thread to take the outer iterations in order.
+    void choose_fastest()
     {
-        for (const Result &result : region.results)
-            if (contains(result.variable.web, value))
-                return &result;
-        return nullptr;
+        int most = adjacency(region, region.loop, tuned.flat.back());
+        for (const Loop *loop : tuned.flat)
+            if (int count = adjacency(region, region.loop, loop);
+                count > most && (loop != region.loop || region.results.empty())) {
+                most = count;
+                tuned.fastest = loop;
+            }
     }
 
-    // Whether threads may take turns at the variable in any order within one outer iteration.
-    static bool is_unordered(const Carried &variable)
+    void plan_points()
     {
-        auto assignments = variable.assignments();
-        auto value_of = [](const auto &assignment) {
-            return assignment.first->args[assignment.second];
-        };
-        return !variable.has_position() ||
-               (variable.combiner == OFFLOAD_LAST &&
-                all_of(assignments, [&](const auto &assignment) {
-                    return !value_of(assignment)->block &&
-                           value_of(assignment) == value_of(assignments[0]);
-                }));
-    }
-
-    bool is_position(const Value *phi) const
-    {
-        std::set<const Value *> seen;
-        std::function<bool(const Value *)> leads = [&](const Value *value) {
-            return value->op == Op::position ||
-                   ((value->op == Op::phi || value->op == Op::select) &&
-                    seen.insert(value).second && any_of(value->args, leads));
-        };
-        return leads(phi);
-    }
-
-    // Whether the loop's scalars allow its iterations on different threads.  Only lanes can reduce
-    // into a variable of the iteration around.
-    bool scalars_allow(const Loop *loop, bool lanes)
-    {
-        for (const Carried &variable : classify_carried(region.function, evolution, loop)) {
-            const Result *outer = result_holding(variable.phi);
-            bool used_after =
-                any_of(users[variable.phi], [&](Value *user) { return !loop->contains(user); });
-            if (is_position(variable.phi))
-                continue;
-            if (outer ? !is_unordered(outer->variable)
-                : variable.role == Role::counter
-                    ? used_after ||
-                          !evolution.is_fixed(evolution.progression(variable.phi, loop)->step)
-                    : !lanes || variable.role != Role::combined || variable.has_position())
-                return false;
+        for (const Loop *loop : region.function.loops)
+            if (!contains(tuned.flat, loop))
+                hold_sums(region, tuned, loop);
+        if (region.privates.empty() && can_have_teams())
+            for (const Loop *child : tuned.flat.back()->children)
+                choose_team_loop(child);
+        for (const Loop *loop : tuned.team) {
+            tuned.lane_trips =
+                evolution.apply(OFFLOAD_GREATER, tuned.lane_trips, evolution.count(loop).trips());
+            tuned.lanes_coalesce |=
+                adjacency(region, loop, loop) > adjacency(region, loop, tuned.fastest_loop());
         }
-        // Nothing else that varies may be used after it.
-        for (const Block *block : loop->blocks)
-            for (Value *value : block->values)
-                if (value->op != Op::phi &&
-                    any_of(users[value], [&](Value *user) { return !loop->contains(user); }) &&
-                    evolution.varies_with(evolution.value(value), loop))
-                    return false;
-        return true;
+        choose_tallies(region, tuned);
+        choose_early_loads(region, tuned);
+        mark_read_only(region, tuned);
     }
 
-    bool is_shareable(const Loop *loop)
+    // The sums that the loop holds do not touch memory while it runs.
+    bool adopt_apart_from_held(const Loop *loop)
     {
-        const Count &count = evolution.count(loop);
-        return count.known && !loop->has_other_exits &&
-               count.trips().as_constant().value_or(SHORTEST_SHARED) >= SHORTEST_SHARED &&
-               all_of(loop->blocks, [&](Block *block) {
-                   return all_of(block->values, [&](Value *v) {
-                       return !has_effect(v) || (is_in_body(loop, block) && v->op != Op::fault);
-                   });
-               });
+        vector<Access> all = region.accesses;
+        erase_if(region.accesses, [&](const Access &access) {
+            return access.block()->loop == loop && is_held(region, tuned, access.value);
+        });
+        bool is_parallel = adopt(loop);
+        region.accesses = std::move(all);
+        return is_parallel;
+    }
+
+    // Each point of a flat loop repeats the loads around it, so no other point may change those.
+    bool leaves_outer_loads_alone(const Loop *loop, Conditions &conditions)
+    {
+        return all_of(region.accesses, [&](const Access &write) {
+            return !write.writes() || all_of(region.accesses, [&](const Access &read) {
+                if (loop->contains(read.value) || keep_apart(region, write, read, conditions))
+                    return true;
+                auto proof = prove_independent(evolution, loop, write, read);
+                if (proof)
+                    conditions.add(*proof);
+                return proof.has_value();
+            });
+        });
     }
 
     // Proves the loop parallel in memory, and takes on the conditions.
@@ -148,19 +130,22 @@ private:
         if (outer->children.size() != 1)
             return false;
         const Loop *inner = outer->children[0];
-        if (!is_shareable(inner) || !is_certain(evolution, region.loop, {inner->body}))
+        if (!is_shareable(region, inner) || !is_certain(evolution, region.loop, {inner->body}))
             return false;
         for (const Block *block : outer->blocks)
             for (Value *value : block->values)
                 if (!inner->contains(block) &&
-                    (has_effect(value) || (result_holding(value) && value->op != Op::phi)))
+                    (has_effect(value) || (result_holding(region, value) && value->op != Op::phi)))
                     return false;
         for (Value *phi : inner->header->phis())
             if (auto counter = evolution.progression(phi, inner);
-                counter && !result_holding(phi) && !evolution.is_fixed(counter->step))
+                counter && !result_holding(region, phi) && !evolution.is_fixed(counter->step))
                 return false;
-        if (!scalars_allow(inner, false) || !adopt(inner))
+        Conditions conditions;
+        if (!scalars_allow(region, inner, false) || !leaves_outer_loads_alone(inner, conditions) ||
+            !adopt(inner))
             return false;
+        tuned.conditions.add(conditions);
         Poly trips = evolution.count(inner).trips();
         tuned.conditions.add_facts(evolution, trips);
         if (!trips.as_constant())
@@ -194,26 +179,12 @@ private:
                });
     }
 
-    // How many of the accesses within `scope` touch adjacent memory in successive iterations of
-    // `loop`.
-    int adjacency(const Loop *scope, const Loop *loop)
-    {
-        enum { NEAR = 32 }; // bytes
-        int index = *evolution.index(loop).as_atom(), count = 0;
-        for (const Access &access : region.accesses) {
-            auto stride = access.offset.coefficient(index).as_constant();
-            count +=
-                scope->contains(access.value) && stride && *stride && std::abs(*stride) <= NEAR;
-        }
-        return count;
-    }
-
     bool try_team_loop(const Loop *loop)
     {
         const Count &count = evolution.count(loop);
-        if (!is_shareable(loop) || !count.compares_counter || count.relation == NE_EXPR ||
+        if (!is_shareable(region, loop) || !count.compares_counter || count.relation == NE_EXPR ||
             !evolution.progression(count.counter, loop)->step.as_constant() ||
-            !scalars_allow(loop, true) || !adopt(loop))
+            !scalars_allow(region, loop, true) || !adopt_apart_from_held(loop))
             return false;
         tuned.team.push_back(loop);
         return true;
@@ -222,7 +193,8 @@ private:
     void choose_team_loop(const Loop *loop)
     {
         bool deeper_is_better = any_of(loop->children, [&](const Loop *child) {
-            return is_shareable(child) && adjacency(child, child) > adjacency(child, loop);
+            return is_shareable(region, child) &&
+                   adjacency(region, child, child) > adjacency(region, child, loop);
         });
         size_t before = tuned.team.size();
         if (!deeper_is_better && try_team_loop(loop))
@@ -238,12 +210,12 @@ private:
 
 Outcome choose_variants(Region &region)
 {
-    region.variants = {Scheduler(region).tune()};
+    region.variants = Scheduler(region).tune();
     // Output needs a variant in which one thread runs all of an iteration, and any call may print.
-    bool splits = region.variants[0].flat.size() > 1 || !region.variants[0].team.empty();
+    bool splits = region.variants.back().flat.size() > 1 || !region.variants.back().team.empty();
     bool may_print =
         any_of(region.function.values(), [](Value *v) { return v->op == Op::call || is_print(v); });
-    if (region.variants[0].conditions.empty() && !(splits && may_print))
+    if (region.variants.back().conditions.empty() && !(splits && may_print))
         return {};
     Variant general;
     general.flat = {region.loop};

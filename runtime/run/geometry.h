@@ -1,24 +1,24 @@
 /* How a launch spreads its points over blocks and threads.  offload_launch.h has the terms.
  *
  * It depends on nothing but the size of the whole run.  So a reduction combines along the same tree
- * on every GPU, and however the run is cut into chunks, if those start on multiples of group_rows.
+ * on every GPU, and however the run is cut into chunks, if those start on multiples of `alignment`.
  */
 #ifndef OFL_GEOMETRY_H
 #define OFL_GEOMETRY_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 struct ofl_extent_of_run {
     uint64_t trips, width;
     uint64_t lane_trips; /* of the loops that lanes can share; 0 if there are none */
-    bool lanes_coalesce;
+    unsigned flags;      /* the variant's */
     int result_words;
 };
 
 struct ofl_geometry {
-    uint64_t group_rows, block_points;
-    unsigned blocks_per_group, lanes;
+    uint64_t group_rows, block_points, alignment;
+    unsigned lanes, slices;
+    unsigned surplus; /* blocks that are launched for each that has work */
 };
 
 struct ofl_geometry ofl_choose_geometry(struct ofl_extent_of_run extent);

@@ -82,7 +82,7 @@ static struct ofl_extent_of_run extent_of(const struct ofl_run *run)
         .lane_trips = lane_trips.hi > INT32_MAX / 2 ? UNKNOWN_TRIPS
                       : lane_trips.hi < 0           ? 0
                                                     : lane_trips.hi,
-        .lanes_coalesce = run->variant->flags & OFFLOAD_LANES_COALESCE,
+        .flags = run->variant->flags,
         .result_words = run->region->result_words,
     };
     return extent;
@@ -98,7 +98,8 @@ static struct ofl_grid grid_for(const struct ofl_gpu_share *share, uint64_t iter
 {
     uint64_t rows = ofl_min(share->geometry.group_rows, iterations);
     return (struct ofl_grid){
-        ofl_divide_up(rows * share->extent.width, share->geometry.block_points),
+        ofl_divide_up(rows * share->extent.width, share->geometry.block_points) *
+            share->geometry.slices,
         ofl_divide_up(iterations, rows)};
 }
 
@@ -130,6 +131,7 @@ void ofl_gpu_launch(struct ofl_gpu_share *share, struct ofl_iterations iteration
         .first_partial = first_partial,
         .partials = share->partials,
         .lanes = geometry.lanes,
+        .slices = geometry.slices,
     };
     memcpy(arguments.slots, run->slots, run->region->slot_count * sizeof *run->slots);
     run->state->record->launches++;
@@ -155,10 +157,10 @@ bool ofl_gpu_begin(struct ofl_gpu_share *share, struct ofl_run *run)
     }
     share->extent = extent_of(run);
     share->geometry = ofl_choose_geometry(share->extent);
-    share->alignment = share->extent.result_words ? share->geometry.group_rows : 1;
+    share->alignment = share->geometry.alignment;
     struct ofl_grid grid = grid_for(share, run->trips);
-    share->wave = (uint64_t)((double)run->trips * run->frame.space->device->processors /
-                             ((double)grid.x * grid.y));
+    share->wave = (uint64_t)((double)run->trips * run->frame.space->device->processors *
+                             share->geometry.surplus / ((double)grid.x * grid.y));
     return true;
 }
 

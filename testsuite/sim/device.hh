@@ -64,6 +64,11 @@ static inline void *__cvta_global_to_generic(size_t address)
     return (void *)address;
 }
 
+template <class T> static T __ldg(const T *address)
+{
+    return *address;
+}
+
 template <class T> static T __shfl_sync(unsigned mask, T value, unsigned lane)
 {
     uint64_t bits = 0;

@@ -1,0 +1,58 @@
+// One way to run a region: how its loops map to threads, and what it keeps close to them.
+#ifndef OFFLOAD_VARIANT_H
+#define OFFLOAD_VARIANT_H
+
+#include "analysis/carried.h"
+#include "analysis/dependence.h"
+
+namespace offload {
+
+// An inner loop that only reduces, and makes the same trips for every point.  It is taken out of
+// the points' code and run first, so that a block's threads can divide it up as they like.
+struct Sweep {
+    const Loop *loop = nullptr;
+    vector<Carried> reductions;
+    vector<Value *> staged; // loads that all points make, passed through shared memory
+
+    // The rest is for tiles, whose rows and columns are the last two flat loops.
+    vector<const Loop *> columns;  // all loops that run over the columns
+    vector<Value *> left, right;   // the operands: what a row, or a column, has in common
+    bool left_along_depth = false; // successive trips' operands are adjacent in memory
+    bool right_along_depth = false;
+    int first_slope = 0, last_slope = 0; // how the columns' bounds move from one row to the next
+    Poly first_row_columns;
+};
+
+// Good while its conditions hold.
+struct Variant {
+    Conditions conditions;
+    std::set<const Value *> atomic_on_cpu, atomic_on_gpu; // the updates that must be
+
+    vector<const Loop *> flat;     // the outer loop and those under it that make up the points
+    const Loop *fastest = nullptr; // the one of them on adjacent threads, if not the last
+    vector<const Loop *> team;     // loops whose iterations the lanes of one point share
+    Sweep sweep;
+    Poly width = 1;      // the points in one outer iteration, at most
+    Poly lane_trips = 0; // of the loops that lanes share
+    bool lanes_coalesce = false;
+
+    vector<Value *> held;              // updates summed in a register until their loop ends
+    vector<Value *> tallied;           // updates summed in shared memory until the block ends
+    std::set<const Value *> read_only; // loads of what the region does not write
+    vector<Value *> early;             // loads made for several points before any of them runs
+    int points_ahead = 1;
+
+    const Loop *fastest_loop() const { return fastest ? fastest : flat.back(); }
+    bool has_tiles() const { return !sweep.columns.empty(); }
+
+    // Whether a thread runs one trip of the loop at a time, found from its number.
+    bool is_numbered(const Loop *loop) const
+    {
+        return loop &&
+               (contains(flat, loop) || contains(sweep.columns, loop) || loop == sweep.loop);
+    }
+};
+
+} // namespace offload
+
+#endif
