@@ -7,6 +7,7 @@
 #include "ir/library.h"
 #include "ir/lift.h"
 #include "region/found.h"
+#include "region/readers.h"
 
 namespace offload {
 
@@ -30,12 +31,21 @@ void Descriptors::export_function(tree function)
         linked.source.function_index(function);
 }
 
+static void mark_fetched_output(const Region &region, Summary &summary)
+{
+    for (const Access &access : region.accesses)
+        if (access.writes() && !access.is_local() && host_reads_next(region, access))
+            if (int index = summary.index_of(access); index != OFFLOAD_NONE)
+                summary.accesses[index].flags |= OFFLOAD_FETCHED;
+}
+
 void Descriptors::add(Region &region)
 {
     std::set<tree> seen;
     Image &image = calls_other_files(region.function, seen) ? linked : whole;
     EmittedRegion &emitted = regions.emplace_back(region);
     image.regions.push_back(&emitted);
+    mark_fetched_output(region, emitted.interface.summary);
     for (const Variant &variant : region.variants) {
         offload_variant record = {};
         bool same_on_cpu =

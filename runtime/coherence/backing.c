@@ -7,6 +7,7 @@
 
 #include "base/report.h"
 #include "base/settings.h"
+#include "coherence/conveyor.h"
 
 #define WINDOW ((uintptr_t)64 << 30)
 #define SHIFT_STEP (3 * WINDOW)
@@ -92,11 +93,27 @@ size_t ofl_capacity(const struct ofl_space *space)
     return space->backed_bytes + ofl_min(limit - ofl_min(limit, bytes_in_use), available);
 }
 
+/* Mapping and unmapping take the driver as long as many parcels take to cross. */
+static bool map(struct ofl_space *space, struct ofl_range host)
+{
+    ofl_step_away(space);
+    bool mapped = space->device->back(ofl_mirror_range(space, host));
+    ofl_step_back(space);
+    return mapped;
+}
+
+static void unmap(struct ofl_space *space, struct ofl_range host)
+{
+    ofl_step_away(space);
+    space->device->release(ofl_mirror_range(space, host));
+    ofl_step_back(space);
+}
+
 static bool add_mapping(struct ofl_space *space, struct ofl_range host)
 {
     size_t in_use = atomic_fetch_add(&bytes_in_use, ofl_size(host)) + ofl_size(host);
     if (!check_limit(space->device, in_use) || !reserve_window(space, host.lo) ||
-        !space->device->back(ofl_mirror_range(space, host))) {
+        !map(space, host)) {
         bytes_in_use -= ofl_size(host);
         return false;
     }
@@ -140,7 +157,7 @@ bool ofl_use_backing(struct ofl_space *space, struct ofl_range host)
 void ofl_unback(struct ofl_space *space, struct ofl_range mapping)
 {
     ofl_await_position(space, ofl_last_conflict(space, mapping, OFL_WITH_ANY));
-    space->device->release(ofl_mirror_range(space, mapping));
+    unmap(space, mapping);
     bytes_in_use -= ofl_size(mapping);
     space->backed_bytes -= ofl_size(mapping);
 

@@ -15,7 +15,7 @@
 #include "base/threads.h"
 #include "base/trace.h"
 
-#define PARCEL (2 * OFL_MIB) /* large enough to hide the cost of starting a copy */
+#define PARCEL (4 * OFL_MIB) /* large enough to hide the cost of starting a copy */
 #define PIECE (256 * OFL_KIB)
 
 /* The crew sleeps in naps of this length once it has been idle for ten of them. */
@@ -23,8 +23,8 @@
 
 enum {
     PIECES = PARCEL / PIECE,
-    BUFFERS = 12,  /* in each direction */
-    CONVEYORS = 3, /* 144 MiB in all; further threads wait their turn */
+    BUFFERS = 8,   /* in each direction */
+    CONVEYORS = 2, /* 128 MiB in all; further threads wait their turn */
     LARGEST_CREW = 32,
     SMALL_CREW = 6, /* with fewer, the holder stages too, though the rings stand still meanwhile */
     SPINS_PER_LOOK = 16
@@ -61,7 +61,8 @@ struct ofl_conveyor {
     struct ring rings[2];    /* by direction */
     struct ofl_space *space; /* null while nobody holds it; `lock` guards that */
     atomic_int crew;
-    atomic_bool working;
+    atomic_bool working, away;
+    atomic_bool standing_in; /* the deputy may be turning the rings */
     void (*task)(void *);
     void *argument;
 };
@@ -109,20 +110,6 @@ static void relax(void)
 {
     for (int k = 0; k < SPINS_PER_LOOK; k++)
         __builtin_ia32_pause();
-}
-
-static void serve(struct ofl_conveyor *conveyor)
-{
-    conveyor->crew++;
-    for (double busy_at = ofl_now(); conveyor->working;) {
-        if (stage_any(conveyor))
-            busy_at = ofl_now();
-        else if (ofl_now() - busy_at < 10 * NAP_SECONDS)
-            relax();
-        else
-            nanosleep(&(struct timespec){.tv_nsec = (long)(1e9 * NAP_SECONDS)}, NULL);
-    }
-    conveyor->crew--;
 }
 
 /* ---- Turning the rings ---- */
@@ -204,14 +191,6 @@ static bool turn_ring(struct ofl_space *space, enum ofl_direction direction)
     return ring->entered + ring->stepped + ring->left != before;
 }
 
-void ofl_turn_conveyor(struct ofl_space *space)
-{
-    if (!space->conveyor)
-        return;
-    turn_ring(space, OFL_TO_DEVICE);
-    turn_ring(space, OFL_TO_HOST);
-}
-
 static void turn(struct ofl_space *space)
 {
     struct ofl_conveyor *conveyor = space->conveyor;
@@ -219,6 +198,34 @@ static void turn(struct ofl_space *space)
     moved |= turn_ring(space, OFL_TO_HOST);
     if (!moved && !(conveyor->crew < SMALL_CREW && stage_any(conveyor)))
         relax();
+}
+
+/* Returns whether the holder is away. */
+static bool stand_in(struct ofl_conveyor *conveyor)
+{
+    if (!conveyor->away)
+        return false;
+    conveyor->standing_in = true;
+    conveyor->space->device->enter();
+    while (conveyor->away)
+        turn(conveyor->space);
+    conveyor->space->device->leave();
+    conveyor->standing_in = false;
+    return true;
+}
+
+static void serve(struct ofl_conveyor *conveyor, bool is_deputy)
+{
+    conveyor->crew++;
+    for (double busy_at = ofl_now(); conveyor->working;) {
+        if ((is_deputy && stand_in(conveyor)) || stage_any(conveyor))
+            busy_at = ofl_now();
+        else if (ofl_now() - busy_at < 10 * NAP_SECONDS)
+            relax();
+        else
+            nanosleep(&(struct timespec){.tv_nsec = (long)(1e9 * NAP_SECONDS)}, NULL);
+    }
+    conveyor->crew--;
 }
 
 static uint64_t parcels_queued(const struct ring *ring)
@@ -234,6 +241,22 @@ static const struct parcel *parcel_number(const struct ring *ring, uint64_t numb
 }
 
 /* ---- The holder's side ---- */
+
+void ofl_step_away(struct ofl_space *space)
+{
+    if (space->conveyor)
+        space->conveyor->away = true;
+}
+
+void ofl_step_back(struct ofl_space *space)
+{
+    if (!space->conveyor)
+        return;
+    space->conveyor->away = false;
+    while (space->conveyor->standing_in)
+        relax();
+    turn(space);
+}
 
 void ofl_convey(struct ofl_space *space, enum ofl_direction direction, struct ofl_span span,
                 ofl_stager *stage)
@@ -367,7 +390,7 @@ static void take_part(void *job, int worker)
 {
     struct ofl_conveyor *conveyor = job;
     if (worker) {
-        serve(conveyor);
+        serve(conveyor, worker == 1);
         return;
     }
     conveyor->task(conveyor->argument);

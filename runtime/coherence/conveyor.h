@@ -1,7 +1,7 @@
 /* The road for large transfers: a ring of pinned buffers in each direction.
  *
  * One CPU thread cannot fill the bus, so a crew of them stages the bytes.  The thread that holds
- * the conveyor alone calls the driver, and the rings turn only while it is in these functions.
+ * the conveyor calls the driver, and the rings turn only while it is in these functions.
  */
 #ifndef OFL_CONVEYOR_H
 #define OFL_CONVEYOR_H
@@ -16,8 +16,10 @@ void ofl_with_conveyor(struct ofl_space *space, size_t bytes, void (*task)(void 
 void ofl_convey(struct ofl_space *space, enum ofl_direction direction, struct ofl_span span,
                 ofl_stager *stage);
 
-/* Keeps the rings turning, without waiting.  It and the next two do nothing without a conveyor. */
-void ofl_turn_conveyor(struct ofl_space *space);
+/* Bracket a slow call to the driver, during which one of the crew turns the rings.  The space must
+ * be left alone in between.  These and the next two do nothing without a conveyor. */
+void ofl_step_away(struct ofl_space *space);
+void ofl_step_back(struct ofl_space *space);
 
 /* Waits until the queued uploads no longer need host memory, and orders kernels after them. */
 void ofl_send_off(struct ofl_space *space);

@@ -48,12 +48,10 @@ static const struct ofl_mapping *choose_victim(const struct ofl_space *space)
     return victim;
 }
 
-/* Each step takes the driver as long as several parcels take to cross. */
 static bool back_all(struct ofl_space *space, const ofl_ranges *granules)
 {
     for (size_t k = 0; k < granules->count;) {
         const struct ofl_mapping *victim;
-        ofl_turn_conveyor(space);
         if (ofl_back(space, granules->items[k]))
             k++;
         else if ((victim = choose_victim(space)))

@@ -182,12 +182,3 @@ double ofl_kernel_seconds(const struct ofl_run *run)
     double rate = run->state->record->kernel_rate;
     return rate > 0 ? ofl_work(run) / rate : 0;
 }
-
-bool ofl_run_on_gpu(struct ofl_run *run)
-{
-    struct ofl_gpu_share share;
-    if (!ofl_gpu_begin(&share, run) || ofl_gpu_iterate(&share, 0, run->trips) < run->trips)
-        return false;
-    ofl_gpu_finish(&share);
-    return true;
-}

@@ -5,7 +5,7 @@
 
 #include "sim.h"
 
-enum { GRANULE = 2 << 20, MAX_AREAS = 1 << 16, POISON = 0xf5 };
+enum { MAX_AREAS = 1 << 16, POISON = 0xf5 };
 
 static struct sim_area areas[MAX_AREAS];
 static int area_count;
@@ -15,6 +15,12 @@ static size_t total_bytes(void)
 {
     const char *text = getenv("SIM_MEMORY");
     return text ? strtoull(text, NULL, 10) : (size_t)8 << 30;
+}
+
+static size_t granule_bytes(void)
+{
+    const char *text = getenv("SIM_GRANULE");
+    return text ? strtoull(text, NULL, 10) : (size_t)2 << 20;
 }
 
 static struct sim_area *find_area(uintptr_t lo, uintptr_t hi, unsigned kinds)
@@ -87,7 +93,7 @@ CUresult cuMemGetAllocationGranularity(size_t *granule, const CUmemAllocationPro
                                        CUmemAllocationGranularity_flags option)
 {
     SIM_CALL(false);
-    *granule = GRANULE;
+    *granule = granule_bytes();
     return is_device_memory(kind) && option == CU_MEM_ALLOC_GRANULARITY_MINIMUM
                ? CUDA_SUCCESS
                : CUDA_ERROR_INVALID_VALUE;
@@ -97,7 +103,7 @@ CUresult cuMemAddressReserve(CUdeviceptr *granted, size_t size, size_t alignment
                              unsigned long long flags)
 {
     SIM_CALL(true);
-    if (alignment || flags || (size | hint) % GRANULE)
+    if (alignment || flags || (size | hint) % granule_bytes())
         return CUDA_ERROR_INVALID_VALUE;
     void *pages = map_pages(hint, size, PROT_NONE, 0);
     *granted = (uintptr_t)pages;
@@ -118,7 +124,7 @@ CUresult cuMemCreate(CUmemGenericAllocationHandle *handle, size_t size,
                      const CUmemAllocationProp *kind, unsigned long long flags)
 {
     SIM_CALL(true);
-    if (!size || size % GRANULE || flags || !is_device_memory(kind))
+    if (!size || size % granule_bytes() || flags || !is_device_memory(kind))
         return CUDA_ERROR_INVALID_VALUE;
     *handle = size;
     return bytes_in_use + size > total_bytes() ? CUDA_ERROR_OUT_OF_MEMORY : CUDA_SUCCESS;
@@ -135,7 +141,7 @@ CUresult cuMemMap(CUdeviceptr address, size_t size, size_t offset,
 {
     SIM_CALL(true);
     const struct sim_area *window = sim_area_at(address, SIM_RESERVED);
-    if (offset || flags || size != handle || address % GRANULE || !window ||
+    if (offset || flags || size != handle || address % granule_bytes() || !window ||
         address + size > window->hi || find_area(address, address + size, SIM_DEVICE))
         return sim_refuse(CUDA_ERROR_INVALID_VALUE, "cannot map %zu bytes at %#llx", size, address);
     if (map_pages(address, size, PROT_READ | PROT_WRITE, MAP_FIXED) == MAP_FAILED)

@@ -8,6 +8,8 @@
  *   SIM_FAIL=N                the Nth call of any kind fails, once
  *   SIM_GPUS=N                the number of GPUs to choose from
  *   SIM_MEMORY=BYTES          the size of device memory
+ *   SIM_GRANULE=BYTES         its unit, a power of two from 4096; small data can then exceed a
+ * limit
  */
 #ifndef SIM_H
 #define SIM_H

@@ -2,6 +2,7 @@
  * run: OFFLOAD_DEVICE=gpu OFFLOAD_MEMORY_LIMIT=14M OFFLOAD_THREADS=3
  * run: OFFLOAD_DEVICE=gpu OFFLOAD_MEMORY_LIMIT=10M OFFLOAD_THREADS=1 OFFLOAD_CHUNKS=none
  * run: OFFLOAD_DEVICE=gpu SIM_MEMORY=13000000 OFFLOAD_THREADS=1
+ * run: OFFLOAD_DEVICE=gpu SIM_GRANULE=65536 OFFLOAD_MEMORY_LIMIT=5M OFFLOAD_THREADS=2
  * report: cpu_iterations == 0 and peak_device_bytes <= 14 << 20
  * report: all(r["launches"] > r["runs"] for r in regions)
  */

@@ -1,0 +1,15 @@
+// Who reads a region's output first.
+#ifndef OFFLOAD_READERS_H
+#define OFFLOAD_READERS_H
+
+#include "region/region.h"
+
+namespace offload {
+
+// Whether host code works through the array that the access writes before any region runs again.
+// It is a hint for the first run, and may be wrong either way.
+bool host_reads_next(const Region &region, const Access &access);
+
+} // namespace offload
+
+#endif
