@@ -29,7 +29,8 @@ public:
             if (auto update = result->op == Op::select ? match_select(store, result)
                                                        : match_operation(store, result))
                 return update;
-        return match_guarded(store);
+        auto guarded = match_guarded(store);
+        return guarded ? guarded : match_logical(store);
     }
 
 private:
@@ -120,6 +121,64 @@ private:
         const Block *branch = store->block->predecessors[0];
         return match_test(store, branch->test, branch->successors[0] == store->block,
                           store->args[1]);
+    }
+
+    static bool is_truth_value(const Value *value, int depth = 0)
+    {
+        return value->type == bool_type() || as_integer(value) == 0 || as_integer(value) == 1 ||
+               (depth < 8 &&
+                (value->op == Op::convert || value->op == Op::phi || value->op == Op::select) &&
+                all_of(value->args, [&](Value *arg) { return is_truth_value(arg, depth + 1); }));
+    }
+
+    // Whether the value is sure to be `wanted` if the store's place held `held`.  Sets `old`.
+    bool is_decided(Value *value, bool wanted, const Value *store, bool held, Value *&old,
+                    int depth = 0)
+    {
+        auto decided = [&](Value *part, bool as) {
+            return depth < 8 && is_decided(part, as, store, held, old, depth + 1);
+        };
+        if (auto constant = as_integer(value))
+            return (*constant != 0) == wanted;
+        if (Value *read = as_old(value, store))
+            return old = read, held == wanted;
+        const vector<Value *> &args = value->args;
+        if (value->op == Op::convert)
+            return is_truth_value(args[0]) && decided(args[0], wanted);
+        if (value->is(Op::compare, NE_EXPR) || value->is(Op::compare, EQ_EXPR))
+            return as_integer(args[1]) == 0 && decided(args[0], wanted == (value->code == NE_EXPR));
+        if (value->is(Op::binary, wanted ? BIT_IOR_EXPR : BIT_AND_EXPR))
+            return decided(args[0], wanted) || decided(args[1], wanted);
+        if (value->op == Op::select)
+            return (decided(args[0], false) || decided(args[1], wanted)) &&
+                   (decided(args[0], true) || decided(args[2], wanted));
+        auto is_avoided = [&](const Block *block) {
+            for (; block != value->block->dominator; block = block->dominator)
+                if (const Block *branch = block->predecessors[0];
+                    block->predecessors.size() == 1 && branch->test &&
+                    decided(branch->test, branch->successors[0] != block))
+                    return true;
+            return false;
+        };
+        if (value->op != Op::phi ||
+            (value->block->loop && value->block->loop->header == value->block))
+            return false;
+        for (size_t k = 0; k < args.size(); k++)
+            if (!decided(args[k], wanted) && !is_avoided(value->block->predecessors[k]))
+                return false;
+        return true;
+    }
+
+    // seen[k] = seen[k] || c.  The new value stands in for c, since combining it again changes
+    // nothing.
+    std::optional<Update> match_logical(Value *store)
+    {
+        Value *stored = store->args[1];
+        for (bool absorbing : {true, false})
+            if (Value *old = nullptr; is_integer(stored->type) && is_truth_value(stored) &&
+                                      is_decided(stored, absorbing, store, absorbing, old) && old)
+                return Update{store, old, stored, absorbing ? OFFLOAD_ANY : OFFLOAD_ALL, false};
+        return {};
     }
 
 public:

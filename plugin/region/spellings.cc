@@ -42,13 +42,14 @@ private:
     {
         const Value *call = value->op == Op::convert ? value->args[0] : nullptr;
         auto combiner = call ? combiner_of(call, 0) : std::nullopt;
-        if ((combiner != OFFLOAD_FMIN && combiner != OFFLOAD_FMAX) || !is_integer(value->type) ||
+        if (!(combiner >= OFFLOAD_MIN && combiner <= OFFLOAD_FMAX) || !is_integer(value->type) ||
             TYPE_PRECISION(value->type) >= TYPE_PRECISION(call->type) ||
             !all_of(call->args, [&](Value *arg) {
                 return arg->op == Op::convert && arg->args[0]->type == value->type;
             }))
             return false;
-        return become(value, Op::binary, combiner == OFFLOAD_FMIN ? MIN_EXPR : MAX_EXPR,
+        return become(value, Op::binary,
+                      combiner == OFFLOAD_MIN || combiner == OFFLOAD_FMIN ? MIN_EXPR : MAX_EXPR,
                       {call->args[0]->args[0], call->args[1]->args[0]});
     }
 
