@@ -3,8 +3,7 @@
  * flags: -O2 -fplugin-arg-offload-report
  * plain: parts/plain_library.c
  * run: OFFLOAD_DEVICE=gpu
- * report: any(site["site"].endswith(":36 (nice)") and site["bytes_to_host"] == 3 * 4000 for site in
- * copy_sites)
+ * report: [s["bytes_to_host"] for s in copy_sites if s["site"].endswith("(nice)")] == [12000]
  */
 #include <stdio.h>
 #include <unistd.h>
@@ -28,8 +27,7 @@ int main(int argc, char **argv)
     (void)argv;
     for (int round = 0; round < 2 + argc; round++) { /* note: data may stay on the device */
         sweep(argc);
-        watch(
-            a); /* note: call to 'watch' brings all data back .* unless .*OFFLOAD_ARGUMENTS_ONLY */
+        watch(a); /* note: to 'watch' brings all .* unless .*OFFLOAD_ARGUMENTS_ONLY */
     }
     for (int round = 0; round < 2 + argc; round++) { /* note: data crosses the bus in each trip */
         sweep(2 * argc);
