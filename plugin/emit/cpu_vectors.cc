@@ -8,7 +8,11 @@ namespace offload {
 
 bool is_free_of_dependences(const Region &region, const Variant &variant, const Loop *loop)
 {
-    bool is_parallel = contains(variant.flat, loop) || contains(variant.team, loop);
+    // A team may share a loop only because the GPU holds its sums in registers.  The CPU does not.
+    bool holds_sums =
+        any_of(variant.held, [&](const Value *store) { return loop->contains(store); });
+    bool is_parallel =
+        contains(variant.flat, loop) || (contains(variant.team, loop) && !holds_sums);
     const auto &shared = loop == region.loop ? variant.atomic_on_cpu : variant.atomic_on_gpu;
     return is_parallel && loop->children.empty() &&
            !any_of(shared, [&](const Value *store) { return loop->contains(store); }) &&

@@ -2,6 +2,7 @@
 #include "emit/descriptor.h"
 
 #include "emit/cpu.h"
+#include "emit/cpu_vectors.h"
 #include "emit/device_compiler.h"
 #include "ir/graph.h"
 #include "ir/library.h"
@@ -21,6 +22,16 @@ static bool calls_other_files(const Function &function, std::set<tree> &seen)
                (!has_body(value->node) ||
                 calls_other_files(callee_for(value->node).function, seen));
     });
+}
+
+// What the vectoriser is told about a loop holds only under that variant's conditions.
+static bool are_same_on_cpu(const Region &region, const Variant &a, const Variant &b)
+{
+    return a.atomic_on_cpu == b.atomic_on_cpu &&
+           all_of(region.function.loops, [&](const Loop *loop) {
+               return is_free_of_dependences(region, a, loop) ==
+                      is_free_of_dependences(region, b, loop);
+           });
 }
 
 void Descriptors::export_function(tree function)
@@ -49,7 +60,7 @@ void Descriptors::add(Region &region)
     for (const Variant &variant : region.variants) {
         offload_variant record = {};
         bool same_on_cpu =
-            !emitted.variants.empty() && variant.atomic_on_cpu == region.variants[0].atomic_on_cpu;
+            !emitted.variants.empty() && are_same_on_cpu(region, variant, region.variants[0]);
         record.kernel = data.text(image.source.add_kernel(emitted.interface, variant));
         record.cpu = same_on_cpu ? emitted.variants[0].cpu
                                  : data.point<offload_cpu_function>(build_fold_addr_expr(

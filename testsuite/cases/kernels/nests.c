@@ -1,6 +1,5 @@
 /* Awkward nests, whose inner loops threads share only where that changes nothing.
  * flags: -O2
- * run: OFFLOAD_DEVICE=gpu
  */
 #include <stdio.h>
 
