@@ -78,7 +78,8 @@ struct offload_layout {
     const struct offload_layout *parts;
     int64_t offset, size; /* a size of 0 has no known end */
     int32_t kind, part_count;
-    int32_t type, unused; /* an offload_type */
+    int32_t type;        /* an offload_type */
+    int32_t unused_bits; /* of a byte of bit-fields: those that belong to none */
 };
 
 struct offload_axis {
@@ -235,7 +236,7 @@ struct offload_derived {
 };
 
 /* Updates that a CPU thread may make to a copy of its own.  `slot` receives the distance from the
- * original to the copy, or 0 to ask for atomic updates. */
+ * original to the copy, 0 to update in place, or OFFLOAD_NONE to ask for atomic updates. */
 struct offload_tally {
     int32_t access, combiner, type, slot;
 };
@@ -288,11 +289,24 @@ enum { OFFLOAD_LEAST_WORK = 1 << 16 };
 
 /* ---- Host code ---- */
 
+/* The access `to` gets what the access `from` reads, or if there is none, `byte` in every byte. */
+struct offload_assignment {
+    int32_t to, from, byte;
+};
+
 struct offload_loop {
     const char *site; /* "file:line", here and below */
     struct offload_summary summary;
     struct offload_checks checks;
     int64_t has_guarded_copy;
+    const struct offload_assignment *assignments; /* if they are all that it does */
+    int64_t assignment_count;
+};
+
+enum offload_preparation {
+    OFFLOAD_UNPREPARED, /* run the copy of the loop that has guards */
+    OFFLOAD_PREPARED,
+    OFFLOAD_DONE /* the device has made the loop's assignments */
 };
 
 struct offload_object {
@@ -338,7 +352,7 @@ void offload_v1_update(void *address, int combiner, int type, int wide, uint64_t
  * addresses. With no words, the iteration is about to stop the program. */
 void offload_v1_print(void *output, uint64_t iteration, const uint64_t *words);
 
-/* The host is about to run a loop.  Returns 0 if it must run the copy that has guards. */
+/* The host is about to run a loop.  Returns an offload_preparation. */
 int offload_v1_prepare(const struct offload_loop *loop, const uint64_t *slots);
 /* The host is about to touch these bytes. */
 void offload_v1_touch(const void *address, size_t size, unsigned flags, const char *site);

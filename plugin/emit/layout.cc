@@ -87,9 +87,9 @@ void Layouts::add_bit_field(tree field, vector<offload_layout> &members)
             members.push_back(of(unsigned_char_type_node));
             members.back().name = data.text(name_of(field));
             members.back().offset = bit / BITS_PER_UNIT;
-            members.back().unused = UCHAR_MAX;
+            members.back().unused_bits = UCHAR_MAX;
         }
-        members.back().unused &= ~(1 << bit % BITS_PER_UNIT);
+        members.back().unused_bits &= ~(1 << bit % BITS_PER_UNIT);
     }
 }
 

@@ -3,7 +3,6 @@
 #define OFFLOAD_GUARDS_GLUE_H
 
 #include "emit/summary.h"
-#include "offload_glue.h"
 
 namespace offload {
 

@@ -76,12 +76,15 @@ private:
                (TREE_CODE(pointer) != ADDR_EXPR || code.is_guarded(TREE_OPERAND(pointer, 0)));
     }
 
+    // The size is null for an incomplete type, which -flto makes of every struct in a prototype.
     void touch_before(tree pointer, tree size, unsigned flags)
     {
         if (may_be_resident(pointer)) {
             Builder builder = Builder::before(call);
-            touch(builder, pointer, size,
-                  flags | (flags & OFFLOAD_WRITE ? OFFLOAD_READ | OFFLOAD_POINTERS : 0), site());
+            touch(builder, pointer, size ? size : size_zero_node,
+                  flags | (size ? 0 : OFFLOAD_ONWARD) |
+                      (flags & OFFLOAD_WRITE ? OFFLOAD_READ | OFFLOAD_POINTERS : 0),
+                  site());
         }
     }
 

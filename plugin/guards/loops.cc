@@ -122,10 +122,10 @@ std::optional<GuardedLoop> describe(HostCode &code, GccLoop *loop, Data &data)
         summary.expression(count.trips());
     vector<offload_check> checks = summary.stability_checks(accesses, false);
 
-    offload_glue record = {{data.text(site_of(location)),
-                            summary.emit(data),
-                            {data.plain_array(checks), (int64_t)checks.size()},
-                            has_copy},
+    offload_loop record = {data.text(site_of(location)),
+                           summary.emit(data),
+                           {data.plain_array(checks), (int64_t)checks.size()},
+                           has_copy,
                            data.plain_array(assignments),
                            (int64_t)assignments.size()};
     return GuardedLoop{loop,

@@ -3,8 +3,8 @@
  *   probes    A few scattered cells.  Each moves alone.  If the same ones are read after region
  *             upon region, the first miss brings them all in one copy.
  *   scans     Misses next to earlier fetches.  The window grows fourfold with each.
- *   walks     More scattered misses than probes would make.  The window grows slowly, so that the
- *             time spent on unwanted bytes keeps pace with that spent waiting for small copies.
+ *   walks     More scattered misses than probes would make.  The window doubles with each: a
+ *             small copy costs as much as hundreds of kilobytes.
  *
  * A write miss costs only a map update, and widening costs a round trip, so writes widen late.
  */
@@ -16,7 +16,6 @@ enum {
     LARGEST_PROBE = 256,
     FIRST_WINDOW_BITS = 8,
     LAST_WINDOW_BITS = 26,
-    WALK_MISSES_PER_STEP = 8,
     EXACT_WRITES = 4096,
     BYTES_PER_EXACT_WRITE = 256, /* of the unit, where that allows more */
     DENSE_READS = 16,
@@ -110,7 +109,7 @@ size_t ofl_plan_fetch(struct ofl_misses *misses, struct ofl_range range,
     if (scans)
         range = window(range, 2 * (uint64_t)(misses->adjacent - 1 - EXACT_NEIGHBOURS));
     else if (number >= OFL_PROBES)
-        range = window(range, (number - OFL_PROBES) / WALK_MISSES_PER_STEP);
+        range = window(range, number - OFL_PROBES);
     if (number >= DENSE_READS || (scans && ofl_size(range) >= DENSE_FETCH))
         fail_trial(misses);
     fetch[0] = misses->streaks[number % OFL_STREAKS] = range;

@@ -152,14 +152,14 @@ static bool move_in_step(const struct ofl_frame *frame, const struct offload_ass
     return true;
 }
 
-static bool run_as_glue(const struct ofl_frame *frame, const struct offload_glue *glue)
+static bool run_as_glue(const struct ofl_frame *frame, const struct offload_loop *loop)
 {
     struct ofl_assignment assignments[OFL_MOST_ASSIGNMENTS];
     bool device_wrote = false; /* if not, the host is probably about to compute the data again */
-    if (glue->count > OFL_MOST_ASSIGNMENTS)
+    if (loop->assignment_count > OFL_MOST_ASSIGNMENTS)
         return false;
-    for (int k = 0; k < glue->count; k++) {
-        const struct offload_assignment *given = &glue->assignments[k];
+    for (int k = 0; k < loop->assignment_count; k++) {
+        const struct offload_assignment *given = &loop->assignments[k];
         struct ofl_use to, from = {0};
         if (!shape_of(frame, given->to, &to) || !(to.flags & OFL_USE_EXACT) ||
             (given->from != OFFLOAD_NONE &&
@@ -170,7 +170,7 @@ static bool run_as_glue(const struct ofl_frame *frame, const struct offload_glue
             ofl_map_any(&frame->space->states, from.range.lo ? from.range : to.range, OFL_DIRTY);
         assignments[k] = (struct ofl_assignment){to, from.range.lo, given->byte};
     }
-    return device_wrote && ofl_assign_on_device(frame->space, assignments, glue->count);
+    return device_wrote && ofl_assign_on_device(frame->space, assignments, loop->assignment_count);
 }
 
 static bool access_is_clear(struct ofl_space *space, const struct ofl_frame *frame, int number)
@@ -220,7 +220,7 @@ enum offload_preparation ofl_prepare_loop(struct ofl_space *space, const struct 
     };
     ofl_evaluate(&p.frame);
     bool sound = !ofl_failed_check(&p.frame, NULL, loop->checks), known = sound;
-    if (sound && run_as_glue(&p.frame, (const struct offload_glue *)loop))
+    if (sound && run_as_glue(&p.frame, loop))
         return OFFLOAD_DONE;
     for (int k = 0; sound && k < loop->summary.access_count; k++) {
         size_t before = p.uses.count;

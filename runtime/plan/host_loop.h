@@ -3,7 +3,6 @@
 #define OFL_HOST_LOOP_H
 
 #include "coherence/space.h"
-#include "offload_glue.h"
 
 /* A quick look, without entering the space: true only if the loop needs no action. */
 bool ofl_loop_is_clear(struct ofl_space *space, const struct offload_loop *loop,

@@ -56,7 +56,7 @@ bool ofl_element_at(struct ofl_array array, uintptr_t address, struct ofl_elemen
     if (path && size < layout->size)
         fputs(offset < size ? " (the real part)" : " (the imaginary part)", path);
     *element = (struct ofl_element){address - offset % size, type,
-                                    layout->kind == OFFLOAD_LAYOUT_POINTER, layout->unused};
+                                    layout->kind == OFFLOAD_LAYOUT_POINTER, layout->unused_bits};
     return true;
 }
 

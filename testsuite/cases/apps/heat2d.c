@@ -3,6 +3,8 @@
  * clock_gettime between regions, an occasional checkpoint by fwrite.
  *
  * Hand-placed copies would move 1475088 bytes.
+ * flags: -O2
+ * flags: -O3 -flto
  * report: gpu_iterations > 0 and cpu_iterations == 0
  * report: bytes_to_device + bytes_to_host <= 1.05 * 1475088
  * report: copies_to_device + copies_to_host <= 4 * runs + 100
