@@ -22,7 +22,8 @@ int main(void)
             scratch[k] = grid[i][i / (k + 1)];
         sum += scratch[i % 3];
         bins[scratch[1] % 4]++;
-        top = scratch[2] % 97 > top ? (int)(scratch[2] % 97) : top;
+        int rest = (int)(scratch[2] % 97);
+        top = rest > top ? rest : top;
         x[i] = 1.0 / (i + 3);
     }
 

@@ -1,0 +1,29 @@
+/* Directives in the wrong place, bad clauses, and jumps out of a marked loop. */
+int a[100];
+
+#pragma offload /* error: inside a function */
+int misuse(int n)
+{
+#pragma offload /* error: must be followed by */
+    int total = 0;
+#pragma offload map(a) /* error: not a clause */
+    for (int i = 0; i < n; i++)
+        a[i] = i;
+#pragma offload private(totl) /* error: not declared */
+    for (int i = 0; i < n; i++)
+        total += a[i];
+#pragma offload collapse(2) /* error: perfect nest */
+    for (int i = 0; i < n; i++)
+        a[i] = i;
+#pragma offload
+    for (int i = 0; i < n; i++) {
+        if (a[i] == 1)
+            break; /* error: leaves a loop */
+        if (a[i] == 2)
+            goto out; /* error: leaves a loop */
+        if (a[i] == 3)
+            return i; /* error: leaves a loop */
+    }
+out:
+    return total;
+}
