@@ -265,7 +265,7 @@ private:
         string code = sync_around(loop);
         for (Value *value : slice_of(region, variant, {evolution.count(loop).bound}))
             if (loop->contains(value))
-                code += Printer::statement(value) + " ";
+                code += RegionPrinter::statement(value) + " ";
         code += format("left%d = share_of(%s, team.lane, team.size); ", loop->id,
                        trips_of(loop).c_str()) +
                 set_counters(loop, "team.lane");

@@ -137,7 +137,7 @@ private:
             return slice_statement(*needed);
         if (value->op == Op::phi && value->block == sweep.loop->header)
             return name(value) + " = " + own + ";";
-        return Printer::statement(value);
+        return RegionPrinter::statement(value);
     }
 
     // The step sets its counters where it needs them, and ends with the sweep's one trip.

@@ -158,9 +158,10 @@ Launch plan_loop(GccLoop *loop, const SourceLoop &source)
         region = lift(loop, source, bound);
         problem = run_stages(*region);
     }
+    bool was_lifted = region->loop;
     if (!problem)
         launch.pieces.push_back(std::move(region));
-    if (source.standing != Standing::marked && (!problem || region->loop))
+    if (source.standing != Standing::marked && was_lifted)
         help_found_loop(launch, loop, source);
     if (launch.pieces.empty())
         diagnose(source, *problem);

@@ -85,12 +85,12 @@ struct Path {
     }
 };
 
-class Search {
+class StaleSearch {
 public:
     Conditions conditions;
     vector<std::pair<Value *, Value *>> stale_uses; // the user, or null for a choice, and the value
 
-    Search(Region &region, Value *phi) : region(region), phi(phi)
+    StaleSearch(Region &region, Value *phi) : region(region), phi(phi)
     {
         // These may have been moved out of a branch, so only what they lead to counts as a use.
         derived = spread(region, phi, [](const Value *user, const Value *value) {
@@ -242,7 +242,7 @@ void assert_fresh(Region &region, Value *user, Value *fresh, const string &name)
 
 bool rule_out_stale_reads(Region &region, const Carried &variable)
 {
-    Search search(region, variable.phi);
+    StaleSearch search(region, variable.phi);
     vector<Value *> web = spread(region, variable.phi, hands_on);
     if (!all_of(search.stale_uses, [&](const auto &use) {
             return region.is_marked() && !variable.feeds_itself && use.first &&

@@ -19,10 +19,10 @@ namespace {
 enum {
     FEWEST_ROWS = 32, // and columns; with fewer, most of a tile is idle
     FEWEST_TRIPS = 16,
-    FEWEST_POINTS = 1 << 18, // with fewer, most of the GPU is
-    MOST_OPERATIONS = 8,     // in one step, of which the kernel has hundreds of copies
-    MOST_OPERAND_BYTES = 16, // on each side
-    MOST_SUM_BYTES = 8       // a thread has 64 sums in registers
+    FEWEST_TILED_POINTS = 1 << 18, // with fewer, most of the GPU is
+    MOST_OPERATIONS = 8,           // in one step, of which the kernel has hundreds of copies
+    MOST_OPERAND_BYTES = 16,       // on each side
+    MOST_SUM_BYTES = 8             // a thread has 64 sums in registers
 };
 
 // What a value depends on.
@@ -247,7 +247,7 @@ private:
         for (const Poly &slack :
              {rows - FEWEST_ROWS, widest - FEWEST_ROWS, narrowest - 1, trips - FEWEST_TRIPS,
               Poly(INT32_MAX) - trips,
-              evolution.count(region.loop).trips() * tiled.width - FEWEST_POINTS}) {
+              evolution.count(region.loop).trips() * tiled.width - FEWEST_TILED_POINTS}) {
             if (slack.as_constant() < 0 && slack.as_constant())
                 return false;
             if (!slack.as_constant())

@@ -13,6 +13,9 @@
 #include "base/threads.h"
 #include "device/cuda_driver.h"
 
+/* The device's table fixes the parameters, and work done at once needs few of them. */
+/* NOLINTBEGIN(misc-unused-parameters) */
+
 #define GRANULE (2 * OFL_MIB)
 
 struct granule {
@@ -172,3 +175,5 @@ bool ofl_cuda_describe(struct ofl_device *device)
     };
     return true;
 }
+
+/* NOLINTEND(misc-unused-parameters) */

@@ -191,7 +191,8 @@ int main(int argc, char **argv)
         } else if (rounds > 0 && !*end) {
             measure(argv[k], polynomial);
         } else {
-            fprintf(stderr, "'%s' is not stream, multiply, fft or a polynomial's degree\n", argv[k]);
+            fprintf(stderr, "'%s' is not stream, multiply, fft or a polynomial's degree\n",
+                    argv[k]);
             return 1;
         }
     }

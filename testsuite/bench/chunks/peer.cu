@@ -29,7 +29,8 @@ template <class Work> static double median_time(Work work)
         auto start = std::chrono::steady_clock::now();
         work();
         check(cudaDeviceSynchronize());
-        sample = std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
+        sample = std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
+                     .count();
     }
     std::sort(samples, samples + 3);
     return samples[1];
@@ -52,7 +53,8 @@ int main()
     });
     check(cudaHostRegister(host, 3 * BYTES, 0));
     auto copy = [&](cudaStream_t out, cudaStream_t back) {
-        check(cudaMemcpyAsync(device + ELEMENTS, host + ELEMENTS, 2 * BYTES, cudaMemcpyHostToDevice, out));
+        check(cudaMemcpyAsync(device + ELEMENTS, host + ELEMENTS, 2 * BYTES, cudaMemcpyHostToDevice,
+                              out));
         check(cudaMemcpyAsync(host, device, BYTES, cudaMemcpyDeviceToHost, back));
     };
     double in_turn = median_time([&] { copy(up, up); });
