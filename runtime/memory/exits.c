@@ -7,11 +7,14 @@
 #include <link.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define EXPORT __attribute__((visibility("default")))
 
-/* Objects whose handlers and destructors do not read the program's data. */
-static const char *const own_objects[] = {"liboffload.so", "libcuda.so", "libnvidia-"};
+/* The runtime, the driver and compute-sanitizer.  Their handlers and destructors do not read the
+ * program's data. */
+static const char *const own_objects[] = {"liboffload.so", "libcuda.so", "libnvidia-",
+                                          "libsanitizer-"};
 
 static _Atomic bool saw_own_handler, saw_other_handler;
 
@@ -23,21 +26,41 @@ static bool is_own(const char *path)
     return false;
 }
 
-static void note_handler(const void *handler)
+/* Returns whether the handler is one of those objects'. */
+static bool note_handler(const void *handler)
 {
     Dl_info object;
-    if (dladdr(handler, &object) && is_own(object.dli_fname))
-        saw_own_handler = true;
-    else
-        saw_other_handler = true;
+    bool own = dladdr(handler, &object) && is_own(object.dli_fname);
+    *(own ? &saw_own_handler : &saw_other_handler) = true;
+    return own;
+}
+
+struct own_handler {
+    void (*run)(void *), *argument;
+    pid_t process;
+};
+
+/* A forked child has none of the driver's threads, and shares its open device with the parent.  A
+ * handler that joins the one or winds up the other would abort the child or hang the parent. */
+static void run_unless_forked(void *argument)
+{
+    struct own_handler handler = *(struct own_handler *)argument;
+    free(argument);
+    if (handler.process == getpid())
+        handler.run(handler.argument);
 }
 
 /* NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): atexit calls it */
 EXPORT int __cxa_atexit(void (*handler)(void *), void *argument, void *object)
 {
     __typeof__(__cxa_atexit) *next = dlsym(RTLD_NEXT, "__cxa_atexit");
-    note_handler(handler);
-    return next(handler, argument, object);
+    if (!note_handler(handler))
+        return next(handler, argument, object);
+    struct own_handler *own = malloc(sizeof *own);
+    if (!own)
+        return -1;
+    *own = (struct own_handler){handler, argument, getpid()};
+    return next(run_unless_forked, own, object);
 }
 
 EXPORT int on_exit(void (*handler)(int, void *), void *argument)

@@ -73,6 +73,8 @@ void sim_leave(const CUresult *unused)
 static void shut_down_at_exit(void)
 {
     shut_down = true;
+    if (owner != getpid())
+        sim_refuse(CUDA_ERROR_NOT_INITIALIZED, "a forked child ran the driver's exit handler");
 }
 
 CUresult cuInit(unsigned flags)

@@ -153,7 +153,7 @@ static void in_child(void)
         stir(global, N);
         printf("child %u\n", digest(global, N));
         fflush(stdout);
-        _exit(0);
+        exit(0);
     }
     wait(NULL);
     shift(global, global + N / 2, N / 2);
