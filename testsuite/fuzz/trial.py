@@ -60,7 +60,7 @@ def quickly(folder: Path) -> str:
 def difference(command: list[str], setting: str, wanted: str, counts: Counter[str]) -> str:
     """Empty if the run prints what is wanted.  Two stated limits may draw a message."""
     report = Path(f"{command[0]}.json")
-    status, printed, said = execute(command, f"{setting} OFFLOAD_THREADS=3 OFFLOAD_REPORT={report}", 300)
+    status, printed, said = execute(command, f"{setting} SIM_RACES=1 OFFLOAD_THREADS=3 OFFLOAD_REPORT={report}", 300)
     messages = [line for line in said.splitlines()
                 if not (TIGHT in setting and TIGHT in line) and "runs on one CPU thread: 'far_bump'" not in line]
     if status or messages or printed != wanted:

@@ -1,5 +1,5 @@
-// CUDA's built-in names, for compiling device source for the CPU.  simcc has GCC put a call to an
-// __asan_* function before every load and store, and those lead to the simulated driver.
+// CUDA's built-in names, for compiling device source for the CPU.  simcc has GCC put a call to a
+// __tsan_* function before every load and store, and those lead to the simulated driver.
 #define _GLIBCXX_INCLUDE_NEXT_C_HEADERS // the C header alone, which compiles ten times faster
 #include <math.h>
 #include <string.h>
@@ -12,25 +12,40 @@
 #define __forceinline__ inline
 #define __noinline__ __attribute__((noinline))
 #define __launch_bounds__(...)
-#define UNCHECKED __attribute__((no_sanitize("kernel-address")))
+#define UNCHECKED __attribute__((no_sanitize("thread")))
+#define HOOK extern "C" UNCHECKED __attribute__((visibility("hidden"))) void
 
-#define CHECK(name, parameters, ...)                                                  \
-    extern "C" UNCHECKED                                                              \
-        __attribute__((visibility("hidden"))) void __asan_##name##_noabort parameters \
-    {                                                                                 \
-        if ((uintptr_t)address - sim_position.stack >= SIM_STACK_BYTES)               \
-            sim_check((uintptr_t)address, __VA_ARGS__);                               \
+UNCHECKED static inline void check(const void *address, size_t size, size_t alignment,
+                                   sim_access how)
+{
+    if ((uintptr_t)address - sim_position.stack >= SIM_STACK_BYTES)
+        sim_check((uintptr_t)address, size, alignment, how);
+}
+
+#define CHECK(name, size, how)                          \
+    HOOK __tsan_##name##size(void *address)             \
+    {                                                   \
+        check(address, size, size < 8 ? size : 8, how); \
     }
-#define CHECKS(size) \
-    CHECK(load##size, (void *address), size, size) CHECK(store##size, (void *address), size, size)
+#define CHECKS(size)                              \
+    CHECK(read, size, SIM_LOAD)                   \
+    CHECK(write, size, SIM_STORE)                 \
+    CHECK(volatile_read, size, SIM_VOLATILE_LOAD) \
+    CHECK(volatile_write, size, SIM_ATOMIC_STORE)
 CHECKS(1);
 CHECKS(2);
 CHECKS(4);
 CHECKS(8);
 CHECKS(16);
-CHECK(loadN, (void *address, long size), size, 1);
-CHECK(storeN, (void *address, long size), size, 1);
-extern "C" __attribute__((visibility("hidden"))) void __asan_handle_no_return() {}
+HOOK __tsan_read_range(void *address, long size)
+{
+    check(address, size, 1, SIM_LOAD);
+}
+HOOK __tsan_write_range(void *address, long size)
+{
+    check(address, size, 1, SIM_STORE);
+}
+HOOK __tsan_init() {}
 
 #define POSITION(name, member)                     \
     UNCHECKED static __noinline__ sim_index name() \
@@ -52,7 +67,7 @@ static inline void __syncthreads()
 }
 static inline void __syncwarp(unsigned mask = ~0U)
 {
-    sim_shuffle(mask, 0, 0);
+    sim_sync_warp(mask);
 }
 static inline void __threadfence() {}
 static inline void __threadfence_system() {}
@@ -84,24 +99,28 @@ template <class T> static T __shfl_xor_sync(unsigned mask, T value, unsigned dis
     return __shfl_sync(mask, value, threadIdx.x ^ distance);
 }
 
-// Fibers switch only at barriers, so plain operations are atomic.
+// Fibers switch only at barriers, so a load and a store are atomic together.
+template <class T, class Change> static T change_word(T *address, Change change)
+{
+    T old = *(volatile T *)address, fresh = change(old);
+    sim_store_changes(address, &fresh, sizeof fresh);
+    return old;
+}
 template <class T> static T atomicExch(T *address, T value)
 {
-    T old = *address;
-    *address = value;
-    return old;
+    return change_word(address, [=](T) { return value; });
 }
 template <class T> static T atomicAdd(T *address, T value)
 {
-    return atomicExch(address, T(*address + value));
+    return change_word(address, [=](T old) { return T(old + value); });
 }
 template <class T> static T atomicCAS(T *address, T expected, T value)
 {
-    return atomicExch(address, *address == expected ? value : *address);
+    return change_word(address, [=](T old) { return old == expected ? value : old; });
 }
 static inline unsigned atomicInc(unsigned *address, unsigned limit)
 {
-    return atomicExch(address, *address >= limit ? 0 : *address + 1);
+    return change_word(address, [=](unsigned old) { return old >= limit ? 0 : old + 1; });
 }
 
 static inline int __clz(int x)

@@ -22,12 +22,18 @@ extern struct sim_position {
 } sim_position;
 
 void sim_sync_block(void);
+void sim_sync_warp(unsigned mask);
 uint64_t sim_shuffle(unsigned mask, uint64_t value, unsigned source_lane);
 __attribute__((noreturn)) void sim_exit_thread(void);
 int sim_is_global(const void *address);
 
+enum sim_access { SIM_LOAD, SIM_STORE, SIM_VOLATILE_LOAD, SIM_ATOMIC_STORE };
+
 /* Ends the kernel if a GPU could not make this access, which is not to the thread's stack. */
-void sim_check(uintptr_t address, size_t size, size_t alignment);
+void sim_check(uintptr_t address, size_t size, size_t alignment, enum sim_access how);
+
+/* Atomically stores the bytes that differ.  The others may be another thread's. */
+void sim_store_changes(void *address, const void *bytes, size_t size);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

@@ -156,6 +156,6 @@ CUresult cuModuleGetGlobal(CUdeviceptr *address, size_t *size, CUmodule module, 
 bool sim_module_holds(uintptr_t address, struct sim_area *area)
 {
     Dl_info home;
-    *area = (struct sim_area){address & ~(uintptr_t)4095, (address | 4095) + 1, SIM_DEVICE, true};
+    *area = (struct sim_area){address & ~(uintptr_t)4095, (address | 4095) + 1, SIM_MODULE, true};
     return dladdr((void *)address, &home) && home.dli_fname && strstr(home.dli_fname, "/kernels/");
 }

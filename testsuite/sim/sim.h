@@ -10,6 +10,7 @@
  *   SIM_GPUS=N                the number of GPUs to choose from
  *   SIM_MEMORY=BYTES          the size of device memory
  *   SIM_GRANULE=BYTES         its unit, a power of two from 4096, so small data can exceed a limit
+ *   SIM_RACES=1               a kernel fails if its threads race, as races.c defines it
  */
 #ifndef SIM_H
 #define SIM_H
@@ -44,7 +45,7 @@ extern CUdevice sim_device;
 
 /* ---- memory.c ---- */
 
-enum sim_kind { SIM_RESERVED = 1, SIM_DEVICE = 2, SIM_PINNED = 4 };
+enum sim_kind { SIM_RESERVED = 1, SIM_DEVICE = 2, SIM_PINNED = 4, SIM_MODULE = 8 };
 
 struct sim_area {
     uintptr_t lo, hi;
@@ -64,6 +65,21 @@ bool sim_is_fenced(uintptr_t address, size_t size);
 /* Tells it that this thread reads or writes host memory. */
 void sim_note_read(const void *address, size_t size);
 void sim_note_write(void *address, size_t size);
+
+/* ---- races.c ---- */
+
+enum { SIM_MAX_THREADS = 1024 };
+
+void sim_races_begin_launch(void);
+void sim_races_begin_block(void);
+void sim_races_begin_turn(void);
+void sim_races_pass_barrier(void);
+void sim_races_meet(unsigned thread, unsigned mask);
+
+/* A race is returned in words.  That of a store is known when it has been made. */
+const char *sim_races_load(uintptr_t address, size_t size, bool is_shared);
+void sim_races_store(uintptr_t address, size_t size, bool is_shared, bool is_atomic);
+const char *sim_races_end_store(uintptr_t *address);
 
 /* ---- kernels.c and threads.c ---- */
 

@@ -1,12 +1,13 @@
 /* Runs a kernel: one block at a time, its threads as fibers that switch at barriers and shuffles.
  * Blocks and threads go in falling order, to show code that relies on the usual one. */
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 
 #include "device_calls.h"
 #include "sim.h"
 
-enum { MAX_THREADS = 1024, WARP = 32, KNOWN_AREAS = 128 };
+enum { WARP = 32, KNOWN_AREAS = 128 };
 
 struct fiber {
     void *stack_pointer;
@@ -14,6 +15,7 @@ struct fiber {
     enum { UNSTARTED, READY, IN_WARP, IN_BLOCK, ENDED } state;
     unsigned mask, source;
     uint64_t given, taken;
+    bool orders_memory; /* as __syncwarp does, and a shuffle does not */
 };
 
 struct sim_position sim_position;
@@ -22,11 +24,12 @@ static struct {
     CUfunction kernel;
     const void *argument;
     unsigned threads, live, at_barrier;
-    unsigned waiting[MAX_THREADS / WARP], ended[MAX_THREADS / WARP];
-    struct fiber fibers[MAX_THREADS];
+    unsigned waiting[SIM_MAX_THREADS / WARP], ended[SIM_MAX_THREADS / WARP];
+    struct fiber fibers[SIM_MAX_THREADS];
     void *scheduler;
     char *stacks;
     CUresult error;
+    bool finds_races;
     struct sim_area known[KNOWN_AREAS]; /* by a hash of the address */
 } run;
 
@@ -47,11 +50,29 @@ static void yield(void)
     sim_switch(&self()->stack_pointer, run.scheduler);
 }
 
+static void fail(CUresult error, const char *what, uintptr_t address)
+{
+    run.error = sim_refuse(error, "%s: thread %u of block (%u, %u) touched %#lx, %s",
+                           run.kernel->name, sim_position.thread.x, sim_position.block.x,
+                           sim_position.block.y, address, what);
+    yield();
+}
+
+/* Comes before the thread's next store, and before its turn ends. */
+static void end_store(void)
+{
+    uintptr_t address;
+    const char *race = sim_races_end_store(&address);
+    if (race)
+        fail(CUDA_ERROR_LAUNCH_FAILED, race, address);
+}
+
 static void release_block(void)
 {
     if (run.at_barrier < run.live)
         return;
     run.at_barrier = 0;
+    sim_races_pass_barrier();
     for (unsigned k = 0; k < run.threads; k++)
         if (run.fibers[k].state == IN_BLOCK)
             run.fibers[k].state = READY;
@@ -70,6 +91,8 @@ static void release_lanes(unsigned warp, unsigned mask)
             lanes[k].taken =
                 mask >> lanes[k].source & 1 ? lanes[lanes[k].source].given : 0xf5f5f5f5f5f5f5f5;
             lanes[k].state = READY;
+            if (lanes[k].orders_memory)
+                sim_races_meet(warp * WARP + k, mask);
         }
     run.waiting[warp] &= ~mask;
 }
@@ -77,6 +100,7 @@ static void release_lanes(unsigned warp, unsigned mask)
 static void end_thread(void)
 {
     unsigned warp = sim_position.thread.x / WARP;
+    end_store();
     self()->state = ENDED;
     run.ended[warp] |= 1U << sim_position.thread.x % WARP;
     run.live--;
@@ -96,15 +120,18 @@ void sim_exit_thread(void)
 
 void sim_sync_block(void)
 {
+    end_store();
     self()->state = IN_BLOCK;
     run.at_barrier++;
     release_block();
     yield();
 }
 
-uint64_t sim_shuffle(unsigned mask, uint64_t value, unsigned source)
+static uint64_t meet_lanes(unsigned mask, uint64_t value, unsigned source, bool orders_memory)
 {
     struct fiber *fiber = self();
+    end_store();
+    fiber->orders_memory = orders_memory;
     fiber->state = IN_WARP;
     fiber->mask = mask;
     fiber->source = source % WARP;
@@ -115,6 +142,16 @@ uint64_t sim_shuffle(unsigned mask, uint64_t value, unsigned source)
     return fiber->taken;
 }
 
+uint64_t sim_shuffle(unsigned mask, uint64_t value, unsigned source)
+{
+    return meet_lanes(mask, value, source, false);
+}
+
+void sim_sync_warp(unsigned mask)
+{
+    meet_lanes(mask, 0, 0, true);
+}
+
 int sim_is_global(const void *address)
 {
     struct sim_area area;
@@ -123,28 +160,48 @@ int sim_is_global(const void *address)
             !sim_module_holds((uintptr_t)address, &area));
 }
 
-static void fail(CUresult error, const char *what, uintptr_t address)
+static const struct sim_area *area_of(uintptr_t address, size_t size)
 {
-    run.error = sim_refuse(error, "%s: thread %u of block (%u, %u) touched %#lx, %s",
-                           run.kernel->name, sim_position.thread.x, sim_position.block.x,
-                           sim_position.block.y, address, what);
-    yield();
+    struct sim_area *known =
+        &run.known[((address >> 12) ^ (address >> 21) ^ (address >> 40)) % KNOWN_AREAS];
+    if (known->lo <= address && address + size <= known->hi)
+        return known;
+    if (sim_is_all(address, size, SIM_DEVICE | SIM_PINNED))
+        *known = *sim_area_at(address, SIM_DEVICE | SIM_PINNED);
+    else if (!sim_module_holds(address, known))
+        fail(CUDA_ERROR_ILLEGAL_ADDRESS, "which is not device memory", address);
+    return known;
 }
 
-void sim_check(uintptr_t address, size_t size, size_t alignment)
+void sim_check(uintptr_t address, size_t size, size_t alignment, enum sim_access how)
 {
     if (address - (uintptr_t)run.argument < run.kernel->argument_size)
         return;
     if (address & (alignment - 1))
         fail(CUDA_ERROR_MISALIGNED_ADDRESS, "which is not aligned", address);
-    struct sim_area *known =
-        &run.known[((address >> 12) ^ (address >> 21) ^ (address >> 40)) % KNOWN_AREAS];
-    if (known->lo <= address && address + size <= known->hi)
+    bool is_shared = area_of(address, size)->kind == SIM_MODULE;
+    if (!run.finds_races || how == SIM_VOLATILE_LOAD)
         return;
-    if (sim_is_all(address, size, SIM_DEVICE | SIM_PINNED))
-        *known = *sim_area_at(address, SIM_DEVICE | SIM_PINNED);
-    else if (!sim_module_holds(address, known))
-        fail(CUDA_ERROR_ILLEGAL_ADDRESS, "which is not device memory", address);
+    if (how == SIM_LOAD) {
+        const char *race = sim_races_load(address, size, is_shared);
+        if (race)
+            fail(CUDA_ERROR_LAUNCH_FAILED, race, address);
+    } else {
+        end_store();
+        sim_races_store(address, size, is_shared, how == SIM_ATOMIC_STORE);
+    }
+}
+
+void sim_store_changes(void *address, const void *bytes, size_t size)
+{
+    char *to = address;
+    const char *from = bytes;
+    for (size_t k = 0; k < size; k++)
+        if (to[k] != from[k]) {
+            if (run.finds_races)
+                sim_check((uintptr_t)&to[k], 1, 1, SIM_ATOMIC_STORE);
+            to[k] = from[k];
+        }
 }
 
 /* A thread that ends leaves its stack to the next, if that has not started. */
@@ -158,6 +215,7 @@ static void run_threads(void)
             sim_exit_thread();
         end_thread();
         sim_position.thread.x--;
+        sim_races_begin_turn();
     }
 }
 
@@ -173,11 +231,13 @@ static void resume(unsigned thread)
     }
     sim_position.thread.x = thread;
     sim_position.stack = fiber->stack;
+    sim_races_begin_turn();
     sim_switch(&run.scheduler, fiber->stack_pointer);
 }
 
 static void run_block(void)
 {
+    sim_races_begin_block();
     run.live = run.threads;
     run.at_barrier = 0;
     memset(run.waiting, 0, sizeof run.waiting);
@@ -202,8 +262,12 @@ CUresult sim_run_kernel(CUfunction kernel, unsigned grid_x, unsigned grid_y, uns
                         const void *argument)
 {
     if (!run.stacks)
-        run.stacks = mmap(NULL, (size_t)2 * MAX_THREADS * SIM_STACK_BYTES, PROT_READ | PROT_WRITE,
-                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+        run.stacks =
+            mmap(NULL, (size_t)2 * SIM_MAX_THREADS * SIM_STACK_BYTES, PROT_READ | PROT_WRITE,
+                 MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    const char *races = getenv("SIM_RACES");
+    run.finds_races = races && *races == '1';
+    sim_races_begin_launch();
     run.kernel = kernel;
     run.argument = argument;
     run.threads = threads;
