@@ -55,13 +55,24 @@ void *ofl_reallocate(void *block, size_t count, size_t size)
     return block;
 }
 
+void *ofl_try_pages(size_t size)
+{
+    char *fenced = mmap(NULL, size + 2 * OFL_PAGE, PROT_NONE,
+                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (fenced == MAP_FAILED)
+        return NULL;
+    if (mprotect(fenced + OFL_PAGE, size, PROT_READ | PROT_WRITE) == 0)
+        return fenced + OFL_PAGE;
+    ofl_unmap_pages(fenced + OFL_PAGE, size);
+    return NULL;
+}
+
 void *ofl_map_pages(size_t size)
 {
-    char *pages = mmap(NULL, size + 2 * OFL_PAGE, PROT_NONE,
-                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (pages == MAP_FAILED || mprotect(pages + OFL_PAGE, size, PROT_READ | PROT_WRITE) != 0)
+    void *pages = ofl_try_pages(size);
+    if (!pages)
         ofl_die("out of host memory: cannot map %zu bytes: %s", size, strerror(errno));
-    return pages + OFL_PAGE;
+    return pages;
 }
 
 void ofl_unmap_pages(void *pages, size_t size)

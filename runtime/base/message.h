@@ -15,7 +15,8 @@ void *ofl_allocate(size_t count, size_t size); /* zeroed */
 void *ofl_reallocate(void *block, size_t count, size_t size);
 
 /* Zeroed pages that bypass malloc, between two inaccessible pages so that the kernel never merges
- * them with a mapping of the program's. */
+ * them with a mapping of the program's.  The first returns null, with errno set, if it fails. */
+void *ofl_try_pages(size_t size);
 void *ofl_map_pages(size_t size);
 void ofl_unmap_pages(void *pages, size_t size);
 

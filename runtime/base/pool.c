@@ -5,6 +5,7 @@
 #include <sched.h>
 #include <stdatomic.h>
 #include <stdint.h>
+#include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -23,8 +24,9 @@ enum {
 };
 
 static struct {
-    atomic_flag taken; /* its holder owns the next five members; workers read them from inside */
+    atomic_flag taken; /* its holder owns the next six members; workers read them from inside */
     int started, workers;
+    bool exhausted; /* the system has refused a thread */
     ofl_task *task;
     void *job;
     unsigned float_mode; /* the caller's rounding and flushing to zero */
@@ -76,6 +78,20 @@ static void *serve(void *number)
     return NULL;
 }
 
+static void add_thread(void)
+{
+    pthread_t thread;
+    int error = ofl_start_thread(&thread, serve, (void *)(intptr_t)(pool.started + 1));
+    pool.exhausted = error != 0;
+    if (error) {
+        ofl_say("only %d of %d CPU threads could be started: %s", pool.started + 1,
+                ofl_settings()->threads, strerror(error));
+        return;
+    }
+    pthread_detach(thread);
+    pool.started++;
+}
+
 static void forget_threads(void)
 {
     pool.started = 0;
@@ -104,8 +120,8 @@ void ofl_pool_run(int workers, ofl_task *task, void *job)
     pool.door += OPEN;
     pool.generation++;
     wake_some();
-    while (pool.started + 1 < workers)
-        pthread_detach(ofl_start_thread(serve, (void *)(intptr_t)++pool.started));
+    while (pool.started + 1 < workers && !pool.exhausted)
+        add_thread();
 
     task(job, 0);
 

@@ -25,6 +25,7 @@ static inline unsigned char *ofl_shadow_find(struct ofl_shadow *shadow, uintptr_
     return leaf ? leaf + ((address & (((uintptr_t)1 << OFL_SHADOW_LEAF_BITS) - 1)) >> scale) : NULL;
 }
 
+/* Null if there is no memory for it. */
 unsigned char *ofl_shadow_make(struct ofl_shadow *shadow, uintptr_t address, int scale);
 
 #endif

@@ -3,6 +3,7 @@
 #include "base/threads.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -10,24 +11,50 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
 
-#include "base/message.h"
+/* With no limit on the main thread's stack, the C library gives other threads only 2 MiB. */
+#define LARGEST_STACK (256 * OFL_MIB)
 
 static const char *const own_names[] = {"offload:worker", "cuda-EvtHandlr", "cuda0"};
+
+/* While these differ, one of the program's threads may have our name. */
+static atomic_uint names_lent, names_returned;
 
 void ofl_call_as_own_thread(void (*run)(void *), void *argument)
 {
     char name[16];
+    int cancel_state;
     sigset_t all, before;
     sigfillset(&all);
     prctl(PR_GET_NAME, name);
+    names_lent++;
     prctl(PR_SET_NAME, own_names[0]);
     pthread_sigmask(SIG_SETMASK, &all, &before);
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     run(argument);
+    pthread_setcancelstate(cancel_state, NULL);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     prctl(PR_SET_NAME, name);
+    names_returned++;
+}
+
+struct ofl_range ofl_own_stack(void)
+{
+    static _Thread_local struct ofl_range stack;
+    if (!stack.hi) {
+        pthread_attr_t attributes;
+        void *start;
+        size_t size;
+        if (pthread_getattr_np(pthread_self(), &attributes) != 0)
+            ofl_die("cannot find this thread's stack; is /proc mounted?");
+        pthread_attr_getstack(&attributes, &start, &size);
+        pthread_attr_destroy(&attributes);
+        stack = ofl_range_at(start, size);
+    }
+    return stack;
 }
 
 struct birth {
@@ -36,34 +63,65 @@ struct birth {
     int error;
 };
 
+/* Under `ulimit -v`, the program must not run out of addresses because of our threads. */
+static bool may_take_addresses(size_t bytes)
+{
+    static atomic_size_t taken;
+    struct rlimit limit;
+    return getrlimit(RLIMIT_AS, &limit) != 0 || (taken += bytes) <= limit.rlim_cur / 4;
+}
+
 static void create(void *argument)
 {
     struct birth *birth = argument;
-    birth->error = pthread_create(&birth->thread, NULL, birth->run, birth->argument);
+    pthread_attr_t attributes;
+    size_t stack;
+    pthread_attr_init(&attributes);
+    pthread_attr_getstacksize(&attributes, &stack);
+    stack = ofl_max(stack, ofl_min(ofl_size(ofl_own_stack()), LARGEST_STACK));
+    pthread_attr_setstacksize(&attributes, stack);
+    birth->error = may_take_addresses(stack)
+                       ? pthread_create(&birth->thread, &attributes, birth->run, birth->argument)
+                       : ENOMEM;
+    pthread_attr_destroy(&attributes);
 }
 
-pthread_t ofl_start_thread(void *(*run)(void *), void *argument)
+int ofl_start_thread(pthread_t *thread, void *(*run)(void *), void *argument)
 {
     struct birth birth = {.run = run, .argument = argument};
     ofl_call_as_own_thread(create, &birth);
-    if (birth.error)
-        ofl_die("cannot start a thread: %s", strerror(birth.error));
-    return birth.thread;
+    *thread = birth.thread;
+    return birth.error;
 }
 
-static bool is_own(DIR *tasks, const char *task)
+static bool starts_with(const char *text, const char *start)
 {
-    char path[NAME_MAX + 8], name[32] = "";
-    snprintf(path, sizeof path, "%s/comm", task);
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+/* Unless the program's own name, which its threads have, is like it. */
+static bool is_own_name(const char *name)
+{
+    for (size_t k = 0; k < sizeof own_names / sizeof *own_names; k++)
+        if (starts_with(name, own_names[k]))
+            return !starts_with(program_invocation_short_name, own_names[k]);
+    return false;
+}
+
+/* A main thread that has ended stays in the list, as a zombie. */
+static bool is_programs(DIR *tasks, long task)
+{
+    char path[32], status[64] = ""; /* as in "1234 (name) S ..." */
+    snprintf(path, sizeof path, "%ld/stat", task);
     int file = openat(dirfd(tasks), path, O_RDONLY | O_CLOEXEC);
     if (file < 0)
-        return false;
-    bool named = read(file, name, sizeof name - 1) > 0;
+        return true;
+    bool known = read(file, status, sizeof status - 1) > 0;
     close(file);
-    for (size_t k = 0; named && k < sizeof own_names / sizeof *own_names; k++)
-        if (strncmp(name, own_names[k], strlen(own_names[k])) == 0)
-            return true;
-    return false;
+    const char *before = strchr(status, '('), *after = strrchr(status, ')');
+    if (!known || !before || !after)
+        return true;
+    return task == getpid() ? !starts_with(after, ") Z") : !is_own_name(before + 1);
 }
 
 bool ofl_is_only_thread(void)
@@ -80,16 +138,50 @@ bool ofl_is_only_thread(void)
 
     bool only = true;
     if (digest != passed) {
+        unsigned returned = names_returned;
         rewinddir(tasks);
         for (struct dirent *entry; only && (entry = readdir(tasks));) {
             long task = strtol(entry->d_name, NULL, 10);
-            only = task == 0 || task == self || is_own(tasks, entry->d_name);
+            only = task == 0 || task == self || !is_programs(tasks, task);
         }
+        only = only && names_lent == returned;
         if (only)
             passed = digest;
     }
     closedir(tasks);
     return only;
+}
+
+/* After the main thread has called pthread_exit, the process is to end with the program's last
+ * thread.  The C library would wait for ours and the driver's too. */
+static void *exit_after_program(void *unused)
+{
+    (void)unused;
+    while (!ofl_is_only_thread())
+        nanosleep(&(struct timespec){.tv_nsec = 20000000}, NULL);
+    exit(0);
+}
+
+static void main_thread_ends(void *unused)
+{
+    pthread_t thread;
+    ofl_start_thread(&thread, exit_after_program, unused);
+}
+
+static pthread_key_t main_thread;
+
+static void start_afresh(void)
+{
+    names_lent = names_returned = 0;
+    pthread_setspecific(main_thread, &main_thread);
+}
+
+__attribute__((constructor(101))) static void watch_main_thread(void)
+{
+    pthread_key_create(&main_thread, main_thread_ends);
+    if (gettid() == getpid())
+        pthread_setspecific(main_thread, &main_thread);
+    pthread_atfork(NULL, NULL, start_afresh);
 }
 
 double ofl_now(void)

@@ -5,14 +5,20 @@
 #include <pthread.h>
 #include <stdbool.h>
 
-/* Starts a thread that takes no signals.  Neither it nor those it starts count as the program's. */
-pthread_t ofl_start_thread(void *(*run)(void *), void *argument);
+#include "base/range.h"
+
+/* Starts a thread that takes no signals, and has as much stack as this one.  Neither it nor those
+ * it starts count as the program's.  Returns 0, or an error number. */
+int ofl_start_thread(pthread_t *thread, void *(*run)(void *), void *argument);
 
 /* Makes the call on this thread, such that the threads which it starts are like that too. */
 void ofl_call_as_own_thread(void (*run)(void *), void *argument);
 
 /* Whether the caller is the program's only thread. */
 bool ofl_is_only_thread(void);
+
+/* All that this thread's stack may grow to. */
+struct ofl_range ofl_own_stack(void);
 
 /* Seconds on a monotonic clock. */
 double ofl_now(void);

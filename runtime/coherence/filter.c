@@ -5,24 +5,28 @@
 
 #include <string.h>
 
+#include "device/device.h"
 #include "memory/heap.h"
 
 /* What marking costs, against a guard that gets through.  A wipe may come with a small copy. */
 enum { PAGES_PER_GUARD = 8, GUARDS_PER_RANGE = 32, GUARDS_PER_WIPE = 8192 };
 
-void ofl_open_filter(struct ofl_filter *filter)
+bool ofl_open_filter(struct ofl_filter *filter)
 {
-    filter->marks = ofl_map_pages(OFFLOAD_FILTER_SIZE);
+    if (!(filter->marks = ofl_pages_for_device(OFFLOAD_FILTER_SIZE)))
+        return false;
     filter->patience = GUARDS_PER_WIPE;
     if (!ofl_heap_is_tracked()) { /* then any block may reach as far as resident data */
         filter->background = OFFLOAD_MARK_BLOCK;
         memset(filter->marks, filter->background, OFFLOAD_FILTER_SIZE);
     }
+    return true;
 }
 
 void ofl_close_filter(struct ofl_filter *filter)
 {
-    ofl_unmap_pages(filter->marks, OFFLOAD_FILTER_SIZE);
+    if (filter->marks)
+        ofl_unmap_pages(filter->marks, OFFLOAD_FILTER_SIZE);
 }
 
 static struct ofl_range pages_of(struct ofl_range range)

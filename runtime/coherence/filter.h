@@ -14,7 +14,8 @@ struct ofl_filter {
     long patience; /* how many more may do so before the next */
 };
 
-void ofl_open_filter(struct ofl_filter *filter);
+/* False, with ofl_device_error set, if there is no memory. */
+bool ofl_open_filter(struct ofl_filter *filter);
 void ofl_close_filter(struct ofl_filter *filter);
 
 /* From now on the host must ask before it writes the range, and if `dirty`, before it reads it. */

@@ -9,6 +9,7 @@
 #include "coherence/backing.h"
 #include "coherence/coherence.h"
 #include "coherence/transfer.h"
+#include "memory/stack.h"
 
 __attribute__((visibility("default"))) _Thread_local const unsigned char *offload_v1_resident;
 _Thread_local struct ofl_space *ofl_own_space;
@@ -24,6 +25,8 @@ static void retire(void *unused)
     if (!space || ofl_device_is_closed())
         return;
     ofl_enter_space("(the end of a thread)");
+    while (ofl_stack_depth()) /* a thread that was cancelled has left its frames unannounced */
+        ofl_forget(space, ofl_stack_leave());
     ofl_flush(space);
     ofl_release_backing(space);
     ofl_leave_space(space);
@@ -50,7 +53,9 @@ static bool equip(struct ofl_space *space)
 {
     const struct ofl_device *device = space->device;
     size_t scratch_bytes = sizeof(struct offload_scratch) + OFL_PARTIAL_BYTES;
-    bool good = ofl_choose_shift(space) && ofl_open_lane(device, &space->lane) &&
+    bool good = (space->twin = ofl_pages_for_device(sizeof *space->twin)) &&
+                ofl_open_filter(&space->filter) && ofl_choose_shift(space) &&
+                ofl_open_lane(device, &space->lane) &&
                 (space->upload_stream = device->create_stream()) &&
                 (space->compute_stream = device->create_stream()) &&
                 (space->download_stream = device->create_stream()) && ofl_open_order(space) &&
@@ -69,14 +74,13 @@ static struct ofl_space *make_space(const struct ofl_device *device)
     struct ofl_space *space = ofl_allocate(1, sizeof *space);
     pthread_mutex_init(&space->lock, NULL);
     space->device = device;
-    space->twin = ofl_map_pages(sizeof *space->twin);
-    ofl_open_filter(&space->filter);
     device->enter();
     bool good = equip(space);
     device->leave();
     if (good)
         return space;
-    ofl_unmap_pages(space->twin, sizeof *space->twin);
+    if (space->twin)
+        ofl_unmap_pages(space->twin, sizeof *space->twin);
     ofl_close_filter(&space->filter);
     free(space);
     return NULL;
@@ -104,6 +108,7 @@ struct ofl_space *ofl_enter_space(const char *site)
     int saved_errno = errno;
     offload_v1_resident = NULL;
     pthread_mutex_lock(&space->lock);
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &space->saved_cancel_state);
     space->device->enter();
     space->site = site;
     space->saved_errno = saved_errno;
@@ -120,6 +125,7 @@ void ofl_leave_space(struct ofl_space *space)
     }
     space->device->leave();
     errno = space->saved_errno;
+    pthread_setcancelstate(space->saved_cancel_state, NULL);
     pthread_mutex_unlock(&space->lock);
     offload_v1_resident = resident ? space->filter.marks : NULL;
 }

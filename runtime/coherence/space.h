@@ -50,6 +50,7 @@ struct ofl_space {
     uintptr_t shift;
     const char *site; /* the line on whose behalf the space was entered */
     int saved_errno;  /* the program's, which a guard must not change */
+    int saved_cancel_state;
 
     /* backing.c */
     OFL_ARRAY(struct ofl_mapping) mappings;
@@ -100,7 +101,7 @@ extern _Thread_local struct ofl_space *ofl_own_space;
 bool ofl_open_space(void);
 
 /* Brackets all work on this thread's space.  Guards are off in between, so that a signal handler
- * cannot come in a second time. */
+ * cannot come in a second time, and the thread cannot be cancelled. */
 struct ofl_space *ofl_enter_space(const char *site);
 void ofl_leave_space(struct ofl_space *space);
 

@@ -10,8 +10,13 @@
 void ofl_stage_upload(struct ofl_space *space, struct ofl_span piece, char *buffer)
 {
     ofl_raw_copy(buffer, (const void *)piece.range.lo, ofl_size(piece.range));
-    if (piece.value & OFL_TWIN)
-        memcpy(ofl_shadow_make(space->twin, piece.range.lo, 0), buffer, ofl_size(piece.range));
+    if (!(piece.value & OFL_TWIN))
+        return;
+    unsigned char *twin = ofl_shadow_make(space->twin, piece.range.lo, 0);
+    if (!twin)
+        ofl_die("%s: out of host memory for a copy of the data that this region writes",
+                space->site);
+    memcpy(twin, buffer, ofl_size(piece.range));
 }
 
 static bool has_zero_byte(uint64_t word)

@@ -1,11 +1,7 @@
 /* The device table, on the CUDA driver. */
-#include <pthread.h>
 #include <stdio.h>
 
 #include "device/cuda_driver.h"
-
-/* A thread's stack for recursion: 1,000 frames of 128 bytes. */
-#define DEEP_STACK (128 * OFL_KIB)
 
 static struct cuda_allocation device_memory(void)
 {
@@ -59,7 +55,7 @@ static bool back(struct ofl_range addresses)
     return mapped;
 }
 
-static size_t available(void)
+size_t ofl_cuda_available(void)
 {
     size_t bytes, total;
     return CUDA_TRY(cuMemGetInfo, &bytes, &total) ? bytes : 0;
@@ -160,32 +156,6 @@ static int occupancy(ofl_kernel kernel)
                : 1;
 }
 
-static size_t resident_threads, stack_bytes;
-static char stack_error[sizeof ofl_device_error];
-
-/* The driver sets a stack aside for every thread that could be resident, so take the deepest that
- * leaves half of the free memory. */
-static void choose_stack(void)
-{
-    snprintf(ofl_device_error, sizeof ofl_device_error,
-             "the GPU is out of memory for the stacks that recursion needs");
-    size_t spare = available() / 2;
-    for (size_t bytes = DEEP_STACK; bytes > OFL_KIB && !stack_bytes; bytes /= 2)
-        if (bytes * resident_threads <= spare &&
-            CUDA_TRY(cuCtxSetLimit, CUDA_LIMIT_STACK_SIZE, bytes))
-            stack_bytes = bytes;
-    snprintf(stack_error, sizeof stack_error, "%s", ofl_device_error);
-}
-
-static size_t grow_stack(void)
-{
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, choose_stack);
-    if (!stack_bytes)
-        snprintf(ofl_device_error, sizeof ofl_device_error, "%s", stack_error);
-    return stack_bytes;
-}
-
 static void launch(ofl_stream stream, ofl_kernel kernel, struct ofl_grid grid, void *argument)
 {
     CUDA_DO(cuLaunchKernel, kernel, grid.x, grid.y, 1, OFFLOAD_BLOCK_THREADS, 1, 1, 0, stream,
@@ -200,7 +170,7 @@ bool ofl_cuda_describe(struct ofl_device *device)
         .reserve = reserve,
         .back = back,
         .release = release,
-        .available = available,
+        .available = ofl_cuda_available,
         .allocate = allocate,
         .pin = ofl_cuda_pin,
         .create_stream = create_stream,
@@ -219,7 +189,9 @@ bool ofl_cuda_describe(struct ofl_device *device)
         .load = ofl_cuda_load,
         .find_kernel = find_kernel,
         .occupancy = occupancy,
-        .grow_stack = grow_stack,
+        .frame_bytes = ofl_cuda_frame_bytes,
+        .fit_stack = ofl_cuda_fit_stack,
+        .deepen_stack = ofl_cuda_deepen_stack,
         .launch = launch,
     };
     struct cuda_allocation kind = device_memory();
@@ -232,6 +204,6 @@ bool ofl_cuda_describe(struct ofl_device *device)
                  ofl_cuda.device) &&
         CUDA_TRY(cuDeviceGetAttribute, &threads, CUDA_ATTRIBUTE_THREADS_PER_PROCESSOR,
                  ofl_cuda.device);
-    resident_threads = (size_t)device->processors * threads;
+    ofl_cuda.resident_threads = (size_t)device->processors * threads;
     return described;
 }

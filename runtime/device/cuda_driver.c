@@ -18,6 +18,7 @@ bool ofl_cuda_succeeded(int result, const char *call)
 {
     if (result == 0)
         return true;
+    ofl_yield_to_exit();
     const char *text = NULL;
     if (result == CUDA_ERROR_UNSUPPORTED_PTX_VERSION)
         text = "the NVIDIA driver is too old for the CUDA Toolkit that compiled this program";

@@ -21,6 +21,7 @@ enum {
     CUDA_STREAM_NON_BLOCKING = 1,
     CUDA_EVENT_NO_TIMING = 2,
     CUDA_LIMIT_STACK_SIZE = 0,
+    CUDA_FUNCTION_LOCAL_BYTES = 3,
     CUDA_JIT_ERROR_LOG = 5,
     CUDA_JIT_ERROR_LOG_SIZE = 6,
     CUDA_JIT_INPUT_PTX = 1
@@ -43,6 +44,7 @@ extern struct ofl_cuda {
 #include "device/cuda_driver.def"
 #undef DRIVER
     int device, architecture;
+    size_t resident_threads;
     void *context;
 } ofl_cuda;
 
@@ -61,12 +63,18 @@ enum ofl_cuda_state ofl_cuda_start(void);
 /* Fills in the table. */
 bool ofl_cuda_describe(struct ofl_device *device);
 
+size_t ofl_cuda_available(void);
 ofl_module ofl_cuda_load(struct offload_image *const *images, size_t count);
 
 /* cuda_pages.c.  Pages are made ready for pinning between the first two calls. */
 void ofl_cuda_begin_stocking(void);
 void ofl_cuda_end_stocking(bool keep);
 void *ofl_cuda_pin(size_t size, uintptr_t *on_device);
+
+/* cuda_stacks.c */
+size_t ofl_cuda_frame_bytes(ofl_kernel kernel);
+bool ofl_cuda_fit_stack(size_t bytes);
+size_t ofl_cuda_deepen_stack(void);
 
 /* cuda_queues.c.  To be set while this thread starts the driver. */
 extern _Thread_local bool ofl_cuda_wants_few_queues;

@@ -11,7 +11,7 @@
 #define HUGE_PAGE (2 * OFL_MIB)
 
 static struct {
-    char *pages;
+    char *pages; /* null if there is no stock */
     atomic_size_t taken;
     atomic_bool filling;
     pthread_t filler;
@@ -19,7 +19,9 @@ static struct {
 
 static void *map_for_pinning(size_t size)
 {
-    void *pages = ofl_map_pages(size);
+    void *pages = ofl_pages_for_device(size);
+    if (!pages)
+        return NULL;
     madvise(pages, size, MADV_DONTFORK);
     madvise(pages, size, MADV_HUGEPAGE);
     return pages;
@@ -38,19 +40,28 @@ static void *fill_stock(void *unused)
     return unused;
 }
 
+static void drop_stock(void)
+{
+    ofl_unmap_pages(stock.pages, STOCK);
+    stock.pages = NULL;
+}
+
 void ofl_cuda_begin_stocking(void)
 {
     stock.pages = map_for_pinning(STOCK);
     stock.filling = true;
-    stock.filler = ofl_start_thread(fill_stock, NULL);
+    if (stock.pages && ofl_start_thread(&stock.filler, fill_stock, NULL) != 0)
+        drop_stock();
 }
 
 void ofl_cuda_end_stocking(bool keep)
 {
+    if (!stock.pages)
+        return;
     stock.filling = false;
     pthread_join(stock.filler, NULL);
     if (!keep)
-        ofl_unmap_pages(stock.pages, STOCK);
+        drop_stock();
 }
 
 /* Null if too little is left.  Small requests leave the stock to the large ones. */
@@ -58,7 +69,7 @@ static char *take_from_stock(size_t size)
 {
     size_t taken = stock.taken;
     do {
-        if (size < STOCK / 4 || size % OFL_PAGE || size > STOCK - taken)
+        if (!stock.pages || size < STOCK / 4 || size % OFL_PAGE || size > STOCK - taken)
             return NULL;
     } while (!atomic_compare_exchange_weak(&stock.taken, &taken, taken + size));
     return stock.pages + taken;
@@ -67,6 +78,8 @@ static char *take_from_stock(size_t size)
 void *ofl_cuda_pin(size_t size, uintptr_t *on_device)
 {
     char *stocked = take_from_stock(size), *pages = stocked ? stocked : map_for_pinning(size);
+    if (!pages)
+        return NULL;
     touch(pages, size);
     if (CUDA_TRY(cuMemHostRegister, pages, size, CUDA_REGISTER_DEVICE_MAP))
         return !on_device || CUDA_TRY(cuMemHostGetDevicePointer, on_device, pages, 0) ? pages

@@ -1,9 +1,12 @@
 /* Opens the process's one device, and closes it to a forked child and at exit. */
 #include "device/device.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "base/report.h"
 #include "base/threads.h"
@@ -16,10 +19,29 @@ static _Atomic enum ofl_cuda_state state = OFL_CUDA_BROKEN;
 static _Atomic bool tried; /* and the state is final */
 static char start_error[sizeof ofl_device_error];
 static _Atomic(const char *) closed; /* the reason */
+static _Thread_local bool is_exiting;
+
+void *ofl_pages_for_device(size_t size)
+{
+    void *pages = ofl_try_pages(size);
+    if (!pages)
+        snprintf(ofl_device_error, sizeof ofl_device_error,
+                 "out of host memory: cannot map %zu bytes: %s", size, strerror(errno));
+    return pages;
+}
 
 static void close_at_exit(void)
 {
+    is_exiting = true;
     closed = "the driver shuts down as the program exits";
+}
+
+/* Not for ever, since an exit handler may be waiting for this thread. */
+void ofl_yield_to_exit(void)
+{
+    unsigned seconds = closed && !is_exiting ? 10 : 0;
+    while (seconds)
+        seconds = sleep(seconds);
 }
 
 static void close_in_child(void)
@@ -110,7 +132,16 @@ void ofl_start_device_ahead(ofl_preparation *prepare, void *argument)
     ahead.running = true;
     __cxa_thread_atexit_impl(await_at_thread_end, NULL, &__dso_handle);
     atexit(ofl_await_device_start);
-    pthread_detach(ofl_start_thread(start_ahead, NULL));
+    pthread_t thread;
+    int error = ofl_start_thread(&thread, start_ahead, NULL);
+    if (!error) {
+        pthread_detach(thread);
+        return;
+    }
+    snprintf(ofl_device_error, sizeof ofl_device_error,
+             "no thread can be started for the driver: %s", strerror(error));
+    prepare(NULL, argument);
+    ahead.running = false;
 }
 
 /* ---- Its state ---- */

@@ -54,13 +54,18 @@ struct ofl_device {
     /* Links the images, and fills their address tables. */
     ofl_module (*load)(struct offload_image *const *images, size_t count);
     ofl_kernel (*find_kernel)(ofl_module module, const char *name);
-    int (*occupancy)(ofl_kernel kernel); /* the blocks that a processor runs at once */
-    size_t (*grow_stack)(void);          /* for recursion; the bytes that a thread now has, or 0 */
+    int (*occupancy)(ofl_kernel kernel);      /* the blocks that a processor runs at once */
+    size_t (*frame_bytes)(ofl_kernel kernel); /* of a thread's stack that its variables take */
+    bool (*fit_stack)(size_t bytes);          /* gives each thread at least that */
+    size_t (*deepen_stack)(void); /* for recursion; the bytes that a thread now has, or 0 */
     void (*launch)(ofl_stream stream, ofl_kernel kernel, struct ofl_grid grid, void *argument);
 };
 
 /* Why this thread's last failed call failed. */
 extern _Thread_local char ofl_device_error[512];
+
+/* As ofl_try_pages, but a failure sets ofl_device_error. */
+void *ofl_pages_for_device(size_t size);
 
 /* Starts the device at the first call.  Null if there is none, or no longer one that this process
  * may use. */
@@ -82,5 +87,9 @@ bool ofl_device_is_absent(void);
 
 /* Whether this is a forked child, or a process whose driver is shutting down. */
 bool ofl_device_is_closed(void);
+
+/* A call to the driver has failed.  If that is because another thread is in exit, gives it time to
+ * end the process with its own status. */
+void ofl_yield_to_exit(void);
 
 #endif

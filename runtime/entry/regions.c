@@ -2,6 +2,7 @@
 #include "entry/export.h"
 
 #include <errno.h>
+#include <pthread.h>
 
 #include "base/settings.h"
 #include "memory/files.h"
@@ -29,24 +30,29 @@ static void turn_small_loops_away(void)
         __atomic_store_n(&offload_v1_least_work, OFFLOAD_LEAST_WORK, __ATOMIC_RELAXED);
 }
 
+/* The loop as written neither sets errno nor lets its thread be cancelled, so a run must not. */
+static bool call_quietly(bool (*call)(struct offload_region *, uint64_t *),
+                         struct offload_region *region, uint64_t *slots)
+{
+    int saved_errno = errno, cancel_state;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    bool answer = call(region, slots);
+    pthread_setcancelstate(cancel_state, NULL);
+    errno = saved_errno;
+    return answer;
+}
+
+/* A verified run is handed back, to be compared with the loop as written.  A survey has none. */
 int offload_v1_admits(struct offload_region *region, uint64_t *slots)
 {
-    int saved = errno;
     turn_small_loops_away();
-    /* A verified run is handed back, to be compared with the loop as written.  A survey has none.
-     */
-    bool admitted = !ofl_inside_region && !ofl_settings()->verify && ofl_admits(region, slots);
-    errno = saved;
-    return admitted;
+    return !ofl_inside_region && !ofl_settings()->verify && call_quietly(ofl_admits, region, slots);
 }
 
 int offload_v1_run(struct offload_region *region, uint64_t *slots)
 {
-    int saved = errno;
     turn_small_loops_away();
-    bool taken = !ofl_inside_region && ofl_run_region(region, slots);
-    errno = saved;
-    return taken;
+    return !ofl_inside_region && call_quietly(ofl_run_region, region, slots);
 }
 
 void offload_v1_ran_as_written(const uint64_t *slots)

@@ -41,6 +41,26 @@ void ofl_remove_file(struct offload_file *file)
     pthread_rwlock_unlock(&lock);
 }
 
+static void hold_off_writers(void)
+{
+    pthread_rwlock_rdlock(&lock);
+}
+
+static void drop_lock(void)
+{
+    pthread_rwlock_unlock(&lock);
+}
+
+static void forget_readers(void)
+{
+    pthread_rwlock_init(&lock, NULL);
+}
+
+__attribute__((constructor(101))) static void watch_forks(void)
+{
+    pthread_atfork(hold_off_writers, drop_lock, forget_readers);
+}
+
 bool ofl_is_in_executable(const void *address)
 {
     Dl_info symbol;

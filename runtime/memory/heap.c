@@ -17,8 +17,14 @@
 
 #define EXPORT __attribute__((visibility("default")))
 
+/* With -static, malloc is defined twice and the link fails.  The linker prints this first, because
+ * only a static C library refers to the symbol. */
+static const char static_advice[] __attribute__((used, section(".gnu.warning.__libc_setup_tls"))) =
+    "offload cannot be linked with -static: it needs the shared C library, to load the NVIDIA "
+    "driver and to observe malloc; to link only offload statically, use -l:liboffload.a";
+
 enum {
-    SCALE = 4,  /* blocks start on multiples of 16 */
+    SCALE = 4,  /* small blocks start on multiples of 16 */
     STEP = 8,   /* sizes round up to this, which every allocator grants */
     SMALL = 960 /* so that a block's shadow stays under 64 bytes */
 };
@@ -38,6 +44,7 @@ static struct {
     void *(*memalign)(size_t, size_t);
     void *(*aligned_alloc)(size_t, size_t);
     void *(*valloc)(size_t);
+    void *(*pvalloc)(size_t);
     int (*posix_memalign)(void **, size_t, size_t);
     void (*free)(void *);
 } next = {.malloc = first_malloc, .free = first_free};
@@ -53,6 +60,7 @@ static void find_next(void)
     FIND(memalign);
     FIND(aligned_alloc);
     FIND(valloc);
+    FIND(pvalloc);
     FIND(posix_memalign);
     FIND(free);
 #undef FIND
@@ -78,11 +86,21 @@ static inline void mark_small(unsigned char *mark, size_t size)
     __atomic_store_n(mark, (size + STEP - 1) / STEP, __ATOMIC_RELAXED);
 }
 
+/* Some allocators put two blocks of 8 bytes where a shadow byte has room for one. */
+static inline bool is_aligned(const void *block)
+{
+    return (uintptr_t)block % (1 << SCALE) == 0;
+}
+
 static __attribute__((noinline)) void *add_slowly(void *block, size_t size)
 {
-    if (block && size <= SMALL) {
-        mark_small(ofl_shadow_make(&starts, (uintptr_t)block, SCALE), size);
-    } else if (block) {
+    unsigned char *mark;
+    if (!block)
+        return NULL;
+    if (size <= SMALL && is_aligned(block) &&
+        (mark = ofl_shadow_make(&starts, (uintptr_t)block, SCALE))) {
+        mark_small(mark, size);
+    } else {
         pthread_mutex_lock(&lock);
         ofl_map_set(&large, ofl_range_at(block, size), 1);
         pthread_mutex_unlock(&lock);
@@ -93,7 +111,7 @@ static __attribute__((noinline)) void *add_slowly(void *block, size_t size)
 static inline void *add(void *block, size_t size)
 {
     unsigned char *mark = ofl_shadow_find(&starts, (uintptr_t)block, SCALE);
-    if (!block || size > SMALL || !mark)
+    if (!block || size > SMALL || !mark || !is_aligned(block))
         return add_slowly(block, size);
     mark_small(mark, size);
     return block;
@@ -102,7 +120,7 @@ static inline void *add(void *block, size_t size)
 static inline bool drop_if_small(void *block)
 {
     unsigned char *mark = ofl_shadow_find(&starts, (uintptr_t)block, SCALE);
-    if (!mark || !__atomic_load_n(mark, __ATOMIC_RELAXED))
+    if (!mark || !is_aligned(block) || !__atomic_load_n(mark, __ATOMIC_RELAXED))
         return false;
     __atomic_store_n(mark, 0, __ATOMIC_RELAXED);
     return true;
@@ -151,6 +169,11 @@ EXPORT void *aligned_alloc(size_t alignment, size_t size)
 EXPORT void *valloc(size_t size)
 {
     return add(NEXT(valloc)(size), size);
+}
+
+EXPORT void *pvalloc(size_t size)
+{
+    return add(NEXT(pvalloc)(size), ofl_divide_up(size, OFL_PAGE) * OFL_PAGE);
 }
 
 EXPORT int posix_memalign(void **block, size_t alignment, size_t size)
@@ -273,7 +296,28 @@ static void drop_lock(void)
     pthread_mutex_unlock(&lock);
 }
 
+typedef void fork_handler(void);
+
+/* Other fork handlers may allocate, or wait for a lock whose holder does.  So ours must be the last
+ * to run before a fork and the first after it, which takes being registered first.  A sanitizer
+ * comes here before it is ready for instrumented code. */
+static __attribute__((no_sanitize("thread"))) int
+register_after_ours(fork_handler *prepare, fork_handler *parent, fork_handler *child, void *object)
+{
+    static __typeof__(register_after_ours) *next_register;
+    if (!next_register) { /* at the latest in the constructor below */
+        next_register = dlsym(RTLD_NEXT, "__register_atfork");
+        next_register(take_lock, drop_lock, drop_lock, NULL);
+    }
+    return next_register(prepare, parent, child, object);
+}
+
+/* NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): pthread_atfork's */
+EXPORT __typeof__(register_after_ours) __register_atfork
+    __attribute__((alias("register_after_ours")));
+
+/* Under dlopen nothing else comes there. */
 __attribute__((constructor(101))) static void watch_forks(void)
 {
-    pthread_atfork(take_lock, drop_lock, drop_lock);
+    register_after_ours(NULL, NULL, NULL, NULL);
 }

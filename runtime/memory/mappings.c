@@ -1,4 +1,5 @@
-/* Reads /proc/self/maps, and keeps it until told that it may have changed. */
+/* Reads the kernel's list of mappings, and keeps it until told that it may have changed.
+ * /proc/self/maps is empty once the main thread has ended. */
 #include "memory/mappings.h"
 
 #include <errno.h>
@@ -29,9 +30,9 @@ static bool continues(const struct mapping *before, const struct mapping *after)
 
 static void read_mappings(void)
 {
-    FILE *file = fopen("/proc/self/maps", "re");
+    FILE *file = fopen("/proc/thread-self/maps", "rec"); /* no cancellation point */
     if (!file)
-        ofl_die("cannot read /proc/self/maps: %s", strerror(errno));
+        ofl_die("cannot read /proc/thread-self/maps: %s", strerror(errno));
     current = true;
     ofl_map_clear(&known);
     char *line = NULL, *end;

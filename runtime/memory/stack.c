@@ -4,13 +4,19 @@
 #include <pthread.h>
 #include <stdlib.h>
 
+#include "base/threads.h"
+
 static _Thread_local ofl_ranges objects;
-static _Thread_local struct ofl_range whole;
 static pthread_key_t cleanup;
 
-static void free_objects(void *unused)
+/* It waits for the second round of destructors, since those of the first may look at the objects.
+ */
+static void free_objects(void *round)
 {
-    (void)unused;
+    if (round == &objects) {
+        pthread_setspecific(cleanup, &cleanup);
+        return;
+    }
     free(objects.items);
     objects = (ofl_ranges){0};
 }
@@ -18,21 +24,6 @@ static void free_objects(void *unused)
 __attribute__((constructor(101))) static void create_key(void)
 {
     pthread_key_create(&cleanup, free_objects);
-}
-
-static struct ofl_range whole_stack(void)
-{
-    if (!whole.hi) {
-        pthread_attr_t attributes;
-        void *start;
-        size_t size;
-        if (pthread_getattr_np(pthread_self(), &attributes) != 0)
-            ofl_die("cannot find this thread's stack; is /proc mounted?");
-        pthread_attr_getstack(&attributes, &start, &size);
-        pthread_attr_destroy(&attributes);
-        whole = ofl_range_at(start, size);
-    }
-    return whole;
 }
 
 void ofl_stack_enter(struct ofl_range object)
@@ -54,7 +45,7 @@ struct ofl_range ofl_stack_leave(void)
 
 static struct ofl_range live_stack(void)
 {
-    struct ofl_range stack = whole_stack();
+    struct ofl_range stack = ofl_own_stack();
     uintptr_t here = (uintptr_t)__builtin_frame_address(0);
     return here >= stack.lo ? (struct ofl_range){here, stack.hi} : (struct ofl_range){0, 0};
 }

@@ -41,7 +41,7 @@ static ofl_module load_module(const struct ofl_device *device, const struct ofl_
 static ofl_kernel *find_kernels(const struct ofl_device *device,
                                 const struct offload_region *region)
 {
-    const struct ofl_region_state *state = region->state;
+    struct ofl_region_state *state = region->state;
     ofl_module module = load_module(device, &state->program);
     ofl_kernel *kernels = ofl_allocate(region->variant_count + 1, sizeof(ofl_kernel));
     for (int k = 0; k <= region->variant_count; k++) {
@@ -51,6 +51,7 @@ static ofl_kernel *find_kernels(const struct ofl_device *device,
             free(kernels);
             return NULL;
         }
+        state->frame_bytes = ofl_max(state->frame_bytes, device->frame_bytes(kernels[k]));
     }
     return kernels;
 }
@@ -130,7 +131,7 @@ void ofl_gpu_launch(struct ofl_gpu_share *share, struct ofl_iterations iteration
         .mailbox = space->mailbox_on_device,
         .scratch = space->scratch,
         .region = (uintptr_t)run->region,
-        .stack_bytes = run->state->program.recursive ? space->device->grow_stack() : 0,
+        .stack_bytes = run->state->program.recursive ? space->device->deepen_stack() : 0,
         .first = iterations.first,
         .last = iterations.last,
         .width = share->extent.width,
@@ -154,21 +155,29 @@ void ofl_gpu_launch(struct ofl_gpu_share *share, struct ofl_iterations iteration
         ofl_set_fence(space);
 }
 
-bool ofl_gpu_begin(struct ofl_gpu_share *share, struct ofl_run *run)
+const char *ofl_gpu_begin(struct ofl_gpu_share *share, struct ofl_run *run)
 {
+    const struct ofl_device *device = run->frame.space->device;
     *share = (struct ofl_gpu_share){.run = run, .kernel = load_kernel(run)};
     if (!share->kernel || !ofl_open_gpu_output(run) ||
-        (run->state->program.recursive && !run->frame.space->device->grow_stack())) {
+        (run->state->program.recursive && !device->deepen_stack())) {
         ofl_do_without_gpu();
-        return false;
+        return "its device code cannot be loaded";
+    }
+    if (!device->fit_stack(run->state->frame_bytes)) {
+        ofl_tell(run->state,
+                 "this region runs on the CPU, because the GPU has no room for %zu bytes of "
+                 "local variables in each thread: %s",
+                 run->state->frame_bytes, ofl_device_error);
+        return "its local variables do not fit on the GPU";
     }
     share->extent = extent_of(run);
     share->geometry = ofl_choose_geometry(share->extent);
     share->alignment = share->geometry.alignment;
     struct ofl_grid grid = grid_for(share, run->trips);
-    share->wave = (uint64_t)((double)run->trips * run->frame.space->device->processors *
-                             share->geometry.surplus / ((double)grid.x * grid.y));
-    return true;
+    share->wave = (uint64_t)((double)run->trips * device->processors * share->geometry.surplus /
+                             ((double)grid.x * grid.y));
+    return NULL;
 }
 
 uint64_t ofl_full_wave(const struct ofl_gpu_share *share)

@@ -21,8 +21,9 @@ struct ofl_gpu_share {
 /* Loads the code of a region that has been run, unless it is loaded.  The device is entered. */
 bool ofl_load_kernels(const struct ofl_device *device, const struct offload_region *region);
 
-/* False, after telling the user, if the device cannot take the region's code, output or stacks. */
-bool ofl_gpu_begin(struct ofl_gpu_share *share, struct ofl_run *run);
+/* Null; or if the device cannot take the region's code, output or stacks, the reason, after telling
+ * the user. */
+const char *ofl_gpu_begin(struct ofl_gpu_share *share, struct ofl_run *run);
 
 /* Brings the data of iterations [first, last) and starts them; it need not wait for them.  Returns
  * the first iteration not started, which is `last` unless the data does not fit, and then the user

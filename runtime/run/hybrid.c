@@ -387,8 +387,9 @@ const char *ofl_run_on_both(struct ofl_run *run, struct ofl_costs costs)
         return "sharing each step would cost more than it saves";
 
     int workers = ofl_useful_workers(run);
-    if (!ofl_gpu_begin(&hybrid.gpu, run))
-        return "its device code cannot be loaded";
+    const char *problem = ofl_gpu_begin(&hybrid.gpu, run);
+    if (problem)
+        return problem;
     if (run->trips <= hybrid.gpu.alignment)
         return "it has too few iterations to divide";
     if (run->state->program.prints)

@@ -107,9 +107,7 @@ static uint64_t run_on_cpu(struct ofl_run *run, struct ofl_lookout *lookout)
 static const char *run_on_gpu(struct ofl_run *run, uint64_t first)
 {
     struct ofl_gpu_share share;
-    const char *problem = !reach_gpu(run)               ? "no GPU can be used"
-                          : !ofl_gpu_begin(&share, run) ? "its device code cannot be loaded"
-                                                        : NULL;
+    const char *problem = reach_gpu(run) ? ofl_gpu_begin(&share, run) : "no GPU can be used";
     if (!problem) {
         uint64_t cut = ofl_min(run->trips, ofl_divide_up(first, share.alignment) * share.alignment);
         ofl_finish_on_cpu(run, first, cut);
@@ -296,11 +294,23 @@ bool ofl_affords_checks(struct ofl_run *run, struct offload_checks checks)
     return steps <= allowed;
 }
 
+static bool rounds_to_nearest(void)
+{
+    enum { ROUNDING_BITS = 0x6000 }; /* of MXCSR */
+    return !(__builtin_ia32_stmxcsr() & ROUNDING_BITS);
+}
+
 /* Why the run goes to the CPU without a look at its costs, if it does. */
 static const char *rules_out_gpu(struct ofl_run *run, enum offload_device wish)
 {
     if (wish == OFFLOAD_AUTO && !run->frame.space && ofl_work(run) < OFL_GROUP_WORK)
         return "it is small";
+    if (!rounds_to_nearest()) {
+        ofl_tell(run->state,
+                 "this region runs on the CPU: the program has changed the rounding mode, "
+                 "and a GPU rounds to nearest");
+        return "the rounding mode is not the GPU's";
+    }
     bool may_wait = wish == OFFLOAD_AUTO && !ofl_device_has_failed();
     if (may_wait ? run->region->image->ptx != NULL : reach_gpu(run))
         return NULL;

@@ -17,9 +17,26 @@
 
 _Thread_local bool ofl_inside_region;
 
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* guards the making of states */
+
+static void take_lock(void)
+{
+    pthread_mutex_lock(&lock);
+}
+
+static void drop_lock(void)
+{
+    pthread_mutex_unlock(&lock);
+}
+
+/* After the lower layers, so that fork takes this lock before theirs. */
+__attribute__((constructor(102))) static void watch_forks(void)
+{
+    pthread_atfork(take_lock, drop_lock, drop_lock);
+}
+
 static struct ofl_region_state *state_of(struct offload_region *region)
 {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     struct ofl_region_state *state = __atomic_load_n(&region->state, __ATOMIC_ACQUIRE);
     if (state)
         return state;

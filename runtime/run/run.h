@@ -13,6 +13,7 @@ struct ofl_region_state {
     struct ofl_program program;
     _Atomic(ofl_kernel *) kernels; /* one for each variant and then the mover, once loaded */
     char *load_error;              /* why there will be none, or null */
+    size_t frame_bytes;            /* the most stack that one of them needs */
     _Atomic bool told;             /* a fallback has been announced */
     struct ofl_history history[OFL_SIZE_CLASSES];
     _Atomic bool told_unverified;

@@ -115,6 +115,13 @@ CUresult cuModuleLoadData(CUmodule *module, const void *code)
     return linked ? CUDA_SUCCESS : add_image(*module, code);
 }
 
+/* Of the function whose text has begun. */
+static size_t frame_size_of(const char *ptx)
+{
+    const char *frame = strstr(ptx, "__local_depot");
+    return frame && frame < strstr(ptx, "\n}") ? strtoul(strchr(frame, '[') + 1, NULL, 10) : 0;
+}
+
 /* The PTX says what the GPU would find, and how large a kernel's argument is. */
 CUresult cuModuleGetFunction(CUfunction *kernel, CUmodule module, const char *name)
 {
@@ -128,10 +135,19 @@ CUresult cuModuleGetFunction(CUfunction *kernel, CUmodule module, const char *na
         *kernel = calloc(1, sizeof **kernel);
         *(void **)&(*kernel)->code = dlsym(module->libraries[k], name);
         (*kernel)->argument_size = strtoul(declared + strlen(parameter), NULL, 10);
+        (*kernel)->frame_size = frame_size_of(declared);
         snprintf((*kernel)->name, sizeof(*kernel)->name, "%s", name);
         return CUDA_SUCCESS;
     }
     return CUDA_ERROR_NOT_FOUND;
+}
+
+CUresult cuFuncGetAttribute(int *value, CUfunction_attribute attribute, CUfunction kernel)
+{
+    SIM_CALL(true);
+    *value = (int)kernel->frame_size;
+    return attribute == CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES ? CUDA_SUCCESS
+                                                           : CUDA_ERROR_INVALID_VALUE;
 }
 
 CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, CUfunction kernel, int threads,

@@ -85,7 +85,7 @@ const char *sim_races_end_store(uintptr_t *address);
 
 struct CUfunc_st {
     void (*code)(const void *argument);
-    size_t argument_size;
+    size_t argument_size, frame_size;
     char name[256];
 };
 

@@ -1,0 +1,183 @@
+/* What a process may do around its regions, besides computing.  The argument picks a mode, and
+ * scripts/process_life compares each with the plain build. */
+#include <fenv.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { N = 4096 };
+
+static int shared[N], order[N];
+static pthread_barrier_t begun;
+
+static void count_up(int *values)
+{
+#pragma offload
+    for (int i = 0; i < 64; i++)
+        if (order[i] == 0)
+            values[i] = i;
+}
+
+static void *count_for_ever(void *unused)
+{
+    count_up(shared);
+    pthread_barrier_wait(&begun);
+    for (;;) {
+        count_up(shared);
+        pthread_testcancel();
+    }
+    return unused;
+}
+
+/* It is cancelled in fputs, while an array of its stack is on the device. */
+static void *print_for_ever(void *unused)
+{
+    int own[N];
+    FILE *sink = fopen("/dev/null", "w");
+    setvbuf(sink, NULL, _IONBF, 0);
+    pthread_barrier_wait(&begun);
+#pragma offload
+    for (int i = 0; i < N; i++)
+        own[i] = i;
+    while (own[0] == 0)
+        fputs("no news", sink);
+    return unused;
+}
+
+static pthread_t start(void *(*run)(void *))
+{
+    pthread_t thread;
+    pthread_barrier_init(&begun, NULL, 2);
+    pthread_create(&thread, NULL, run, NULL);
+    pthread_barrier_wait(&begun);
+    return thread;
+}
+
+static void cancel(void)
+{
+    for (int k = 0; k < 6; k++) {
+        pthread_t thread = start(k % 2 ? count_for_ever : print_for_ever);
+        pthread_cancel(thread);
+        pthread_join(thread, NULL);
+    }
+    printf("%d\n", shared[63]);
+}
+
+static void linger(void)
+{
+    usleep(50000);
+}
+
+static void exit_amid_regions(void)
+{
+    atexit(linger); /* it runs after the driver has shut down */
+    start(count_for_ever);
+    puts("leaving");
+}
+
+/* Each iteration needs more stack than a GPU thread has, or a CPU thread by default under `ulimit
+ * -s unlimited`. */
+static void large_frames(void)
+{
+    enum { LENGTH = 700000 };
+#pragma offload
+    for (int i = 0; i < 16; i++) {
+        int table[LENGTH];
+        for (int j = 0; j < LENGTH; j++)
+            table[j] = i ^ j;
+        for (int j = 0; j < LENGTH; j += 100)
+            shared[i] ^= table[j * 31 % LENGTH];
+    }
+    printf("%d\n", shared[15]);
+}
+
+static void *outlive(void *main_thread)
+{
+    pthread_join(*(pthread_t *)main_thread, NULL);
+    int *mapped =
+        mmap(NULL, sizeof shared, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    count_up(mapped);
+    printf("%d\n", mapped[63]);
+    return NULL;
+}
+
+static void main_thread_ends(void)
+{
+    static pthread_t self, other;
+    large_frames();
+    self = pthread_self();
+    pthread_create(&other, NULL, outlive, &self);
+    pthread_exit(NULL);
+}
+
+static void fork_amid_regions(void)
+{
+    start(count_for_ever);
+    int failures = 0;
+    for (int k = 0, status; k < 20; k++) {
+        if (fork() == 0) {
+            count_up(shared);
+            exit(shared[63] != 63);
+        }
+        wait(&status);
+        failures += status != 0;
+    }
+    printf("%d failures\n", failures);
+}
+
+static void tiny_blocks(void)
+{
+    long *cells[64], sum = 0;
+    for (int i = 0; i < 64; i++)
+        *(cells[i] = malloc(sizeof(long))) = i;
+#pragma offload
+    for (int i = 0; i < 64; i++)
+        *cells[i] *= 2;
+    for (int i = 0; i < 64; i++)
+        sum += *cells[i];
+    printf("%ld\n", sum);
+}
+
+static void round_upward(void)
+{
+    static float fractions[N];
+    fesetround(FE_UPWARD);
+#pragma offload
+    for (int i = 0; i < N; i++)
+        fractions[i] = 1 / (float)(i + 1);
+    printf("%a\n", fractions[24]);
+}
+
+/* Leaves the process 8 MiB more of addresses than it has. */
+static void little_memory(void)
+{
+    rlim_t pages = 0;
+    FILE *sizes = fopen("/proc/self/statm", "r");
+    char line[100];
+    if (sizes && fgets(line, sizeof line, sizes))
+        pages = strtoul(line, NULL, 10);
+    setrlimit(RLIMIT_AS, &(struct rlimit){pages * 4096 + (8 << 20), RLIM_INFINITY});
+    count_up(shared);
+    printf("%d\n", shared[63]);
+}
+
+int main(int argc, char **argv)
+{
+#define MODE(name)                               \
+    if (argc > 1 && strcmp(argv[1], #name) == 0) \
+    name()
+    MODE(cancel);
+    MODE(exit_amid_regions);
+    MODE(large_frames);
+    MODE(main_thread_ends);
+    MODE(fork_amid_regions);
+    MODE(tiny_blocks);
+    MODE(round_upward);
+    MODE(little_memory);
+    return 0;
+}
