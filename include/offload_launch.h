@@ -16,7 +16,8 @@ enum {
     OFFLOAD_TILE = 128, /* rows, and columns, of the points that a block of a contraction takes */
     OFFLOAD_MAX_SUMS_BYTES = 64, /* of what one point's sweep reduces */
     OFFLOAD_MAX_SLICED_GROUPS = 512,
-    OFFLOAD_MAX_PIECES = 160
+    OFFLOAD_MAX_PIECES = 160,
+    OFFLOAD_LOCKS = 1024
 };
 
 /* How two partial values of a variable combine. */
@@ -73,6 +74,7 @@ struct offload_scratch {
     unsigned long long unused;
     struct offload_output output;
     unsigned slices_done[OFFLOAD_MAX_SLICED_GROUPS];
+    unsigned locks[OFFLOAD_LOCKS]; /* for updates that are not aligned */
 };
 
 /* A kernel's first argument; the region's slots follow it.

@@ -16,7 +16,6 @@ public:
     {
         Value *stored = store->args[1];
         if (is_pointer(stored->type) ||
-            store->align < (is_complex(stored->type) ? store->size / 2 : store->size) ||
             (is_integer(stored->type) &&
              TYPE_PRECISION(stored->type) != store->size * BITS_PER_UNIT &&
              stored->type != bool_type()))
@@ -35,7 +34,7 @@ public:
     }
 
 private:
-    std::map<const Value *, vector<Value *>> users;
+    Users users;
 
     // Whether the value has no use but on the way to this store.  Value numbering may also have
     // forwarded it to the next update of the same place.
@@ -231,14 +230,9 @@ Updates find_updates(Function &function)
     return finder.found;
 }
 
-bool is_local_update(const Update &update)
+std::optional<int> updated_parameter(const Value *store)
 {
-    return place_of(update.store->args[0]).base->op == Op::local;
-}
-
-std::optional<int> updated_parameter(const Update &update)
-{
-    Place place = place_of(update.store->args[0]);
+    Place place = place_of(store->args[0]);
     tree type =
         place.base->op == Op::parameter && place.base->number < 64 ? place.base->node : NULL_TREE;
     if (!type || place.least < 0 ||

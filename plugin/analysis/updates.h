@@ -19,10 +19,8 @@ using Updates = std::map<const Value *, Update>;
 
 Updates find_updates(Function &function);
 
-bool is_local_update(const Update &update);
-
-// In a function: the parameter, if the update is of what it points to or of a member of that.
-std::optional<int> updated_parameter(const Update &update);
+// In a function: the parameter, if the store is to what it points to or to a member of that.
+std::optional<int> updated_parameter(const Value *store);
 
 // A bit for each argument of the call that points to a local.
 uint64_t local_arguments(const Value *call);

@@ -57,6 +57,40 @@ INLINE void update(Complex<T> *address, Complex<Wide> operand)
     update<Combiner>(&address->im, operand.im);
 }
 
+// The hardware has no atomic operation on what is not aligned, so this takes a lock.
+template <int Combiner, class T, class Wide>
+INLINE void update_packed(const Context &c, ptr address, Wide operand)
+{
+    if (u64(address) % alignof(T) == 0)
+        return update<Combiner>((T *)address, operand);
+    u32 *lock = ((offload_scratch *)c.launch.scratch)->locks + u64(address) / 2 % OFFLOAD_LOCKS;
+    volatile u8 *place = (volatile u8 *)address;
+    u8 bytes[sizeof(T)];
+    while (atomicExch(lock, 1U)) {
+    }
+    __threadfence();
+    for (u32 k = 0; k < sizeof bytes; k++)
+        bytes[k] = place[k];
+    store_packed(ptr(bytes), T(combine<Combiner>(Wide(load_packed<T>(ptr(bytes))), operand)));
+    for (u32 k = 0; k < sizeof bytes; k++)
+        place[k] = bytes[k];
+    __threadfence();
+    atomicExch(lock, 0U);
+}
+
+// Stores `fresh` if `old` is still there.  Otherwise sets `old` to what is.
+template <class T, class Fresh> INLINE bool exchange(ptr address, T &old, Fresh fresh)
+{
+    auto is_old = [expected = old](T held) {
+        u64 a, b;
+        to_words(&a, held);
+        to_words(&b, expected);
+        return a == b;
+    };
+    old = change_atomically((T *)address, [=](T held) { return is_old(held) ? T(fresh) : held; });
+    return is_old(old);
+}
+
 // Iterations share no plain data, so the builtins ignore their memory order.
 template <class T> INLINE T c_fetch_sub(T *address, u64 amount, int = 0)
 {

@@ -201,8 +201,7 @@ string Printer::call(const Value *value)
 
 string Printer::memory_access(const char *verb, const Value *access, tree type)
 {
-    bool aligned = access->align >= (is_complex(type) ? access->size / 2 : access->size);
-    return format("%s%s<%s>(%s", verb, aligned ? "" : "_packed",
+    return format("%s%s<%s>(%s", verb, is_packed(access) ? "_packed" : "",
                   is_pointer(type) ? "u64" : cuda_type(type).c_str(),
                   checked_address(access).c_str());
 }
@@ -238,10 +237,11 @@ string Printer::expression(const Value *value)
 string Printer::atomic_update(const Update &update)
 {
     string operand = use(update.operand);
-    return format("update<%s>((%s *)%s, %s);", cuda_combiner(update.combiner).c_str(),
-                  cuda_type(update.store->args[1]->type).c_str(),
-                  checked_address(update.store).c_str(),
-                  (update.negated ? "negate(" + operand + ")" : operand).c_str());
+    return format(
+        is_packed(update.store) ? "update_packed<%s, %s>(c, %s, %s);" : "update<%s>((%s *)%s, %s);",
+        cuda_combiner(update.combiner).c_str(), cuda_type(update.store->args[1]->type).c_str(),
+        checked_address(update.store).c_str(),
+        (update.negated ? "negate(" + operand + ")" : operand).c_str());
 }
 
 string Printer::effect(const Value *value)

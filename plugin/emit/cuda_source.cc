@@ -13,7 +13,7 @@ namespace {
 class FunctionPrinter : Printer {
 public:
     FunctionPrinter(DeviceSource &source, Callee &callee)
-        : Printer(source, callee.function, callee.updates)
+        : Printer(source, callee.function, callee.updates), exchanges(callee.exchanges)
     {
     }
 
@@ -28,6 +28,8 @@ public:
     }
 
 private:
+    const vector<Exchange> &exchanges;
+
     std::optional<string> passed_in(const Value *value) override
     {
         if (value->op == Op::parameter)
@@ -44,15 +46,28 @@ private:
     }
 
     // The caller is unknown, so an update is atomic unless it says that there is no need.
+    string unless_exclusive(const Value *store, const string &atomic)
+    {
+        auto parameter = updated_parameter(store);
+        return parameter ? format("if (exclusive >> %d & 1) %s else %s", *parameter,
+                                  effect(store).c_str(), atomic.c_str())
+                         : atomic;
+    }
+
     string statement(const Value *value) override
     {
-        if (!updates.count(value) || is_local_update(updates.at(value)))
-            return Printer::statement(value);
-        auto parameter = updated_parameter(updates.at(value));
-        return (parameter
-                    ? format("if (exclusive >> %d & 1) %s else ", *parameter, effect(value).c_str())
-                    : "") +
-               atomic_update(updates.at(value));
+        if (updates.count(value))
+            return unless_exclusive(value, atomic_update(updates.at(value)));
+        for (const auto &[load, stores] : exchanges) {
+            if (value == load)
+                return Printer::statement(load) + format(" again%d:;", load->id);
+            if (contains(stores, value))
+                return unless_exclusive(value,
+                                        format("if (!exchange(%s, %s, %s)) goto again%d;",
+                                               use(load->args[0]).c_str(), name(load).c_str(),
+                                               use(value->args[1]).c_str(), load->id));
+        }
+        return Printer::statement(value);
     }
 
     string branch(const Block *block) override

@@ -85,12 +85,16 @@ offload_function Descriptors::describe(Callee &callee, DeviceSource &source)
     summary.add_escapes(callee.function);
     record.summary =
         summary.emit(data, [&](tree function) { return source.function_index(function); });
-    for (const auto &[store, update] : callee.updates) {
-        if (auto parameter = updated_parameter(update))
+    auto note_update = [&](const Value *store) {
+        if (auto parameter = updated_parameter(store))
             record.updated_parameters |= uint64_t(1) << *parameter;
         else
-            record.updates_elsewhere |= !is_local_update(update);
-    }
+            record.updates_elsewhere = true;
+    };
+    for (const auto &[store, update] : callee.updates)
+        note_update(store);
+    for (const Exchange &exchange : callee.exchanges)
+        note_update(exchange.stores[0]);
     return record;
 }
 

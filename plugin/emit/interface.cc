@@ -229,6 +229,7 @@ void Interface::add_tallies()
                    });
         });
         if (!uniform || summary.accesses[index].base == OFFLOAD_NONE || type == bool_type() ||
+            any_of(updates, [](const Update *update) { return is_packed(update->store); }) ||
             first->combiner >= OFFLOAD_ALL || slots.from_host.size() >= MAX_OPTIONAL_SLOTS)
             continue;
         tallies.push_back({index, first->combiner, runtime_type(type), slots.add(1)});

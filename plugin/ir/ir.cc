@@ -164,13 +164,24 @@ void disconnect(Block *from, Block *to)
     from->test = nullptr;
 }
 
-std::map<const Value *, vector<Value *>> find_users(const Function &function)
+Users find_users(const Function &function)
 {
-    std::map<const Value *, vector<Value *>> users;
+    Users users;
     for (Value *value : function.values())
         for (Value *arg : value->args)
             users[arg].push_back(value);
     return users;
+}
+
+vector<Value *> dependents(const Users &users, vector<Value *> roots, const vector<Value *> &ends)
+{
+    std::set<const Value *> seen(roots.begin(), roots.end());
+    seen.insert(ends.begin(), ends.end());
+    for (size_t k = 0; k < roots.size(); k++)
+        if (auto known = users.find(roots[k]); known != users.end())
+            std::copy_if(known->second.begin(), known->second.end(), back_inserter(roots),
+                         [&](Value *user) { return seen.insert(user).second; });
+    return roots;
 }
 
 tree scalar_type(tree type)
@@ -232,6 +243,12 @@ int64_t object_size(const Value *value)
         return 0;
     tree size = DECL_P(object) ? DECL_SIZE_UNIT(object) : TYPE_SIZE_UNIT(TREE_TYPE(object));
     return size && tree_fits_shwi_p(size) ? tree_to_shwi(size) : 0;
+}
+
+bool is_packed(const Value *access)
+{
+    tree type = access->op == Op::load ? access->type : access->args[1]->type;
+    return access->align < (is_complex(type) ? access->size / 2 : access->size);
 }
 
 bool writes_memory(const Value *value)

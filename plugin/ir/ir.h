@@ -91,6 +91,7 @@ struct Block {
     Value *test = nullptr;  // with two successors: true goes to the first
     vector<Block *> successors, predecessors;
     const SourceLoop *source = nullptr; // the loop whose marker was here
+    bool retries = false;               // it heads a loop that only makes an update atomic
 
     // Set by analyse_graph.
     int order = -1;
@@ -145,7 +146,12 @@ void disconnect(Block *from, Block *to);
 Value *resolved(Value *value);
 
 // For each value, those that use it.  A block's test is not a use.
-std::map<const Value *, vector<Value *>> find_users(const Function &function);
+using Users = std::map<const Value *, vector<Value *>>;
+Users find_users(const Function &function);
+
+// The roots, and then all that is computed from them, short of the `ends`.
+vector<Value *> dependents(const Users &users, vector<Value *> roots,
+                           const vector<Value *> &ends = {});
 
 // The IR's type for a GCC type, or null if a GPU has none: integers by precision and sign, one
 // pointer type, float, double and their complex forms.
@@ -175,6 +181,9 @@ std::optional<int64_t> as_integer(const Value *value);
 // The variable or string whose address this is, or null; and its size, or 0 if that is not known.
 tree object_of(const Value *value);
 int64_t object_size(const Value *value);
+
+// Whether a load or store may be less aligned than its type.
+bool is_packed(const Value *access);
 
 bool writes_memory(const Value *value);
 bool has_effect(const Value *value);

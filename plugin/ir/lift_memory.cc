@@ -238,31 +238,49 @@ void Lifter::store(tree reference, Value *value)
         access(Op::store, TREE_TYPE(reference), {address_of(reference), value}, reference);
 }
 
-// The byte that holds a bit-field's first bit, and that bit's number in it.
-std::pair<Value *, int> Lifter::first_bit(tree reference)
+// A bit-field that spans bytes goes in one access to its whole group, which can then be atomic.  If
+// that is not an aligned integer, it goes a byte at a time.  Neither touches another member.
+Lifter::BitPlace Lifter::place_bits(tree reference)
 {
-    if (TREE_CODE(reference) == COMPONENT_REF)
-        return {
-            address_of(reference),
-            (int)(tree_to_shwi(DECL_FIELD_BIT_OFFSET(TREE_OPERAND(reference, 1))) % BITS_PER_UNIT)};
-    int64_t bit = tree_to_shwi(TREE_OPERAND(reference, 2));
-    return {offset(address_of(TREE_OPERAND(reference, 0)), size(bit / BITS_PER_UNIT)),
-            (int)(bit % BITS_PER_UNIT)};
+    tree byte = scalar_type(unsigned_char_type_node);
+    if (TREE_CODE(reference) != COMPONENT_REF) {
+        int64_t bit = tree_to_shwi(TREE_OPERAND(reference, 2));
+        return {offset(address_of(TREE_OPERAND(reference, 0)), size(bit / BITS_PER_UNIT)), byte,
+                (int)(bit % BITS_PER_UNIT)};
+    }
+    tree field = TREE_OPERAND(reference, 1), group = whole_bytes_of(reference),
+         unit = TREE_TYPE(group);
+    int start = (int)(tree_to_shwi(DECL_FIELD_BIT_OFFSET(field)) % BITS_PER_UNIT);
+    if (start + bit_count(reference) <= BITS_PER_UNIT || !DECL_BIT_FIELD_REPRESENTATIVE(field) ||
+        TREE_OPERAND(reference, 2) || !INTEGRAL_TYPE_P(unit) || !scalar_type(unit) ||
+        alignment_of(group) < int_size_in_bytes(unit))
+        return {address_of(reference), byte, start};
+    return {address_of(group), scalar_type(unit),
+            (int)(int_bit_position(field) - int_bit_position(TREE_OPERAND(group, 1)))};
 }
 
-// Bit-fields go a byte at a time, which touches no neighbour's bytes and needs no alignment.
+// `first_bit` is the field's number for the unit's lowest bit.
+Value *Lifter::access_unit(Op op, const BitPlace &place, int first_bit, Value *stored)
+{
+    vector<Value *> args = {offset(place.address, size((first_bit + place.start) / BITS_PER_UNIT))};
+    if (stored)
+        args.push_back(stored);
+    Value *value = access(op, place.unit, args, NULL_TREE);
+    value->align = value->size;
+    value->moves_pointers = false;
+    return value;
+}
+
 Value *Lifter::load_bits(tree reference)
 {
-    auto [address, start] = first_bit(reference);
+    BitPlace place = place_bits(reference);
     int count = bit_count(reference);
     Value *bits = size(0);
-    for (int at = -start; at < count; at += BITS_PER_UNIT) {
-        Value *byte = access(Op::load, unsigned_char_type_node,
-                             {offset(address, size((at + start) / BITS_PER_UNIT))}, NULL_TREE);
-        bits = binary(
-            BIT_IOR_EXPR, bits,
-            binary(at < 0 ? RSHIFT_EXPR : LSHIFT_EXPR, convert(byte, size_type()), size(abs(at))));
-    }
+    for (int at = -place.start; at < count; at += TYPE_PRECISION(place.unit))
+        bits =
+            binary(BIT_IOR_EXPR, bits,
+                   binary(at < 0 ? RSHIFT_EXPR : LSHIFT_EXPR,
+                          convert(access_unit(Op::load, place, at), size_type()), size(abs(at))));
     tree type = TREE_TYPE(reference);
     if (!INTEGRAL_TYPE_P(type))
         return opaque(type, "a part of a vector");
@@ -272,22 +290,21 @@ Value *Lifter::load_bits(tree reference)
 
 void Lifter::store_bits(tree reference, Value *value)
 {
-    auto [address, start] = first_bit(reference);
-    int count = bit_count(reference);
-    tree byte_type = scalar_type(unsigned_char_type_node);
-    for (int at = -start; at < count; at += BITS_PER_UNIT) {
-        Value *place = offset(address, size((at + start) / BITS_PER_UNIT));
-        int mask =
-            (0xff << std::max(-at, 0)) & (0xff >> std::max(at + BITS_PER_UNIT - count, 0)) & 0xff;
-        Value *byte = convert(
+    BitPlace place = place_bits(reference);
+    int count = bit_count(reference), width = TYPE_PRECISION(place.unit);
+    uint64_t all = UINT64_MAX >> (64 - width);
+    auto masked = [&](Value *unit, uint64_t mask) {
+        return binary(BIT_AND_EXPR, unit, function.integer(place.unit, (int64_t)mask));
+    };
+    for (int at = -place.start; at < count; at += width) {
+        uint64_t mask = (all << std::max(-at, 0)) & (all >> std::max(at + width - count, 0));
+        Value *unit = convert(
             binary(at < 0 ? LSHIFT_EXPR : RSHIFT_EXPR, convert(value, size_type()), size(abs(at))),
-            byte_type);
-        if (mask != 0xff)
-            byte =
-                binary(BIT_IOR_EXPR, binary(BIT_AND_EXPR, byte, function.integer(byte_type, mask)),
-                       binary(BIT_AND_EXPR, access(Op::load, byte_type, {place}, NULL_TREE),
-                              function.integer(byte_type, ~mask)));
-        access(Op::store, byte_type, {place, byte}, NULL_TREE)->moves_pointers = false;
+            place.unit);
+        if (mask != all)
+            unit = binary(BIT_IOR_EXPR, masked(unit, mask),
+                          masked(access_unit(Op::load, place, at), ~mask));
+        access_unit(Op::store, place, at, unit);
     }
 }
 

@@ -71,7 +71,13 @@ private:
     void store(tree reference, Value *value);
     Value *load_bits(tree reference);
     void store_bits(tree reference, Value *value);
-    std::pair<Value *, int> first_bit(tree reference);
+    struct BitPlace {
+        Value *address; // of the unit that holds the first bit
+        tree unit;
+        int start; // that bit's number in it
+    };
+    BitPlace place_bits(tree reference);
+    Value *access_unit(Op op, const BitPlace &place, int first_bit, Value *stored = nullptr);
     void copy_aggregate(Value *to, Value *from, tree type, unsigned align);
     void assign_aggregate(tree target, tree from);
 

@@ -1,4 +1,5 @@
 // Checks that a loop has only what a GPU can do, and that its trips can be counted beforehand.
+#include "ir/alias.h"
 #include "ir/graph.h"
 #include "ir/library.h"
 #include "ir/lift.h"
@@ -34,6 +35,10 @@ Callee &callee_for(tree decl)
     if (callee.problem)
         return callee;
     callee.updates = find_updates(callee.function);
+    for (const Value *value : callee.function.values())
+        if (callee.updates.count(value) && place_of(value->args[0]).base->op == Op::local)
+            callee.updates.erase(value);
+    callee.exchanges = find_exchanges(callee.function, callee.updates);
     for (const Value *value : callee.function.values()) {
         if (value->op == Op::opaque && !callee.problem)
             callee.problem = {value->location, value->problem + " cannot run on a GPU"};

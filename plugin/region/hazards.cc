@@ -18,17 +18,9 @@ bool may_trap(const Value *value)
 // `ok = ok && *p[i] > 0` stops reading once ok is false, but a thread sees only its own ok.
 Outcome check_speculation(Region &region, const Carried &variable)
 {
-    auto users = find_users(region.function);
-    std::set<const Value *> reached(variable.web.begin(), variable.web.end());
-    for (vector<Value *> waiting = variable.web; !waiting.empty();) {
-        const Value *value = waiting.back();
-        waiting.pop_back();
-        for (Value *user : users[value])
-            if (reached.insert(user).second)
-                waiting.push_back(user);
-    }
+    vector<Value *> reached = dependents(find_users(region.function), variable.web);
     for (const Block *branch : region.loop->blocks) {
-        if (!reached.count(branch->test) || branch == region.loop->test)
+        if (!contains(reached, branch->test) || branch == region.loop->test)
             continue;
         for (const Block *block : controlled_by(branch, region.loop).blocks)
             if (is_header(block) || any_of(block->values, may_trap))

@@ -2,7 +2,7 @@
 #ifndef OFFLOAD_REGION_H
 #define OFFLOAD_REGION_H
 
-#include "analysis/updates.h"
+#include "analysis/exchanges.h"
 #include "region/variant.h"
 
 namespace offload {
@@ -81,17 +81,18 @@ struct Launch {
 Outcome check_repeats(Region &region);
 
 // The stages, in order.  Each returns what stops the loop from being a region, if anything.
-Outcome check_constructs(Region &region);      // check.cc
-Outcome privatize_arrays(Region &region);      // privatize.cc
-Outcome promote_cells(Region &region);         // privatize.cc
-Outcome hoist_bounds(Region &region);          // hoist.cc
-Outcome check_shape(Region &region);           // check.cc
-Outcome respell_shared_sums(Region &region);   // sums.cc
-Outcome find_results(Region &region);          // results.cc
-Outcome check_clauses(Region &region);         // clauses.cc
-Outcome bound_variable_arrays(Region &region); // variable_arrays.cc
-Outcome check_memory(Region &region);          // independence.cc
-Outcome choose_variants(Region &region);       // schedule.cc
+Outcome check_constructs(Region &region);       // check.cc
+Outcome privatize_arrays(Region &region);       // privatize.cc
+Outcome promote_cells(Region &region);          // privatize.cc
+Outcome hoist_bounds(Region &region);           // hoist.cc
+Outcome check_shape(Region &region);            // check.cc
+Outcome respell_shared_sums(Region &region);    // sums.cc
+Outcome retry_shared_exchanges(Region &region); // retries.cc
+Outcome find_results(Region &region);           // results.cc
+Outcome check_clauses(Region &region);          // clauses.cc
+Outcome bound_variable_arrays(Region &region);  // variable_arrays.cc
+Outcome check_memory(Region &region);           // independence.cc
+Outcome choose_variants(Region &region);        // schedule.cc
 
 // For the address of a variable-length array that is declared before the loop: whether only the
 // loop uses it, and a local to take its place.
@@ -121,7 +122,8 @@ struct Callee {
     tree decl = NULL_TREE;
     Function function;
     Evolution evolution{function, false};
-    Updates updates;
+    Updates updates;            // of memory that is not local
+    vector<Exchange> exchanges; // likewise
     Outcome problem;
 };
 

@@ -21,6 +21,7 @@ const struct {
     {"bounds", hoist_bounds},
     {"shape", check_shape},
     {"sums", respell_shared_sums},
+    {"retries", retry_shared_exchanges},
     {"results", find_results},
     {"clauses", check_clauses},
     {"variable arrays", bound_variable_arrays},

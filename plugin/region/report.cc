@@ -157,14 +157,14 @@ void report_body(Region &region)
     };
     const Variant &variant = region.variants[0];
     for (const Loop *loop : region.function.loops)
-        if (loop != region.loop && location_of(loop) != UNKNOWN_LOCATION)
+        if (loop != region.loop && !loop->header->retries && location_of(loop) != UNKNOWN_LOCATION)
             add(location_of(loop), describe_mapping(region, loop));
     for (const Result &result : region.results)
         add(location_of(result.variable), describe_role(result.variable));
     for (const PrivateCopy &copy : region.privates)
         add(UNKNOWN_LOCATION, "each iteration has its own " + quoted(copy.local->name));
     for (const Access &access : region.accesses)
-        if (access.value->op == Op::store && variant.atomic_on_gpu.count(access.value))
+        if (access.writes() && variant.atomic_on_gpu.count(access.value))
             add(access.value->location, "iterations may share an element of " +
                                             quoted(access.name) + ", so it is updated atomically" +
                                             (contains(variant.tallied, access.value)

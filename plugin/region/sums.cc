@@ -31,14 +31,9 @@ bool adds_to_web(const Value *value, const vector<Value *> &web, tree type)
 }
 
 // The loads and all that is computed from them, if that is only the sum which the store writes.
-vector<Value *> web_of(Region &region, const vector<Value *> &loads, const Value *store)
+vector<Value *> web_of(Region &region, const vector<Value *> &loads, Value *store)
 {
-    auto users = find_users(region.function);
-    vector<Value *> web = loads;
-    for (size_t k = 0; k < web.size(); k++)
-        for (Value *user : users[web[k]])
-            if (user != store && !contains(web, user))
-                web.push_back(user);
+    vector<Value *> web = dependents(find_users(region.function), loads, {store});
     bool is_sum =
         contains(web, store->args[1]) && all_of(web, [&](Value *member) {
             return (contains(loads, member) || (adds_to_web(member, web, loads[0]->type) &&

@@ -18,7 +18,7 @@ bool is_part_of_sum(const Region &region, const Value *access)
     return any_of(region.updates, [&](const auto &entry) {
         const Update &update = entry.second;
         return update.combiner == OFFLOAD_SUM && update.store->args[1]->type != bool_type() &&
-               (update.store == access || update.load == access);
+               !is_packed(update.store) && (update.store == access || update.load == access);
     });
 }
 

@@ -2,6 +2,8 @@
 #include "run/combine.h"
 
 #include <math.h>
+#include <sched.h>
+#include <stdatomic.h>
 #include <string.h>
 
 #define INTEGER_TYPES(X)                          \
@@ -144,6 +146,21 @@ static uint64_t updated(uint64_t old, enum offload_combiner op, enum offload_typ
     return old;
 }
 
+/* A locked instruction that crosses a cache line stalls every core, and Linux may punish it. */
+static void update_packed(void *address, enum offload_combiner op, enum offload_type type,
+                          enum offload_type wide, uint64_t operand)
+{
+    static atomic_bool locks[OFFLOAD_LOCKS];
+    atomic_bool *lock = &locks[(uintptr_t)address / 2 % OFFLOAD_LOCKS];
+    uint64_t value = 0;
+    while (atomic_exchange(lock, true))
+        sched_yield();
+    memcpy(&value, address, ofl_type_size(type));
+    value = updated(value, op, type, wide, operand);
+    memcpy(address, &value, ofl_type_size(type));
+    *lock = false;
+}
+
 void ofl_update(void *address, enum offload_combiner op, enum offload_type type,
                 enum offload_type wide, uint64_t operand)
 {
@@ -153,7 +170,10 @@ void ofl_update(void *address, enum offload_combiner op, enum offload_type type,
              __ATOMIC_RELAXED);) {                                                                 \
     }                                                                                              \
     return
-    switch (ofl_type_size(type)) {
+    switch ((uintptr_t)address % ofl_type_size(type) ? 0 : ofl_type_size(type)) {
+    case 0:
+        update_packed(address, op, type, wide, operand);
+        return;
     case 1:
         EXCHANGE(uint8_t);
     case 2:

@@ -1,0 +1,78 @@
+/* Updates of memory that iterations share, which are more than one operation on an aligned scalar.
+ * run: OFFLOAD_DEVICE=gpu
+ * run: OFFLOAD_DEVICE=hybrid OFFLOAD_THREADS=3
+ * run: OFFLOAD_DEVICE=cpu OFFLOAD_THREADS=3
+ */
+#include <math.h>
+#include <stdio.h>
+
+enum { N = 40000, BINS = 7, SIDE = 200 };
+
+static int x[N], truncated[BINS], capped[BINS];
+static unsigned modular[BINS], packed_bits[N / 32];
+static unsigned long power[BINS];
+static unsigned char clamped[SIDE], guarded[SIDE];
+static double halved[BINS], wrapped[BINS];
+static struct {
+    unsigned is_seen : 1, hits : 20;
+} nodes[BINS];
+static struct __attribute__((packed)) {
+    char tag;
+    int count;
+    double most;
+} records[BINS];
+
+static void scatter(void)
+{
+#pragma offload
+    for (int i = 0; i < N; i++) {
+        int k = x[i] % BINS, cell = x[i] % SIDE, brighter = clamped[cell] + i % 3;
+        clamped[cell] = brighter > 255 ? 255 : brighter;
+        if (guarded[cell] < 190)
+            guarded[cell]++;
+        int more = capped[k] + 2;
+        if (more > 11420)
+            capped[k] = 11420;
+        else
+            capped[k] = more;
+        truncated[k] += x[i] * 0.3;
+        modular[k] = (modular[k] + x[i]) % 1009;
+        power[k] = power[k] * (x[i] + 1) % 1000003;
+        wrapped[k] = fmod(wrapped[k] + x[i], 64);
+        if (i % 500 == 0)
+            halved[k] /= 2;
+        packed_bits[i / 32] = (packed_bits[i / 32] & ~(1U << i % 32)) | (x[i] & 1U) << i % 32;
+        nodes[k].hits++;
+        if (x[i] == 5)
+            nodes[k].is_seen = 1;
+        records[k].count += x[i];
+        records[k].most = fmax(records[k].most, x[i] + k);
+    }
+}
+
+/* Only the column's sums are shared, and threads divide the inner loop too. */
+static void in_nest(void)
+{
+#pragma offload
+    for (int i = 0; i < SIDE; i++)
+        for (int j = 0; j < SIDE; j++)
+            modular[x[j] % BINS] = (modular[x[j] % BINS] + x[i * SIDE + j]) % 1009;
+}
+
+int main(void)
+{
+    for (int i = 0; i < N; i++)
+        x[i] = i * 7919 % 1000;
+    for (int k = 0; k < BINS; k++)
+        halved[k] = power[k] = 1;
+    scatter();
+    in_nest();
+    unsigned hash = 0;
+    for (int k = 0; k < N / 32; k++)
+        hash = hash * 31 + packed_bits[k] + clamped[k % SIDE] * 7 + guarded[k % SIDE];
+    for (int k = 0; k < BINS; k++)
+        printf("%u %d %d %u %lu %g %g %u %u %d %g\n", hash, capped[k], truncated[k], modular[k],
+               power[k], wrapped[k], halved[k], nodes[k].hits, nodes[k].is_seen, records[k].count,
+               records[k].most);
+    return 0;
+}

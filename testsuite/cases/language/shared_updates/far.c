@@ -1,0 +1,7 @@
+#include "far.h"
+
+void visit(struct node *node, double a, double b)
+{
+    node->weight = node->weight + a - b;
+    node->hits += 2;
+}
