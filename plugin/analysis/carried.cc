@@ -2,14 +2,12 @@
 // only that nothing but the next value depends on the current one, and that it does so in one way.
 #include "analysis/carried.h"
 
+#include "analysis/web.h"
 #include "ir/alias.h"
-#include "ir/graph.h"
 #include "ir/library.h"
 
 namespace offload {
 namespace {
-
-using Users = std::map<const Value *, vector<Value *>>;
 
 // Whether `test` has the outcome whenever `whole` has `whole_outcome`.
 bool implies(const Value *whole, bool whole_outcome, const Value *test, bool outcome)
@@ -21,28 +19,22 @@ bool implies(const Value *whole, bool whole_outcome, const Value *test, bool out
                   [&](Value *part) { return implies(part, whole_outcome, test, outcome); });
 }
 
-// The phis whose value the branch decides.  Other paths may end at the same join, as after
-// `continue`, and a phi that only they change is not among them.
-vector<Value *> phis_decided(const Block *branch, const Controlled &controlled)
+// Whether all values of the operand are values of the type too.
+bool fits_type(const Value *operand, tree type)
 {
-    vector<Value *> phis = controlled.join->phis();
-    erase_if(phis, [&](const Value *phi) {
-        std::set<const Value *> choices;
-        for (size_t k = 0; k < phi->args.size(); k++)
-            if (Block *from = controlled.join->predecessors[k];
-                from == branch || contains(controlled.blocks, from))
-                choices.insert(phi->args[k]);
-        return choices.size() == 1 && !contains(controlled.blocks, (*choices.begin())->block);
-    });
-    return phis;
+    if (as_integer(operand))
+        return int_fits_type_p(operand->node, type);
+    if (operand->op != Op::convert || !is_integer(operand->args[0]->type))
+        return false;
+    tree from = operand->args[0]->type;
+    return (int_fits_type_p(TYPE_MIN_VALUE(from), type) &&
+            int_fits_type_p(TYPE_MAX_VALUE(from), type)) ||
+           fits_type(operand->args[0], type);
 }
 
-class Classifier {
+class Classifier : public Web {
 public:
-    Classifier(const Users &users, const Loop *loop, Value *phi)
-        : users(users), loop(loop), result{phi}
-    {
-    }
+    using Web::Web;
 
     // Values that are assigned only where this variable's tests say.
     vector<Value *> tainted;
@@ -51,34 +43,21 @@ public:
     {
         grow();
         Carried found = result;
-        if (strays.empty() && (tests.empty() ? is_plain() : is_extremum())) {
+        if (strays.empty() && (tests.empty() ? is_plain() : is_extremum()) && has_one_order()) {
             result.role = Role::combined;
             return result;
         }
         tainted.clear();
-        for (offload_combiner logic : {OFFLOAD_ALL, OFFLOAD_ANY})
-            if (is_logical(logic))
-                return result;
+        if (auto logical = as_logical(users, result.phi))
+            return *logical;
         found.use = !strays.empty() ? strays[0] : !tests.empty() ? tests[0] : found.web.back();
         found.feeds_itself = reaches_next();
         return found;
     }
 
 private:
-    const Users &users;
-    const Loop *loop;
-    Carried result;
     vector<Value *> tests, strays; // comparisons of the variable, and its other uses
     std::set<offload_combiner> steps;
-
-    bool in_web(const Value *value) const { return contains(result.web, value); }
-
-    vector<Value *> users_of(const Value *value) const
-    {
-        vector<Value *> inside = users.count(value) ? users.at(value) : vector<Value *>();
-        erase_if(inside, [&](Value *user) { return !loop->contains(user); });
-        return inside;
-    }
 
     bool is_branched_on(const Value *value) const
     {
@@ -144,36 +123,65 @@ private:
         return steps.empty() || result.assignments().empty();
     }
 
-    // The test under which this value is assigned, as a combiner.
-    std::optional<offload_combiner> guard_of(const Value *user, size_t position) const
+    // If the value is the one that the test compares, and is assigned under it: as what combiner.
+    std::optional<offload_combiner> guard_by(const Value *test, const Value *user,
+                                             size_t position) const
     {
-        for (Value *test : tests)
-            for (bool outcome : {true, false}) {
-                size_t old = in_web(test->args[1]);
-                bool guards =
-                    user->op == Op::select && implies(user->args[0], position == 1, test, outcome);
-                const Block *place =
-                    user->op == Op::phi ? user->block->predecessors[position] : user->block;
-                for (const Block *block : loop->blocks)
-                    for (bool taken : {true, false})
-                        guards |= block->test && implies(block->test, taken, test, outcome) &&
-                                  is_under(block, taken, place);
-                if (guards && is_same_quantity(test->args[1 - old], user->args[position]))
-                    return extremum_of(test, old, outcome);
-            }
+        size_t old = in_web(test->args[1]);
+        const Block *place =
+            user->op == Op::phi ? user->block->predecessors[position] : user->block;
+        for (bool outcome : {true, false}) {
+            bool guards =
+                user->op == Op::select && implies(user->args[0], position == 1, test, outcome);
+            for (const Block *block : loop->blocks)
+                for (bool taken : {true, false})
+                    guards |= block->test && implies(block->test, taken, test, outcome) &&
+                              is_under(block, taken, place);
+            if (guards && is_same_quantity(test->args[1 - old], user->args[position]))
+                return extremum_of(test, old, outcome);
+        }
         return {};
     }
 
+    const Value *unconverted(const Value *member) const
+    {
+        while (member->op == Op::convert && in_web(member))
+            member = member->args[0];
+        return member;
+    }
+
+    // Whether the operand is the value that the test saw, or one that the test put in its place. In
+    // `if (a < m) m = a; else if (b < m) m = b;` whether b counts depends on what came before.
+    bool is_old_or_better(const Value *test, const Value *user, size_t position) const
+    {
+        if (!in_web(user->args[position]))
+            return guard_by(test, user, position).has_value();
+        const Value *member = unconverted(user->args[position]);
+        if (member == unconverted(test->args[in_web(test->args[1])]))
+            return true;
+        if (member->op == Op::phi && is_header(member->block))
+            return false;
+        for (size_t k = member->op == Op::select; k < member->args.size(); k++)
+            if (!is_old_or_better(test, member, k))
+                return false;
+        return true;
+    }
+
     // Notes what a condition that depends on the variable decides.  False if that is more than
-    // which values are assigned.
-    bool trace_condition(const Value *condition)
+    // whether the tested value is assigned, with others beside it.
+    bool trace_condition(const Value *test, const Value *condition)
     {
         for (Value *user : users_of(condition)) {
-            if (user->op == Op::select && user->args[0] == condition &&
-                user->args[1] != condition && user->args[2] != condition)
+            if (user->op != Op::select || user->args[1] == condition ||
+                user->args[2] == condition) {
+                if (user->type != bool_type() || user->op != Op::binary ||
+                    !trace_condition(test, user))
+                    return false;
+            } else if (!in_web(user)) {
                 tainted.push_back(user);
-            else if (user->type != bool_type() || user->op != Op::binary || !trace_condition(user))
+            } else if (!is_old_or_better(test, user, 1) || !is_old_or_better(test, user, 2)) {
                 return false;
+            }
         }
         for (Block *branch : loop->blocks) {
             if (branch->test != condition)
@@ -181,16 +189,18 @@ private:
             Controlled controlled = controlled_by(branch, loop);
             if (!controlled.join || contains(controlled.blocks, branch))
                 return false;
-            for (Block *block : controlled.blocks) {
-                if (any_of(block->values, has_visible_effect))
-                    return false;
-                // A value chosen here can only be assigned.
-                for (Value *value : block->values)
-                    if (value->op == Op::select && in_web(value))
-                        tainted.push_back(value);
+            if (any_of(controlled.blocks,
+                       [](Block *block) { return any_of(block->values, has_visible_effect); }))
+                return false;
+            for (Value *phi : phis_decided(branch, controlled)) {
+                if (!in_web(phi))
+                    tainted.push_back(phi);
+                for (size_t k = 0; in_web(phi) && k < phi->args.size(); k++)
+                    if (Block *from = controlled.join->predecessors[k];
+                        (from == branch || contains(controlled.blocks, from)) &&
+                        !is_old_or_better(test, phi, k))
+                        return false;
             }
-            for (Value *phi : phis_decided(branch, controlled))
-                tainted.push_back(phi);
         }
         return true;
     }
@@ -200,17 +210,19 @@ private:
     {
         std::set<offload_combiner> found;
         for (auto [user, position] : result.assignments()) {
-            auto guard = user == result.phi ? std::nullopt : guard_of(user, position);
+            std::optional<offload_combiner> guard;
+            for (size_t k = 0; k < tests.size() && !guard && user != result.phi; k++)
+                guard = guard_by(tests[k], user, position);
             if (!guard)
                 return false;
             found.insert(*guard);
         }
         if (found.size() != 1 || !steps.empty() || !all_of(tests, [&](Value *test) {
-                return in_web(test->args[0]) != in_web(test->args[1]) && trace_condition(test);
+                return in_web(test->args[0]) != in_web(test->args[1]) &&
+                       trace_condition(test, test);
             }))
             return false;
         result.combiner = *found.begin();
-        erase_if(tainted, [&](Value *value) { return in_web(value); });
         if (tainted.empty())
             result.combiner =
                 result.combiner == OFFLOAD_FIRST_MIN || result.combiner == OFFLOAD_LAST_MIN
@@ -219,106 +231,35 @@ private:
         return true;
     }
 
-    // The truth of a value when the variable has the one that absorbs: false for &&, true for ||.
-    std::optional<bool> truth(const Value *value, bool absorbing,
-                              std::set<const Value *> &assumed) const
+    // Whether the variable's bits count as unsigned in this member.
+    bool is_seen_unsigned(const Value *member) const
     {
-        auto of = [&](size_t k) { return truth(value->args[k], absorbing, assumed); };
-        if (auto constant = as_integer(value))
-            return *constant != 0;
-        if (value == result.phi)
-            return absorbing;
-        if (!in_web(value))
-            return {};
-        if (value->op == Op::convert || value->op == Op::compare)
-            return value->code == EQ_EXPR && of(0) ? !*of(0) : of(0);
-        if (value->op == Op::unary)
-            return of(0) ? std::optional(!*of(0)) : std::nullopt;
-        if (value->op == Op::binary) {
-            bool decisive = value->code == BIT_IOR_EXPR;
-            return of(0) == decisive || of(1) == decisive ? std::optional(decisive) : std::nullopt;
-        }
-        if (value->op == Op::select)
-            return of(0) ? of(*of(0) ? 1 : 2) : of(1) == of(2) ? of(1) : std::nullopt;
-        if (!assumed.insert(value).second)
-            return absorbing;
-        bool absorbs = true;
-        for (size_t k = 0; k < value->args.size(); k++)
-            absorbs = absorbs && (!is_reached(value->block->predecessors[k], absorbing, assumed) ||
-                                  of(k) == absorbing);
-        assumed.erase(value);
-        return absorbs ? std::optional(absorbing) : std::nullopt;
+        if (TYPE_UNSIGNED(member->type) ||
+            TYPE_PRECISION(member->type) == TYPE_PRECISION(result.type))
+            return TYPE_UNSIGNED(member->type);
+        return is_seen_unsigned(member->op == Op::convert ? member->args[0] : result.phi);
     }
 
-    bool is_reached(const Block *place, bool absorbing, std::set<const Value *> &assumed) const
+    // C compares an int with an unsigned as unsigned, so partial results must be combined likewise.
+    bool has_one_order()
     {
-        std::set<const Block *> reached = {loop->header};
-        for (const Block *block : loop->blocks) {
-            if (block == place || !reached.count(block))
-                continue;
-            auto known = block->test && block->order < place->order
-                             ? truth(block->test, absorbing, assumed)
-                             : std::nullopt;
-            for (size_t k = 0; k < block->successors.size(); k++)
-                if (!known || *known == (k == 0))
-                    reached.insert(block->successors[k]);
-        }
-        return reached.count(place);
-    }
-
-    bool is_truth_value(const Value *value, int depth = 0) const
-    {
-        if (in_web(value) || value->type == bool_type() || as_integer(value) == 0 ||
-            as_integer(value) == 1)
+        tree own = result.phi->type;
+        vector<Value *> comparisons = tests;
+        for (Value *member : result.web)
+            if (member->code == MIN_EXPR || member->code == MAX_EXPR)
+                comparisons.push_back(member);
+        if (!is_integer(own) || comparisons.empty())
             return true;
-        return depth < 8 && (value->op == Op::convert || value->op == Op::phi) &&
-               all_of(value->args, [&](Value *arg) { return is_truth_value(arg, depth + 1); });
-    }
-
-    bool is_logical_step(const Value *value) const
-    {
-        if (!is_integer(value->type) || (value->block == loop->header && value != result.phi))
-            return false;
-        if (value->op == Op::compare)
-            return (value->code == EQ_EXPR || value->code == NE_EXPR) &&
-                   as_integer(value->args[1]) == 0;
-        bool fits = value->op == Op::phi || value->op == Op::select || value->op == Op::convert ||
-                    value->code == BIT_AND_EXPR || value->code == BIT_IOR_EXPR ||
-                    (value->code == BIT_NOT_EXPR && value->type == bool_type());
-        return fits && (value == result.phi ||
-                        all_of(value->args, [&](Value *arg) { return is_truth_value(arg); }));
-    }
-
-    // ok = ok && e, and its like for ||.
-    bool is_logical(offload_combiner logic)
-    {
-        result.web = {result.phi};
-        for (size_t k = 0; k < result.web.size(); k++) {
-            vector<Value *> next = users_of(result.web[k]);
-            for (Block *branch : loop->blocks) {
-                if (branch->test != result.web[k])
-                    continue;
-                Controlled controlled = controlled_by(branch, loop);
-                if (!controlled.join || any_of(controlled.blocks, [](Block *b) {
-                        return any_of(b->values, has_visible_effect);
-                    }))
-                    return false;
-                for (Value *phi : phis_decided(branch, controlled))
-                    next.push_back(phi);
-            }
-            for (Value *value : next)
-                if (!in_web(value))
-                    result.web.push_back(value);
+        std::set<bool> orders;
+        for (const Value *comparison : comparisons) {
+            size_t old = in_web(comparison->args[1]);
+            const Value *other = comparison->args[1 - old];
+            orders.insert(is_seen_unsigned(comparison->args[old]));
+            result.may_truncate |=
+                TYPE_PRECISION(other->type) > TYPE_PRECISION(own) && !fits_type(other, own);
         }
-        std::set<const Value *> assumed;
-        bool absorbing = logic == OFFLOAD_ANY;
-        if (!all_of(result.web, [&](Value *value) { return is_logical_step(value); }) ||
-            !in_web(loop->next(result.phi)) ||
-            truth(loop->next(result.phi), absorbing, assumed) != absorbing)
-            return false;
-        result.role = Role::combined;
-        result.combiner = logic;
-        return true;
+        result.type = build_nonstandard_integer_type(TYPE_PRECISION(own), *orders.begin());
+        return orders.size() == 1;
     }
 };
 
@@ -356,6 +297,20 @@ void attach_payloads(Carried &key, const vector<Value *> &tainted, vector<Carrie
 }
 
 } // namespace
+
+vector<Value *> phis_decided(const Block *branch, const Controlled &controlled)
+{
+    vector<Value *> phis = controlled.join->phis();
+    erase_if(phis, [&](const Value *phi) {
+        std::set<const Value *> choices;
+        for (size_t k = 0; k < phi->args.size(); k++)
+            if (Block *from = controlled.join->predecessors[k];
+                from == branch || contains(controlled.blocks, from))
+                choices.insert(phi->args[k]);
+        return choices.size() == 1 && !contains(controlled.blocks, (*choices.begin())->block);
+    });
+    return phis;
+}
 
 bool is_choice(const Value *value, size_t position)
 {
@@ -472,7 +427,7 @@ vector<Carried> classify_carried(Function &function, Evolution &evolution, const
     vector<Carried> all, ordered;
     vector<vector<Value *>> tainted;
     for (Value *phi : loop->header->phis()) {
-        Classifier classifier(users, loop, phi);
+        Classifier classifier(users, phi);
         auto counter = evolution.progression(phi, loop);
         all.push_back(counter && !evolution.is_from_data(counter->step)
                           ? Carried{phi, Role::counter}

@@ -20,6 +20,8 @@ struct Carried {
     Value *key = nullptr;      // of a payload: the phi of the minimum or maximum that it goes with
     Value *use = nullptr;      // of a dependence: a value that uses the variable
     bool feeds_itself = false; // of a dependence: the new value is computed from the old
+    tree type = phi->type;     // in which partial results are combined; its sign may differ
+    bool may_truncate = false; // a minimum or maximum of values that need not fit the variable
 
     bool has_position() const { return combiner >= OFFLOAD_LAST; }
     // The values that are assigned to the variable, as (user, argument number).

@@ -117,8 +117,10 @@ private:
                                atom.op == OFFLOAD_MASK ? 0 : 1 - limit, name.c_str(),
                                limit - (atom.op != OFFLOAD_MASK)));
             // The parity of a red-black sweep.  A power of two survives any wrapping.
-            int64_t modulus = atom.op == OFFLOAD_MASK && limit < INT32_MAX ? limit + 1 : limit;
-            if ((atom.op == OFFLOAD_MASK || atom.op == OFFLOAD_REMAINDER) && pow2p_hwi(modulus))
+            int64_t modulus = atom.op == OFFLOAD_REMAINDER                   ? limit
+                              : atom.op == OFFLOAD_MASK && limit < INT32_MAX ? limit + 1
+                                                                             : 0;
+            if (pow2p_hwi(modulus))
                 require(format("%s = %s + %" PRId64 "*%s", text(atom.a, side).c_str(), name.c_str(),
                                modulus, new_variable().c_str()));
         }
@@ -368,10 +370,21 @@ std::optional<Access> table_entry(Evolution &evolution, const Access &access)
     return regular ? std::optional(entry) : std::nullopt;
 }
 
+// A store gives allocated memory a new type, so `floats[i] = doubles[i]` may work in place.
+bool may_convert_in_place(Evolution &evolution, const Loop *loop, const Access &a, const Access &b)
+{
+    return all_of(vector{&a, &b}, [&](const Access *access) {
+        return !access->is_local() && !object_of(access->base) &&
+               evolution.is_fixed(access->start) && evolution.varies_with(access->offset, loop) &&
+               !evolution.is_from_data(access->offset);
+    });
+}
+
 std::optional<Conditions> prove(Evolution &evolution, const Loop *loop, const Access &a,
                                 const Access &b, Pairs pairs, bool hopeful)
 {
-    if ((!a.writes() && !b.writes()) || !may_alias(a, b))
+    if ((!a.writes() && !b.writes()) ||
+        !(may_alias(a, b) || (hopeful && may_convert_in_place(evolution, loop, a, b))))
         return Conditions();
     if (a.start == b.start && !evolution.varies_with(a.start, loop))
         return Proof(evolution, loop, a, b, pairs).finish(hopeful);

@@ -407,7 +407,7 @@ private:
         line("reduce(launch, mine, identity, [](u64 *into, const u64 *from) {");
         line("    bool wins = false;");
         for (const Result &result : region.results) {
-            tree type = result.variable.phi->type;
+            tree type = result.variable.type;
             string arguments = cuda_combiner(result.variable.combiner) + ", " +
                                (is_pointer(type) ? "u64" : cuda_type(type));
             if (result.position)

@@ -248,6 +248,8 @@ void Summary::add_accesses(const vector<Access> &list)
         auto covers = [&](const Access &write) {
             return write.value->op == Op::store && write.writes() && write.start == access.start &&
                    write.offset == access.offset && write.width == access.width &&
+                   all_of(access.offset.facts,
+                          [&](int fact) { return write.offset.facts.count(fact); }) &&
                    evolution.is_fixed(access.start) && !evolution.is_from_data(access.offset) &&
                    precedes(write.value, access.value) &&
                    (!write.block()->loop || write.block()->loop->contains(access.value));

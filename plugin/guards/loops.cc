@@ -76,7 +76,7 @@ int table_of(const Access &access, const vector<Access> &all, Function &function
         if (table.value == access.base && evolution.is_fixed(table.start) &&
             !evolution.is_from_data(table.offset + access.offset) &&
             !any_of(function.values(),
-                    [&](Value *writer) { return may_clobber(writer, table.value); }))
+                    [&](Value *writer) { return may_clobber_in_any_trip(writer, table.value); }))
             return summary.index_of(table);
     return OFFLOAD_NONE;
 }

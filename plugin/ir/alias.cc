@@ -93,6 +93,15 @@ bool may_clobber(Value *writer, Value *load)
            alias_sets_conflict_p(writer->alias, load->alias);
 }
 
+bool may_clobber_in_any_trip(Value *writer, Value *load)
+{
+    const Value *base = place_of(load->args[0]).base;
+    bool shares_moving_base = base->block && base->block->loop && writes_memory(writer) &&
+                              !writer->args.empty() && place_of(writer->args[0]).base == base;
+    return may_clobber(writer, load) ||
+           (shares_moving_base && alias_sets_conflict_p(writer->alias, load->alias));
+}
+
 bool has_visible_effect(const Value *value)
 {
     std::set<tree> seen;

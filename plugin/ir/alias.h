@@ -25,6 +25,9 @@ bool offsets_may_overlap(Value *load, Value *store);
 // Whether executing `writer` may change what `load` reads.
 bool may_clobber(Value *writer, Value *load);
 
+// The same, where the two may run in different trips of a loop, and so with different bases.
+bool may_clobber_in_any_trip(Value *writer, Value *load);
+
 // Whether it would make a difference to run this where its value is not wanted.
 bool has_visible_effect(const Value *value);
 

@@ -392,6 +392,8 @@ void Lifter::body(basic_block first, edge entry)
             Value *lifted = frame->names[gimple_phi_result(phi)];
             lifted->args.push_back(convert(operand(PHI_ARG_DEF_FROM_EDGE(phi, e)), lifted->type));
         }
+        if (source && !frame->caller && !starts.count(e->dest) && e != main_exit(outer))
+            emit(Op::output, NULL_TREE, {}); // see leaves_by_main_exit
         connect(from, starts.count(e->dest) ? starts[e->dest] : frame->after);
     }
 }
@@ -465,6 +467,15 @@ void Lifter::host_loop(GccLoop *loop, const HostMemory &memory)
 void lift_region(Function &function, GccLoop *loop, const SourceLoop &source, tree given)
 {
     Lifter(function).region(loop, source, given);
+}
+
+// Simplifying may remove the main exit and leave another, as in `while (go) { if (c) return; }`.
+// So the way out by any other holds an output with no value.
+bool leaves_by_main_exit(const Loop *loop)
+{
+    return loop->test && !loop->has_other_exits && !any_of(loop->exit->values, [](Value *value) {
+               return value->op == Op::output && value->args.empty();
+           });
 }
 
 void lift_function(Function &function, tree decl)

@@ -15,6 +15,9 @@ edge main_exit(GccLoop *loop);
 void lift_region(Function &function, GccLoop *loop, const SourceLoop &source,
                  tree given = NULL_TREE);
 
+// Whether the outer loop of such a function has one exit, and that is the host's main exit.
+bool leaves_by_main_exit(const Loop *loop);
+
 // A whole function that regions call.  Its one output, if any, is the value returned.
 void lift_function(Function &function, tree decl);
 

@@ -53,7 +53,8 @@ private:
         if (a->block->order > b->block->order || (a->block == b->block && precedes(b, a)))
             std::swap(a, b);
         auto disturbs = [&](Value *other) {
-            return has_visible_effect(other) && (b->op != Op::load || may_clobber(other, b));
+            return has_visible_effect(other) &&
+                   (b->op != Op::load || may_clobber_in_any_trip(other, b));
         };
         for (int order = a->block->order; order <= b->block->order; order++) {
             const Block *block = function.blocks[order];

@@ -69,6 +69,13 @@ bool can_interchange(Region &region)
             loop->body != loop->header->successors[0] || !loop->body->phis().empty())
             return false;
     }
+    // Loads move into the inner body, where one beside a store to its place would pass for an
+    // update.
+    for (const Access &read : region.accesses)
+        if (!is_in_body(inner, read.block()) && any_of(region.accesses, [&](const Access &write) {
+                return write.writes() && write.start + write.offset == read.start + read.offset;
+            }))
+            return false;
     return all_of(outer->blocks, [&](Block *block) {
         return is_in_body(inner, block) || (!any_of(block->values, has_effect) &&
                                             (block == outer->header || block == inner->header ||

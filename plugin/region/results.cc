@@ -65,13 +65,61 @@ Problem describe_dependence(const Region &region, const Carried &variable)
             certain};
 }
 
+// In `if (e < best) { best = e; at = i; }` with a double e and a float best, whether a candidate
+// beats one that rounds alike depends on which way it rounds.  The last that does wins, and else
+// the first.  So this ranks the former by falling position, ahead of the latter by rising position.
+Value *rank_of_rounded(Function &function, const Carried &variable, Value *candidate, Block *block,
+                       const Value *before)
+{
+    constexpr int64_t MIDDLE = int64_t(1) << 62;
+    auto add = [&](Op op, tree_code code, tree type, vector<Value *> args) {
+        Value *value = function.make(op, type, std::move(args));
+        value->code = code;
+        value->block = block;
+        block->values.insert(std::find(block->values.begin(), block->values.end(), before), value);
+        return value;
+    };
+    Value *exact = candidate->op == Op::convert && is_real(candidate->args[0]->type)
+                       ? candidate->args[0]
+                       : candidate;
+    Value *rounded = add(Op::convert, ERROR_MARK, exact->type,
+                         {add(Op::convert, ERROR_MARK, variable.type, {exact})});
+    tree_code relation = variable.combiner == OFFLOAD_FIRST_MIN   ? LT_EXPR
+                         : variable.combiner == OFFLOAD_LAST_MIN  ? LE_EXPR
+                         : variable.combiner == OFFLOAD_FIRST_MAX ? GT_EXPR
+                                                                  : GE_EXPR;
+    vector<Value *> terms = {function.integer(size_type(), MIDDLE),
+                             function.make(Op::position, size_type())};
+    return add(Op::select, ERROR_MARK, size_type(),
+               {add(Op::compare, relation, bool_type(), {exact, rounded}),
+                add(Op::binary, MINUS_EXPR, size_type(), terms),
+                add(Op::binary, PLUS_EXPR, size_type(), terms)});
+}
+
+// Whether it is a float with a position, and is compared as a double.
+bool is_rounded_key(const Carried &variable)
+{
+    return variable.combiner != OFFLOAD_LAST && is_real(variable.type) &&
+           any_of(variable.web, [&](Value *member) { return member->type != variable.type; });
+}
+
 // A shadow of the variable's web that holds, in place of each value assigned, its position.
-Value *track_position(Function &function, const Carried &variable)
+Value *track_position(Function &function, Carried &variable)
 {
     auto shadows = shadow_web(function, variable.web, function.make(Op::position, size_type()));
     const Loop *loop = variable.phi->block->loop;
     shadows[variable.phi]->args[loop->header->index_of(loop->preheader)] =
         function.integer(size_type(), 0);
+    if (is_rounded_key(variable)) {
+        for (auto [user, k] : variable.assignments())
+            shadows[user]->args[k] = rank_of_rounded(
+                function, variable, user->args[k],
+                user->op == Op::phi ? user->block->predecessors[k] : user->block, shadows[user]);
+        variable.combiner =
+            variable.combiner == OFFLOAD_FIRST_MIN || variable.combiner == OFFLOAD_LAST_MIN
+                ? OFFLOAD_FIRST_MIN
+                : OFFLOAD_FIRST_MAX;
+    }
     return shadows[variable.phi];
 }
 
@@ -81,7 +129,7 @@ void add_result(Region &region, const Carried &variable)
     result.word = region.result_words;
     region.result_words += int_size_in_bytes(variable.phi->type) > 8 ? 2 : 1;
     if (variable.has_position() && !variable.key) {
-        result.position = track_position(region.function, variable);
+        result.position = track_position(region.function, result.variable);
         result.position_word = region.result_words++;
     }
     region.results.push_back(result);
@@ -165,6 +213,10 @@ Outcome find_results(Region &region)
         });
         if (variable.role == Role::dependence)
             return describe_dependence(region, variable);
+        if (variable.may_truncate && !region.is_marked())
+            return Problem{variable.web.back()->location,
+                           name_of_variable(phi) +
+                               " may be too narrow for what it is compared with"};
         if (variable.role == Role::counter)
             region.counters.push_back(phi);
         if (variable.role == Role::combined || in_memory)

@@ -22,6 +22,13 @@ bool is_unordered(const Carried &variable)
             }));
 }
 
+// For a variable that an inner loop reduces into, about which nothing is promised.
+bool lanes_can_reduce(const Carried &variable)
+{
+    return variable.role == Role::combined && !variable.has_position() &&
+           variable.type == variable.phi->type && !variable.may_truncate;
+}
+
 bool is_position(const Value *phi)
 {
     std::set<const Value *> seen;
@@ -83,7 +90,7 @@ bool scalars_allow(Region &region, const Loop *loop, bool lanes)
             : variable.role == Role::counter
                 ? is_used_after(variable.phi) ||
                       !evolution.is_fixed(evolution.progression(variable.phi, loop)->step)
-                : !lanes || variable.role != Role::combined || variable.has_position())
+                : !lanes || !lanes_can_reduce(variable))
             return false;
     }
     // Nothing else that varies may be used after it.

@@ -70,6 +70,18 @@ private:
         return sum;
     }
 
+    // Whether `expression` gives the very value, as an address needs, and not one that is near it.
+    bool is_exact(const Poly &poly) const
+    {
+        return all_of(poly.atoms(), [&](int number) {
+            const Atom &atom = evolution.atom(number);
+            return atom.kind != Atom::operation ||
+                   ((atom.op == OFFLOAD_WRAP || atom.op == OFFLOAD_LESSER ||
+                     atom.op == OFFLOAD_GREATER) &&
+                    is_exact(atom.a) && is_exact(atom.b));
+        });
+    }
+
     // Only what the loop's first test reads anyway, or a variable, is safe to read before it.
     tree load(const Atom &atom)
     {
@@ -77,7 +89,7 @@ private:
         bool safe =
             (value->block == region.loop->header && !region.interchanged) ||
             (object_size(value->args[0]) >= value->size && !DECL_WEAK(object_of(value->args[0])));
-        tree address = safe && value->node ? expression(atom.a) : NULL_TREE;
+        tree address = safe && value->node && is_exact(atom.a) ? expression(atom.a) : NULL_TREE;
         return address ? fold_convert(
                              size_type(),
                              build2(MEM_REF,
@@ -92,8 +104,10 @@ private:
         tree a = expression(atom.a), b = expression(atom.b);
         switch (atom.op) {
         case OFFLOAD_ADD:
-        case OFFLOAD_WRAP:
             return a;
+        case OFFLOAD_WRAP:
+            return combine(PLUS_EXPR, a, number(0),
+                           build_nonstandard_integer_type(std::abs(atom.number), atom.number > 0));
         case OFFLOAD_LESSER:
         case OFFLOAD_GREATER:
             return combine(atom.op == OFFLOAD_LESSER ? MIN_EXPR : MAX_EXPR, a, b, ssizetype);
