@@ -57,6 +57,14 @@ void Builder::store(tree place, tree expression)
                                           : value(fold_convert(TREE_TYPE(place), expression))));
 }
 
+void Builder::forget(tree variable)
+{
+    vec<tree, va_gc> *outputs = nullptr;
+    vec_safe_push(outputs,
+                  build_tree_list(build_tree_list(NULL_TREE, build_string(3, "=m")), variable));
+    append(gimple_build_asm_vec("", nullptr, outputs, nullptr, nullptr));
+}
+
 tree Builder::call(Entry entry, const vector<tree> &args)
 {
     tree callee = runtime_decl(entry), returned = TREE_TYPE(TREE_TYPE(callee));

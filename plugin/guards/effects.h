@@ -21,6 +21,11 @@ struct Effects {
     {
         return !list.empty() && (list[0].kind == 'M' || list[0].kind == 'Z');
     }
+    bool takes_size() const
+    {
+        return has_device_form() ||
+               any_of(list, [](const Effect &effect) { return !effect.factors.empty(); });
+    }
 };
 
 // Nothing if the callee's are not known.

@@ -56,6 +56,10 @@ public:
             }
         for (const Effect &effect : effects.list)
             add(effect);
+        // Otherwise GCC copies the call to thread a jump from one guard to the next, learns more
+        // about the size on the copy's path, and may warn of it.
+        if (gimple_vdef(call) && effects.takes_size())
+            Builder::before(call).forget(runtime_decl(Entry::resident));
     }
 
 private:

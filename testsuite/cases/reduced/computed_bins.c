@@ -1,5 +1,4 @@
-/* Updates whose address or operand is computed twice, or that take several steps.  The simulated
- * GPU cannot lose an update, so the compiler's notes show that each is known for one.
+/* Updates whose address or operand is computed twice, or that take several steps.
  * flags: -O2 -fplugin-arg-offload-report
  */
 #include <math.h>
