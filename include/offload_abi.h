@@ -299,6 +299,10 @@ struct offload_assignment {
     int32_t swaps; /* and the bytes of `from` get what those of `to` held */
 };
 
+/* The device makes no more assignments for one loop.  A smaller fill, or copy of clean data, costs
+ * the host less than a call to the driver. */
+enum { OFFLOAD_MOST_ASSIGNMENTS = 16, OFFLOAD_SMALLEST_GLUE = 1024 };
+
 struct offload_loop {
     const char *site; /* "file:line", here and below */
     struct offload_summary summary;

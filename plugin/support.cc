@@ -1,6 +1,7 @@
 // Small helpers that every stage uses.
 #include "support.h"
 
+#include "file-prefix-map.h"
 #include "intl.h"
 
 namespace offload {
@@ -33,10 +34,20 @@ string name_of(tree decl)
     return name.substr(0, name.find('.')); // GCC's own copies have suffixes
 }
 
+string file_of(location_t location)
+{
+    const char *file = expand_location(location).file;
+    return remap_macro_filename(file ? file : main_input_filename);
+}
+
+string debug_file_of(const expanded_location &where)
+{
+    return remap_debug_filename(where.file);
+}
+
 string site_of(location_t location)
 {
-    expanded_location where = expand_location(location);
-    return format("%s:%d", where.file ? where.file : main_input_filename, where.line);
+    return format("%s:%d", file_of(location).c_str(), expand_location(location).line);
 }
 
 } // namespace offload

@@ -34,6 +34,11 @@ string quoted(const string &name);
 // As the source spells it.
 string name_of(tree decl);
 
+// For the object to hold: as __FILE__ would spell it, or the debug information.  So
+// -ffile-prefix-map keeps the build's folder out.
+string file_of(location_t location);
+string debug_file_of(const expanded_location &where);
+
 // "file:line"
 string site_of(location_t location);
 

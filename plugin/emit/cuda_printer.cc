@@ -305,10 +305,9 @@ void Printer::mark_line(location_t location)
     expanded_location where = expand_location(location);
     if (debug_info_level == DINFO_LEVEL_NONE || (!where.file && !(where = last_line).file))
         return;
-    string escaped;
-    for (const char *at = where.file; *at; at++)
-        escaped += ISALNUM(*at) || strchr("/._-+ ", *at) ? string(1, *at)
-                                                         : "_"; // it goes on into PTX, unescaped
+    string escaped = debug_file_of(where);
+    for (char &letter : escaped) // it goes on into PTX, unescaped
+        letter = ISALNUM(letter) || strchr("/._-+ ", letter) ? letter : '_';
     text += format("#line %d \"%s\"\n", where.line, escaped.c_str());
     last_line = where;
 }

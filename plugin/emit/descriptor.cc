@@ -186,7 +186,7 @@ tree Descriptors::of_whole(const Launch &launch, Slots &slots)
     offload_region record = {};
     record.pieces = data.array(pieces);
     record.piece_count = (int64_t)pieces.size();
-    record.file = data.text(LOCATION_FILE(whole.source.location));
+    record.file = data.text(file_of(whole.source.location));
     record.line = LOCATION_LINE(whole.source.location);
     record.checks = {data.plain_array(checks), (int64_t)checks.size()};
     record.summary = summary.emit(data);
@@ -197,7 +197,7 @@ tree Descriptors::of_whole(const Launch &launch, Slots &slots)
 tree Descriptors::of_host_loop(const SourceLoop &source)
 {
     offload_region record = {};
-    record.file = data.text(LOCATION_FILE(source.directive->location));
+    record.file = data.text(file_of(source.directive->location));
     record.line = LOCATION_LINE(source.directive->location);
     record.marked = true;
     return data.emit(record);

@@ -320,10 +320,10 @@ tree Interface::emit(Data &data, vector<offload_variant> variants, tree image,
             slot_of(final.value);
 
     offload_region record = {};
-    expanded_location where = expand_location(region.is_marked() ? region.source.directive->location
-                                                                 : region.source.location);
-    record.file = data.text(where.file);
-    record.line = where.line;
+    location_t location =
+        region.is_marked() ? region.source.directive->location : region.source.location;
+    record.file = data.text(file_of(location));
+    record.line = LOCATION_LINE(location);
     record.device = region.source.directive ? region.source.directive->device : OFFLOAD_AUTO;
     record.marked = region.is_marked();
     record.work = summary.expression(work_of_iteration(region.evolution, region.loop));

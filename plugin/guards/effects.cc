@@ -107,9 +107,8 @@ std::optional<Effects> effects_of(const gcall *call)
 
 bool may_run_on_device(const gcall *call)
 {
-    enum { SMALLEST = 1024 }; // the runtime does smaller ones on the host
     tree size = gimple_call_num_args(call) >= 3 ? gimple_call_arg(call, 2) : integer_zero_node;
-    return !tree_fits_uhwi_p(size) || tree_to_uhwi(size) >= SMALLEST;
+    return !tree_fits_uhwi_p(size) || tree_to_uhwi(size) >= OFFLOAD_SMALLEST_GLUE;
 }
 
 } // namespace offload

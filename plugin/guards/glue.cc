@@ -12,7 +12,7 @@
 namespace offload {
 namespace {
 
-enum { MOST_ASSIGNMENTS = 16, SMALLEST_BLOCK = 4096 };
+enum { SMALLEST_BLOCK = 4096 };
 
 // The byte that all of a constant's are, if there is one.
 std::optional<int> repeated_byte(const Value *value, int64_t size)
@@ -136,7 +136,7 @@ vector<offload_assignment> find_assignments(GccLoop *loop, const vector<Access> 
             return {};
         moves.push_back({&store, copies ? &*load : nullptr});
     }
-    if (moves.size() > MOST_ASSIGNMENTS || !only_stores(loop, moves.size()))
+    if (moves.size() > OFFLOAD_MOST_ASSIGNMENTS || !only_stores(loop, moves.size()))
         return {};
     return assignments_for(moves, summary);
 }

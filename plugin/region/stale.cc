@@ -223,12 +223,11 @@ void assert_fresh(Region &region, Value *user, Value *fresh, const string &name)
         TREE_TYPE(literal) = build_array_type_nelts(char_type_node, words.size() + 1);
         return function.input(build1(ADDR_EXPR, build_pointer_type(TREE_TYPE(literal)), literal));
     };
-    expanded_location where =
-        expand_location(user->location ? user->location : region.source.location);
+    location_t location = user->location ? user->location : region.source.location;
     Value *fault = function.make(
         Op::fault, NULL_TREE,
         {text("each iteration of the #pragma offload loop sets " + name + " before reading it"),
-         text(where.file), function.integer(unsigned_type_node, where.line),
+         text(file_of(location)), function.integer(unsigned_type_node, LOCATION_LINE(location)),
          text(name_of(region.host_function))});
     fault->number = OFFLOAD_FAULT_ASSERT;
     fault->node = build_fn_decl(

@@ -34,6 +34,8 @@ struct ofl_range {
     uintptr_t lo, hi; /* [lo, hi) */
 };
 
+#define OFL_EVERYWHERE ((struct ofl_range){0, OFL_ADDRESS_END})
+
 typedef OFL_ARRAY(struct ofl_range) ofl_ranges;
 
 static inline uint64_t ofl_min(uint64_t a, uint64_t b)
@@ -42,6 +44,17 @@ static inline uint64_t ofl_min(uint64_t a, uint64_t b)
 }
 
 static inline uint64_t ofl_max(uint64_t a, uint64_t b)
+{
+    return a > b ? a : b;
+}
+
+/* The runtime does not link with the math library. */
+static inline double ofl_lesser(double a, double b)
+{
+    return a < b ? a : b;
+}
+
+static inline double ofl_greater(double a, double b)
 {
     return a > b ? a : b;
 }

@@ -80,9 +80,8 @@ static struct ofl_range limits_of(struct ofl_range range)
     struct ofl_range unit;
     bool known = ofl_heap_block(range.lo, &unit) || ofl_global_at(range.lo, &unit);
     /* Small blocks, such as a matrix's rows or a list's nodes, go with their neighbours. */
-    return known && ofl_contains(unit, range) && ofl_size(unit) >= SMALLEST_LIMIT
-               ? unit
-               : (struct ofl_range){0, OFL_ADDRESS_END};
+    return known && ofl_contains(unit, range) && ofl_size(unit) >= SMALLEST_LIMIT ? unit
+                                                                                  : OFL_EVERYWHERE;
 }
 
 void ofl_host_acquire_ahead(struct ofl_space *space, ofl_uses *uses)

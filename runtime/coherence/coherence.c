@@ -36,8 +36,6 @@
 /* Runs closer than this are fetched together with their gaps. */
 enum { DENSE_PERIOD = 64 };
 
-static const struct ofl_range everything = {0, OFL_ADDRESS_END};
-
 bool ofl_is_alone(struct ofl_space *space)
 {
     if (space->company == OFL_COMPANY_UNKNOWN)
@@ -262,7 +260,7 @@ void ofl_forget(struct ofl_space *space, struct ofl_range range)
 {
     /* A cached closure may name this range, whether or not it was scanned. */
     if (!ofl_map_is_empty(&space->scanned) && ofl_map_any(&space->states, range, OFL_RESIDENT))
-        pointers_change(space, everything);
+        pointers_change(space, OFL_EVERYWHERE);
     pointers_change(space, range);
     ofl_map_set(&space->states, range, 0);
     ofl_drop_twin(space, range);
@@ -270,7 +268,7 @@ void ofl_forget(struct ofl_space *space, struct ofl_range range)
 
 void ofl_write_back(struct ofl_space *space)
 {
-    ofl_host_acquire_range(space, everything, OFL_USE_READ);
+    ofl_host_acquire_range(space, OFL_EVERYWHERE, OFL_USE_READ);
     ofl_await_kernels(space);
 }
 
@@ -278,7 +276,7 @@ void ofl_flush(struct ofl_space *space)
 {
     ofl_write_back(space);
     ofl_map_clear(&space->states);
-    pointers_change(space, everything);
+    pointers_change(space, OFL_EVERYWHERE);
     space->company = OFL_COMPANY_UNKNOWN;
     ofl_mappings_changed();
 }

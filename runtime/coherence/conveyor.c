@@ -398,7 +398,7 @@ static void take_part(void *job, int worker)
     }
     conveyor->task(conveyor->argument);
     ofl_send_off(conveyor->space);
-    ofl_await_arrival(conveyor->space, (struct ofl_range){0, OFL_ADDRESS_END});
+    ofl_await_arrival(conveyor->space, OFL_EVERYWHERE);
     conveyor->working = false;
 }
 

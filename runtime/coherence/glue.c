@@ -3,6 +3,7 @@
 #include "coherence/glue.h"
 
 #include "coherence/access.h"
+#include "coherence/transfer.h"
 #include "memory/units.h"
 
 /* From this size on, a run is worth a call of its own. */
@@ -52,21 +53,16 @@ static bool belongs_on_device(const struct ofl_space *space,
         (assignment->from && !is_mostly(space, from, OFL_RESIDENT)))
         return false;
     return is_mostly(space, to, OFL_RESIDENT) ||
-           (assignment->from && !assignment->to.period && ofl_size(to) >= OFL_SMALLEST_GLUE &&
+           (assignment->from && !assignment->to.period && ofl_size(to) >= OFFLOAD_SMALLEST_GLUE &&
             is_mostly(space, from, OFL_DIRTY) && ofl_unit_at(to.lo, &unit) &&
             !(unit.flags & OFL_UNIT_TRANSIENT));
 }
 
 static bool saves_a_transfer(const struct ofl_space *space, const struct ofl_assignment *assignment)
 {
-    return ofl_bytes_used(&assignment->to) >= OFL_SMALLEST_GLUE ||
+    return ofl_bytes_used(&assignment->to) >= OFFLOAD_SMALLEST_GLUE ||
            (assignment->from &&
             ofl_map_any(&space->states, source_of(assignment).range, OFL_DIRTY));
-}
-
-static size_t packed_size(const struct ofl_use *use)
-{
-    return (use->run + 7) & ~(size_t)7;
 }
 
 /* Between `packed`, in the packed buffer, and `count` runs from `start`, shared among the mover's
@@ -80,7 +76,7 @@ static void move_runs(struct ofl_space *space, const struct ofl_use *shape, uint
     for (size_t first = 0; first < count; first += share)
         move.pieces[used++] = (struct offload_piece){
             ofl_mirror(space, start + first * shape->period), shape->run,
-            ofl_min(share, count - first), shape->period, first * packed_size(shape)};
+            ofl_min(share, count - first), shape->period, first * ofl_packed_size(shape->run)};
     space->device->launch(space->compute_stream, space->mover, (struct ofl_grid){used, 1}, &move);
 }
 
@@ -94,13 +90,13 @@ static void assign(struct ofl_space *space, const struct ofl_assignment *assignm
     const struct ofl_device *device = space->device;
     const struct ofl_use *to = &assignment->to;
     bool packs = is_packed(to);
-    size_t runs = ofl_run_count(to), at_once = packs ? OFL_SLICE / packed_size(to) : 1;
+    size_t runs = ofl_run_count(to), at_once = packs ? OFL_SLICE / ofl_packed_size(to->run) : 1;
     for (size_t first = 0; first < runs; first += at_once) {
         size_t count = ofl_min(at_once, runs - first), offset = first * to->period;
         uintptr_t target = packs ? space->packed : ofl_mirror(space, to->range.lo + offset);
         if (!assignment->from)
             device->fill(space->compute_stream, target, assignment->byte,
-                         packs ? count * packed_size(to) : to->run);
+                         packs ? count * ofl_packed_size(to->run) : to->run);
         else if (packs)
             move_runs(space, to, assignment->from + offset, count, target, false);
         else
@@ -126,7 +122,8 @@ static void swap(struct ofl_space *space, const struct ofl_assignment *assignmen
 {
     const struct ofl_use *to = &assignment->to;
     const uintptr_t halves[] = {space->packed, space->packed + OFL_SLICE / 2};
-    size_t runs = ofl_run_count(to), at_once = is_packed(to) ? OFL_SLICE / 2 / packed_size(to) : 1;
+    size_t runs = ofl_run_count(to),
+           at_once = is_packed(to) ? OFL_SLICE / 2 / ofl_packed_size(to->run) : 1;
     for (size_t first = 0; first < runs; first += at_once) {
         const uintptr_t starts[] = {to->range.lo + first * to->period,
                                     assignment->from + first * to->period};
@@ -159,7 +156,7 @@ static void move_over(struct ofl_space *space, const struct ofl_assignment *assi
 bool ofl_assign_on_device(struct ofl_space *space, const struct ofl_assignment *assignments,
                           size_t count)
 {
-    struct ofl_use items[2 * OFL_MOST_ASSIGNMENTS];
+    struct ofl_use items[2 * OFFLOAD_MOST_ASSIGNMENTS];
     ofl_uses uses = {items, 0, sizeof items / sizeof *items};
     bool saves = false;
     for (size_t k = 0; k < count; k++) {

@@ -4,11 +4,6 @@
 
 #include "coherence/coherence.h"
 
-/* A smaller fill, or copy of clean data, costs the host less than a call to the driver. */
-#define OFL_SMALLEST_GLUE OFL_KIB
-
-enum { OFL_MOST_ASSIGNMENTS = 16 };
-
 enum ofl_assignment_kind {
     OFL_ASSIGN,
     OFL_SWAP, /* the source also gets what the target held */

@@ -66,17 +66,12 @@ static void copy_runs(struct stretch stretch, enum ofl_direction direction)
     }
 }
 
-static size_t padded(size_t run)
-{
-    return (run + WORD - 1) / WORD * WORD;
-}
-
 static void stage(const struct batch *batch, const char *pinned)
 {
     for (unsigned k = 0; k < batch->pieces; k++) {
         const struct offload_piece *piece = &batch->move.pieces[k];
         copy_runs((struct stretch){(uintptr_t)pinned + piece->packed_at, piece->size,
-                                   padded(piece->size), piece->count, batch->buffers[k]},
+                                   ofl_packed_size(piece->size), piece->count, batch->buffers[k]},
                   batch->direction);
     }
 }
@@ -114,14 +109,14 @@ static void send_batch(struct batch *batch)
 static void add_to_batch(struct batch *batch, struct stretch rest)
 {
     while (rest.count) {
-        struct stretch piece = take_front(&rest, PIECE_BYTES / padded(rest.run));
+        struct stretch piece = take_front(&rest, PIECE_BYTES / ofl_packed_size(rest.run));
         if (batch->pieces == OFFLOAD_MAX_PIECES || batch->bytes + PIECE_BYTES > OFL_SLICE)
             send_batch(batch);
         batch->buffers[batch->pieces] = piece.buffer;
         batch->move.pieces[batch->pieces++] =
             (struct offload_piece){ofl_mirror(batch->space, piece.address), piece.run, piece.count,
                                    piece.period, batch->bytes};
-        batch->bytes += piece.count * padded(piece.run);
+        batch->bytes += piece.count * ofl_packed_size(piece.run);
     }
 }
 
@@ -130,7 +125,7 @@ static struct stretch stretch_of(const struct ofl_use *use, char *buffer)
     struct stretch whole = {use->range.lo, use->run, use->run, 1, buffer};
     if (use->period) {
         whole.period = use->period;
-        whole.count = (ofl_size(use->range) - use->run) / use->period + 1;
+        whole.count = ofl_run_count(use);
     } else if (use->run % WORD == 0 && use->run <= OFL_SLICE) { /* so that blocks can share it */
         whole = (struct stretch){use->range.lo, WORD, WORD, use->run / WORD, buffer};
     }

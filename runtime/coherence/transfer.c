@@ -42,18 +42,12 @@ int ofl_take_turn(const struct ofl_device *device, struct ofl_lane *lane)
     return lane->turn;
 }
 
-/* Spans lie in the packed buffer on multiples of 8, so that the mover can move words. */
-static size_t packed_size(const struct ofl_span *span)
-{
-    return (ofl_size(span->range) + 7) & ~(size_t)7;
-}
-
 static void run_mover(struct ofl_space *space, const struct ofl_span *spans, size_t count,
                       bool unpack)
 {
     struct offload_move move = {.packed = space->packed, .unpack = unpack};
     unsigned used = 0, at = 0;
-    for (size_t k = 0; k < count; at += packed_size(&spans[k++])) {
+    for (size_t k = 0; k < count; at += ofl_packed_size(ofl_size(spans[k++].range))) {
         uintptr_t address = ofl_mirror(space, spans[k].range.lo);
         unsigned size = ofl_size(spans[k].range);
         struct offload_piece *last = &move.pieces[used ? used - 1 : 0];
@@ -77,7 +71,7 @@ static void run_mover(struct ofl_space *space, const struct ofl_span *spans, siz
 static void stage_packed(const struct job *job, const struct ofl_span *spans, size_t count,
                          char *buffer)
 {
-    for (size_t k = 0; k < count; buffer += packed_size(&spans[k++]))
+    for (size_t k = 0; k < count; buffer += ofl_packed_size(ofl_size(spans[k++].range)))
         job->stage(job->space, spans[k], buffer);
 }
 
@@ -86,10 +80,10 @@ static size_t move_packed(const struct job *job, const struct ofl_span *spans, s
 {
     struct ofl_space *space = job->space;
     const struct ofl_device *device = space->device;
-    size_t count = 1, bytes = packed_size(spans);
+    size_t count = 1, bytes = ofl_packed_size(ofl_size(spans->range));
     while (space->mover && is_small(spans) && count < available && is_small(&spans[count]) &&
-           bytes + packed_size(&spans[count]) <= OFL_SLICE)
-        bytes += packed_size(&spans[count++]);
+           bytes + ofl_packed_size(ofl_size(spans[count].range)) <= OFL_SLICE)
+        bytes += ofl_packed_size(ofl_size(spans[count++].range));
     uintptr_t on_device = count > 1 ? space->packed : ofl_mirror(space, spans->range.lo);
     if (count == 1)
         bytes = ofl_size(spans->range);

@@ -21,6 +21,12 @@ void ofl_transfer(struct ofl_space *space, enum ofl_direction direction, const o
  * its way.  Later transfers of the same bytes wait for it. */
 void ofl_start_download(struct ofl_space *space, const ofl_spans *spans, ofl_stager *stage);
 
+/* Runs lie in a packed buffer on multiples of 8, so that the mover can move words. */
+static inline size_t ofl_packed_size(size_t run)
+{
+    return (run + 7) & ~(size_t)7;
+}
+
 bool ofl_open_lane(const struct ofl_device *device, struct ofl_lane *lane);
 
 /* Returns the number of the lane's other buffer, once its last copy has ended. */

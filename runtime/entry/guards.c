@@ -85,7 +85,7 @@ void offload_v1_touch(const void *address, size_t size, unsigned flags, const ch
 
 static bool assign_on_device(void *to, const void *from, int byte, size_t size, const char *site)
 {
-    if (size < OFL_SMALLEST_GLUE ||
+    if (size < OFFLOAD_SMALLEST_GLUE ||
         ofl_is_clear(ofl_own_space, ofl_range_at(from ? from : to, size), true))
         return false;
     struct ofl_use use = {ofl_range_at(to, size), OFL_USE_WRITE | OFL_USE_EXACT | OFL_USE_POINTERS,

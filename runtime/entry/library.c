@@ -10,8 +10,6 @@
 #include "memory/units.h"
 #include "plan/shape.h"
 
-static const struct ofl_range everything = {0, OFL_ADDRESS_END};
-
 /* Fetches a little at a time, so as not to pass the end of the string by much. */
 static void touch_string(const char *text, size_t limit, const char *site)
 {
@@ -60,7 +58,7 @@ void ofl_touch_formatted(const char *format, va_list arguments, const char *site
     touch_string(format, SIZE_MAX, site);
     size_t count = parse_printf_format(format, MOST, types);
     if (count > MOST) {
-        ofl_touch(everything, OFL_USE_READ | OFL_USE_WRITE, site);
+        ofl_touch(OFL_EVERYWHERE, OFL_USE_READ | OFL_USE_WRITE, site);
         return;
     }
     va_list rest;

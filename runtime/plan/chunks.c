@@ -24,11 +24,6 @@ struct slopes {
     double growth, shrinkage; /* each at least 1, or 0 if that end needs no small chunks */
 };
 
-static double larger(double a, double b)
-{
-    return a > b ? a : b;
-}
-
 /* A wave that is not full ends sooner, but not in proportion: count half of its idle part. */
 static double busy_iterations(uint64_t iterations, uint64_t wave)
 {
@@ -59,9 +54,10 @@ double ofl_predict_seconds(const struct ofl_workload *load, const struct ofl_chu
     for (int k = 0; k < chunks->count; k++) {
         uint64_t size = chunks->ends[k] - (k ? chunks->ends[k - 1] : 0);
         uploaded += transfer_seconds(load, load->upload, size);
-        computed = larger(computed, uploaded) +
+        computed = ofl_greater(computed, uploaded) +
                    load->compute * ofl_compute_fraction(size, load->iterations, load->wave);
-        downloaded = larger(downloaded, computed) + transfer_seconds(load, load->download, size);
+        downloaded =
+            ofl_greater(downloaded, computed) + transfer_seconds(load, load->download, size);
     }
     return downloaded;
 }
@@ -73,13 +69,13 @@ static double slope(double slowest, double others)
 
 static struct slopes slopes_of(const struct ofl_workload *load)
 {
-    if (load->compute >= larger(load->upload, load->download))
+    if (load->compute >= ofl_greater(load->upload, load->download))
         return (struct slopes){slope(load->compute, load->upload),
                                slope(load->compute, load->download)};
-    double slower = larger(load->upload, load->download);
+    double slower = ofl_greater(load->upload, load->download);
     double other = load->upload + load->download - slower;
-    double ratio = slope(slower, larger(load->compute, CONTENTION * other));
-    ratio = ratio > 0 ? larger(ratio, 1) : 0;
+    double ratio = slope(slower, ofl_greater(load->compute, CONTENTION * other));
+    ratio = ratio > 0 ? ofl_greater(ratio, 1) : 0;
     return load->upload >= load->download ? (struct slopes){0, ratio} : (struct slopes){ratio, 0};
 }
 

@@ -194,8 +194,7 @@ bool ofl_follow(struct ofl_space *space, const struct ofl_program *program, cons
                 size_t most_steps, struct ofl_closure *closure)
 {
     struct walk walk = {.space = space, .program = program, .stable = true};
-    walk.device_has_pointers =
-        space && ofl_map_any(&space->states, (struct ofl_range){0, OFL_ADDRESS_END}, OFL_POINTERS);
+    walk.device_has_pointers = space && ofl_map_any(&space->states, OFL_EVERYWHERE, OFL_POINTERS);
     for (const struct ofl_root *root = roots->items; root < roots->items + roots->count; root++) {
         struct ofl_unit unit = {root->range, root->unit_flags};
         if (root->kind == OFL_ROOT_POINTER)

@@ -54,7 +54,7 @@ static struct ofl_range rough_hull(const struct ofl_frame *frame,
     struct ofl_interval base = ofl_value(frame, access->base);
     struct ofl_use use;
     if (access->base == OFFLOAD_NONE || ofl_shape(frame, access, base.lo, &use) == OFL_UNBOUNDED)
-        return (struct ofl_range){0, OFL_ADDRESS_END};
+        return OFL_EVERYWHERE;
     return use.range;
 }
 

@@ -35,8 +35,7 @@ static bool is_clear(const struct ofl_space *space, struct ofl_range range, unsi
 
 static bool add_anywhere(struct preparation *p, const struct offload_access *access)
 {
-    return is_clear(p->frame.space, (struct ofl_range){0, OFL_ADDRESS_END},
-                    ofl_use_flags(access->flags));
+    return is_clear(p->frame.space, OFL_EVERYWHERE, ofl_use_flags(access->flags));
 }
 
 static bool is_better_deferred(const struct preparation *p, const struct offload_access *access,
@@ -163,11 +162,9 @@ static bool touches_once(const struct ofl_frame *frame, int number, const struct
 
 static bool run_as_glue(const struct ofl_frame *frame, const struct offload_loop *loop)
 {
-    struct ofl_assignment assignments[OFL_MOST_ASSIGNMENTS];
+    struct ofl_assignment assignments[OFFLOAD_MOST_ASSIGNMENTS];
     size_t count = 0;
     bool device_wrote = false; /* if not, the host is probably about to compute the data again */
-    if (loop->assignment_count > OFL_MOST_ASSIGNMENTS)
-        return false;
     for (int k = 0; k < loop->assignment_count; k++) {
         const struct offload_assignment *given = &loop->assignments[k];
         struct ofl_use to, from = {0};
@@ -208,7 +205,7 @@ enum offload_preparation ofl_prepare_loop(struct ofl_space *space, const struct 
         }
     }
     if (!known)
-        OFL_PUSH(&p.deferred, (struct ofl_range){0, OFL_ADDRESS_END});
+        OFL_PUSH(&p.deferred, OFL_EVERYWHERE);
     if (p.deferred.count) {
         space->misses.trial = known ? loop : NULL;
         leave_writes_to_guards(&p);

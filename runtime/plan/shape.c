@@ -160,7 +160,7 @@ void ofl_add_direct_uses(const struct ofl_frame *frame, const struct offload_acc
     if (extent == OFL_NOWHERE || (uintptr_t)base.lo < OFL_PAGE)
         return;
     if (extent == OFL_UNBOUNDED)
-        use.range = (struct ofl_range){0, OFL_ADDRESS_END};
+        use.range = OFL_EVERYWHERE;
 
     struct ofl_unit unit;
     if (access->object_size) {

@@ -5,18 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "base/range.h"
 #include "offload_abi.h"
-
-/* The runtime does not link with the math library. */
-static inline double ofl_lesser(double a, double b)
-{
-    return a < b ? a : b;
-}
-
-static inline double ofl_greater(double a, double b)
-{
-    return a > b ? a : b;
-}
 
 /* What one run is expected to cost. */
 struct ofl_costs {

@@ -51,9 +51,7 @@ bool ofl_writes_lie_apart(struct ofl_run *run, const struct ofl_crew *crew, uint
 static size_t bytes_touched(struct ofl_run *run, uint64_t last)
 {
     ofl_ranges ranges = ranges_of(ofl_uses_of(run, 0, last));
-    size_t bytes = 0;
-    for (size_t k = 0; k < ranges.count; k++)
-        bytes += ofl_size(ranges.items[k]);
+    size_t bytes = ofl_ranges_size(&ranges);
     free(ranges.items);
     return bytes;
 }

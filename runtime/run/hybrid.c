@@ -269,7 +269,7 @@ static void feed_gpu(void *argument)
             hybrid->gpu_seconds = ofl_now() - start;
         }
     } while (take_gpu_piece(hybrid));
-    ofl_await_arrival(space, (struct ofl_range){0, OFL_ADDRESS_END});
+    ofl_await_arrival(space, OFL_EVERYWHERE);
     ofl_await_kernels(space);
     hybrid->finished = hybrid->started;
     hybrid->gpu_seconds = ofl_now() - start;

@@ -37,11 +37,6 @@ struct comparison {
     FILE *out;
 };
 
-static double greater(double a, double b)
-{
-    return a > b ? a : b;
-}
-
 static bool are_close(const struct ofl_run *run, enum offload_type type, double a, double b,
                       double scale, bool accumulates)
 {
@@ -53,7 +48,7 @@ static bool are_close(const struct ofl_run *run, enum offload_type type, double 
     }
     if (!isfinite(a) || !isfinite(b))
         return a == b || (isnan(a) && isnan(b));
-    return fabs(a - b) <= tolerance * greater(greater(fabs(a), fabs(b)), scale);
+    return fabs(a - b) <= tolerance * ofl_greater(ofl_greater(fabs(a), fabs(b)), scale);
 }
 
 static void print_values(FILE *out, struct ofl_element element, const void *a, const void *b)
@@ -149,7 +144,7 @@ static void add_claim(struct comparison *c, struct claim claim, struct ofl_range
     if (!claim.access->layout || (claim.access->flags & OFFLOAD_BY_VALUE))
         return;
     claim.typical = sample_magnitude(&claim, sampled);
-    c->largest_typical = greater(c->largest_typical, claim.typical);
+    c->largest_typical = ofl_greater(c->largest_typical, claim.typical);
     OFL_PUSH(&c->claims, claim);
 }
 
@@ -202,7 +197,7 @@ static void find_claims(struct comparison *c)
 static double scale_of(const struct comparison *c, const struct claim *claim)
 {
     bool unknown = c->largest_typical == 0 || c->largest_typical > 1;
-    return greater(claim->typical, unknown ? 1 : c->largest_typical);
+    return ofl_greater(claim->typical, unknown ? 1 : c->largest_typical);
 }
 
 /* Ranks the accesses that may have written the address.  Of a called function's variable, only
@@ -243,7 +238,7 @@ static size_t excuse(const struct comparison *c, struct ofl_range range, uintptr
             double x = ofl_read_floating(element.type, a - back),
                    y = ofl_read_floating(element.type, b - back);
             /* Small integers, read as floating-point numbers, are all close to 0. */
-            bool may_be_integers = blamed && greater(fabs(x), fabs(y)) < FLT_MIN;
+            bool may_be_integers = blamed && ofl_greater(fabs(x), fabs(y)) < FLT_MIN;
             if (!may_be_integers &&
                 are_close(c->run, element.type, x, y, scale_of(c, claim), claim->accumulates))
                 return size - back;
@@ -326,11 +321,11 @@ static bool compare_results(const struct comparison *c, const struct ofl_outcome
                        *b = (const char *)&other->totals[result->word] + at;
             bool accumulates = result->combiner <= OFFLOAD_PRODUCT;
             if (ofl_is_floating(part.type)
-                    ? are_close(
-                          c->run, part.type, ofl_read_floating(part.type, a),
-                          ofl_read_floating(part.type, b),
-                          greater(other->magnitudes[result->word], scale_of(c, &(struct claim){0})),
-                          accumulates)
+                    ? are_close(c->run, part.type, ofl_read_floating(part.type, a),
+                                ofl_read_floating(part.type, b),
+                                ofl_greater(other->magnitudes[result->word],
+                                            scale_of(c, &(struct claim){0})),
+                                accumulates)
                     : memcmp(a, b, size) == 0)
                 continue;
             fprintf(c->out, "%s%s", result->name, at ? " (the imaginary part)" : "");

@@ -87,7 +87,7 @@ bool ofl_follows_pointers(const struct ofl_run *run)
 static void find_uses(struct pipeline *p, struct ofl_iterations chunk)
 {
     if (ofl_follows_pointers(p->share->run))
-        ofl_await_arrival(p->space, (struct ofl_range){0, OFL_ADDRESS_END});
+        ofl_await_arrival(p->space, OFL_EVERYWHERE);
     ofl_find_uses(p->share->run, chunk, &p->uses);
 }
 
@@ -277,7 +277,7 @@ static void choose_streaming(struct pipeline *p)
     if (ofl_settings()->chunking == OFL_CHUNKS_NONE)
         return;
     p->looks_ahead = !ofl_follows_pointers(p->share->run);
-    OFL_PUSH(&p->wanted, (struct ofl_range){0, OFL_ADDRESS_END});
+    OFL_PUSH(&p->wanted, OFL_EVERYWHERE);
 }
 
 uint64_t ofl_gpu_iterate(struct ofl_gpu_share *share, uint64_t first, uint64_t last)

@@ -21,6 +21,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/raw.h"
 #include "base/threads.h"
 #include "memory/stack.h"
 #include "plan/shape.h"
@@ -118,11 +119,9 @@ static struct ofl_outcome *make_outcome(const struct ofl_verification *v)
     return pages;
 }
 
-/* With no call to memcpy: a sanitizer's would object to the bytes between the program's objects. */
 static void copy_range(void *to, struct ofl_range from)
 {
-    size_t size = ofl_size(from);
-    __asm__ volatile("rep movsb" : "+D"(to), "+S"(from.lo), "+c"(size) : : "memory");
+    ofl_raw_copy(to, (const void *)from.lo, ofl_size(from));
 }
 
 static void copy_watched(const struct ofl_verification *v, unsigned char *to)

@@ -39,7 +39,7 @@ int main(int argc, char **argv)
         if (i % 50 == 0) {
             printf("%s %.4s %.*s %s %c %zu %hhd\n", name, tag, i % 3, tag, colours[i % 3], tag[0],
                    sizeof tag, (char)i);
-            printf(format, -1L << 40, i * 0.5f);
+            printf(format, -(1L << 40), i * 0.5f);
             puts(name);
             fputs("plain\n", stdout);
             fflush(stdout);
