@@ -108,7 +108,7 @@ void Interface::add_results()
     for (const Result &result : region.results) {
         const Value *phi = result.variable.phi, *before = region.loop->initial(phi);
         offload_result record = {result.variable.combiner,
-                                 runtime_type(phi->type),
+                                 runtime_type(result.variable.type),
                                  0,
                                  result.word,
                                  result.position_word,

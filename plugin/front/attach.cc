@@ -144,6 +144,22 @@ void check_jumps(tree loop, const Directive &directive)
     check_breaks(&FOR_BODY(loop), directive);
 }
 
+// The parser has taken a wrapper for the loop that these belong to.
+void check_stray_jumps(tree *root, bool in_switch)
+{
+    visit(root, [&](tree *node) {
+        if (TREE_CODE(*node) == CONTINUE_STMT || (TREE_CODE(*node) == BREAK_STMT && !in_switch)) {
+            error_at(EXPR_LOCATION(*node), "%qs is not within a loop",
+                     TREE_CODE(*node) == BREAK_STMT ? "break" : "continue");
+            *node = build_empty_stmt(EXPR_LOCATION(*node));
+        }
+        if (TREE_CODE(*node) == SWITCH_STMT)
+            check_stray_jumps(&SWITCH_STMT_BODY(*node), true);
+        bool is_openmp_loop = TREE_CODE(*node) >= OMP_FOR && TREE_CODE(*node) <= OACC_LOOP;
+        return !is_loop(*node) && !is_openmp_loop && TREE_CODE(*node) != SWITCH_STMT;
+    });
+}
+
 tree marker_call(int number, location_t location)
 {
     return build_call_expr_loc(location, lookup_name(get_identifier(marker_name)), 1,
@@ -254,8 +270,10 @@ private:
 
 void attach_directives(tree function)
 {
-    if (DECL_SAVED_TREE(function))
-        Attacher().attach(&DECL_SAVED_TREE(function), options.automatic, nullptr);
+    if (!DECL_SAVED_TREE(function))
+        return;
+    Attacher().attach(&DECL_SAVED_TREE(function), options.automatic, nullptr);
+    check_stray_jumps(&DECL_SAVED_TREE(function), false);
 }
 
 const SourceLoop *marked_loop(const gimple *statement)

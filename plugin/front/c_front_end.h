@@ -24,6 +24,7 @@ extern decltype(cpp_define) cpp_define __attribute__((weak));
 extern decltype(cpp_get_options) cpp_get_options __attribute__((weak));
 extern decltype(cpp_get_callbacks) cpp_get_callbacks __attribute__((weak));
 extern decltype(cpp_get_deps) cpp_get_deps __attribute__((weak));
+extern unsigned char in_statement __attribute__((weak)); // 1 is set within a switch
 void deps_add_dep(mkdeps *, const char *) __attribute__((weak));
 
 namespace offload {
@@ -37,6 +38,9 @@ bool is_word(const cpp_token &token, const char *word);
 
 // `while (__offload_mark(number))`
 vector<cpp_token> wrapper_tokens(int number, location_t location);
+
+// The same, for a block, which may hold a break from the statement around it.
+vector<cpp_token> block_wrapper_tokens(int number, location_t location);
 
 // The preprocessor returns these next.
 void push_tokens(cpp_reader *reader, vector<cpp_token> tokens);

@@ -229,7 +229,8 @@ void handle_pragma(cpp_reader *reader)
     // -Wmultistatement-macros.
     vector<cpp_token> tokens;
     if (check_position(directive, next))
-        tokens = wrapper_tokens((int)directives.size() - 1, next.src_loc);
+        tokens = (next.type == CPP_OPEN_BRACE ? block_wrapper_tokens : wrapper_tokens)(
+            (int)directives.size() - 1, next.src_loc);
     tokens.push_back(next);
     push_tokens(reader, std::move(tokens));
 }

@@ -74,6 +74,21 @@ vector<cpp_token> wrapper_tokens(int number, location_t location)
             make_token(CPP_CLOSE_PAREN, location)};
 }
 
+// The parser takes such a break for the wrapper's, and drops what follows a switch that seems never
+// to end.  So it is shown one: `while (__extension__({ break; }), __offload_mark(number))`.
+vector<cpp_token> block_wrapper_tokens(int number, location_t location)
+{
+    vector<cpp_token> tokens = wrapper_tokens(number, location);
+    if (in_statement & 1)
+        tokens.insert(tokens.begin() + 2,
+                      {make_token(CPP_NAME, location, "__extension__"),
+                       make_token(CPP_OPEN_PAREN, location), make_token(CPP_OPEN_BRACE, location),
+                       make_token(CPP_NAME, location, "break"), make_token(CPP_SEMICOLON, location),
+                       make_token(CPP_CLOSE_BRACE, location), make_token(CPP_CLOSE_PAREN, location),
+                       make_token(CPP_COMMA, location)});
+    return tokens;
+}
+
 void push_tokens(cpp_reader *reader, vector<cpp_token> tokens)
 {
     static std::deque<vector<cpp_token>> kept; // the preprocessor reads them later

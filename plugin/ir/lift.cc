@@ -172,7 +172,9 @@ Value *Lifter::operand(tree node)
     if (CONSTANT_CLASS_P(node))
         return function.constant(node);
     if (TREE_CODE(node) == ADDR_EXPR)
-        return address_of(TREE_OPERAND(node, 0));
+        return TREE_CODE(TREE_OPERAND(node, 0)) == ARRAY_REF
+                   ? element_address(TREE_OPERAND(node, 0), true)
+                   : address_of(TREE_OPERAND(node, 0));
     if (COMPARISON_CLASS_P(node))
         return compare(TREE_CODE(node), operand(TREE_OPERAND(node, 0)),
                        operand(TREE_OPERAND(node, 1)));

@@ -158,7 +158,7 @@ void Lifter::leave(greturn *statement)
 {
     tree value = gimple_return_retval(statement), type = TREE_TYPE(TREE_TYPE(frame->decl));
     if (value && frame->result_address)
-        copy_aggregate(frame->result_address, address_of(value), type, TYPE_ALIGN_UNIT(type));
+        copy_aggregate(frame->result_address, address_of(value), type, {value});
     else if (scalar_type(type))
         frame->returned.push_back(value ? convert(operand(value), scalar_type(type))
                                         : function.undefined(scalar_type(type)));
@@ -215,8 +215,7 @@ vector<Value *> Lifter::arguments(gcall *statement, tree callee)
         tree given = gimple_call_arg(statement, args.size());
         if (AGGREGATE_TYPE_P(type)) {
             args.push_back(make_local(type, ""));
-            copy_aggregate(args.back(), address_of(given), type,
-                           get_object_alignment(given) / BITS_PER_UNIT);
+            copy_aggregate(args.back(), address_of(given), type, {given});
         } else {
             args.push_back(scalar_type(type) ? convert(operand(given), scalar_type(type))
                                              : operand(given));
@@ -259,8 +258,7 @@ void Lifter::own_call(gcall *statement, tree callee)
         result->argument_types = types;
     }
     if (target && AGGREGATE_TYPE_P(type))
-        copy_aggregate(address_of(target), args.back(), type,
-                       get_object_alignment(target) / BITS_PER_UNIT);
+        copy_aggregate(address_of(target), args.back(), type, {target});
     else if (result)
         define(target, result);
 }

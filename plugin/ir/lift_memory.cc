@@ -117,6 +117,9 @@ Value *Lifter::variable_address(tree decl)
         }
         return local;
     }
+    if (varpool_node *node = VAR_P(decl) && !automatic ? varpool_node::get(decl) : nullptr;
+        node && node->alias && node->analyzed)
+        decl = node->ultimate_alias_target()->decl;
     if (VAR_P(decl) && (DECL_HARD_REGISTER(decl) || (!outer && DECL_THREAD_LOCAL_P(decl))))
         return opaque(ptr_type_node, "the thread's own variable " + quoted(name_of(decl)));
     return function.input(build1(ADDR_EXPR, build_pointer_type(TREE_TYPE(decl)), decl));
@@ -131,7 +134,8 @@ Value *Lifter::scaled(tree explicit_size, int64_t unit, tree constant_size)
                                                    : opaque(sizetype, "a type of unknown size");
 }
 
-Value *Lifter::element_address(tree reference)
+// An address that is only taken may be that of the array's end.
+Value *Lifter::element_address(tree reference, bool may_be_end)
 {
     tree array = TREE_OPERAND(reference, 0), element = TREE_TYPE(reference);
     Value *index = operand(TREE_OPERAND(reference, 1));
@@ -145,7 +149,7 @@ Value *Lifter::element_address(tree reference)
         index = emit(Op::subscript, size_type(), {index});
         if (DECL_CHAIN(TREE_OPERAND(array, 1)) &&
             TREE_CODE(TREE_TYPE(TREE_OPERAND(array, 0))) == RECORD_TYPE && bytes > 0 && step > 0)
-            index->size = bytes / step;
+            index->size = bytes / step + may_be_end;
     }
     Value *step =
         scaled(TREE_OPERAND(reference, 3), TYPE_ALIGN_UNIT(element), TYPE_SIZE_UNIT(element));
@@ -309,17 +313,22 @@ void Lifter::store_bits(tree reference, Value *value)
 }
 
 // With no `from`, fills with zeros.  Small aggregates go scalar by scalar, so that they can live in
-// registers and their members can be told apart.
-void Lifter::copy_aggregate(Value *to, Value *from, tree type, unsigned align)
+// registers and their members can be told apart.  `references` are the sides that are not locals.
+void Lifter::copy_aggregate(Value *to, Value *from, tree type, const vector<tree> &references)
 {
     vector<Leaf> leaves;
     int64_t bytes = int_size_in_bytes(type);
-    bool split = find_leaves(type, 0, leaves);
     if (bytes < 0) {
         opaque(NULL_TREE, "a copy of a type of variable size", true);
         return;
     }
-    if (!split) {
+    unsigned align = least_bit_hwi(bytes | 8);
+    for (tree reference : references)
+        align = std::min(align, alignment_of(reference));
+    // Through a union, or for memcpy, the type does not tell what is there.
+    alias_set_type alias = get_alias_set(type);
+    if (!all_of(references, [&](tree reference) { return get_alias_set(reference) == alias; }) ||
+        !find_leaves(type, 0, leaves)) {
         Value *block = emit(
             from ? Op::copy : Op::fill, NULL_TREE,
             {to, from ? from : function.integer(scalar_type(integer_type_node), 0), size(bytes)});
@@ -329,7 +338,7 @@ void Lifter::copy_aggregate(Value *to, Value *from, tree type, unsigned align)
     }
     auto describe = [&](Value *value, Leaf leaf) {
         value->align = leaf.offset ? std::min<unsigned>(align, least_bit_hwi(leaf.offset)) : align;
-        value->alias = get_alias_set(leaf.type);
+        value->alias = alias ? get_alias_set(leaf.type) : 0;
         value->node = leaf.type;
         return value;
     };
@@ -349,14 +358,13 @@ void Lifter::assign_aggregate(tree target, tree from)
 {
     Value *to = address_of(target);
     if (TREE_CODE(from) == CONSTRUCTOR) {
-        copy_aggregate(to, nullptr, TREE_TYPE(target), alignment_of(target));
+        copy_aggregate(to, nullptr, TREE_TYPE(target), {target});
     } else if (TREE_CODE(from) == STRING_CST &&
                TREE_STRING_LENGTH(from) < int_size_in_bytes(TREE_TYPE(target))) {
-        copy_aggregate(to, nullptr, TREE_TYPE(target), 1);
+        copy_aggregate(to, nullptr, TREE_TYPE(target), {target});
         emit(Op::copy, NULL_TREE, {to, address_of(from), size(TREE_STRING_LENGTH(from))});
     } else {
-        copy_aggregate(to, address_of(from), TREE_TYPE(target),
-                       std::min(alignment_of(target), alignment_of(from)));
+        copy_aggregate(to, address_of(from), TREE_TYPE(target), {target, from});
     }
 }
 

@@ -64,7 +64,7 @@ private:
     Value *offset(Value *address, Value *bytes);
     Value *address_of(tree reference);
     Value *variable_address(tree decl);
-    Value *element_address(tree reference);
+    Value *element_address(tree reference, bool may_be_end = false);
     Value *scaled(tree explicit_size, int64_t unit, tree constant_size);
     Value *access(Op op, tree type, vector<Value *> args, tree reference);
     Value *load(tree reference);
@@ -78,7 +78,7 @@ private:
     };
     BitPlace place_bits(tree reference);
     Value *access_unit(Op op, const BitPlace &place, int first_bit, Value *stored = nullptr);
-    void copy_aggregate(Value *to, Value *from, tree type, unsigned align);
+    void copy_aggregate(Value *to, Value *from, tree type, const vector<tree> &references);
     void assign_aggregate(tree target, tree from);
 
     // lift_host.cc

@@ -116,7 +116,7 @@ Outcome check_shape(Region &region)
 {
     const Loop *loop = region.loop;
     const Count &count = region.evolution.count(loop);
-    if (loop->has_other_exits || !loop->test || !main_exit(region.host_loop))
+    if (!leaves_by_main_exit(loop))
         return Problem{region.source.location,
                        "the loop does not have exactly one test that ends it",
                        "compare the counter with one bound, as in " + quoted("i < MIN(a, b)")};

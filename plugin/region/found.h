@@ -14,6 +14,9 @@ bool shows_order(const Value *value);
 // What the loop does that shows the order of its iterations, or is only safe in that order.
 Outcome check_order_free(Region &region);
 
+// What the variable lets its loop skip that may not be safe for a thread to run.
+Outcome check_speculation(Region &region, const Carried &variable);
+
 // Whether both belong to updates that give the same result in any order.
 bool updates_commute(Region &region, const Access &write, const Access &other);
 

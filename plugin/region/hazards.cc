@@ -15,22 +15,6 @@ bool may_trap(const Value *value)
            (value->op == Op::library && !value->library->effects.empty());
 }
 
-// `ok = ok && *p[i] > 0` stops reading once ok is false, but a thread sees only its own ok.
-Outcome check_speculation(Region &region, const Carried &variable)
-{
-    vector<Value *> reached = dependents(find_users(region.function), variable.web);
-    for (const Block *branch : region.loop->blocks) {
-        if (!contains(reached, branch->test) || branch == region.loop->test)
-            continue;
-        for (const Block *block : controlled_by(branch, region.loop).blocks)
-            if (is_header(block) || any_of(block->values, may_trap))
-                return Problem{branch->test->location,
-                               "what " + quoted(variable.phi->name) +
-                                   " lets an iteration skip may not be safe to run"};
-    }
-    return {};
-}
-
 // The update that the access belongs to, if it is one indivisible step as written: nothing else
 // sees the old value, and nothing is stored between the load and the store.
 const Update *clean_update(Region &region, const Access &access)
@@ -78,6 +62,23 @@ bool shows_order(const Value *value)
         return is_print(value) || value->library->effects.find('a') != string::npos;
     return has_effect(value) && value->op != Op::store && value->op != Op::copy &&
            value->op != Op::fill && value->op != Op::call && value->op != Op::output;
+}
+
+// `ok = ok && *p[i] > 0` stops reading once ok is false, but a thread sees only its own ok.
+Outcome check_speculation(Region &region, const Carried &variable)
+{
+    const Loop *loop = variable.phi->block->loop;
+    vector<Value *> reached = dependents(find_users(region.function), variable.web);
+    for (const Block *branch : loop->blocks) {
+        if (!contains(reached, branch->test) || branch == loop->test)
+            continue;
+        for (const Block *block : controlled_by(branch, loop).blocks)
+            if (is_header(block) || any_of(block->values, may_trap))
+                return Problem{branch->test->location,
+                               "what " + quoted(variable.phi->name) +
+                                   " lets an iteration skip may not be safe to run"};
+    }
+    return {};
 }
 
 Outcome check_order_free(Region &region)

@@ -1,6 +1,7 @@
 // What must be known about an inner loop before threads can share it.
 #include "ir/graph.h"
 #include "ir/library.h"
+#include "region/found.h"
 #include "region/schedule.h"
 
 namespace offload {
@@ -23,10 +24,11 @@ bool is_unordered(const Carried &variable)
 }
 
 // For a variable that an inner loop reduces into, about which nothing is promised.
-bool lanes_can_reduce(const Carried &variable)
+bool lanes_can_reduce(Region &region, const Carried &variable)
 {
     return variable.role == Role::combined && !variable.has_position() &&
-           variable.type == variable.phi->type && !variable.may_truncate;
+           variable.type == variable.phi->type && !variable.may_truncate &&
+           !check_speculation(region, variable);
 }
 
 bool is_position(const Value *phi)
@@ -90,7 +92,7 @@ bool scalars_allow(Region &region, const Loop *loop, bool lanes)
             : variable.role == Role::counter
                 ? is_used_after(variable.phi) ||
                       !evolution.is_fixed(evolution.progression(variable.phi, loop)->step)
-                : !lanes || !lanes_can_reduce(variable))
+                : !lanes || !lanes_can_reduce(region, variable))
             return false;
     }
     // Nothing else that varies may be used after it.

@@ -10,38 +10,34 @@ enum {
     LIBRARY_CALL = 20, // operations
     OWN_CALL = 100,
     TRIPS_FROM_DATA = 16,
-    TRIPS_UNKNOWN = 1 << 16,    // so that the runtime, which does know, is asked
     FEWEST_INTERCHANGED = 4096, // as written, a nest with shorter rows runs in vector registers
     FEWEST_POINTS = 64,         // with fewer, the loops inside keep more threads busy,
     LONG_ITERATION = 1 << 20    // if each iteration has this many operations
 };
+
+int64_t own_operations(const Loop *loop)
+{
+    int64_t operations = 1;
+    for (const Block *block : loop->blocks)
+        for (const Value *value : block->values)
+            if (block->loop == loop && value->op != Op::phi && value->op != Op::convert)
+                operations += value->op == Op::call      ? OWN_CALL
+                              : value->op == Op::library ? LIBRARY_CALL
+                                                         : 1;
+    return operations;
+}
 
 // Builds unsigned expressions.  One that wraps only costs time.
 class Estimate {
 public:
     explicit Estimate(Region &region) : region(region), evolution(region.evolution) {}
 
-    tree work(const Loop *loop)
+    tree work()
     {
-        tree each = number(own_operations(loop));
-        for (const Loop *child : loop->children)
-            each = combine(PLUS_EXPR, each, work(child));
-        const Count &count = evolution.count(loop);
-        bool known = count.known && !evolution.is_from_data(count.trips());
-        tree trips = known ? expression(count.trips()) : number(TRIPS_FROM_DATA);
-        return combine(MULT_EXPR, each, trips ? trips : number(TRIPS_UNKNOWN));
-    }
-
-    static int64_t own_operations(const Loop *loop)
-    {
-        int64_t operations = 1;
-        for (const Block *block : loop->blocks)
-            for (const Value *value : block->values)
-                if (block->loop == loop && value->op != Op::phi && value->op != Op::convert)
-                    operations += value->op == Op::call      ? OWN_CALL
-                                  : value->op == Op::library ? LIBRARY_CALL
-                                                             : 1;
-        return operations;
+        tree all = combine(MULT_EXPR, expression(evolution.count(region.loop).trips()),
+                           expression(work_of_iteration(evolution, region.loop)));
+        return all ? all
+                   : number(OFFLOAD_LEAST_WORK); // so that the runtime, which does know, is asked
     }
 
 private:
@@ -155,7 +151,7 @@ bool walks_small_array(Region &region)
                return stride && object_size(access.base) &&
                       always_passes(region.loop, {access.block()}) &&
                       object_size(access.base) / std::abs(stride) <
-                          OFFLOAD_LEAST_WORK / Estimate::own_operations(region.loop);
+                          OFFLOAD_LEAST_WORK / own_operations(region.loop);
            });
 }
 
@@ -163,7 +159,7 @@ bool walks_small_array(Region &region)
 
 Poly work_of_iteration(Evolution &evolution, const Loop *loop)
 {
-    Poly work = Estimate::own_operations(loop);
+    Poly work = own_operations(loop);
     for (const Loop *child : loop->children) {
         const Count &count = evolution.count(child);
         bool known = count.known && !evolution.is_from_data(count.trips());
@@ -176,7 +172,7 @@ Poly work_of_iteration(Evolution &evolution, const Loop *loop)
 
 tree estimate_work(Region &region)
 {
-    return Estimate(region).work(region.loop);
+    return Estimate(region).work();
 }
 
 Outcome check_worth(Region &region)

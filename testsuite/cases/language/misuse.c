@@ -24,6 +24,12 @@ int misuse(int n)
         if (a[i] == 3)
             return i; /* error: leaves a loop */
     }
+#pragma offload
+    {
+        if (n == 1)
+            break; /* error: not within a loop */
+        continue;  /* error: not within a loop */
+    }
 out:
     return total;
 }

@@ -1,5 +1,5 @@
 /* The directive beside other pragmas, beside itself, and in macros.
- * flags: -O2 -fopenmp -Wall -Wextra -Wno-unknown-pragmas
+ * flags: -O2 -fopenmp -Wall -Wextra -Wpedantic -Wno-unknown-pragmas
  * report: cpu_iterations == 0 and gpu_iterations >= 700
  */
 #include <stdio.h>
@@ -41,6 +41,34 @@ static void after_loop_pragmas(int times)
         EACH(i) a[i] = a[i] * 5 % 1009;
 }
 
+/* The block holds the inner switch's only break. */
+static int inside_a_switch(int mode)
+{
+    switch (mode) {
+    case 0:
+        switch (mode + 1) {
+        case 1:
+#pragma offload
+        {
+            EACH(i) a[i] += 3;
+            break;
+        }
+        default:
+            return 5;
+        }
+        break;
+    case 1:
+        return 9;
+    }
+#pragma omp simd
+    for (int i = 0; i < 100; i++) {
+        if (i % 2)
+            continue;
+        a[i]++;
+    }
+    return 7;
+}
+
 int main(void)
 {
 #pragma offload
@@ -61,6 +89,7 @@ int main(void)
         a[i] += 5;
     add_and_double(a);
     after_loop_pragmas(4);
+    printf("%d\n", inside_a_switch(0));
     printf("%d\n", a[77]);
     return 0;
 }
