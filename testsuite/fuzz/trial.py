@@ -62,7 +62,7 @@ def difference(command: list[str], setting: str, wanted: str, counts: Counter[st
     report = Path(f"{command[0]}.json")
     status, printed, said = execute(command, f"{setting} SIM_RACES=1 OFFLOAD_THREADS=3 OFFLOAD_REPORT={report}", 300)
     messages = [line for line in said.splitlines()
-                if not (TIGHT in setting and TIGHT in line) and "runs on one CPU thread: 'far_bump'" not in line]
+                if not (TIGHT in setting and TIGHT in line) and "runs on one CPU thread: 'far_bump" not in line]
     if status or messages or printed != wanted:
         return f"with {setting}: " + (messages[0] if messages else f"status {status}" if status else "wrong output")
     counts["runs"] += 1

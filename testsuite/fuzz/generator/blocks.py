@@ -2,6 +2,7 @@
 
 from .arrays import Array
 from .dice import Dice
+from .rows import RowSteps
 
 
 class MarkedBlock:
@@ -48,6 +49,8 @@ class MarkedBlock:
         def inner(first: str) -> str:
             return first + "{\n" + "\n".join(self.statement(True) for _ in range(dice.choice([1, 1, 2, 3]))) + "\n}"
 
+        if dice.chance(0.2):
+            return RowSteps(dice, self.arrays[0], self.arrays[dice.choice([0, 1, 1]):]).loop()
         if dice.chance(0.25):
             return self.head("j", "columns") + inner(self.head("i", "rows"))
         heads = [self.head("j", "columns")] * 4 + ["for (int j = i; j < columns - 1; j++)"]

@@ -2,6 +2,7 @@
 
 from .arrays import Array
 from .dice import Dice
+from .rows import RowSteps
 from .values import Values, head
 
 
@@ -37,7 +38,23 @@ class MarkedLoop:
             f"__atomic_fetch_add(&box->atomic, {e}, __ATOMIC_RELAXED);",
             f'if (({index}) % (n / 4) == 1) printf("%ld %u\\n", (long)({index}), {e});',
         ])
+        if dice.chance(0.25):
+            text = self.update_in_steps(values)
         return f"if ({values.make(0)} % 3) {{ {text} }}" if dice.chance(0.3) else text
+
+    def update_in_steps(self, values: Values) -> str:
+        """Of memory that iterations share."""
+        dice = self.dice
+        k, e, test = (values.make(depth).replace("far_mix", "mix") for depth in (dice.choice([0, 1]), 1, 0))
+        k = dice.choice([f"{k} % ITEMS", f"({values.index}) % ITEMS", f"{test} % 3 ? {k} % ITEMS : 0"])
+        tally, counter, weight = f"tallies[{k}]", f"counters[{k}]", f"weights[{k}]"
+        return dice.choice([
+            f"{counter} = {counter} + {e} - {test};", f"{counter} = {test} % 2 ? {counter} + 1 : {counter} - {e};",
+            f"{weight} = {weight} + {e} % 9 - 2;", f"{weight} = fma({e} % 9, 0.5, {weight});",
+            f"{tally}.modular = ({tally}.modular + {e} % 999) % 1009;", f"{tally}.rounded += {e} % 9 * 0.3;",
+            f"if ({tally}.capped < 200) {tally}.capped++;", f"{tally}.field += {e};", f"{tally}.flag = 1;",
+            f"if ({e} > {tally}.most && {test} % 3) {tally}.most = {e};", f"{tally}.packed.value += {e};",
+            f"far_bump_twice(&{counter}, {e}, {test});"])
 
     def store(self, place: str, values: Values) -> str:
         dice, fit, value, test = self.dice, self.target.fit, values.make(), values.make(0)
@@ -118,9 +135,12 @@ class MarkedLoop:
                 f"{head(dice, 'j', 'columns')} s += (unsigned){place} + {values.make(1)};\n"
                 f"for (int j = 1; j < columns; j++) {place} = {fit(f'(unsigned){before} + s')};\n}}")
 
+    def row_in_steps(self) -> str:
+        return RowSteps(self.dice, self.target, self.sources).loop()
+
     def scatter(self) -> str:
         """Every iteration adds to the same row."""
-        if self.target.kind in ("bits", "packed", "rows", "table", "records", "boxed"):
+        if self.target.kind in ("bits", "rows", "table", "records", "boxed"):
             return self.grid()
         value = self.cells("i", "j").make(1)
         update = f"+= {value} % 2" if self.target.is_real() else f"^= {value}"
@@ -135,5 +155,5 @@ class MarkedLoop:
     def text(self) -> str:
         loop = self.dice.one_of(*[self.flat] * 6, *[self.grid] * 4, *[self.inner_sum] * 2, self.outer_counter,
                                 self.pointer_counter, self.second_counter, self.cube, self.row_in_passes,
-                                self.scatter, self.product)
+                                self.scatter, self.product, *[self.row_in_steps] * 5)
         return f"#pragma offload{self.clauses}\n{loop}"

@@ -6,6 +6,7 @@ double weights[ITEMS];
 unsigned char *seen;
 struct item *items;
 struct box *box;
+struct tally *tallies;
 
 void start(void)
 {
@@ -13,6 +14,7 @@ void start(void)
     far_total = calloc(1, sizeof *far_total);
     seen = calloc(ITEMS, sizeof *seen);
     box = calloc(1, sizeof *box);
+    tallies = calloc(ITEMS, sizeof *tallies);
     items = calloc(ITEMS, sizeof *items);
     for (int i = 1; i < ITEMS; i++)
         items[i] = (struct item){i, i * i, 1, items + i / 3, i > 9 ? items + i / 5 : NULL};
@@ -23,6 +25,9 @@ int finish(void)
 {
     for (int i = 0; i < ITEMS; i++)
         printf("%u %u %.2f %u\n", counters[i], least[i % 13], weights[i], seen[i]);
+    for (const struct tally *at = tallies; at < tallies + ITEMS; at++)
+        printf("%u %u %d %u %ld %u %u\n", at->modular, at->most, at->rounded, at->capped,
+               at->packed.value, at->flag, at->field);
     return 0;
 }
 
@@ -80,4 +85,9 @@ unsigned far_walk(const struct item *item)
 void far_bump(unsigned *place, unsigned by)
 {
     *place += by;
+}
+
+void far_bump_twice(unsigned *place, unsigned up, unsigned down)
+{
+    *place = *place + up - down;
 }

@@ -63,6 +63,14 @@ LAYOUTS(unsigned_long, unsigned long);
 LAYOUTS(float, float);
 LAYOUTS(double, double);
 
+struct tally {
+    unsigned modular, most;
+    int rounded;
+    unsigned char capped;
+    struct packed_long packed;
+    unsigned : 0, flag : 1, field : 21;
+};
+
 /* ---- plain.c, built without the plugin ---- */
 
 void keep(void *data, size_t size);
@@ -76,6 +84,7 @@ extern double weights[ITEMS];
 extern unsigned char *seen;
 extern struct item *items;
 extern struct box *box;
+extern struct tally *tallies;
 
 void start(void);
 int finish(void);
@@ -87,6 +96,7 @@ void call_and_catch(void *(*function)(void *), struct call *call);
 unsigned far_mix(unsigned a, unsigned b);
 __attribute__((pure)) unsigned far_walk(const struct item *item);
 void far_bump(unsigned *place, unsigned by);
+void far_bump_twice(unsigned *place, unsigned up, unsigned down);
 
 /* ---- In every function ---- */
 
