@@ -26,20 +26,20 @@ bool may_commute(const vector<Value *> &steps)
     return !(adds && multiplies);
 }
 
-bool has_effect_between(const Value *load, const Value *store)
+// In `h[k] = (h[k] + f(i)) % m`, C lets the load come after the call.  Moves it there, with the
+// steps.
+void sink_below_calls(const vector<Value *> &steps, Value *store)
 {
-    std::set<const Block *> seen;
-    std::function<bool(const Block *, const Value *)> precedes_effect = [&](const Block *block,
-                                                                            const Value *end) {
-        auto at = std::find(block->values.begin(), block->values.end(), end);
-        while (at != block->values.begin() && *--at != load)
-            if (has_visible_effect(*at))
-                return true;
-        return block != load->block && any_of(block->predecessors, [&](Block *before) {
-                   return seen.insert(before).second && precedes_effect(before, nullptr);
-               });
-    };
-    return precedes_effect(store->block, store);
+    if (any_of(steps,
+               [&](Value *step) {
+                   return step->is_kept || step->block != store->block || step->op == Op::phi;
+               }) ||
+        any_between(steps[0], store,
+                    [](Value *other) { return other->op != Op::call && has_effect(other); }))
+        return;
+    vector<Value *> &values = store->block->values;
+    std::stable_partition(values.begin(), std::find(values.begin(), values.end(), store),
+                          [&](Value *value) { return !contains(steps, value); });
 }
 
 } // namespace
@@ -60,13 +60,17 @@ vector<Exchange> find_exchanges(Function &function, const Updates &updates)
         if (stores.empty())
             continue;
         vector<Value *> steps = dependents(users, {load}, stores);
-        bool is_used =
-            any_of(stores, [&](Value *store) { return contains(steps, store->args[1]); });
-        steps.erase(steps.begin());
-        if (is_used && may_commute(steps) && all_of(stores, [&](Value *store) {
-                return !updates.count(store) && store->block->loop == load->block->loop &&
-                       !has_effect_between(load, store);
+        if (!any_of(stores, [&](Value *store) { return contains(steps, store->args[1]); }) ||
+            !may_commute({steps.begin() + 1, steps.end()}) || any_of(stores, [&](Value *store) {
+                return updates.count(store) || store->block->loop != load->block->loop;
             }))
+            continue;
+        auto is_interrupted = [&](Value *store) {
+            return any_between(load, store, has_visible_effect);
+        };
+        if (stores.size() == 1 && is_interrupted(stores[0]))
+            sink_below_calls(steps, stores[0]);
+        if (!any_of(stores, is_interrupted))
             found.push_back({load, stores});
     }
     return found;

@@ -15,6 +15,7 @@ struct Exchange {
     vector<Value *> stores;
 };
 
+// It may reorder the values of one expression.
 vector<Exchange> find_exchanges(Function &function, const Updates &updates);
 
 } // namespace offload

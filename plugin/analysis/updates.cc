@@ -4,6 +4,7 @@
 #include "analysis/carried.h"
 #include "ir/alias.h"
 #include "ir/graph.h"
+#include "ir/lift.h"
 
 namespace offload {
 namespace {
@@ -56,10 +57,14 @@ private:
         for (;; value = value->args[0]) {
             if (value->op == Op::load && value->args[0] == store->args[0] &&
                 value->type == store->args[1]->type)
-                return value;
+                return value->block->loop == store->block->loop &&
+                               !is_disturbed(value, store, found)
+                           ? value
+                           : nullptr;
             for (Value *user : users[value])
                 if (user != store && user->op == Op::store && user->args[0] == store->args[0] &&
-                    found.count(user) && precedes(user, store))
+                    found.count(user) && precedes(user, store) &&
+                    user->block->loop == store->block->loop)
                     return user;
             if (!keeps_variable(value, store->args[1]->type))
                 return nullptr;
@@ -82,21 +87,21 @@ private:
         return {};
     }
 
-    bool depends_on(const Value *value, const Value *old, int depth = 0) const
+    bool depends_on(Value *value, Value *old) const
     {
-        return value == old || (depth < 8 && any_of(value->args, [&](Value *arg) {
-                                    return depends_on(arg, old, depth + 1);
-                                }));
+        return contains(dependents(users, {old->op == Op::store ? old->args[1] : old}), value);
     }
 
+    // The operand is what is compared, so that the update compares in the same type.
     std::optional<Update> match_test(Value *store, const Value *test, bool outcome, Value *fresh)
     {
         for (size_t k = 0; k < 2 && test->op == Op::compare; k++) {
-            Value *old = as_old(test->args[k], store);
+            Value *old = as_old(test->args[k], store), *rival = test->args[1 - k];
             auto kind = extremum_of(test, k, outcome);
-            if (old && kind && is_same_quantity(test->args[1 - k], fresh) &&
-                !depends_on(fresh, old))
-                return Update{store, old, fresh,
+            bool is_narrowed = fresh->op == Op::convert && is_same_quantity(rival, fresh->args[0]);
+            if (old && kind && (is_same_quantity(rival, fresh) || is_narrowed) &&
+                !depends_on(rival, old))
+                return Update{store, old, rival,
                               kind == OFFLOAD_FIRST_MIN || kind == OFFLOAD_LAST_MIN ? OFFLOAD_MIN
                                                                                     : OFFLOAD_MAX,
                               false};
@@ -225,9 +230,28 @@ Updates find_updates(Function &function)
     Finder finder(function);
     for (Value *value : function.values())
         if (value->op == Op::store)
-            if (auto update = finder.match(value))
+            if (auto update = finder.match(value)) {
+                Value *old = update->load;
+                update->is_clean = !any_between(old, value, [&](Value *other) {
+                    return old->op == Op::load ? may_clobber(other, old) : writes_memory(other);
+                });
                 finder.found[value] = *update;
+            }
     return finder.found;
+}
+
+bool is_disturbed(Value *load, const Value *store, const Updates &updates)
+{
+    auto is_beside = [&](Value *pointer) {
+        return place_of(pointer).base == place_of(load->args[0]).base;
+    };
+    return any_between(load, store, [&](Value *other) {
+        if (!may_clobber(other, load) || !has_visible_effect(other) || updates.count(other))
+            return false;
+        if (other->op != Op::call)
+            return !other->args.empty() && is_beside(other->args[0]);
+        return load->is_kept && (has_body(other->node) || any_of(other->args, is_beside));
+    });
 }
 
 std::optional<int> updated_parameter(const Value *store)

@@ -11,13 +11,18 @@ struct Update {
     Value *store, *load;
     Value *operand;
     offload_combiner combiner;
-    bool negated; // the operand is subtracted
+    bool negated;          // the operand is subtracted
+    bool is_clean = false; // nothing between the load and the store can change the place
 };
 
 // By store.
 using Updates = std::map<const Value *, Update>;
 
 Updates find_updates(Function &function);
+
+// Whether the iteration shows signs of changing the place between the two, other than by updates.
+// The store then undoes that change, which an update would not.
+bool is_disturbed(Value *load, const Value *store, const Updates &updates);
 
 // In a function: the parameter, if the store is to what it points to or to a member of that.
 std::optional<int> updated_parameter(const Value *store);

@@ -118,6 +118,17 @@ template <int Align> INLINE void copy_bytes(ptr to, ptr from, u64 size)
             store(to + at - Align, load<Bytes<Align>>(from + at - Align));
 }
 
+// The last iteration copies back while other threads may still copy in.  They write the bytes that
+// it changes before they read them.
+template <class T, bool Back> INLINE void copy_private(ptr own, ptr original, u64 size)
+{
+    for (u64 at = 0; at < size; at += sizeof(T))
+        if (Back)
+            *(volatile T *)(original + at) = bit_cast<T>(load<Bytes<sizeof(T)>>(own + at));
+        else
+            store(own + at, load<Bytes<sizeof(T)>>(original + at));
+}
+
 template <int Align> INLINE void fill_bytes(ptr to, int byte, u64 size)
 {
     for (u64 at = 0; at < size; at += Align)

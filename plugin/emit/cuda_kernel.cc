@@ -64,7 +64,7 @@ private:
         for (const PrivateCopy &copy : region.privates) {
             line(format("alignas(%u) char %s[%" PRId64 "];", std::max(copy.local->align, 8U),
                         name(copy.local).c_str(), copy.local->size));
-            line(copy_private(copy, copy.local, copy.original));
+            line(copy_private(copy, false));
         }
     }
 
@@ -107,12 +107,12 @@ private:
         return code;
     }
 
-    string copy_private(const PrivateCopy &copy, const Value *to, const Value *from)
+    string copy_private(const PrivateCopy &copy, bool back)
     {
-        return format(
-            "copy_bytes<%u>(%s, %s, %" PRId64 ");",
-            std::min<unsigned>({copy.local->align, 8U, (unsigned)least_bit_hwi(copy.local->size)}),
-            use(to).c_str(), use(from).c_str(), copy.local->size);
+        unsigned align =
+            std::min<unsigned>({copy.local->align, 8U, (unsigned)least_bit_hwi(copy.local->size)});
+        return format("copy_private<u%u, %d>(%s, %s, %" PRId64 ");", align * BITS_PER_UNIT, back,
+                      use(copy.local).c_str(), use(copy.original).c_str(), copy.local->size);
     }
 
     string origin_of_tally(const Value *store)
@@ -324,7 +324,7 @@ private:
         for (const PrivateCopy &copy : region.privates)
             if (copy.copied_back && loop == region.loop)
                 code += "if (iteration + 1 == " + fixed(evolution.count(loop).trips()) + ") " +
-                        copy_private(copy, copy.original, copy.local) + " ";
+                        copy_private(copy, true) + " ";
         return code + RegionPrinter::finish_trip(loop);
     }
 

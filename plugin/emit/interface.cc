@@ -207,6 +207,17 @@ void Interface::add_calls()
             summary.add_call(call, exclusives[call]);
 }
 
+// Tallies are merged in the type that is stored, which must have the order that the update compares
+// in.
+static bool can_have_tally(const Update *update)
+{
+    tree type = update->store->args[1]->type, wide = update->operand->type;
+    bool compares = update->combiner == OFFLOAD_MIN || update->combiner == OFFLOAD_MAX;
+    return !is_packed(update->store) && (!compares || is_real(type) ||
+                                         (int_fits_type_p(TYPE_MIN_VALUE(type), wide) &&
+                                          int_fits_type_p(TYPE_MAX_VALUE(type), wide)));
+}
+
 // An update gets a tally if its access stands for nothing but updates of one kind.
 void Interface::add_tallies()
 {
@@ -229,8 +240,8 @@ void Interface::add_tallies()
                    });
         });
         if (!uniform || summary.accesses[index].base == OFFLOAD_NONE || type == bool_type() ||
-            any_of(updates, [](const Update *update) { return is_packed(update->store); }) ||
-            first->combiner >= OFFLOAD_ALL || slots.from_host.size() >= MAX_OPTIONAL_SLOTS)
+            !all_of(updates, can_have_tally) || first->combiner >= OFFLOAD_ALL ||
+            slots.from_host.size() >= MAX_OPTIONAL_SLOTS)
             continue;
         tallies.push_back({index, first->combiner, runtime_type(type), slots.add(1)});
         for (const Update *update : updates)

@@ -169,6 +169,29 @@ bool precedes(const Value *a, const Value *b)
     return std::find(values.begin(), values.end(), a) < std::find(values.begin(), values.end(), b);
 }
 
+bool any_between(const Value *from, const Value *to, const std::function<bool(Value *)> &test,
+                 size_t most_blocks)
+{
+    auto any_in = [&](const Block *block, const Value *after, const Value *before) {
+        const vector<Value *> &values = block->values;
+        auto first = after ? std::find(values.begin(), values.end(), after) + 1 : values.begin();
+        return std::any_of(first, std::find(first, values.end(), before), test);
+    };
+    if (from->block == to->block)
+        return any_in(to->block, from, to);
+    std::set<const Block *> seen = {from->block};
+    for (vector<Block *> waiting = to->block->predecessors; !waiting.empty();) {
+        Block *block = waiting.back();
+        waiting.pop_back();
+        if (block->order < from->block->order || !seen.insert(block).second)
+            continue;
+        if (seen.size() > most_blocks || any_in(block, nullptr, nullptr))
+            return true;
+        waiting.insert(waiting.end(), block->predecessors.begin(), block->predecessors.end());
+    }
+    return any_in(from->block, from, nullptr) || any_in(to->block, nullptr, to);
+}
+
 bool always_passes(const Loop *loop, const vector<const Block *> &blocks)
 {
     if (!loop->latch || blocks.size() == 1)

@@ -14,6 +14,11 @@ bool dominates(const Block *a, const Block *b);
 // Whether `a` has been executed, in this iteration, whenever `b` is.
 bool precedes(const Value *a, const Value *b);
 
+// Whether a value that may run after `from` and before `to`, in one iteration, passes the test.
+// Also true if more than `most_blocks` lie between them.
+bool any_between(const Value *from, const Value *to, const std::function<bool(Value *)> &test,
+                 size_t most_blocks = SIZE_MAX);
+
 // Whether every iteration that reaches the latch passes one of the blocks.
 bool always_passes(const Loop *loop, const vector<const Block *> &blocks);
 

@@ -58,6 +58,7 @@ struct Value {
     bool moves_pointers = false; // a store, copy or fill that may write a pointer
     bool reads_memory = false, writes_memory = false; // an opaque value that may
     bool is_private_copy = false; // a local that is copied from and to a variable of the host's
+    bool is_kept = false; // in a variable, so it may outlive the expression that computes it
     const LibraryFunction *library = nullptr;
     vector<tree> argument_types; // of a call, as C has them
     string name;                 // of the variable or array, for messages

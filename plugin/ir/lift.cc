@@ -246,6 +246,8 @@ void Lifter::define(tree target, Value *value)
         return;
     tree type = scalar_type(TREE_TYPE(target));
     value = type ? value->type ? convert(value, type) : opaque(type, value->problem) : value;
+    value->is_kept |= TREE_CODE(target) == SSA_NAME && SSA_NAME_VAR(target) &&
+                      !DECL_ARTIFICIAL(SSA_NAME_VAR(target));
     if (TREE_CODE(target) == SSA_NAME)
         frame->names[target] = value;
     else

@@ -85,32 +85,6 @@ bool is_pure(const Value *value)
            (value->op == Op::library && value->library->effects.empty());
 }
 
-bool clobbers_between(Value *earlier, Value *load)
-{
-    auto clobbers = [&](const Block *block, const Value *from, const Value *to) {
-        auto at = from ? std::find(block->values.begin(), block->values.end(), from) + 1
-                       : block->values.begin();
-        for (; at != block->values.end() && *at != to; ++at)
-            if (may_clobber(*at, load))
-                return true;
-        return false;
-    };
-    if (earlier->block == load->block)
-        return clobbers(load->block, earlier, load);
-    std::set<const Block *> seen = {earlier->block};
-    vector<Block *> waiting = load->block->predecessors;
-    while (!waiting.empty()) {
-        Block *block = waiting.back();
-        waiting.pop_back();
-        if (!seen.insert(block).second)
-            continue;
-        if (seen.size() > MAX_BLOCKS_BETWEEN || clobbers(block, nullptr, nullptr))
-            return true;
-        waiting.insert(waiting.end(), block->predecessors.begin(), block->predecessors.end());
-    }
-    return clobbers(earlier->block, earlier, nullptr) || clobbers(load->block, nullptr, load);
-}
-
 // The last of the values, which are in their blocks' order, whose block dominates this one.
 Value *last_dominating(const vector<Value *> &values, const Block *block)
 {
@@ -152,7 +126,9 @@ private:
         if (Value *last =
                 access->op == Op::load ? last_dominating(earlier, access->block) : nullptr) {
             Value *held = last->op == Op::load ? last : last->args[1];
-            if (held->type == access->type && !clobbers_between(last, access))
+            auto clobbers = [&](Value *other) { return may_clobber(other, access); };
+            if (held->type == access->type &&
+                !any_between(last, access, clobbers, MAX_BLOCKS_BETWEEN))
                 return held;
         }
         earlier.push_back(access);

@@ -15,7 +15,10 @@ enum { CANDIDATES_BACK = 32, MOST_PAIRS = 2000 };
 
 class Twins {
 public:
-    Twins(const Function &function, const Block *place) : function(function), place(place) {}
+    Twins(const Function &function, const Block *place, bool ignores_calls)
+        : function(function), place(place), ignores_calls(ignores_calls)
+    {
+    }
 
     bool are_equal(Value *a, Value *b)
     {
@@ -27,6 +30,7 @@ public:
             return false;
         if (!assumed.insert({a, b}).second) // one difference anywhere fails the whole comparison
             return true;
+        ignores_calls &= !a->is_kept && !b->is_kept;
         if (a->op == Op::phi)
             return choose_alike(a, b);
         if (has_visible_effect(a) || a->op == Op::opaque ||
@@ -45,6 +49,7 @@ private:
 
     const Function &function;
     const Block *place; // where the later value is used
+    bool ignores_calls;
     std::set<std::pair<const Value *, const Value *>> assumed;
 
     // Whether nothing that may run between the two can change what they read.
@@ -53,7 +58,7 @@ private:
         if (a->block->order > b->block->order || (a->block == b->block && precedes(b, a)))
             std::swap(a, b);
         auto disturbs = [&](Value *other) {
-            return has_visible_effect(other) &&
+            return !(ignores_calls && other->op == Op::call) && has_visible_effect(other) &&
                    (b->op != Op::load || may_clobber_in_any_trip(other, b));
         };
         for (int order = a->block->order; order <= b->block->order; order++) {
@@ -121,9 +126,10 @@ private:
 
 } // namespace
 
-bool are_twins(const Function &function, Value *a, Value *b, const Block *place)
+bool are_twins(const Function &function, Value *a, Value *b, const Block *place,
+               bool in_one_expression)
 {
-    return Twins(function, place).are_equal(a, b);
+    return Twins(function, place, in_one_expression).are_equal(a, b);
 }
 
 bool merge_twins(Function &function)

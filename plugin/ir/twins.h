@@ -7,7 +7,9 @@
 namespace offload {
 
 // Whether two values are computed in the same way from the same things, as seen from `place`.
-bool are_twins(const Function &function, Value *a, Value *b, const Block *place);
+// `in_one_expression`: C leaves open whether its calls come before or after their loads.
+bool are_twins(const Function &function, Value *a, Value *b, const Block *place,
+               bool in_one_expression = false);
 
 // Uses an earlier phi or call in place of one that is sure to equal it.  Returns whether anything
 // changed.

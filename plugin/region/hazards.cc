@@ -25,13 +25,8 @@ const Update *clean_update(Region &region, const Access &access)
     if (entry == region.updates.end())
         return nullptr;
     const Update &update = entry->second;
-    const vector<Value *> &values = update.store->block->values;
-    if (update.load->block != update.store->block)
+    if (update.load->block != update.store->block || !update.is_clean)
         return nullptr;
-    for (auto at = std::find(values.begin(), values.end(), update.load) + 1; *at != update.store;
-         ++at)
-        if (update.load->op == Op::load ? may_clobber(*at, update.load) : writes_memory(*at))
-            return nullptr;
 
     // Each value on the way has one use, but for the store of an update that the next continues.
     auto users = find_users(region.function);

@@ -44,31 +44,39 @@ vector<Value *> web_of(Region &region, const vector<Value *> &loads, Value *stor
     return is_sum ? web : vector<Value *>();
 }
 
-// Whether the old contents may change between the load and the store.
-bool is_disturbed(Region &region, Value *load, const Value *store)
+// In `h[x[i]] = h[x[i]] + f(i)`, GCC finds the address again after the call.
+bool reuse_address(Region &region, Value *store)
 {
-    return any_of(region.function.values(), [&](Value *other) {
-        bool is_before = other->block->loop == load->block->loop &&
-                         (other->block->order < load->block->order ||
-                          (other->block == load->block && precedes(other, load)));
-        return other != store && !is_before && !precedes(store, other) && may_clobber(other, load);
-    });
+    auto users = find_users(region.function);
+    for (const Access &old : region.accesses) {
+        if (old.value->op != Op::load || old.address == store->args[0] ||
+            !precedes(old.value, store) ||
+            !are_twins(region.function, old.address, store->args[0], store->block, true))
+            continue;
+        vector<Value *> steps = dependents(users, {old.value}, {store});
+        if (contains(steps, store->args[1]) &&
+            !any_of(steps, [](Value *step) { return step->is_kept; })) {
+            store->args[0] = old.address;
+            return true;
+        }
+    }
+    return false;
 }
 
-bool respell_sum(Region &region, const Access &access)
+bool respell_sum(Region &region, Value *store)
 {
     Function &function = region.function;
-    Value *store = access.value;
     tree type = store->args[1]->type;
     vector<Value *> loads;
     for (const Access &other : region.accesses)
         if (other.value->op == Op::load &&
-            are_twins(function, other.address, access.address, store->block) &&
+            are_twins(function, other.address, store->args[0], store->block) &&
             other.value->type == type && !precedes(store, other.value))
             loads.push_back(other.value);
     if (loads.empty() || !(is_real(type) || (is_integer(type) && type != bool_type())) ||
         any_of(loads, [&](Value *load) {
-            return load->block->loop != store->block->loop || is_disturbed(region, load, store);
+            return load->block->loop != store->block->loop ||
+                   is_disturbed(load, store, region.updates);
         }))
         return false;
     vector<Value *> web = web_of(region, loads, store);
@@ -105,13 +113,15 @@ bool respell_sum(Region &region, const Access &access)
 
 Outcome respell_shared_sums(Region &region)
 {
-    bool changed = false;
-    for (const Access &access : region.accesses)
-        changed |= region.is_marked() && access.value->op == Op::store && access.block()->loop &&
-                   !region.updates.count(access.value) && may_be_shared(region, access) &&
-                   respell_sum(region, access);
-    if (changed)
-        region.reanalyse();
+    for (auto respell : {reuse_address, respell_sum}) {
+        bool changed = false;
+        for (const Access &access : region.accesses)
+            changed |= region.is_marked() && access.value->op == Op::store &&
+                       access.block()->loop && !region.updates.count(access.value) &&
+                       may_be_shared(region, access) && respell(region, access.value);
+        if (changed)
+            region.reanalyse();
+    }
     return {};
 }
 

@@ -109,8 +109,10 @@ void hold_sums(Region &region, Variant &variant, const Loop *loop)
             by_address[access.address->id].push_back(&access);
     for (const auto &[address, sums] : by_address) {
         Conditions conditions;
-        if (!all_of(sums,
-                    [&](const Access *sum) { return can_delay(region, *sum, loop, conditions); }))
+        if (!all_of(sums, [&](const Access *sum) {
+                return region.updates.at(sum->value).is_clean &&
+                       can_delay(region, *sum, loop, conditions);
+            }))
             continue;
         variant.conditions.add(conditions);
         for (const Access *sum : sums)

@@ -130,7 +130,11 @@ static uint64_t updated(uint64_t old, enum offload_combiner op, enum offload_typ
     float narrow;
     double value;
     if (type != OFFLOAD_F32) {
-        ofl_combine(op, type, &old, &operand, 1);
+        if (type == OFFLOAD_I8 || type == OFFLOAD_I16 || type == OFFLOAD_I32)
+            old = (uint64_t)(type == OFFLOAD_I8    ? (int8_t)old
+                             : type == OFFLOAD_I16 ? (int16_t)old
+                                                   : (int32_t)old);
+        ofl_combine(op, wide, &old, &operand, 1);
         return old;
     }
     memcpy(&narrow, &old, sizeof narrow);

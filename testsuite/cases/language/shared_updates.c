@@ -59,6 +59,44 @@ static void in_nest(void)
             modular[x[j] % BINS] = (modular[x[j] % BINS] + x[i * SIDE + j]) % 1009;
 }
 
+/* These compare in another type than they store. */
+static void in_other_types(void)
+{
+    static int nearest[BINS] = {-1, -1, -1, -1, -1, -1, -1};
+    static unsigned char dimmest[BINS] = {200, 200, 200, 200, 200, 200, 200}, brightest[BINS];
+#pragma offload
+    for (int i = 0; i < N; i++) {
+        int k = x[i] % BINS, level = x[i] + 100, part = x[i] / 5;
+        unsigned distance = x[i] + 3;
+        if (distance < nearest[k])
+            nearest[k] = distance;
+        dimmest[k] = level < dimmest[k] ? level : dimmest[k];
+        if (part > brightest[k])
+            brightest[k] = part;
+    }
+    for (int k = 0; k < BINS; k++)
+        printf("%d %d %d\n", nearest[k], dimmest[k], brightest[k]);
+}
+
+/* These only look like updates: the old value is older than the last store. */
+static void from_stale_values(void)
+{
+    static int last[SIDE], restored[N];
+#pragma offload
+    for (int i = 0; i < SIDE; i++) {
+        int first = last[i];
+        for (int j = 0; j < SIDE; j++)
+            last[i] = first + x[i + j];
+    }
+#pragma offload
+    for (int i = 0; i < N / 2; i++) {
+        int k = 2 * (i * 101 % (N / 2)), before = restored[k];
+        restored[k + x[i] % 2] = 1000;
+        restored[k] = before + x[i];
+    }
+    printf("%d %d %d\n", last[5], restored[0], restored[404]);
+}
+
 int main(void)
 {
     for (int i = 0; i < N; i++)
@@ -67,6 +105,8 @@ int main(void)
         halved[k] = power[k] = 1;
     scatter();
     in_nest();
+    in_other_types();
+    from_stale_values();
     unsigned hash = 0;
     for (int k = 0; k < N / 32; k++)
         hash = hash * 31 + packed_bits[k] + clamped[k % SIDE] * 7 + guarded[k % SIDE];

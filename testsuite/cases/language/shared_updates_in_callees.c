@@ -4,6 +4,7 @@
  * run: OFFLOAD_DEVICE=gpu
  */
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "shared_updates/far.h"
 
@@ -21,6 +22,14 @@ int main(void)
 #pragma offload
     for (int i = 0; i < N; i++)
         visit(&shared[i * i % BINS], i, 0.5);
+    /* Here the call comes between the load and the store. */
+    int *sums = calloc(BINS, sizeof *sums), *residues = calloc(BINS, sizeof *residues);
+#pragma offload
+    for (int i = 0; i < N; i++) {
+        sums[own[i].hits * i % BINS] = sums[own[i].hits * i % BINS] + scramble(i) - i;
+        residues[i % BINS] = (residues[i % BINS] + scramble(i)) % 101;
+    }
+    printf("%d %d\n", sums[3], residues[4]);
     for (int k = 0; k < BINS; k++)
         printf("%a %g %u\n", own[500 * k].weight, shared[k].weight, shared[k].hits);
     return 0;

@@ -45,7 +45,8 @@ class MarkedLoop:
     def update_in_steps(self, values: Values) -> str:
         """Of memory that iterations share."""
         dice = self.dice
-        k, e, test = (values.make(depth).replace("far_mix", "mix") for depth in (dice.choice([0, 1]), 1, 0))
+        k, e, test = values.make(dice.choice([0, 1])).replace("far_mix", "mix"), values.make(1), values.make(0)
+        pure = e.replace("far_mix", "mix")
         k = dice.choice([f"{k} % ITEMS", f"({values.index}) % ITEMS", f"{test} % 3 ? {k} % ITEMS : 0"])
         tally, counter, weight = f"tallies[{k}]", f"counters[{k}]", f"weights[{k}]"
         return dice.choice([
@@ -53,7 +54,7 @@ class MarkedLoop:
             f"{weight} = {weight} + {e} % 9 - 2;", f"{weight} = fma({e} % 9, 0.5, {weight});",
             f"{tally}.modular = ({tally}.modular + {e} % 999) % 1009;", f"{tally}.rounded += {e} % 9 * 0.3;",
             f"if ({tally}.capped < 200) {tally}.capped++;", f"{tally}.field += {e};", f"{tally}.flag = 1;",
-            f"if ({e} > {tally}.most && {test} % 3) {tally}.most = {e};", f"{tally}.packed.value += {e};",
+            f"if ({pure} > {tally}.most && {test} % 3) {tally}.most = {pure};", f"{tally}.packed.value += {e};",
             f"far_bump_twice(&{counter}, {e}, {test});"])
 
     def store(self, place: str, values: Values) -> str:

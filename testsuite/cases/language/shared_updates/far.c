@@ -5,3 +5,8 @@ void visit(struct node *node, double a, double b)
     node->weight = node->weight + a - b;
     node->hits += 2;
 }
+
+int scramble(int x)
+{
+    return x * 31 % 97;
+}

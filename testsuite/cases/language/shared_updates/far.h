@@ -7,5 +7,6 @@ struct node {
 };
 
 void visit(struct node *node, double a, double b);
+int scramble(int x);
 
 #endif
