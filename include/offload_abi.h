@@ -61,6 +61,7 @@ enum offload_access_flags {
     OFFLOAD_ONWARD = 256,    /* guards only: from the address to the end of its allocation */
     OFFLOAD_STRING = 512,    /* guards only: up to the first zero byte */
     OFFLOAD_VECTOR = 2048,   /* guards only: what an array of `size` struct iovec describes */
+    OFFLOAD_REWRITE = 8192,  /* functions only: every call with this base writes the same place */
     OFFLOAD_FETCHED =
         4096 /* regions only: the host reads what is written before another region runs */
 };
@@ -127,6 +128,7 @@ struct offload_call {
     int32_t first_node;  /* the result's node; one for each argument follows */
     int32_t argument_count, line;
     uint64_t exclusive; /* bit k: no other iteration touches what argument k points to */
+    uint64_t common;    /* bit k: argument k points to the same variable in all iterations */
 };
 
 struct offload_summary {

@@ -47,6 +47,13 @@ std::optional<Progression> Evolution::follow(Value *of, const Loop *loop, Value 
         if (is_fixed(total) && total.facts.empty() &&
             (result = follow(inner->initial(of), loop, stop)))
             result->start = result->start + total;
+    } else if (auto factor = of->is(Op::binary, MULT_EXPR) ? as_integer(of->args[1]) : std::nullopt;
+               factor > 1 && !stop && !wraps) { // as in the test 2 * i + 1 < n
+        result = follow(of->args[0], loop, stop);
+        if (!result || !result->stages.empty())
+            return {};
+        result->start = result->start * *factor;
+        result->step = result->step * *factor;
     } else if (of->op == Op::binary &&
                (of->code == PLUS_EXPR || of->code == POINTER_PLUS_EXPR || of->code == MINUS_EXPR)) {
         size_t fixed = of->code == PLUS_EXPR && is_invariant_in(of->args[0], loop) ? 0 : 1;

@@ -260,6 +260,32 @@ Poly Evolution::derive_binary(Value *of, bool exact)
     return result.assuming(range_facts(a, of->type)).assuming(range_facts(b, of->type));
 }
 
+// `up ? 1 : -1` or `a < b ? 1 : -1`, where nothing varies, is -1 + 2 * (the test as 0 or 1).
+std::optional<Poly> Evolution::derive_choice(Value *of)
+{
+    Value *test = of->args[0];
+    bool compares = test->op == Op::compare;
+    if (!is_integer(of->type) || (compares && !is_integer(test->args[0]->type)))
+        return {};
+    Poly yes = operand(of, 1, true), no = operand(of, 2, true),
+         a = compares ? operand(test, 0, true) : operand(of, 0, true),
+         b = compares ? operand(test, 1, true) : 0;
+    if (!is_fixed(yes) || !is_fixed(no) || !is_fixed(a) || !is_fixed(b) ||
+        (compares && bits_of(test->args[0]->type) == 64)) // the difference could overflow
+        return {};
+    auto exceeds = [&](const Poly &x, const Poly &y) {
+        return apply(OFFLOAD_LESSER, apply(OFFLOAD_GREATER, x - y, 0), 1);
+    };
+    tree_code relation = compares ? test->code : NE_EXPR;
+    if (relation == LE_EXPR || relation == GE_EXPR || relation == EQ_EXPR) {
+        relation = invert_tree_comparison(relation, false);
+        std::swap(yes, no);
+    }
+    Poly truth =
+        (relation == LT_EXPR ? 0 : exceeds(a, b)) + (relation == GT_EXPR ? 0 : exceeds(b, a));
+    return no + (yes - no) * truth;
+}
+
 // With `exact`, the operands are taken exactly; the result is then exact unless it may wrap.
 Poly Evolution::derive(Value *of, bool exact)
 {
@@ -283,6 +309,10 @@ Poly Evolution::derive(Value *of, bool exact)
         break;
     case Op::binary:
         return derive_binary(of, exact);
+    case Op::select:
+        if (auto chosen = derive_choice(of))
+            return *chosen;
+        break;
     case Op::subscript:
         if (Poly inner = operand(of, 0, true); !is_from_data(inner))
             return inner;

@@ -106,6 +106,7 @@ private:
     Poly modular(Value *value);
     Poly derive(Value *value, bool exact);
     Poly derive_binary(Value *value, bool exact);
+    std::optional<Poly> derive_choice(Value *value);
     Poly fit(Poly poly, Value *value);
     std::set<int> range_facts(const Poly &poly, tree type);
     bool is_invariant_in(Value *value, const Loop *loop);

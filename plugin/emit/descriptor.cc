@@ -1,6 +1,7 @@
 // Emits images and descriptors.
 #include "emit/descriptor.h"
 
+#include "analysis/rewrites.h"
 #include "emit/cpu.h"
 #include "emit/cpu_vectors.h"
 #include "emit/device_compiler.h"
@@ -81,7 +82,11 @@ offload_function Descriptors::describe(Callee &callee, DeviceSource &source)
     for (Value *value : callee.function.values())
         if (value->op == Op::call)
             summary.add_call(value, local_arguments(value));
-    summary.add_accesses(find_accesses(callee.function, callee.evolution));
+    vector<Access> accesses = find_accesses(callee.function, callee.evolution);
+    summary.add_accesses(accesses);
+    for (const Access *write :
+         find_rewrites(callee.evolution, callee.updates, callee.exchanges, accesses))
+        summary.accesses[summary.index_of(*write)].flags |= OFFLOAD_REWRITE;
     summary.add_escapes(callee.function);
     record.summary =
         summary.emit(data, [&](tree function) { return source.function_index(function); });

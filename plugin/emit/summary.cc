@@ -1,6 +1,7 @@
 // A summary's expressions, accesses and checks.
 #include "emit/summary.h"
 
+#include "analysis/rewrites.h"
 #include "ir/alias.h"
 #include "ir/graph.h"
 
@@ -388,7 +389,7 @@ offload_summary Summary::emit(Data &data, const std::function<int(tree)> &functi
             {data.text(name_of(callee)),
              data.point(index == OFFLOAD_NONE ? build_fold_addr_expr(callee) : NULL_TREE), index,
              call.first_node, (int)call.value->args.size(), LOCATION_LINE(call.value->location),
-             call.exclusive});
+             call.exclusive, common_arguments(evolution, call.value)});
     }
     summary.expressions = data.plain_array(expressions);
     summary.accesses = follows_pointers ? data.array(named) : data.plain_array(named);

@@ -1,112 +1,21 @@
-// Takes out of shared memory what every iteration writes at the same address: scratch arrays and
-// structs get a copy for each iteration, and scalars go into registers.
-#include "ir/alias.h"
+// Gives each iteration its own copy of the arrays and structs that it uses as scratch space.
+#include "ir/builder.h"
 #include "ir/graph.h"
-#include "region/region.h"
+#include "region/cells.h"
+#include "region/usage.h"
 
 namespace offload {
 namespace {
 
-enum { LARGEST_PRIVATE = 256 << 10 }; // a GPU thread has 512 KiB of local memory in all
+enum {
+    LARGEST_PRIVATE = 256 << 10, // a GPU thread has 512 KiB of local memory in all
+    MOST_TRACKED = 64            // elements: the bits of one mask
+};
 
-// Whether an address is computed without the outer loop's counters and without reading memory.
-bool is_same_in_all_iterations(Region &region, Value *value, std::set<const Value *> &seen)
+tree variable_of(const Value *address)
 {
-    if (!value->block || !seen.insert(value).second)
-        return true;
-    if (value->op == Op::load)
-        return region.evolution.fixed_load(value).has_value();
-    return !(value->op == Op::phi && value->block == region.loop->header) && value->op < Op::load &&
-           all_of(value->args,
-                  [&](Value *arg) { return is_same_in_all_iterations(region, arg, seen); });
-}
-
-// Whether every iteration reads elements of the object before it can have written them, and then
-// does.
-bool carries_contents(Region &region, const Value *object)
-{
-    auto is_write = [&](const Access &access) { return access.base == object && access.writes(); };
-    auto first_write = std::find_if(region.accesses.begin(), region.accesses.end(), is_write);
-    return std::any_of(region.accesses.begin(), first_write, [&](const Access &read) {
-        return read.base == object && is_certain(region.evolution, region.loop, {read.block()}) &&
-               any_of(region.accesses, [&](const Access &write) {
-                   return is_write(write) && write.offset == read.offset;
-               });
-    });
-}
-
-// Whether the loop uses the object as scratch space in a way that cells cannot express.
-bool is_scratch(Region &region, Value *object)
-{
-    bool rewritten = false, read = false, irregular = false;
-    for (const Access &access : region.accesses) {
-        if (access.base != object)
-            continue;
-        std::set<const Value *> seen;
-        bool updates =
-            belongs_to_update(region.updates, access.value) || (access.flags & OFFLOAD_UPDATE);
-        rewritten |=
-            access.writes() && !updates && is_same_in_all_iterations(region, access.address, seen);
-        read |= access.reads();
-        irregular |= !access.offset.as_constant() ||
-                     (access.value->op != Op::load && access.value->op != Op::store);
-        if (access.writes() && region.evolution.mentions_index(access.offset, region.loop) &&
-            !region.evolution.is_from_data(access.offset) &&
-            access.offset.coefficient(*region.evolution.index(region.loop).as_atom()) != 0)
-            return false;
-    }
-    bool passed = any_of(region.function.values(), [&](Value *v) {
-        return (v->op == Op::call || v->op == Op::phi || v->op == Op::select) &&
-               any_of(v->args, [&](Value *arg) { return place_of(arg).base == object; });
-    });
-    return rewritten && (passed || (read && irregular && !carries_contents(region, object)));
-}
-
-// Whether code outside the loop may read the variable.
-bool is_read_elsewhere(const Region &region, tree variable)
-{
-    if (is_global_var(variable))
-        return true;
-    auto is_it = [](gimple * /*unused*/, tree base, tree /*unused*/, void *wanted) {
-        return get_base_address(base) == wanted;
-    };
-    basic_block block;
-    FOR_EACH_BB_FN(block, cfun) {
-        if (flow_bb_inside_loop_p(region.host_loop, block))
-            continue;
-        for (gphi_iterator at = gsi_start_phis(block); !gsi_end_p(at); gsi_next(&at))
-            if (walk_stmt_load_store_addr_ops(at.phi(), variable, nullptr, nullptr, is_it))
-                return true;
-        for (gimple_stmt_iterator at = gsi_start_nondebug_bb(block); !gsi_end_p(at);
-             gsi_next_nondebug(&at))
-            if (!gimple_call_internal_p(gsi_stmt(at), IFN_ASAN_MARK) &&
-                walk_stmt_load_store_addr_ops(gsi_stmt(at), variable, is_it, nullptr, is_it))
-                return true;
-    }
-    return false;
-}
-
-// Whether the last iteration writes every byte of the object that any iteration does.
-bool is_written_alike(Region &region, Value *object)
-{
-    int64_t covered = 0;
-    bool all_certain = true;
-    for (const Access &access : region.accesses) {
-        if (access.base != object || !access.writes())
-            continue;
-        std::set<const Value *> seen;
-        bool certain = is_certain(region.evolution, region.loop, {access.block()}) &&
-                       !region.evolution.is_from_data(access.offset + access.width) &&
-                       is_same_in_all_iterations(region, access.address, seen);
-        if (certain && access.offset == covered && access.width.as_constant())
-            covered += *access.width.as_constant();
-        // What an iteration reads, it has written before.
-        all_certain &= certain || any_of(region.accesses, [&](const Access &other) {
-                           return other.reads() && other.address == access.address &&
-                                  precedes(other.value, access.value);
-                       });
-    }
-    return all_certain || covered >= object_size(object);
+    tree object = object_of(address);
+    return object && DECL_P(object) ? object : NULL_TREE;
 }
 
 void replace_uses(Function &function, Value *from, Value *to)
@@ -115,124 +24,182 @@ void replace_uses(Function &function, Value *from, Value *to)
         std::replace(value->args.begin(), value->args.end(), from, to);
 }
 
-// The accesses that make up a cell with this store, or none if it should stay in memory.
-vector<const Access *> cell_accesses(Region &region, const Access &store)
+// The type of the elements in which the loop's writes can be tracked, or null if they cannot.
+tree tracked_element(const Usage &usage)
 {
-    Evolution &evolution = region.evolution;
-    Poly address = store.start + store.offset;
-    if (store.value->op != Op::store || store.is_local() || !evolution.is_fixed(address) ||
-        !address.facts.empty())
-        return {};
-    vector<const Access *> members;
-    bool has_neighbours = false;
-    for (const Access &other : region.accesses) {
-        if (other.start != store.start)
+    int64_t size = object_size(usage.object), unit = std::gcd<int64_t>(size, sizeof(uint64_t));
+    for (const Access *access : usage.accesses) {
+        if (!access->writes())
             continue;
-        auto distance = (other.offset - store.offset).as_constant(),
-             width = other.width.as_constant();
-        bool plain = other.value->op == Op::load || other.value->op == Op::store;
-        if (distance == 0 && plain &&
-            (other.reads() ? other.value : other.value->args[1])->type ==
-                store.value->args[1]->type)
-            members.push_back(&other);
-        else if (distance && width && *distance < store.value->size && -*distance < *width)
-            return {};
-        else if (!distance && other.writes() && plain &&
-                 offsets_may_overlap(store.value, other.value) && region.updates.count(other.value))
-            return {}; // h[0]++ beside h[x]++
-        else
-            has_neighbours |= !distance;
+        if (!(access->width.as_constant() > 0) || (access->flags & OFFLOAD_UPDATE))
+            return NULL_TREE;
+        unit = std::gcd(unit, std::gcd(access->offset.content(), access->width.content()));
     }
-    // `if (i == 0) out[0] = x; else out[i] = y;` is an ordinary store.
-    bool only_stored = all_of(members, [](const Access *member) { return member->writes(); });
-    return has_neighbours && only_stored && !always_passes(region.loop, {store.block()})
-               ? vector<const Access *>()
-               : members;
+    if (usage.is_handed_on || size > unit * MOST_TRACKED || !usage.is_set_first())
+        return NULL_TREE;
+    tree declared = strip_array_types(TREE_TYPE(object_of(usage.object)));
+    return is_real(declared) && int_size_in_bytes(declared) == unit
+               ? scalar_type(declared)
+               : scalar_type(build_nonstandard_integer_type(unit * BITS_PER_UNIT, 1));
 }
 
-void make_cell(Region &region, const Access &store, const vector<const Access *> &members)
+// Makes each element of the original a conditional last value:
+//
+//     written = 0;
+//     ...  copy[k] = e;  written |= 1 << k;  ...
+//     original[0] = written & 1 ? copy[0] : original[0];  and so on
+void keep_last_writes(Region &region, const Usage &usage, Value *copy, tree element)
 {
     Function &function = region.function;
-    tree type = store.value->args[1]->type;
-    Value *local = function.make(Op::local, ptr_type_node),
-          *before = function.make(Op::input, type);
-    local->size = store.value->size;
-    local->name = before->name = store.name;
-    region.cells.push_back({store, before});
-    auto add = [&](Block *block, Op op, tree result, vector<Value *> args) {
-        Value *value = function.make(op, result, std::move(args));
-        value->block = block;
-        value->size = local->size;
-        value->location = store.value->location;
-        block->values.push_back(value);
-        return value;
-    };
-    add(function.entry, Op::store, NULL_TREE, {local, before});
-    if (!region.is_private_by_clause(object_of(store.base)))
-        add(function.exit, Op::output, NULL_TREE, {add(function.exit, Op::load, type, {local})})
-            ->number = (int)region.cells.size();
-    for (const Access *member : members)
-        member->value->args[0] = local;
+    int64_t unit = int_size_in_bytes(element);
+    Value *written = function.make(Op::local, ptr_type_node);
+    written->size = sizeof(uint64_t);
+    Builder start(function, region.loop->header, region.source.location),
+        end(function, region.loop->latch, region.source.location);
+    start.store(written, start.size(0));
+    for (const Access *access : usage.accesses) {
+        if (!access->writes())
+            continue;
+        Builder at(function, access->value);
+        Value *address = access->address == usage.object ? copy : access->address;
+        Value *bytes =
+            at.binary(MINUS_EXPR, at.convert(address, size_type()), at.convert(copy, size_type()));
+        uint64_t bits = UINT64_MAX >> (MOST_TRACKED - *access->width.as_constant() / unit);
+        Value *mask = at.binary(LSHIFT_EXPR, at.size((int64_t)bits),
+                                at.binary(EXACT_DIV_EXPR, bytes, at.size(unit)));
+        at.store(written, at.binary(BIT_IOR_EXPR, at.load(written, size_type()), mask));
+    }
+    for (int64_t k = 0; k < copy->size / unit; k++) {
+        Value *bit = end.binary(BIT_AND_EXPR, end.load(written, size_type()),
+                                end.size((int64_t)(uint64_t(1) << k)));
+        Value *original = end.offset(usage.object, k * unit);
+        end.store(original, end.add(Op::select, element,
+                                    {end.compare(NE_EXPR, bit, end.size(0)),
+                                     end.load(end.offset(copy, k * unit), element),
+                                     end.load(original, element)}));
+    }
+}
+
+Outcome give_copies(Region &region, const Usage &usage, bool keeps_contents,
+                    tree tracked = NULL_TREE)
+{
+    Value *object = usage.object;
+    if (object_size(object) > LARGEST_PRIVATE)
+        return Problem{region.source.location, "each iteration needs its own " +
+                                                   quoted(object->name) +
+                                                   ", which is larger than 256 KiB"};
+    Value *local = region.function.make(Op::local, ptr_type_node);
+    local->size = object_size(object);
+    local->align = DECL_ALIGN_UNIT(object_of(object));
+    local->name = object->name;
+    local->is_private_copy = true;
+    replace_uses(region.function, object, local);
+    region.privates.push_back({local, object, keeps_contents && !tracked});
+    if (tracked)
+        keep_last_writes(region, usage, local, tracked);
+    return {};
+}
+
+Outcome privatize_scratch(Region &region, const Usage &usage)
+{
+    string name = quoted(usage.object->name);
+    if (usage.has_common_part())
+        return Problem{region.source.location,
+                       "iterations use a part of " + name + " as scratch space, and share another",
+                       "declare the scratch space inside the loop"};
+    bool is_needed = usage.is_read_elsewhere();
+    if (!is_needed || usage.is_written_alike())
+        return give_copies(region, usage, is_needed);
+    if (tree element = region.is_marked() ? tracked_element(usage) : NULL_TREE)
+        return give_copies(region, usage, true, element);
+    return Problem{
+        region.source.location,
+        "iterations write different parts of " + name + ", which may be read after the loop",
+        "declare it inside the loop, or add " + quoted("private(" + usage.object->name + ")")};
+}
+
+// For `t[index[k]] = e; ... use(t[m]);`, or for `fill(t)` in another file, the code does not show
+// whether iterations write the same elements.  They must if there are more of them than elements.
+Outcome privatize_doubtful(Region &region, const Usage &usage)
+{
+    bool is_left_to_calls = usage.is_handed_on && !usage.is_set_or_read_elsewhere();
+    bool is_used_after_set = !usage.sets.empty() && !usage.reads.empty() && usage.is_set_first();
+    const Count &count = region.evolution.count(region.loop);
+    if (!(is_left_to_calls || is_used_after_set) || !count.known ||
+        (is_left_to_calls ? usage.is_indexed_by_counter() : usage.has_common_part()))
+        return {};
+    int64_t size = object_size(usage.object);
+    Poly surplus = count.trips() - size / TYPE_ALIGN_UNIT(TREE_TYPE(object_of(usage.object)));
+    bool is_disposable = size <= LARGEST_PRIVATE && !usage.is_read_elsewhere();
+    if (is_disposable && loop_depth(region.host_loop) == 1) // no later run can read it either
+        return give_copies(region, usage, false);
+    if (tree element = tracked_element(usage))
+        return give_copies(region, usage, true, element);
+    bool is_private = is_disposable && (is_left_to_calls || usage.is_always_set()) &&
+                      surplus.as_constant().value_or(1) > 0;
+    if (is_private || is_used_after_set)
+        region.required.add({{is_private ? surplus - 1 : -surplus}, {}});
+    return is_private ? give_copies(region, usage, false) : Outcome();
+}
+
+Outcome privatize_variable_length(Region &region, const Usage &usage)
+{
+    bool is_unshared = is_unshared_variable_array(region, usage.object);
+    bool is_likely = is_unshared && loop_depth(region.host_loop) == 1 &&
+                     (usage.is_handed_on || !usage.sets.empty()) && usage.is_set_first() &&
+                     !usage.has_common_part();
+    if (!is_likely && !usage.is_scratch())
+        return {};
+    if (!is_unshared || usage.has_common_part())
+        return Problem{region.source.location,
+                       "each iteration needs its own " + quoted(name_of_pointer(usage.object)) +
+                           ", which has a variable length and is also used outside the loop",
+                       "declare it inside the loop"};
+    replace_uses(region.function, usage.object, privatize_variable_array(region, usage.object));
+    return {};
+}
+
+Outcome privatize(Region &region, Value *object)
+{
+    tree variable = variable_of(object);
+    if (region.is_marked() && is_variable_array(object))
+        return privatize_variable_length(region, Usage(region, object));
+    if (!variable)
+        return {};
+    Usage usage(region, object);
+    if (region.is_private_by_clause(variable))
+        return give_copies(region, usage, false);
+    if (!object_size(object))
+        return {};
+    return usage.is_scratch()   ? privatize_scratch(region, usage)
+           : region.is_marked() ? privatize_doubtful(region, usage)
+                                : Outcome();
 }
 
 } // namespace
 
 Outcome privatize_arrays(Region &region)
 {
+    // Scalars that stand alone go first.  They may be counters, or sums beside a scratch array.
+    if (Outcome problem = promote_some_cells(region, [&](const Access &store) {
+            tree variable = variable_of(store.base);
+            if (!variable || region.is_private_by_clause(variable))
+                return false;
+            Usage usage(region, store.base);
+            return !usage.is_handed_on && !usage.has_neighbours(store);
+        }))
+        return problem;
     vector<Value *> objects;
     for (Value *value : region.function.values())
         for (Value *arg : value->args)
             if (arg->op == Op::input && !contains(objects, arg))
                 objects.push_back(arg);
-    for (Value *object : objects) {
-        if (region.is_marked() && is_unshared_variable_array(region, object) &&
-            is_scratch(region, object))
-            replace_uses(region.function, object, privatize_variable_array(region, object));
-        if (!object_of(object) || !DECL_P(object_of(object)))
-            continue;
-        tree variable = object_of(object);
-        bool by_clause = region.is_private_by_clause(variable);
-        if (!by_clause && !(object_size(object) && is_scratch(region, object)))
-            continue;
-        bool copied_back = !by_clause && is_read_elsewhere(region, variable);
-        if (object_size(object) > LARGEST_PRIVATE)
-            return Problem{region.source.location, "each iteration needs its own " +
-                                                       quoted(object->name) +
-                                                       ", which is larger than 256 KiB"};
-        if (copied_back && !is_written_alike(region, object))
-            return Problem{region.source.location,
-                           "iterations write different parts of " + quoted(object->name) +
-                               ", which may be read after the loop",
-                           "declare it inside the loop, or add " +
-                               quoted("private(" + object->name + ")")};
-        Value *local = region.function.make(Op::local, ptr_type_node);
-        local->size = object_size(object);
-        local->align = DECL_ALIGN_UNIT(variable);
-        local->name = object->name;
-        local->is_private_copy = true;
-        replace_uses(region.function, object, local);
-        region.privates.push_back({local, object, copied_back});
-    }
+    for (Value *object : objects)
+        if (Outcome problem = privatize(region, object))
+            return problem;
     if (!region.privates.empty() || !region.array_sizes.empty())
         region.reanalyse();
     return check_repeats(region);
-}
-
-Outcome promote_cells(Region &region)
-{
-    // A cell may hold a pointer, through which the next is reached.
-    for (size_t known = -1; known != region.cells.size();) {
-        known = region.cells.size();
-        for (const Access &access : region.accesses)
-            if (access.value->args[0] == access.address)
-                if (auto members = cell_accesses(region, access); !members.empty())
-                    make_cell(region, access, members);
-        if (known != region.cells.size())
-            region.reanalyse();
-        if (Outcome problem = check_repeats(region)) // a cell's value may decide a break
-            return problem;
-    }
-    return {};
 }
 
 } // namespace offload

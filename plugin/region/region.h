@@ -82,8 +82,9 @@ Outcome check_repeats(Region &region);
 
 // The stages, in order.  Each returns what stops the loop from being a region, if anything.
 Outcome check_constructs(Region &region);       // check.cc
+Outcome spell_out_payloads(Region &region);     // payloads.cc
 Outcome privatize_arrays(Region &region);       // privatize.cc
-Outcome promote_cells(Region &region);          // privatize.cc
+Outcome promote_cells(Region &region);          // cells.cc
 Outcome hoist_bounds(Region &region);           // hoist.cc
 Outcome check_shape(Region &region);            // check.cc
 Outcome respell_shared_sums(Region &region);    // sums.cc
@@ -94,8 +95,9 @@ Outcome bound_variable_arrays(Region &region);  // variable_arrays.cc
 Outcome check_memory(Region &region);           // independence.cc
 Outcome choose_variants(Region &region);        // schedule.cc
 
-// For the address of a variable-length array that is declared before the loop: whether only the
-// loop uses it, and a local to take its place.
+// Whether this is the address of a variable-length array that is declared before the loop.  If so:
+// whether only the loop uses it, and a local to take its place.
+bool is_variable_array(const Value *address);
 bool is_unshared_variable_array(const Region &region, const Value *address);
 Value *privatize_variable_array(Region &region, const Value *address);
 

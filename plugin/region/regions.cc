@@ -16,6 +16,7 @@ const struct {
 } stages[] = {
     {"constructs", check_constructs},
     {"worth", check_worth},
+    {"payloads", spell_out_payloads},
     {"private arrays", privatize_arrays},
     {"cells", promote_cells}, // before the shape: a bound may be one, and the loop would change it
     {"bounds", hoist_bounds},

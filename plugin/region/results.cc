@@ -1,6 +1,7 @@
 // Gives every scalar that the loop carries or leaves behind a way to be computed in parallel.
 #include "ir/graph.h"
 #include "ir/simplify.h"
+#include "region/keys.h"
 #include "region/spellings.h"
 #include "region/stale.h"
 
@@ -202,6 +203,8 @@ Outcome find_results(Region &region)
             region.evolution.refresh();
         }
     if (changed || !never_stale.empty())
+        region.reanalyse();
+    while (region.is_marked() && add_missing_key(region, never_stale))
         region.reanalyse();
 
     for (Carried variable : classify_carried(function, region.evolution, region.loop)) {

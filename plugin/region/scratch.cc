@@ -94,7 +94,7 @@ Outcome prove_private(Region &region)
                 region.required.disjoint.emplace_back(whole, access);
         }
         for (const Cell &cell : region.cells)
-            if (may_alias(whole, cell.access))
+            if (cell.access.base != copy.original && may_alias(whole, cell.access))
                 return Problem{cell.access.value->location, "this may write " + name};
     }
     return {};

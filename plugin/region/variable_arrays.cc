@@ -15,10 +15,13 @@ static gcall *allocation_of(const Value *address)
                                                                                     : nullptr;
 }
 
+bool is_variable_array(const Value *address)
+{
+    return allocation_of(address);
+}
+
 bool is_unshared_variable_array(const Region &region, const Value *address)
 {
-    if (!allocation_of(address))
-        return false;
     use_operand_p use;
     imm_use_iterator at;
     FOR_EACH_IMM_USE_FAST(use, at, address->node)

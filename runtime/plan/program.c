@@ -90,6 +90,38 @@ static struct ofl_part add_part(struct ofl_program *program, struct ofl_part par
     return part;
 }
 
+/* Whether the node's pointers, handed on as they are, reach a write that every call repeats. */
+static bool reaches_rewrite(const struct ofl_program *program, int start, bool *seen)
+{
+    const struct ofl_node *node = &program->nodes.items[start];
+    bool found = node->access_flags & OFFLOAD_REWRITE;
+    seen[start] = true;
+    for (size_t k = 0; k < node->flows.count && !found; k++) {
+        const struct offload_flow *flow = &node->flows.items[k];
+        found = flow->kind == OFFLOAD_FLOW_MOVE && !flow->stride && !seen[flow->to] &&
+                reaches_rewrite(program, flow->to, seen);
+    }
+    return found;
+}
+
+static const char *find_rewriter(const struct ofl_program *program, const struct ofl_part *part,
+                                 bool *seen)
+{
+    const struct offload_summary *summary = part->summary;
+    for (int k = 0; k < summary->access_count; k++)
+        if (summary->accesses[k].flags & OFFLOAD_REWRITE &&
+            summary->accesses[k].base != OFFLOAD_NONE)
+            return part->function->name;
+    for (int k = 0; k < summary->call_count; k++) {
+        const struct offload_call *call = &summary->calls[k];
+        for (int m = 0; m < call->argument_count && m < 64; m++)
+            if (call->common >> m & 1 &&
+                reaches_rewrite(program, part->first_node + call->first_node + 1 + m, seen))
+                return call->name;
+    }
+    return NULL;
+}
+
 struct ofl_program ofl_compose(const struct offload_region *region)
 {
     struct ofl_program program = {0};
@@ -97,6 +129,10 @@ struct ofl_program ofl_compose(const struct offload_region *region)
              NULL);
     if (!region->marked) /* its checks confine each callee's writes to the iteration's own */
         program.shared_update = NULL;
+    bool *seen = ofl_allocate(program.nodes.count, sizeof *seen);
+    for (size_t k = 0; k < program.parts.count && region->marked && !program.rewriter; k++)
+        program.rewriter = find_rewriter(&program, &program.parts.items[k], seen);
+    free(seen);
     program.prints = region->prints || program.printing_callee;
     return program;
 }

@@ -104,9 +104,14 @@ static bool admit(struct ofl_run *run)
             "this loop runs in order on the host: '%s', called on line %d, has no device code; "
             "it is not built with the plugin, or does what a GPU cannot",
             program->unresolved->name, program->unresolved->line);
+    else if (program->rewriter)
+        ofl_tell(run->state,
+                 "this loop runs in order on the host: through '%s', iterations overwrite a "
+                 "variable that is declared outside the loop; declare it inside",
+                 program->rewriter);
     else if (failed && run->region->marked)
         tell_failed_check(run, failed);
-    if (program->unresolved || failed)
+    if (program->unresolved || program->rewriter || failed)
         return false;
     /* The last variant has no checks, and keeps each iteration's output in order. */
     if (program->prints || !ofl_affords_checks(run, run->variant->checks))

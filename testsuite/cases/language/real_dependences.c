@@ -45,7 +45,7 @@ int main(void)
             best[j] = best[j] / 2 + a[i][j]; /* warning: every iteration writes the same */
 #pragma offload
     for (int i = 0; i < N; i++)
-        if (a[i][4] == 3 && first < 0) /* warning: may read the value of 'first' */
+        if (a[i][4] == 3 && first < 9) /* warning: may read the value of 'first' */
             first = i;
 #pragma offload
     for (int i = 0; i < N; i++)

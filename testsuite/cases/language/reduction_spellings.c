@@ -6,6 +6,7 @@
 #include <limits.h>
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 
@@ -48,6 +49,40 @@ __attribute__((noinline)) static void scalars(int n)
            product, mixed, creal(z), cimag(z));
 }
 
+__attribute__((noinline)) static void searches_and_signs(int n)
+{
+    int lowest = 0, highest = n / 2, first = -1, found = 0, where = 0, widest = 0, sign = 1;
+    const int *largest = a;
+    _Bool odd = 0, flipped = 0;
+    float complex narrow = 0, of_reals = 0;
+#pragma offload
+    for (int i = 0; i < n; i++) {
+        if (a[i] < a[lowest])
+            lowest = i;
+        highest = a[i] >= a[highest] ? i : highest;
+        if (abs(a[i]) > abs(*largest))
+            largest = &a[i];
+        if (abs(a[i] + 5) > abs(widest))
+            widest = a[i] + 5;
+        if (a[i] % 9 == 4 && first < 0)
+            first = i;
+        if (!found && a[i] > 90) {
+            found = 1;
+            where = i;
+        }
+        odd ^= a[i] & 1;
+        if (a[i] % 7 == 0) {
+            sign = -sign;
+            flipped = !flipped;
+        }
+        narrow += a[i] * (0.5 + I);
+        for (int j = 0; j < i % 3; j++)
+            of_reals += a[i] * 0.25;
+    }
+    printf("%d %d %td %d %d %d %d %d %d %.1f %.2f\n", lowest, highest, largest - a, widest, first,
+           where, odd, sign, flipped, cimag(narrow), creal(of_reals));
+}
+
 __attribute__((noinline)) static void arrays(int n)
 {
     int counts[BINS] = {0}, highest[BINS] = {0}, seen[BINS] = {5}, clear[BINS], *next = filled;
@@ -74,6 +109,7 @@ int main(void)
     for (int i = 0; i < N; i++)
         a[i] = i * 7919 % 211 - 100;
     scalars(N);
+    searches_and_signs(N);
     arrays(N);
     return 0;
 }

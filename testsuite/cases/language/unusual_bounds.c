@@ -1,4 +1,4 @@
-/* Floating-point bounds, and unsigned counters that end by wrapping. */
+/* Floating-point bounds, unsigned counters that end by wrapping, scaled tests and chosen steps. */
 #include <math.h>
 #include <stddef.h>
 #include <stdio.h>
@@ -33,6 +33,12 @@ __attribute__((noinline)) static void run(int n, double limit)
 #pragma offload
     for (u = n - 1; u < (unsigned)n; u--)
         sum += a[u] * u;
+#pragma offload
+    for (int k = 0; 2 * k + 1 < n; k++)
+        sum += a[2 * k + 1] * k;
+#pragma offload
+    for (int k = 500; k != n; k += n > 500 ? 1 : -1)
+        sum += a[k];
     printf("%ld %d %u\n", sum, i, u);
 }
 

@@ -1,0 +1,253 @@
+// The promise does not say whether iterations share an array or each use it as scratch space, so
+// that is told from the accesses.  The members of a struct are told apart.
+#include "region/usage.h"
+
+#include "analysis/rewrites.h"
+#include "ir/alias.h"
+#include "ir/graph.h"
+
+namespace offload {
+namespace {
+
+// The sum of the constants that are added to the address, which leads into a member.
+int64_t member_offset(const Value *address)
+{
+    int64_t offset = 0;
+    for (; address->is(Op::binary, POINTER_PLUS_EXPR); address = address->args[0])
+        offset += as_integer(address->args[1]).value_or(0);
+    return offset;
+}
+
+// The outermost array or union that holds this offset: its start and its end.
+std::optional<std::pair<int64_t, int64_t>> array_around(tree type, int64_t start, int64_t offset)
+{
+    int64_t end = start + int_size_in_bytes(type);
+    if (!AGGREGATE_TYPE_P(type) || offset < start || offset >= end)
+        return {};
+    if (TREE_CODE(type) != RECORD_TYPE)
+        return std::pair(start, end);
+    for (tree field = TYPE_FIELDS(type); field; field = DECL_CHAIN(field))
+        if (TREE_CODE(field) == FIELD_DECL)
+            if (auto found =
+                    array_around(TREE_TYPE(field), start + int_byte_position(field), offset))
+                return found;
+    return {};
+}
+
+// Whether `write`, or an inner loop that holds it, has run when `read` does.
+bool comes_first(const Access &write, const Access &read)
+{
+    const Loop *own = nullptr;
+    for (const Loop *loop = write.block()->loop; loop && !loop->contains(read.value);
+         loop = loop->parent)
+        own = loop;
+    return own ? dominates(own->header, read.block()) : precedes(write.value, read.value);
+}
+
+// How many adjacent bytes the inner loops around the access take it through.
+Poly bytes_stepped_through(Evolution &evolution, const Loop *outer, const Access &access)
+{
+    Poly bytes = access.width;
+    for (const Loop *loop = access.block()->loop; loop != outer; loop = loop->parent) {
+        if (access.offset.coefficient(*evolution.index(loop).as_atom()) != bytes)
+            break;
+        bytes = bytes * evolution.count(loop).trips();
+    }
+    return bytes;
+}
+
+} // namespace
+
+Usage::Usage(Region &region, Value *object) : object(object), region(region)
+{
+    for (const Access &access : region.accesses) {
+        if (access.base != object)
+            continue;
+        accesses.push_back(&access);
+        if (access.reads())
+            reads.push_back(&access);
+    }
+    bool may_exchange = any_of(reads, [&](const Access *read) {
+        return any_of(accesses, [&](const Access *write) {
+            return write->address == read->address && is_plain_write(region.updates, {}, *write);
+        });
+    });
+    auto exchanges =
+        may_exchange ? find_exchanges(region.function, region.updates) : vector<Exchange>();
+    std::copy_if(accesses.begin(), accesses.end(), back_inserter(sets), [&](const Access *access) {
+        return is_plain_write(region.updates, exchanges, *access);
+    });
+    is_handed_on = any_of(region.function.values(), [&](Value *v) {
+        // What is reached through a pointer that only steps is among the accesses.
+        return (v->op == Op::call || v->op == Op::select ||
+                (v->op == Op::phi && region.evolution.base_of(v) == v)) &&
+               any_of(v->args, [&](Value *arg) { return place_of(arg).base == object; });
+    });
+}
+
+std::pair<int64_t, int64_t> Usage::extent(const Access &access) const
+{
+    auto start = access.offset.as_constant(), width = access.width.as_constant();
+    if (start && width)
+        return {*start, *start + *width};
+    int64_t offset = member_offset(access.address);
+    // A pointer to the start may be one to the first member, or a view of the whole.
+    bool is_in_member = object_of(object) && place_of(access.address).base == object &&
+                        (offset || !access.value->name.empty());
+    auto array =
+        is_in_member ? array_around(TREE_TYPE(object_of(object)), 0, offset) : std::nullopt;
+    return array.value_or(std::pair(INT64_MIN, INT64_MAX));
+}
+
+bool Usage::overlap(const Access &a, const Access &b) const
+{
+    auto first = extent(a), second = extent(b);
+    return first.first < second.second && second.first < first.second;
+}
+
+bool Usage::has_neighbours(const Access &access) const
+{
+    return any_of(accesses, [&](const Access *other) {
+        return overlap(access, *other) && extent(access) != extent(*other);
+    });
+}
+
+bool Usage::is_indexed_by_counter(const Access &write) const
+{
+    Evolution &evolution = region.evolution;
+    return write.writes() && !evolution.is_from_data(write.offset) &&
+           write.offset.coefficient(*evolution.index(region.loop).as_atom()) != 0 &&
+           !starts_at_one_place(evolution, region.loop, write);
+}
+
+bool Usage::is_indexed_by_counter() const
+{
+    return any_of(accesses, [&](const Access *access) { return is_indexed_by_counter(*access); });
+}
+
+// Whether every iteration reads elements before it can have written any, and then writes them.
+bool Usage::carries_contents() const
+{
+    auto first_write = std::find_if(accesses.begin(), accesses.end(),
+                                    [](const Access *access) { return access->writes(); });
+    return std::any_of(accesses.begin(), first_write, [&](const Access *read) {
+        return is_certain(region.evolution, region.loop, {read->block()}) &&
+               any_of(accesses, [&](const Access *write) {
+                   return write->writes() && write->offset == read->offset;
+               });
+    });
+}
+
+bool Usage::is_scratch() const
+{
+    return any_of(sets, [&](const Access *write) {
+        auto meets = [&](const Access *other) { return overlap(*write, *other); };
+        return starts_at_one_place(region.evolution, region.loop, *write) &&
+               !any_of(accesses,
+                       [&](const Access *other) {
+                           return meets(other) && is_indexed_by_counter(*other);
+                       }) &&
+               (is_handed_on || (any_of(reads, meets) && !carries_contents()));
+    });
+}
+
+// Whether each iteration sets what the update adds to.  A single `h[n] = x` beside `h[k]++` does
+// not.
+bool Usage::is_started_afresh(const Access &update) const
+{
+    int elements = 0;
+    for (const Access *set : sets) {
+        if (!overlap(*set, update))
+            continue;
+        if (!set->offset.as_constant() || set->value->op != Op::store ||
+            set->offset == update.offset)
+            return true;
+        elements += comes_first(*set, update);
+    }
+    return elements > 1 || any_of(region.function.values(), [&](Value *call) {
+               return call->op == Op::call && precedes(call, update.value) &&
+                      any_of(call->args, [&](Value *arg) { return place_of(arg).base == object; });
+           });
+}
+
+bool Usage::has_common_part() const
+{
+    return is_indexed_by_counter() || any_of(accesses, [&](const Access *access) {
+               return access->writes() && !contains(sets, access) && !is_started_afresh(*access);
+           });
+}
+
+bool Usage::is_set_first() const
+{
+    return all_of(reads, [&](const Access *read) {
+        auto meets = [&](const Access *other) { return other->writes() && overlap(*other, *read); };
+        return !any_of(accesses, meets) || any_of(sets, [&](const Access *set) {
+            return meets(set) && comes_first(*set, *read);
+        });
+    });
+}
+
+bool Usage::is_written_alike() const
+{
+    Evolution &evolution = region.evolution;
+    int64_t covered = 0;
+    bool all_certain = true;
+    for (const Access *access : accesses) {
+        if (!access->writes())
+            continue;
+        bool certain = is_certain(evolution, region.loop, {access->block()}) &&
+                       !evolution.is_from_data(access->offset + access->width) &&
+                       is_at_one_place(evolution, region.loop, *access);
+        if (certain && access->offset == covered && access->width.as_constant())
+            covered += *access->width.as_constant();
+        else if (certain &&
+                 bytes_stepped_through(evolution, region.loop, *access) == object_size(object))
+            covered = object_size(object);
+        // What an iteration reads, it has written before.
+        all_certain &=
+            certain || any_of(reads, [&](const Access *read) {
+                return read->address == access->address && precedes(read->value, access->value);
+            });
+    }
+    return (all_certain && !is_handed_on) || covered >= object_size(object);
+}
+
+bool Usage::is_always_set() const
+{
+    return any_of(sets, [&](const Access *set) {
+        const Block *block = set->block();
+        for (const Loop *loop = block->loop; loop; block = loop->header, loop = loop->parent)
+            if (!loop->latch || !always_passes(loop, {block}))
+                return false;
+        return true;
+    });
+}
+
+bool Usage::is_used_elsewhere(bool counts_stores) const
+{
+    tree variable = object_of(object);
+    if (is_global_var(variable) || (counts_stores && TREE_CODE(variable) == PARM_DECL))
+        return true;
+    walk_stmt_load_store_addr_fn is_it = [](gimple * /*unused*/, tree base, tree /*unused*/,
+                                            void *wanted) {
+        return get_base_address(base) == wanted;
+    };
+    basic_block block;
+    FOR_EACH_BB_FN(block, cfun) {
+        if (flow_bb_inside_loop_p(region.host_loop, block))
+            continue;
+        for (gphi_iterator at = gsi_start_phis(block); !gsi_end_p(at); gsi_next(&at))
+            if (walk_stmt_load_store_addr_ops(at.phi(), variable, nullptr, nullptr, is_it))
+                return true;
+        for (gimple_stmt_iterator at = gsi_start_nondebug_bb(block); !gsi_end_p(at);
+             gsi_next_nondebug(&at))
+            if (gimple *statement = gsi_stmt(at);
+                !gimple_call_internal_p(statement, IFN_ASAN_MARK) && !gimple_clobber_p(statement) &&
+                walk_stmt_load_store_addr_ops(statement, variable, is_it,
+                                              counts_stores ? is_it : nullptr, is_it))
+                return true;
+    }
+    return false;
+}
+
+} // namespace offload

@@ -1,0 +1,130 @@
+/* Arrays and structs that are declared outside a loop, and that each iteration uses as scratch
+ * space or leaves its last values in.
+ * with: scratch/helpers.c
+ */
+#include <stdio.h>
+#include <string.h>
+
+#include "scratch/helpers.h"
+
+enum { N = 200, K = 8 };
+static double x[N * K], y[N];
+static int row[N + 1], col[N * K], order[K] = {3, 1, 4, 0, 5, 2, 7, 6};
+
+static void show(const char *name)
+{
+    double sum = 0;
+    for (int i = 0; i < N; i++)
+        sum += y[i] * (i + 1);
+    printf("%s %g\n", name, sum);
+}
+
+static void indexed_by_data(int n, int length)
+{
+    double packed[K], scattered[K], permuted[length];
+#pragma offload
+    for (int i = 0; i < n; i++) {
+        for (int k = row[i]; k < row[i + 1]; k++)
+            packed[k - row[i]] = x[k];
+        for (int k = row[i]; k < row[i + 1]; k++)
+            scattered[col[k]] = x[k] + 1;
+        for (int k = 0; k < length; k++)
+            permuted[order[k]] = x[i + k];
+        y[i] = permuted[i % K];
+        for (int k = row[i]; k < row[i + 1]; k++)
+            y[i] += packed[row[i + 1] - 1 - k] * scattered[col[k]];
+    }
+    show("by data");
+}
+
+static int counter;
+
+static void left_by_some_iterations(int n)
+{
+    double tail[K] = {0};
+    union {
+        float real;
+        unsigned bits;
+    } pun;
+#pragma offload
+    for (int i = 0; i < n; i++) {
+        if (i % 7 == 3)
+            continue;
+        for (counter = i % 5; counter < K; counter++)
+            tail[counter] = x[i + counter];
+        pun.real = (float)tail[5 + i % 3];
+        pun.bits ^= 1U << 31;
+        y[i] = pun.real;
+    }
+    show("some");
+    printf("%g %g %g %g %d\n", tail[0], tail[3], tail[7], pun.real, counter);
+}
+
+static struct {
+    double table[K], last, sum, best;
+    int at;
+} state = {.table = {1, 2, 3, 4, 9, 6, 7, 8}};
+
+static void scalars_beside_a_table(int n)
+{
+#pragma offload
+    for (int i = 0; i < n; i++) {
+        state.last = x[i];
+        double entry = state.table[col[i]];
+        state.sum += entry;
+        if (entry > state.best) {
+            state.best = entry;
+            state.at = i;
+        }
+    }
+    printf("%g %g %g %d\n", state.last, state.sum, state.best, state.at);
+}
+
+static void arrays_as_payloads(int n, double *latest)
+{
+    double best = -1, where[3];
+    int neighbours[5];
+#pragma offload
+    for (int i = 0; i < n; i++) {
+        if (x[i] > best) {
+            best = x[i];
+            for (int d = 0; d < 3; d++)
+                where[d] = x[i + d + 1];
+            memcpy(neighbours, col + i, sizeof neighbours);
+        }
+        if (col[i] == 3)
+            memcpy(latest, x + i, 3 * sizeof *latest);
+    }
+    printf("%g %g %d %g\n", best, where[2], neighbours[4], latest[1]);
+}
+
+static void left_to_callees(int n)
+{
+    double window[K];
+    unsigned generator;
+    for (int step = 0; step < 2; step++)
+#pragma offload
+        for (int i = 0; i < n; i++) {
+            copy_window(window, x + i + step, K);
+            seed(&generator, i);
+            y[i] = window[draw(&generator) % K];
+        }
+    show("callees");
+}
+
+int main(void)
+{
+    for (int i = 0; i < N * K; i++) {
+        x[i] = i * 7 % 11;
+        col[i] = i * 3 % K;
+    }
+    for (int i = 0; i < N; i++)
+        row[i + 1] = row[i] + i % K;
+    double latest[3];
+    indexed_by_data(N, K);
+    left_by_some_iterations(N);
+    scalars_beside_a_table(N);
+    arrays_as_payloads(N, latest);
+    left_to_callees(N);
+    return 0;
+}
