@@ -461,10 +461,14 @@ std::optional<int64_t> certain_distance(Evolution &evolution, const Loop *loop, 
     const Loop *inner = a.block()->loop;
     Poly inner_stride = inner == loop ? 0 : a.offset.coefficient(*evolution.index(inner).as_atom());
     auto inner_trips = evolution.count(inner).trips().as_constant();
+    // A loop of unknown length may be meant to cover only a part of a short row.
+    bool has_short_rows =
+        stride.as_constant() && inner_stride.as_constant() &&
+        absu_hwi(*stride.as_constant()) <= absu_hwi(*inner_stride.as_constant()) * NEAR * NEAR;
     for (int shift = -NEAR; shift <= NEAR; shift++) {
         auto [distance, rest] = (difference - inner_stride * shift).divide(stride);
         if (rest == 0 && distance.as_constant().value_or(0) != 0 &&
-            (inner == loop || abs(shift) < inner_trips.value_or(NEAR)))
+            (inner == loop || abs(shift) < inner_trips.value_or(has_short_rows ? 1 : NEAR)))
             return std::abs(*distance.as_constant());
     }
     return {};

@@ -30,11 +30,9 @@ public:
                 if (!in_web(value))
                     result.web.push_back(value);
         }
-        std::set<const Value *> assumed;
-        bool absorbing = logic == OFFLOAD_ANY;
+        absorbing = logic == OFFLOAD_ANY;
         if (!all_of(result.web, [&](Value *value) { return is_logical_step(value); }) ||
-            !in_web(loop->next(result.phi)) ||
-            truth(loop->next(result.phi), absorbing, assumed) != absorbing)
+            !in_web(loop->next(result.phi)) || !stays_absorbed())
             return {};
         result.role = Role::combined;
         result.combiner = logic;
@@ -42,51 +40,59 @@ public:
     }
 
 private:
-    // The truth of a value when the variable has the one that absorbs: false for &&, true for ||.
-    std::optional<bool> truth(const Value *value, bool absorbing,
-                              std::set<const Value *> &assumed) const
+    bool absorbing = false; // the value that absorbs: false for &&, true for ||
+    // In a trip that starts with that value: the members' truth, and the edges that it may take.
+    std::map<const Value *, std::optional<bool>> truths;
+    std::set<std::pair<const Block *, const Block *>> edges;
+
+    std::optional<bool> truth(const Value *value)
     {
-        auto of = [&](size_t k) { return truth(value->args[k], absorbing, assumed); };
-        if (auto constant = as_integer(value))
-            return *constant != 0;
-        if (value == result.phi)
-            return absorbing;
-        if (!in_web(value))
-            return {};
-        if (value->op == Op::convert || value->op == Op::compare)
-            return value->code == EQ_EXPR && of(0) ? !*of(0) : of(0);
-        if (value->op == Op::unary)
-            return of(0) ? std::optional(!*of(0)) : std::nullopt;
+        return as_integer(value) ? std::optional(as_integer(value) != 0) : truths[value];
+    }
+
+    bool absorbs_on_edges(const Value *phi)
+    {
+        for (size_t k = 0; k < phi->args.size(); k++)
+            if (edges.count({phi->block->predecessors[k], phi->block}) &&
+                truth(phi->args[k]) != absorbing)
+                return false;
+        return true;
+    }
+
+    std::optional<bool> evaluate(const Value *value)
+    {
+        auto of = [&](size_t k) { return truth(value->args[k]); };
+        if (value->op == Op::phi)
+            return absorbs_on_edges(value) ? std::optional(absorbing) : std::nullopt;
+        if (value->op == Op::select)
+            return of(0) ? of(*of(0) ? 1 : 2) : of(1) == of(2) ? of(1) : std::nullopt;
         if (value->op == Op::binary) {
             bool decisive = value->code == BIT_IOR_EXPR;
             return of(0) == decisive || of(1) == decisive ? std::optional(decisive) : std::nullopt;
         }
-        if (value->op == Op::select)
-            return of(0) ? of(*of(0) ? 1 : 2) : of(1) == of(2) ? of(1) : std::nullopt;
-        if (!assumed.insert(value).second)
-            return absorbing;
-        bool absorbs = true;
-        for (size_t k = 0; k < value->args.size(); k++)
-            absorbs = absorbs && (!is_reached(value->block->predecessors[k], absorbing, assumed) ||
-                                  of(k) == absorbing);
-        assumed.erase(value);
-        return absorbs ? std::optional(absorbing) : std::nullopt;
+        bool negates = value->op == Op::unary || value->code == EQ_EXPR;
+        return of(0) ? std::optional(*of(0) != negates) : std::nullopt;
     }
 
-    bool is_reached(const Block *place, bool absorbing, std::set<const Value *> &assumed) const
+    // One pass in order, which takes a header's phi to keep its first value, and then confirms
+    // that.
+    bool stays_absorbed()
     {
         std::set<const Block *> reached = {loop->header};
         for (const Block *block : loop->blocks) {
-            if (block == place || !reached.count(block))
-                continue;
-            auto known = block->test && block->order < place->order
-                             ? truth(block->test, absorbing, assumed)
-                             : std::nullopt;
-            for (size_t k = 0; k < block->successors.size(); k++)
-                if (!known || *known == (k == 0))
+            for (const Value *value : block->values)
+                if (in_web(value))
+                    truths[value] = evaluate(value);
+            auto known = block->test ? truth(block->test) : std::nullopt;
+            for (size_t k = 0; reached.count(block) && k < block->successors.size(); k++)
+                if (!known || *known == (k == 0)) {
                     reached.insert(block->successors[k]);
+                    edges.emplace(block, block->successors[k]);
+                }
         }
-        return reached.count(place);
+        return all_of(result.web, [&](const Value *member) {
+            return member->op != Op::phi || !truth(member) || absorbs_on_edges(member);
+        });
     }
 
     bool is_truth_value(const Value *value, int depth = 0) const

@@ -7,8 +7,6 @@
 
 namespace offload {
 
-using Users = std::map<const Value *, vector<Value *>>;
-
 // The values that stand for one variable, as they are being gathered.
 class Web {
 public:

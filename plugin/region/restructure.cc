@@ -8,6 +8,7 @@
 //
 // Each piece is a slice of the whole loop.
 #include "ir/graph.h"
+#include "ir/sources.h"
 #include "region/found.h"
 
 namespace offload {
@@ -48,9 +49,9 @@ private:
 
 bool is_computed_from(const Value *value, const Value *counter)
 {
-    return value == counter || !value->block ||
-           (value->op != Op::phi &&
-            all_of(value->args, [&](Value *arg) { return is_computed_from(arg, counter); }));
+    auto is_no_phi = [](const Value *source) { return source->op != Op::phi; };
+    return all_of(sources(value, is_no_phi),
+                  [&](const Value *source) { return source == counter || is_no_phi(source); });
 }
 
 // A rectangular nest with nothing carried but its counters, and no effect but in the inner body.

@@ -14,6 +14,7 @@
 
 #include "ir/graph.h"
 #include "ir/library.h"
+#include "ir/sources.h"
 
 namespace offload {
 namespace {
@@ -107,7 +108,8 @@ private:
     bool adopt(const Loop *loop)
     {
         bool writes_local = any_of(region.accesses, [&](const Access &a) {
-            return a.is_local() && a.writes() && loop->contains(a.value);
+            return a.writes() && loop->contains(a.value) &&
+                   any_of(sources(a.base), [](const Value *v) { return v->op == Op::local; });
         });
         if (loop->header->source && loop->header->source->standing != Standing::candidate &&
             !writes_local) {
@@ -182,8 +184,11 @@ private:
     bool try_team_loop(const Loop *loop)
     {
         const Count &count = evolution.count(loop);
-        if (!is_shareable(region, loop) || !count.compares_counter || count.relation == NE_EXPR ||
-            !evolution.progression(count.counter, loop)->step.as_constant() ||
+        if (!is_shareable(region, loop) || !count.compares_counter || count.relation == NE_EXPR)
+            return false;
+        // Lanes count their trips from the bounds, and a narrow counter may step over its own.
+        auto step = evolution.progression(count.counter, loop)->step.as_constant();
+        if (!step || (absu_hwi(*step) > 1 && TYPE_PRECISION(count.counter->type) < 32) ||
             !scalars_allow(region, loop, true) || !adopt_apart_from_held(loop))
             return false;
         tuned.team.push_back(loop);

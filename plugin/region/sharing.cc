@@ -1,6 +1,7 @@
 // What must be known about an inner loop before threads can share it.
 #include "ir/graph.h"
 #include "ir/library.h"
+#include "ir/sources.h"
 #include "region/found.h"
 #include "region/schedule.h"
 
@@ -10,17 +11,20 @@ namespace {
 enum { NEAR = 32 }; // bytes that the memory system moves together
 
 // Whether threads may take turns at the variable in any order within one outer iteration.
-bool is_unordered(const Carried &variable)
+bool is_unordered(const Carried &variable, Users &users)
 {
     auto assignments = variable.assignments();
     auto value_of = [](const auto &assignment) {
         return assignment.first->args[assignment.second];
     };
-    return !variable.has_position() ||
-           (variable.combiner == OFFLOAD_LAST && all_of(assignments, [&](const auto &assignment) {
-                return !value_of(assignment)->block &&
-                       value_of(assignment) == value_of(assignments[0]);
-            }));
+    bool is_read = any_of(dependents(users, variable.web), [&](Value *value) {
+        return !contains(variable.web, value) && value->op != Op::output;
+    });
+    return !variable.has_position() || (variable.combiner == OFFLOAD_LAST && !is_read &&
+                                        all_of(assignments, [&](const auto &assignment) {
+                                            return !value_of(assignment)->block &&
+                                                   value_of(assignment) == value_of(assignments[0]);
+                                        }));
 }
 
 // For a variable that an inner loop reduces into, about which nothing is promised.
@@ -33,13 +37,8 @@ bool lanes_can_reduce(Region &region, const Carried &variable)
 
 bool is_position(const Value *phi)
 {
-    std::set<const Value *> seen;
-    std::function<bool(const Value *)> leads = [&](const Value *value) {
-        return value->op == Op::position ||
-               ((value->op == Op::phi || value->op == Op::select) && seen.insert(value).second &&
-                any_of(value->args, leads));
-    };
-    return leads(phi);
+    return any_of(sources(phi, [](const Value *value) { return is_choice(value, 1); }),
+                  [](const Value *value) { return value->op == Op::position; });
 }
 
 const Loop *loop_headed_by(const Value *phi)
@@ -88,7 +87,7 @@ bool scalars_allow(Region &region, const Loop *loop, bool lanes)
         const Result *outer = result_holding(region, variable.phi);
         if (is_position(variable.phi))
             continue;
-        if (outer ? !is_unordered(outer->variable)
+        if (outer ? !is_unordered(outer->variable, users)
             : variable.role == Role::counter
                 ? is_used_after(variable.phi) ||
                       !evolution.is_fixed(evolution.progression(variable.phi, loop)->step)

@@ -102,6 +102,8 @@ bool confine(Region &region, int id, const tree *limits)
 
 std::unique_ptr<Region> add_survey(std::unique_ptr<Region> &region, const RegionMaker &make)
 {
+    if (region->required.has_calls) // which may write the indices
+        return nullptr;
     for (const auto &[write, read] : region->required.disjoint) {
         Value *index = index_of_gather(region->evolution, read);
         if (!index || read.writes() || region->given_bound || object_of(read.base) ||

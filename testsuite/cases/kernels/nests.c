@@ -94,6 +94,52 @@ static void lowers_a_shared_minimum(int n, const int *a, const int *keys, int *l
     }
 }
 
+static void reaches_its_own_array_by_pointer(int n, int choice, int *a)
+{
+#pragma offload
+    for (int i = 0; i < n; i++) {
+        int one[N + 1], two[N + 1], *to = choice ? one : two, *from = choice > 1 ? one : two;
+        for (int j = 0; j < n; j++) {
+            to[j + 1] = j * i;
+            a[i * n + j] = j ? from[j] : 0;
+        }
+    }
+}
+
+/* A lane that got no trip of the first loop would still have the old value in the second. */
+static int reads_what_a_loop_has_set(int n, int few, int *a)
+{
+    int mark = -1;
+#pragma offload
+    for (int i = 0; i < n; i++) {
+        for (int j = 0; j < few; j++)
+            mark = 1;
+        for (int j = 0; j < n; j++)
+            a[i * n + j] = mark;
+    }
+    return mark;
+}
+
+static void has_a_counter_that_wraps(int n, int end, const int *starts, int *total)
+{
+#pragma offload
+    for (int i = 0; i < n; i++) {
+        int sum = 0;
+        for (unsigned char j = starts[i]; j < end; j += 7)
+            sum += j;
+        total[i] = sum;
+    }
+}
+
+/* With rows this short and a bound that is not known, no dependence is certain. */
+static void folds_short_rows(int n, int half, int *a)
+{
+#pragma offload
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < half; j++)
+            a[i * 4 + j] = a[i * 4 + j + 2];
+}
+
 int main(void)
 {
     int starts[N + 1];
@@ -113,6 +159,13 @@ int main(void)
     show("overlapping");
     lowers_a_shared_minimum(N, grid, other, sums);
     show("minimum");
+    reaches_its_own_array_by_pointer(N, 2, grid);
+    show("own array");
+    printf("%d\n", reads_what_a_loop_has_set(N, 1, grid));
+    has_a_counter_that_wraps(N, 254, other, sums);
+    show("set and wrapped");
+    folds_short_rows(N, 2, grid);
+    show("folded");
     for (int i = 0; i <= N; i++) {
         starts[i] = i * i / 2;
         x[i % N] = y[i % N] = i;

@@ -1,0 +1,29 @@
+// What a value is computed from.
+#ifndef OFFLOAD_SOURCES_H
+#define OFFLOAD_SOURCES_H
+
+#include "ir/ir.h"
+
+namespace offload {
+
+// The root, then the arguments of every value so far that passes the test.  Each comes once, where
+// a recursion would take exponential time over a chain of `x = f(x, x)`.
+template <class Test> vector<const Value *> sources(const Value *root, Test goes_through)
+{
+    vector<const Value *> found = {root};
+    std::set<const Value *> seen = {root};
+    for (size_t k = 0; k < found.size(); k++)
+        if (const Value *value = found[k]; goes_through(value))
+            std::copy_if(value->args.begin(), value->args.end(), back_inserter(found),
+                         [&](const Value *arg) { return seen.insert(arg).second; });
+    return found;
+}
+
+inline vector<const Value *> sources(const Value *root)
+{
+    return sources(root, [](const Value * /*unused*/) { return true; });
+}
+
+} // namespace offload
+
+#endif
