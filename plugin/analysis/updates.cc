@@ -36,18 +36,23 @@ public:
 
 private:
     Users users;
+    std::map<std::pair<const Value *, const Value *>, bool> only_for; // by value and address
 
     // Whether the value has no use but on the way to this store.  Value numbering may also have
     // forwarded it to the next update of the same place.
     bool is_only_for_next(const Value *value, const Value *store)
     {
-        return all_of(users[value], [&](Value *user) {
-            if (user->op == Op::store)
-                return user->args[0] == store->args[0];
-            return (user->op == Op::convert || user->op == Op::select || user->op == Op::compare ||
-                    combiner_of(user, 0) || combiner_of(user, 1)) &&
-                   !users[user].empty() && is_only_for_next(user, store);
-        });
+        auto [known, is_new] = only_for.insert({{value, store->args[0]}, false});
+        if (!is_new)
+            return known->second;
+        return known->second = all_of(users[value], [&](Value *user) {
+                   if (user->op == Op::store)
+                       return user->args[0] == store->args[0];
+                   return (user->op == Op::convert || user->op == Op::select ||
+                           user->op == Op::compare || combiner_of(user, 0) ||
+                           combiner_of(user, 1)) &&
+                          !users[user].empty() && is_only_for_next(user, store);
+               });
     }
 
     // What reads the old contents of the store's place, if this is that value, converted or not: a

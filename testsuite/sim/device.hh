@@ -13,7 +13,7 @@
 #define __noinline__ __attribute__((noinline))
 #define __launch_bounds__(...)
 #define UNCHECKED __attribute__((no_sanitize("thread")))
-#define HOOK extern "C" UNCHECKED __attribute__((visibility("hidden"))) void
+#define HOOK extern "C" UNCHECKED void
 
 UNCHECKED static inline void check(const void *address, size_t size, size_t alignment,
                                    sim_access how)
