@@ -1,5 +1,6 @@
 // Loop counters and trip counts.
 #include "analysis/evolution.h"
+#include "ir/sources.h"
 
 namespace offload {
 
@@ -7,12 +8,11 @@ namespace offload {
 // the loop then comes out as an unknown that varies with it, unless it is a fixed one.
 bool Evolution::is_invariant_in(Value *of, const Loop *loop)
 {
-    std::set<const Value *> seen;
-    std::function<bool(Value *)> meets_no_phi = [&](Value *v) {
-        return !loop->contains(v) || !seen.insert(v).second ||
-               (v->op != Op::phi && all_of(v->args, meets_no_phi));
-    };
-    return meets_no_phi(of) && !varies_with(seen_from(value(of), loop->header, true), loop);
+    auto inside = [&](const Value *v) { return loop->contains(v); };
+    auto is_phi_inside = [&](const Value *v) { return v->op == Op::phi && inside(v); };
+    return !any_of(sources(of, [&](const Value *v) { return v->op != Op::phi && inside(v); }),
+                   is_phi_inside) &&
+           !varies_with(seen_from(value(of), loop->header, true), loop);
 }
 
 // Follows conversions and invariant offsets back to a phi of the loop's header.  With `stop`, that

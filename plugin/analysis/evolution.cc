@@ -10,7 +10,7 @@
 namespace offload {
 namespace {
 
-enum { MAX_TERMS = 48, MAX_DEGREE = 8 };
+enum { MAX_TERMS = 48, MAX_DEGREE = 8, MAX_NESTED_ATOMS = 1000 };
 
 int bits_of(tree type)
 {
@@ -30,9 +30,22 @@ bool holds_all_of(tree wide, tree narrow)
                                             : wide == narrow);
 }
 
-bool is_manageable(const Poly &poly)
+// Atoms share their operands, but are walked as trees, which may double in size at every step.
+bool has_small_tree(const Evolution &evolution, const Poly &poly, int &budget)
 {
-    return poly.terms.size() <= MAX_TERMS &&
+    return all_of(poly.terms, [&](const auto &term) {
+        return all_of(term.first, [&](int number) {
+            const Atom &atom = evolution.atom(number);
+            return --budget > 0 && has_small_tree(evolution, atom.a, budget) &&
+                   has_small_tree(evolution, atom.b, budget);
+        });
+    });
+}
+
+bool is_manageable(const Evolution &evolution, const Poly &poly)
+{
+    int budget = MAX_NESTED_ATOMS;
+    return has_small_tree(evolution, poly, budget) && poly.terms.size() <= MAX_TERMS &&
            all_of(poly.terms, [](const auto &term) { return term.first.size() <= MAX_DEGREE; });
 }
 
@@ -347,7 +360,7 @@ Poly Evolution::modular(Value *of)
         return unknown(of);
     // While it is being derived, a value that depends on itself sees an unknown.
     if (modular_values.emplace(of, unknown(of)).second)
-        if (Poly poly = derive(of, TYPE_OVERFLOW_UNDEFINED(of->type)); is_manageable(poly))
+        if (Poly poly = derive(of, TYPE_OVERFLOW_UNDEFINED(of->type)); is_manageable(*this, poly))
             modular_values[of] = poly;
     return modular_values[of];
 }

@@ -196,6 +196,8 @@ int Summary::add_access(const Access &access, unsigned flags)
 
 int Summary::index_of(const Access &access)
 {
+    if (access.flags & OFFLOAD_CALLEES)
+        return callees_access(access.flags);
     std::tuple key = {access.value, access.address, access.flags};
     if (!access_numbers.count(key)) {
         int index = add_access(access, access.flags);

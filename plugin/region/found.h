@@ -25,9 +25,11 @@ bool is_from_inputs(const Value *value);
 
 // ---- scratch.cc ----
 
-// That each iteration writes what it reads of its private copies, and reaches the originals in no
-// other way.
+// That each iteration writes what it reads of its private copies.
 Outcome prove_private(Region &region);
+
+// Adds the checks that no pointer or callee reaches the originals.  A marked loop needs them too.
+void require_originals_untouched(Region &region);
 
 // ---- reach.cc ----
 

@@ -2,6 +2,7 @@
 #include "ir/alias.h"
 #include "ir/graph.h"
 #include "ir/library.h"
+#include "ir/sources.h"
 #include "region/found.h"
 
 namespace offload {
@@ -54,7 +55,8 @@ const Update *clean_update(Region &region, const Access &access)
 bool shows_order(const Value *value)
 {
     if (value->op == Op::library)
-        return is_print(value) || value->library->effects.find('a') != string::npos;
+        return value->library != reserve_function() &&
+               value->library->effects.find_first_of("raf") != string::npos;
     return has_effect(value) && value->op != Op::store && value->op != Op::copy &&
            value->op != Op::fill && value->op != Op::call && value->op != Op::output;
 }
@@ -95,10 +97,11 @@ bool updates_commute(Region &region, const Access &write, const Access &other)
 
 bool is_from_inputs(const Value *value)
 {
-    bool computes = (value->op >= Op::unary && value->op <= Op::subscript) ||
-                    (value->op == Op::library && value->library->effects.empty());
-    return value->op == Op::constant || (value->op == Op::input && value->node) ||
-           (computes && all_of(value->args, is_from_inputs));
+    return all_of(sources(value), [](const Value *source) {
+        return source->op == Op::constant || (source->op == Op::input && source->node) ||
+               (source->op >= Op::unary && source->op <= Op::subscript) ||
+               (source->op == Op::library && source->library->effects.empty());
+    });
 }
 
 } // namespace offload

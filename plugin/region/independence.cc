@@ -219,6 +219,7 @@ std::optional<Conditions> prove_parallel(Region &region, const Loop *loop,
 
 Outcome check_memory(Region &region)
 {
+    require_originals_untouched(region);
     if (region.is_marked())
         return check_promise(region);
     if (Outcome problem = check_order_free(region))

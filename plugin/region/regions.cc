@@ -4,6 +4,7 @@
 
 #include "emit/launch.h"
 #include "ir/lift.h"
+#include "ir/sources.h"
 #include "region/found.h"
 #include "region/report.h"
 
@@ -68,16 +69,14 @@ tree bound_for_host(Region &region)
     if (region.given_bound || !region.loop || !region.loop->test || !main_exit(region.host_loop))
         return NULL_TREE;
     const Count &count = region.evolution.count(region.loop);
-    std::set<const Value *> seen;
-    std::function<bool(Value *)> is_carried = [&](Value *value) {
-        return seen.insert(value).second &&
-               ((value->op == Op::phi && value->block == region.loop->header) ||
-                any_of(value->args, is_carried));
+    auto is_carried = [&](const Value *value) {
+        return value->op == Op::phi && value->block == region.loop->header;
     };
     auto *test =
         safe_dyn_cast<gcond *>(gsi_stmt(gsi_last_nondebug_bb(main_exit(region.host_loop)->src)));
     if (!count.bound || !test || (count.known && region.evolution.is_fixed(count.trips())) ||
-        is_carried(count.bound) || !(region.is_marked() || is_from_inputs(count.bound)))
+        any_of(sources(count.bound), is_carried) ||
+        !(region.is_marked() || is_from_inputs(count.bound)))
         return NULL_TREE;
     tree side = count.bound == count.test->args[0] ? gimple_cond_lhs(test) : gimple_cond_rhs(test);
     return TREE_CODE(side) == SSA_NAME ? side : NULL_TREE;

@@ -1,7 +1,8 @@
-// Proves that an array which a found loop uses as scratch space carries nothing between iterations.
+// Proves that an array which a loop uses as scratch space can be replaced by copies.
 #include "ir/alias.h"
 #include "ir/graph.h"
 #include "region/found.h"
+#include "region/usage.h"
 
 namespace offload {
 namespace {
@@ -82,22 +83,45 @@ Outcome prove_private(Region &region)
         if (escapes(region.function, copy.local))
             return Problem{region.source.location,
                            "all iterations write " + name + ", and its address is passed on"};
-        Value *anywhere = region.function.make(Op::copy, NULL_TREE);
-        anywhere->block = region.function.entry;
-        Access whole = describe_access(region.evolution, anywhere, copy.original, copy.local->size,
-                                       OFFLOAD_READ);
-        for (const Access &access : region.accesses) {
+        for (const Access &access : region.accesses)
             if (access.base == copy.local && access.reads() && !is_covered(region, access))
                 return Problem{access.value->location, "this may read an element of " + name +
                                                            " that an earlier iteration wrote"};
-            if (!access.is_local() && may_alias(whole, access))
-                region.required.disjoint.emplace_back(whole, access);
-        }
-        for (const Cell &cell : region.cells)
-            if (cell.access.base != copy.original && may_alias(whole, cell.access))
-                return Problem{cell.access.value->location, "this may write " + name};
     }
     return {};
+}
+
+void require_originals_untouched(Region &region)
+{
+    Value *anywhere = region.function.make(Op::copy, NULL_TREE);
+    anywhere->block = region.function.entry;
+    anywhere->location = region.source.location;
+    bool has_calls = any_of(region.function.values(), [](Value *v) { return v->op == Op::call; });
+    for (const PrivateCopy &copy : region.privates) {
+        if (!Usage(region, copy.original).is_read_elsewhere()) // it has no other name
+            continue;
+        Access whole = describe_access(region.evolution, anywhere, copy.original, copy.local->size,
+                                       OFFLOAD_READ);
+        auto require = [&](Access other, Value *value, unsigned flags) {
+            other.value = value;
+            other.flags = flags;
+            region.required.disjoint.emplace_back(whole, other);
+        };
+        auto may_meet = [&](const Access &other) {
+            return other.base != copy.original && !other.is_local() && may_alias(whole, other);
+        };
+        for (const Access &access : region.accesses)
+            if (may_meet(access))
+                require(access, access.value, access.flags);
+        for (const Cell &cell : region.cells)
+            if (may_meet(cell.access))
+                require(cell.access, anywhere, OFFLOAD_READ | OFFLOAD_BY_VALUE);
+        Access callees = whole;
+        callees.name = "called functions";
+        for (unsigned flags : {OFFLOAD_READ, OFFLOAD_WRITE})
+            if (has_calls)
+                require(callees, anywhere, flags | OFFLOAD_CALLEES);
+    }
 }
 
 } // namespace offload
