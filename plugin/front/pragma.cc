@@ -245,7 +245,8 @@ void on_pragmas(void * /*unused*/, void * /*unused*/)
 {
     // With -E -fdirectives-only, GCC drops the pragmas that it knows, and copies the others.
     if (!flag_preprocess_only || !cpp_get_options(parse_in)->directives_only)
-        c_register_pragma_with_expansion(nullptr, "offload", handle_pragma);
+        for (const char *name : {"offload", "Offload", "OFFLOAD"})
+            c_register_pragma_with_expansion(nullptr, name, handle_pragma);
     // A precompiled header has none of our records of its loops, so GCC must read the text.
     cpp_get_callbacks(parse_in)->valid_pch = nullptr;
     if (!cpp_get_options(parse_in)->preprocessed)

@@ -139,10 +139,12 @@ struct ofl_settings ofl_read_settings(void)
 }
 
 static struct ofl_settings settings;
+static char *first_folder; /* the program may leave it before the files are written */
 
 static void load_settings(void)
 {
     settings = ofl_read_settings();
+    first_folder = settings.measures ? getcwd(NULL, 0) : NULL;
 }
 
 const struct ofl_settings *ofl_settings(void)
@@ -170,6 +172,11 @@ char *ofl_expand_path(const char *path)
 void ofl_write_file(const char *variable, const char *pattern, void (*write)(FILE *out))
 {
     char *path = ofl_expand_path(pattern);
+    char *whole;
+    if (*path != '/' && first_folder && asprintf(&whole, "%s/%s", first_folder, path) >= 0) {
+        free(path);
+        path = whole;
+    }
     FILE *out = fopen(path, "w");
     if (out)
         write(out);

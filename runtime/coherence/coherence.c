@@ -32,6 +32,7 @@
 #include "coherence/transfer.h"
 #include "coherence/twin.h"
 #include "memory/mappings.h"
+#include "memory/stack.h"
 
 /* Runs closer than this are fetched together with their gaps. */
 enum { DENSE_PERIOD = 64 };
@@ -155,8 +156,9 @@ void ofl_device_commit(struct ofl_space *space, const ofl_uses *uses)
         if (uses->items[k].flags & OFL_USE_WRITE)
             mark_dirty(space, &uses->items[k]);
     }
+    bool keeps_nothing = ofl_is_on_foreign_stack();
     for (size_t k = 0; k < uses->count; k++)
-        if (uses->items[k].flags & OFL_USE_TRANSIENT)
+        if (keeps_nothing || (uses->items[k].flags & OFL_USE_TRANSIENT))
             ofl_host_acquire_range(space, uses->items[k].range, OFL_USE_WRITE | OFL_USE_POINTERS);
 }
 

@@ -7,10 +7,11 @@
 enum ofl_use_flags {
     OFL_USE_READ = 1,
     OFL_USE_WRITE = 2,
-    OFL_USE_EXACT = 4,     /* every byte of every run is written */
-    OFL_USE_LOOSE = 8,     /* the range holds bytes that are not the region's to touch */
-    OFL_USE_POINTERS = 16, /* what is written may be a pointer */
-    OFL_USE_TRANSIENT = 32 /* must leave the device when the region ends */
+    OFL_USE_EXACT = 4,      /* every byte of every run is written */
+    OFL_USE_LOOSE = 8,      /* the range holds bytes that are not the region's to touch */
+    OFL_USE_POINTERS = 16,  /* what is written may be a pointer */
+    OFL_USE_TRANSIENT = 32, /* must leave the device when the region ends */
+    OFL_USE_UNLIKELY = 64   /* the edge of a neighbouring object, which moves just in case */
 };
 
 /* What a piece of work does to one range.  With a period, it touches only the first `run` bytes of

@@ -216,12 +216,13 @@ void offload_v1_release_block(void *block, int keep, const char *site)
 
 void offload_v1_stack_enter(const void *address, size_t size)
 {
-    ofl_stack_enter(ofl_range_at(address, size));
+    if (!ofl_is_on_foreign_stack())
+        ofl_stack_enter(ofl_range_at(address, size));
 }
 
 size_t offload_v1_stack_depth(void)
 {
-    return ofl_stack_depth();
+    return ofl_is_on_foreign_stack() ? SIZE_MAX : ofl_stack_depth();
 }
 
 void offload_v1_stack_cut(size_t depth)

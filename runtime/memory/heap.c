@@ -46,6 +46,7 @@ static struct {
     void *(*valloc)(size_t);
     void *(*pvalloc)(size_t);
     int (*posix_memalign)(void **, size_t, size_t);
+    size_t (*malloc_usable_size)(void *);
     void (*free)(void *);
 } next = {.malloc = first_malloc, .free = first_free};
 
@@ -62,6 +63,7 @@ static void find_next(void)
     FIND(valloc);
     FIND(pvalloc);
     FIND(posix_memalign);
+    FIND(malloc_usable_size);
     FIND(free);
 #undef FIND
 }
@@ -152,7 +154,7 @@ EXPORT void *realloc(void *block, size_t size)
     drop(block); /* first: another thread may get the address as soon as it is free */
     void *moved = NEXT(realloc)(block, size);
     if (!moved && size && block)
-        add(block, malloc_usable_size(block));
+        add(block, NEXT(malloc_usable_size)(block));
     return add(moved, size);
 }
 
@@ -182,6 +184,19 @@ EXPORT int posix_memalign(void **block, size_t alignment, size_t size)
     if (!error)
         add(*block, size);
     return error;
+}
+
+/* A program that asks may go on to use it all. */
+EXPORT size_t malloc_usable_size(void *block)
+{
+    struct ofl_range known;
+    size_t size = NEXT(malloc_usable_size)(block);
+    if (ofl_heap_block((uintptr_t)block, &known) && ofl_size(known) < size) {
+        add(block, size);
+        if (size > SMALL)
+            drop_if_small(block);
+    }
+    return size;
 }
 
 /* Apart, so that a small block's way through free needs no frame. */

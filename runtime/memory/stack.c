@@ -43,11 +43,15 @@ struct ofl_range ofl_stack_leave(void)
     return objects.items[--objects.count];
 }
 
+bool ofl_is_on_foreign_stack(void)
+{
+    return !ofl_contains(ofl_own_stack(), ofl_range_at(__builtin_frame_address(0), 1));
+}
+
 static struct ofl_range live_stack(void)
 {
-    struct ofl_range stack = ofl_own_stack();
     uintptr_t here = (uintptr_t)__builtin_frame_address(0);
-    return here >= stack.lo ? (struct ofl_range){here, stack.hi} : (struct ofl_range){0, 0};
+    return (struct ofl_range){here, ofl_is_on_foreign_stack() ? here : ofl_own_stack().hi};
 }
 
 bool ofl_is_on_stack(uintptr_t address)

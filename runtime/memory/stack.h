@@ -4,6 +4,10 @@
 
 #include "memory/units.h"
 
+/* Whether this thread is on another stack than its own, as in a coroutine.  Lives there do not
+ * nest, so its objects are not announced, and no data stays on the device. */
+bool ofl_is_on_foreign_stack(void);
+
 void ofl_stack_enter(struct ofl_range object);
 size_t ofl_stack_depth(void);
 

@@ -104,7 +104,7 @@ static void scan(struct walk *walk, struct ofl_unit unit, uintptr_t pointer, uin
          at += stride ? stride : OFL_ADDRESS_END) {
         memcpy(&loaded, (const void *)at, sizeof loaded);
         struct ofl_unit units[3];
-        int count = ofl_units_around(loaded, node->access_flags & OFFLOAD_BACKWARD, units);
+        int count = ofl_units_around(loaded, node->backward, units);
         for (int k = 0; k < count; k++)
             add_item(walk, (struct item){units[k], loaded, 0, to, 0});
     }

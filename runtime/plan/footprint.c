@@ -10,8 +10,9 @@ static struct ofl_range hull_of(const struct ofl_use *uses, size_t count)
 {
     struct ofl_range hull = count ? uses->range : (struct ofl_range){0, 0};
     for (size_t k = 1; k < count; k++)
-        hull = (struct ofl_range){ofl_min(hull.lo, uses[k].range.lo),
-                                  ofl_max(hull.hi, uses[k].range.hi)};
+        if (!(uses[k].flags & OFL_USE_UNLIKELY))
+            hull = (struct ofl_range){ofl_min(hull.lo, uses[k].range.lo),
+                                      ofl_max(hull.hi, uses[k].range.hi)};
     return hull;
 }
 

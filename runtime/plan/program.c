@@ -122,11 +122,34 @@ static const char *find_rewriter(const struct ofl_program *program, const struct
     return NULL;
 }
 
+static bool leads_backward(const struct ofl_program *program, const struct ofl_node *node)
+{
+    for (const struct offload_flow *flow = node->flows.items;
+         flow < node->flows.items + node->flows.count; flow++)
+        if (flow->kind == OFFLOAD_FLOW_MOVE &&
+            (flow->offset < 0 || program->nodes.items[flow->to].backward))
+            return true;
+    return node->access_flags & OFFLOAD_BACKWARD;
+}
+
+static void find_backward_nodes(struct ofl_program *program)
+{
+    for (bool changed = true; changed;) {
+        changed = false;
+        for (size_t k = program->nodes.count; k--;) {
+            struct ofl_node *node = &program->nodes.items[k];
+            if (!node->backward && leads_backward(program, node))
+                changed = node->backward = true;
+        }
+    }
+}
+
 struct ofl_program ofl_compose(const struct offload_region *region)
 {
     struct ofl_program program = {0};
     add_part(&program, (struct ofl_part){.summary = &region->summary, .image = region->image},
              NULL);
+    find_backward_nodes(&program);
     if (!region->marked) /* its checks confine each callee's writes to the iteration's own */
         program.shared_update = NULL;
     bool *seen = ofl_allocate(program.nodes.count, sizeof *seen);

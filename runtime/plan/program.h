@@ -14,8 +14,9 @@ struct ofl_part {
 };
 
 struct ofl_node {
-    unsigned access_flags;                /* of all accesses through it */
-    bool loaded;                          /* it holds pointers that come from memory */
+    unsigned access_flags; /* of all accesses through it */
+    bool loaded;           /* it holds pointers that come from memory */
+    bool backward; /* its pointers may be used, here or further on, to reach bytes before them */
     OFL_ARRAY(struct offload_flow) flows; /* that leave it, with nodes numbered in the whole */
 };
 

@@ -5,12 +5,13 @@
 #include "plan/follow.h"
 #include "plan/shape.h"
 
-static void add_seed(const struct ofl_frame *frame, const struct offload_flow *flow, int node,
-                     ofl_roots *roots)
+static void add_seed(const struct ofl_frame *frame, const struct ofl_program *program,
+                     const struct offload_flow *flow, int node, ofl_roots *roots)
 {
     struct ofl_interval value = ofl_value(frame, flow->from);
     struct ofl_unit units[3];
-    int count = ofl_is_point(value) ? ofl_units_around(value.lo, flow->offset < 0, units) : 0;
+    bool backward = flow->offset < 0 || program->nodes.items[node].backward;
+    int count = ofl_is_point(value) ? ofl_units_around(value.lo, backward, units) : 0;
     for (int k = 0; k < count; k++)
         OFL_PUSH(roots, (struct ofl_root){units[k].range, value.lo + flow->offset, flow->stride,
                                           node, OFL_ROOT_POINTER, units[k].flags});
@@ -30,13 +31,14 @@ static void add_ranges(const struct ofl_frame *frame, const struct offload_acces
     free(uses.items);
 }
 
-static void add_part(const struct ofl_frame *frame, const struct ofl_part *part, ofl_roots *roots)
+static void add_part(const struct ofl_frame *frame, const struct ofl_program *program,
+                     const struct ofl_part *part, ofl_roots *roots)
 {
     const struct offload_summary *summary = part->summary;
     for (const struct offload_flow *flow = summary->flows;
          flow < summary->flows + summary->flow_count; flow++) {
         if (flow->kind == OFFLOAD_FLOW_SEED)
-            add_seed(frame, flow, part->first_node + flow->to, roots);
+            add_seed(frame, program, flow, part->first_node + flow->to, roots);
         if (flow->kind != OFFLOAD_FLOW_SCAN)
             continue;
         const struct offload_access *table = &summary->accesses[flow->from];
@@ -58,14 +60,14 @@ static void add_part(const struct ofl_frame *frame, const struct ofl_part *part,
 ofl_roots ofl_find_roots(const struct ofl_frame *frame, const struct ofl_program *program)
 {
     ofl_roots roots = {0};
-    add_part(frame, &program->parts.items[0], &roots);
+    add_part(frame, program, &program->parts.items[0], &roots);
     for (size_t k = 1; k < program->parts.count; k++) {
         const struct ofl_part *part = &program->parts.items[k];
         struct ofl_interval values[part->summary->expression_count + 1];
         struct ofl_frame inner = {part->summary, part->image->addresses, frame->space, values,
                                   NULL};
         ofl_evaluate(&inner);
-        add_part(&inner, part, &roots);
+        add_part(&inner, program, part, &roots);
     }
     return roots;
 }

@@ -132,13 +132,35 @@ static void add_part(struct ofl_use use, struct ofl_unit part, ofl_uses *uses)
         OFL_PUSH(uses, use);
 }
 
-static void add_units_around(const struct offload_access *access, uintptr_t base,
-                             struct ofl_use use, ofl_uses *uses)
+static void add_units_around(uintptr_t base, bool backward, struct ofl_use use, ofl_uses *uses)
 {
     struct ofl_unit units[3];
-    int count = ofl_units_around(base, access->flags & OFFLOAD_BACKWARD, units);
+    int count = ofl_units_around(base, backward, units);
     for (int k = 0; k < count; k++)
         add_part(use, units[k], uses);
+}
+
+/* The other object that a base in `own` may belong to: the one that it is the end of; or, if it is
+ * far into `own`, one that it lies before, as for an array that is indexed from 1. */
+static struct ofl_range rival_of(struct ofl_range own, uintptr_t base, struct ofl_range range)
+{
+    struct ofl_unit unit;
+    uintptr_t middle = range.lo + ofl_size(range) / 2;
+    if (base == own.lo)
+        return range.lo < base ? ofl_object_ending_at(base) : (struct ofl_range){0, 0};
+    bool found = own.hi - base <= base - own.lo && middle >= own.hi && ofl_unit_at(middle, &unit) &&
+                 !(unit.flags & OFL_UNIT_LOOSE);
+    return found ? unit.range : (struct ofl_range){0, 0};
+}
+
+/* For an access under a condition, whose range leaves the object that its base is in. */
+static void add_clipped(struct ofl_use use, uintptr_t base, struct ofl_unit own, ofl_uses *uses)
+{
+    struct ofl_range rival = ofl_intersect(rival_of(own.range, base, use.range), use.range);
+    add_part(use, own, uses);
+    if (ofl_size(rival) <= ofl_size(ofl_intersect(own.range, use.range)))
+        use.flags |= OFL_USE_UNLIKELY;
+    add_part(use, (struct ofl_unit){rival, 0}, uses);
 }
 
 /* A range that leaves its first unit, as that of `if (i > 0) a[i - 1]` does.  Taking whatever is
@@ -172,16 +194,16 @@ void ofl_add_direct_uses(const struct ofl_frame *frame, const struct offload_acc
     if (known && ofl_contains(unit.range, use.range)) {
         add_part(use, unit, uses);
     } else if (extent == OFL_UNBOUNDED || (access->flags & OFFLOAD_INDIRECT)) {
-        add_units_around(access, base.lo, use, uses);
+        add_units_around(base.lo, access->flags & OFFLOAD_BACKWARD, use, uses);
     } else if (known && !(access->flags & OFFLOAD_CERTAIN) && !(unit.flags & OFL_UNIT_LOOSE) &&
                !ofl_is_empty(ofl_intersect(unit.range, use.range))) {
-        add_part(use, unit, uses);
+        add_clipped(use, base.lo, unit, uses);
     } else if (ofl_unit_at(use.range.lo, &unit) && ofl_contains(unit.range, use.range)) {
         add_part(use, unit, uses);
     } else if ((access->flags & OFFLOAD_CERTAIN) || ofl_size(use.range) < PLAUSIBLE_OVERSHOOT) {
         add_readable(use, uses);
     } else {
-        add_units_around(access, base.lo, use, uses);
+        add_units_around(base.lo, use.range.lo < (uintptr_t)base.lo, use, uses);
     }
 }
 

@@ -1,6 +1,7 @@
 /* What a process may do around its regions, besides computing.  The argument picks a mode, and
  * scripts/process_life compares each with the plain build. */
 #include <fenv.h>
+#include <malloc.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,6 +9,7 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
+#include <ucontext.h>
 #include <unistd.h>
 
 enum { N = 4096 };
@@ -143,6 +145,83 @@ static void tiny_blocks(void)
     printf("%ld\n", sum);
 }
 
+static void spare_bytes(void)
+{
+    int *block = malloc(200000);
+    int length = (int)(malloc_usable_size(block) / sizeof *block);
+    count_up(block + length - 64);
+    printf("%d\n", block[length - 1]);
+}
+
+static void gather(const int *from)
+{
+#pragma offload
+    for (int i = 0; i < 64; i++)
+        shared[i] = from[order[i] + i];
+    printf("%d\n", shared[63]);
+}
+
+/* The mapping is longer than the file, even after that has grown. */
+static void short_file(void)
+{
+    FILE *file = tmpfile();
+    int *mapped = mmap(NULL, 1 << 20, PROT_READ, MAP_SHARED, fileno(file), 0);
+    for (int part = 0; part < 2; part++) {
+        count_up(shared);
+        fwrite(shared, sizeof shared, 1, file);
+        fflush(file);
+        gather(mapped + part * N);
+    }
+}
+
+static ucontext_t contexts[3];
+static int *borrowed;
+
+static __attribute__((noinline)) void fill_borrowed(void)
+{
+    int own[64];
+    count_up(own);
+    swapcontext(&contexts[1], &contexts[2]);
+    count_up(borrowed);
+}
+
+/* A frame that began before the other coroutine's array ends before it. */
+static void borrow(void)
+{
+    fill_borrowed();
+    swapcontext(&contexts[1], &contexts[2]);
+}
+
+static void lend(void)
+{
+    int own[64] = {0};
+    borrowed = own;
+    swapcontext(&contexts[2], &contexts[1]);
+    gather(own);
+#pragma offload
+    for (int i = 0; i < 64; i++)
+        borrowed[order[i] + i]++;
+    gather(own);
+    borrowed = NULL;
+}
+
+static void coroutines(void)
+{
+    for (int k = 1; k <= 2; k++) {
+        getcontext(&contexts[k]);
+        contexts[k].uc_stack = (stack_t){.ss_sp = malloc(1 << 20), .ss_size = 1 << 20};
+        contexts[k].uc_link = &contexts[0];
+        makecontext(&contexts[k], k == 1 ? borrow : lend, 0);
+    }
+    swapcontext(&contexts[0], &contexts[1]);
+}
+
+static void change_folder(void)
+{
+    count_up(shared);
+    printf("%d\n", chdir("/proc"));
+}
+
 static void round_upward(void)
 {
     static float fractions[N];
@@ -177,6 +256,10 @@ int main(int argc, char **argv)
     MODE(main_thread_ends);
     MODE(fork_amid_regions);
     MODE(tiny_blocks);
+    MODE(spare_bytes);
+    MODE(short_file);
+    MODE(coroutines);
+    MODE(change_folder);
     MODE(round_upward);
     MODE(little_memory);
     return 0;
