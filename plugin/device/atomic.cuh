@@ -1,5 +1,28 @@
 // Device code: atomic updates, and GCC's atomic builtins.
 
+// Only one of the threads that contend for a word can succeed, so the others wait, longer each
+// time.
+INLINE void back_off(u32 &failures)
+{
+    enum { PATIENCE = 2, FIRST_NANOSECONDS = 128, DOUBLINGS = 13 };
+    if (failures >= PATIENCE)
+        __nanosleep(FIRST_NANOSECONDS << (failures - PATIENCE));
+    failures += failures < PATIENCE + DOUBLINGS;
+}
+
+template <int Size> INLINE auto unsigned_of_size()
+{
+    if constexpr (Size == 1)
+        return u8();
+    else if constexpr (Size == 2)
+        return u16();
+    else if constexpr (Size == 4)
+        return u32();
+    else
+        return u64();
+}
+template <int Size> using Unsigned = decltype(unsigned_of_size<Size>());
+
 // Replaces *address by change(*address), and returns what it was.  A pointer may be to a local,
 // on which the hardware has no atomic operations and needs none.
 template <class T, class Change> INLINE T change_atomically(T *address, Change change)
@@ -9,20 +32,19 @@ template <class T, class Change> INLINE T change_atomically(T *address, Change c
         *address = change(old);
         return old;
     }
-    if constexpr (sizeof(T) == 8) {
-        for (u64 seen = *(volatile u64 *)address, old;;)
-            if (old = seen, (seen = atomicCAS((u64 *)address, old,
-                                              bit_cast<u64>(change(bit_cast<T>(old))))) == old)
-                return bit_cast<T>(old);
-    } else { // within the aligned word that holds it
-        u32 *word = (u32 *)(ptr(address) - u64(address) % 4), shift = u64(address) % 4 * 8,
-            mask = ~0U >> (32 - 8 * sizeof(T)) << shift;
-        for (u32 seen = *(volatile u32 *)word, old;;) {
-            u64 fresh;
-            to_words(&fresh, change(from_word<T>((old = seen) >> shift)));
-            if ((seen = atomicCAS(word, old, (old & ~mask) | u32(fresh) << shift)) == old)
-                return from_word<T>(old >> shift);
-        }
+    // It works on the aligned word that holds the value.
+    typedef Unsigned<sizeof(T) == 8 ? 8 : 4> W;
+    W *word = (W *)(ptr(address) - u64(address) % sizeof(W));
+    const u32 shift = u64(address) % sizeof(W) * 8;
+    const W mask = ~W(0) >> 8 * (sizeof(W) - sizeof(T)) << shift;
+    for (u32 failures = 0;; back_off(failures)) {
+        const W seen = *(volatile W *)word;
+        const T old = from_word<T>(seen >> shift);
+        u64 bits;
+        to_words(&bits, T(change(old)));
+        const W fresh = (seen & ~mask) | W(bits) << shift;
+        if (fresh == seen || atomicCAS(word, seen, fresh) == seen)
+            return old;
     }
 }
 
@@ -38,14 +60,25 @@ template <class T> INLINE T c_fetch_add(T *address, u64 amount, int = 0)
 // *address = *address op operand, computed in the operand's type.
 template <int Combiner, class T, class Wide> INLINE void update(T *address, Wide operand)
 {
+    constexpr bool is_bitwise = Combiner >= OFFLOAD_BIT_AND && Combiner <= OFFLOAD_BIT_XOR,
+                   is_extremum = Combiner == OFFLOAD_MIN || Combiner == OFFLOAD_MAX;
     if constexpr (Combiner == OFFLOAD_SUM && IsInteger<T>::value) {
         c_fetch_add(address, u64(operand));
         return;
     } else if constexpr (Combiner == OFFLOAD_SUM && sizeof(T) == sizeof(Wide)) {
-        if (__isGlobal(address)) {
-            atomicAdd(address, operand);
-            return;
-        }
+        if (__isGlobal(address))
+            return (void)atomicAdd(address, operand);
+    } else if constexpr (is_bitwise && sizeof(T) >= 4) {
+        typedef Unsigned<sizeof(T)> W;
+        if (__isGlobal(address))
+            return (void)(Combiner == OFFLOAD_BIT_AND  ? atomicAnd((W *)address, W(operand))
+                          : Combiner == OFFLOAD_BIT_OR ? atomicOr((W *)address, W(operand))
+                                                       : atomicXor((W *)address, W(operand)));
+    } else if constexpr (is_extremum && IsInteger<T>::value && sizeof(T) >= 4 &&
+                         sizeof(T) == sizeof(Wide)) {
+        if (__isGlobal(address))
+            return (void)(Combiner == OFFLOAD_MIN ? atomicMin((Wide *)address, operand)
+                                                  : atomicMax((Wide *)address, operand));
     }
     change_atomically(address, [=](T old) { return T(combine<Combiner>(Wide(old), operand)); });
 }
@@ -66,8 +99,8 @@ INLINE void update_packed(const Context &c, ptr address, Wide operand)
     u32 *lock = ((offload_scratch *)c.launch.scratch)->locks + u64(address) / 2 % OFFLOAD_LOCKS;
     volatile u8 *place = (volatile u8 *)address;
     u8 bytes[sizeof(T)];
-    while (atomicExch(lock, 1U)) {
-    }
+    for (u32 failures = 0; atomicExch(lock, 1U);)
+        back_off(failures);
     __threadfence();
     for (u32 k = 0; k < sizeof bytes; k++)
         bytes[k] = place[k];
@@ -76,19 +109,6 @@ INLINE void update_packed(const Context &c, ptr address, Wide operand)
         place[k] = bytes[k];
     __threadfence();
     atomicExch(lock, 0U);
-}
-
-// Stores `fresh` if `old` is still there.  Otherwise sets `old` to what is.
-template <class T, class Fresh> INLINE bool exchange(ptr address, T &old, Fresh fresh)
-{
-    auto is_old = [expected = old](T held) {
-        u64 a, b;
-        to_words(&a, held);
-        to_words(&b, expected);
-        return a == b;
-    };
-    old = change_atomically((T *)address, [=](T held) { return is_old(held) ? T(fresh) : held; });
-    return is_old(old);
 }
 
 // Iterations share no plain data, so the builtins ignore their memory order.
@@ -143,6 +163,30 @@ template <class T> INLINE T c_val_compare_and_swap(T *address, u64 expected, u64
 {
     return change_atomically(address, [=](T old) { return old == T(expected) ? T(desired) : old; });
 }
+// For a loop that retries: after a failure it waits, and returns what is there then.
+template <class T> INLINE T c_swap_or_wait(const Context &c, T *address, u64 expected, u64 desired)
+{
+    while (c_val_compare_and_swap(address, expected, desired) != T(expected)) {
+        back_off(c.failures);
+        if (T seen = *(volatile T *)address; seen != T(expected))
+            return seen;
+    }
+    c.failures = 0;
+    return T(expected);
+}
+
+// The same for any type.  Returns whether it stored `fresh`; if not, it renews `old`.
+template <class T, class Fresh>
+INLINE bool exchange(const Context &c, ptr address, T &old, Fresh fresh)
+{
+    u64 expected, desired;
+    to_words(&expected, old);
+    to_words(&desired, T(fresh));
+    const u64 seen = c_swap_or_wait(c, (Unsigned<sizeof(T)> *)address, expected, desired);
+    old = from_word<T>(seen);
+    return seen == expected;
+}
+
 template <class T> INLINE bool c_bool_compare_and_swap(T *address, u64 expected, u64 desired)
 {
     return c_val_compare_and_swap(address, expected, desired) == T(expected);

@@ -20,7 +20,8 @@ template <int Slots> struct Arguments {
 struct Context {
     const offload_launch &launch;
     u64 shift;
-    mutable u64 iteration; // for what is printed
+    mutable u64 iteration;    // for what is printed
+    mutable u32 failures = 0; // of the exchange that is being retried
 
     __device__ explicit Context(const offload_launch &launch) : launch(launch), shift(launch.shift)
     {

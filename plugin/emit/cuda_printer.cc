@@ -178,8 +178,8 @@ string Printer::call(const Value *value)
 {
     string context = function.is_region ? "c.in(iteration)" : "c";
     string args = value->op == Op::call ? context + ", " + exclusive_arguments(value)
-                  : is_print(value)     ? context
-                                        : "";
+                  : is_print(value) || value->library == retried_swap_function() ? context
+                                                                                 : "";
     for (size_t k = 0; k < value->args.size(); k++) {
         char effect = value->op == Op::library ? value->library->effect(k) : '-';
         if (is_print(value) && effect == 's') {

@@ -63,7 +63,7 @@ private:
                 return Printer::statement(load) + format(" again%d:;", load->id);
             if (contains(stores, value))
                 return unless_exclusive(value,
-                                        format("if (!exchange(%s, %s, %s)) goto again%d;",
+                                        format("if (!exchange(c, %s, %s, %s)) goto again%d;",
                                                use(load->args[0]).c_str(), name(load).c_str(),
                                                use(value->args[1]).c_str(), load->id));
         }

@@ -61,6 +61,12 @@ const LibraryFunction *reserve_function()
     return &reserve;
 }
 
+const LibraryFunction *retried_swap_function()
+{
+    static const LibraryFunction swap = {"c_swap_or_wait", "a"};
+    return &swap;
+}
+
 tree item_type(tree function, size_t parameter)
 {
     tree item =

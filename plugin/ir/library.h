@@ -34,6 +34,9 @@ bool is_print(const Value *value);
 // Stands for the declaration of a variable-length array, and takes its size.  It has no code.
 const LibraryFunction *reserve_function();
 
+// A compare-and-swap in a loop that retries it.  On a GPU it waits after a failure.
+const LibraryFunction *retried_swap_function();
+
 // What a library function's pointer parameter points to.
 tree item_type(tree function, size_t parameter);
 

@@ -59,7 +59,7 @@ void add_retries(Function &function, const Exchange &exchange)
               *fresh = append(block, recast, word, {store->args[1]}),
               *swap = append(block, Op::library, word, {store->args[0], expected, fresh});
         swap->node = builtin;
-        swap->library = find_library_function(library_name(builtin));
+        swap->library = retried_swap_function();
         swap->location = store->location;
         swap->name = store->name;
         swap->alias = store->alias;

@@ -69,6 +69,7 @@ static inline void __syncwarp(unsigned mask = ~0U)
 {
     sim_sync_warp(mask);
 }
+static inline void __nanosleep(unsigned) {}
 static inline void __threadfence() {}
 static inline void __threadfence_system() {}
 static inline bool __isGlobal(const void *address)
@@ -106,14 +107,20 @@ template <class T, class Change> static T change_word(T *address, Change change)
     sim_store_changes(address, &fresh, sizeof fresh);
     return old;
 }
-template <class T> static T atomicExch(T *address, T value)
-{
-    return change_word(address, [=](T) { return value; });
-}
-template <class T> static T atomicAdd(T *address, T value)
-{
-    return change_word(address, [=](T old) { return T(old + value); });
-}
+#define ATOMIC(name, fresh)                                           \
+    template <class T> static T atomic##name(T *address, T value)     \
+    {                                                                 \
+        return change_word(address, [=](T old) { return T(fresh); }); \
+    }
+// clang-format off
+ATOMIC(Exch, value)
+ATOMIC(Add, old + value)
+ATOMIC(And, old & value)
+ATOMIC(Or, old | value)
+ATOMIC(Xor, old ^ value)
+ATOMIC(Min, value < old ? value : old)
+ATOMIC(Max, value > old ? value : old)
+// clang-format on
 template <class T> static T atomicCAS(T *address, T expected, T value)
 {
     return change_word(address, [=](T old) { return old == expected ? value : old; });

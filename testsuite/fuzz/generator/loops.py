@@ -47,7 +47,8 @@ class MarkedLoop:
         dice = self.dice
         k, e, test = values.make(dice.choice([0, 1])).replace("far_mix", "mix"), values.make(1), values.make(0)
         pure = e.replace("far_mix", "mix")
-        k = dice.choice([f"{k} % ITEMS", f"({values.index}) % ITEMS", f"{test} % 3 ? {k} % ITEMS : 0"])
+        moving = f"({k} + (unsigned)({values.index})) % ITEMS"  # at a fixed address it would have to be a reduction
+        k = dice.choice([moving, f"({values.index}) % ITEMS", f"{test} % 3 ? {moving} : 0"])
         tally, counter, weight = f"tallies[{k}]", f"counters[{k}]", f"weights[{k}]"
         return dice.choice([
             f"{counter} = {counter} + {e} - {test};", f"{counter} = {test} % 2 ? {counter} + 1 : {counter} - {e};",
