@@ -4,6 +4,7 @@
 #include "emit/cpu_vectors.h"
 #include "emit/runtime.h"
 #include "ir/library.h"
+#include "ir/lift.h"
 #include "region/schedule.h"
 
 namespace offload {
@@ -57,6 +58,9 @@ tree CpuValues::call(const Value *value)
     tree returned = TREE_TYPE(TREE_TYPE(value->node));
     for (size_t k = 0; k < value->args.size() - AGGREGATE_TYPE_P(returned); k++) {
         tree type = value->op == Op::call ? value->argument_types[k] : value->args[k]->type;
+        if (value->op == Op::call &&
+            has_body(value->node)) // with no prototype, a float is a double
+            type = DECL_ARG_TYPE(chain_index((int)k, DECL_ARGUMENTS(value->node)));
         args.push_back(AGGREGATE_TYPE_P(type) ? memory(use(value->args[k]), type)
                                               : fold_convert(type, use(value->args[k])));
     }

@@ -2,8 +2,8 @@
 #include "region/cells.h"
 
 #include "ir/alias.h"
-#include "ir/builder.h"
 #include "ir/graph.h"
+#include "ir/inserter.h"
 #include "ir/lift.h"
 
 namespace offload {
@@ -87,8 +87,8 @@ void make_cell(Region &region, const Access &store, const vector<const Access *>
     local->size = store.value->size;
     local->name = before->name = store.name;
     region.cells.push_back({store, before});
-    Builder(function, function.entry, store.value->location).store(local, before);
-    if (Builder after(function, function.exit, store.value->location);
+    Inserter(function, function.entry, store.value->location).store(local, before);
+    if (Inserter after(function, function.exit, store.value->location);
         !region.is_private_by_clause(object_of(store.base)))
         after.add(Op::output, NULL_TREE, {after.load(local, type)})->number =
             (int)region.cells.size();

@@ -7,6 +7,7 @@
 // The iterations keep their order, so this is right wherever the cut falls.  The outer loop becomes
 // three regions.  An inner loop becomes three loops within each of them.
 #include "ir/graph.h"
+#include "ir/inserter.h"
 #include "region/found.h"
 
 namespace offload {
@@ -90,33 +91,23 @@ void narrow(Region &region, const Range &range, const Poly &point, Part part)
 {
     Function &function = region.function;
     tree type = range.counter->type;
-    auto add = [&](Block *block, Op op, tree_code code, vector<Value *> args) {
-        Value *value = function.make(op, op == Op::compare ? bool_type() : type, std::move(args));
-        value->code = code;
-        value->block = block;
-        value->location = range.header->test->location;
-        return block->values.emplace_back(value);
-    };
-    auto past_point = [&](Block *block, int distance) {
+    auto past_point = [&](const Inserter &at, int distance) {
         Value *amount = function.integer(type, point.constant_term() + distance);
         if (point.as_constant())
             return amount;
         Value *variable = region.evolution.atom(*point.variable_part().as_atom()).value;
-        if (variable->type != type)
-            variable = add(block, Op::convert, ERROR_MARK, {variable});
-        return add(block, Op::binary, PLUS_EXPR, {variable, amount});
+        return at.binary(PLUS_EXPR, at.convert(variable, type), amount);
     };
     if (part != BEFORE) {
+        Inserter at(function, range.preheader, range.header->test->location);
         Value *&start = range.counter->args[range.header->index_of(range.preheader)];
-        start = add(range.preheader, Op::binary, MAX_EXPR,
-                    {start, past_point(range.preheader, part == AFTER)});
+        start = at.binary(MAX_EXPR, start, past_point(at, part == AFTER));
     }
     if (part != AFTER) {
-        Block *header = range.header;
-        Value *end = add(header, Op::binary, PLUS_EXPR,
-                         {range.bound, function.integer(type, range.inclusive)});
-        end = add(header, Op::binary, MIN_EXPR, {end, past_point(header, part == AT)});
-        header->test = add(header, Op::compare, LT_EXPR, {range.counter, end});
+        Inserter at(function, range.header, range.header->test->location);
+        Value *end = at.binary(PLUS_EXPR, range.bound, function.integer(type, range.inclusive));
+        end = at.binary(MIN_EXPR, end, past_point(at, part == AT));
+        range.header->test = at.compare(LT_EXPR, range.counter, end);
     }
     // The point and the value after it fit the counter.
     int64_t largest = (int64_t(1) << std::min(TYPE_PRECISION(type) - 1, 62)) - 2;

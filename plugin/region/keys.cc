@@ -8,8 +8,8 @@
 //
 // at0 and first0 are the values before the loop, and the key starts at the worst that it can hold.
 #include "region/keys.h"
-#include "ir/builder.h"
 #include "ir/graph.h"
+#include "ir/inserter.h"
 #include "ir/library.h"
 
 namespace offload {
@@ -94,7 +94,7 @@ private:
     }
 
     // The value as it is for the variable's contents before the loop.
-    Value *at_start(Value *value, const Builder &at)
+    Value *at_start(Value *value, const Inserter &at)
     {
         if (value == member)
             return region.loop->initial(variable.phi);
@@ -115,7 +115,7 @@ private:
         keys[variable.phi]->args[header->index_of(region.loop->preheader)] =
             function.constant(worst);
         keys[variable.phi]->name = variable.phi->name;
-        Builder at(function, test);
+        Inserter at(function, test);
         vector<Value *> sides;
         for (Value *side : test->args)
             sides.push_back(side == rank ? rank : at_start(side, at));

@@ -5,8 +5,8 @@
 //     if (e < best) { best = e; for (d = 0; d < 3; d++) where[d] = p[d]; }
 //
 // This spells such writes out element by element, so that each element can become a cell.
-#include "ir/builder.h"
 #include "ir/graph.h"
+#include "ir/inserter.h"
 #include "region/region.h"
 
 namespace offload {
@@ -40,7 +40,7 @@ int64_t split_copy(Region &region, const Access &write, int64_t room)
     if (!bytes || bytes / unit > room || !region.evolution.is_fixed(write.offset))
         return 0;
     tree word = scalar_type(build_nonstandard_integer_type(unit * BITS_PER_UNIT, 1));
-    Builder at(region.function, copy);
+    Inserter at(region.function, copy);
     vector<Value *> words;
     for (int64_t offset = 0; offset < bytes; offset += unit)
         words.push_back(at.load(at.offset(copy->args[1], offset), word));
@@ -66,7 +66,7 @@ int64_t unroll(Region &region, const Loop *loop, int64_t room)
         loop->blocks.size() != 2 || loop->test != loop->header || loop->has_other_exits ||
         !loop->preheader || loop->preheader->test)
         return 0;
-    Builder before(region.function, loop->preheader, UNKNOWN_LOCATION);
+    Inserter before(region.function, loop->preheader, UNKNOWN_LOCATION);
     vector<Value *> phis = loop->header->phis();
     for (int64_t trip = 0; trip < trips; trip++) {
         std::map<const Value *, Value *> copies;

@@ -1,6 +1,6 @@
 // Gives each iteration its own copy of the arrays and structs that it uses as scratch space.
-#include "ir/builder.h"
 #include "ir/graph.h"
+#include "ir/inserter.h"
 #include "region/cells.h"
 #include "region/usage.h"
 
@@ -54,13 +54,13 @@ void keep_last_writes(Region &region, const Usage &usage, Value *copy, tree elem
     int64_t unit = int_size_in_bytes(element);
     Value *written = function.make(Op::local, ptr_type_node);
     written->size = sizeof(uint64_t);
-    Builder start(function, region.loop->header, region.source.location),
+    Inserter start(function, region.loop->header, region.source.location),
         end(function, region.loop->latch, region.source.location);
     start.store(written, start.size(0));
     for (const Access *access : usage.accesses) {
         if (!access->writes())
             continue;
-        Builder at(function, access->value);
+        Inserter at(function, access->value);
         Value *address = access->address == usage.object ? copy : access->address;
         Value *bytes =
             at.binary(MINUS_EXPR, at.convert(address, size_type()), at.convert(copy, size_type()));

@@ -1,5 +1,6 @@
 // Gives every scalar that the loop carries or leaves behind a way to be computed in parallel.
 #include "ir/graph.h"
+#include "ir/inserter.h"
 #include "ir/simplify.h"
 #include "region/keys.h"
 #include "region/spellings.h"
@@ -69,32 +70,23 @@ Problem describe_dependence(const Region &region, const Carried &variable)
 // In `if (e < best) { best = e; at = i; }` with a double e and a float best, whether a candidate
 // beats one that rounds alike depends on which way it rounds.  The last that does wins, and else
 // the first.  So this ranks the former by falling position, ahead of the latter by rising position.
-Value *rank_of_rounded(Function &function, const Carried &variable, Value *candidate, Block *block,
-                       const Value *before)
+Value *rank_of_rounded(Function &function, const Carried &variable, Value *candidate,
+                       const Inserter &at)
 {
     constexpr int64_t MIDDLE = int64_t(1) << 62;
-    auto add = [&](Op op, tree_code code, tree type, vector<Value *> args) {
-        Value *value = function.make(op, type, std::move(args));
-        value->code = code;
-        value->block = block;
-        block->values.insert(std::find(block->values.begin(), block->values.end(), before), value);
-        return value;
-    };
     Value *exact = candidate->op == Op::convert && is_real(candidate->args[0]->type)
                        ? candidate->args[0]
                        : candidate;
-    Value *rounded = add(Op::convert, ERROR_MARK, exact->type,
-                         {add(Op::convert, ERROR_MARK, variable.type, {exact})});
+    Value *rounded = at.convert(at.convert(exact, variable.type), exact->type);
     tree_code relation = variable.combiner == OFFLOAD_FIRST_MIN   ? LT_EXPR
                          : variable.combiner == OFFLOAD_LAST_MIN  ? LE_EXPR
                          : variable.combiner == OFFLOAD_FIRST_MAX ? GT_EXPR
                                                                   : GE_EXPR;
-    vector<Value *> terms = {function.integer(size_type(), MIDDLE),
-                             function.make(Op::position, size_type())};
-    return add(Op::select, ERROR_MARK, size_type(),
-               {add(Op::compare, relation, bool_type(), {exact, rounded}),
-                add(Op::binary, MINUS_EXPR, size_type(), terms),
-                add(Op::binary, PLUS_EXPR, size_type(), terms)});
+    Value *position = function.make(Op::position, size_type());
+    return at.add(Op::select, size_type(),
+                  {at.compare(relation, exact, rounded),
+                   at.binary(MINUS_EXPR, at.size(MIDDLE), position),
+                   at.binary(PLUS_EXPR, at.size(MIDDLE), position)});
 }
 
 // Whether it is a float with a position, and is compared as a double.
@@ -115,7 +107,9 @@ Value *track_position(Function &function, Carried &variable)
         for (auto [user, k] : variable.assignments())
             shadows[user]->args[k] = rank_of_rounded(
                 function, variable, user->args[k],
-                user->op == Op::phi ? user->block->predecessors[k] : user->block, shadows[user]);
+                user->op == Op::phi
+                    ? Inserter(function, user->block->predecessors[k], user->location)
+                    : Inserter(function, shadows[user]));
         variable.combiner =
             variable.combiner == OFFLOAD_FIRST_MIN || variable.combiner == OFFLOAD_LAST_MIN
                 ? OFFLOAD_FIRST_MIN

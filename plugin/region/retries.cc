@@ -5,27 +5,12 @@
 //     *p = fresh;               seen = compare_and_swap(p, old, fresh);
 //                               if (seen != old) { old = seen; goto again; }
 #include "ir/graph.h"
+#include "ir/inserter.h"
 #include "ir/library.h"
 #include "region/region.h"
 
 namespace offload {
 namespace {
-
-// Moves what follows the value to a new block, which takes over the successors.
-Block *split_after(Function &function, Value *value)
-{
-    Block *block = value->block, *rest = function.add_block();
-    auto next = std::find(block->values.begin(), block->values.end(), value) + 1;
-    rest->values.assign(next, block->values.end());
-    block->values.erase(next, block->values.end());
-    for (Value *moved : rest->values)
-        moved->block = rest;
-    rest->test = std::exchange(block->test, nullptr);
-    rest->successors = std::exchange(block->successors, {});
-    for (Block *after : rest->successors)
-        after->predecessors[after->index_of(block)] = rest;
-    return rest;
-}
 
 void add_retries(Function &function, const Exchange &exchange)
 {
@@ -34,14 +19,7 @@ void add_retries(Function &function, const Exchange &exchange)
     tree builtin = builtin_decl_explicit(
         built_in_function(BUILT_IN_SYNC_VAL_COMPARE_AND_SWAP_1 + exact_log2(load->size)));
     Op recast = is_real(load->type) ? Op::bitcast : Op::convert;
-    auto append = [&](Block *block, Op op, tree type, vector<Value *> args) {
-        Value *made = function.make(op, type, std::move(args));
-        made->block = block;
-        block->values.push_back(made);
-        return made;
-    };
-
-    Block *again = split_after(function, load), *latch = function.add_block();
+    Block *again = Inserter::after(function, load).split(), *latch = function.add_block();
     again->retries = true;
     connect(load->block, again);
     connect(latch, again);
@@ -50,21 +28,20 @@ void add_retries(Function &function, const Exchange &exchange)
         std::replace(value->args.begin(), value->args.end(), load, old);
     for (Block *block : function.blocks)
         block->test = block->test == load ? old : block->test;
-    old->args = {load, append(latch, recast, load->type, {seen})};
+    old->args = {load, Inserter(function, latch, load->location).add(recast, load->type, {seen})};
 
     for (Value *store : exchange.stores) {
-        Block *block = store->block, *rest = split_after(function, store);
+        Block *block = store->block, *rest = Inserter::after(function, store).split();
         block->values.pop_back();
-        Value *expected = append(block, recast, word, {old}),
-              *fresh = append(block, recast, word, {store->args[1]}),
-              *swap = append(block, Op::library, word, {store->args[0], expected, fresh});
+        Inserter at(function, block, store->location);
+        Value *expected = at.add(recast, word, {old}),
+              *fresh = at.add(recast, word, {store->args[1]}),
+              *swap = at.add(Op::library, word, {store->args[0], expected, fresh});
         swap->node = builtin;
         swap->library = retried_swap_function();
-        swap->location = store->location;
         swap->name = store->name;
         swap->alias = store->alias;
-        block->test = append(block, Op::compare, bool_type(), {swap, expected});
-        block->test->code = NE_EXPR;
+        block->test = at.compare(NE_EXPR, swap, expected);
         connect(block, latch);
         connect(block, rest);
         seen->args.push_back(swap);

@@ -2,8 +2,8 @@
 #include "region/spellings.h"
 
 #include "analysis/carried.h"
-#include "ir/builder.h"
 #include "ir/graph.h"
+#include "ir/inserter.h"
 
 namespace offload {
 namespace {
@@ -99,7 +99,7 @@ private:
             !any_of(test->args, [&](Value *side) { return follows_variable(side); }))
             return false;
         return become(value, Op::select, ERROR_MARK,
-                      {Builder(function, value).binary(BIT_AND_EXPR, test, inner->args[0]),
+                      {Inserter(function, value).binary(BIT_AND_EXPR, test, inner->args[0]),
                        inner->args[1], old});
     }
 
@@ -146,7 +146,7 @@ private:
                 is_zero_or_one(sides[1 - own]))
                 return become(
                     value, Op::binary, BIT_XOR_EXPR,
-                    {flag, Builder(function, value).convert(sides[1 - own], bool_type())});
+                    {flag, Inserter(function, value).convert(sides[1 - own], bool_type())});
         }
         return false;
     }
@@ -175,7 +175,7 @@ private:
             if (!variable || variable->type != value->type || !combiner_of(step, own) ||
                 !follows_variable(variable))
                 continue;
-            Builder at(function, value);
+            Inserter at(function, value);
             vector<Value *> parts;
             for (tree_code part : {REALPART_EXPR, IMAGPART_EXPR})
                 parts.push_back(at.convert(
@@ -216,7 +216,7 @@ private:
         *re = *im =
             function.constant(const_unop(NEGATE_EXPR, (*re)->type, build_zero_cst((*re)->type)));
         Value *amount =
-            Builder(function, value).add(Op::binary, value->type, value->args, COMPLEX_EXPR);
+            Inserter(function, value).add(Op::binary, value->type, value->args, COMPLEX_EXPR);
         return become(value, Op::binary, PLUS_EXPR, {variable, amount});
     }
 };

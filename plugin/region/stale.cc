@@ -9,6 +9,7 @@
 #include "region/stale.h"
 
 #include "ir/graph.h"
+#include "ir/inserter.h"
 
 namespace offload {
 namespace {
@@ -205,16 +206,9 @@ bool is_worth_checking(const Region &region, const Carried &variable, const Valu
 void assert_fresh(Region &region, Value *user, Value *fresh, const string &name)
 {
     Function &function = region.function;
-    Block *before = user->block, *after = function.add_block(), *failure = function.add_block();
-    auto split = std::find(before->values.begin(), before->values.end(), user);
-    after->values.assign(split, before->values.end());
-    before->values.erase(split, before->values.end());
-    for (Value *value : after->values)
-        value->block = after;
-    after->test = std::exchange(before->test, fresh);
-    after->successors = std::exchange(before->successors, {});
-    for (Block *next : after->successors)
-        next->predecessors[next->index_of(before)] = after;
+    Block *before = user->block, *after = Inserter(function, user).split(),
+          *failure = function.add_block();
+    before->test = fresh;
     connect(before, after);
     connect(before, failure);
 
@@ -224,17 +218,17 @@ void assert_fresh(Region &region, Value *user, Value *fresh, const string &name)
         return function.input(build1(ADDR_EXPR, build_pointer_type(TREE_TYPE(literal)), literal));
     };
     location_t location = user->location ? user->location : region.source.location;
-    Value *fault = function.make(
-        Op::fault, NULL_TREE,
-        {text("each iteration of the #pragma offload loop sets " + name + " before reading it"),
-         text(file_of(location)), function.integer(unsigned_type_node, LOCATION_LINE(location)),
-         text(name_of(region.host_function))});
+    Value *fault = Inserter(function, failure, location)
+                       .add(Op::fault, NULL_TREE,
+                            {text("each iteration of the #pragma offload loop sets " + name +
+                                  " before reading it"),
+                             text(file_of(location)),
+                             function.integer(unsigned_type_node, LOCATION_LINE(location)),
+                             text(name_of(region.host_function))});
     fault->number = OFFLOAD_FAULT_ASSERT;
     fault->node = build_fn_decl(
         "__assert_fail", build_function_type_list(void_type_node, ptr_type_node, ptr_type_node,
                                                   unsigned_type_node, ptr_type_node, NULL_TREE));
-    fault->block = failure;
-    failure->values.push_back(fault);
 }
 
 } // namespace

@@ -8,6 +8,7 @@
 #include "analysis/carried.h"
 #include "ir/alias.h"
 #include "ir/graph.h"
+#include "ir/inserter.h"
 #include "ir/twins.h"
 #include "region/region.h"
 
@@ -90,22 +91,13 @@ bool respell_sum(Region &region, Value *store)
         std::replace_if(
             member->args.begin(), member->args.end(),
             [&](Value *arg) { return contains(loads, arg); }, zero);
-    vector<Value *> &values = store->block->values;
-    auto add = [&](Op op, vector<Value *> args) {
-        Value *made = function.make(op, type, std::move(args));
-        made->block = store->block;
-        made->location = store->location;
-        values.insert(std::find(values.begin(), values.end(), store), made);
-        return made;
-    };
-    Value *old = add(Op::load, {store->args[0]});
+    Inserter at(function, store);
+    Value *old = at.load(store->args[0], type);
     old->node = loads[0]->node;
-    old->size = loads[0]->size;
     old->align = loads[0]->align;
     old->alias = loads[0]->alias;
     old->name = loads[0]->name;
-    store->args[1] = add(Op::binary, {old, store->args[1]});
-    store->args[1]->code = PLUS_EXPR;
+    store->args[1] = at.binary(PLUS_EXPR, old, store->args[1]);
     return true;
 }
 

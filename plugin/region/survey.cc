@@ -1,6 +1,7 @@
 // Bounds an index that comes from data, so that a check can tell x[col[k]] from a y that shares its
 // allocation.  A slice of the loop finds the index's range, and leaves it in two host variables.
 #include "emit/runtime.h"
+#include "ir/inserter.h"
 #include "region/found.h"
 
 namespace offload {
@@ -30,22 +31,6 @@ Value *find_value(Region &region, int id)
     return nullptr;
 }
 
-// Puts a new value into a block, after `earlier` or else at the end.
-Value *insert(Block *block, const Value *earlier, Value *value)
-{
-    value->block = block;
-    auto at = std::find(block->values.begin(), block->values.end(), earlier);
-    block->values.insert(at + (at != block->values.end()), value);
-    return value;
-}
-
-Value *add_extremum(Function &function, tree_code code, Value *earlier, Value *a, Value *b)
-{
-    Value *value = function.make(Op::binary, a->type, {a, b});
-    value->code = code;
-    return insert(earlier->block, earlier, value);
-}
-
 // Leaves only what computes the index, and makes its least and greatest values the results.
 bool make_survey(Region &region, int id, const tree *limits)
 {
@@ -64,21 +49,15 @@ bool make_survey(Region &region, int id, const tree *limits)
         Value *local = function.make(Op::local, ptr_type_node);
         local->size = index->size;
         local->name = k ? "the greatest index" : "the least index";
-        auto add = [&](Block *block, Value *earlier, Op op, tree type, vector<Value *> args) {
-            Value *value = insert(block, earlier, function.make(op, type, args));
-            value->size = local->size;
-            slice.insert(value->id);
-            return value;
-        };
-        tree start = k ? TYPE_MIN_VALUE(index->type) : TYPE_MAX_VALUE(index->type);
-        add(function.entry, nullptr, Op::store, NULL_TREE, {local, function.constant(start)});
-        Value *before = add(index->block, index, Op::load, index->type, {local});
-        Value *after = add_extremum(function, k ? MAX_EXPR : MIN_EXPR, before, before, index);
-        slice.insert(after->id);
-        add(index->block, after, Op::store, NULL_TREE, {local, after});
-        add(function.exit, nullptr, Op::output, NULL_TREE,
-            {add(function.exit, nullptr, Op::load, index->type, {local})})
-            ->node = limits[k];
+        Inserter start(function, function.entry, index->location),
+            end(function, function.exit, index->location), at = Inserter::after(function, index);
+        start.store(local, function.constant(k ? TYPE_MIN_VALUE(index->type)
+                                               : TYPE_MAX_VALUE(index->type)));
+        at.store(local, at.binary(k ? MAX_EXPR : MIN_EXPR, at.load(local, index->type), index));
+        end.add(Op::output, NULL_TREE, {end.load(local, index->type)})->node = limits[k];
+        for (const Value *value : function.values())
+            if (value->id > local->id)
+                slice.insert(value->id);
     }
     keep_only(region, slice);
     return true;
@@ -90,8 +69,9 @@ bool confine(Region &region, int id, const tree *limits)
     Function &function = region.function;
     Value *index = find_value(region, id);
     vector<Value *> users = find_users(function)[index];
-    Value *raised = add_extremum(function, MAX_EXPR, index, index, function.input(limits[0]));
-    Value *confined = add_extremum(function, MIN_EXPR, raised, raised, function.input(limits[1]));
+    Inserter at = Inserter::after(function, index);
+    Value *raised = at.binary(MAX_EXPR, index, function.input(limits[0]));
+    Value *confined = at.binary(MIN_EXPR, raised, function.input(limits[1]));
     for (Value *user : users)
         std::replace(user->args.begin(), user->args.end(), index, confined);
     region.reanalyse();

@@ -124,7 +124,7 @@ private:
     {
         switch (atom.kind) {
         case Atom::input:
-            return atom.value->node && !VAR_P(atom.value->node)
+            return atom.value->node && !VAR_P(atom.value->node) && !is_real(atom.value->type)
                        ? fold_convert(size_type(), atom.value->node)
                        : NULL_TREE;
         case Atom::load:

@@ -118,6 +118,25 @@ static void unsigned_counter_below_one(unsigned *values, unsigned stride)
     printf("%u %u\n", values[0], values[1]);
 }
 
+#pragma GCC diagnostic ignored "-Wold-style-definition"
+
+/* Without a prototype, its float is passed as a double. */
+static float stepped(x, steps)
+float x;
+int steps;
+{
+    return steps ? stepped(x + 1, steps - 1) : x;
+}
+
+static void call_without_a_prototype(int count)
+{
+    double sum = 0;
+#pragma offload
+    for (int i = 0; i < count; i++)
+        sum += stepped(i * 0.5, i % 4);
+    printf("%g\n", sum);
+}
+
 int main(int argc, char **argv)
 {
     int count = 300, columns = 19 + argc - !!argv;
@@ -136,5 +155,6 @@ int main(int argc, char **argv)
     minima_from_nan(rows[5].data, columns);
     truth_as_an_index((signed char *)rows[6].data, (unsigned[128]){0}, (short)(argc + 2));
     step_from_a_large_product(argc + 2, count);
+    call_without_a_prototype(count);
     return 0;
 }

@@ -107,6 +107,13 @@ APART void bound_by_hash(unsigned hash)
         out[i] = i * 2;
 }
 
+/* It cannot convert this one. */
+APART void bound_by_a_real(float limit)
+{
+    for (int i = 0; i < limit; i++)
+        out[i] += 5;
+}
+
 static int ready;
 
 static void *produce(void *unused)
@@ -154,6 +161,7 @@ int main(void)
 
     lengths[0x78] = N;
     bound_by_hash(0x72345678);
+    bound_by_a_real(N - 7.5F);
     show("hashed", out, N * sizeof *out);
 
     pthread_t producer;

@@ -1,21 +1,45 @@
 // Adds values to a function that has already been lifted.
-#ifndef OFFLOAD_BUILDER_H
-#define OFFLOAD_BUILDER_H
+#ifndef OFFLOAD_INSERTER_H
+#define OFFLOAD_INSERTER_H
 
 #include "ir/ir.h"
 
 namespace offload {
 
-class Builder {
+class Inserter {
 public:
     // Values go at the end of the block, or just before another.
-    Builder(Function &function, Block *block, location_t location)
+    Inserter(Function &function, Block *block, location_t location)
         : function(function), block(block), location(location)
     {
     }
-    Builder(Function &function, Value *next)
+    Inserter(Function &function, Value *next)
         : function(function), block(next->block), next(next), location(next->location)
     {
+    }
+
+    static Inserter after(Function &function, Value *earlier)
+    {
+        const vector<Value *> &values = earlier->block->values;
+        auto next = std::find(values.begin(), values.end(), earlier) + 1;
+        return next == values.end() ? Inserter(function, earlier->block, earlier->location)
+                                    : Inserter(function, *next);
+    }
+
+    // Moves what follows this place to a new block, which takes over the successors.
+    Block *split() const
+    {
+        Block *rest = function.add_block();
+        auto first = std::find(block->values.begin(), block->values.end(), next);
+        rest->values.assign(first, block->values.end());
+        block->values.erase(first, block->values.end());
+        for (Value *moved : rest->values)
+            moved->block = rest;
+        rest->test = std::exchange(block->test, nullptr);
+        rest->successors = std::exchange(block->successors, {});
+        for (Block *successor : rest->successors)
+            successor->predecessors[successor->index_of(block)] = rest;
+        return rest;
     }
 
     Value *insert(Value *value) const
