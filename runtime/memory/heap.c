@@ -14,6 +14,7 @@
 
 #include "base/map.h"
 #include "base/shadow.h"
+#include "memory/mappings.h"
 
 #define EXPORT __attribute__((visibility("default")))
 
@@ -22,6 +23,8 @@
 static const char static_advice[] __attribute__((used, section(".gnu.warning.__libc_setup_tls"))) =
     "offload cannot be linked with -static: it needs the shared C library, to load the NVIDIA "
     "driver and to observe malloc; to link only offload statically, use -l:liboffload.a";
+
+#define OWN_MAPPING (128 * OFL_KIB) /* the C library gives a smaller block none */
 
 enum {
     SCALE = 4,  /* small blocks start on multiples of 16 */
@@ -33,6 +36,7 @@ static struct ofl_shadow starts;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* guards `large`; taken last */
 static struct ofl_map large = {.keep_apart = true};
 static _Atomic uintptr_t first_break; /* 0 until the hooks are seen to be in use */
+static atomic_bool break_is_shared;   /* someone besides the C library's malloc has moved it */
 
 static void *first_malloc(size_t size);
 static void first_free(void *block);
@@ -134,8 +138,11 @@ static void drop(void *block)
     if (!block || drop_if_small(block))
         return;
     pthread_mutex_lock(&lock);
-    if (ofl_map_next(&large, (uintptr_t)block, &span) && span.range.lo == (uintptr_t)block)
+    if (ofl_map_next(&large, (uintptr_t)block, &span) && span.range.lo == (uintptr_t)block) {
         ofl_map_set(&large, span.range, 0);
+        if (ofl_size(span.range) >= OWN_MAPPING - OFL_PAGE)
+            ofl_mappings_changed();
+    }
     pthread_mutex_unlock(&lock);
 }
 
@@ -214,6 +221,16 @@ EXPORT void free(void *block)
         free_slowly(block);
 }
 
+/* NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): sbrk's other name */
+EXPORT void *__sbrk(intptr_t increment);
+
+EXPORT void *sbrk(intptr_t increment)
+{
+    if (increment)
+        break_is_shared = true;
+    return __sbrk(increment);
+}
+
 /* NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): a sanitizer's name */
 __attribute__((weak)) EXPORT int
 __sanitizer_install_malloc_and_free_hooks(void (*allocated)(void *block, size_t size),
@@ -275,11 +292,16 @@ bool ofl_heap_is_tracked(void)
     return tracked;
 }
 
+static bool is_below_break(uintptr_t address)
+{
+    return first_break && first_break <= address && address < (uintptr_t)sbrk(0);
+}
+
 bool ofl_heap_is_tracked_at(uintptr_t address)
 {
-    if (!first_break || address < first_break || address >= (uintptr_t)sbrk(0))
+    if (break_is_shared || !is_below_break(address))
         return false;
-    /* A program may move the break itself.  Such memory has no block near it. */
+    /* Memory that was taken unseen, as with brk, has no block near it. */
     struct ofl_range block;
     for (uintptr_t distance = 0; distance <= OFL_PAGE; distance += 1 << SCALE)
         if (ofl_heap_block(address - distance, &block) ||
@@ -290,13 +312,14 @@ bool ofl_heap_is_tracked_at(uintptr_t address)
 
 struct ofl_range ofl_heap_gap(uintptr_t address)
 {
+    size_t unit = is_below_break(address) ? 1 : OFL_PAGE;
     struct ofl_range gap = {0, OFL_ADDRESS_END};
     struct ofl_span span;
     pthread_mutex_lock(&lock);
     if (ofl_map_previous(&large, address, &span))
-        gap.lo = ofl_widen(span.range, OFL_PAGE).hi;
+        gap.lo = ofl_widen(span.range, unit).hi;
     if (ofl_map_next(&large, address, &span))
-        gap.hi = ofl_widen(span.range, OFL_PAGE).lo;
+        gap.hi = ofl_widen(span.range, unit).lo;
     pthread_mutex_unlock(&lock);
     return gap.lo <= address && address < gap.hi ? gap : (struct ofl_range){0, 0};
 }

@@ -12,7 +12,7 @@ bool ofl_heap_is_tracked(void);
 /* Whether every block around the address is known, so that one not found is not live. */
 bool ofl_heap_is_tracked_at(uintptr_t address);
 
-/* The space between the pages of the large blocks on either side of the address. */
+/* The space between the large blocks on either side of the address, or their own mappings. */
 struct ofl_range ofl_heap_gap(uintptr_t address);
 
 #endif

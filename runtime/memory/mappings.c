@@ -12,8 +12,9 @@
 
 #include "base/map.h"
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* guards `known` */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* guards the next two */
 static struct ofl_map known = {.keep_apart = true};
+static void *known_break; /* the heap grows and shrinks unannounced */
 static _Atomic bool current;
 
 /* Beside the unit's flags: the mapping is of a file, and may reach past its end. */
@@ -56,6 +57,7 @@ static void read_mappings(void)
     if (!file)
         ofl_die("cannot read /proc/thread-self/maps: %s", strerror(errno));
     current = true;
+    known_break = sbrk(0);
     ofl_map_clear(&known);
     char *line = NULL, *end;
     struct mapping last = {0};
@@ -98,7 +100,7 @@ bool ofl_next_mapping(struct ofl_range range, struct ofl_unit *mapping)
 {
     bool found = false;
     pthread_mutex_lock(&lock);
-    if (!current)
+    if (!current || known_break != sbrk(0))
         read_mappings();
     for (struct ofl_span span;
          !found && ofl_map_next(&known, range.lo, &span) && span.range.lo < range.hi;) {

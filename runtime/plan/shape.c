@@ -7,7 +7,8 @@
 
 enum { MAX_AXES = 16 };
 
-/* A range that is wider than this and not certain says no more than "somewhere". */
+/* A range that leaves its object by more than this, and is not certain, says no more than
+ * "somewhere". */
 #define PLAUSIBLE_OVERSHOOT (16 * OFL_MIB)
 
 struct step {
@@ -140,17 +141,24 @@ static void add_units_around(uintptr_t base, bool backward, struct ofl_use use, 
         add_part(use, units[k], uses);
 }
 
-/* The other object that a base in `own` may belong to: the one that it is the end of; or, if it is
- * far into `own`, one that it lies before, as for an array that is indexed from 1. */
-static struct ofl_range rival_of(struct ofl_range own, uintptr_t base, struct ofl_range range)
+/* Empty unless an object holds the middle of the range. */
+static struct ofl_range object_amid(struct ofl_range range)
 {
     struct ofl_unit unit;
-    uintptr_t middle = range.lo + ofl_size(range) / 2;
-    if (base == own.lo)
-        return range.lo < base ? ofl_object_ending_at(base) : (struct ofl_range){0, 0};
-    bool found = own.hi - base <= base - own.lo && middle >= own.hi && ofl_unit_at(middle, &unit) &&
-                 !(unit.flags & OFL_UNIT_LOOSE);
+    bool found =
+        ofl_unit_at(range.lo + ofl_size(range) / 2, &unit) && !(unit.flags & OFL_UNIT_LOOSE);
     return found ? unit.range : (struct ofl_range){0, 0};
+}
+
+/* The other object that a base in `own` may belong to: the one that it is the end of; or, if the
+ * range starts far into `own`, one that it lies before, as for an array that is indexed from 1. */
+static struct ofl_range rival_of(struct ofl_range own, uintptr_t base, struct ofl_range range)
+{
+    if (base == own.lo && range.lo < base)
+        return ofl_object_ending_at(base);
+    bool is_mostly_beyond =
+        range.lo >= own.lo + ofl_size(own) / 2 && range.lo + ofl_size(range) / 2 >= own.hi;
+    return is_mostly_beyond ? object_amid(range) : (struct ofl_range){0, 0};
 }
 
 /* For an access under a condition, whose range leaves the object that its base is in. */
@@ -161,6 +169,11 @@ static void add_clipped(struct ofl_use use, uintptr_t base, struct ofl_unit own,
     if (ofl_size(rival) <= ofl_size(ofl_intersect(own.range, use.range)))
         use.flags |= OFL_USE_UNLIKELY;
     add_part(use, (struct ofl_unit){rival, 0}, uses);
+}
+
+static size_t overshoot_of(struct ofl_range range)
+{
+    return ofl_size(range) - ofl_size(ofl_intersect(object_amid(range), range));
 }
 
 /* A range that leaves its first unit, as that of `if (i > 0) a[i - 1]` does.  Taking whatever is
@@ -200,7 +213,7 @@ void ofl_add_direct_uses(const struct ofl_frame *frame, const struct offload_acc
         add_clipped(use, base.lo, unit, uses);
     } else if (ofl_unit_at(use.range.lo, &unit) && ofl_contains(unit.range, use.range)) {
         add_part(use, unit, uses);
-    } else if ((access->flags & OFFLOAD_CERTAIN) || ofl_size(use.range) < PLAUSIBLE_OVERSHOOT) {
+    } else if ((access->flags & OFFLOAD_CERTAIN) || overshoot_of(use.range) < PLAUSIBLE_OVERSHOOT) {
         add_readable(use, uses);
     } else {
         add_units_around(base.lo, use.range.lo < (uintptr_t)base.lo, use, uses);

@@ -14,7 +14,7 @@
 
 enum { N = 4096 };
 
-static int shared[N], order[N];
+static int shared[N], order[N], *borrowed;
 static pthread_barrier_t begun;
 
 static void count_up(int *values)
@@ -174,8 +174,43 @@ static void short_file(void)
     }
 }
 
+static void add_up_live(int *const *rows, int live)
+{
+#pragma offload
+    for (int i = 0; i < 8; i++)
+        shared[i] = order[i] + i < live ? rows[i][0] : 0;
+    printf("%d\n", shared[0]);
+}
+
+/* Memory goes back to the system between two regions, and the table still points there.  A block
+ * of the first size has a mapping of its own, and those of the second let the heap shrink. */
+static void dangling_pointers(void)
+{
+    static int *rows[8];
+    rows[0] = mmap(NULL, 4096, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    add_up_live(rows, 1);
+    for (size_t size = 400000; size >= 100000; size /= 4) {
+        for (int k = 1; k < 8; k++)
+            rows[k] = calloc(1, size);
+        munmap(mmap(NULL, 4096, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), 4096);
+        gather(rows[0]);
+        for (int k = 1; k < 8; k++)
+            free(rows[k]);
+        add_up_live(rows, 1);
+    }
+}
+
+/* The program takes memory from the break, between that of malloc. */
+static void own_break(void)
+{
+    int *own = sbrk(64 * sizeof *own);
+    for (int k = 0; k < 8; k++)
+        borrowed = malloc(100000);
+    count_up(own);
+    gather(own);
+}
+
 static ucontext_t contexts[3];
-static int *borrowed;
 
 static __attribute__((noinline)) void fill_borrowed(void)
 {
@@ -258,6 +293,8 @@ int main(int argc, char **argv)
     MODE(tiny_blocks);
     MODE(spare_bytes);
     MODE(short_file);
+    MODE(dangling_pointers);
+    MODE(own_break);
     MODE(coroutines);
     MODE(change_folder);
     MODE(round_upward);

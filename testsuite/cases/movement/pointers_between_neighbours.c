@@ -3,6 +3,7 @@
  * flags: -O1 -fno-toplevel-reorder
  */
 #include <stdio.h>
+#include <stdlib.h>
 
 enum { N = 256 };
 
@@ -46,6 +47,15 @@ APART read_from_one(const long *origin, int n)
     for (int i = 0; i <= n; i++)
         if (wanted[i])
             out[i] = origin[i];
+}
+
+/* The origin is that of a larger array, of which this process holds a part. */
+APART read_part(const long *origin, long first, int n, long step)
+{
+#pragma offload
+    for (int i = 0; i <= n; i++)
+        if (wanted[i])
+            out[i] = origin[first + (i - 1) * step];
 }
 
 APART search_backwards(const long *end, int n)
@@ -129,6 +139,12 @@ int main(void)
     show("read_tail");
     read_from_one(origin - 1, N);
     show("read_from_one");
+    read_part(origin - (N - 1), N - 1, N, 1);
+    show("read_part");
+    long step = 8200, far = 1L << 30, *volatile large = calloc(N * step, sizeof(long));
+    large[step] = 7;
+    read_part(large - far, far, N, step);
+    show("read_part, of more than 16 MiB");
     search_backwards(middle + N, N);
     show("search_backwards");
     walk_backwards(middle + N, N);
