@@ -26,6 +26,21 @@ bool may_commute(const vector<Value *> &steps)
     return !(adds && multiplies);
 }
 
+// The stores to the load's place that have no other access to it before them.
+vector<Value *> next_stores(const Users &users, Value *load)
+{
+    vector<Value *> later = users.at(load->args[0]), stores;
+    erase_if(later, [&](Value *access) {
+        return (access->op != Op::load && access->op != Op::store) ||
+               access->args[0] != load->args[0] || !precedes(load, access);
+    });
+    std::copy_if(later.begin(), later.end(), back_inserter(stores), [&](Value *store) {
+        return store->op == Op::store && store->args[1]->type == load->type &&
+               !any_of(later, [&](Value *other) { return precedes(other, store); });
+    });
+    return stores;
+}
+
 // In `h[k] = (h[k] + f(i)) % m`, C lets the load come after the call.  Moves it there, with the
 // steps.
 void sink_below_calls(const vector<Value *> &steps, Value *store)
@@ -52,11 +67,7 @@ vector<Exchange> find_exchanges(Function &function, const Updates &updates)
         if (load->op != Op::load || is_complex(load->type) || is_pointer(load->type) ||
             is_packed(load) || place_of(load->args[0]).base->op == Op::local)
             continue;
-        vector<Value *> stores = users[load->args[0]];
-        erase_if(stores, [&](Value *store) {
-            return store->op != Op::store || store->args[0] != load->args[0] ||
-                   store->args[1]->type != load->type || !precedes(load, store);
-        });
+        vector<Value *> stores = next_stores(users, load);
         if (stores.empty())
             continue;
         vector<Value *> steps = dependents(users, {load}, stores);

@@ -23,9 +23,9 @@ public:
             return {};
         Value *result = stored;
         while (result->op == Op::convert && keeps_variable(result, stored->type) &&
-               is_only_for_next(result, store))
+               is_only_for(result, store))
             result = result->args[0];
-        if (is_only_for_next(result, store) && is_real(result->type) == is_real(stored->type))
+        if (is_only_for(result, store) && is_real(result->type) == is_real(stored->type))
             if (auto update = result->op == Op::select ? match_select(store, result)
                               : result->op == Op::phi  ? match_join(store, result)
                                                        : match_operation(store, result))
@@ -36,27 +36,25 @@ public:
 
 private:
     Users users;
-    std::map<std::pair<const Value *, const Value *>, bool> only_for; // by value and address
+    std::map<std::pair<const Value *, const Value *>, bool> only_for; // by value and store
 
-    // Whether the value has no use but on the way to this store.  Value numbering may also have
-    // forwarded it to the next update of the same place.
-    bool is_only_for_next(const Value *value, const Value *store)
+    // Whether the value has no use but on the way to this store.
+    bool is_only_for(const Value *value, const Value *store)
     {
-        auto [known, is_new] = only_for.insert({{value, store->args[0]}, false});
+        auto [known, is_new] = only_for.insert({{value, store}, false});
         if (!is_new)
             return known->second;
         return known->second = all_of(users[value], [&](Value *user) {
                    if (user->op == Op::store)
-                       return user->args[0] == store->args[0];
+                       return user == store;
                    return (user->op == Op::convert || user->op == Op::select ||
                            user->op == Op::compare || combiner_of(user, 0) ||
                            combiner_of(user, 1)) &&
-                          !users[user].empty() && is_only_for_next(user, store);
+                          !users[user].empty() && is_only_for(user, store);
                });
     }
 
-    // What reads the old contents of the store's place, if this is that value, converted or not: a
-    // load, or the store before from which it was forwarded.
+    // The load of the old contents of the store's place, if this is its value, converted or not.
     Value *as_old(Value *value, const Value *store)
     {
         for (;; value = value->args[0]) {
@@ -66,11 +64,6 @@ private:
                                !is_disturbed(value, store, found)
                            ? value
                            : nullptr;
-            for (Value *user : users[value])
-                if (user != store && user->op == Op::store && user->args[0] == store->args[0] &&
-                    found.count(user) && precedes(user, store) &&
-                    user->block->loop == store->block->loop)
-                    return user;
             if (!keeps_variable(value, store->args[1]->type))
                 return nullptr;
         }
@@ -83,8 +76,8 @@ private:
             Value *old = combiner && operation->code != RDIV_EXPR
                              ? as_old(operation->args[k], store)
                              : nullptr;
-            if (old && is_only_for_next(operation->args[k], store) &&
-                is_only_for_next(old, store) && !depends_on(operation->args[1 - k], old) &&
+            if (old && is_only_for(operation->args[k], store) && is_only_for(old, store) &&
+                !depends_on(operation->args[1 - k], old) &&
                 (!is_complex(operation->type) || combiner == OFFLOAD_SUM))
                 return Update{store, old, operation->args[1 - k], *combiner,
                               operation->code == MINUS_EXPR};
@@ -94,7 +87,7 @@ private:
 
     bool depends_on(Value *value, Value *old) const
     {
-        return contains(dependents(users, {old->op == Op::store ? old->args[1] : old}), value);
+        return contains(dependents(users, {old}), value);
     }
 
     // The operand is what is compared, so that the update compares in the same type.
@@ -236,9 +229,8 @@ Updates find_updates(Function &function)
     for (Value *value : function.values())
         if (value->op == Op::store)
             if (auto update = finder.match(value)) {
-                Value *old = update->load;
-                update->is_clean = !any_between(old, value, [&](Value *other) {
-                    return old->op == Op::load ? may_clobber(other, old) : writes_memory(other);
+                update->is_clean = !any_between(update->load, value, [&](Value *other) {
+                    return may_clobber(other, update->load);
                 });
                 finder.found[value] = *update;
             }

@@ -1,13 +1,15 @@
 // Device code: atomic updates, and GCC's atomic builtins.
 
 // Only one of the threads that contend for a word can succeed, so the others wait, longer each
-// time.
+// time. They spin for a random time, because threads that __nanosleep all wake at the same tick.
 INLINE void back_off(u32 &failures)
 {
-    enum { PATIENCE = 2, FIRST_NANOSECONDS = 128, DOUBLINGS = 13 };
-    if (failures >= PATIENCE)
-        __nanosleep(FIRST_NANOSECONDS << (failures - PATIENCE));
-    failures += failures < PATIENCE + DOUBLINGS;
+    enum { FIRST_CYCLES = 512, DOUBLINGS = 12 };
+    const u32 start = u32(clock64()), seed = start + blockIdx.x * 40503 + threadIdx.x / WARP * 977,
+              cycles = u64(seed * 2654435761U) * (FIRST_CYCLES << failures) >> 32;
+    while (failures && u32(clock64()) - start < cycles) {
+    }
+    failures += failures < DOUBLINGS;
 }
 
 template <int Size> INLINE auto unsigned_of_size()

@@ -1,28 +1,29 @@
 // Device code: a block's own copy of the start of an array that a region only adds to.
 
 template <class T, int Bytes> struct Tally {
-    enum { BINS = Bytes / sizeof(T) };
-    T bins[BINS];
+    typedef decltype(+T()) Bin; // the hardware adds nothing narrower than an int
+    enum { BINS = Bytes / sizeof(Bin) };
+    Bin bins[BINS];
 
     __device__ void clear()
     {
         for (u32 k = threadIdx.x; k < BINS; k += OFFLOAD_BLOCK_THREADS)
-            bins[k] = neutral<OFFLOAD_SUM, T>();
+            bins[k] = neutral<OFFLOAD_SUM, Bin>();
     }
 
     // Returns false if the address has no bin.
     __device__ bool add(ptr origin, ptr address, T amount)
     {
         const u64 offset = address - origin;
-        if (offset >= sizeof bins || offset % sizeof(T))
+        if (offset >= BINS * sizeof(T) || offset % sizeof(T))
             return false;
-        T *bin = &bins[offset / sizeof(T)];
+        Bin *bin = &bins[offset / sizeof(T)];
         if constexpr (IsInteger<T>::value && sizeof(T) == 8) { // the hardware adds 32 bits
             const u32 low = u32(amount), carry = atomicAdd((u32 *)bin, low) + low < low;
             if (const u32 high = u32(u64(amount) >> 32) + carry)
                 atomicAdd((u32 *)bin + 1, high);
         } else {
-            atomicAdd(bin, amount);
+            atomicAdd(bin, Bin(amount));
         }
         return true;
     }
@@ -32,10 +33,10 @@ template <class T, int Bytes> struct Tally {
     {
         for (u32 k = threadIdx.x; k < BINS; k += OFFLOAD_BLOCK_THREADS) {
             u64 total, untouched;
-            to_words(&total, bins[k]);
+            to_words(&total, T(bins[k]));
             to_words(&untouched, neutral<OFFLOAD_SUM, T>());
             if (total != untouched)
-                deliver(origin + k * sizeof(T), bins[k]);
+                deliver(origin + k * sizeof(T), T(bins[k]));
         }
     }
 };

@@ -127,7 +127,8 @@ private:
             int64_t bytes =
                 std::min<int64_t>(TALLY_BYTES, ALL_TALLIES_BYTES / variant.tallied.size());
             if (int64_t size = object_size(access_of(region, store).base))
-                bytes = std::min(bytes, std::max(size, store->size));
+                bytes = std::min(bytes, std::max(size, store->size) *
+                                            std::max<int64_t>(4 / store->size, 1));
             line(format("__shared__ Tally<%s, %" PRId64 "> tally%d; tally%d.clear();",
                         cuda_type(store->args[1]->type).c_str(), bytes, store->id, store->id));
         }

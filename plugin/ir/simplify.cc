@@ -4,6 +4,7 @@
 #include "ir/alias.h"
 #include "ir/graph.h"
 #include "ir/library.h"
+#include "ir/sources.h"
 #include "ir/twins.h"
 
 namespace offload {
@@ -99,6 +100,10 @@ Value *last_dominating(const vector<Value *> &values, const Block *block)
 
 class Numbering {
 public:
+    explicit Numbering(const Function &function) : function(function), users(find_users(function))
+    {
+    }
+
     // An earlier value that is sure to equal this one, or null.
     Value *find(Value *value)
     {
@@ -115,10 +120,29 @@ public:
     }
 
 private:
+    const Function &function;
+    Users users;
     std::map<std::tuple<Op, tree_code, tree, const LibraryFunction *, int64_t, vector<Value *>>,
              vector<Value *>>
         computed;
     std::map<Value *, vector<Value *>> accesses; // by address
+
+    // Whether the store ends one update of a place and the load begins the next.  They stay apart,
+    // so that each can be atomic.
+    bool parts_updates(const Value *store, Value *load) const
+    {
+        auto is_access = [&](const Value *value, Op op) {
+            return value->op == op && value->size == load->size &&
+                   are_twins(function, value->args[0], load->args[0], load->block);
+        };
+        return store->op == Op::store && place_of(load->args[0]).base->op != Op::local &&
+               any_of(near_sources(store->args[1]),
+                      [&](const Value *source) { return is_access(source, Op::load); }) &&
+               any_of(dependents(users, {load}), [&](Value *user) {
+                   return user->op == Op::phi ? user->block->retries
+                                              : user != store && is_access(user, Op::store);
+               });
+    }
 
     Value *find_in_memory(Value *access)
     {
@@ -128,7 +152,8 @@ private:
             Value *held = last->op == Op::load ? last : last->args[1];
             auto clobbers = [&](Value *other) { return may_clobber(other, access); };
             if (held->type == access->type &&
-                !any_between(last, access, clobbers, MAX_BLOCKS_BETWEEN))
+                !any_between(last, access, clobbers, MAX_BLOCKS_BETWEEN) &&
+                !parts_updates(last, access))
                 return held;
         }
         earlier.push_back(access);
@@ -138,7 +163,7 @@ private:
 
 bool number_values(Function &function)
 {
-    Numbering numbering;
+    Numbering numbering(function);
     bool changed = false;
     for (Value *value : function.values()) {
         for (Value *&arg : value->args)

@@ -2,7 +2,7 @@
 #ifndef OFFLOAD_SOURCES_H
 #define OFFLOAD_SOURCES_H
 
-#include "ir/ir.h"
+#include "ir/graph.h"
 
 namespace offload {
 
@@ -22,6 +22,14 @@ template <class Test> vector<const Value *> sources(const Value *root, Test goes
 inline vector<const Value *> sources(const Value *root)
 {
     return sources(root, [](const Value * /*unused*/) { return true; });
+}
+
+// Those that are computed in registers and in this iteration, and what they start from.
+inline vector<const Value *> near_sources(const Value *root)
+{
+    return sources(root, [](const Value *value) {
+        return value->op != Op::load && !(value->op == Op::phi && is_header(value->block));
+    });
 }
 
 } // namespace offload

@@ -29,24 +29,12 @@ const Update *clean_update(Region &region, const Access &access)
     if (update.load->block != update.store->block || !update.is_clean)
         return nullptr;
 
-    // Each value on the way has one use, but for the store of an update that the next continues.
     auto users = find_users(region.function);
-    Value *value = update.load->op == Op::load ? update.load : update.load->args[1];
-    bool wraps_alike = update.combiner == OFFLOAD_SUM || update.operand->type == value->type;
-    while (value != update.store) {
-        vector<Value *> next = users[value];
-        erase_if(next, [&](Value *user) { return user == update.load; });
-        if (contains(next, update.store) &&
-            all_of(region.updates,
-                   [&](const auto &other) { return other.second.load != update.store; }) ==
-                (next.size() == 1) &&
-            next.size() <= 2)
-            break;
-        if (next.size() != 1 || next[0]->block != update.store->block || next[0]->op == Op::phi ||
-            update.store->block->test == value)
+    for (const Value *value = update.load; value != update.store; value = users[value][0])
+        if (users[value].size() != 1 || users[value][0]->block != update.store->block ||
+            users[value][0]->op == Op::phi || update.store->block->test == value)
             return nullptr;
-        value = next[0];
-    }
+    bool wraps_alike = update.combiner == OFFLOAD_SUM || update.operand->type == update.load->type;
     return wraps_alike ? &update : nullptr;
 }
 

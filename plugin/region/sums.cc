@@ -9,6 +9,7 @@
 #include "ir/alias.h"
 #include "ir/graph.h"
 #include "ir/inserter.h"
+#include "ir/sources.h"
 #include "ir/twins.h"
 #include "region/region.h"
 
@@ -69,10 +70,11 @@ bool respell_sum(Region &region, Value *store)
     Function &function = region.function;
     tree type = store->args[1]->type;
     vector<Value *> loads;
+    vector<const Value *> feeding = near_sources(store->args[1]);
     for (const Access &other : region.accesses)
-        if (other.value->op == Op::load &&
+        if (other.value->op == Op::load && contains(feeding, other.value) &&
             are_twins(function, other.address, store->args[0], store->block) &&
-            other.value->type == type && !precedes(store, other.value))
+            other.value->type == type)
             loads.push_back(other.value);
     if (loads.empty() || !(is_real(type) || (is_integer(type) && type != bool_type())) ||
         any_of(loads, [&](Value *load) {

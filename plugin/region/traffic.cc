@@ -101,22 +101,15 @@ void hold_sums(Region &region, Variant &variant, const Loop *loop)
 {
     if (!loop->test || !loop->preheader || loop->has_other_exits || has_calls(region, loop))
         return;
-    // A store may take its old value from the one before, so those to one address go together.
-    std::map<int, vector<const Access *>> by_address;
-    for (const Access &access : region.accesses)
-        if (access.writes() && !access.is_local() && is_part_of_sum(region, access.value) &&
-            has_one_address(region, variant, access, loop))
-            by_address[access.address->id].push_back(&access);
-    for (const auto &[address, sums] : by_address) {
+    for (const Access &sum : region.accesses) {
         Conditions conditions;
-        if (!all_of(sums, [&](const Access *sum) {
-                return region.updates.at(sum->value).is_clean &&
-                       can_delay(region, *sum, loop, conditions);
-            }))
+        if (!sum.writes() || sum.is_local() || !is_part_of_sum(region, sum.value) ||
+            !region.updates.at(sum.value).is_clean ||
+            !has_one_address(region, variant, sum, loop) ||
+            !can_delay(region, sum, loop, conditions))
             continue;
         variant.conditions.add(conditions);
-        for (const Access *sum : sums)
-            variant.held.push_back(sum->value);
+        variant.held.push_back(sum.value);
     }
 }
 
@@ -133,7 +126,7 @@ void choose_tallies(Region &region, Variant &variant)
             continue;
         tree type = sum.value->args[1]->type;
         Conditions conditions;
-        if (is_complex(type) || sum.value->size < 4 || variant.tallied.size() == MOST_TALLIES ||
+        if (is_complex(type) || variant.tallied.size() == MOST_TALLIES ||
             !evolution.is_fixed(sum.start) || sum.offset.coefficient(index) != 0 ||
             !all_of(region.accesses, [&](const Access &other) {
                 return is_part_of_sum(region, other.value)

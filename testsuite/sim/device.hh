@@ -69,7 +69,10 @@ static inline void __syncwarp(unsigned mask = ~0U)
 {
     sim_sync_warp(mask);
 }
-static inline void __nanosleep(unsigned) {}
+static inline long long clock64()
+{
+    return __builtin_ia32_rdtsc();
+}
 static inline void __threadfence() {}
 static inline void __threadfence_system() {}
 static inline bool __isGlobal(const void *address)

@@ -8,7 +8,7 @@
 
 enum { N = 40000, BINS = 7, SIDE = 200 };
 
-static int x[N], truncated[BINS], capped[BINS];
+static int x[N], truncated[BINS], capped[BINS], votes[BINS];
 static unsigned modular[BINS], packed_bits[N / 32];
 static unsigned long power[BINS];
 static unsigned char clamped[SIDE], guarded[SIDE];
@@ -37,8 +37,11 @@ static void scatter(void)
             capped[k] = more;
         truncated[k] += x[i] * 0.3;
         modular[k] = (modular[k] + x[i]) % 1009;
+        modular[k] = (modular[k] + i) % 1009;
         power[k] = power[k] * (x[i] + 1) % 1000003;
         wrapped[k] = fmod(wrapped[k] + x[i], 64);
+        votes[k] = x[i] % 2 ? votes[k] + 1 : votes[k] - 3;
+        votes[k] = votes[k] + x[i] - i;
         if (i % 500 == 0)
             halved[k] /= 2;
         packed_bits[i / 32] = (packed_bits[i / 32] & ~(1U << i % 32)) | (x[i] & 1U) << i % 32;
@@ -59,11 +62,12 @@ static void in_nest(void)
             modular[x[j] % BINS] = (modular[x[j] % BINS] + x[i * SIDE + j]) % 1009;
 }
 
-/* These compare in another type than they store. */
+/* These compute in another type than they store. */
 static void in_other_types(void)
 {
     static int nearest[BINS] = {-1, -1, -1, -1, -1, -1, -1};
     static unsigned char dimmest[BINS] = {200, 200, 200, 200, 200, 200, 200}, brightest[BINS];
+    static signed char narrow[BINS];
 #pragma offload
     for (int i = 0; i < N; i++) {
         int k = x[i] % BINS, level = x[i] + 100, part = x[i] / 5;
@@ -71,11 +75,12 @@ static void in_other_types(void)
         if (distance < nearest[k])
             nearest[k] = distance;
         dimmest[k] = level < dimmest[k] ? level : dimmest[k];
+        narrow[k] += part;
         if (part > brightest[k])
             brightest[k] = part;
     }
     for (int k = 0; k < BINS; k++)
-        printf("%d %d %d\n", nearest[k], dimmest[k], brightest[k]);
+        printf("%d %d %d %d\n", narrow[k], nearest[k], dimmest[k], brightest[k]);
 }
 
 /* These only look like updates: the old value is older than the last store. */
@@ -111,8 +116,8 @@ int main(void)
     for (int k = 0; k < N / 32; k++)
         hash = hash * 31 + packed_bits[k] + clamped[k % SIDE] * 7 + guarded[k % SIDE];
     for (int k = 0; k < BINS; k++)
-        printf("%u %d %d %u %lu %g %g %u %u %d %g\n", hash, capped[k], truncated[k], modular[k],
-               power[k], wrapped[k], halved[k], nodes[k].hits, nodes[k].is_seen, records[k].count,
-               records[k].most);
+        printf("%u %d %d %u %lu %g %g %u %u %d %g\n", hash + votes[k], capped[k], truncated[k],
+               modular[k], power[k], wrapped[k], halved[k], nodes[k].hits, nodes[k].is_seen,
+               records[k].count, records[k].most);
     return 0;
 }
