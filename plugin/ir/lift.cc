@@ -262,7 +262,7 @@ void Lifter::assignment(gassign *assignment)
             define(target, function.undefined(scalar_type(TREE_TYPE(target))));
     } else if (AGGREGATE_TYPE_P(TREE_TYPE(target))) {
         assign_aggregate(target, gimple_assign_rhs1(assignment));
-    } else {
+    } else if (!move_wide_integer(assignment)) {
         define(target, operation(assignment));
     }
 }

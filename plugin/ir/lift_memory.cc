@@ -61,6 +61,23 @@ string name_of_reference(tree reference)
     return name_of(reference);
 }
 
+// Whether the name is loaded from memory, and then only stored.
+bool is_only_moved(tree name)
+{
+    if (TREE_CODE(name) != SSA_NAME || !gimple_assign_load_p(SSA_NAME_DEF_STMT(name)) ||
+        TREE_CODE(gimple_assign_rhs1(SSA_NAME_DEF_STMT(name))) != MEM_REF)
+        return false;
+    use_operand_p use;
+    imm_use_iterator at;
+    FOR_EACH_IMM_USE_FAST(use, at, name)
+    if (gimple *user = USE_STMT(use);
+        !is_gimple_debug(user) &&
+        !(gimple_assign_single_p(user) && TREE_CODE(gimple_assign_lhs(user)) == MEM_REF &&
+          gimple_bb(user) == gimple_bb(SSA_NAME_DEF_STMT(name))))
+        return false;
+    return true;
+}
+
 } // namespace
 
 tree whole_bytes_of(tree reference)
@@ -366,6 +383,35 @@ void Lifter::assign_aggregate(tree target, tree from)
     } else {
         copy_aggregate(to, address_of(from), TREE_TYPE(target), {target, from});
     }
+}
+
+// GCC turns memcpy(to, from, 16) into the load and the store of one wide integer.  Its name then
+// stands for the address of a copy.  Returns false for any other statement.
+bool Lifter::move_wide_integer(gassign *assignment)
+{
+    tree target = gimple_assign_lhs(assignment), from = gimple_assign_rhs1(assignment),
+         type = TREE_TYPE(target);
+    if (!gimple_assign_single_p(assignment) || !INTEGRAL_TYPE_P(type) || scalar_type(type))
+        return false;
+    int64_t bytes = int_size_in_bytes(type);
+    auto copy = [&](Value *to, Value *source) {
+        emit(Op::copy, NULL_TREE, {to, source, size(bytes)})->moves_pointers = true;
+        return to;
+    };
+    if (is_only_moved(target)) {
+        frame->names[target] = copy(make_local(type, ""), address_of(from));
+    } else if (is_only_moved(from)) {
+        copy(address_of(target), operand(from));
+    } else if (TREE_CODE(from) == INTEGER_CST && TREE_CODE(target) == MEM_REF) {
+        for (int64_t at = 0; at < bytes; at += sizeof(uint64_t))
+            access(Op::store, size_type(),
+                   {offset(address_of(target), size(at)),
+                    size((int64_t)wi::extract_uhwi(wi::to_wide(from), at * BITS_PER_UNIT, 64))},
+                   NULL_TREE);
+    } else {
+        return false;
+    }
+    return true;
 }
 
 } // namespace offload

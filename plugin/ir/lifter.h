@@ -80,6 +80,7 @@ private:
     Value *access_unit(Op op, const BitPlace &place, int first_bit, Value *stored = nullptr);
     void copy_aggregate(Value *to, Value *from, tree type, const vector<tree> &references);
     void assign_aggregate(tree target, tree from);
+    bool move_wide_integer(gassign *assignment);
 
     // lift_host.cc
     void host_access(tree reference, bool write, tree value);

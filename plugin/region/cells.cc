@@ -5,6 +5,7 @@
 #include "ir/graph.h"
 #include "ir/inserter.h"
 #include "ir/lift.h"
+#include "region/usage.h"
 
 namespace offload {
 namespace {
@@ -62,8 +63,13 @@ vector<const Access *> cell_accesses(Region &region, const Access &store)
                  offsets_may_overlap(store.value, other.value) && region.updates.count(other.value))
             return {}; // h[0]++ beside h[x]++
         else
-            has_neighbours |= !distance && (!plain || other.base != store.base ||
-                                            offsets_may_overlap(other.value, store.value));
+            // A last value at out[0] may stand beside out[1 + i]: the launch checks that they
+            // differ.
+            has_neighbours |= !distance &&
+                              (!plain || other.base != store.base ||
+                               offsets_may_overlap(other.value, store.value)) &&
+                              (evolution.is_from_data(other.offset) || !region.is_marked() ||
+                               !may_leave_last_value(region, store));
     }
     // Calls that count into the same place do so atomically, and then so must the loop.
     if (region.is_marked() && is_seen_by_callees(region, store) &&

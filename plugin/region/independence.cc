@@ -1,5 +1,7 @@
 // Independence in memory: proved for a loop that was found, and checked for certain faults in one
 // that the user promised.
+#include "analysis/witness.h"
+#include "ir/alias.h"
 #include "ir/graph.h"
 #include "region/found.h"
 #include "region/limits.h"
@@ -39,7 +41,15 @@ bool stores_one_value(Region &region, const Access &access)
              !region.evolution.mentions_index(region.evolution.value(value), region.loop) &&
              !region.evolution.is_from_data(region.evolution.value(value))))
             return true;
-        if (value->block == region.loop->header)
+        // A load yields what the loop stores there, if that is to a local; else what came before.
+        auto disturbs = [&](const Access &write) {
+            return write.writes() && write.base == region.evolution.base_of(value->args[0]) &&
+                   may_clobber(write.value, value) &&
+                   !(write.is_local() && (write.value->op != Op::store || depth > 8 ||
+                                          is_uniform(write.value->args[1], depth + 3)));
+        };
+        if (value->block == region.loop->header ||
+            (value->op == Op::load && any_of(region.accesses, disturbs)))
             return false;
         return depth > 8 ||
                all_of(value->args, [&](Value *arg) { return is_uniform(arg, depth + 1); });
@@ -86,6 +96,28 @@ Outcome check_distance(Region &region, const Access &write, const Access &other)
                    "write the results to a second array", true};
 }
 
+// a[i] = a[n - 1 - i], or a loop over time steps: no fixed distance, but a witness.
+Outcome check_witnesses(Region &region)
+{
+    enum { MOST_SEARCHES = 200 }; // each takes up to a few milliseconds
+    int searches = 0, shared = region.source.directive->collapse;
+    for (const Access &write : region.accesses)
+        for (const Access &read : region.accesses) {
+            if (!write.writes() || read.writes() || write.is_local() || write.name != read.name ||
+                (write.flags & OFFLOAD_UPDATE) || write.address == read.address ||
+                (is_update(region, write) && is_update(region, read)) ||
+                searches++ >= MOST_SEARCHES)
+                continue;
+            if (certainly_meet(region.evolution, write, read, {shared}) &&
+                !stores_one_value(region, write))
+                return Problem{read.value->location,
+                               "this reads an element of " + quoted(read.name) +
+                                   " that another iteration writes",
+                               "mark only loops whose iterations are independent", true};
+        }
+    return {};
+}
+
 // if (e < d[k]) { d[k] = e; who[k] = i; }  The update would be atomic, but not the pair.
 Outcome check_payloads(Region &region, const Access &key)
 {
@@ -113,6 +145,8 @@ Outcome check_promise(Region &region)
     for (const Access &access : region.accesses)
         if (Outcome problem = check_payloads(region, access))
             return problem;
+    if (Outcome problem = check_witnesses(region))
+        return problem;
     vector<const Access *> certain;
     for (const Access &access : region.accesses)
         if (!access.is_local() && is_certain(region.evolution, region.loop, {access.block()}))

@@ -171,7 +171,8 @@ Outcome privatize(Region &region, Value *object)
         return give_copies(region, usage, false);
     if (!object_size(object))
         return {};
-    return usage.is_scratch()   ? privatize_scratch(region, usage)
+    return usage.is_scratch() || (region.is_marked() && usage.holds_last_values())
+               ? privatize_scratch(region, usage)
            : region.is_marked() ? privatize_doubtful(region, usage)
                                 : Outcome();
 }

@@ -85,7 +85,10 @@ tree bound_for_host(Region &region)
 void diagnose(const SourceLoop &source, const Problem &problem)
 {
     auto_diagnostic_group group;
-    location_t location = problem.location != UNKNOWN_LOCATION ? problem.location : source.location;
+    // GCC drops a warning that lies in a system header, as the body of `isdigit` does.
+    location_t location = expansion_point_location_if_in_system_header(problem.location);
+    if (location == UNKNOWN_LOCATION || in_system_header_at(location))
+        location = source.location;
     if (problem.is_error)
         error_at(location, "%s", problem.what.c_str());
     else if (!warning_at(location, 0, "%s; the loop on line %d runs in order on the host",

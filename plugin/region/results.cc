@@ -38,16 +38,31 @@ bool looks_like_reduction(const Carried &variable)
     bool has_extremum = any_of(variable.web, [](Value *member) {
         return combiner_of(member, 0) >= OFFLOAD_MIN && combiner_of(member, 0) <= OFFLOAD_FMAX;
     });
+    const Value *next = variable.phi->block->loop->next(variable.phi);
     return variable.feeds_itself &&
-           ((variable.use->op == Op::convert && is_real(variable.use->type)) ||
+           ((next->op == Op::convert && is_real(next->args[0]->type) &&
+             variable.use->op == Op::convert && is_real(variable.use->type)) ||
             (variable.use->op == Op::compare && has_extremum));
+}
+
+// As a store to a bit-field does.  The bits that are read may be others than those that are kept.
+bool sets_some_bits(const Value *next)
+{
+    return next->is(Op::binary, BIT_IOR_EXPR) && any_of(next->args, [](Value *kept) {
+               return kept->is(Op::binary, BIT_AND_EXPR) && as_integer(kept->args[1]) &&
+                      (kept->args[0]->op == Op::phi || sets_some_bits(kept->args[0]));
+           });
 }
 
 Problem describe_dependence(const Region &region, const Carried &variable)
 {
     const Loop *loop = region.loop;
     Value *next = loop->next(variable.phi), *use = variable.use;
-    bool always_assigned = next->op != Op::phi && next->op != Op::select;
+    if (use->op == Op::phi && use->block == loop->header && use != variable.phi)
+        use = loop->next(use); // what another variable is given
+    bool is_passed_on = next->op == Op::phi && next->block == loop->header && next != variable.phi;
+    bool always_assigned =
+        is_passed_on || (next->op != Op::phi && next->op != Op::select && !sets_some_bits(next));
     bool certain = always_assigned && always_passes(loop, {use->block}) && use->op != Op::phi;
     location_t location =
         use->location != UNKNOWN_LOCATION ? use->location : region.source.location;

@@ -3,6 +3,7 @@
 #include "region/usage.h"
 
 #include "analysis/rewrites.h"
+#include "analysis/witness.h"
 #include "ir/alias.h"
 #include "ir/graph.h"
 
@@ -131,11 +132,51 @@ bool Usage::carries_contents() const
     auto first_write = std::find_if(accesses.begin(), accesses.end(),
                                     [](const Access *access) { return access->writes(); });
     return std::any_of(accesses.begin(), first_write, [&](const Access *read) {
-        return is_certain(region.evolution, region.loop, {read->block()}) &&
-               any_of(accesses, [&](const Access *write) {
-                   return write->writes() && write->offset == read->offset;
-               });
+        bool is_beside_write = any_of(accesses, [&](const Access *write) {
+            const Loop *loop = read->block()->loop;
+            while (loop && loop->parent && loop->parent != region.loop)
+                loop = loop->parent;
+            return write->writes() && loop && loop != region.loop && loop->contains(write->value);
+        });
+        return any_of(accesses, [&](const Access *write) {
+            return write->writes() &&
+                   ((write->offset == read->offset &&
+                     is_certain(region.evolution, region.loop, {read->block()})) ||
+                    certainly_meet(region.evolution, *write, *read,
+                                   {1, is_beside_write ? Trips::first : Trips::any, false}));
+        });
     });
+}
+
+bool may_leave_last_value(Region &region, const Access &write)
+{
+    if (write.value->op != Op::library && write.value->args[1]->op == Op::constant)
+        return false;
+    Evolution &evolution = region.evolution;
+    bool by_counter = false, by_data = false;
+    for (const Block *branch = write.block()->dominator; branch; branch = branch->dominator) {
+        const Value *test = branch->test;
+        if (!test || branch == region.loop->test ||
+            (!is_under(branch, true, write.block()) && !is_under(branch, false, write.block())))
+            continue;
+        bool compares_counter = test->op == Op::compare && any_of(test->args, [&](Value *side) {
+                                    return evolution.value(side).coefficient(
+                                               *evolution.index(region.loop).as_atom()) != 0;
+                                });
+        if (compares_counter && (test->code == EQ_EXPR || test->code == NE_EXPR) &&
+            is_under(branch, test->code == EQ_EXPR, write.block()))
+            return false;
+        (compares_counter ? by_counter : by_data) = true;
+    }
+    return by_data || !by_counter;
+}
+
+bool Usage::holds_last_values() const
+{
+    return reads.empty() && !is_indexed_by_counter() && any_of(sets, [&](const Access *write) {
+               return may_leave_last_value(region, *write) &&
+                      starts_at_one_place(region.evolution, region.loop, *write);
+           });
 }
 
 bool Usage::is_scratch() const

@@ -6,6 +6,10 @@
 
 namespace offload {
 
+// Whether it may matter which iteration makes the write last.  It does not if a constant is stored,
+// under `i == 0`, or under tests of the counter alone, as in the `else` of `i > 0`.
+bool may_leave_last_value(Region &region, const Access &write);
+
 class Usage {
 public:
     // `object` is the variable's address.  The region's accesses must outlive this.
@@ -20,6 +24,9 @@ public:
 
     // Whether the iterations write the same part, in a way that cells cannot express.
     bool is_scratch() const;
+
+    // Whether the iterations write the same part and never read it, as in `if (c) found = row[i];`.
+    bool holds_last_values() const;
 
     // Whether a part is iterations' common result.  A copy for each would lose it.
     bool has_common_part() const;

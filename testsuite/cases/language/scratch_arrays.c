@@ -83,7 +83,7 @@ static void scalars_beside_a_table(int n)
 static void arrays_as_payloads(int n, double *latest)
 {
     double best = -1, where[3];
-    int neighbours[5];
+    int neighbours[5], row_of_last[K];
 #pragma offload
     for (int i = 0; i < n; i++) {
         if (x[i] > best) {
@@ -93,9 +93,11 @@ static void arrays_as_payloads(int n, double *latest)
             memcpy(neighbours, col + i, sizeof neighbours);
         }
         if (col[i] == 3)
-            memcpy(latest, x + i, 3 * sizeof *latest);
+            memcpy(latest, x + i, 2 * sizeof *latest);
+        for (int k = 0; k < row[i + 1] - row[i]; k++)
+            row_of_last[k] = i + k;
     }
-    printf("%g %g %d %g\n", best, where[2], neighbours[4], latest[1]);
+    printf("%g %g %d %g %d\n", best, where[2], neighbours[4], latest[1], row_of_last[2]);
 }
 
 static void left_to_callees(int n)
@@ -120,7 +122,7 @@ int main(void)
     }
     for (int i = 0; i < N; i++)
         row[i + 1] = row[i] + i % K;
-    double latest[3];
+    double latest[2];
     indexed_by_data(N, K);
     left_by_some_iterations(N);
     scalars_beside_a_table(N);
