@@ -35,6 +35,17 @@ static struct {
     _Alignas(64) atomic_int door; /* OPEN, plus the workers inside */
 } pool = {.taken = ATOMIC_FLAG_INIT};
 
+/* ThreadSanitizer cannot see the atomic operations here unless this file is built with it. */
+// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the sanitizer's names
+__attribute__((weak, visibility("default"))) void __tsan_release(void *address);
+__attribute__((weak, visibility("default"))) void __tsan_acquire(void *address);
+// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+#ifdef __SANITIZE_THREAD__
+#define TELL_SANITIZER(event, address) ((void)0)
+#else
+#define TELL_SANITIZER(event, address) (__tsan_##event ? __tsan_##event(address) : (void)0)
+#endif
+
 static void wake_some(void)
 {
     if (pool.sleepers)
@@ -71,7 +82,9 @@ static void *serve(void *number)
         seen = await_job(seen);
         if ((pool.door++ & OPEN) && worker < pool.workers) {
             __builtin_ia32_ldmxcsr(pool.float_mode);
+            TELL_SANITIZER(acquire, &pool.task);
             pool.task(pool.job, worker);
+            TELL_SANITIZER(release, &pool.job);
         }
         pool.door--;
     }
@@ -117,6 +130,7 @@ void ofl_pool_run(int workers, ofl_task *task, void *job)
     pool.task = task;
     pool.job = job;
     pool.float_mode = __builtin_ia32_stmxcsr();
+    TELL_SANITIZER(release, &pool.task);
     pool.door += OPEN;
     pool.generation++;
     wake_some();
@@ -128,6 +142,7 @@ void ofl_pool_run(int workers, ofl_task *task, void *job)
     pool.door -= OPEN;
     for (unsigned spins = 0; pool.door;)
         spin(&spins);
+    TELL_SANITIZER(acquire, &pool.job);
     atomic_flag_clear(&pool.taken);
 }
 

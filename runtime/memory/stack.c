@@ -5,6 +5,9 @@
 #include <stdlib.h>
 
 #include "base/threads.h"
+#include "memory/files.h"
+#include "memory/heap.h"
+#include "memory/mappings.h"
 
 static _Thread_local ofl_ranges objects;
 static pthread_key_t cleanup;
@@ -48,10 +51,20 @@ bool ofl_is_on_foreign_stack(void)
     return !ofl_contains(ofl_own_stack(), ofl_range_at(__builtin_frame_address(0), 1));
 }
 
+/* That of the block, global or mapping which a foreign stack lies in. */
+static uintptr_t foreign_end(uintptr_t here)
+{
+    struct ofl_unit unit;
+    bool found = ofl_heap_block(here, &unit.range) || ofl_global_at(here, &unit.range) ||
+                 ofl_next_mapping((struct ofl_range){here, here + 1}, &unit);
+    return found ? unit.range.hi : here;
+}
+
 static struct ofl_range live_stack(void)
 {
     uintptr_t here = (uintptr_t)__builtin_frame_address(0);
-    return (struct ofl_range){here, ofl_is_on_foreign_stack() ? here : ofl_own_stack().hi};
+    return (struct ofl_range){here,
+                              ofl_is_on_foreign_stack() ? foreign_end(here) : ofl_own_stack().hi};
 }
 
 bool ofl_is_on_stack(uintptr_t address)

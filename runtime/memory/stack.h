@@ -14,7 +14,7 @@ size_t ofl_stack_depth(void);
 /* Removes and returns the youngest object. */
 struct ofl_range ofl_stack_leave(void);
 
-/* Whether the address is in the live part of this thread's stack. */
+/* Whether the address is in the live part of the stack that this thread is on. */
 bool ofl_is_on_stack(uintptr_t address);
 
 /* The object at such an address, or else the space between the known objects around it. */

@@ -11,13 +11,9 @@ enum { SLACK = 16 };
 
 static bool object_at(uintptr_t address, struct ofl_unit *unit)
 {
-    if (ofl_stack_unit(address, unit))
-        return true;
-    if (!ofl_heap_block(address, &unit->range) && !ofl_global_at(address, &unit->range))
-        return false;
-    bool is_stack = ofl_contains(unit->range, ofl_range_at(__builtin_frame_address(0), 1));
-    unit->flags = is_stack ? OFL_UNIT_LOOSE | OFL_UNIT_TRANSIENT : 0; /* a coroutine's */
-    return true;
+    unit->flags = 0;
+    return ofl_stack_unit(address, unit) || ofl_heap_block(address, &unit->range) ||
+           ofl_global_at(address, &unit->range);
 }
 
 bool ofl_unit_at(uintptr_t address, struct ofl_unit *unit)

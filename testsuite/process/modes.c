@@ -3,11 +3,13 @@
 #include <fenv.h>
 #include <malloc.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <ucontext.h>
 #include <unistd.h>
@@ -130,6 +132,28 @@ static void fork_amid_regions(void)
         failures += status != 0;
     }
     printf("%d failures\n", failures);
+}
+
+static void tick(int number)
+{
+    signal(number, tick);
+    waitpid(-1, NULL, WNOHANG);
+}
+
+/* Most ticks come inside malloc, while data is on the device. */
+static void timer(void)
+{
+    signal(SIGALRM, tick);
+    setitimer(ITIMER_REAL, &(struct itimerval){{0, 1000}, {0, 1000}}, NULL);
+    for (int round = 0; round < 30; round++) {
+        count_up(shared);
+        for (int k = 0; k < 10000; k++) {
+            void *volatile block = malloc(2000);
+            free(block);
+        }
+    }
+    setitimer(ITIMER_REAL, &(struct itimerval){0}, NULL);
+    printf("%d\n", shared[63]);
 }
 
 static void tiny_blocks(void)
@@ -290,6 +314,7 @@ int main(int argc, char **argv)
     MODE(large_frames);
     MODE(main_thread_ends);
     MODE(fork_amid_regions);
+    MODE(timer);
     MODE(tiny_blocks);
     MODE(spare_bytes);
     MODE(short_file);
