@@ -7,6 +7,7 @@
 // The first marker keeps the loop's header apart from that of a loop around it.
 #include "front/c_front_end.h"
 #include "front/directive.h"
+#include "tree-nested.h"
 
 namespace offload {
 namespace {
@@ -58,7 +59,7 @@ std::optional<int> wrapper_number(tree node)
         visit(&WHILE_COND(node), [&](tree *part) {
             if (TREE_CODE(*part) == CALL_EXPR && is_marker(get_callee_fndecl(*part)))
                 found = tree_to_shwi(tree_strip_nop_conversions(CALL_EXPR_ARG(*part, 0)));
-            return true;
+            return !is_loop(*part); // a statement expression may hold a wrapper of its own
         });
     return found;
 }
@@ -195,6 +196,9 @@ public:
             tree loop = *node;
             if (finding && !promised.count(loop))
                 promised[loop] = {Standing::candidate, block};
+            attach(&condition_of(loop), finding, block);
+            if (TREE_CODE(loop) == FOR_STMT)
+                attach(&FOR_EXPR(loop), finding, block);
             attach(&body_of(loop), finding, block);
             if (promised.count(loop))
                 mark(node);
@@ -274,6 +278,10 @@ void attach_directives(tree function)
         return;
     Attacher().attach(&DECL_SAVED_TREE(function), options.automatic, nullptr);
     check_stray_jumps(&DECL_SAVED_TREE(function), false);
+    // GCC does not tell plugins of nested functions.
+    if (cgraph_node *node = cgraph_node::get(function))
+        for (node = first_nested_function(node); node; node = next_nested_function(node))
+            attach_directives(node->decl);
 }
 
 const SourceLoop *marked_loop(const gimple *statement)

@@ -233,6 +233,10 @@ Value *Lifter::operation(gassign *assignment)
     case BIT_AND_EXPR:
     case BIT_IOR_EXPR:
     case BIT_XOR_EXPR:
+        if (is_pointer(type) && (code == MIN_EXPR || code == MAX_EXPR))
+            return emit(Op::select, type,
+                        {compare(code == MIN_EXPR ? LT_EXPR : GT_EXPR, args[0], args[1]), args[0],
+                         args[1]});
         type = is_pointer(type) ? size_type() : type;
         return binary(code, convert(args[0], type), convert(args[1], type));
     default:

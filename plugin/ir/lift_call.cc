@@ -244,6 +244,11 @@ void Lifter::own_call(gcall *statement, tree callee)
                true);
         return;
     }
+    if (!has_body(callee) && !prototype_p(TREE_TYPE(callee)) && !types.empty()) {
+        opaque(NULL_TREE, "the call to " + quoted(name_of(callee)) + ", which has no prototype,",
+               true);
+        return;
+    }
     vector<Value *> args = arguments(statement, callee);
     if (AGGREGATE_TYPE_P(type))
         args.push_back(make_local(type, ""));

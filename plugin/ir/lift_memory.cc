@@ -177,6 +177,8 @@ Value *Lifter::address_of(tree reference)
 {
     switch (TREE_CODE(reference)) {
     case MEM_REF:
+        if (!ADDR_SPACE_GENERIC_P(TYPE_ADDR_SPACE(TREE_TYPE(reference))))
+            return opaque(ptr_type_node, "an access to another address space");
         return offset(operand(TREE_OPERAND(reference, 0)),
                       size(mem_ref_offset(reference).force_shwi().to_constant()));
     case COMPONENT_REF: {

@@ -69,6 +69,42 @@ static int inside_a_switch(int mode)
     return 7;
 }
 
+/* Its loop sums into a variable of the function around it, and finds the greatest of pointers. */
+static int inside_a_nested_function(int count)
+{
+    int sum = 0;
+    __extension__ int *add_up(void)
+    {
+        int *last = a;
+#pragma offload
+        for (int i = 0; i < count; i++) {
+            int *here = &a[i * 7 % 90];
+            sum += *here;
+            last = here > last ? here : last;
+        }
+        return last;
+    }
+    int last = (int)(add_up() - a);
+    return sum + last;
+}
+
+#define HALVE_AND_SUM                                \
+    __extension__({                                  \
+        int sum = 0;                                 \
+        _Pragma("offload") EACH(i) sum += a[i] /= 2; \
+        sum;                                         \
+    })
+
+static int inside_a_loop_head(void)
+{
+    int rounds = 0;
+    while (HALVE_AND_SUM > 4000)
+        rounds++;
+    for (int k = 0; k < 2; k++, rounds += HALVE_AND_SUM)
+        rounds *= 2;
+    return rounds;
+}
+
 int main(void)
 {
 #pragma offload
@@ -90,6 +126,8 @@ int main(void)
     add_and_double(a);
     after_loop_pragmas(4);
     printf("%d\n", inside_a_switch(0));
+    printf("%d\n", inside_a_nested_function(100));
+    printf("%d\n", inside_a_loop_head());
     printf("%d\n", a[77]);
     return 0;
 }
