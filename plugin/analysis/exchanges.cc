@@ -5,25 +5,41 @@
 #include "ir/alias.h"
 #include "ir/graph.h"
 #include "ir/library.h"
+#include "ir/sources.h"
+#include "ir/twins.h"
 
 namespace offload {
 namespace {
 
 // Adding and multiplying in turn would depend on the order, so the promise rules out sharing.
-bool may_commute(const vector<Value *> &steps)
+bool may_commute(const Value *load, const vector<Value *> &steps)
 {
     bool adds = false, multiplies = false;
     for (const Value *step : steps) {
         bool computes = step->op >= Op::unary && step->op <= Op::select;
         bool limits = step->op == Op::library &&
                       (combiner_of(step, 0) || step->library->device_name.rfind("fmod", 0) == 0);
-        if (!computes && !limits && (step->op != Op::phi || is_header(step->block)))
+        if (!computes && !limits && (step->op != Op::phi || is_carried_to(step, load)))
             return false;
         adds |= step->code == PLUS_EXPR || step->code == MINUS_EXPR;
         multiplies |=
             step->code == MULT_EXPR || step->code == RDIV_EXPR || step->code == TRUNC_DIV_EXPR;
     }
     return !(adds && multiplies);
+}
+
+// Whether the store's value is computed from the old one, or ranked against it, as in
+// `if (d[k] < 0 || e < d[k]) d[k] = e`.
+bool follows_from(const Function &function, const vector<Value *> &steps, const Value *store)
+{
+    auto bare = [](Value *value) { return value->op == Op::convert ? value->args[0] : value; };
+    auto is_stored = [&](Value *side) {
+        return side->block && are_twins(function, bare(side), bare(store->args[1]), store->block);
+    };
+    return contains(steps, store->args[1]) || any_of(steps, [&](Value *test) {
+               return test->op == Op::compare && extremum_of(test, 0, true) &&
+                      any_of(test->args, is_stored);
+           });
 }
 
 // The stores to the load's place that have no other access to it before them.
@@ -71,8 +87,9 @@ vector<Exchange> find_exchanges(Function &function, const Updates &updates)
         if (stores.empty())
             continue;
         vector<Value *> steps = dependents(users, {load}, stores);
-        if (!any_of(stores, [&](Value *store) { return contains(steps, store->args[1]); }) ||
-            !may_commute({steps.begin() + 1, steps.end()}) || any_of(stores, [&](Value *store) {
+        if (!any_of(stores, [&](Value *store) { return follows_from(function, steps, store); }) ||
+            !may_commute(load, {steps.begin() + 1, steps.end()}) ||
+            any_of(stores, [&](Value *store) {
                 return updates.count(store) || store->block->loop != load->block->loop;
             }))
             continue;

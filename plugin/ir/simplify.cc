@@ -136,7 +136,7 @@ private:
                    are_twins(function, value->args[0], load->args[0], load->block);
         };
         return store->op == Op::store && place_of(load->args[0]).base->op != Op::local &&
-               any_of(near_sources(store->args[1]),
+               any_of(sources_in_iteration(store->args[1], store),
                       [&](const Value *source) { return is_access(source, Op::load); }) &&
                any_of(dependents(users, {load}), [&](Value *user) {
                    return user->op == Op::phi ? user->block->retries

@@ -24,11 +24,18 @@ inline vector<const Value *> sources(const Value *root)
     return sources(root, [](const Value * /*unused*/) { return true; });
 }
 
-// Those that are computed in registers and in this iteration, and what they start from.
-inline vector<const Value *> near_sources(const Value *root)
+// Whether the value is a phi that comes from an earlier iteration of a loop around `user`.
+inline bool is_carried_to(const Value *value, const Value *user)
 {
-    return sources(root, [](const Value *value) {
-        return value->op != Op::load && !(value->op == Op::phi && is_header(value->block));
+    return value->op == Op::phi && is_header(value->block) && value->block->loop->contains(user);
+}
+
+// Those that are computed in registers, in the iteration that reaches `user`, and what they start
+// from.
+inline vector<const Value *> sources_in_iteration(const Value *root, const Value *user)
+{
+    return sources(root, [&](const Value *value) {
+        return value->op != Op::load && !is_carried_to(value, user);
     });
 }
 

@@ -3,6 +3,7 @@
 #include "ir/graph.h"
 #include "ir/library.h"
 #include "ir/lift.h"
+#include "ir/parts.h"
 #include "ir/simplify.h"
 #include "region/limits.h"
 
@@ -34,6 +35,11 @@ Callee &callee_for(tree decl)
         simplify_within_limits(callee.function, quoted(name_of(decl)), DECL_SOURCE_LOCATION(decl));
     if (callee.problem)
         return callee;
+    bool is_split = false;
+    for (Value *value : callee.function.values())
+        is_split |= value->op == Op::store && split_into_parts(callee.function, value);
+    if (is_split)
+        simplify(callee.function);
     callee.updates = find_updates(callee.function);
     for (const Value *value : callee.function.values())
         if (callee.updates.count(value) && place_of(value->args[0]).base->op == Op::local)

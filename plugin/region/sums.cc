@@ -9,6 +9,7 @@
 #include "ir/alias.h"
 #include "ir/graph.h"
 #include "ir/inserter.h"
+#include "ir/parts.h"
 #include "ir/sources.h"
 #include "ir/twins.h"
 #include "region/region.h"
@@ -70,7 +71,7 @@ bool respell_sum(Region &region, Value *store)
     Function &function = region.function;
     tree type = store->args[1]->type;
     vector<Value *> loads;
-    vector<const Value *> feeding = near_sources(store->args[1]);
+    vector<const Value *> feeding = sources_in_iteration(store->args[1], store);
     for (const Access &other : region.accesses)
         if (other.value->op == Op::load && contains(feeding, other.value) &&
             are_twins(function, other.address, store->args[0], store->block) &&
@@ -103,19 +104,40 @@ bool respell_sum(Region &region, Value *store)
     return true;
 }
 
+bool split_complex(Region &region, Value *store)
+{
+    return split_into_parts(region.function, store);
+}
+
+bool is_candidate(Region &region, const Access &access)
+{
+    auto meets = [&](const Access &other) {
+        return other.writes() && certain_distance(region.evolution, region.loop, access, other);
+    };
+    return access.value->op == Op::store && access.block()->loop && !access.is_local() &&
+           !region.updates.count(access.value) &&
+           (may_be_shared(region, access) || any_of(region.accesses, meets));
+}
+
 } // namespace
 
 Outcome respell_shared_sums(Region &region)
 {
-    for (auto respell : {reuse_address, respell_sum}) {
-        bool changed = false;
-        for (const Access &access : region.accesses)
-            changed |= region.is_marked() && access.value->op == Op::store &&
-                       access.block()->loop && !region.updates.count(access.value) &&
-                       may_be_shared(region, access) && respell(region, access.value);
-        if (changed)
-            region.reanalyse();
-    }
+    enum { ROUNDS = 3 }; // one sum may stand between another's load and store
+    if (!region.is_marked())
+        return {};
+    for (auto respell : {reuse_address, split_complex, respell_sum})
+        for (int round = 0, changed = true; changed && round < ROUNDS; round++) {
+            vector<Value *> stores;
+            for (const Access &access : region.accesses)
+                if (is_candidate(region, access))
+                    stores.push_back(access.value);
+            changed = false;
+            for (Value *store : stores)
+                changed |= respell(region, store);
+            if (changed)
+                region.reanalyse();
+        }
     return {};
 }
 

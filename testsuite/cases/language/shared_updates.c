@@ -3,6 +3,7 @@
  * run: OFFLOAD_DEVICE=hybrid OFFLOAD_THREADS=3
  * run: OFFLOAD_DEVICE=cpu OFFLOAD_THREADS=3
  */
+#include <complex.h>
 #include <math.h>
 #include <stdio.h>
 
@@ -83,6 +84,37 @@ static void in_other_types(void)
         printf("%d %d %d %d\n", narrow[k], nearest[k], dimmest[k], brightest[k]);
 }
 
+/* By parts, through a register, with a mark for "none yet", and at a neighbour's element. */
+static void in_other_shapes(void)
+{
+    static double complex wave[BINS];
+    static float complex narrow[BINS];
+    static double sums[BINS], peaks[BINS], edges[N + 1];
+    static int first[BINS];
+#pragma offload
+    for (int i = 0; i < N; i++) {
+        int k = x[i] % BINS;
+        wave[k] += x[i];
+        wave[BINS - 1 - k] -= 2 * I * x[i];
+        narrow[k] += CMPLX(i % 3, 1);
+        double sum = sums[k];
+        for (int j = 0; j < i % 4; j++)
+            sum += x[j];
+        sums[k] = sum;
+        double peak = peaks[k];
+        for (int j = 0; j < i % 4; j++)
+            peak = fmax(peak, x[i - j]);
+        peaks[k] = peak;
+        if (first[k] == 0 || x[i] + 1 < first[k])
+            first[k] = x[i] + 1;
+        edges[i] = edges[i] + x[i] + 1;
+        edges[i + 1] = edges[i + 1] - x[i] + i;
+    }
+    for (int k = 0; k < BINS; k++)
+        printf("%.0f %.0f %g %g %.0f %g %d %g\n", creal(wave[k]), cimag(wave[k]), crealf(narrow[k]),
+               cimagf(narrow[k]), sums[k], peaks[k], first[k], edges[k + 9]);
+}
+
 /* These only look like updates: the old value is older than the last store. */
 static void from_stale_values(void)
 {
@@ -111,6 +143,7 @@ int main(void)
     scatter();
     in_nest();
     in_other_types();
+    in_other_shapes();
     from_stale_values();
     unsigned hash = 0;
     for (int k = 0; k < N / 32; k++)

@@ -31,6 +31,7 @@ int main(void)
     }
     printf("%d %d\n", sums[3], residues[4]);
     for (int k = 0; k < BINS; k++)
-        printf("%a %g %u\n", own[500 * k].weight, shared[k].weight, shared[k].hits);
+        printf("%a %g %g %u\n", own[500 * k].weight, (double)shared[k].wave, shared[k].weight,
+               shared[k].hits);
     return 0;
 }

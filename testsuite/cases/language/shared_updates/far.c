@@ -3,6 +3,7 @@
 void visit(struct node *node, double a, double b)
 {
     node->weight = node->weight + a - b;
+    node->wave += a;
     node->hits += 2;
 }
 

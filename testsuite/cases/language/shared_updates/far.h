@@ -4,6 +4,7 @@
 struct node {
     unsigned is_seen : 1, hits : 20;
     double weight;
+    double _Complex wave;
 };
 
 void visit(struct node *node, double a, double b);
