@@ -48,6 +48,8 @@ int ofl_units_around(uintptr_t pointer, bool backward, struct ofl_unit units[3])
     bool known = count && !(units[0].flags & OFL_UNIT_LOOSE);
     if ((!known || backward) && !(count && units[0].range.lo < pointer))
         count += ofl_unit_at(pointer - 1, &units[count]);
+    if (known && count == 2) /* it is probably someone else's, such as a signal handler's flag */
+        units[1].flags |= OFL_UNIT_LOOSE;
     if (!known && object_at(pointer + SLACK, &units[count]) && units[count].range.lo > pointer)
         count++;
     return count;

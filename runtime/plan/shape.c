@@ -168,7 +168,7 @@ static void add_clipped(struct ofl_use use, uintptr_t base, struct ofl_unit own,
     add_part(use, own, uses);
     if (ofl_size(rival) <= ofl_size(ofl_intersect(own.range, use.range)))
         use.flags |= OFL_USE_UNLIKELY;
-    add_part(use, (struct ofl_unit){rival, 0}, uses);
+    add_part(use, (struct ofl_unit){rival, OFL_UNIT_LOOSE}, uses);
 }
 
 static size_t overshoot_of(struct ofl_range range)
