@@ -33,6 +33,8 @@ CpuFunction::CpuFunction(const Region &region) : location(region.source.location
                                "no-math-errno", "no-trapping-math", "O3"})
         levels = tree_cons(NULL_TREE, build_string(strlen(option) + 1, option), levels);
     decl_attributes(&decl, build_tree_list(get_identifier("optimize"), levels), 0);
+    // It is made too late for early debug information, without which GCC cannot fold two into one.
+    decl_attributes(&decl, build_tree_list(get_identifier("no_icf"), NULL_TREE), 0);
     DECL_FUNCTION_SPECIFIC_TARGET(decl) = DECL_FUNCTION_SPECIFIC_TARGET(region.host_function);
     mark_as_ours(decl);
     push_struct_function(decl);
