@@ -32,7 +32,11 @@ bool may_commute(const Value *load, const vector<Value *> &steps)
 // `if (d[k] < 0 || e < d[k]) d[k] = e`.
 bool follows_from(const Function &function, const vector<Value *> &steps, const Value *store)
 {
-    auto bare = [](Value *value) { return value->op == Op::convert ? value->args[0] : value; };
+    auto bare = [](Value *value) {
+        while (value->op == Op::convert || value->op == Op::unary)
+            value = value->args[0];
+        return value;
+    };
     auto is_stored = [&](Value *side) {
         return side->block && are_twins(function, bare(side), bare(store->args[1]), store->block);
     };
@@ -40,6 +44,22 @@ bool follows_from(const Function &function, const vector<Value *> &steps, const 
                return test->op == Op::compare && extremum_of(test, 0, true) &&
                       any_of(test->args, is_stored);
            });
+}
+
+// The load and what is computed from it.  Anything may follow from a test of a count, as in
+// `if (--waiting[k] == 0)`, so that is left out unless it is stored.
+vector<Value *> steps_of(const Users &users, Value *load, const vector<Value *> &stores)
+{
+    vector<Value *> steps = dependents(users, {load}, stores), ends = stores;
+    std::copy_if(steps.begin(), steps.end(), back_inserter(ends), [&](Value *step) {
+        return step->op == Op::compare && is_integer(load->type) &&
+               !any_of(stores, [&](Value *store) {
+                   return contains(sources_in_iteration(store->args[1], store), step);
+               });
+    });
+    steps = dependents(users, {load}, ends);
+    steps.insert(steps.end(), ends.begin() + (long)stores.size(), ends.end());
+    return steps;
 }
 
 // The stores to the load's place that have no other access to it before them.
@@ -63,7 +83,8 @@ void sink_below_calls(const vector<Value *> &steps, Value *store)
 {
     if (any_of(steps,
                [&](Value *step) {
-                   return step->is_kept || step->block != store->block || step->op == Op::phi;
+                   return step->is_kept || step->block != store->block || step->op == Op::phi ||
+                          step->op == Op::compare;
                }) ||
         any_between(steps[0], store,
                     [](Value *other) { return other->op != Op::call && has_effect(other); }))
@@ -86,7 +107,7 @@ vector<Exchange> find_exchanges(Function &function, const Updates &updates)
         vector<Value *> stores = next_stores(users, load);
         if (stores.empty())
             continue;
-        vector<Value *> steps = dependents(users, {load}, stores);
+        vector<Value *> steps = steps_of(users, load, stores);
         if (!any_of(stores, [&](Value *store) { return follows_from(function, steps, store); }) ||
             !may_commute(load, {steps.begin() + 1, steps.end()}) ||
             any_of(stores, [&](Value *store) {

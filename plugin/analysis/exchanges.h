@@ -8,8 +8,8 @@
 
 namespace offload {
 
-// Nothing that has an effect lies between the load and a store, and only the stores take what is
-// computed from the load.
+// Nothing that has an effect lies between the load and a store, and only the stores and tests take
+// what is computed from the load.
 struct Exchange {
     Value *load;
     vector<Value *> stores;

@@ -1,15 +1,33 @@
 // Checks that a loop has only what a GPU can do, and that its trips can be counted beforehand.
+#include "analysis/split_stores.h"
 #include "ir/alias.h"
 #include "ir/graph.h"
 #include "ir/library.h"
 #include "ir/lift.h"
-#include "ir/parts.h"
 #include "ir/simplify.h"
 #include "region/limits.h"
 
 namespace offload {
 
 static std::map<tree, Callee> callees;
+
+static void find_outside_updates(Callee &callee)
+{
+    Function &function = callee.function;
+    callee.updates = find_updates(function);
+    bool is_split = false;
+    for (Value *value : function.values())
+        is_split |=
+            value->op == Op::store && !callee.updates.count(value) && split_store(function, value);
+    if (is_split) {
+        simplify(function);
+        callee.updates = find_updates(function);
+    }
+    for (const Value *value : function.values())
+        if (callee.updates.count(value) && place_of(value->args[0]).base->op == Op::local)
+            callee.updates.erase(value);
+    callee.exchanges = find_exchanges(function, callee.updates);
+}
 
 Callee &callee_for(tree decl)
 {
@@ -35,16 +53,7 @@ Callee &callee_for(tree decl)
         simplify_within_limits(callee.function, quoted(name_of(decl)), DECL_SOURCE_LOCATION(decl));
     if (callee.problem)
         return callee;
-    bool is_split = false;
-    for (Value *value : callee.function.values())
-        is_split |= value->op == Op::store && split_into_parts(callee.function, value);
-    if (is_split)
-        simplify(callee.function);
-    callee.updates = find_updates(callee.function);
-    for (const Value *value : callee.function.values())
-        if (callee.updates.count(value) && place_of(value->args[0]).base->op == Op::local)
-            callee.updates.erase(value);
-    callee.exchanges = find_exchanges(callee.function, callee.updates);
+    find_outside_updates(callee);
     for (const Value *value : callee.function.values()) {
         if (value->op == Op::opaque && !callee.problem)
             callee.problem = {value->location, value->problem + " cannot run on a GPU"};

@@ -6,10 +6,10 @@
 // That changes the order of a floating-point sum, so memory that only one iteration has is left
 // alone.
 #include "analysis/carried.h"
+#include "analysis/split_stores.h"
 #include "ir/alias.h"
 #include "ir/graph.h"
 #include "ir/inserter.h"
-#include "ir/parts.h"
 #include "ir/sources.h"
 #include "ir/twins.h"
 #include "region/region.h"
@@ -104,15 +104,18 @@ bool respell_sum(Region &region, Value *store)
     return true;
 }
 
-bool split_complex(Region &region, Value *store)
+bool split(Region &region, Value *store)
 {
-    return split_into_parts(region.function, store);
+    return split_store(region.function, store);
 }
 
 bool is_candidate(Region &region, const Access &access)
 {
     auto meets = [&](const Access &other) {
-        return other.writes() && certain_distance(region.evolution, region.loop, access, other);
+        return region.updates.count(other.value) && other.start == access.start
+                   ? !prove_independent(region.evolution, region.loop, access, other)
+                   : other.writes() &&
+                         certain_distance(region.evolution, region.loop, access, other);
     };
     return access.value->op == Op::store && access.block()->loop && !access.is_local() &&
            !region.updates.count(access.value) &&
@@ -123,20 +126,19 @@ bool is_candidate(Region &region, const Access &access)
 
 Outcome respell_shared_sums(Region &region)
 {
-    enum { ROUNDS = 3 }; // one sum may stand between another's load and store
-    if (!region.is_marked())
-        return {};
-    for (auto respell : {reuse_address, split_complex, respell_sum})
-        for (int round = 0, changed = true; changed && round < ROUNDS; round++) {
+    enum { ROUNDS = 4 }; // a step may open the way for another
+    bool has_changed = region.is_marked();
+    for (int round = 0; round < ROUNDS && std::exchange(has_changed, false); round++)
+        for (auto respell : {reuse_address, respell_sum, split}) {
             vector<Value *> stores;
             for (const Access &access : region.accesses)
                 if (is_candidate(region, access))
                     stores.push_back(access.value);
-            changed = false;
-            for (Value *store : stores)
-                changed |= respell(region, store);
-            if (changed)
+            if (std::count_if(stores.begin(), stores.end(),
+                              [&](Value *store) { return respell(region, store); })) {
                 region.reanalyse();
+                has_changed = true;
+            }
         }
     return {};
 }

@@ -90,7 +90,9 @@ static void in_other_shapes(void)
     static double complex wave[BINS];
     static float complex narrow[BINS];
     static double sums[BINS], peaks[BINS], edges[N + 1];
-    static int first[BINS];
+    static int first[BINS], count[SIDE];
+    static unsigned marks[BINS] = {1 << 30, 1 << 17};
+    int used = 0;
 #pragma offload
     for (int i = 0; i < N; i++) {
         int k = x[i] % BINS;
@@ -107,12 +109,31 @@ static void in_other_shapes(void)
         peaks[k] = peak;
         if (first[k] == 0 || x[i] + 1 < first[k])
             first[k] = x[i] + 1;
+        marks[k] = x[i] % 2 ? marks[k] | 1U << i % 16 : marks[k] & ~(1U << (16 + i % 8));
+        used += count[x[i] % SIDE]++ == 0;
         edges[i] = edges[i] + x[i] + 1;
         edges[i + 1] = edges[i + 1] - x[i] + i;
     }
     for (int k = 0; k < BINS; k++)
         printf("%.0f %.0f %g %g %.0f %g %d %g\n", creal(wave[k]), cimag(wave[k]), crealf(narrow[k]),
                cimagf(narrow[k]), sums[k], peaks[k], first[k], edges[k + 9]);
+    printf("%x %x %d %d\n", marks[0], marks[1], count[3], used);
+}
+
+/* Each pair once, as in molecular dynamics. */
+static void in_pairs(void)
+{
+    static double force[SIDE];
+#pragma offload
+    for (int i = 0; i < SIDE; i++) {
+        double own = force[i];
+        for (int j = i + 1; j < SIDE; j++) {
+            own += x[i] - x[j];
+            force[j] -= x[i] - x[j];
+        }
+        force[i] = own;
+    }
+    printf("%g %g\n", force[0], force[SIDE / 2]);
 }
 
 /* These only look like updates: the old value is older than the last store. */
@@ -144,6 +165,7 @@ int main(void)
     in_nest();
     in_other_types();
     in_other_shapes();
+    in_pairs();
     from_stale_values();
     unsigned hash = 0;
     for (int k = 0; k < N / 32; k++)

@@ -48,7 +48,7 @@ class MarkedLoop:
         k, e, test = values.make(dice.choice([0, 1])).replace("far_mix", "mix"), values.make(1), values.make(0)
         pure = e.replace("far_mix", "mix")
         moving = f"({k} + (unsigned)({values.index})) % ITEMS"  # at a fixed address it would have to be a reduction
-        k = dice.choice([moving, f"({values.index}) % ITEMS", f"{test} % 3 ? {moving} : 0"])
+        k = dice.choice([moving, f"({values.index}) % ITEMS", f"{test} % 3 ? {moving} : ({values.index}) % 2"])
         tally, counter, weight = f"tallies[{k}]", f"counters[{k}]", f"weights[{k}]"
         return dice.choice([
             f"{counter} = {counter} + {e} - {test};", f"{counter} = {test} % 2 ? {counter} + 1 : {counter} - {e};",
