@@ -237,6 +237,21 @@ std::optional<int> Evolution::fixed_load(Value *load)
     return load_atom(address, load->size, load).as_atom();
 }
 
+// Steps and strides such as `1 << level` or `n | 1`, in terms of the operators that the runtime
+// has.
+Poly Evolution::derive_fixed_bits(Value *of, bool exact)
+{
+    constexpr int TOP = 62; // the highest bit of a positive number
+    bool shifts = of->code == LSHIFT_EXPR;
+    Poly a = operand(of, 0, exact || !shifts), b = operand(of, 1, true);
+    if (!is_fixed(b) || (!shifts && !is_fixed(a)))
+        return unknown(of);
+    if (!shifts)
+        return a + b - apply(OFFLOAD_MASK, a, b) * (of->code == BIT_XOR_EXPR ? 2 : 1);
+    Poly power = apply(OFFLOAD_SHIFT_RIGHT, int64_t(1) << TOP, Poly(TOP) - b);
+    return bits_of(of->type) < 64 ? a * power : a * power * apply(OFFLOAD_GREATER, b - TOP + 1, 1);
+}
+
 Poly Evolution::derive_binary(Value *of, bool exact)
 {
     tree_code code = of->code;
@@ -249,6 +264,9 @@ Poly Evolution::derive_binary(Value *of, bool exact)
         return operand(of, 0, exact) * operand(of, 1, exact);
     if (code == LSHIFT_EXPR && shift >= 0 && shift < 63)
         return operand(of, 0, exact) * (int64_t(1) << *shift);
+
+    if (code == LSHIFT_EXPR || code == BIT_IOR_EXPR || code == BIT_XOR_EXPR)
+        return derive_fixed_bits(of, exact);
 
     static const std::map<tree_code, offload_operator> operators = {
         {TRUNC_DIV_EXPR, OFFLOAD_DIVIDE},    {EXACT_DIV_EXPR, OFFLOAD_DIVIDE},
@@ -319,6 +337,9 @@ Poly Evolution::derive(Value *of, bool exact)
     case Op::unary:
         if (of->code == NEGATE_EXPR || of->code == BIT_NOT_EXPR)
             return -operand(of, 0, exact) - (of->code == BIT_NOT_EXPR);
+        if (of->code == ABS_EXPR && bits_of(of->type) < 64 && TYPE_OVERFLOW_UNDEFINED(of->type))
+            if (Poly inner = operand(of, 0, true); is_fixed(inner))
+                return apply(OFFLOAD_GREATER, inner, -inner);
         break;
     case Op::binary:
         return derive_binary(of, exact);

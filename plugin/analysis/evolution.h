@@ -105,6 +105,7 @@ private:
     Poly seen_from(const Poly &poly, const Block *place, bool head_counts);
     Poly modular(Value *value);
     Poly derive(Value *value, bool exact);
+    Poly derive_fixed_bits(Value *value, bool exact);
     Poly derive_binary(Value *value, bool exact);
     std::optional<Poly> derive_choice(Value *value);
     Poly fit(Poly poly, Value *value);

@@ -43,7 +43,7 @@ public:
         start_rows();
         for (const PrivateCopy &copy : region.privates)
             call_builtin(BUILT_IN_MEMCPY, use(copy.local), use(copy.original),
-                         size_int(copy.local->size));
+                         fold_convert(size_type_node, fixed(copy.bytes)));
         for (const Loop *loop : region.function.loops)
             if (auto strips = plan_strips(interface, variant, loop); strips && loop != rows)
                 stripped[loop->header] = {*strips};
@@ -149,7 +149,7 @@ private:
                 add_if(unshare_expr(is_last),
                        build_call_expr(builtin_decl_explicit(BUILT_IN_MEMCPY), 3,
                                        use(copy.original), use(copy.local),
-                                       size_int(copy.local->size)));
+                                       fold_convert(size_type_node, fixed(copy.bytes))));
         add(build1(RETURN_EXPR, void_type_node, NULL_TREE));
     }
 

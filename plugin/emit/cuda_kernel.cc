@@ -109,10 +109,11 @@ private:
 
     string copy_private(const PrivateCopy &copy, bool back)
     {
-        unsigned align =
-            std::min<unsigned>({copy.local->align, 8U, (unsigned)least_bit_hwi(copy.local->size)});
-        return format("copy_private<u%u, %d>(%s, %s, %" PRId64 ");", align * BITS_PER_UNIT, back,
-                      use(copy.local).c_str(), use(copy.original).c_str(), copy.local->size);
+        unsigned align = std::min<unsigned>(
+            {copy.local->align, 8U, (unsigned)least_bit_hwi(copy.bytes.content() | 8)});
+        return format("copy_private<u%u, %d>(%s, %s, %s);", align * BITS_PER_UNIT, back,
+                      use(copy.local).c_str(), use(copy.original).c_str(),
+                      fixed(copy.bytes).c_str());
     }
 
     string origin_of_tally(const Value *store)

@@ -165,9 +165,10 @@ void Interface::add_memory()
     }
     for (const PrivateCopy &copy : region.privates) {
         Access whole = describe_access(evolution, region.function.make(Op::copy, NULL_TREE),
-                                       copy.original, copy.local->size, OFFLOAD_READ);
+                                       copy.original, copy.bytes, OFFLOAD_READ);
         whole.value->block = region.function.entry;
-        bool pointers = may_hold_pointer(TREE_TYPE(object_of(copy.original)));
+        tree variable = object_of(copy.original);
+        bool pointers = variable && may_hold_pointer(TREE_TYPE(variable));
         summary.add_access(
             whole, OFFLOAD_READ |
                        (copy.copied_back ? OFFLOAD_WRITE | (pointers ? OFFLOAD_POINTERS : 0) : 0));

@@ -23,6 +23,14 @@ bool touches_only_fp_flags(const string &name)
     return names.count(name);
 }
 
+// The C library's headers turn some of what users write into calls of their own.
+string describe_library_call(const string &name)
+{
+    return starts_with(name, "__ctype_") ? "a function of " + quoted("<ctype.h>")
+           : name == "__errno_location"  ? quoted("errno")
+                                         : "the call to " + quoted(name);
+}
+
 vector<tree> parameter_types(gcall *statement, tree callee)
 {
     vector<tree> types;
@@ -298,7 +306,7 @@ void Lifter::call(gcall *statement)
     else if (const LibraryFunction *library = find_library_function(name))
         library_call(statement, library);
     else
-        opaque(NULL_TREE, "the call to " + quoted(name), true);
+        opaque(NULL_TREE, describe_library_call(name), true);
 }
 
 } // namespace offload

@@ -38,6 +38,8 @@ public:
 
     bool add_key()
     {
+        if (assigned && variable.phi->type == bool_type() && as_integer(assigned))
+            spell_out_tests();
         for (Value *test : assigned ? function.values() : vector<Value *>())
             if (test->op == Op::compare && region.loop->contains(test) &&
                 (key_by_rank(test, 0) || key_by_rank(test, 1) || key_by_order(test)))
@@ -52,6 +54,28 @@ private:
     Value *assigned = nullptr; // the one value that the variable is given
     Block *place = nullptr;    // and where
     Value *member = nullptr;   // the variable as the test sees it
+
+    // A _Bool is its own test.  This makes it `found != 0`, as it would be for an int.
+    void spell_out_tests()
+    {
+        Value *zero = function.integer(bool_type(), 0);
+        for (Block *block : region.loop->blocks) {
+            for (Value *user : vector<Value *>(block->values)) {
+                if (user->args.empty() || !contains(variable.web, user->args[0]))
+                    continue;
+                if (user->op == Op::select) {
+                    user->args[0] = Inserter(function, user).compare(NE_EXPR, user->args[0], zero);
+                } else if (user->is(Op::unary, BIT_NOT_EXPR)) {
+                    user->op = Op::compare;
+                    user->code = EQ_EXPR;
+                    user->args.push_back(zero);
+                }
+            }
+            if (contains(variable.web, block->test))
+                block->test = Inserter(function, block, variable.phi->location)
+                                  .compare(NE_EXPR, block->test, zero);
+        }
+    }
 
     // By the promise, a write through another pointer does not change it.
     bool is_overwritten(const Value *load) const

@@ -94,7 +94,7 @@ Outcome give_copies(Region &region, const Usage &usage, bool keeps_contents,
     local->name = object->name;
     local->is_private_copy = true;
     replace_uses(region.function, object, local);
-    region.privates.push_back({local, object, keeps_contents && !tracked});
+    region.privates.push_back({local, object, local->size, keeps_contents && !tracked});
     if (tracked)
         keep_last_writes(region, usage, local, tracked);
     return {};
@@ -150,12 +150,21 @@ Outcome privatize_variable_length(Region &region, const Usage &usage)
                      !usage.has_common_part();
     if (!is_likely && !usage.is_scratch())
         return {};
-    if (!is_unshared || usage.has_common_part())
+    // What it holds before and after the loop matters if other code uses it.
+    bool can_copy = usage.is_written_alike() && !any_of(usage.accesses, [](const Access *access) {
+                        return access->value->moves_pointers || is_pointer(access->value->type);
+                    });
+    if (usage.has_common_part() || (!is_unshared && !can_copy))
         return Problem{region.source.location,
                        "each iteration needs its own " + quoted(name_of_pointer(usage.object)) +
                            ", which has a variable length and is also used outside the loop",
                        "declare it inside the loop"};
-    replace_uses(region.function, usage.object, privatize_variable_array(region, usage.object));
+    Value *local = privatize_variable_array(region, usage.object);
+    local->name = name_of_pointer(usage.object);
+    local->is_private_copy = !is_unshared;
+    replace_uses(region.function, usage.object, local);
+    if (!is_unshared)
+        region.privates.push_back({local, usage.object, region.array_sizes.back(), true});
     return {};
 }
 

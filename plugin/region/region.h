@@ -16,6 +16,7 @@ struct Cell {
 // An array or struct of the host's of which each iteration gets a copy.
 struct PrivateCopy {
     Value *local, *original;
+    Poly bytes;
     bool copied_back; // by the last iteration
 };
 
@@ -96,7 +97,7 @@ Outcome check_memory(Region &region);           // independence.cc
 Outcome choose_variants(Region &region);        // schedule.cc
 
 // Whether this is the address of a variable-length array that is declared before the loop.  If so:
-// whether only the loop uses it, and a local to take its place.
+// whether only the loop uses it, and a local to take its place, whose length joins `array_sizes`.
 bool is_variable_array(const Value *address);
 bool is_unshared_variable_array(const Region &region, const Value *address);
 Value *privatize_variable_array(Region &region, const Value *address);

@@ -100,8 +100,8 @@ void require_originals_untouched(Region &region)
     for (const PrivateCopy &copy : region.privates) {
         if (!Usage(region, copy.original).is_read_elsewhere()) // it has no other name
             continue;
-        Access whole = describe_access(region.evolution, anywhere, copy.original, copy.local->size,
-                                       OFFLOAD_READ);
+        Access whole =
+            describe_access(region.evolution, anywhere, copy.original, copy.bytes, OFFLOAD_READ);
         auto require = [&](Access other, Value *value, unsigned flags) {
             other.value = value;
             other.flags = flags;

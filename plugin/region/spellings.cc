@@ -95,7 +95,8 @@ private:
         if (value->op != Op::select)
             return false;
         Value *test = value->args[0], *inner = value->args[1], *old = value->args[2];
-        if (inner->op != Op::select || inner->args[2] != old || test->op != Op::compare ||
+        if (inner->op != Op::select || inner->args[2] != old ||
+            (test->op != Op::compare && test->op != Op::unary) ||
             !any_of(test->args, [&](Value *side) { return follows_variable(side); }))
             return false;
         return become(value, Op::select, ERROR_MARK,

@@ -250,7 +250,8 @@ bool Usage::is_written_alike() const
                 return read->address == access->address && precedes(read->value, access->value);
             });
     }
-    return (all_certain && !is_handed_on) || covered >= object_size(object);
+    return (all_certain && !is_handed_on) ||
+           (covered >= object_size(object) && object_size(object));
 }
 
 bool Usage::is_always_set() const
@@ -267,7 +268,7 @@ bool Usage::is_always_set() const
 bool Usage::is_used_elsewhere(bool counts_stores) const
 {
     tree variable = object_of(object);
-    if (is_global_var(variable) || (counts_stores && TREE_CODE(variable) == PARM_DECL))
+    if (!variable || is_global_var(variable) || (counts_stores && TREE_CODE(variable) == PARM_DECL))
         return true;
     walk_stmt_load_store_addr_fn is_it = [](gimple * /*unused*/, tree base, tree /*unused*/,
                                             void *wanted) {

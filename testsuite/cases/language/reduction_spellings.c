@@ -51,9 +51,9 @@ __attribute__((noinline)) static void scalars(int n)
 
 __attribute__((noinline)) static void searches_and_signs(int n)
 {
-    int lowest = 0, highest = n / 2, first = -1, found = 0, where = 0, widest = 0, sign = 1;
+    int lowest = 0, highest = n / 2, first = -1, where = 0, widest = 0, sign = 1;
     const int *largest = a;
-    _Bool odd = 0, flipped = 0;
+    _Bool found = 0, odd = 0, flipped = 0;
     float complex narrow = 0, of_reals = 0;
 #pragma offload
     for (int i = 0; i < n; i++) {

@@ -35,6 +35,17 @@ static void indexed_by_data(int n, int length)
             y[i] += packed[row[i + 1] - 1 - k] * scattered[col[k]];
     }
     show("by data");
+
+    double reused[length];
+    reused[0] = 3;
+#pragma offload
+    for (int i = 0; i < n; i++) {
+        for (int k = 1; k < length; k++)
+            reused[k] = reused[k - 1] + x[i + k];
+        y[i] = reused[i % K];
+    }
+    show("reused");
+    printf("%g\n", reused[K - 1]);
 }
 
 static int counter;

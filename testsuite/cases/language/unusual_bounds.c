@@ -1,7 +1,9 @@
-/* Floating-point bounds, unsigned counters that end by wrapping, scaled tests and chosen steps. */
+/* Floating-point bounds, unsigned counters that end by wrapping, scaled tests and computed steps.
+ */
 #include <math.h>
 #include <stddef.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 static long a[2000];
 
@@ -39,6 +41,11 @@ __attribute__((noinline)) static void run(int n, double limit)
 #pragma offload
     for (int k = 500; k != n; k += n > 500 ? 1 : -1)
         sum += a[k];
+    int level = n % 5;
+#pragma offload
+    for (long k = 0; k < n; k += (2L << level) + (abs(level - 3) | 4))
+        for (int j = 0; j < 1 << level; j++)
+            sum += a[k + j] + a[(j << level) + (level ^ 6)];
     printf("%ld %d %u\n", sum, i, u);
 }
 
