@@ -176,13 +176,23 @@ bool number_values(Function &function)
     return changed;
 }
 
+// What GCC leaves of `a[j] += 0`.
+bool stores_what_is_there(Value *store)
+{
+    Value *load = store->op == Op::store ? store->args[1] : nullptr;
+    return load && load->op == Op::load && load->args[0] == store->args[0] &&
+           load->block == store->block &&
+           !any_between(load, store, [&](Value *other) { return may_clobber(other, load); });
+}
+
 bool remove_dead_values(Function &function)
 {
     std::set<const Value *> live;
     vector<Value *> waiting;
     for (Block *block : function.blocks) {
-        std::copy_if(block->values.begin(), block->values.end(), back_inserter(waiting),
-                     has_effect);
+        std::copy_if(
+            block->values.begin(), block->values.end(), back_inserter(waiting),
+            [](Value *value) { return has_effect(value) && !stores_what_is_there(value); });
         if (block->test)
             waiting.push_back(block->test);
     }

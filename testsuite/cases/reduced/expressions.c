@@ -118,6 +118,15 @@ static void unsigned_counter_below_one(unsigned *values, unsigned stride)
     printf("%u %u\n", values[0], values[1]);
 }
 
+static void update_that_folds_away(unsigned *sums, int count)
+{
+#pragma offload
+    for (int i = 0; i < count; i++)
+        for (int j = 0; j < 9; j++)
+            sums[j] += 0 * i;
+    printf("%u\n", sums[8]);
+}
+
 #pragma GCC diagnostic ignored "-Wold-style-definition"
 
 /* Without a prototype, its float is passed as a double. */
@@ -155,6 +164,7 @@ int main(int argc, char **argv)
     minima_from_nan(rows[5].data, columns);
     truth_as_an_index((signed char *)rows[6].data, (unsigned[128]){0}, (short)(argc + 2));
     step_from_a_large_product(argc + 2, count);
+    update_that_folds_away(rows[7].data, count);
     call_without_a_prototype(count);
     return 0;
 }
