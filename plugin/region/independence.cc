@@ -1,10 +1,10 @@
 // Independence in memory: proved for a loop that was found, and checked for certain faults in one
 // that the user promised.
 #include "analysis/witness.h"
-#include "ir/alias.h"
 #include "ir/graph.h"
 #include "region/found.h"
 #include "region/limits.h"
+#include "region/usage.h"
 
 namespace offload {
 namespace {
@@ -30,31 +30,6 @@ bool is_in(const Loop *loop, const Region &region, const Access &access)
 bool is_update(const Region &region, const Access &access)
 {
     return belongs_to_update(region.updates, access.value);
-}
-
-// The value stored is the same in all iterations.
-bool stores_one_value(Region &region, const Access &access)
-{
-    std::function<bool(Value *, int)> is_uniform = [&](Value *value, int depth) {
-        if (!value->block ||
-            (is_integer(value->type) &&
-             !region.evolution.mentions_index(region.evolution.value(value), region.loop) &&
-             !region.evolution.is_from_data(region.evolution.value(value))))
-            return true;
-        // A load yields what the loop stores there, if that is to a local; else what came before.
-        auto disturbs = [&](const Access &write) {
-            return write.writes() && write.base == region.evolution.base_of(value->args[0]) &&
-                   may_clobber(write.value, value) &&
-                   !(write.is_local() && (write.value->op != Op::store || depth > 8 ||
-                                          is_uniform(write.value->args[1], depth + 3)));
-        };
-        if (value->block == region.loop->header ||
-            (value->op == Op::load && any_of(region.accesses, disturbs)))
-            return false;
-        return depth > 8 ||
-               all_of(value->args, [&](Value *arg) { return is_uniform(arg, depth + 1); });
-    };
-    return access.value->op != Op::store || is_uniform(access.value->args[1], 0);
 }
 
 Outcome check_rewritten(Region &region, const Access &write)

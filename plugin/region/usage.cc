@@ -109,7 +109,10 @@ bool Usage::overlap(const Access &a, const Access &b) const
 bool Usage::has_neighbours(const Access &access) const
 {
     return any_of(accesses, [&](const Access *other) {
-        return overlap(access, *other) && extent(access) != extent(*other);
+        auto distance = (other->offset - access.offset).as_constant();
+        return distance && other->width == access.width && access.width.as_constant()
+                   ? distance != 0 && std::abs(*distance) < access.width.as_constant()
+                   : overlap(access, *other);
     });
 }
 
@@ -148,9 +151,35 @@ bool Usage::carries_contents() const
     });
 }
 
+bool stores_one_value(Region &region, const Access &access)
+{
+    std::function<bool(Value *, int)> is_uniform = [&](Value *value, int depth) {
+        if (!value->block ||
+            (is_integer(value->type) &&
+             !region.evolution.mentions_index(region.evolution.value(value), region.loop) &&
+             !region.evolution.is_from_data(region.evolution.value(value))))
+            return true;
+        // A load yields what the loop stores there, if that is to a local; else what came before.
+        auto disturbs = [&](const Access &write) {
+            return write.writes() && write.base == region.evolution.base_of(value->args[0]) &&
+                   may_clobber(write.value, value) &&
+                   !(write.is_local() && (write.value->op != Op::store || depth > 8 ||
+                                          is_uniform(write.value->args[1], depth + 3)));
+        };
+        if (value->block == region.loop->header ||
+            (value->op == Op::load && any_of(region.accesses, disturbs)))
+            return false;
+        return depth > 8 ||
+               all_of(value->args, [&](Value *arg) { return is_uniform(arg, depth + 1); });
+    };
+    return access.value->op != Op::store || is_uniform(access.value->args[1], 0);
+}
+
 bool may_leave_last_value(Region &region, const Access &write)
 {
-    if (write.value->op != Op::library && write.value->args[1]->op == Op::constant)
+    if (write.value->op == Op::store
+            ? stores_one_value(region, write)
+            : write.value->op == Op::fill && write.value->args[1]->op == Op::constant)
         return false;
     Evolution &evolution = region.evolution;
     bool by_counter = false, by_data = false;
@@ -179,11 +208,25 @@ bool Usage::holds_last_values() const
            });
 }
 
+// Whether the write marks some elements, as in `if (level[u] < 0) level[u] = depth;`, where scratch
+// space would be filled.
+bool Usage::marks(const Access &write) const
+{
+    const Loop *loop = write.block()->loop;
+    if (write.value->op != Op::store || !loop || !loop->latch ||
+        always_passes(loop, {write.block()}))
+        return false;
+    return (loop != region.loop && stores_one_value(region, write) && !is_set_first()) ||
+           any_of(reads, [&](const Access *read) {
+               return read->address == write.address && precedes(read->value, write.value);
+           });
+}
+
 bool Usage::is_scratch() const
 {
     return any_of(sets, [&](const Access *write) {
         auto meets = [&](const Access *other) { return overlap(*write, *other); };
-        return starts_at_one_place(region.evolution, region.loop, *write) &&
+        return starts_at_one_place(region.evolution, region.loop, *write) && !marks(*write) &&
                !any_of(accesses,
                        [&](const Access *other) {
                            return meets(other) && is_indexed_by_counter(*other);

@@ -6,7 +6,10 @@
 
 namespace offload {
 
-// Whether it may matter which iteration makes the write last.  It does not if a constant is stored,
+// Whether the value stored is the same in all iterations.  A write that is no store counts as such.
+bool stores_one_value(Region &region, const Access &access);
+
+// Whether it may matter which iteration makes the write last.  It does not if all store one value,
 // under `i == 0`, or under tests of the counter alone, as in the `else` of `i > 0`.
 bool may_leave_last_value(Region &region, const Access &write);
 
@@ -52,6 +55,7 @@ private:
     std::pair<int64_t, int64_t> extent(const Access &access) const;
     bool overlap(const Access &a, const Access &b) const;
     bool is_indexed_by_counter(const Access &write) const;
+    bool marks(const Access &write) const;
     bool carries_contents() const;
     bool is_started_afresh(const Access &update) const;
     bool is_used_elsewhere(bool counts_stores) const;

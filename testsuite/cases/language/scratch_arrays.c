@@ -111,16 +111,46 @@ static void arrays_as_payloads(int n, double *latest)
     printf("%g %g %d %g %d\n", best, where[2], neighbours[4], latest[1], row_of_last[2]);
 }
 
+static int level[N], reached[N];
+
+/* `level` and `reached` only look like scratch space: iterations share them, and store the same
+ * values. */
+static void marks_beside_scratch(int n, int depth, int last)
+{
+    double line[K];
+#pragma offload
+    for (int i = 0; i < n; i++) {
+        for (int k = 0; k < K; k++)
+            line[k] = x[i + k];
+        line[last] = -1;
+        y[i] = line[i % K];
+        for (int u = 0; u < n; u++)
+            if (col[u] + u == i && !level[u])
+                level[u] = depth;
+        for (int u = 0; u < n; u++)
+            if (x[i] + x[u] > 18)
+                reached[u] = depth;
+    }
+    for (int u = 0; u < n; u++)
+        y[u] += level[u] + 2 * reached[u];
+    show("marks");
+}
+
 static void left_to_callees(int n)
 {
     double window[K];
     unsigned generator;
+    int near[2 * N];
     for (int step = 0; step < 2; step++)
 #pragma offload
         for (int i = 0; i < n; i++) {
             copy_window(window, x + i + step, K);
             seed(&generator, i);
-            y[i] = window[draw(&generator) % K];
+            int count = 0;
+            for (int j = 0; j < n; j++)
+                if (x[j] == x[i])
+                    near[count++] = j;
+            y[i] = window[draw(&generator) % K] + near[count / 2];
         }
     show("callees");
 }
@@ -138,6 +168,7 @@ int main(void)
     left_by_some_iterations(N);
     scalars_beside_a_table(N);
     arrays_as_payloads(N, latest);
+    marks_beside_scratch(N, 4, K - 1);
     left_to_callees(N);
     return 0;
 }
