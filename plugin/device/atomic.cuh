@@ -101,8 +101,9 @@ INLINE void update_packed(const Context &c, ptr address, Wide operand)
     u32 *lock = ((offload_scratch *)c.launch.scratch)->locks + u64(address) / 2 % OFFLOAD_LOCKS;
     volatile u8 *place = (volatile u8 *)address;
     u8 bytes[sizeof(T)];
-    for (u32 failures = 0; atomicExch(lock, 1U);)
-        back_off(failures);
+    while (*(volatile u32 *)lock ||
+           atomicExch(lock, 1U)) { // to back off would hold up the owner's warp
+    }
     __threadfence();
     for (u32 k = 0; k < sizeof bytes; k++)
         bytes[k] = place[k];
