@@ -99,12 +99,18 @@ enum offload_mpi_kind {
     OFFLOAD_MPI_NEIGHBOR_ALLTOALLW,
     OFFLOAD_MPI_START,
     OFFLOAD_MPI_STARTALL,
+    /* The runtime hears of these even when nothing is resident. */
     OFFLOAD_MPI_WAIT,
     OFFLOAD_MPI_WAITALL,
-    /* The runtime hears of these even when nothing is resident. */
     OFFLOAD_MPI_REQUEST_FREE,
     OFFLOAD_MPI_WIN_CREATE
 };
+
+static inline int offload_mpi_ends_requests(int kind)
+{
+    return kind == OFFLOAD_MPI_WAIT || kind == OFFLOAD_MPI_WAITALL ||
+           kind == OFFLOAD_MPI_REQUEST_FREE;
+}
 
 struct offload_mpi_call {
     const struct offload_mpi_queries *mpi;
@@ -117,7 +123,8 @@ struct offload_mpi_call {
 
 /* The call is about to be made. */
 void offload_v1_mpi_call(const struct offload_mpi_call *call, const uint64_t *arguments);
-/* The call has returned `result`, and if that is 0, it has made the request. */
+/* The call has returned `result`.  It may have ended requests, if it is of such a kind, and
+ * otherwise it has made `request` if the result is 0. */
 void offload_v1_mpi_request(const struct offload_mpi_call *call, const uint64_t *arguments,
                             int result, void *const *request);
 

@@ -42,6 +42,19 @@ void guard_compare_exchange(gcall *call)
 
 } // namespace
 
+tree result_of(gcall *call)
+{
+    tree target = gimple_call_lhs(call);
+    if (target && TREE_CODE(target) == SSA_NAME)
+        return target;
+    tree result = make_ssa_name(gimple_call_return_type(call));
+    gimple_call_set_lhs(call, result);
+    update_stmt(call);
+    if (target)
+        Builder::after(call).store(target, result);
+    return result;
+}
+
 void guard_call(HostCode &code, gcall *call)
 {
     tree callee = gimple_call_fndecl(call);

@@ -5,7 +5,6 @@
 #include "ir/library.h"
 
 namespace offload {
-namespace {
 
 vector<string> words_of(const string &text)
 {
@@ -16,6 +15,8 @@ vector<string> words_of(const string &text)
     }
     return words;
 }
+
+namespace {
 
 Effects parse(const string &text)
 {

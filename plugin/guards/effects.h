@@ -28,6 +28,9 @@ struct Effects {
     }
 };
 
+// Splits an entry of effects.def or mpi.def at its spaces.
+vector<string> words_of(const string &text);
+
 // Nothing if the callee's are not known.
 std::optional<Effects> effects_of(const gcall *call);
 

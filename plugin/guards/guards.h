@@ -66,6 +66,8 @@ bool may_synchronize(const gimple *statement);
 
 // calls.cc
 void guard_call(HostCode &code, gcall *call);
+// The call's scalar result as an SSA name, which it gets if it has none.
+tree result_of(gcall *call);
 
 // library_calls.cc
 void guard_known_call(HostCode &code, gcall *call, const Effects &effects);

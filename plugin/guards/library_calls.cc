@@ -15,6 +15,13 @@ struct Conversion {
     bool has_precision;
 };
 
+// The bracket that closes a set of scanf, whose first member may be a bracket too.
+const char *end_of_set(const char *set)
+{
+    const char *first = set + 1 + (set[1] == '^');
+    return strchrnul(first + (*first == ']'), ']');
+}
+
 // One for each argument that a format takes.  Nothing if the format is not constant, or numbers
 // them.
 std::optional<vector<Conversion>> parse_format(tree format, bool scans)
@@ -32,6 +39,8 @@ std::optional<vector<Conversion>> parse_format(tree format, bool scans)
                                {'d', false});
         if (*at && *at != '%' && !(scans ? contains(flags, '*') : *at == 'm'))
             conversions.push_back({*at, contains(flags, '.') || contains(flags, 'l')});
+        at += scans && *at == 'm';
+        at = *at == '[' ? end_of_set(at) : at;
         at += *at != '\0';
     }
     return conversions;
@@ -109,17 +118,13 @@ private:
                    : NULL_TREE;
     }
 
-    tree result()
+    void add_scanned(tree pointer, char letter)
     {
-        if (!gimple_call_lhs(call) || TREE_CODE(gimple_call_lhs(call)) != SSA_NAME) {
-            tree target = gimple_call_lhs(call),
-                 name = make_ssa_name(gimple_call_return_type(call));
-            gimple_call_set_lhs(call, name);
-            update_stmt(call);
-            if (target)
-                Builder::after(call).store(target, name);
-        }
-        return gimple_call_lhs(call);
+        touch_before(pointer, size_int(sizeof(long double)),
+                     OFFLOAD_WRITE | (strchr("sScC[?", letter) ? OFFLOAD_ONWARD : 0));
+        if (POINTER_TYPE_P(TREE_TYPE(pointer)) &&
+            (letter == 'm' || (letter == '?' && POINTER_TYPE_P(TREE_TYPE(TREE_TYPE(pointer))))))
+            release_pointee(Builder::after(call), pointer); // it may have received a new block
     }
 
     void add_format(int position, bool scans)
@@ -130,10 +135,10 @@ private:
             Conversion conversion = conversions && number < conversions->size()
                                         ? (*conversions)[number]
                                         : Conversion{'?', true};
-            if (scans || conversion.letter == 'n')
-                touch_before(arg((int)k), size_int(16),
-                             OFFLOAD_WRITE |
-                                 (strchr("sc[?", conversion.letter) ? OFFLOAD_ONWARD : 0));
+            if (scans)
+                add_scanned(arg((int)k), conversion.letter);
+            else if (conversion.letter == 'n')
+                touch_before(arg((int)k), size_int(sizeof(long long)), OFFLOAD_WRITE);
             else if (strchr("sS?", conversion.letter))
                 touch_before(arg((int)k), size_int(-1),
                              OFFLOAD_READ |
@@ -141,17 +146,37 @@ private:
         }
     }
 
+    // fread stores a part of an item at the end of a file, but does not count it.  So:
+    //
+    //     bytes = fread(a, 1, size * n, file);
+    //     items = bytes / MAX(size, 1);
+    void count_in_bytes(int position)
+    {
+        tree items = result_of(call), one = build_one_cst(size_type_node);
+        tree size = fold_convert(size_type_node, arg(position));
+        tree total = Builder::before(call).value(fold_build2(
+            MULT_EXPR, size_type_node, size, fold_convert(size_type_node, arg(position + 1))));
+        tree bytes = make_ssa_name(TREE_TYPE(items));
+        gimple_call_set_arg(call, position, one);
+        gimple_call_set_arg(call, position + 1, total);
+        gimple_call_set_lhs(call, bytes);
+        update_stmt(call);
+        Builder::after(call).store(
+            items, fold_build2(TRUNC_DIV_EXPR, size_type_node, fold_convert(size_type_node, bytes),
+                               fold_build2(MAX_EXPR, size_type_node, size, one)));
+    }
+
     // Only the call's result tells how much it wrote, and until then the rest must stay as it is.
     void add_overwritten(const Effect &effect)
     {
         if (!may_be_resident(arg(effect.argument)))
             return;
-        tree count =
-            fold_build2(MAX_EXPR, ssizetype, fold_convert(ssizetype, result()), ssize_int(0));
+        if (!effect.factors.empty())
+            count_in_bytes(effect.factors[0]);
+        tree bytes = fold_build2(MAX_EXPR, ssizetype, fold_convert(ssizetype, result_of(call)),
+                                 ssize_int(0));
         Builder builder = Builder::after(call);
-        touch(builder, arg(effect.argument),
-              fold_build2(MULT_EXPR, sizetype, fold_convert(sizetype, count),
-                          size_of(effect, size_one_node)),
+        touch(builder, arg(effect.argument), fold_convert(sizetype, bytes),
               OFFLOAD_WRITE | OFFLOAD_CERTAIN | OFFLOAD_POINTERS, site());
     }
 
@@ -195,10 +220,9 @@ private:
 
     void add_own_result(const Effect &effect)
     {
-        tree object = result();
+        tree object = result_of(call);
         Builder builder = Builder::after(call);
-        touch(builder, object,
-              size_of(effect, TYPE_SIZE_UNIT(TREE_TYPE(TREE_TYPE(TREE_TYPE(callee))))),
+        touch(builder, object, size_int(effect.unit),
               OFFLOAD_WRITE | OFFLOAD_CERTAIN | OFFLOAD_POINTERS, site());
     }
 
@@ -208,7 +232,7 @@ private:
             before(Entry::remap, {pointer, size});
             return;
         }
-        tree pages = result();
+        tree pages = result_of(call);
         Builder::after(call).if_resident().call(Entry::remap, {pages, size});
     }
 
@@ -271,7 +295,7 @@ private:
             break;
         case 'n': // the block may lie where the device has a copy of the heap between two others
             if (gimple_call_lhs(call)) {
-                tree block = result();
+                tree block = result_of(call);
                 release(Builder::after(call), block, size_of(effect, NULL_TREE), false);
             }
             break;

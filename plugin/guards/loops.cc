@@ -10,6 +10,7 @@
 // swaps and fills is skipped if the runtime answers that the device has done it.
 #include "guards/glue.h"
 #include "guards/guards.h"
+#include "guards/mpi.h"
 #include "guards/strides.h"
 #include "ir/alias.h"
 #include "ir/graph.h"
@@ -41,7 +42,8 @@ bool is_inert(const gimple *statement)
 {
     auto *call = dyn_cast<const gcall *>(statement);
     tree callee = call ? gimple_call_fndecl(call) : NULL_TREE;
-    if (!callee || !is_system_function(callee) || gimple_store_p(call))
+    if (!callee || !is_system_function(callee) || is_message_passing(callee) ||
+        gimple_store_p(call))
         return false;
     for (unsigned k = 0; k < gimple_call_num_args(call); k++)
         if (tree type = TREE_TYPE(gimple_call_arg(call, k));

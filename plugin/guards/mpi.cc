@@ -9,6 +9,7 @@
 // The global-array library makes its own calls to the runtime, and needs nothing here.
 #include "guards/mpi.h"
 
+#include "guards/effects.h"
 #include "guards/guards.h"
 #include "offload_mpi_abi.h"
 
@@ -23,13 +24,9 @@ struct MpiFunction {
 std::map<string, MpiFunction> make_mpi_table()
 {
     std::map<string, MpiFunction> table;
-    auto add = [&](const string &names, const MpiFunction &function) {
-        for (size_t at = 0, end; at < names.size(); at = end + 1) {
-            end = std::min(names.find(' ', at), names.size());
-            table["MPI_" + names.substr(at, end - at)] = function;
-        }
-    };
-#define MPI(names, kind, parameters) add(names, {OFFLOAD_MPI_##kind, parameters});
+#define MPI(names, kind, parameters)           \
+    for (const string &name : words_of(names)) \
+        table["MPI_" + name] = {OFFLOAD_MPI_##kind, parameters};
 #define COLLECTIVE(name, kind, parameters) \
     MPI(name, kind, parameters)            \
     MPI(format("I%c%s", TOLOWER(*name), &name[1]), kind, parameters "q")
@@ -118,18 +115,11 @@ tree pass_arguments(Builder &builder, gcall *call)
     return build_fold_addr_expr(builder.fill_slots(values));
 }
 
-// A request is noted even if nothing is resident: something may be by the time that it completes.
-void note_request(gcall *call, tree description)
+// Requests are noted even if nothing is resident: something may be by the time that they complete.
+void note_requests(gcall *call, tree description)
 {
-    tree target = gimple_call_lhs(call);
-    if (!target || TREE_CODE(target) != SSA_NAME) {
-        gimple_call_set_lhs(call, make_ssa_name(gimple_call_return_type(call)));
-        update_stmt(call);
-    }
-    tree result = gimple_call_lhs(call);
+    tree result = result_of(call);
     Builder builder = Builder::after(call);
-    if (target && target != result)
-        builder.store(target, result);
     builder.call(Entry::mpi_request, {description, pass_arguments(builder, call), result,
                                       gimple_call_arg(call, gimple_call_num_args(call) - 1)});
 }
@@ -162,12 +152,12 @@ bool guard_mpi_call(gcall *call)
     char last = function->parameters.back();
     if (last != 'p') {
         Builder builder = Builder::before(call);
-        if (function->kind < OFFLOAD_MPI_REQUEST_FREE)
+        if (function->kind < OFFLOAD_MPI_WAIT)
             builder = builder.if_resident();
         builder.call(Entry::mpi_call, {description, pass_arguments(builder, call)});
     }
-    if (last == 'p' || last == 'q')
-        note_request(call, description);
+    if (last == 'p' || last == 'q' || offload_mpi_ends_requests(function->kind))
+        note_requests(call, description);
     return true;
 }
 

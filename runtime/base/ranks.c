@@ -1,6 +1,7 @@
 /* Reads the launcher's environment variables, which are there before MPI has started. */
 #include "base/ranks.h"
 
+#include <dlfcn.h>
 #include <limits.h>
 #include <sched.h>
 #include <stdlib.h>
@@ -21,6 +22,14 @@ static const struct {
 struct place {
     int rank, count;
 };
+
+bool ofl_has_mpi;
+
+__attribute__((constructor(101))) static void look_for_mpi(void)
+{
+    ofl_has_mpi = dlsym(RTLD_DEFAULT, "MPI_Init") != NULL;
+    dlerror(); /* the program must not find our error there */
+}
 
 static int read_number(const char *name, int least)
 {

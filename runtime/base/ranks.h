@@ -2,6 +2,11 @@
 #ifndef OFL_RANKS_H
 #define OFL_RANKS_H
 
+#include <stdbool.h>
+
+/* Whether the program is linked with an MPI of any make. */
+extern bool ofl_has_mpi;
+
 /* 0 if there is no launcher. */
 int ofl_local_rank(void);
 

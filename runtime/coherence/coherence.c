@@ -16,9 +16,10 @@
  *
  *   INEXACT   The device may not have written these dirty bytes.  They come back only if they
  *             differ, so that a write which never happened cannot fault on read-only memory.
- *   TWIN      Someone else may write these bytes on the host meanwhile: the allocator, or another
- *             thread.  The twin holds what the device's copy was before regions wrote it, and only
- *             bytes that differ from the twin come back.  The mark stays while they are resident.
+ *   TWIN      Someone else may write these bytes on the host meanwhile: the allocator, another
+ *             thread, or a network card for MPI.  The twin holds what the device's copy was before
+ *             regions wrote it, and only bytes that differ from the twin come back.  The mark stays
+ *             while they are resident.
  *   POINTERS  These dirty bytes may hold pointers that the device stored.  Without it, the host's
  *             stale copy is still good for following pointers.
  */
@@ -27,6 +28,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/ranks.h"
 #include "base/threads.h"
 #include "coherence/backing.h"
 #include "coherence/transfer.h"
@@ -62,7 +64,7 @@ static bool is_whole_write(const struct ofl_use *use)
 static bool needs_twin(struct ofl_space *space, const struct ofl_use *use)
 {
     return (use->flags & OFL_USE_WRITE) && !is_whole_write(use) &&
-           ((use->flags & OFL_USE_LOOSE) || !ofl_is_alone(space));
+           ((use->flags & OFL_USE_LOOSE) || ofl_has_mpi || !ofl_is_alone(space));
 }
 
 /* Queues what the device lacks of the range, and marks it resident. */

@@ -58,16 +58,15 @@ static void add_copies(struct layout *layout, struct piece piece, int64_t copies
 {
     if (copies == 1) {
         OFL_PUSH(&layout->pieces, piece);
-    } else if (piece.count == 1 && stride <= piece.run) {
+    } else if (stride <= piece.run) { /* adjacent columns, which may fill the rows */
         piece.run += (copies - 1) * stride;
+        if (piece.run >= piece.period)
+            piece = (struct piece){piece.offset, end_of(piece) - piece.offset, 0, 1};
         OFL_PUSH(&layout->pieces, piece);
     } else if (piece.count == 1) {
         OFL_PUSH(&layout->pieces, (struct piece){piece.offset, piece.run, stride, copies});
     } else if (stride == piece.count * piece.period) {
         piece.count *= copies;
-        OFL_PUSH(&layout->pieces, piece);
-    } else if (stride <= piece.run && piece.run + (copies - 1) * stride < piece.period) {
-        piece.run += (copies - 1) * stride; /* adjacent columns */
         OFL_PUSH(&layout->pieces, piece);
     } else if (copies > MOST_PIECES) {
         int64_t size = end_of(piece) + (copies - 1) * stride - piece.offset;

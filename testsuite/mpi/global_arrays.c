@@ -93,6 +93,29 @@ static void ghosts_wider_than_blocks(void)
                     (j < 0 || j > 1 ? 0 : 1 + 2 * ((rank + i + 2) % 2) + j));
 }
 
+/* The host loop overwrites the block, but only after the library has read it. */
+static void ghosts_within_a_host_loop(void)
+{
+    enum { LENGTH = 2000 };
+    offload_ga made;
+    struct offload_ga_block block;
+    OK(create(&made, OFFLOAD_GA_LONG, 1, I(3 * LENGTH),
+              &(struct offload_ga_layout){.ghosts = {1}, .periodic = {1}}));
+    OK(access(made, &block));
+    const offload_ga a = made;
+    long *cells = block.data, sum = 0;
+#pragma offload
+    for (long k = 0; k < LENGTH; k++)
+        cells[k] = k;
+    for (int step = 0; step < 3; step++) {
+        offload_ga_update_ghosts(a);
+        sum += cells[-1];
+        for (long k = 0; k < LENGTH; k++)
+            cells[k] = step;
+    }
+    REQUIRE(sum == LENGTH);
+}
+
 /* Each rank's regions keep writing all but one column of its block, while the others accumulate
  * into that column and draw tickets from it. */
 static void remote_updates_meet_regions(void)
@@ -182,6 +205,7 @@ int main(int argc, char **argv)
     } else {
         bad_calls_change_nothing();
         ghosts_wider_than_blocks();
+        ghosts_within_a_host_loop();
         remote_updates_meet_regions();
         large_operations();
     }

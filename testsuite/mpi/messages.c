@@ -2,11 +2,14 @@
  * sums it, so a guard that covers too little changes what is printed.  Each call touches a small
  * part of a large array, so one that covers too much shows in the report.
  *
- * With the argument `beyond` it makes instead the calls that must empty the device, and with a
- * number it takes that many steps of a stencil whose halos are columns. */
+ * With the argument `beyond` it makes instead the calls that must empty the device, with
+ * `reuse` just one of them, and with a number it takes that many steps of a stencil whose halos are
+ * columns. */
 #include <mpi.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "offload_mpi_abi.h"
 
@@ -30,7 +33,7 @@ SAME(MPI_COMBINER_RESIZED);
 SAME(MPI_COMBINER_HINDEXED_BLOCK);
 _Static_assert(OFFLOAD_MPI_STATUS_BYTES == sizeof(MPI_Status), "MPI_Status");
 
-enum { RANKS = 3, ROW = 128, CELLS = ROW * ROW, TYPES = 13 };
+enum { RANKS = 3, ROW = 128, CELLS = ROW * ROW, TYPES = 14 };
 #define WORLD MPI_COMM_WORLD
 #define INT MPI_UNSIGNED
 
@@ -86,6 +89,10 @@ static void make_types(MPI_Datatype t[TYPES])
     MPI_Type_create_struct(3, lengths, bytes, (MPI_Datatype[]){MPI_SHORT_INT, t[3], MPI_CHAR},
                            &t[11]);
     MPI_Type_dup(t[11], &t[12]);
+    MPI_Datatype column; /* of a matrix that 20 of them fill */
+    MPI_Type_vector(3, 1, 20, INT, &column);
+    MPI_Type_create_resized(column, 0, sizeof *data, &column);
+    MPI_Type_create_hvector(2, 20, 1000, column, &t[13]);
     for (int k = 0; k < TYPES; k++)
         MPI_Type_commit(&t[k]);
 }
@@ -171,19 +178,28 @@ static void collectives(MPI_Comm line)
           types, line);
 }
 
-static void beyond_the_guards(void)
+/* The second receive has no guards, and gets the first one's handle. */
+static void reuse_a_handle(bool guard_sees_end)
 {
-    /* The second request gets the first one's handle, and no guard sees the change. */
     MPI_Request request;
     MPI_Irecv(in, 1, INT, left, 0, WORLD, &request);
+    MPI_Barrier(WORLD);
     MPI_Send(out, 1, INT, right, 0, WORLD);
-    plain_wait(&request);
+    if (guard_sees_end)
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
+    else
+        plain_wait(&request);
     MPI_Barrier(WORLD);
     plain_receive(data + ROW + 1, 1, left, &request);
     work_around_column();
     MPI_Barrier(WORLD);
     MPI_Send(out, 1, INT, right, 0, WORLD);
     CHECK(Wait, &request, MPI_STATUS_IGNORE);
+}
+
+static void beyond_the_guards(void)
+{
+    reuse_a_handle(false);
 
     MPI_Op op;
     plain_data = data;
@@ -249,6 +265,8 @@ int main(int argc, char **argv)
     stir("start");
     if (argc > 1 && atoi(argv[1])) {
         solve(atoi(argv[1]));
+    } else if (argc > 1 && strcmp(argv[1], "reuse") == 0) {
+        reuse_a_handle(true);
     } else if (argc > 1) {
         beyond_the_guards();
     } else {

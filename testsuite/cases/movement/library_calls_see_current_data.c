@@ -1,7 +1,7 @@
 /* Each library call follows a region that changed what it reads, and precedes one that reads what
  * it wrote.
  * flags: -O2 -D_FORTIFY_SOURCE=2
- * flags: -O0
+ * flags: -O0 -flto
  * plain: parts/plain_library.c
  * run: OFFLOAD_DEVICE=gpu
  */
@@ -13,7 +13,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/time.h>
 #include <sys/uio.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "parts/plain_library.h"
@@ -69,6 +71,9 @@ static void files(void)
     rewind(file);
     printf("%zu\n", fread(text + 200, 2, few, file));
     stir(text, N);
+    rewind(file); /* it ends within the second item */
+    printf("%zu\n", fread(text + 2000, 3 * few, 2, file));
+    stir(text, N);
     show("files", text, N);
 
     size_t capacity = 100;
@@ -80,6 +85,46 @@ static void files(void)
     show("getline", line, 100);
     free(line);
     fclose(file);
+}
+
+/* The new block takes the place of a freed row, between two that the device holds. */
+static void scanning(void)
+{
+    enum { ROWS = 40, LENGTH = 100 };
+    char *rows[ROWS], *word;
+    for (int i = 0; i < ROWS; i++)
+        rows[i] = calloc(LENGTH, 1);
+    for (int i = 1; i < ROWS; i += 2)
+        free(rows[i]);
+    for (int i = 0; i < ROWS / 2; i++)
+        rows[i] = rows[2 * i];
+    memset(rows + ROWS / 2, 0, sizeof rows / 2);
+#pragma offload
+    for (int i = 0; i < ROWS / 2; i++)
+        for (int j = 0; j < LENGTH; j++)
+            rows[i][j] = 'a' + j % 26;
+    if (sscanf(text, "%99ms", &word) != 1)
+        abort();
+    stir(word, LENGTH);
+    show("new block", word, LENGTH);
+    stir(text, N);
+    sscanf("ab%a-word-that-is-much-longer-than-any-number-could-be", "%[^]%]%%%s", text + 2900,
+           text + 10);
+    stir(text, N);
+    show("set", text, N);
+}
+
+static void dates(void)
+{
+    struct timeval now;
+    bump(numbers, N);
+    gettimeofday(&now, numbers + 100);
+    for (time_t day = 1; day < 3; day++) {
+        struct tm *date = gmtime(&(time_t){day * 86400});
+        bump(&date->tm_sec, 1);
+        printf("date %d %d\n", date->tm_sec, date->tm_mday);
+    }
+    printf("zone %d\n", numbers[100]);
 }
 
 static void memory_streams(void)
@@ -171,6 +216,8 @@ int main(void)
 {
     memset(text, 'e', N - 1);
     files();
+    scanning();
+    dates();
     memory_streams();
     mappings();
     attributes();
