@@ -4,6 +4,7 @@
 #include "analysis/carried.h"
 #include "ir/alias.h"
 #include "ir/graph.h"
+#include "ir/inserter.h"
 #include "ir/library.h"
 #include "ir/sources.h"
 #include "ir/twins.h"
@@ -79,19 +80,22 @@ vector<Value *> next_stores(const Users &users, Value *load)
 
 // In `h[k] = (h[k] + f(i)) % m`, C lets the load come after the call.  Moves it there, with the
 // steps.
-void sink_below_calls(const vector<Value *> &steps, Value *store)
+void sink_below_calls(Function &function, const vector<Value *> &steps, Value *store)
 {
-    if (any_of(steps,
-               [&](Value *step) {
-                   return step->is_kept || step->block != store->block || step->op == Op::phi ||
-                          step->op == Op::compare;
-               }) ||
-        any_between(steps[0], store,
-                    [](Value *other) { return other->op != Op::call && has_effect(other); }))
+    auto must_stay = [&](Value *step) {
+        return step->is_kept || step->op == Op::phi || step->op == Op::compare ||
+               !precedes(step, store) || step->block->loop != store->block->loop ||
+               any_of(function.blocks, [&](Block *block) { return block->test == step; });
+    };
+    if (any_of(steps, must_stay) || any_between(steps[0], store, [](Value *other) {
+            return other->op != Op::call && has_effect(other);
+        }))
         return;
-    vector<Value *> &values = store->block->values;
-    std::stable_partition(values.begin(), std::find(values.begin(), values.end(), store),
-                          [&](Value *value) { return !contains(steps, value); });
+    for (Value *value : function.values())
+        if (contains(steps, value)) {
+            erase_if(value->block->values, [&](Value *other) { return other == value; });
+            Inserter(function, store).insert(value);
+        }
 }
 
 } // namespace
@@ -118,7 +122,7 @@ vector<Exchange> find_exchanges(Function &function, const Updates &updates)
             return any_between(load, store, has_visible_effect);
         };
         if (stores.size() == 1 && is_interrupted(stores[0]))
-            sink_below_calls(steps, stores[0]);
+            sink_below_calls(function, steps, stores[0]);
         if (!any_of(stores, is_interrupted))
             found.push_back({load, stores});
     }
