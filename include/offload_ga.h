@@ -65,7 +65,7 @@ const char *offload_ga_error(void);
 
 /* MPI must have been started with MPI_THREAD_MULTIPLE.  Ranks are those of `comm`. */
 int offload_ga_init(MPI_Comm comm);
-/* Destroys the arrays that are left.  It comes before MPI_Finalize. */
+/* Destroys the arrays that are left.  MPI_Finalize does so too, if the program has not. */
 int offload_ga_finalize(void);
 
 /* Elements and ghost cells start as zero. */

@@ -45,10 +45,12 @@ std::map<string, Effects> make_table()
 // The math functions and atomic builtins, from what regions know of them.
 Effects derive(tree function, const string &name)
 {
-    if (name.rfind("__atomic_", 0) == 0 || name.rfind("__sync_", 0) == 0)
-        return parse(!ISDIGIT(name.back())                           ? "x"
-                     : name.find("compare_exchange") != string::npos ? "y w0 w1"
-                                                                     : "y w0");
+    if (name.rfind("__atomic_", 0) == 0 || name.rfind("__sync_", 0) == 0) {
+        string bytes = "#" + name.substr(name.rfind('_') + 1); // as in __atomic_load_16
+        bool has_expected = name.find("compare_exchange") != string::npos;
+        return parse(!ISDIGIT(name.back()) ? "x"
+                                           : "y w0" + bytes + (has_expected ? " w1" + bytes : ""));
+    }
     Effects effects;
     if (const LibraryFunction *library = find_library_function(name)) {
         for (size_t k = 0; k < library->effects.size(); k++)

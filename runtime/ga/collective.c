@@ -13,6 +13,7 @@ struct ballot {
 };
 
 static offload_ga last_handle;
+static int finalizer; /* an attribute of MPI_COMM_SELF, which MPI_Finalize begins by deleting */
 
 static int64_t digest_of(const struct ofl_shape *shape)
 {
@@ -73,6 +74,35 @@ static int check_mpi(MPI_Comm comm)
     return OFFLOAD_GA_OK;
 }
 
+static void discard(struct ofl_array *array)
+{
+    if (array->exchange)
+        ofl_free_exchange(array->exchange);
+    ofl_remove_array(array);
+}
+
+static int finalize(void)
+{
+    OFL_GA_TRY(agree(OFFLOAD_GA_OK, (struct ballot){.call = FINALIZE}));
+    if (ofl_ga_world.size > 1)
+        ofl_stop_service();
+    while (ofl_any_array())
+        discard(ofl_any_array());
+    MPI_Comm_free(&ofl_ga_world.comm);
+    ofl_ga_world.owner = NULL;
+    return OFFLOAD_GA_OK;
+}
+
+/* The service thread must not outlive MPI.  It serves until every rank has come this far. */
+static int finalize_with_mpi(MPI_Comm self, int key, void *value, void *state)
+{
+    (void)self, (void)key, (void)value, (void)state;
+    ofl_ga_function = "MPI_Finalize";
+    while (ofl_ga_world.owner)
+        finalize();
+    return MPI_SUCCESS;
+}
+
 int offload_ga_init(MPI_Comm comm)
 {
     ofl_ga_function = __func__;
@@ -86,28 +116,19 @@ int offload_ga_init(MPI_Comm comm)
     ofl_ga_world.owner = offload_v1_thread();
     /* The ranks may have had different numbers of arrays with an earlier communicator. */
     MPI_Allreduce(MPI_IN_PLACE, &last_handle, 1, MPI_INT, MPI_MAX, ofl_ga_world.comm);
+    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, finalize_with_mpi, &finalizer, NULL);
+    MPI_Comm_set_attr(MPI_COMM_SELF, finalizer, NULL);
     if (ofl_ga_world.size > 1)
         ofl_start_service();
     return OFFLOAD_GA_OK;
 }
 
-static void discard(struct ofl_array *array)
-{
-    if (array->exchange)
-        ofl_free_exchange(array->exchange);
-    ofl_remove_array(array);
-}
-
 int offload_ga_finalize(void)
 {
     OFL_GA_TRY(ofl_ga_begin(__func__));
-    OFL_GA_TRY(agree(OFFLOAD_GA_OK, (struct ballot){.call = FINALIZE}));
-    if (ofl_ga_world.size > 1)
-        ofl_stop_service();
-    while (ofl_any_array())
-        discard(ofl_any_array());
-    MPI_Comm_free(&ofl_ga_world.comm);
-    ofl_ga_world.owner = NULL;
+    OFL_GA_TRY(finalize());
+    MPI_Comm_delete_attr(MPI_COMM_SELF, finalizer);
+    MPI_Comm_free_keyval(&finalizer);
     return OFFLOAD_GA_OK;
 }
 

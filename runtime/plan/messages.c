@@ -162,7 +162,8 @@ static bool add_scatter(struct message *m, enum spread spread)
         return false;
     if (integer(m, receive + 3) == m->rank)
         add_parts(m, 0, spread, m->size, READS, is_in_place(m, receive) ? 0 : READS);
-    add_at(m, receive, OVERWRITES);
+    /* With uneven parts, programs often give the buffer's size for the count, which MPIs allow. */
+    add_at(m, receive, spread == EVEN ? OVERWRITES : MAY_WRITE);
     return true;
 }
 

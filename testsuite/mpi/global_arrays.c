@@ -192,6 +192,20 @@ static void only_the_patch_moves(void)
     REQUIRE(sum == (rank == 2 ? 5200 : 0));
 }
 
+/* The owner goes on serving within MPI_Finalize. */
+static void mpi_finalizes_the_library(void)
+{
+    offload_ga a;
+    long before = -1;
+    OK(init(MPI_COMM_WORLD));
+    OK(create(&a, OFFLOAD_GA_LONG, 1, I(3), NULL));
+    for (int k = 0; rank == 2 && k < 100; k++)
+        OK(read_increment(a, I(0), 1, &before));
+    REQUIRE(before == (rank == 2 ? 99 : -1));
+    MPI_Finalize();
+    FAILS(sync(), BAD_STATE, "not initialised");
+}
+
 int main(int argc, char **argv)
 {
     int level;
@@ -210,5 +224,6 @@ int main(int argc, char **argv)
         large_operations();
     }
     OK(finalize());
-    return MPI_Finalize();
+    mpi_finalizes_the_library();
+    return 0;
 }

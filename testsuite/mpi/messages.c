@@ -164,7 +164,7 @@ static void collectives(MPI_Comm line)
     CHECK(Gatherv, rank == 2 ? MPI_IN_PLACE : out, counts[rank], INT, in, counts, places, INT, 2,
           WORLD);
     CHECK(Scatter, out, 4, INT, rank == 0 ? MPI_IN_PLACE : in, 4, INT, 0, WORLD);
-    CHECK(Scatterv, out, counts, places, INT, in, counts[rank], INT, 0, WORLD);
+    CHECK(Scatterv, out, counts, places, INT, in, 5, INT, 0, WORLD); /* 5 at most */
     CHECK(Allgather, MPI_IN_PLACE, 0, MPI_DATATYPE_NULL, in, 4, INT, WORLD);
     CHECK(Allgatherv, out, counts[rank], INT, in, counts, places, INT, WORLD);
     CHECK(Alltoall, MPI_IN_PLACE, 0, INT, in, 4, INT, WORLD);

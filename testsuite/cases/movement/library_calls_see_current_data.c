@@ -1,7 +1,7 @@
 /* Each library call follows a region that changed what it reads, and precedes one that reads what
  * it wrote.
- * flags: -O2 -D_FORTIFY_SOURCE=2
- * flags: -O0 -flto
+ * flags: -O2 -D_FORTIFY_SOURCE=2 -mcx16
+ * flags: -O0 -flto -mcx16
  * plain: parts/plain_library.c
  * run: OFFLOAD_DEVICE=gpu
  */
@@ -191,6 +191,11 @@ static void atomics(void)
     __atomic_compare_exchange_n(&numbers[5], &expected, 77, 0, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);
     bump(numbers, N);
     printf("exchange %d %d\n", seen, numbers[5]);
+
+    static __int128 wide[N / 4];
+    bump(memset(wide, 0, sizeof wide), N);
+    __int128 before = __sync_val_compare_and_swap(&wide[200], 0, 0);
+    printf("wide %ld\n", (long)(before >> 64));
 }
 
 /* The region takes the whole block, and with it what the library keeps there. */
