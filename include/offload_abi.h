@@ -276,9 +276,11 @@ struct offload_region {
     int32_t work;   /* expression: roughly the operations in one outer iteration */
     int32_t slot_count, result_words;
     int32_t derived_count, result_count, tally_count, variant_count;
-    int32_t prints, output_slot; /* if its own code prints, the slot for offload_v1_print */
+    int32_t prints, output_slot;    /* if its own code prints, the slot for offload_v1_print */
+    int32_t exclusive_slot, unused; /* receives all ones if `exclusive_checks` hold, and else 0 */
     struct offload_summary summary;
-    struct offload_checks checks; /* if one fails, the loop runs as written */
+    struct offload_checks checks;           /* if one fails, the loop runs as written */
+    struct offload_checks exclusive_checks; /* if one fails, no call has an exclusive argument */
     const struct offload_derived *derived;
     const struct offload_result *results;
     const struct offload_tally *tallies;

@@ -390,6 +390,7 @@ bool is_same_quantity(const Value *a, const Value *b)
 {
     auto bare = [](const Value *value) {
         while (value->op == Op::convert &&
+               (is_real(value->type) || !is_real(value->args[0]->type)) &&
                TYPE_PRECISION(value->type) >= TYPE_PRECISION(value->args[0]->type))
             value = value->args[0];
         return value;

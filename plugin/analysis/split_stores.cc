@@ -112,22 +112,23 @@ bool split_by_arms(Function &function, Value *store)
     };
     if (any_between(phi, store, is_in_the_way))
         return false;
-    vector<Value *> olds;
+    vector<Value *> addresses; // by arm; null where a store would change nothing
     for (size_t k = 0; k < phi->args.size(); k++) {
         Value *old = find_old(function, phi->args[k], store);
         if (!old || old->type != stored->type || !dominates(old->block, join->predecessors[k]) ||
             join->predecessors[k]->test || old->block->order <= join->dominator->order)
             return false;
-        olds.push_back(old);
-    }
-    for (size_t k = 0; k < olds.size(); k++) {
         Value *fresh = phi->args[k];
-        if ((keeps_variable(fresh, stored->type) ? fresh->args[0] : fresh) == olds[k] &&
-            is_still_there(olds[k], store))
+        bool is_unchanged = (keeps_variable(fresh, stored->type) ? fresh->args[0] : fresh) == old &&
+                            is_still_there(old, store);
+        addresses.push_back(is_unchanged ? nullptr : old->args[0]);
+    }
+    for (size_t k = 0; k < addresses.size(); k++) {
+        if (!addresses[k])
             continue;
         Inserter at(function, join->predecessors[k], store->location);
-        Value *converted = at.convert(fresh, stored->type);
-        at.insert(function.copy(store, nullptr))->args = {olds[k]->args[0], converted};
+        Value *converted = at.convert(phi->args[k], stored->type);
+        at.insert(function.copy(store, nullptr))->args = {addresses[k], converted};
     }
     remove(store);
     return true;

@@ -5,6 +5,7 @@
 #include "ir/alias.h"
 #include "ir/graph.h"
 #include "ir/lift.h"
+#include "ir/sources.h"
 
 namespace offload {
 namespace {
@@ -242,12 +243,17 @@ bool is_disturbed(Value *load, const Value *store, const Updates &updates)
     auto is_beside = [&](Value *pointer) {
         return place_of(pointer).base == place_of(load->args[0]).base;
     };
+    auto keeps_old = [&](Value *value) {
+        return value->is_kept && contains(sources_in_iteration(value, store), load);
+    };
     return any_between(load, store, [&](Value *other) {
-        if (!may_clobber(other, load) || !has_visible_effect(other) || updates.count(other))
+        if (!may_clobber(other, load) || !has_visible_effect(other) ||
+            (updates.count(other) && other->args[0] != load->args[0]))
             return false;
         if (other->op != Op::call)
             return !other->args.empty() && is_beside(other->args[0]);
-        return load->is_kept && (has_body(other->node) || any_of(other->args, is_beside));
+        return (has_body(other->node) || any_of(other->args, is_beside)) &&
+               (load->is_kept || any_between(load, other, keeps_old));
     });
 }
 

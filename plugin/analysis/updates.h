@@ -20,8 +20,8 @@ using Updates = std::map<const Value *, Update>;
 
 Updates find_updates(Function &function);
 
-// Whether the iteration shows signs of changing the place between the two, other than by updates.
-// The store then undoes that change, which an update would not.
+// Whether the iteration shows signs of changing the place between the two.  The store then undoes
+// that change, which an update would not.  Updates at other addresses are no such sign.
 bool is_disturbed(Value *load, const Value *store, const Updates &updates);
 
 // In a function: the parameter, if the store is to what it points to or to a member of that.

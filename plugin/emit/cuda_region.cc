@@ -31,7 +31,9 @@ std::optional<string> RegionPrinter::passed_in(const Value *value)
 
 string RegionPrinter::exclusive_arguments(const Value *call)
 {
-    return format("%" PRIu64 "ULL", interface.exclusive_arguments(call));
+    auto slot = interface.exclusive_slot;
+    return format("%" PRIu64 "ULL", interface.exclusive_arguments(call)) +
+           (slot ? format(" & arguments.slots[%d]", *slot) : "");
 }
 
 string RegionPrinter::checked(const Value *access, const string &address)

@@ -177,35 +177,14 @@ void Interface::add_memory()
     }
 }
 
-// A callee updates memory atomically unless told that what an argument points to is this
-// iteration's alone.  That holds if no two iterations pass overlapping objects, in any calls.
 void Interface::add_calls()
 {
-    vector<std::pair<Access, size_t>> passed;
-    for (Value *call : region.function.values()) {
-        if (call->op != Op::call)
-            continue;
-        exclusives[call] = local_arguments(call);
-        for (size_t k = 0; k < call->args.size() && k < 64; k++) {
-            tree type = k < call->argument_types.size() ? call->argument_types[k] : NULL_TREE;
-            if (!(exclusives[call] >> k & 1) && is_pointer(type) && !TYPE_READONLY(TREE_TYPE(type)))
-                passed.emplace_back(
-                    describe_access(region.evolution, call, call->args[k],
-                                    std::max<int64_t>(int_size_in_bytes(TREE_TYPE(type)), 1),
-                                    OFFLOAD_WRITE),
-                    k);
-        }
-    }
-    for (const auto &[access, k] : passed)
-        if (all_of(passed, [&, &mine = access](const auto &other) {
-                auto proof = prove_independent(region.evolution, region.loop, mine, other.first);
-                return proof && proof->not_negative.empty() &&
-                       region.evolution.is_fixed(other.first.start);
-            }))
-            exclusives[access.value] |= uint64_t(1) << k;
+    exclusives = find_exclusive_arguments(region);
+    if (!exclusives.conditions.empty())
+        exclusive_slot = slots.add(1);
     for (Value *call : region.function.values())
         if (call->op == Op::call)
-            summary.add_call(call, exclusives[call]);
+            summary.add_call(call, exclusive_arguments(call));
 }
 
 // Tallies are merged in the type that is stored, which must have the order that the update compares
@@ -272,7 +251,7 @@ std::optional<int> Interface::tally_slot(const Value *store) const
 
 uint64_t Interface::exclusive_arguments(const Value *call) const
 {
-    return exclusives.at(call);
+    return exclusives.by_call.at(call);
 }
 
 // A cell is in a register, so nothing else may touch its memory.
@@ -348,6 +327,8 @@ tree Interface::emit(Data &data, vector<offload_variant> variants, tree image,
          {cell_checks(), summary.stability_checks(region.accesses, region.is_marked())})
         checks.insert(checks.end(), more.begin(), more.end());
     record.checks = emit_checks(checks);
+    record.exclusive_checks = emit_checks(summary.checks_for(exclusives.conditions));
+    record.exclusive_slot = exclusive_slot.value_or(OFFLOAD_NONE);
     record.summary = summary.emit(data, function_index);
     record.slot_count = (int)slots.from_host.size();
     record.result_words = region.result_words;

@@ -3,7 +3,7 @@
 #define OFFLOAD_INTERFACE_H
 
 #include "emit/summary.h"
-#include "region/region.h"
+#include "region/arguments.h"
 
 namespace offload {
 
@@ -15,8 +15,9 @@ public:
     Region &region;
     Slots slots;
     Summary summary;
-    vector<offload_result> results; // as region.results
-    std::optional<int> output_slot; // if the region's own code prints
+    vector<offload_result> results;    // as region.results
+    std::optional<int> output_slot;    // if the region's own code prints
+    std::optional<int> exclusive_slot; // if a check decides whether arguments are exclusive
 
     // The slot that holds a value, if the code is to take it from there.
     std::optional<int> slot_of(const Value *value);
@@ -37,7 +38,7 @@ private:
     vector<int> cell_accesses;
     std::map<const Value *, int> value_slots, tally_slots;
     std::map<const Value *, std::pair<int, int>> bounds;
-    std::map<const Value *, uint64_t> exclusives;
+    Exclusives exclusives;
 
     int derived_slot(int expression);
     int cell_slot(const Cell &cell);

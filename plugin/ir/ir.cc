@@ -140,11 +140,23 @@ Value *resolved(Value *value)
 void Function::apply_replacements()
 {
     for (Block *block : blocks) {
+        for (Value *value : block->values)
+            resolved(value)->is_kept |= value->is_kept;
         erase_if(block->values, [](Value *value) { return value->replacement; });
         for (Value *value : block->values)
             for (Value *&arg : value->args)
                 arg = resolved(arg);
         block->test = resolved(block->test);
+    }
+}
+
+void Function::replace_uses(const Value *from, Value *to)
+{
+    auto is_it = [&](const Value *value) { return value == from; };
+    for (Block *block : blocks) {
+        for (Value *value : block->values)
+            std::replace_if(value->args.begin(), value->args.end(), is_it, to);
+        block->test = is_it(block->test) ? to : block->test;
     }
 }
 

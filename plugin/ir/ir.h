@@ -131,6 +131,7 @@ public:
 
     // Redirects every use of a value that has a replacement, and removes that value.
     void apply_replacements();
+    void replace_uses(const Value *from, Value *to);
 
     void dump(FILE *out) const;
 

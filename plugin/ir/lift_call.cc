@@ -263,12 +263,16 @@ void Lifter::own_call(gcall *statement, tree callee)
     Value *result;
     if (can_inline(callee)) {
         location_t here = location;
+        int calls_before = calls_made;
         result = activate(callee, args);
+        for (Value *arg : args) // a parameter holds it while the callee makes its own calls
+            arg->is_kept |= calls_made > calls_before;
         location = here;
     } else {
         result = emit(Op::call, scalar_type(type), args);
         result->node = callee;
         result->argument_types = types;
+        calls_made++;
     }
     if (target && AGGREGATE_TYPE_P(type))
         copy_aggregate(address_of(target), args.back(), type, {target});

@@ -32,7 +32,7 @@ private:
     Activation *frame = nullptr;
     Block *current = nullptr;
     location_t location = UNKNOWN_LOCATION;
-    int inlined_statements = 0;
+    int inlined_statements = 0, calls_made = 0;
 
     GccLoop *outer = nullptr; // null when lifting a function
     const SourceLoop *source = nullptr;

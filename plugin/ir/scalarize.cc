@@ -30,8 +30,10 @@ public:
         for (size_t k = 0; k < accesses.size(); k++) {
             if (k && accesses[k]->block != accesses[k - 1]->block)
                 held = nullptr;
-            if (accesses[k]->op == Op::store)
+            if (accesses[k]->op == Op::store) {
                 held = accesses[k]->args[1];
+                held->is_kept = true;
+            }
             accesses[k]->replacement = held ? held : entering(accesses[k]->block);
         }
         while (!unfilled.empty()) {

@@ -2,6 +2,7 @@
 // that the user promised.
 #include "analysis/witness.h"
 #include "ir/graph.h"
+#include "region/arguments.h"
 #include "region/found.h"
 #include "region/limits.h"
 #include "region/usage.h"
@@ -115,6 +116,24 @@ Outcome check_payloads(Region &region, const Access &key)
     return {};
 }
 
+Problem describe_conflict(Region &region, const Access &write, const Access &other)
+{
+    string met = &write == &other
+                     ? "writes too"
+                     : format("%s%s on line %d", other.writes() ? "writes" : "reads",
+                              other.name == write.name ? "" : (" as " + quoted(other.name)).c_str(),
+                              LOCATION_LINE(other.value->location));
+    bool certain = certain_distance(region.evolution, region.loop, write, other).has_value();
+    return {write.value->location,
+            format("this %s an element of %s that another iteration %s",
+                   certain ? "writes" : "may write", quoted(write.name).c_str(), met.c_str()),
+            certain
+                ? ""
+                : "if that never happens, put " + quoted("#pragma offload") + " before the loop"};
+}
+
+} // namespace
+
 Outcome check_promise(Region &region)
 {
     for (const Access &access : region.accesses)
@@ -138,23 +157,11 @@ Outcome check_promise(Region &region)
     return {};
 }
 
-Problem describe_conflict(Region &region, const Access &write, const Access &other)
+bool writes_by_update(const Region &region, const Access &access)
 {
-    string met = &write == &other
-                     ? "writes too"
-                     : format("%s%s on line %d", other.writes() ? "writes" : "reads",
-                              other.name == write.name ? "" : (" as " + quoted(other.name)).c_str(),
-                              LOCATION_LINE(other.value->location));
-    bool certain = certain_distance(region.evolution, region.loop, write, other).has_value();
-    return {write.value->location,
-            format("this %s an element of %s that another iteration %s",
-                   certain ? "writes" : "may write", quoted(write.name).c_str(), met.c_str()),
-            certain
-                ? ""
-                : "if that never happens, put " + quoted("#pragma offload") + " before the loop"};
+    return access.writes() && !access.is_local() &&
+           (region.updates.count(access.value) || (access.flags & OFFLOAD_UPDATE));
 }
-
-} // namespace
 
 bool may_be_shared(Region &region, const Access &access)
 {
@@ -167,14 +174,16 @@ void find_shared_updates(Region &region, const Loop *loop, std::set<const Value 
 {
     vector<const Access *> stores;
     for (const Access &access : region.accesses)
-        if (access.writes() && is_in(loop, region, access) && !access.is_local() &&
-            (region.updates.count(access.value) || (access.flags & OFFLOAD_UPDATE)))
+        if (loop->contains(access.value) && writes_by_update(region, access))
             stores.push_back(&access);
     if (stores.size() * stores.size() / 2 > MOST_PAIRS) {
         for (const Access *store : stores)
             atomic.insert(store->value);
         return;
     }
+    for (const Access *store : stores)
+        if (loop == region.loop && region.is_marked() && is_shared_with_callees(region, *store))
+            atomic.insert(store->value);
     for (size_t k = 0; k < stores.size(); k++)
         for (size_t m = k; m < stores.size(); m++) {
             const Access &a = *stores[k], &b = *stores[m];

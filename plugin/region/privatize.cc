@@ -18,12 +18,6 @@ tree variable_of(const Value *address)
     return object && DECL_P(object) ? object : NULL_TREE;
 }
 
-void replace_uses(Function &function, Value *from, Value *to)
-{
-    for (Value *value : function.values())
-        std::replace(value->args.begin(), value->args.end(), from, to);
-}
-
 // The type of the elements in which the loop's writes can be tracked, or null if they cannot.
 tree tracked_element(const Usage &usage)
 {
@@ -93,7 +87,7 @@ Outcome give_copies(Region &region, const Usage &usage, bool keeps_contents,
     local->align = DECL_ALIGN_UNIT(object_of(object));
     local->name = object->name;
     local->is_private_copy = true;
-    replace_uses(region.function, object, local);
+    region.function.replace_uses(object, local);
     region.privates.push_back({local, object, local->size, keeps_contents && !tracked});
     if (tracked)
         keep_last_writes(region, usage, local, tracked);
@@ -162,7 +156,7 @@ Outcome privatize_variable_length(Region &region, const Usage &usage)
     Value *local = privatize_variable_array(region, usage.object);
     local->name = name_of_pointer(usage.object);
     local->is_private_copy = !is_unshared;
-    replace_uses(region.function, usage.object, local);
+    region.function.replace_uses(usage.object, local);
     if (!is_unshared)
         region.privates.push_back({local, usage.object, region.array_sizes.back(), true});
     return {};

@@ -112,6 +112,12 @@ std::optional<Conditions>
 prove_parallel(Region &region, const Loop *loop, std::set<const Value *> &atomic,
                std::pair<const Access *, const Access *> *conflict = nullptr);
 
+// What is certainly wrong with a marked loop's promise, if anything.
+Outcome check_promise(Region &region);
+
+// Whether the access is the store of an update, or an atomic operation, outside the locals.
+bool writes_by_update(const Region &region, const Access &access);
+
 // Whether the access writes what another iteration may write through it too.
 bool may_be_shared(Region &region, const Access &access);
 

@@ -24,10 +24,7 @@ void add_retries(Function &function, const Exchange &exchange)
     connect(load->block, again);
     connect(latch, again);
     Value *old = function.add_phi(again, load->type), *seen = function.add_phi(latch, word);
-    for (Value *value : function.values())
-        std::replace(value->args.begin(), value->args.end(), load, old);
-    for (Block *block : function.blocks)
-        block->test = block->test == load ? old : block->test;
+    function.replace_uses(load, old);
     old->args = {load, Inserter(function, latch, load->location).add(recast, load->type, {seen})};
 
     for (Value *store : exchange.stores) {
@@ -62,7 +59,7 @@ Outcome retry_shared_exchanges(Region &region)
     });
     if (shared.empty())
         return {};
-    if (Outcome problem = check_memory(region)) // which lets all that is atomic pass
+    if (Outcome problem = check_promise(region)) // which lets all that is atomic pass
         return problem;
     for (const Exchange &exchange : shared)
         add_retries(region.function, exchange);

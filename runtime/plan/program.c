@@ -50,6 +50,8 @@ static void bind_call(struct ofl_program *program, const struct offload_call *ca
                                                 .from = at + k});
     if (callee.function->prints)
         program->printing_callee = callee.function->name;
+    if (callee.function->updated_parameters)
+        program->updater = callee.function->name;
     if (callee.function->updates_elsewhere ||
         (callee.function->updated_parameters & ~call->exclusive))
         program->shared_update = callee.function->name;

@@ -52,8 +52,7 @@ int ofl_useful_workers(const struct ofl_run *run)
 {
     int workers =
         (int)ofl_min(count_groups(run, ofl_work(run), run->trips), ofl_settings()->threads);
-    const struct ofl_program *program = &run->state->program;
-    return program->shared_update || program->printing_callee ? 1 : workers;
+    return run->shared_update || run->state->program.printing_callee ? 1 : workers;
 }
 
 ofl_uses ofl_uses_of(struct ofl_run *run, uint64_t first, uint64_t last)
@@ -113,14 +112,15 @@ void ofl_bring_data_home(struct ofl_run *run, uint64_t first, uint64_t last, boo
     free(uses.items);
 }
 
-static void tell_if_confined(struct ofl_region_state *state)
+static void tell_if_confined(const struct ofl_run *run)
 {
+    struct ofl_region_state *state = run->state;
     const struct ofl_program *program = &state->program;
-    if (program->shared_update)
+    if (run->shared_update)
         ofl_tell(
             state,
             "this region runs on one CPU thread: '%s' updates memory that iterations may share",
-            program->shared_update);
+            run->shared_update);
     else if (program->printing_callee)
         ofl_tell(state, "this region runs on one CPU thread: '%s' prints",
                  program->printing_callee);
@@ -153,7 +153,7 @@ uint64_t ofl_run_on_cpu(struct ofl_run *run, uint64_t first, uint64_t last, int 
         return last;
     }
     if (workers == 1 && ofl_settings()->threads > 1)
-        tell_if_confined(run->state);
+        tell_if_confined(run);
 
     workers = (int)ofl_min(workers, groups);
     job.share_count = lookout ? 1 : workers;

@@ -130,10 +130,24 @@ static void derive_slots(struct ofl_run *run)
     }
 }
 
+/* Pointers that the compiler took for different arrays may lead to the same one. */
+static void check_exclusive_arguments(struct ofl_run *run)
+{
+    const struct ofl_program *program = &run->state->program;
+    if (!run->region->exclusive_checks.count)
+        return;
+    bool overlap =
+        program->updater && ofl_failed_check(&run->frame, program, run->region->exclusive_checks);
+    run->slots[run->region->exclusive_slot] = overlap ? 0 : UINT64_MAX;
+    if (overlap)
+        run->shared_update = program->updater;
+}
+
 /* Returns false only in the child process that verification starts to run the loop as written. */
 static bool execute(struct ofl_run *run, bool verify)
 {
     derive_slots(run);
+    check_exclusive_arguments(run);
     ofl_start_results(run);
     struct ofl_verification *verification = NULL;
     if (verify && !(verification = ofl_begin_verification(run)))
@@ -177,6 +191,7 @@ static void open_run(struct ofl_run *run, struct offload_region *region, uint64_
     run->state = state_of(region);
     run->variant = NULL;
     run->slots = slots;
+    run->shared_update = run->state->program.shared_update;
     run->frame = (struct ofl_frame){&region->summary, slots, NULL, values, NULL};
     if (ofl_is_lending())
         ofl_die("%s: this region starts during a loan; call offload_reclaim before it",

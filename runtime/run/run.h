@@ -26,6 +26,7 @@ struct ofl_run {
     struct ofl_frame frame;
     uint64_t *slots;
     uint64_t trips;
+    const char *shared_update;            /* a function whose updates CPU threads would race on */
     struct ofl_printout *output;          /* if the region can print */
     uint64_t totals[OFFLOAD_MAX_RESULTS]; /* the results so far */
 };

@@ -140,6 +140,7 @@ static void in_pairs(void)
 static void from_stale_values(void)
 {
     static int last[SIDE], restored[N];
+    static float highest[SIDE];
 #pragma offload
     for (int i = 0; i < SIDE; i++) {
         int first = last[i];
@@ -152,7 +153,17 @@ static void from_stale_values(void)
         restored[k + x[i] % 2] = 1000;
         restored[k] = before + x[i];
     }
-    printf("%d %d %d\n", last[5], restored[0], restored[404]);
+#pragma offload
+    for (int i = 0; i < SIDE; i++) {
+        int k = i * 101 % SIDE, before = last[k];
+        for (int j = 0; j < x[i] % 4; j++)
+            last[k] += j;
+        last[k] = before + 5;
+        float level = (float)x[i] / 4;
+        if ((int)level > highest[k]) /* it is not what is stored that is compared */
+            highest[k] = level;
+    }
+    printf("%d %d %d %d %g\n", last[5], last[101], restored[0], restored[404], highest[101]);
 }
 
 int main(void)

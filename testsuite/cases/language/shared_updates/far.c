@@ -11,3 +11,19 @@ int scramble(int x)
 {
     return x * 31 % 97;
 }
+
+void transfer(int *to, int *from, int amount)
+{
+    *to += amount;
+    *from -= amount;
+}
+
+int overwrite(short *cell)
+{
+    return *cell = 100;
+}
+
+void flip(int *side)
+{
+    *side ^= 1;
+}

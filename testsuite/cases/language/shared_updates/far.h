@@ -9,5 +9,8 @@ struct node {
 
 void visit(struct node *node, double a, double b);
 int scramble(int x);
+void transfer(int *to, int *from, int amount);
+int overwrite(short *cell);
+void flip(int *side);
 
 #endif

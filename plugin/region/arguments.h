@@ -1,0 +1,22 @@
+// What a region hands to functions that stay calls.  Those update memory atomically, unless they
+// are told that what an argument points to is this iteration's alone.
+#ifndef OFFLOAD_ARGUMENTS_H
+#define OFFLOAD_ARGUMENTS_H
+
+#include "region/region.h"
+
+namespace offload {
+
+struct Exclusives {
+    std::map<const Value *, uint64_t> by_call; // a bit for each such argument
+    Conditions conditions;                     // without which there are none
+};
+
+Exclusives find_exclusive_arguments(Region &region);
+
+// Whether another iteration may pass a callee a pointer to what this access updates.
+bool is_shared_with_callees(Region &region, const Access &update);
+
+} // namespace offload
+
+#endif
