@@ -102,9 +102,10 @@ int main(void)
 #pragma offload
     for (int i = 0; i < N; i++) {
         sums[own[i].hits * i % BINS] = sums[own[i].hits * i % BINS] + scramble(i) - i;
-        residues[i % BINS] = (residues[i % BINS] + scramble(i)) % 101;
+        residues[i % 3 ? own[i].hits % BINS : i % 2] =
+            (residues[i % 3 ? own[i].hits % BINS : i % 2] + scramble(i)) % 101;
     }
-    printf("%d %d\n", sums[3], residues[4]);
+    printf("%d %d\n", sums[3], residues[1]);
     for (int k = 0; k < BINS; k++)
         printf("%a %g %g %u\n", own[500 * k].weight, (double)shared[k].wave, shared[k].weight,
                shared[k].hits);
