@@ -47,22 +47,31 @@ vector<Value *> web_of(Region &region, const vector<Value *> &loads, Value *stor
     return is_sum ? web : vector<Value *>();
 }
 
+// The loads of the store's own place from which its value is computed.
+vector<Value *> old_values(Region &region, Value *store)
+{
+    auto users = find_users(region.function);
+    vector<const Value *> feeding = sources_in_iteration(store->args[1], store);
+    vector<Value *> loads = region.function.values();
+    erase_if(loads, [&](Value *load) {
+        if (load->op != Op::load || load->type != store->args[1]->type || !contains(feeding, load))
+            return true;
+        bool in_one_expression =
+            !any_of(dependents(users, {load}, {store}), [](Value *step) { return step->is_kept; });
+        return !are_twins(region.function, load->args[0], store->args[0], store->block,
+                          in_one_expression);
+    });
+    return loads;
+}
+
 // In `h[x[i]] = h[x[i]] + f(i)`, GCC finds the address again after the call.
 bool reuse_address(Region &region, Value *store)
 {
-    auto users = find_users(region.function);
-    for (const Access &old : region.accesses) {
-        if (old.value->op != Op::load || old.address == store->args[0] ||
-            !precedes(old.value, store) ||
-            !are_twins(region.function, old.address, store->args[0], store->block, true))
-            continue;
-        vector<Value *> steps = dependents(users, {old.value}, {store});
-        if (contains(steps, store->args[1]) &&
-            !any_of(steps, [](Value *step) { return step->is_kept; })) {
-            store->args[0] = old.address;
+    for (Value *load : old_values(region, store))
+        if (load->args[0] != store->args[0] && precedes(load, store)) {
+            store->args[0] = load->args[0];
             return true;
         }
-    }
     return false;
 }
 
@@ -70,13 +79,7 @@ bool respell_sum(Region &region, Value *store)
 {
     Function &function = region.function;
     tree type = store->args[1]->type;
-    vector<Value *> loads;
-    vector<const Value *> feeding = sources_in_iteration(store->args[1], store);
-    for (const Access &other : region.accesses)
-        if (other.value->op == Op::load && contains(feeding, other.value) &&
-            are_twins(function, other.address, store->args[0], store->block) &&
-            other.value->type == type)
-            loads.push_back(other.value);
+    vector<Value *> loads = old_values(region, store);
     if (loads.empty() || !(is_real(type) || (is_integer(type) && type != bool_type())) ||
         any_of(loads, [&](Value *load) {
             return load->block->loop != store->block->loop ||

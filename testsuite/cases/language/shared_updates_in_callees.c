@@ -102,6 +102,7 @@ int main(void)
 #pragma offload
     for (int i = 0; i < N; i++) {
         sums[own[i].hits * i % BINS] = sums[own[i].hits * i % BINS] + scramble(i) - i;
+        sums[i % BINS] = i % 2 ? sums[i % BINS] + 1 : sums[i % BINS] - scramble(i);
         residues[i % 3 ? own[i].hits % BINS : i % 2] =
             (residues[i % 3 ? own[i].hits % BINS : i % 2] + scramble(i)) % 101;
     }
