@@ -277,7 +277,7 @@ struct offload_region {
     int32_t slot_count, result_words;
     int32_t derived_count, result_count, tally_count, variant_count;
     int32_t prints, output_slot;    /* if its own code prints, the slot for offload_v1_print */
-    int32_t exclusive_slot, unused; /* receives all ones if `exclusive_checks` hold, and else 0 */
+    int32_t exclusive_slot, unused; /* if any, gets 0 when callees share updates, else all ones */
     struct offload_summary summary;
     struct offload_checks checks;           /* if one fails, the loop runs as written */
     struct offload_checks exclusive_checks; /* if one fails, no call has an exclusive argument */

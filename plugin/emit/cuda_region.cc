@@ -1,6 +1,8 @@
 // What all kinds of kernel print alike.
 #include "emit/cuda_region.h"
 
+#include "ir/alias.h"
+
 namespace offload {
 
 RegionPrinter::RegionPrinter(DeviceSource &source, Interface &interface, const Variant &variant)
@@ -55,19 +57,33 @@ string RegionPrinter::operand_of(const Value *store)
     return update.negated ? "negate(" + use(update.operand) + ")" : use(update.operand);
 }
 
+// A callee whose updates are shared may reach any element, so the loop's own must be atomic too.
+static string unless_shared(const Interface &interface, const string &plain, const string &atomic)
+{
+    auto slot = interface.exclusive_slot;
+    return slot ? format("if (arguments.slots[%d]) { %s } else { %s }", *slot, plain.c_str(),
+                         atomic.c_str())
+                : plain;
+}
+
 string RegionPrinter::add_to_memory(const Value *store, const string &address, const string &amount)
 {
-    return format("%s((%s *)%s, %s);",
-                  variant.atomic_on_gpu.count(store) ? "update<OFFLOAD_SUM>" : "add_in_place",
-                  cuda_type(store->args[1]->type).c_str(), checked(store, address).c_str(),
-                  amount.c_str());
+    string arguments = format("((%s *)%s, %s);", cuda_type(store->args[1]->type).c_str(),
+                              checked(store, address).c_str(), amount.c_str()),
+           atomic = "update<OFFLOAD_SUM>" + arguments;
+    return variant.atomic_on_gpu.count(store)
+               ? atomic
+               : unless_shared(interface, "add_in_place" + arguments, atomic);
 }
 
 string RegionPrinter::statement(const Value *value)
 {
-    return variant.atomic_on_gpu.count(value) && updates.count(value)
-               ? atomic_update(updates.at(value))
-               : Printer::statement(value);
+    if (updates.count(value) && variant.atomic_on_gpu.count(value))
+        return atomic_update(updates.at(value));
+    if (!updates.count(value) || !interface.exclusive_slot ||
+        place_of(value->args[0]).base->op == Op::local)
+        return Printer::statement(value);
+    return unless_shared(interface, Printer::statement(value), atomic_update(updates.at(value)));
 }
 
 void RegionPrinter::print_opening()

@@ -180,7 +180,9 @@ void Interface::add_memory()
 void Interface::add_calls()
 {
     exclusives = find_exclusive_arguments(region);
-    if (!exclusives.conditions.empty())
+    if (region.is_marked() && any_of(region.function.values(), [](Value *value) {
+            return value->op == Op::call && has_visible_effect(value);
+        }))
         exclusive_slot = slots.add(1);
     for (Value *call : region.function.values())
         if (call->op == Op::call)
@@ -327,7 +329,8 @@ tree Interface::emit(Data &data, vector<offload_variant> variants, tree image,
          {cell_checks(), summary.stability_checks(region.accesses, region.is_marked())})
         checks.insert(checks.end(), more.begin(), more.end());
     record.checks = emit_checks(checks);
-    record.exclusive_checks = emit_checks(summary.checks_for(exclusives.conditions));
+    if (exclusive_slot)
+        record.exclusive_checks = emit_checks(summary.checks_for(exclusives.conditions));
     record.exclusive_slot = exclusive_slot.value_or(OFFLOAD_NONE);
     record.summary = summary.emit(data, function_index);
     record.slot_count = (int)slots.from_host.size();

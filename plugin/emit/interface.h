@@ -17,7 +17,7 @@ public:
     Summary summary;
     vector<offload_result> results;    // as region.results
     std::optional<int> output_slot;    // if the region's own code prints
-    std::optional<int> exclusive_slot; // if a check decides whether arguments are exclusive
+    std::optional<int> exclusive_slot; // if the run decides whether callees share updates
 
     // The slot that holds a value, if the code is to take it from there.
     std::optional<int> slot_of(const Value *value);

@@ -74,12 +74,4 @@ Exclusives find_exclusive_arguments(Region &region)
     return found;
 }
 
-bool is_shared_with_callees(Region &region, const Access &update)
-{
-    return any_of(find_passed(region), [&](const Passed &passed) {
-        return passed.object.start == update.start &&
-               !prove_independent(region.evolution, region.loop, update, passed.object);
-    });
-}
-
 } // namespace offload

@@ -14,9 +14,6 @@ struct Exclusives {
 
 Exclusives find_exclusive_arguments(Region &region);
 
-// Whether another iteration may pass a callee a pointer to what this access updates.
-bool is_shared_with_callees(Region &region, const Access &update);
-
 } // namespace offload
 
 #endif

@@ -2,7 +2,6 @@
 // that the user promised.
 #include "analysis/witness.h"
 #include "ir/graph.h"
-#include "region/arguments.h"
 #include "region/found.h"
 #include "region/limits.h"
 #include "region/usage.h"
@@ -181,9 +180,6 @@ void find_shared_updates(Region &region, const Loop *loop, std::set<const Value 
             atomic.insert(store->value);
         return;
     }
-    for (const Access *store : stores)
-        if (loop == region.loop && region.is_marked() && is_shared_with_callees(region, *store))
-            atomic.insert(store->value);
     for (size_t k = 0; k < stores.size(); k++)
         for (size_t m = k; m < stores.size(); m++) {
             const Access &a = *stores[k], &b = *stores[m];

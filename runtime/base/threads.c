@@ -68,7 +68,8 @@ static bool may_take_addresses(size_t bytes)
 {
     static atomic_size_t taken;
     struct rlimit limit;
-    return getrlimit(RLIMIT_AS, &limit) != 0 || (taken += bytes) <= limit.rlim_cur / 4;
+    return getrlimit(RLIMIT_AS, &limit) != 0 ||
+           atomic_fetch_add(&taken, bytes) + bytes <= limit.rlim_cur / 4;
 }
 
 static void create(void *argument)

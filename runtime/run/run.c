@@ -130,17 +130,18 @@ static void derive_slots(struct ofl_run *run)
     }
 }
 
-/* Pointers that the compiler took for different arrays may lead to the same one. */
+/* Pointers that the compiler took for different arrays may lead to the same one.  And a callee
+ * that shares one update may reach what another iteration was to have to itself. */
 static void check_exclusive_arguments(struct ofl_run *run)
 {
     const struct ofl_program *program = &run->state->program;
-    if (!run->region->exclusive_checks.count)
+    const struct offload_region *region = run->region;
+    if (!region->summary.call_count || region->exclusive_slot == OFFLOAD_NONE)
         return;
-    bool overlap =
-        program->updater && ofl_failed_check(&run->frame, program, run->region->exclusive_checks);
-    run->slots[run->region->exclusive_slot] = overlap ? 0 : UINT64_MAX;
-    if (overlap)
+    if (!run->shared_update && program->updater &&
+        ofl_failed_check(&run->frame, program, region->exclusive_checks))
         run->shared_update = program->updater;
+    run->slots[region->exclusive_slot] = run->shared_update ? 0 : UINT64_MAX;
 }
 
 /* Returns false only in the child process that verification starts to run the loop as written. */

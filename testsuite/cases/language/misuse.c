@@ -24,12 +24,14 @@ int misuse(int n)
         if (a[i] == 3)
             return i; /* error: leaves a loop */
     }
+#ifndef __clang__ /* the linter would stop here */
 #pragma offload
     {
         if (n == 1)
             break; /* error: not within a loop */
         continue;  /* error: not within a loop */
     }
+#endif
 out:
     return total;
 }

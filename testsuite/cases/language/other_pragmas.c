@@ -72,6 +72,9 @@ static int inside_a_switch(int mode)
 /* Its loop sums into a variable of the function around it, and finds the greatest of pointers. */
 static int inside_a_nested_function(int count)
 {
+#ifdef __clang__ /* the linter has no nested functions */
+    return count;
+#else
     int sum = 0;
     __extension__ int *add_up(void)
     {
@@ -86,6 +89,7 @@ static int inside_a_nested_function(int count)
     }
     int last = (int)(add_up() - a);
     return sum + last;
+#endif
 }
 
 #define HALVE_AND_SUM                                \

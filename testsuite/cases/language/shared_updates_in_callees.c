@@ -47,7 +47,15 @@ static void beside_calls(void)
         transfer(&balance[place[i]], &other[i], 1);
         balance[i] -= 3;
     }
-    printf("%u\n", digest(balance));
+    static struct link ring[N];
+    for (int i = 0; i < N; i++)
+        ring[i].next = &ring[place[i]];
+#pragma offload
+    for (int i = 0; i < N; i++) {
+        ring[i].force += i;
+        push(&ring[i]);
+    }
+    printf("%u %d\n", digest(balance), ring[9].force);
 }
 
 static void restore(short *cell, int old)

@@ -18,6 +18,12 @@ void transfer(int *to, int *from, int amount)
     *from -= amount;
 }
 
+void push(struct link *link)
+{
+    link->force += 5;
+    link->next->force -= 3;
+}
+
 int overwrite(short *cell)
 {
     return *cell = 100;

@@ -7,10 +7,16 @@ struct node {
     double _Complex wave;
 };
 
+struct link {
+    struct link *next;
+    int force;
+};
+
 void visit(struct node *node, double a, double b);
 int scramble(int x);
 void transfer(int *to, int *from, int amount);
 int overwrite(short *cell);
+void push(struct link *link);
 void flip(int *side);
 
 #endif
