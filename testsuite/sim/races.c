@@ -4,8 +4,8 @@
  * A turn is what a thread does between two waits.  Each byte remembers the turn that last wrote it
  * and one that has read it since.  Only barriers order the turns of different threads.
  *
- * These are no races: a store that leaves a byte as it is, a plain load beside atomic updates, and
- * a volatile load.
+ * These are no races: a store that leaves a byte as it is, unless another thread reads it later; a
+ * plain load beside atomic updates; and a volatile load.
  */
 #include <stdlib.h>
 #include <string.h>
