@@ -422,6 +422,12 @@ std::optional<offload_combiner> extremum_of(const Value *test, size_t old_positi
     }
 }
 
+bool is_counter(Evolution &evolution, Value *phi, const Loop *loop)
+{
+    auto progression = evolution.progression(phi, loop);
+    return progression && !evolution.is_from_data(progression->step);
+}
+
 vector<Carried> classify_carried(Function &function, Evolution &evolution, const Loop *loop)
 {
     Users users = find_users(function);
@@ -429,10 +435,8 @@ vector<Carried> classify_carried(Function &function, Evolution &evolution, const
     vector<vector<Value *>> tainted;
     for (Value *phi : loop->header->phis()) {
         Classifier classifier(users, phi);
-        auto counter = evolution.progression(phi, loop);
-        all.push_back(counter && !evolution.is_from_data(counter->step)
-                          ? Carried{phi, Role::counter}
-                          : classifier.classify());
+        all.push_back(is_counter(evolution, phi, loop) ? Carried{phi, Role::counter}
+                                                       : classifier.classify());
         tainted.push_back(classifier.tainted);
     }
     for (size_t k = 0; k < all.size(); k++)

@@ -28,6 +28,10 @@ struct Carried {
     vector<std::pair<Value *, size_t>> assignments() const;
 };
 
+// Whether the phi follows from the number of the loop's trip.  One whose step comes from data is a
+// sum.
+bool is_counter(Evolution &evolution, Value *phi, const Loop *loop);
+
 // One for each phi of the loop's header.  A key comes just before its payloads.
 vector<Carried> classify_carried(Function &function, Evolution &evolution, const Loop *loop);
 

@@ -307,7 +307,7 @@ private:
         string code = format("left%d--; ", loop->id);
         for (Value *phi : loop->header->phis()) {
             auto counter = evolution.progression(phi, loop);
-            if (!counter || result_holding(region, phi))
+            if (!is_counter(evolution, phi, loop) || result_holding(region, phi))
                 continue;
             auto step = counter->step.as_constant();
             bool is_plain = is_integer(phi->type) && counter->stages.empty() && step &&

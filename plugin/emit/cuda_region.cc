@@ -176,10 +176,11 @@ string RegionPrinter::set_counters(const Loop *loop, const string &number)
 {
     string code;
     for (Value *phi : loop->header->phis())
-        if (auto counter = evolution.progression(phi, loop);
-            counter && !result_holding(region, phi))
+        if (is_counter(evolution, phi, loop) && !result_holding(region, phi))
             code += incoming(phi) + " = " +
-                    counter_at(phi, use(loop->initial(phi)), counter->step, number) + "; ";
+                    counter_at(phi, use(loop->initial(phi)), evolution.progression(phi, loop)->step,
+                               number) +
+                    "; ";
     return code;
 }
 

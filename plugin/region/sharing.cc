@@ -149,7 +149,7 @@ bool is_numbered_counter(Region &region, const Variant &variant, Value *value)
 {
     const Loop *loop = loop_headed_by(value);
     return variant.is_numbered(loop) && !result_holding(region, value) &&
-           region.evolution.progression(value, loop);
+           is_counter(region.evolution, value, loop);
 }
 
 vector<Value *> slice_of(Region &region, const Variant &variant, vector<Value *> roots,

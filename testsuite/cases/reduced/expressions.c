@@ -118,6 +118,22 @@ static void unsigned_counter_below_one(unsigned *values, unsigned stride)
     printf("%u %u\n", values[0], values[1]);
 }
 
+/* The second sum's step is the same in every trip, but it is no counter: it comes from data. */
+static void sum_of_a_row_constant(const unsigned *weights, int columns)
+{
+    unsigned sums[3];
+#pragma offload
+    for (int i = 0; i < 3; i++) {
+        unsigned sum = 0, step = weights[i];
+        for (int j = 0; j < 700; j++)
+            sum += weights[j % columns];
+        for (int j = 0; j < 700; j++)
+            sum += 3 * step;
+        sums[i] = sum;
+    }
+    printf("%u %u\n", sums[0], sums[2]);
+}
+
 static void update_that_folds_away(unsigned *sums, int count)
 {
 #pragma offload
@@ -164,6 +180,7 @@ int main(int argc, char **argv)
     minima_from_nan(rows[5].data, columns);
     truth_as_an_index((signed char *)rows[6].data, (unsigned[128]){0}, (short)(argc + 2));
     step_from_a_large_product(argc + 2, count);
+    sum_of_a_row_constant(rows[8].data, columns);
     update_that_folds_away(rows[7].data, count);
     call_without_a_prototype(count);
     return 0;
