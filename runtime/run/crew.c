@@ -13,7 +13,8 @@
 
 enum { CACHE_LINE = 64 }; /* a copy starts on one, so that vectors do not straddle two */
 
-/* The memory that a tally updates, if it is small and nothing else in the region touches it. */
+/* The memory that a tally updates, if it is small and nothing else in the region, or in what it
+ * calls, touches it. */
 static struct ofl_range range_to_copy(struct ofl_run *run, const struct offload_tally *tally,
                                       int copies)
 {
@@ -22,6 +23,10 @@ static struct ofl_range range_to_copy(struct ofl_run *run, const struct offload_
     struct ofl_range range = ofl_hull(&run->frame, access), none = {0, 0};
     if (ofl_size(range) > LARGEST_COPY || (double)ofl_size(range) * copies > ofl_work(run) ||
         range.lo % ofl_type_size(tally->type))
+        return none;
+    if (summary->call_count && summary->node_count &&
+        ofl_ranges_meet(&ofl_closure_of(&run->frame, &run->state->program)->by_callees[true],
+                        range))
         return none;
     for (int k = 0; k < summary->access_count; k++) {
         struct offload_check apart = {OFFLOAD_CHECK_DISJOINT, tally->access, k, false};

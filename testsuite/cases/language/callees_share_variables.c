@@ -2,6 +2,7 @@
  * What a callee overwrites, and the program needs afterwards, keeps the loop in order.
  * with: scratch/helpers.c
  * run: OFFLOAD_DEVICE=gpu
+ * run: OFFLOAD_DEVICE=hybrid OFFLOAD_THREADS=3
  * report: gpu_iterations == 100 and cpu_iterations == 300
  * stderr: through 'keep_least', iterations overwrite a variable
  * stderr: through 'reset_work', iterations overwrite a variable

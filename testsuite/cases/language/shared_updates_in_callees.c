@@ -2,6 +2,7 @@
  * iteration's own, and atomically if not.
  * with: shared_updates/far.c
  * run: OFFLOAD_DEVICE=gpu
+ * run: OFFLOAD_DEVICE=hybrid OFFLOAD_THREADS=1
  */
 #include <stdio.h>
 #include <stdlib.h>
