@@ -60,8 +60,10 @@ vector<const Access *> cell_accesses(Region &region, const Access &store)
         else if (distance && width && *distance < store.value->size && -*distance < *width)
             return {};
         else if (!distance && other.writes() && plain &&
-                 offsets_may_overlap(store.value, other.value) && region.updates.count(other.value))
-            return {}; // h[0]++ beside h[x]++
+                 offsets_may_overlap(store.value, other.value) &&
+                 (region.updates.count(other.value) ||
+                  (region.updates.count(store.value) && evolution.is_from_data(other.offset))))
+            return {}; // h[0]++ beside h[x]++, however that is spelt
         else
             // A last value at out[0] may stand beside out[1 + i]: the launch checks that they
             // differ.

@@ -43,6 +43,7 @@ static void scatter(void)
         wrapped[k] = fmod(wrapped[k] + x[i], 64);
         votes[k] = x[i] % 2 ? votes[k] + 1 : votes[k] - 3;
         votes[k] = votes[k] + x[i] - i;
+        truncated[0]++;
         if (i % 500 == 0)
             halved[k] /= 2;
         packed_bits[i / 32] = (packed_bits[i / 32] & ~(1U << i % 32)) | (x[i] & 1U) << i % 32;
