@@ -64,15 +64,18 @@ vector<Value *> old_values(Region &region, Value *store)
     return loads;
 }
 
-// In `h[x[i]] = h[x[i]] + f(i)`, GCC finds the address again after the call.
+// In `h[x[i]] = h[x[i]] + f(i)` and in `if (e < h[f(i)]) h[f(i)] = e`, GCC finds the address again
+// after the call.
 bool reuse_address(Region &region, Value *store)
 {
-    for (Value *load : old_values(region, store))
-        if (load->args[0] != store->args[0] && precedes(load, store)) {
-            store->args[0] = load->args[0];
-            return true;
-        }
-    return false;
+    vector<Value *> olds = old_values(region, store), values = region.function.values();
+    auto last = std::find_if(values.rbegin(), values.rend(), [&](Value *load) {
+        return load->op == Op::load && precedes(load, store) &&
+               (contains(olds, load) ||
+                are_twins(region.function, load->args[0], store->args[0], store->block));
+    });
+    return last != values.rend() &&
+           std::exchange(store->args[0], (*last)->args[0]) != (*last)->args[0];
 }
 
 bool respell_sum(Region &region, Value *store)

@@ -3,12 +3,14 @@
  */
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 
 enum { N = 3000, BINS = 13 };
 
 static int x[N], table[N], nearest[BINS], votes[BINS], highest[BINS];
+static int *deepest;
 static double chained[BINS], fused[BINS];
 static unsigned by_choice[BINS], by_logic[BINS], by_search[BINS], by_call[BINS], lowest[BINS],
     chain[N + 1];
@@ -21,7 +23,7 @@ static __attribute__((pure)) int search(int value)
     return bin;
 }
 
-static __attribute__((const)) int digits(int value)
+static __attribute__((pure)) int digits(int value)
 {
     return value < 3 ? 0 : 1 + digits(value / 3);
 }
@@ -32,6 +34,7 @@ int main(void)
         x[i] = i * 7919 % 1000 - 100;
         table[i] = i * 70;
     }
+    deepest = calloc(BINS, sizeof *deepest);
     for (int k = 0; k < BINS; k++)
         lowest[k] = -1;
 #pragma offload
@@ -49,6 +52,8 @@ int main(void)
         chained[k] = chained[k] + x[i] - 2 * i;                   /* note: atomic */
         votes[k] = x[i] > 300 ? votes[k] + 1 : votes[k] - 2;      /* note: atomic */
         fused[k] = fma(x[i], 0.5, fused[k]);                      /* note: atomic */
+        if (x[i] > deepest[digits(x[i]) + i % 2] && i % 3)
+            deepest[digits(x[i]) + i % 2] = x[i]; /* note: atomic */
         if (x[i] > highest[k] && table[i] % 4)
             highest[k] = x[i]; /* note: atomic */
     }
@@ -69,6 +74,6 @@ int main(void)
         printf("%u %u %u %u %u %u\n", by_choice[k], by_logic[k], by_search[k], by_call[k],
                lowest[k] + nearest[k], hash);
     for (int k = 0; k < BINS; k++)
-        printf("%g %d %g %d\n", chained[k], votes[k], fused[k], highest[k]);
+        printf("%g %d %g %d\n", chained[k], votes[k], fused[k], highest[k] + deepest[k]);
     return 0;
 }
