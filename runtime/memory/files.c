@@ -53,6 +53,7 @@ static void drop_lock(void)
 
 static void forget_readers(void)
 {
+    drop_lock();
     pthread_rwlock_init(&lock, NULL);
 }
 
