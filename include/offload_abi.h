@@ -3,8 +3,8 @@
  * The compiler describes accesses; the runtime tracks which bytes are current where.  One kind of
  * table, the summary, describes a region, a function that regions call, and a host loop.
  *
- * Compiled objects outlive releases.  Once released, nothing here changes: a later layout gets
- * entry points named offload_v2_*, and these stay.
+ * The number in the names of the entry points goes up in each release that changes this interface,
+ * so that an object from another release fails to link or load.
  */
 #ifndef OFFLOAD_ABI_H
 #define OFFLOAD_ABI_H
@@ -276,7 +276,7 @@ struct offload_region {
     int32_t work;   /* expression: roughly the operations in one outer iteration */
     int32_t slot_count, result_words;
     int32_t derived_count, result_count, tally_count, variant_count;
-    int32_t prints, output_slot;    /* if its own code prints, the slot for offload_v1_print */
+    int32_t prints, output_slot;    /* if its own code prints, the slot for offload_v2_print */
     int32_t exclusive_slot, unused; /* if any, gets 0 when callees share updates, else all ones */
     struct offload_summary summary;
     struct offload_checks checks;           /* if one fails, the loop runs as written */
@@ -295,42 +295,7 @@ struct offload_region {
 /* A found loop with fewer operations than this is not worth a call to the runtime. */
 enum { OFFLOAD_LEAST_WORK = 1 << 16 };
 
-/* ---- Host code ---- */
-
-/* The access `to` gets what the access `from` reads, or if there is none, `byte` in every byte. */
-struct offload_assignment {
-    int32_t to, from, byte;
-    int32_t swaps; /* and the bytes of `from` get what those of `to` held */
-};
-
-/* The device makes no more assignments for one loop.  A smaller fill, or copy of clean data, costs
- * the host less than a call to the driver. */
-enum { OFFLOAD_MOST_ASSIGNMENTS = 16, OFFLOAD_SMALLEST_GLUE = 1024 };
-
-struct offload_loop {
-    const char *site; /* "file:line", here and below */
-    struct offload_summary summary;
-    struct offload_checks checks;
-    int64_t has_guarded_copy;
-    const struct offload_assignment *assignments; /* if they are all that it does */
-    int64_t assignment_count;
-};
-
-enum offload_preparation {
-    OFFLOAD_UNPREPARED, /* run the copy of the loop that has guards */
-    OFFLOAD_PREPARED,
-    OFFLOAD_DONE /* the device has made the loop's assignments */
-};
-
-/* A thread's filter has a byte of marks for each address, at (address >> SHIFT) % SIZE.  Where a
- * mark is missing, the action that it names needs no call. */
-enum { OFFLOAD_FILTER_SHIFT = 12, OFFLOAD_FILTER_SIZE = 1 << 24, OFFLOAD_FILTER_REACH = 512 };
-
-enum offload_mark {
-    OFFLOAD_MARK_READ = 1,  /* to read the REACH bytes there */
-    OFFLOAD_MARK_WRITE = 2, /* to read or write them */
-    OFFLOAD_MARK_BLOCK = 4  /* to free the heap block there, or to get a new one of REACH bytes */
-};
+/* ---- Files ---- */
 
 struct offload_object {
     const void *address;
@@ -347,71 +312,29 @@ struct offload_file {
 
 #ifndef __cplusplus
 
-/* This thread's filter while it has data on the device, and else null.  Every guard tests it first.
- * Those that go by the filter may act on an old answer, so what they call must test it again. */
-extern _Thread_local const unsigned char *offload_v1_resident;
-
-/* A guarded caller stores the callee's address here; a callee that finds its own address clears
- * it, and may leave data on the device when it returns. */
-extern _Thread_local const void *offload_v1_callee;
-
-void offload_v1_register(struct offload_file *file);
-void offload_v1_unregister(struct offload_file *file);
+void offload_v2_register(struct offload_file *file);
+void offload_v2_unregister(struct offload_file *file);
 
 /* OFFLOAD_LEAST_WORK, once the runtime has seen that no setting asks for every region; else 0. */
-extern uint64_t offload_v1_least_work;
+extern uint64_t offload_v2_least_work;
 
 /* How far the counter of a host loop around regions is from its bound, or 0.  Only a hint. */
-extern _Thread_local uint64_t offload_v1_remaining;
+extern _Thread_local uint64_t offload_v2_remaining;
 
-/* Whether offload_v1_run would take the region now. */
-int offload_v1_admits(struct offload_region *region, uint64_t *slots);
+/* Whether offload_v2_run would take the region now. */
+int offload_v2_admits(struct offload_region *region, uint64_t *slots);
 /* Runs a region.  Returns 0 if the caller must run the loop as written. */
-int offload_v1_run(struct offload_region *region, uint64_t *slots);
+int offload_v2_run(struct offload_region *region, uint64_t *slots);
 /* The caller has done so, and has left the results that are not in memory in their slots. */
-void offload_v1_ran_as_written(const uint64_t *slots);
+void offload_v2_ran_as_written(const uint64_t *slots);
 /* Counts the iterations of a marked loop that ran as written. */
-void offload_v1_ran_on_host(struct offload_region *region, uint64_t iterations);
+void offload_v2_ran_on_host(struct offload_region *region, uint64_t iterations);
 /* An atomic update, for CPU threads.  The operand is an int64_t or, if `wide` is a floating type,
  * a double; the operation is done in `wide`. */
-void offload_v1_update(void *address, int combiner, int type, int wide, uint64_t operand);
+void offload_v2_update(void *address, int combiner, int type, int wide, uint64_t operand);
 /* printf, for CPU threads.  The words are as in struct offload_print, but all strings are
  * addresses. With no words, the iteration is about to stop the program. */
-void offload_v1_print(void *output, uint64_t iteration, const uint64_t *words);
-
-/* The host is about to run a loop.  Returns an offload_preparation. */
-int offload_v1_prepare(const struct offload_loop *loop, const uint64_t *slots);
-/* 1 only if `count` runs of `width` bytes, and at least one, do not need the offload_mark.  A width
- * of 0 stands for the allocation around `first`. */
-int offload_v1_is_far(uintptr_t first, int64_t stride, int64_t count, uint64_t width, int mark);
-/* The host is about to touch these bytes. */
-void offload_v1_touch(const void *address, size_t size, unsigned flags, const char *site);
-/* In place of memmove and memset.  They return 0 if the caller must still make the call. */
-int offload_v1_copy(void *to, const void *from, size_t size, const char *site);
-int offload_v1_fill(void *to, int byte, size_t size, const char *site);
-/* The C library is about to use a stream, or to format the arguments in a va_list. */
-void offload_v1_stream(void *stream, const char *site);
-void offload_v1_format(const char *format, void *arguments, const char *site);
-
-/* `callee` is about to be called, or with null, control passes to code without guards. */
-void offload_v1_call(const void *callee, const char *site);
-/* This thread may be about to synchronise with another. */
-void offload_v1_synchronize(const char *site);
-/* A clock is about to be read. */
-void offload_v1_wait(void);
-/* main is about to return to this address, or with null, exit is about to be called. */
-void offload_v1_exit(const void *return_address, const char *site);
-
-/* These bytes are dead, or new. */
-void offload_v1_forget(const void *address, size_t size);
-/* These pages are about to be unmapped, or have just been mapped. */
-void offload_v1_remap(const void *address, size_t size);
-/* This heap block is about to be freed; `keep` if its contents are still wanted, as by realloc. */
-void offload_v1_release_block(void *block, int keep, const char *site);
-/* A stack object's life begins.  A cut ends the lives of all that began after `depth` was read. */
-void offload_v1_stack_enter(const void *address, size_t size);
-size_t offload_v1_stack_depth(void);
-void offload_v1_stack_cut(size_t depth);
+void offload_v2_print(void *output, uint64_t iteration, const uint64_t *words);
 
 #endif
 #endif

@@ -122,10 +122,10 @@ struct offload_mpi_call {
 #ifndef __cplusplus
 
 /* The call is about to be made. */
-void offload_v1_mpi_call(const struct offload_mpi_call *call, const uint64_t *arguments);
+void offload_v2_mpi_call(const struct offload_mpi_call *call, const uint64_t *arguments);
 /* The call has returned `result`.  It may have ended requests, if it is of such a kind, and
  * otherwise it has made `request` if the result is 0. */
-void offload_v1_mpi_request(const struct offload_mpi_call *call, const uint64_t *arguments,
+void offload_v2_mpi_request(const struct offload_mpi_call *call, const uint64_t *arguments,
                             int result, void *const *request);
 
 #endif

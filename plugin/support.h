@@ -3,7 +3,7 @@
 #define OFFLOAD_SUPPORT_H
 
 #include "gcc.h"
-#include "offload_abi.h"
+#include "offload_guard_abi.h"
 
 namespace offload {
 

@@ -1,11 +1,11 @@
 // The loop stays as it was written, as the sequential version.
 //
 //     slots[0] = a; slots[1] = n; slots[2] = s;
-//     if (offload_v1_run(&descriptor, slots)) {
+//     if (offload_v2_run(&descriptor, slots)) {
 //         s = slots[2];
 //     } else {
 //         for (i = 0; i < n; i++) s += a[i];
-//         if (<verifying>) { slots[2] = s; offload_v1_ran_as_written(slots); }
+//         if (<verifying>) { slots[2] = s; offload_v2_ran_as_written(slots); }
 //     }
 //
 // If the host must compute the bound, the launch goes after the loop's first test instead.  A loop
@@ -49,7 +49,7 @@ void read_results(Interface &interface, Builder &done, tree slots, Deliveries &v
     }
 }
 
-// OFFLOAD_VERIFY takes the loop as written for its reference.  It keeps offload_v1_least_work at 0.
+// OFFLOAD_VERIFY takes the loop as written for its reference.  It keeps offload_v2_least_work at 0.
 void show_results(const Region &region, const vector<offload_result> &results, tree slots,
                   edge exit)
 {

@@ -4,7 +4,7 @@
 namespace offload {
 namespace {
 
-const char prefix[] = "offload_v1_";
+const char prefix[] = "offload_v2_";
 
 // In the order of Entry.  The result and then the parameters: v void, i int, u 64 bits, p pointer.
 const struct {

@@ -1,6 +1,6 @@
 // Guards single loads and stores.
 //
-//     if (<marked in the filter>) offload_v1_touch(&a[i], 8, OFFLOAD_READ, "file.c:12");
+//     if (<marked in the filter>) offload_v2_touch(&a[i], 8, OFFLOAD_READ, "file.c:12");
 //     x = a[i];
 #include "guards/guards.h"
 #include "ir/library.h"

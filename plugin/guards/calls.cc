@@ -1,9 +1,9 @@
 // Guards calls.  A function whose effects are known gets guards for what it touches.  Any other
 // callee may have no guards of its own, so the runtime is asked:
 //
-//     if (offload_v1_resident)
-//         offload_v1_call(f, site);    // empties the device unless f has guards
-//     offload_v1_callee = f;           // tells f that its caller has them
+//     if (offload_v2_resident)
+//         offload_v2_call(f, site);    // empties the device unless f has guards
+//     offload_v2_callee = f;           // tells f that its caller has them
 //     f(...);
 #include "guards/effects.h"
 #include "guards/guards.h"

@@ -1,12 +1,12 @@
 // Has counted loops around regions tell the runtime how far they have to go, so that it can start
 // the driver as soon as a few trips show that the rest will repay it.
 //
-//     outer = offload_v1_remaining;
+//     outer = offload_v2_remaining;
 //     for (; t < steps; t++) {
-//         if (outer < OUTER_ENDS_SOON) offload_v1_remaining = steps - t;
+//         if (outer < OUTER_ENDS_SOON) offload_v2_remaining = steps - t;
 //         ...
 //     }
-//     offload_v1_remaining = outer;
+//     offload_v2_remaining = outer;
 //
 // The outermost loop with many trips left is the one that speaks.  A wrong value costs only time.
 #include "guards/guards.h"

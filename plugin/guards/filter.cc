@@ -1,9 +1,9 @@
 // Tests the runtime's filter in line.
 //
-//     marks = offload_v1_resident ? offload_v1_resident[(node >> SHIFT) % SIZE] : 0;
-//     if (marks & OFFLOAD_MARK_READ) offload_v1_touch(&node->key, ...);
+//     marks = offload_v2_resident ? offload_v2_resident[(node >> SHIFT) % SIZE] : 0;
+//     if (marks & OFFLOAD_MARK_READ) offload_v2_touch(&node->key, ...);
 //     key = node->key;
-//     if (marks & OFFLOAD_MARK_WRITE) offload_v1_touch(&node->next, ...);
+//     if (marks & OFFLOAD_MARK_WRITE) offload_v2_touch(&node->next, ...);
 //     node->next = 0;
 //
 // Marks are added only when data goes to the device, so until then an old answer is safe.

@@ -1,12 +1,12 @@
 // Guards the entry and exit of a function that may launch.
 //
-//     trusted = offload_v1_callee == f;  offload_v1_callee = 0;    // if it has unknown callers
-//     depth = offload_v1_stack_depth();
-//     offload_v1_stack_enter(array, sizeof array);                 // if its address escapes
+//     trusted = offload_v2_callee == f;  offload_v2_callee = 0;    // if it has unknown callers
+//     depth = offload_v2_stack_depth();
+//     offload_v2_stack_enter(array, sizeof array);                 // if its address escapes
 //     ...
-//     offload_v1_stack_cut(depth);
-//     if (<marked in the filter>) offload_v1_forget(&scalar, sizeof scalar);
-//     if (offload_v1_resident && !trusted) offload_v1_call(0, site);
+//     offload_v2_stack_cut(depth);
+//     if (<marked in the filter>) offload_v2_forget(&scalar, sizeof scalar);
+//     if (offload_v2_resident && !trusted) offload_v2_call(0, site);
 //     return;
 #include "guards/guards.h"
 

@@ -1,4 +1,4 @@
-// Guards keep host code from seeing stale data.  Each tests offload_v1_resident, most then test the
+// Guards keep host code from seeing stale data.  Each tests offload_v2_resident, most then test the
 // filter that it points to, and only then do they call the runtime.
 #ifndef OFFLOAD_GUARDS_H
 #define OFFLOAD_GUARDS_H

@@ -32,7 +32,7 @@ bool has_unknown_callers(tree function)
 
 bool call_may_launch(const gcall *call)
 {
-    // GCC assumes that a pure or const callee leaves offload_v1_resident alone, so it is made to
+    // GCC assumes that a pure or const callee leaves offload_v2_resident alone, so it is made to
     // give everything up on returning.
     if (gimple_call_internal_p(call) || (gimple_call_flags(call) & (ECF_CONST | ECF_PURE)))
         return false;

@@ -1,7 +1,7 @@
 // Guards a call to a function whose effects are known, for just what it touches.
 //
-//     if (<marked in the filter>) offload_v1_touch(a, size * n, OFFLOAD_READ, site);
-//     if (offload_v1_resident) offload_v1_stream(file, site);
+//     if (<marked in the filter>) offload_v2_touch(a, size * n, OFFLOAD_READ, site);
+//     if (offload_v2_resident) offload_v2_stream(file, site);
 //     fwrite(a, size, n, file);
 #include "guards/effects.h"
 #include "guards/guards.h"

@@ -1,7 +1,7 @@
 // Guards a loop nest once, before it starts.
 //
-//     if (offload_v1_resident && !<far from the device's data>)
-//         offload_v1_prepare(&summary, slots);
+//     if (offload_v2_resident && !<far from the device's data>)
+//         offload_v2_prepare(&summary, slots);
 //     for (...) <as it was>
 //
 // If some addresses cannot be known beforehand, or conditions may skip most of them, the runtime

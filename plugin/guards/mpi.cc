@@ -1,10 +1,10 @@
 // Guards calls to MPI.  What a buffer covers depends on datatypes and communicators, so the runtime
 // gets the arguments, and the functions with which to ask MPI about them:
 //
-//     if (offload_v1_resident) offload_v1_touch(&request, ...);
-//     if (offload_v1_resident) offload_v1_mpi_call(&description, arguments);
+//     if (offload_v2_resident) offload_v2_touch(&request, ...);
+//     if (offload_v2_resident) offload_v2_mpi_call(&description, arguments);
 //     result = MPI_Irecv(buffer, count, type, source, tag, comm, &request);
-//     offload_v1_mpi_request(&description, arguments, result, &request);
+//     offload_v2_mpi_request(&description, arguments, result, &request);
 //
 // The global-array library makes its own calls to the runtime, and needs nothing here.
 #include "guards/mpi.h"

@@ -3,8 +3,8 @@
 //
 //     for (i = 0; i < n; i++) y[i] += a * x[2 * i];
 //
-//     offload_v1_is_far(y, 4, n, 4, OFFLOAD_MARK_WRITE) &
-//     offload_v1_is_far(x, 8, n, 4, OFFLOAD_MARK_READ)
+//     offload_v2_is_far(y, 4, n, 4, OFFLOAD_MARK_WRITE) &
+//     offload_v2_is_far(x, 8, n, 4, OFFLOAD_MARK_READ)
 #include "guards/strides.h"
 
 namespace offload {

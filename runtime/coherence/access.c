@@ -29,8 +29,8 @@ bool ofl_find_clear(struct ofl_space *space, struct ofl_range range, bool write)
     if (!ofl_is_empty(space->clear.ranges[write][OFL_CLEAR_RANGES - 1]) &&
         ofl_passes_filter(&space->filter, range, write ? OFFLOAD_MARK_WRITE : OFFLOAD_MARK_READ))
         return true;
-    const unsigned char *resident = offload_v1_resident;
-    offload_v1_resident = NULL;
+    const unsigned char *resident = offload_v2_resident;
+    offload_v2_resident = NULL;
     pthread_mutex_lock(&space->lock);
     struct ofl_span around = neighbourhood(&space->states, range.lo);
     if (write) {
@@ -45,7 +45,7 @@ bool ofl_find_clear(struct ofl_space *space, struct ofl_range range, bool write)
         *known = around.range;
     }
     pthread_mutex_unlock(&space->lock);
-    offload_v1_resident = resident;
+    offload_v2_resident = resident;
     return clear;
 }
 

@@ -144,6 +144,7 @@ static void mark_dirty(struct ofl_space *space, const struct ofl_use *use)
         if (!(part.value & OFL_DIRTY))
             ofl_watch(&space->filter, part.range, true);
     }
+    ofl_contents_change(&space->versions, use->range);
     if (use->flags & OFL_USE_POINTERS)
         pointers_change(space, use->range);
 }
@@ -227,8 +228,10 @@ void ofl_host_acquire(struct ofl_space *space, const ofl_uses *uses)
 
     for (const struct ofl_use *use = uses->items; use < uses->items + uses->count; use++) {
         if (use->flags & OFL_USE_WRITE)
-            for (uintptr_t at = use->range.lo; next_run(space, use, &at, &run);)
+            for (uintptr_t at = use->range.lo; next_run(space, use, &at, &run);) {
                 ofl_map_set(&space->states, run, 0);
+                ofl_contents_change(&space->versions, run);
+            }
         if (use->flags & OFL_USE_POINTERS)
             pointers_change(space, use->range);
     }
@@ -267,6 +270,7 @@ void ofl_forget(struct ofl_space *space, struct ofl_range range)
         pointers_change(space, OFL_EVERYWHERE);
     pointers_change(space, range);
     ofl_map_set(&space->states, range, 0);
+    ofl_contents_change(&space->versions, range);
     ofl_drop_twin(space, range);
 }
 
@@ -280,6 +284,7 @@ void ofl_flush(struct ofl_space *space)
 {
     ofl_write_back(space);
     ofl_map_clear(&space->states);
+    ofl_contents_change(&space->versions, OFL_EVERYWHERE);
     pointers_change(space, OFL_EVERYWHERE);
     space->company = OFL_COMPANY_UNKNOWN;
     ofl_mappings_changed();

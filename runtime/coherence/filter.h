@@ -4,7 +4,7 @@
 #define OFL_FILTER_H
 
 #include "base/map.h"
-#include "offload_abi.h"
+#include "offload_guard_abi.h"
 
 struct ofl_filter {
     unsigned char *marks;

@@ -11,7 +11,7 @@
 #include "coherence/transfer.h"
 #include "memory/stack.h"
 
-__attribute__((visibility("default"))) _Thread_local const unsigned char *offload_v1_resident;
+__attribute__((visibility("default"))) _Thread_local const unsigned char *offload_v2_resident;
 _Thread_local struct ofl_space *ofl_own_space;
 
 static pthread_mutex_t idle_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -40,7 +40,7 @@ static void retire(void *unused)
 static void disown_in_child(void)
 {
     ofl_own_space = NULL;
-    offload_v1_resident = NULL;
+    offload_v2_resident = NULL;
 }
 
 __attribute__((constructor(101))) static void watch_threads(void)
@@ -106,7 +106,7 @@ struct ofl_space *ofl_enter_space(const char *site)
 {
     struct ofl_space *space = ofl_own_space;
     int saved_errno = errno;
-    offload_v1_resident = NULL;
+    offload_v2_resident = NULL;
     pthread_mutex_lock(&space->lock);
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &space->saved_cancel_state);
     space->device->enter();
@@ -127,7 +127,7 @@ void ofl_leave_space(struct ofl_space *space)
     errno = space->saved_errno;
     pthread_setcancelstate(space->saved_cancel_state, NULL);
     pthread_mutex_unlock(&space->lock);
-    offload_v1_resident = resident ? space->filter.marks : NULL;
+    offload_v2_resident = resident ? space->filter.marks : NULL;
 }
 
 void ofl_await_kernels(struct ofl_space *space)

@@ -16,6 +16,7 @@
 #include "coherence/misses.h"
 #include "coherence/order.h"
 #include "coherence/rates.h"
+#include "coherence/versions.h"
 
 #define OFL_SLICE (512 * OFL_KIB) /* one buffer of a lane */
 #define OFL_PARTIAL_BYTES OFL_MIB /* of partial results in one launch */
@@ -77,6 +78,7 @@ struct ofl_space {
     struct ofl_map states;
     struct ofl_map scanned; /* host memory from which pointers were followed */
     uint64_t pointer_epoch; /* changes when what was found there may have changed */
+    struct ofl_versions versions;
     struct ofl_shadow *twin;
     enum ofl_company company;
     struct ofl_filter filter; /* has the marks for `states` and `scanned`, and perhaps more */

@@ -6,7 +6,7 @@
 #pragma GCC visibility push(default)
 #include "entry/sharing.h"
 #include "offload.h"
-#include "offload_abi.h"
+#include "offload_guard_abi.h"
 #include "offload_mpi_abi.h"
 #pragma GCC visibility pop
 

@@ -1,4 +1,4 @@
-/* What guards call.  Most are called only while offload_v1_resident is set. */
+/* What guards call.  Most are called only while offload_v2_resident is set. */
 #include "entry/export.h"
 
 #include <errno.h>
@@ -21,9 +21,9 @@
 /* With one of these flags, the size does not tell how far an access goes. */
 enum { INDEFINITE = OFFLOAD_STRING | OFFLOAD_ONWARD | OFFLOAD_VECTOR };
 
-_Thread_local const void *offload_v1_callee;
+_Thread_local const void *offload_v2_callee;
 
-int offload_v1_prepare(const struct offload_loop *loop, const uint64_t *slots)
+int offload_v2_prepare(const struct offload_loop *loop, const uint64_t *slots)
 {
     if (ofl_loop_is_clear(ofl_own_space, loop, slots))
         return OFFLOAD_PREPARED;
@@ -33,7 +33,7 @@ int offload_v1_prepare(const struct offload_loop *loop, const uint64_t *slots)
     return answer;
 }
 
-int offload_v1_is_far(uintptr_t first, int64_t stride, int64_t count, uint64_t width, int mark)
+int offload_v2_is_far(uintptr_t first, int64_t stride, int64_t count, uint64_t width, int mark)
 {
     int64_t reach = 0;
     uintptr_t last, end;
@@ -71,11 +71,11 @@ static bool needs_relief(struct ofl_space *space)
 }
 
 /* An access beside resident data comes here until the filter is relieved, so that path is short. */
-void offload_v1_touch(const void *address, size_t size, unsigned flags, const char *site)
+void offload_v2_touch(const void *address, size_t size, unsigned flags, const char *site)
 {
     struct ofl_space *space = ofl_own_space;
     bool write = flags & OFFLOAD_WRITE;
-    if (!offload_v1_resident)
+    if (!offload_v2_resident)
         return;
     if ((flags & INDEFINITE) || !ofl_is_known_clear(space, ofl_range_at(address, size), write))
         touch(address, size, flags, site);
@@ -97,20 +97,20 @@ static bool assign_on_device(void *to, const void *from, int byte, size_t size, 
     return done;
 }
 
-int offload_v1_copy(void *to, const void *from, size_t size, const char *site)
+int offload_v2_copy(void *to, const void *from, size_t size, const char *site)
 {
     if (from && assign_on_device(to, from, 0, size, site))
         return 1;
-    offload_v1_touch(from, size, OFFLOAD_READ, site);
-    offload_v1_touch(to, size, OFFLOAD_WRITE | OFFLOAD_CERTAIN | OFFLOAD_POINTERS, site);
+    offload_v2_touch(from, size, OFFLOAD_READ, site);
+    offload_v2_touch(to, size, OFFLOAD_WRITE | OFFLOAD_CERTAIN | OFFLOAD_POINTERS, site);
     return 0;
 }
 
-int offload_v1_fill(void *to, int byte, size_t size, const char *site)
+int offload_v2_fill(void *to, int byte, size_t size, const char *site)
 {
     if (assign_on_device(to, NULL, byte, size, site))
         return 1;
-    offload_v1_touch(to, size, OFFLOAD_WRITE | OFFLOAD_CERTAIN | OFFLOAD_POINTERS, site);
+    offload_v2_touch(to, size, OFFLOAD_WRITE | OFFLOAD_CERTAIN | OFFLOAD_POINTERS, site);
     return 0;
 }
 
@@ -124,7 +124,7 @@ static bool has_guards(const void *callee)
     return *known == callee;
 }
 
-void offload_v1_call(const void *callee, const char *site)
+void offload_v2_call(const void *callee, const char *site)
 {
     if ((callee && has_guards(callee)) || ofl_is_lending())
         return;
@@ -134,20 +134,20 @@ void offload_v1_call(const void *callee, const char *site)
 }
 
 /* A stream with no file behind it uses the program's memory, or calls its functions. */
-void offload_v1_stream(void *stream, const char *site)
+void offload_v2_stream(void *stream, const char *site)
 {
     int saved_errno = errno;
     if (!stream || fileno(stream) < 0)
-        offload_v1_call(NULL, site);
+        offload_v2_call(NULL, site);
     errno = saved_errno;
 }
 
-void offload_v1_format(const char *format, void *arguments, const char *site)
+void offload_v2_format(const char *format, void *arguments, const char *site)
 {
     ofl_touch_formatted(format, arguments, site);
 }
 
-void offload_v1_exit(const void *return_address, const char *site)
+void offload_v2_exit(const void *return_address, const char *site)
 {
     struct ofl_space *space = ofl_enter_space(site);
     if (ofl_is_alone(space) && ofl_nothing_follows_exit(return_address))
@@ -156,7 +156,7 @@ void offload_v1_exit(const void *return_address, const char *site)
     ofl_leave_space(space);
 }
 
-void offload_v1_synchronize(const char *site)
+void offload_v2_synchronize(const char *site)
 {
     if (ofl_own_space->company == OFL_ALONE)
         return;
@@ -166,39 +166,39 @@ void offload_v1_synchronize(const char *site)
     ofl_leave_space(space);
 }
 
-void offload_v1_wait(void)
+void offload_v2_wait(void)
 {
     struct ofl_space *space = ofl_enter_space("(reading a clock)");
     ofl_await_kernels(space);
     ofl_leave_space(space);
 }
 
-void offload_v1_forget(const void *address, size_t size)
+void offload_v2_forget(const void *address, size_t size)
 {
     struct ofl_range range = ofl_range_at(address, size);
-    if (!address || !offload_v1_resident || ofl_is_clear(ofl_own_space, range, true))
+    if (!address || !offload_v2_resident || ofl_is_clear(ofl_own_space, range, true))
         return;
     struct ofl_space *space = ofl_enter_space("(the end of an object)");
     ofl_forget(space, range);
     ofl_leave_space(space);
 }
 
-void offload_v1_remap(const void *address, size_t size)
+void offload_v2_remap(const void *address, size_t size)
 {
     struct ofl_range pages = ofl_range_at(address, size);
     ofl_mappings_changed();
     if (pages.lo % OFL_PAGE == 0 && pages.hi <= OFL_ADDRESS_END) /* else the call fails */
-        offload_v1_forget(address, ofl_size(ofl_widen(pages, OFL_PAGE)));
+        offload_v2_forget(address, ofl_size(ofl_widen(pages, OFL_PAGE)));
 }
 
-void offload_v1_release_block(void *block, int keep, const char *site)
+void offload_v2_release_block(void *block, int keep, const char *site)
 {
     struct ofl_range range;
-    if (!block || !offload_v1_resident)
+    if (!block || !offload_v2_resident)
         return;
     if (!ofl_heap_block((uintptr_t)block, &range)) {
         if (keep) { /* what a failed call left in its argument may be no block at all */
-            offload_v1_call(NULL, site);
+            offload_v2_call(NULL, site);
             return;
         }
         range = ofl_range_at(block, malloc_usable_size(block));
@@ -211,24 +211,24 @@ void offload_v1_release_block(void *block, int keep, const char *site)
     }
     if (keep)
         ofl_touch(range, OFL_USE_READ, site);
-    offload_v1_forget(block, ofl_size(range));
+    offload_v2_forget(block, ofl_size(range));
 }
 
-void offload_v1_stack_enter(const void *address, size_t size)
+void offload_v2_stack_enter(const void *address, size_t size)
 {
     if (!ofl_is_on_foreign_stack())
         ofl_stack_enter(ofl_range_at(address, size));
 }
 
-size_t offload_v1_stack_depth(void)
+size_t offload_v2_stack_depth(void)
 {
     return ofl_is_on_foreign_stack() ? SIZE_MAX : ofl_stack_depth();
 }
 
-void offload_v1_stack_cut(size_t depth)
+void offload_v2_stack_cut(size_t depth)
 {
     while (ofl_stack_depth() > depth) {
         struct ofl_range dead = ofl_stack_leave();
-        offload_v1_forget((const void *)dead.lo, ofl_size(dead));
+        offload_v2_forget((const void *)dead.lo, ofl_size(dead));
     }
 }

@@ -5,7 +5,7 @@
 #include <stdarg.h>
 #include <stddef.h>
 
-/* As offload_v1_touch, for flags with OFFLOAD_STRING, OFFLOAD_ONWARD or OFFLOAD_VECTOR. */
+/* As offload_v2_touch, for flags with OFFLOAD_STRING, OFFLOAD_ONWARD or OFFLOAD_VECTOR. */
 void ofl_touch_argument(const void *address, size_t size, unsigned flags, const char *site);
 
 /* Makes the host ready for all that vprintf would touch. */

@@ -152,18 +152,18 @@ static bool add_uses(const struct offload_mpi_call *call, const uint64_t *argume
     }
 }
 
-void offload_v1_mpi_call(const struct offload_mpi_call *call, const uint64_t *arguments)
+void offload_v2_mpi_call(const struct offload_mpi_call *call, const uint64_t *arguments)
 {
     if (call->kind == OFFLOAD_MPI_WIN_CREATE ||
         (call->kind == OFFLOAD_MPI_REQUEST_FREE && is_abandoned(call->mpi, *(void **)arguments[0])))
         exposed = true;
     if (offload_mpi_ends_requests(call->kind))
         watch_for_ends(handles_of(call, arguments));
-    if (!offload_v1_resident)
+    if (!offload_v2_resident)
         return;
     ofl_uses uses = {0};
     if (exposed || !add_uses(call, arguments, &uses)) {
-        offload_v1_call(NULL, call->site);
+        offload_v2_call(NULL, call->site);
     } else if (uses.count) {
         struct ofl_space *space = ofl_enter_space(call->site);
         ofl_host_acquire(space, &uses);
@@ -196,7 +196,7 @@ static void note_beginning(const struct offload_mpi_call *call, const uint64_t *
     pthread_mutex_unlock(&lock);
 }
 
-void offload_v1_mpi_request(const struct offload_mpi_call *call, const uint64_t *arguments,
+void offload_v2_mpi_request(const struct offload_mpi_call *call, const uint64_t *arguments,
                             int result, void *const *request)
 {
     if (offload_mpi_ends_requests(call->kind))

@@ -22,7 +22,7 @@ void offload_init(void)
 
 void offload_sync(void)
 {
-    if (!offload_v1_resident)
+    if (!offload_v2_resident)
         return;
     struct ofl_space *space = ofl_enter_space("offload_sync");
     ofl_write_back(space);
@@ -31,7 +31,7 @@ void offload_sync(void)
 
 void offload_sync_range(const void *address, size_t bytes)
 {
-    if (!offload_v1_resident)
+    if (!offload_v2_resident)
         return;
     struct ofl_space *space = ofl_enter_space("offload_sync_range");
     ofl_host_acquire_range(space, ofl_range_at(address, bytes), OFL_USE_READ);

@@ -10,24 +10,24 @@
 #include "run/output.h"
 #include "run/verify.h"
 
-void offload_v1_register(struct offload_file *file)
+void offload_v2_register(struct offload_file *file)
 {
     ofl_add_file(file);
 }
 
-void offload_v1_unregister(struct offload_file *file)
+void offload_v2_unregister(struct offload_file *file)
 {
     ofl_remove_file(file);
 }
 
-uint64_t offload_v1_least_work;
+uint64_t offload_v2_least_work;
 
 /* Until a loop has called, all do; and they go on doing so if a setting asks for every region. */
 static void turn_small_loops_away(void)
 {
-    if (!__atomic_load_n(&offload_v1_least_work, __ATOMIC_RELAXED) &&
+    if (!__atomic_load_n(&offload_v2_least_work, __ATOMIC_RELAXED) &&
         ofl_settings()->device == OFFLOAD_AUTO && !ofl_settings()->verify)
-        __atomic_store_n(&offload_v1_least_work, OFFLOAD_LEAST_WORK, __ATOMIC_RELAXED);
+        __atomic_store_n(&offload_v2_least_work, OFFLOAD_LEAST_WORK, __ATOMIC_RELAXED);
 }
 
 /* The loop as written neither sets errno nor lets its thread be cancelled, so a run must not. */
@@ -43,35 +43,35 @@ static bool call_quietly(bool (*call)(struct offload_region *, uint64_t *),
 }
 
 /* A verified run is handed back, to be compared with the loop as written.  A survey has none. */
-int offload_v1_admits(struct offload_region *region, uint64_t *slots)
+int offload_v2_admits(struct offload_region *region, uint64_t *slots)
 {
     turn_small_loops_away();
     return !ofl_inside_region && !ofl_settings()->verify && call_quietly(ofl_admits, region, slots);
 }
 
-int offload_v1_run(struct offload_region *region, uint64_t *slots)
+int offload_v2_run(struct offload_region *region, uint64_t *slots)
 {
     turn_small_loops_away();
     return !ofl_inside_region && call_quietly(ofl_run_region, region, slots);
 }
 
-void offload_v1_ran_as_written(const uint64_t *slots)
+void offload_v2_ran_as_written(const uint64_t *slots)
 {
     ofl_ran_as_written(slots);
 }
 
-void offload_v1_ran_on_host(struct offload_region *region, uint64_t iterations)
+void offload_v2_ran_on_host(struct offload_region *region, uint64_t iterations)
 {
     if (!ofl_inside_region)
         ofl_count_host_run(region, iterations);
 }
 
-void offload_v1_update(void *address, int combiner, int type, int wide, uint64_t operand)
+void offload_v2_update(void *address, int combiner, int type, int wide, uint64_t operand)
 {
     ofl_update(address, combiner, type, wide, operand);
 }
 
-void offload_v1_print(void *output, uint64_t iteration, const uint64_t *words)
+void offload_v2_print(void *output, uint64_t iteration, const uint64_t *words)
 {
     ofl_print(output, iteration, words);
 }

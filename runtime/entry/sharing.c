@@ -10,7 +10,7 @@
 #include "coherence/packing.h"
 #include "plan/shape.h"
 
-struct offload_thread *offload_v1_thread(void)
+struct offload_thread *offload_v2_thread(void)
 {
     return (struct offload_thread *)&ofl_own_space;
 }
@@ -37,23 +37,23 @@ static void acquire(const struct offload_runs *runs, size_t count, unsigned flag
     free(uses.items);
 }
 
-void offload_v1_acquire(struct offload_thread *thread, const struct offload_runs *runs,
+void offload_v2_acquire(struct offload_thread *thread, const struct offload_runs *runs,
                         size_t count, unsigned flags, const char *site)
 {
-    if (thread == offload_v1_thread()) {
-        if (offload_v1_resident && count)
+    if (thread == offload_v2_thread()) {
+        if (offload_v2_resident && count)
             acquire(runs, count, flags, site);
         return;
     }
     /* If the owner has no space yet, its first upload must see what the visitor has written. */
     atomic_thread_fence(memory_order_seq_cst);
     struct ofl_space *own = ofl_own_space;
-    const unsigned char *resident = offload_v1_resident;
+    const unsigned char *resident = offload_v2_resident;
     ofl_own_space = __atomic_load_n((struct ofl_space **)thread, __ATOMIC_ACQUIRE);
     if (ofl_own_space && !ofl_device_is_closed())
         acquire(runs, count, flags, site);
     ofl_own_space = own;
-    offload_v1_resident = resident;
+    offload_v2_resident = resident;
 }
 
 static void copy_packed(enum ofl_direction direction, const struct offload_runs *runs, size_t count,
@@ -66,12 +66,12 @@ static void copy_packed(enum ofl_direction direction, const struct offload_runs 
     free(uses.items);
 }
 
-void offload_v1_pack(const struct offload_runs *runs, size_t count, void *buffer, const char *site)
+void offload_v2_pack(const struct offload_runs *runs, size_t count, void *buffer, const char *site)
 {
     copy_packed(OFL_TO_HOST, runs, count, buffer, site);
 }
 
-void offload_v1_unpack(const struct offload_runs *runs, size_t count, const void *buffer,
+void offload_v2_unpack(const struct offload_runs *runs, size_t count, const void *buffer,
                        const char *site)
 {
     copy_packed(OFL_TO_DEVICE, runs, count, (char *)buffer, site);

@@ -13,8 +13,8 @@ static struct ofl_array *arrays;
 /* The device may have a copy of whatever was at these addresses before, or is there now. */
 static void forget(void *memory)
 {
-    if (offload_v1_resident)
-        offload_v1_release_block(memory, false, ofl_ga_function);
+    if (offload_v2_resident)
+        offload_v2_release_block(memory, false, ofl_ga_function);
 }
 
 static int allocate_block(struct ofl_array *array)

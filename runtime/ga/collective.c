@@ -113,7 +113,7 @@ int offload_ga_init(MPI_Comm comm)
     MPI_Comm_set_errhandler(ofl_ga_world.comm, MPI_ERRORS_ARE_FATAL);
     MPI_Comm_rank(ofl_ga_world.comm, &ofl_ga_world.rank);
     MPI_Comm_size(ofl_ga_world.comm, &ofl_ga_world.size);
-    ofl_ga_world.owner = offload_v1_thread();
+    ofl_ga_world.owner = offload_v2_thread();
     /* The ranks may have had different numbers of arrays with an earlier communicator. */
     MPI_Allreduce(MPI_IN_PLACE, &last_handle, 1, MPI_INT, MPI_MAX, ofl_ga_world.comm);
     MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, finalize_with_mpi, &finalizer, NULL);

@@ -141,8 +141,8 @@ void ofl_free_exchange(struct ofl_exchange *exchange)
 
 static void pack(const struct side *out)
 {
-    if (offload_v1_resident)
-        offload_v1_pack(out->runs.items, out->runs.count, out->buffer, ofl_ga_function);
+    if (offload_v2_resident)
+        offload_v2_pack(out->runs.items, out->runs.count, out->buffer, ofl_ga_function);
     else
         for (size_t k = 0; k < out->routes.count; k++)
             ofl_copy_view(out->routes.items[k].packed, out->routes.items[k].cells);
@@ -150,8 +150,8 @@ static void pack(const struct side *out)
 
 static void unpack(const struct side *in)
 {
-    if (offload_v1_resident)
-        offload_v1_unpack(in->runs.items, in->runs.count, in->buffer, ofl_ga_function);
+    if (offload_v2_resident)
+        offload_v2_unpack(in->runs.items, in->runs.count, in->buffer, ofl_ga_function);
     else
         for (size_t k = 0; k < in->routes.count; k++)
             ofl_copy_view(in->routes.items[k].cells, in->routes.items[k].packed);

@@ -28,7 +28,7 @@ int ofl_ga_fail(int status, const char *format, ...)
 int ofl_ga_begin(const char *function)
 {
     ofl_ga_function = function;
-    if (ofl_ga_world.owner == offload_v1_thread())
+    if (ofl_ga_world.owner == offload_v2_thread())
         return OFFLOAD_GA_OK;
     return ofl_ga_fail(OFFLOAD_GA_BAD_STATE, "%s",
                        ofl_ga_world.owner
@@ -40,8 +40,8 @@ static int touch(const void *address, size_t size, unsigned flags, const char *n
 {
     if (!address && size)
         return ofl_ga_fail(OFFLOAD_GA_BAD_ARGUMENT, "'%s' is null", name);
-    if (offload_v1_resident)
-        offload_v1_touch(address, size, flags, ofl_ga_function);
+    if (offload_v2_resident)
+        offload_v2_touch(address, size, flags, ofl_ga_function);
     return OFFLOAD_GA_OK;
 }
 

@@ -18,7 +18,7 @@
 
 #pragma GCC visibility push(default)
 #include "entry/sharing.h"
-#include "offload_abi.h"
+#include "offload_guard_abi.h"
 #include "offload_ga.h"
 #pragma GCC visibility pop
 

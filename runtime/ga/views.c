@@ -155,7 +155,7 @@ void ofl_add_runs(ofl_ga_runs *runs, struct ofl_view view)
 
 void ofl_acquire_runs(const ofl_ga_runs *runs, enum ofl_ga_intent intent)
 {
-    offload_v1_acquire(ofl_ga_world.owner, runs->items, runs->count, intent, ofl_ga_function);
+    offload_v2_acquire(ofl_ga_world.owner, runs->items, runs->count, intent, ofl_ga_function);
 }
 
 void ofl_acquire_view(struct ofl_view view, enum ofl_ga_intent intent)

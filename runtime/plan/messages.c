@@ -43,7 +43,7 @@ static bool is_in_place(const struct message *m, int k)
 
 static const void *array(const struct message *m, int k, size_t bytes)
 {
-    if (offload_v1_resident)
+    if (offload_v2_resident)
         ofl_touch(ofl_range_at(handle(m, k), bytes), OFL_USE_READ, m->site);
     return handle(m, k);
 }

@@ -14,7 +14,7 @@ void ofl_combine(enum offload_combiner op, enum offload_type type, void *into, c
 void ofl_fill_identity(enum offload_combiner op, enum offload_type type, void *values,
                        size_t count);
 
-/* One atomic update; see offload_v1_update. */
+/* One atomic update; see offload_v2_update. */
 void ofl_update(void *address, enum offload_combiner op, enum offload_type type,
                 enum offload_type wide, uint64_t operand);
 

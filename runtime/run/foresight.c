@@ -1,4 +1,4 @@
-/* A counted host loop keeps offload_v1_remaining up to date.  The losses in a stretch of trips,
+/* A counted host loop keeps offload_v2_remaining up to date.  The losses in a stretch of trips,
  * divided by how far that has fallen, are a rate, whichever regions the loop runs and how often. */
 #include "run/foresight.h"
 
@@ -16,7 +16,7 @@ enum { STRETCH_TRIPS = 2 };
 #define WEIGHT_AHEAD 0.6
 #define WEIGHT_BEHIND 0.25 /* bounds the loss if the rate misleads */
 
-__attribute__((visibility("default"))) _Thread_local uint64_t offload_v1_remaining;
+__attribute__((visibility("default"))) _Thread_local uint64_t offload_v2_remaining;
 
 static _Thread_local struct {
     uint64_t remaining; /* as last seen */
@@ -41,7 +41,7 @@ static void note_trip(uint64_t remaining, double forgone)
 
 double ofl_foresee(double forgone)
 {
-    uint64_t remaining = offload_v1_remaining;
+    uint64_t remaining = offload_v2_remaining;
     if (remaining > loop.remaining || remaining == 0) { /* a new loop, or none */
         loop.before = forgone;
         loop.rates[0] = loop.rates[1] = 0;

@@ -12,7 +12,7 @@ void ofl_close_output(struct ofl_run *run);
 /* Comes before the run's first launch.  False, with ofl_device_error set, if there is no memory. */
 bool ofl_open_gpu_output(struct ofl_run *run);
 
-/* For CPU threads; offload_v1_print describes the arguments. */
+/* For CPU threads; offload_v2_print describes the arguments. */
 void ofl_print(struct ofl_printout *output, uint64_t iteration, const uint64_t *words);
 
 #endif

@@ -173,7 +173,7 @@ static void record_time(const struct ofl_run *run, double start)
 
 static void enter(struct ofl_run *run)
 {
-    run->frame.space = offload_v1_resident ? ofl_enter_space(run->state->site) : NULL;
+    run->frame.space = offload_v2_resident ? ofl_enter_space(run->state->site) : NULL;
     if (!run->frame.space) /* calls that map memory have gone unseen */
         ofl_mappings_changed();
 }

@@ -96,9 +96,9 @@ static bool host_loop(void)
 static void guard(struct ofl_range range, unsigned use_flags)
 {
     unsigned mark = use_flags & OFL_USE_WRITE ? OFFLOAD_MARK_WRITE : OFFLOAD_MARK_READ;
-    if (offload_v1_resident &&
+    if (offload_v2_resident &&
         (ofl_size(range) > OFFLOAD_FILTER_REACH ||
-         (offload_v1_resident[(range.lo >> OFFLOAD_FILTER_SHIFT) % OFFLOAD_FILTER_SIZE] & mark)))
+         (offload_v2_resident[(range.lo >> OFFLOAD_FILTER_SHIFT) % OFFLOAD_FILTER_SIZE] & mark)))
         ofl_touch(range, use_flags, "guard");
     if (below(8) == 0)
         ofl_relieve_filter(any_range().lo, below(2), "relief");

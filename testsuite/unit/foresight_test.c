@@ -11,7 +11,7 @@ static int starting_trip(int trips, double seconds, int slow)
 {
     double forgone = 0;
     for (int run = 0; run < 2 * trips; run++) {
-        offload_v1_remaining = trips - run / 2;
+        offload_v2_remaining = trips - run / 2;
         forgone += seconds / trips / 2 + (run == 2 * slow ? 20e-3 : 0);
         if (ofl_repays_driver(ofl_foresee(forgone), THREADS))
             return run / 2;

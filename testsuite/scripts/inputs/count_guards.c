@@ -1,14 +1,14 @@
 /* Counts the calls that guards make, by the linker's --wrap.  It is built without the plugin. */
-#include "offload_abi.h"
+#include "offload_guard_abi.h"
 
 _Thread_local long calls; /* away from the resident globals */
 
 #define COUNTED(result, name, parameters, arguments)        \
-    result __real_offload_v1_##name parameters;             \
-    result __wrap_offload_v1_##name parameters              \
+    result __real_offload_v2_##name parameters;             \
+    result __wrap_offload_v2_##name parameters              \
     {                                                       \
         calls++;                                            \
-        RETURN_##result __real_offload_v1_##name arguments; \
+        RETURN_##result __real_offload_v2_##name arguments; \
     }
 #define RETURN_void
 #define RETURN_int return

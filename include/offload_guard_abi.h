@@ -1,0 +1,87 @@
+/* The part of the compiler-runtime interface that guards use.  offload_abi.h has the summaries. */
+#ifndef OFFLOAD_GUARD_ABI_H
+#define OFFLOAD_GUARD_ABI_H
+
+#include "offload_abi.h"
+
+/* The access `to` gets what the access `from` reads, or if there is none, `byte` in every byte. */
+struct offload_assignment {
+    int32_t to, from, byte;
+    int32_t swaps; /* and the bytes of `from` get what those of `to` held */
+};
+
+/* The device makes no more assignments for one loop.  A smaller fill, or copy of clean data, costs
+ * the host less than a call to the driver. */
+enum { OFFLOAD_MOST_ASSIGNMENTS = 16, OFFLOAD_SMALLEST_GLUE = 1024 };
+
+struct offload_loop {
+    const char *site; /* "file:line", here and below */
+    struct offload_summary summary;
+    struct offload_checks checks;
+    int64_t has_guarded_copy;
+    const struct offload_assignment *assignments; /* if they are all that it does */
+    int64_t assignment_count;
+};
+
+enum offload_preparation {
+    OFFLOAD_UNPREPARED, /* run the copy of the loop that has guards */
+    OFFLOAD_PREPARED,
+    OFFLOAD_DONE /* the device has made the loop's assignments */
+};
+
+/* A thread's filter has a byte of marks for each address, at (address >> SHIFT) % SIZE.  Where a
+ * mark is missing, the action that it names needs no call. */
+enum { OFFLOAD_FILTER_SHIFT = 12, OFFLOAD_FILTER_SIZE = 1 << 24, OFFLOAD_FILTER_REACH = 512 };
+
+enum offload_mark {
+    OFFLOAD_MARK_READ = 1,  /* to read the REACH bytes there */
+    OFFLOAD_MARK_WRITE = 2, /* to read or write them */
+    OFFLOAD_MARK_BLOCK = 4  /* to free the heap block there, or to get a new one of REACH bytes */
+};
+
+#ifndef __cplusplus
+
+/* This thread's filter while it has data on the device, and else null.  Every guard tests it first.
+ * Those that go by the filter may act on an old answer, so what they call must test it again. */
+extern _Thread_local const unsigned char *offload_v2_resident;
+
+/* A guarded caller stores the callee's address here; a callee that finds its own address clears
+ * it, and may leave data on the device when it returns. */
+extern _Thread_local const void *offload_v2_callee;
+
+/* The host is about to run a loop.  Returns an offload_preparation. */
+int offload_v2_prepare(const struct offload_loop *loop, const uint64_t *slots);
+/* 1 only if `count` runs of `width` bytes, and at least one, do not need the offload_mark.  A width
+ * of 0 stands for the allocation around `first`. */
+int offload_v2_is_far(uintptr_t first, int64_t stride, int64_t count, uint64_t width, int mark);
+/* The host is about to touch these bytes. */
+void offload_v2_touch(const void *address, size_t size, unsigned flags, const char *site);
+/* In place of memmove and memset.  They return 0 if the caller must still make the call. */
+int offload_v2_copy(void *to, const void *from, size_t size, const char *site);
+int offload_v2_fill(void *to, int byte, size_t size, const char *site);
+/* The C library is about to use a stream, or to format the arguments in a va_list. */
+void offload_v2_stream(void *stream, const char *site);
+void offload_v2_format(const char *format, void *arguments, const char *site);
+
+/* `callee` is about to be called, or with null, control passes to code without guards. */
+void offload_v2_call(const void *callee, const char *site);
+/* This thread may be about to synchronise with another. */
+void offload_v2_synchronize(const char *site);
+/* A clock is about to be read. */
+void offload_v2_wait(void);
+/* main is about to return to this address, or with null, exit is about to be called. */
+void offload_v2_exit(const void *return_address, const char *site);
+
+/* These bytes are dead, or new. */
+void offload_v2_forget(const void *address, size_t size);
+/* These pages are about to be unmapped, or have just been mapped. */
+void offload_v2_remap(const void *address, size_t size);
+/* This heap block is about to be freed; `keep` if its contents are still wanted, as by realloc. */
+void offload_v2_release_block(void *block, int keep, const char *site);
+/* A stack object's life begins.  A cut ends the lives of all that began after `depth` was read. */
+void offload_v2_stack_enter(const void *address, size_t size);
+size_t offload_v2_stack_depth(void);
+void offload_v2_stack_cut(size_t depth);
+
+#endif
+#endif
