@@ -41,8 +41,8 @@ PLUGIN_FLAGS = -std=gnu++17 -fPIC -fno-rtti -fno-exceptions -fvisibility-inlines
 PLUGIN_LIBS = -lisl $(if $(NVRTC_HEADER),-L$(CUDA_LIB) -Xlinker -rpath=$(CUDA_LIB) -lnvrtc)
 
 # In the order in which they depend on each other.
-DEVICE_HEADERS := include/offload_launch.h \
-    $(addprefix plugin/device/,base.cuh complex.cuh library.cuh reduce.cuh atomic.cuh sweep.cuh tiles.cuh tally.cuh print.cuh)
+DEVICE_HEADERS := include/offload_launch.h plugin/device/base.cuh include/offload_tags.h \
+    $(addprefix plugin/device/,complex.cuh library.cuh reduce.cuh atomic.cuh tags.cuh sweep.cuh tiles.cuh tally.cuh print.cuh)
 
 GCC_VERSION := $(shell $(CC) -dumpfullversion 2>/dev/null)
 PLUGIN := $(BUILD)/offload-gcc-$(GCC_VERSION).so

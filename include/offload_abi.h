@@ -13,6 +13,7 @@
 #include <stdint.h>
 
 #include "offload_launch.h"
+#include "offload_tags.h"
 
 enum { OFFLOAD_NONE = -1 }; /* in place of any index */
 
@@ -51,17 +52,22 @@ struct offload_expression {
 enum offload_access_flags {
     OFFLOAD_READ = 1,
     OFFLOAD_WRITE = 2,
-    OFFLOAD_CERTAIN = 4,     /* every byte described is touched */
-    OFFLOAD_POINTERS = 8,    /* what is written may hold a pointer */
-    OFFLOAD_BACKWARD = 16,   /* the base may point just past its object */
-    OFFLOAD_UPDATE = 32,     /* atomic; or, for a read, one that only feeds an update */
-    OFFLOAD_BY_VALUE = 64,   /* passed to the region in a slot: kernels do not touch it */
-    OFFLOAD_CALLEES = 128,   /* stands for all that the called functions read, or write */
-    OFFLOAD_INDIRECT = 1024, /* the offset comes from data, and stays in the base's allocation */
-    OFFLOAD_ONWARD = 256,    /* guards only: from the address to the end of its allocation */
-    OFFLOAD_STRING = 512,    /* guards only: up to the first zero byte */
-    OFFLOAD_VECTOR = 2048,   /* guards only: what an array of `size` struct iovec describes */
-    OFFLOAD_REWRITE = 8192,  /* functions only: every call with this base writes the same place */
+    OFFLOAD_CERTAIN = 4,      /* every byte described is touched */
+    OFFLOAD_POINTERS = 8,     /* what is written may hold a pointer */
+    OFFLOAD_BACKWARD = 16,    /* the base may point just past its object */
+    OFFLOAD_UPDATE = 32,      /* atomic; or, for a read, one that only feeds an update */
+    OFFLOAD_BY_VALUE = 64,    /* passed to the region in a slot: kernels do not touch it */
+    OFFLOAD_CALLEES = 128,    /* stands for all that the called functions read, or write */
+    OFFLOAD_INDIRECT = 1024,  /* the offset comes from data, and stays in the base's allocation */
+    OFFLOAD_ONWARD = 256,     /* guards only: from the address to the end of its allocation */
+    OFFLOAD_STRING = 512,     /* guards only: up to the first zero byte */
+    OFFLOAD_VECTOR = 2048,    /* guards only: what an array of `size` struct iovec describes */
+    OFFLOAD_TRACKED = 8192,   /* regions only: it has tags if a hoped-for check fails */
+    OFFLOAD_UNPROVED = 16384, /* regions only: it always has tags */
+    OFFLOAD_PINNED = 32768,   /* regions only: a load that the checks take to be fixed */
+    OFFLOAD_SHARED_UPDATE = 262144, /* regions only: it has tags in a census */
+    OFFLOAD_EXPLICIT = 65536,       /* an atomic operation that the user wrote */
+    OFFLOAD_ORDERING = 131072,      /* such a one that orders the accesses around it */
     OFFLOAD_FETCHED =
         4096 /* regions only: the host reads what is written before another region runs */
 };
@@ -98,6 +104,7 @@ struct offload_access {
     int32_t first_axis, axis_count;
     int32_t bounds_slot; /* this slot and the next receive the device range to check against */
     int32_t line;
+    int32_t granule;                     /* a power of two that divides its address and its width */
     int32_t depends_on_order;            /* it is atomic, and which iteration comes first shows */
     const struct offload_layout *layout; /* of what is at the base; null in a host loop */
     uint64_t object_size;                /* of the variable at `base`, or 0 if it is not known */
@@ -127,8 +134,6 @@ struct offload_call {
     int32_t function;    /* or the index of one in this image */
     int32_t first_node;  /* the result's node; one for each argument follows */
     int32_t argument_count, line;
-    uint64_t exclusive; /* bit k: no other iteration touches what argument k points to */
-    uint64_t common;    /* bit k: argument k points to the same variable in all iterations */
 };
 
 struct offload_summary {
@@ -152,14 +157,15 @@ enum offload_check_kind {
     OFFLOAD_CHECK_READ_WITHIN,      /* the callee reads only the words b of the argument node a */
     OFFLOAD_CHECK_WRITTEN_WITHIN,
     OFFLOAD_CHECK_UNSEEN, /* callees keep to their reach, and read no global that meets access a */
-    OFFLOAD_CHECK_NOT_NEGATIVE, /* the expression a */
-    OFFLOAD_CHECK_FITS,         /* the expression a is at most OFFLOAD_LARGEST_VLA */
-    OFFLOAD_CHECK_DISJOINT      /* the accesses a and b */
+    OFFLOAD_CHECK_CALLEES_ONLY_READ, /* apart from their callers' local variables */
+    OFFLOAD_CHECK_READABLE,          /* the access a, even where a condition would skip it */
+    OFFLOAD_CHECK_NOT_NEGATIVE,      /* the expression a */
+    OFFLOAD_CHECK_FITS,              /* the expression a is at most OFFLOAD_LARGEST_VLA */
+    OFFLOAD_CHECK_DISJOINT           /* the accesses a and b */
 };
 
 struct offload_check {
     int32_t kind, a, b;
-    int32_t only_if_one_trip; /* with more trips, the directive's promise settles it */
 };
 
 struct offload_checks {
@@ -183,9 +189,7 @@ struct offload_function {
     const void *address; /* of the host's version, if other files can call it */
     struct offload_summary summary;
     const struct offload_reach *reach; /* by parameter; null if it does more than read globals */
-    uint64_t updated_parameters; /* bit k: it updates a member of what parameter k points to */
-    int32_t updates_elsewhere, parameter_count;
-    int32_t prints, unused;
+    int32_t parameter_count, prints;
 };
 
 struct offload_cubin {
@@ -254,7 +258,10 @@ enum offload_variant_flags {
     OFFLOAD_TILES_SPAN_ITERATIONS = 8, /* their rows are the outer loop's iterations */
     OFFLOAD_SHORT_POINTS = 16,         /* they have no loops, so a thread does best with several */
     OFFLOAD_BLOCK_TALLIES = 32,        /* each block ends by adding its own histograms to memory */
-    OFFLOAD_CPU_WALKS_ROWS = 64 /* iterations are columns, of which a CPU thread needs many */
+    OFFLOAD_CPU_WALKS_ROWS = 64, /* iterations are columns, of which a CPU thread needs many */
+    OFFLOAD_MAY_VETO = 128,      /* an iteration may stop, and ask for the loop as written */
+    OFFLOAD_NEEDS_CENSUS =
+        256 /* its updates are plain, so the census must have found none shared */
 };
 
 /* One way to run a region.  The first whose checks hold is used; the last has none. */
@@ -269,18 +276,54 @@ struct offload_variant {
 
 enum offload_device { OFFLOAD_AUTO, OFFLOAD_GPU, OFFLOAD_CPU, OFFLOAD_HYBRID };
 
+/* What a conflict is called. */
+struct offload_site {
+    const char *name;
+    int64_t line;
+};
+
+/* A slice of a region that only notes where the iterations go.  Its one result is a verdict. */
+struct offload_inspector {
+    struct offload_region *region; /* or null */
+    int64_t slot;                  /* of the whole region: it points to the inspector's slots */
+    struct offload_checks checks;  /* that the region does not write what this reads */
+};
+
+/* For iterations that are independent only for some data. */
+struct offload_tracking {
+    /* Unless an access is UNPROVED, nothing is tracked while `hopes` hold, and one of the lists for
+     * calls does. */
+    struct offload_checks hopes, by_reach, by_closure;
+    struct offload_inspector inspector;
+    struct offload_inspector census;    /* tells only whether iterations share updates */
+    struct offload_region *speculation; /* the same region, with one variant that tracks; or null */
+    /* Under an `independent` clause: runs iterations, and tracks what they touch. */
+    offload_cpu_function *audit;
+    const struct offload_site *sites;
+    int32_t site_count, has_unproved;
+    int32_t is_vouched_for, unused; /* by an `independent` clause */
+};
+
+/* What a CPU function finds through its control slot. */
+struct offload_control {
+    const struct offload_tags *tags; /* or null */
+    uint32_t verdict;
+};
+
 struct offload_region {
     const char *file;
     int32_t line, device;
-    int32_t marked; /* 0 for a loop that the compiler found */
+    int32_t marked; /* 0 for a loop that the compiler found, of which nothing need be said */
     int32_t work;   /* expression: roughly the operations in one outer iteration */
     int32_t slot_count, result_words;
     int32_t derived_count, result_count, tally_count, variant_count;
-    int32_t prints, output_slot;    /* if its own code prints, the slot for offload_v2_print */
-    int32_t exclusive_slot, unused; /* if any, gets 0 when callees share updates, else all ones */
+    int32_t prints, output_slot; /* if its own code prints, the slot for offload_v2_print */
+    int32_t control_slot;        /* if any, points to a struct offload_control */
+    int32_t verdict_word;        /* if any, the partial result that holds an offload_verdict */
     struct offload_summary summary;
-    struct offload_checks checks;           /* if one fails, the loop runs as written */
-    struct offload_checks exclusive_checks; /* if one fails, no call has an exclusive argument */
+    struct offload_checks checks; /* if one fails, the loop runs as written */
+    struct offload_tracking tracking;
+    const char *veto; /* what a veto means, if there can be one */
     const struct offload_derived *derived;
     const struct offload_result *results;
     const struct offload_tally *tallies;
@@ -321,8 +364,6 @@ extern uint64_t offload_v2_least_work;
 /* How far the counter of a host loop around regions is from its bound, or 0.  Only a hint. */
 extern _Thread_local uint64_t offload_v2_remaining;
 
-/* Whether offload_v2_run would take the region now. */
-int offload_v2_admits(struct offload_region *region, uint64_t *slots);
 /* Runs a region.  Returns 0 if the caller must run the loop as written. */
 int offload_v2_run(struct offload_region *region, uint64_t *slots);
 /* The caller has done so, and has left the results that are not in memory in their slots. */
@@ -332,6 +373,12 @@ void offload_v2_ran_on_host(struct offload_region *region, uint64_t iterations);
 /* An atomic update, for CPU threads.  The operand is an int64_t or, if `wide` is a floating type,
  * a double; the operation is done in `wide`. */
 void offload_v2_update(void *address, int combiner, int type, int wide, uint64_t operand);
+/* offload_track and offload_overwrite, for CPU threads.  The first returns an offload_verdict with
+ * the site's bit for a conflict, and adds that to the control's too. */
+unsigned offload_v2_track(struct offload_control *control, const void *address, size_t size,
+                          int mode, int site, uint64_t iteration);
+void offload_v2_overwrite(const struct offload_control *control, void *to, const void *from,
+                          size_t size, uint64_t iteration);
 /* printf, for CPU threads.  The words are as in struct offload_print, but all strings are
  * addresses. With no words, the iteration is about to stop the program. */
 void offload_v2_print(void *output, uint64_t iteration, const uint64_t *words);

@@ -17,7 +17,9 @@ enum {
     OFFLOAD_MAX_SUMS_BYTES = 64, /* of what one point's sweep reduces */
     OFFLOAD_MAX_SLICED_GROUPS = 512,
     OFFLOAD_MAX_PIECES = 160,
-    OFFLOAD_LOCKS = 1024
+    OFFLOAD_LOCKS = 1024,
+    OFFLOAD_MAX_SPECULATIVE_TRIPS = 1
+                                    << 24 /* of the loops in one iteration that data can prolong */
 };
 
 /* How two partial values of a variable combine. */
@@ -44,10 +46,14 @@ enum offload_combiner {
 
 enum offload_fault {
     OFFLOAD_FAULT_NONE,
-    OFFLOAD_FAULT_ASSERT,  /* detail: the four arguments of __assert_fail */
-    OFFLOAD_FAULT_ABORT,   /* detail: none */
-    OFFLOAD_FAULT_OUTSIDE, /* detail: the index of the access, the host address */
-    OFFLOAD_FAULT_STACK    /* detail: the bytes of stack that a thread has */
+    OFFLOAD_FAULT_ASSERT,   /* detail: the four arguments of __assert_fail */
+    OFFLOAD_FAULT_ABORT,    /* detail: none */
+    OFFLOAD_FAULT_OUTSIDE,  /* detail: the index of the access, the host address */
+    OFFLOAD_FAULT_STACK,    /* detail: the bytes of stack that a thread has */
+    OFFLOAD_FAULT_OUTPUT,   /* there is no room for what the run prints */
+    OFFLOAD_FAULT_VETO,     /* see OFFLOAD_VETO */
+    OFFLOAD_FAULT_CONFLICT, /* of a speculative run; detail: the site */
+    OFFLOAD_FAULT_ENDLESS   /* of a speculative run: an iteration has used up its trips */
 };
 
 /* Pinned host memory that kernels write. */
@@ -64,8 +70,7 @@ struct offload_print {
 };
 
 struct offload_output {
-    unsigned long long used, dropped; /* bytes asked for, and calls that found no room */
-    unsigned long long buffer, unused;
+    unsigned long long used, buffer;
 };
 
 /* Device memory that kernels share.  The partial results of each block follow it. */
@@ -85,9 +90,10 @@ struct offload_scratch {
  * its partial results at index `first_partial` + its number.  If `partials` is not 0, the last
  * block to end combines that many and posts them to the mailbox.
  * In a sweep, `slices` successive blocks have the same points, and divide the inner loop.
+ * `tags` is the device address of a struct offload_tags, or 0.
  */
 struct offload_launch {
-    unsigned long long shift, mailbox, scratch, region, stack_bytes;
+    unsigned long long shift, mailbox, scratch, region, stack_bytes, tags, is_speculative;
     unsigned long long first, last, width, group_rows, block_points;
     unsigned first_partial, partials, lanes, slices;
 };

@@ -21,7 +21,11 @@ struct Problem {
     location_t location;
     string what;
     string remedy = "";
-    bool is_error = false; // the directive's promise is certainly broken
+    enum Kind {
+        limit,      // the loop does what regions cannot
+        dependence, // its iterations need each other, so the loops inside it are tried
+        misuse      // a clause contradicts it, which is an error
+    } kind = limit;
 };
 
 using Outcome = std::optional<Problem>; // empty on success

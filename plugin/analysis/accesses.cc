@@ -69,10 +69,21 @@ vector<Access> find_accesses(Function &function, Evolution &evolution)
     return accesses;
 }
 
+int granule_of(const Access &access)
+{
+    enum { LARGEST = 16 };
+    const Value *value = access.value;
+    auto width = access.width.as_constant();
+    bool is_item = value->op == Op::library && width &&
+                   value->library->effects.find_first_of("rwa") != string::npos;
+    return (int)least_bit_hwi((is_item ? 0 : value->align) | width.value_or(0) | LARGEST);
+}
+
 bool may_alias(const Access &a, const Access &b)
 {
-    return a.start == b.start || (!are_distinct_objects(a.base, b.base) &&
-                                  alias_sets_conflict_p(a.value->alias, b.value->alias));
+    return a.start == b.start ||
+           (!are_distinct_objects(a.base, b.base) && !are_distinct_members(a.value, b.value) &&
+            alias_sets_conflict_p(a.value->alias, b.value->alias));
 }
 
 bool is_certain(Evolution &evolution, const Loop *loop, const vector<const Block *> &blocks)

@@ -29,6 +29,9 @@ vector<Access> find_accesses(Function &function, Evolution &evolution);
 Access describe_access(Evolution &evolution, Value *value, Value *address, const Poly &width,
                        unsigned flags);
 
+// A power of two that divides the address and the width.
+int granule_of(const Access &access);
+
 // False if the types or the objects show that they never touch the same byte.
 bool may_alias(const Access &a, const Access &b);
 

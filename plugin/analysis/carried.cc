@@ -19,19 +19,6 @@ bool implies(const Value *whole, bool whole_outcome, const Value *test, bool out
                   [&](Value *part) { return implies(part, whole_outcome, test, outcome); });
 }
 
-// Whether all values of the operand are values of the type too.
-bool fits_type(const Value *operand, tree type)
-{
-    if (as_integer(operand))
-        return int_fits_type_p(operand->node, type);
-    if (operand->op != Op::convert || !is_integer(operand->args[0]->type))
-        return false;
-    tree from = operand->args[0]->type;
-    return (int_fits_type_p(TYPE_MIN_VALUE(from), type) &&
-            int_fits_type_p(TYPE_MAX_VALUE(from), type)) ||
-           fits_type(operand->args[0], type);
-}
-
 class Classifier : public Web {
 public:
     using Web::Web;
@@ -124,8 +111,7 @@ private:
     }
 
     // If the value is the one that the test compares, and is assigned under it: as what combiner.
-    std::optional<offload_combiner> guard_by(const Value *test, const Value *user,
-                                             size_t position) const
+    std::optional<offload_combiner> guard_by(const Value *test, const Value *user, size_t position)
     {
         size_t old = in_web(test->args[1]);
         const Block *place =
@@ -137,8 +123,10 @@ private:
                 for (bool taken : {true, false})
                     guards |= block->test && implies(block->test, taken, test, outcome) &&
                               is_under(block, taken, place);
-            if (guards && is_same_quantity(test->args[1 - old], user->args[position]))
+            if (guards && is_same_quantity(test->args[1 - old], user->args[position])) {
+                result.takes_nan |= holds_for_nan(test, outcome);
                 return extremum_of(test, old, outcome);
+            }
         }
         return {};
     }
@@ -152,7 +140,7 @@ private:
 
     // Whether the operand is the value that the test saw, or one that the test put in its place. In
     // `if (a < m) m = a; else if (b < m) m = b;` whether b counts depends on what came before.
-    bool is_old_or_better(const Value *test, const Value *user, size_t position) const
+    bool is_old_or_better(const Value *test, const Value *user, size_t position)
     {
         if (!in_web(user->args[position]))
             return guard_by(test, user, position).has_value();
@@ -244,7 +232,7 @@ private:
     bool has_one_order()
     {
         tree own = result.phi->type;
-        vector<Value *> comparisons = tests;
+        vector<Value *> &comparisons = result.comparisons = tests;
         for (Value *member : result.web)
             if (member->code == MIN_EXPR || member->code == MAX_EXPR)
                 comparisons.push_back(member);
@@ -398,6 +386,25 @@ bool is_same_quantity(const Value *a, const Value *b)
     // A double is compared with a float variable, and rounded when it is assigned.
     return bare(a) == bare(b) ||
            (b->op == Op::convert && is_real(b->type) && bare(b->args[0]) == bare(a));
+}
+
+bool fits_type(const Value *operand, tree type)
+{
+    if (as_integer(operand))
+        return int_fits_type_p(operand->node, type);
+    if (operand->op != Op::convert || !is_integer(operand->args[0]->type))
+        return false;
+    tree from = operand->args[0]->type;
+    return (int_fits_type_p(TYPE_MIN_VALUE(from), type) &&
+            int_fits_type_p(TYPE_MAX_VALUE(from), type)) ||
+           fits_type(operand->args[0], type);
+}
+
+bool holds_for_nan(const Value *test, bool outcome)
+{
+    tree_code code = test->code;
+    return HONOR_NANS(test->args[0]->type) && outcome == (code == UNLT_EXPR || code == UNLE_EXPR ||
+                                                          code == UNGT_EXPR || code == UNGE_EXPR);
 }
 
 std::optional<offload_combiner> extremum_of(const Value *test, size_t old_position, bool outcome)

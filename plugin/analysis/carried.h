@@ -22,6 +22,8 @@ struct Carried {
     bool feeds_itself = false; // of a dependence: the new value is computed from the old
     tree type = phi->type;     // in which partial results are combined; its sign may differ
     bool may_truncate = false; // a minimum or maximum of values that need not fit the variable
+    vector<Value *> comparisons = {}; // of a minimum or maximum, with the candidates
+    bool takes_nan = false; // a minimum or maximum that assigns when its test is unordered
 
     bool has_position() const { return combiner >= OFFLOAD_LAST; }
     // The values that are assigned to the variable, as (user, argument number).
@@ -52,6 +54,12 @@ bool is_same_quantity(const Value *a, const Value *b);
 
 // Whether a variable of this type can pass through the conversion and still be reduced.
 bool keeps_variable(const Value *conversion, tree type);
+
+// Whether all values of the operand are values of the type too.
+bool fits_type(const Value *operand, tree type);
+
+// Whether a comparison has this outcome if an operand is a NaN.
+bool holds_for_nan(const Value *test, bool outcome);
 
 // For `test`, which compares `old` with something: the combiner if that something replaces `old`
 // when the test has the given outcome.

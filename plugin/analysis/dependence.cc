@@ -8,6 +8,8 @@
 // subscript, and the runtime checks that the rows lie apart.
 #include "analysis/dependence.h"
 
+#include "ir/alias.h"
+
 namespace offload {
 namespace {
 
@@ -236,8 +238,9 @@ public:
         const char *relation = pairs == Pairs::different  ? " != "
                                : pairs == Pairs::b_before ? " > "
                                                           : " >= ";
-        system.require(system.text(evolution.index(loop), 0) + relation +
-                       system.text(evolution.index(loop), 1));
+        if (pairs != Pairs::any)
+            system.require(system.text(evolution.index(loop), 0) + relation +
+                           system.text(evolution.index(loop), 1));
         for (const Access *access : {&a, &b})
             conditions.add_facts(evolution, access->offset + access->width + evolution.index(loop));
     }
@@ -374,8 +377,9 @@ std::optional<Access> table_entry(Evolution &evolution, const Access &access)
 bool may_convert_in_place(Evolution &evolution, const Loop *loop, const Access &a, const Access &b)
 {
     return all_of(vector{&a, &b}, [&](const Access *access) {
-        return !access->is_local() && !object_of(access->base) &&
-               evolution.is_fixed(access->start) && evolution.varies_with(access->offset, loop) &&
+        return !are_distinct_members(a.value, b.value) && !access->is_local() &&
+               !object_of(access->base) && evolution.is_fixed(access->start) &&
+               evolution.varies_with(access->offset, loop) &&
                !evolution.is_from_data(access->offset);
     });
 }
@@ -424,6 +428,8 @@ void Conditions::add(const Conditions &more)
     allowances.insert(allowances.end(), more.allowances.begin(), more.allowances.end());
     unseen_by_callees.insert(unseen_by_callees.end(), more.unseen_by_callees.begin(),
                              more.unseen_by_callees.end());
+    readable.insert(readable.end(), more.readable.begin(), more.readable.end());
+    callees_only_read |= more.callees_only_read;
     has_calls |= more.has_calls;
     doubtful |= more.doubtful;
 }
@@ -436,9 +442,9 @@ void Conditions::add_facts(const Evolution &evolution, const Poly &poly)
 }
 
 std::optional<Conditions> prove_independent(Evolution &evolution, const Loop *loop, const Access &a,
-                                            const Access &b)
+                                            const Access &b, Pairs pairs)
 {
-    return prove(evolution, loop, a, b, Pairs::different, false);
+    return prove(evolution, loop, a, b, pairs, false);
 }
 
 std::optional<Conditions> prove_apart(Evolution &evolution, const Loop *loop, const Access &a,

@@ -24,26 +24,28 @@ struct Conditions {
     vector<std::pair<Poly, Poly>> rows_apart = {};
     vector<Allowance> allowances = {};
     vector<Access> unseen_by_callees = {}; // writes that must miss the globals which callees read
-    bool has_calls = false;                // whose callees must keep to their reach
-    bool doubtful = false;                 // ordinary programs may well fail them
+    vector<Access> readable = {};          // wherever their bounds say that they may be
+    bool callees_only_read = false;
+    bool has_calls = false; // whose callees must keep to their reach
+    bool doubtful = false;  // ordinary programs may well fail them
 
     bool empty() const
     {
         return not_negative.empty() && disjoint.empty() && disjoint_or_same.empty() &&
-               rows_apart.empty() && !has_calls;
+               rows_apart.empty() && readable.empty() && !has_calls && !callees_only_read;
     }
     void add(const Conditions &more);
     void add_facts(const Evolution &evolution, const Poly &poly);
 };
 
+// Which pairs of iterations are in question: any two different ones; those in which b's is before
+// a's, or is not after it; or all, an iteration and itself too.
+enum class Pairs { different, b_before, b_not_after, any };
+
 // The conditions under which no two different iterations of `loop`, within one iteration of the
 // loops around it, touch a common byte through these accesses.  Nothing if that cannot be shown.
 std::optional<Conditions> prove_independent(Evolution &evolution, const Loop *loop, const Access &a,
-                                            const Access &b);
-
-// Which pairs of iterations are in question: any two, or those in which b's is before a's, or is
-// not after it.
-enum class Pairs { different, b_before, b_not_after };
+                                            const Access &b, Pairs pairs = Pairs::different);
 
 // The same for a region's outer loop, where a check that fails only leaves the loop as it was
 // written.  So this also offers checks that are likely to fail.

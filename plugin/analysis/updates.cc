@@ -100,10 +100,14 @@ private:
             bool is_narrowed = fresh->op == Op::convert && is_same_quantity(rival, fresh->args[0]);
             if (old && kind && (is_same_quantity(rival, fresh) || is_narrowed) &&
                 !depends_on(rival, old))
-                return Update{store, old, rival,
+                return Update{store,
+                              old,
+                              rival,
                               kind == OFFLOAD_FIRST_MIN || kind == OFFLOAD_LAST_MIN ? OFFLOAD_MIN
                                                                                     : OFFLOAD_MAX,
-                              false};
+                              false,
+                              false,
+                              holds_for_nan(test, outcome)};
         }
         return {};
     }
@@ -231,7 +235,7 @@ Updates find_updates(Function &function)
         if (value->op == Op::store)
             if (auto update = finder.match(value)) {
                 update->is_clean = !any_between(update->load, value, [&](Value *other) {
-                    return may_clobber(other, update->load);
+                    return may_clobber(other, update->load) && has_visible_effect(other);
                 });
                 finder.found[value] = *update;
             }
@@ -255,25 +259,6 @@ bool is_disturbed(Value *load, const Value *store, const Updates &updates)
         return (has_body(other->node) || any_of(other->args, is_beside)) &&
                (load->is_kept || any_between(load, other, keeps_old));
     });
-}
-
-std::optional<int> updated_parameter(const Value *store)
-{
-    Place place = place_of(store->args[0]);
-    tree type =
-        place.base->op == Op::parameter && place.base->number < 64 ? place.base->node : NULL_TREE;
-    if (!type || place.least < 0 ||
-        place.most >= int_size_in_bytes(is_pointer(type) ? TREE_TYPE(type) : type))
-        return {};
-    return place.base->number;
-}
-
-uint64_t local_arguments(const Value *call)
-{
-    uint64_t bits = 0;
-    for (size_t k = 0; k < call->args.size() && k < 64; k++)
-        bits |= uint64_t(place_of(call->args[k]).base->op == Op::local) << k;
-    return bits;
 }
 
 bool belongs_to_update(const Updates &updates, const Value *access)

@@ -11,8 +11,9 @@ struct Update {
     Value *store, *load;
     Value *operand;
     offload_combiner combiner;
-    bool negated;          // the operand is subtracted
-    bool is_clean = false; // nothing between the load and the store can change the place
+    bool negated;           // the operand is subtracted
+    bool is_clean = false;  // nothing between the load and the store can change the place
+    bool takes_nan = false; // a minimum or maximum that stores when its test is unordered
 };
 
 // By store.
@@ -23,12 +24,6 @@ Updates find_updates(Function &function);
 // Whether the iteration shows signs of changing the place between the two.  The store then undoes
 // that change, which an update would not.  Updates at other addresses are no such sign.
 bool is_disturbed(Value *load, const Value *store, const Updates &updates);
-
-// In a function: the parameter, if the store is to what it points to or to a member of that.
-std::optional<int> updated_parameter(const Value *store);
-
-// A bit for each argument of the call that points to a local.
-uint64_t local_arguments(const Value *call);
 
 // Whether this load or store is part of an update.
 bool belongs_to_update(const Updates &updates, const Value *access);

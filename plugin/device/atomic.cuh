@@ -114,7 +114,7 @@ INLINE void update_packed(const Context &c, ptr address, Wide operand)
     atomicExch(lock, 0U);
 }
 
-// Iterations share no plain data, so the builtins ignore their memory order.
+// The builtins are relaxed.  The compiler puts fences around those that must not be.
 template <class T> INLINE T c_fetch_sub(T *address, u64 amount, int = 0)
 {
     return c_fetch_add(address, -amount);

@@ -12,6 +12,11 @@ typedef char *ptr;
 
 #define INLINE static __device__ __forceinline__
 
+// For offload_tags.h, which comes next.
+#define OFFLOAD_TAG_FUNCTION INLINE
+#define OFFLOAD_LOAD_TAG(place) (*(volatile u64 *)(place))
+#define OFFLOAD_SWAP_TAG(place, expected, fresh) atomicCAS(place, expected, fresh)
+
 template <int Slots> struct Arguments {
     offload_launch launch;
     u64 slots[Slots];
@@ -20,8 +25,9 @@ template <int Slots> struct Arguments {
 struct Context {
     const offload_launch &launch;
     u64 shift;
-    mutable u64 iteration;    // for what is printed
+    mutable u64 iteration;    // for what is printed or tracked
     mutable u32 failures = 0; // of the exchange that is being retried
+    mutable u32 trips = 0;    // of the iteration's loops, in a speculative run
 
     __device__ explicit Context(const offload_launch &launch) : launch(launch), shift(launch.shift)
     {
@@ -85,6 +91,12 @@ template <class T, int Bits, class From> INLINE T narrow(From value)
 template <class T> INLINE T load(ptr address)
 {
     return *(const T *)address;
+}
+
+// Of what other threads may be writing.
+template <class T> INLINE T load_racing(ptr address)
+{
+    return *(const volatile T *)address;
 }
 
 template <class T> INLINE void store(ptr address, T value)

@@ -41,10 +41,8 @@ static __device__ __noinline__ void c_print(const Context &c, Items... items)
     u64 size = sizeof(offload_print) + measure.size;
     offload_scratch *scratch = (offload_scratch *)c.launch.scratch;
     u64 at = atomicAdd(&scratch->output.used, size);
-    if (at + size > OFFLOAD_OUTPUT_BYTES) {
-        atomicAdd(&scratch->output.dropped, 1ULL);
-        return;
-    }
+    if (at + size > OFFLOAD_OUTPUT_BYTES)
+        fault(c, OFFLOAD_FAULT_OUTPUT);
     offload_print *record = (offload_print *)(scratch->output.buffer + at);
     *record = {c.iteration, u32(size), measure.strings};
     RecordWriter writer = {c, (u64 *)(record + 1), 8 * sizeof...(items)};

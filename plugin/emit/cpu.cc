@@ -42,8 +42,9 @@ public:
         assign(iteration, first);
         start_rows();
         for (const PrivateCopy &copy : region.privates)
-            call_builtin(BUILT_IN_MEMCPY, use(copy.local), use(copy.original),
-                         fold_convert(size_type_node, fixed(copy.bytes)));
+            if (copy.needs_contents)
+                call_builtin(BUILT_IN_MEMCPY, use(copy.local), use(copy.original),
+                             fold_convert(size_type_node, fixed(copy.bytes)));
         for (const Loop *loop : region.function.loops)
             if (auto strips = plan_strips(interface, variant, loop); strips && loop != rows)
                 stripped[loop->header] = {*strips};

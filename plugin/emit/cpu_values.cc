@@ -71,6 +71,30 @@ tree CpuValues::call(const Value *value)
                : made;
 }
 
+tree CpuValues::control()
+{
+    return slot(interface.control_slot(), ptr_type_node);
+}
+
+tree CpuValues::track(tree address, tree size, unsigned mode, int site)
+{
+    return build_call_expr(runtime_decl(Entry::track), 6, control(), address, size,
+                           build_int_cst(integer_type_node, mode),
+                           build_int_cst(integer_type_node, site), iteration);
+}
+
+tree CpuValues::veto()
+{
+    tree list = alloc_stmt_list();
+    add(build_call_expr(builtin_decl_explicit(BUILT_IN_ATOMIC_FETCH_OR_4), 3,
+                        fold_build_pointer_plus_hwi(control(), offsetof(offload_control, verdict)),
+                        build_int_cst(unsigned_type_node, OFFLOAD_VETO),
+                        build_int_cst(integer_type_node, __ATOMIC_RELAXED)),
+        &list);
+    add(build1(RETURN_EXPR, void_type_node, NULL_TREE), &list);
+    return list;
+}
+
 tree CpuValues::expression(const Value *value)
 {
     auto arg = [&](size_t k) { return use(value->args[k]); };
@@ -103,6 +127,8 @@ tree CpuValues::expression(const Value *value)
         return call(value);
     case Op::call:
         return call(value);
+    case Op::track:
+        return track(arg(0), arg(1), value->mode, value->number);
     default:
         return arg(0);
     }
@@ -172,6 +198,84 @@ void CpuValues::write_update(const Update &update)
                atomic_update(update, address, operand));
 }
 
+//     seen = compare_and_swap(address, old, fresh);
+//     if (seen != old) { old = seen; goto <just after the load>; }
+void CpuValues::write_exchange(const Value *store, const Form &form)
+{
+    tree type = form.load->type,
+         word = build_nonstandard_integer_type(store->size * BITS_PER_UNIT, true);
+    auto recast = [&](tree to, tree value) {
+        return is_real(type) ? build1(VIEW_CONVERT_EXPR, to, value) : fold_convert(to, value);
+    };
+    tree builtin = builtin_decl_explicit(
+        built_in_function(BUILT_IN_SYNC_VAL_COMPARE_AND_SWAP_1 + exact_log2(store->size)));
+    tree expected = variable(word), seen = variable(word), list = alloc_stmt_list();
+    assign(expected, recast(word, use(form.load)));
+    assign(seen, build_call_expr(builtin, 3, use(store->args[0]), expected,
+                                 recast(word, use(store->args[1]))));
+    add(assignment(use(form.load), recast(type, seen)), &list);
+    add(build1(GOTO_EXPR, void_type_node, retries.at(form.load)), &list);
+    add_if(build2(NE_EXPR, boolean_type_node, seen, expected), list);
+}
+
+void CpuValues::write_shared(const Value *value, const Form &form)
+{
+    if (value == form.load) {
+        write_plain(value);
+        if (form.is_exchange)
+            add_label(retries[value] = create_artificial_label(UNKNOWN_LOCATION));
+        return;
+    }
+    for (auto [greater, lesser] : form.at_least)
+        add_if(build2(GE_EXPR, boolean_type_node, use(greater), use(lesser)), NULL_TREE, veto());
+    if (form.is_exchange)
+        write_exchange(value, form);
+    else
+        write_update(region.updates.at(value));
+}
+
+// There are tags only if the inspector has found that iterations overwrite each other.
+void CpuValues::write_overwrite(const Value *store)
+{
+    tree plain = create_artificial_label(UNKNOWN_LOCATION),
+         done = create_artificial_label(UNKNOWN_LOCATION);
+    tree tags = memory(control(), ptr_type_node, offsetof(offload_control, tags)),
+         held = variable(ptr_type_node);
+    add(assignment(held, tags), &prologue);
+    add_if(build2(EQ_EXPR, boolean_type_node, held, null_pointer_node),
+           build1(GOTO_EXPR, void_type_node, plain));
+    tree from = use(store->args[1]);
+    if (store->op == Op::store) {
+        tree copy = variable(store->args[1]->type);
+        TREE_ADDRESSABLE(copy) = 1;
+        assign(copy, from);
+        from = build_fold_addr_expr(copy);
+    }
+    add(build_call_expr(runtime_decl(Entry::overwrite), 5, control(), use(store->args[0]), from,
+                        store->op == Op::store ? build_int_cst(size_type(), store->size)
+                                               : use(store->args[2]),
+                        iteration));
+    add(build1(GOTO_EXPR, void_type_node, done));
+    add_label(plain);
+    write_plain(store);
+    add_label(done);
+}
+
+// A string's length is not known here, so only its first byte counts.
+void CpuValues::write_audit(const Value *value)
+{
+    for (const Access &access : region.accesses) {
+        if (access.value != value || !interface.is_tracked(access))
+            continue;
+        auto width = access.width.as_constant();
+        tree size = width || value->op == Op::library
+                        ? build_int_cst(size_type(), width.value_or(1))
+                        : use(value->args[2]);
+        Legality::Tracked tracking = region.legality.tracking_of(access);
+        add(track(use(access.address), size, tracking.mode, tracking.site));
+    }
+}
+
 void CpuValues::print(tree words)
 {
     add(build_call_expr(runtime_decl(Entry::print), 3, slot(*interface.output_slot, ptr_type_node),
@@ -191,6 +295,10 @@ void CpuValues::write_print(const Value *call)
 
 void CpuValues::write_fault(const Value *fault)
 {
+    if (is_veto(fault)) {
+        add(veto());
+        return;
+    }
     if (interface.output_slot)
         print(null_pointer_node);
     if (fault->number == OFFLOAD_FAULT_ASSERT)
@@ -202,12 +310,23 @@ void CpuValues::write_fault(const Value *fault)
 
 void CpuValues::write_value(const Value *value)
 {
-    auto arg = [&](size_t k) { return use(value->args[k]); };
     location = value->location != UNKNOWN_LOCATION ? value->location : location;
+    const Form *form = region.legality.forms.of(value);
+    if (variant.tracking == Variant::audit)
+        write_audit(value);
+    if (form && variant.atomic_on_cpu.count(form->stores[0]))
+        write_shared(value, *form);
+    else if (region.legality.class_of(value).kind == StoreClass::overwriting)
+        write_overwrite(value);
+    else
+        write_plain(value);
+}
+
+void CpuValues::write_plain(const Value *value)
+{
+    auto arg = [&](size_t k) { return use(value->args[k]); };
     if (value->op == Op::phi)
         assign(use(value), incoming_for(value));
-    else if (variant.atomic_on_cpu.count(value) && region.updates.count(value))
-        write_update(region.updates.at(value));
     else if (value->op == Op::store)
         assign(accessed(value, value->args[1]->type, arg(0)), arg(1));
     else if (value->op == Op::copy || value->op == Op::fill)

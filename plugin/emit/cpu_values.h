@@ -35,7 +35,7 @@ protected:
     tree has_own_tally(const Value *store);
 
 private:
-    std::map<const Value *, tree> values, incoming;
+    std::map<const Value *, tree> values, incoming, retries; // the last are labels, by load
 
     tree accessed(const Value *access, tree type, tree address);
     tree call(const Value *value);
@@ -43,6 +43,14 @@ private:
     tree atomic_update(const Update &update, tree address, tree operand);
     tree plain_update(const Update &update, tree address, tree operand);
     void write_update(const Update &update);
+    void write_exchange(const Value *store, const Form &form);
+    void write_shared(const Value *value, const Form &form);
+    void write_overwrite(const Value *store);
+    void write_plain(const Value *value);
+    void write_audit(const Value *value);
+    tree control();
+    tree track(tree address, tree size, unsigned mode, int site);
+    tree veto();
     void print(tree words);
     void write_print(const Value *call);
     void write_fault(const Value *fault);

@@ -91,10 +91,10 @@ bool is_free_of_dependences(const Region &region, const Variant &variant, const 
     bool is_parallel =
         contains(variant.flat, loop) || (contains(variant.team, loop) && !holds_sums);
     const auto &shared = loop == region.loop ? variant.atomic_on_cpu : variant.atomic_on_gpu;
-    return is_parallel && loop->children.empty() &&
+    return is_parallel && !variant.tracking && loop->children.empty() &&
            !any_of(shared, [&](const Value *store) { return loop->contains(store); }) &&
            !any_of(region.function.values(), [](Value *v) {
-               return (v->op == Op::library && writes_memory(v)) ||
+               return (v->op == Op::library && writes_memory(v)) || v->op == Op::track ||
                       any_of(v->args, [](Value *arg) { return arg->op == Op::local; });
            });
 }
@@ -102,7 +102,7 @@ bool is_free_of_dependences(const Region &region, const Variant &variant, const 
 std::optional<Strips> plan_strips(Interface &interface, const Variant &variant, const Loop *loop)
 {
     Region &region = interface.region;
-    if (!loop->children.empty() || !can_count_ahead(region, loop) ||
+    if (variant.tracking || !loop->children.empty() || !can_count_ahead(region, loop) ||
         any_of(region.function.values(),
                [&](Value *v) { return loop->contains(v) && (v->op == Op::call || is_print(v)); }))
         return {};

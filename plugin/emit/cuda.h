@@ -21,6 +21,7 @@ public:
     // The function's place in `functions`, to which it is added; none if it is in another file.
     int function_index(tree function);
     void print_functions();
+    bool is_empty() const { return !kernel_count && functions.empty(); }
 
     // Declares the function that the call goes to, and returns its name.
     string callee_name(const Value *call);

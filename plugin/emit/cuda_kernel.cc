@@ -64,7 +64,7 @@ private:
         for (const PrivateCopy &copy : region.privates) {
             line(format("alignas(%u) char %s[%" PRId64 "];", std::max(copy.local->align, 8U),
                         name(copy.local).c_str(), copy.local->size));
-            line(copy_private(copy, false));
+            line(copy.needs_contents ? copy_private(copy, false) : "");
         }
     }
 
@@ -85,10 +85,10 @@ private:
     bool is_checked_late(const Value *load)
     {
         const Loop *loop = load->block->loop;
-        return load->op == Op::load && interface.bounds_of(load) && load->align >= load->size &&
-               loop && !contains(variant.flat, loop) && loop->children.empty() &&
-               !loop->has_other_exits && evolution.count(loop).known &&
-               all_of(loop->blocks, [&](Block *block) {
+        return load->op == Op::load && !variant.tracking && !region.legality.forms.of(load) &&
+               interface.bounds_of(load) && load->align >= load->size && loop &&
+               !contains(variant.flat, loop) && loop->children.empty() && !loop->has_other_exits &&
+               evolution.count(loop).known && all_of(loop->blocks, [&](Block *block) {
                    return !any_of(block->values, [&](Value *value) {
                        return (has_effect(value) && !contains(variant.held, value)) ||
                               (value->op == Op::load && is_pointer(value->type));
@@ -192,8 +192,9 @@ private:
     // A sum that is atomic or held does not need the old value, nor the check of its address.
     bool is_unused_load(const Value *load) const
     {
+        const Form *form = region.legality.forms.of(load);
         return load->op == Op::load && belongs_to_update(updates, load) &&
-               all_of(region.accesses, [&](const Access &other) {
+               !(form && form->is_exchange) && all_of(region.accesses, [&](const Access &other) {
                    const Value *store = other.value;
                    return !other.writes() || other.address != load->args[0] ||
                           (updates.count(store) && updates.at(store).combiner == OFFLOAD_SUM &&
@@ -233,9 +234,26 @@ private:
                 updates.at(value).combiner == OFFLOAD_MAX);
     }
 
+    string speculation_for(const Value *value)
+    {
+        string code;
+        for (const Access &access : region.accesses)
+            if (access.value == value && interface.is_tracked(access)) {
+                Legality::Tracked tracking = region.legality.tracking_of(access);
+                code += speculate_on(access,
+                                     tracking.mode == OFFLOAD_MODE_OVERWRITE
+                                         ? unsigned(OFFLOAD_MODE_EXCLUSIVE)
+                                         : tracking.mode,
+                                     tracking.site);
+            }
+        return code;
+    }
+
     string statement(const Value *value) override
     {
         string plain = own_statement(value);
+        if (variant.tracking == Variant::speculative)
+            return speculation_for(value) + plain;
         if (!has_teams() || is_in_team_loop(value))
             return plain;
         if (is_racing_update(value))
@@ -333,10 +351,11 @@ private:
     string jump(const Block *from, const Block *to) override
     {
         const Loop *left = from->loop, *loop = to->loop;
-        string code;
+        string code =
+            variant.tracking && needs_polling(evolution, from, to) ? "poll_conflicts(c); " : "";
         if (left && from == left->test && to == left->exit)
-            code = raise_misses(left) +
-                   (contains(variant.team, left) ? leave_team_loop(left) : "") + finish_held(left);
+            code += raise_misses(left) +
+                    (contains(variant.team, left) ? leave_team_loop(left) : "") + finish_held(left);
         if (!loop || loop->header != to || variant.is_numbered(loop))
             return code + RegionPrinter::jump(from, to);
         bool repeats = loop->contains(from);
@@ -349,6 +368,8 @@ private:
     string branch(const Block *block) override
     {
         const Loop *loop = block->loop;
+        if (variant.tracking && block->successors.empty()) // a value read too early may lead here
+            return "fault(c, OFFLOAD_FAULT_ABORT);";
         if (!contains(variant.team, loop) || loop->test != block)
             return RegionPrinter::branch(block);
         return format("if (left%d) { ", loop->id) + jump(block, loop->body) + " } else { " +
@@ -363,6 +384,7 @@ private:
         print_fetch("fetch = [&](" + place + ")", "Early", variant.early);
         open_lambda("run = [&](" + place + ", const Early &early)");
         line("iteration = place.number[0];");
+        line(variant.tracking ? "c.in(iteration).trips = 0;" : "");
         line(set_counters(region.loop, "iteration"));
         for (const Block *block : region.loop->blocks)
             print_block(block);

@@ -176,10 +176,7 @@ string Printer::conversion(const Value *value)
 
 string Printer::call(const Value *value)
 {
-    string context = function.is_region ? "c.in(iteration)" : "c";
-    string args = value->op == Op::call ? context + ", " + exclusive_arguments(value)
-                  : is_print(value) || value->library == retried_swap_function() ? context
-                                                                                 : "";
+    string args = value->op == Op::call || is_print(value) ? context() : "";
     for (size_t k = 0; k < value->args.size(); k++) {
         char effect = value->op == Op::library ? value->library->effect(k) : '-';
         if (is_print(value) && effect == 's') {
@@ -229,6 +226,9 @@ string Printer::expression(const Value *value)
         return is_pointer(value->type) ? "or_null(c, " + call(value) + ")" : call(value);
     case Op::call:
         return call(value);
+    case Op::track:
+        return format("inspect(%s, %s, %s, %d, %d)", context(), use(value->args[0]).c_str(),
+                      use(value->args[1]).c_str(), value->mode, value->number);
     default:
         return use(value->args[0]);
     }
@@ -274,7 +274,13 @@ string Printer::statement(const Value *value)
 {
     if (passed_in(value))
         return "";
-    return value->type ? name(value) + " = " + expression(value) + ";" : effect(value);
+    string plain = value->type ? name(value) + " = " + expression(value) + ";" : effect(value);
+    // The order of atomic operations can show only to one that reads.
+    bool is_fenced = is_atomic(value) && orders_memory(value) &&
+                     (!function.is_region || any_of(function.values(), [&](Value *other) {
+                         return other->op == Op::call || depends_on_order(function, other);
+                     }));
+    return is_fenced ? "c_fence(); " + plain + " c_fence();" : plain;
 }
 
 string Printer::pass_phis(const Block *from, const Block *to)

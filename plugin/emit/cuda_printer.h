@@ -16,6 +16,9 @@ string cuda_combiner(offload_combiner combiner);
 // Letters, digits and underscores only; different names stay different.
 string cuda_identifier(const string &name);
 
+// Whether a speculative run must look for conflicts on this edge, lest it go round for ever.
+bool needs_polling(Evolution &evolution, const Block *from, const Block *to);
+
 class Printer {
 public:
     Printer(DeviceSource &source, Function &function, const Updates &updates)
@@ -32,6 +35,7 @@ protected:
 
     void line(const string &statement);
     string use(const Value *value);
+    const char *context() const { return function.is_region ? "c.in(iteration)" : "c"; }
     static string name(const Value *value) { return format("v%d", value->id); }
     static string incoming(const Value *phi)
     {
@@ -43,11 +47,12 @@ protected:
     string expression(const Value *value);
     string effect(const Value *value);
     string atomic_update(const Update &update);
+    // cuda_speculation.cc: what a speculative run does before the access.
+    string speculate_on(const Access &access, unsigned mode, int site);
     string pass_phis(const Block *from, const Block *to);
 
     // What kernels and functions do differently.
     virtual std::optional<string> passed_in(const Value *value) = 0;
-    virtual string exclusive_arguments(const Value *call) = 0;
     virtual string statement(const Value *value);
     virtual string checked_address(const Value *access) { return use(access->args[0]); }
     virtual string jump(const Block *from, const Block *to);
@@ -57,6 +62,7 @@ private:
     expanded_location last_line = {};
 
     void mark_line(location_t location);
+    string speculate_on_string(const Value *call, size_t k, int site);
     string arithmetic(const Value *value);
     string comparison(const Value *value);
     string conversion(const Value *value);

@@ -31,19 +31,13 @@ std::optional<string> RegionPrinter::passed_in(const Value *value)
                 : std::nullopt;
 }
 
-string RegionPrinter::exclusive_arguments(const Value *call)
-{
-    auto slot = interface.exclusive_slot;
-    return format("%" PRIu64 "ULL", interface.exclusive_arguments(call)) +
-           (slot ? format(" & arguments.slots[%d]", *slot) : "");
-}
-
 string RegionPrinter::checked(const Value *access, const string &address)
 {
     auto bounds = interface.bounds_of(access);
-    return !bounds ? address
-                   : format("checked(c, %s, arguments.slots + %d, %d)", address.c_str(),
-                            bounds->second, bounds->first);
+    return !bounds || variant.tracking == Variant::speculative
+               ? address
+               : format("checked(c, %s, arguments.slots + %d, %d)", address.c_str(), bounds->second,
+                        bounds->first);
 }
 
 string RegionPrinter::checked_address(const Value *access)
@@ -57,33 +51,55 @@ string RegionPrinter::operand_of(const Value *store)
     return update.negated ? "negate(" + use(update.operand) + ")" : use(update.operand);
 }
 
-// A callee whose updates are shared may reach any element, so the loop's own must be atomic too.
-static string unless_shared(const Interface &interface, const string &plain, const string &atomic)
-{
-    auto slot = interface.exclusive_slot;
-    return slot ? format("if (arguments.slots[%d]) { %s } else { %s }", *slot, plain.c_str(),
-                         atomic.c_str())
-                : plain;
-}
-
 string RegionPrinter::add_to_memory(const Value *store, const string &address, const string &amount)
 {
-    string arguments = format("((%s *)%s, %s);", cuda_type(store->args[1]->type).c_str(),
-                              checked(store, address).c_str(), amount.c_str()),
-           atomic = "update<OFFLOAD_SUM>" + arguments;
-    return variant.atomic_on_gpu.count(store)
-               ? atomic
-               : unless_shared(interface, "add_in_place" + arguments, atomic);
+    return format("%s((%s *)%s, %s);",
+                  variant.atomic_on_gpu.count(store) ? "update<OFFLOAD_SUM>" : "add_in_place",
+                  cuda_type(store->args[1]->type).c_str(), checked(store, address).c_str(),
+                  amount.c_str());
+}
+
+string RegionPrinter::shared_store(const Value *store, const Form &form)
+{
+    string code;
+    for (auto [greater, lesser] : form.at_least)
+        code += format("if (!(%s >= %s)) fault(c, OFFLOAD_FAULT_VETO); ", use(greater).c_str(),
+                       use(lesser).c_str());
+    return code + (!form.is_exchange
+                       ? atomic_update(updates.at(store))
+                       : format("if (!exchange(c, %s, %s, %s)) goto again%d;",
+                                checked_address(store).c_str(), name(form.load).c_str(),
+                                use(store->args[1]).c_str(), form.load->id));
+}
+
+// There are tags only if the inspector has found that iterations overwrite each other.
+string RegionPrinter::overwrite(const Value *store)
+{
+    string to = checked_address(store), from = use(store->args[1]);
+    string yielding =
+        store->op == Op::copy
+            ? format("overwrite_bytes(%s, %s, %s, %s);", context(), to.c_str(), from.c_str(),
+                     use(store->args[2]).c_str())
+            : format("overwrite(%s, %s, %s);", context(), to.c_str(),
+                     (is_pointer(store->args[1]->type) ? "c.to_host(" + from + ")" : from).c_str());
+    return "if (launch.tags) { " + yielding + " } else { " + Printer::statement(store) + " }";
 }
 
 string RegionPrinter::statement(const Value *value)
 {
-    if (updates.count(value) && variant.atomic_on_gpu.count(value))
-        return atomic_update(updates.at(value));
-    if (!updates.count(value) || !interface.exclusive_slot ||
-        place_of(value->args[0]).base->op == Op::local)
-        return Printer::statement(value);
-    return unless_shared(interface, Printer::statement(value), atomic_update(updates.at(value)));
+    const Legality &legality = region.legality;
+    const Form *form = legality.forms.of(value);
+    bool is_atomic = form && variant.atomic_on_gpu.count(form->stores[0]);
+    if (is_atomic && value != form->load)
+        return shared_store(value, *form);
+    if (is_atomic && form->is_exchange)
+        return Printer::statement(value) + format(" again%d:;", value->id);
+    if (form && form->kind == Form::marking && value == form->load && !is_pointer(value->type))
+        return format("%s = load_racing<%s>(%s);", name(value).c_str(),
+                      cuda_type(value->type).c_str(), checked_address(value).c_str());
+    if (legality.class_of(value).kind == StoreClass::overwriting && !variant.tracking)
+        return overwrite(value);
+    return Printer::statement(value);
 }
 
 void RegionPrinter::print_opening()

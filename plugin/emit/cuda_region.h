@@ -51,7 +51,6 @@ protected:
     virtual string add_to_memory(const Value *store, const string &address, const string &amount);
 
     std::optional<string> passed_in(const Value *value) override;
-    string exclusive_arguments(const Value *call) override;
     string checked_address(const Value *access) override;
     string statement(const Value *value) override;
     string jump(const Block *from, const Block *to) override;
@@ -59,6 +58,10 @@ protected:
 
     // What follows the one trip of a numbered loop.
     virtual string finish_trip(const Loop *loop);
+
+private:
+    string shared_store(const Value *store, const Form &form);
+    string overwrite(const Value *store);
 };
 
 } // namespace offload

@@ -13,13 +13,15 @@ namespace {
 class FunctionPrinter : Printer {
 public:
     FunctionPrinter(DeviceSource &source, Callee &callee)
-        : Printer(source, callee.function, callee.updates), exchanges(callee.exchanges)
+        : Printer(source, callee.function, callee.updates), evolution(callee.evolution),
+          accesses(find_accesses(function, evolution)), forms(evolution, updates)
     {
     }
 
     string print()
     {
         print_variables();
+        line("const bool is_speculative = c.launch.is_speculative;");
         if (any_of(function.values(), [](Value *value) { return value->op == Op::call; }))
             line("check_stack(c);");
         for (const Block *block : function.blocks)
@@ -28,7 +30,9 @@ public:
     }
 
 private:
-    const vector<Exchange> &exchanges;
+    Evolution &evolution;
+    vector<Access> accesses;
+    Forms forms;
 
     std::optional<string> passed_in(const Value *value) override
     {
@@ -40,34 +44,41 @@ private:
         return {};
     }
 
-    string exclusive_arguments(const Value *call) override
+    // Null unless iterations may share the update with no more ado.
+    const Form *shareable_form(const Value *value) const
     {
-        return format("%" PRIu64 "ULL", local_arguments(call));
+        const Form *form = forms.of(value);
+        return form && form->at_least.empty() && fixed_mode(*form) ? form : nullptr;
     }
 
-    // The caller is unknown, so an update is atomic unless it says that there is no need.
-    string unless_exclusive(const Value *store, const string &atomic)
-    {
-        auto parameter = updated_parameter(store);
-        return parameter ? format("if (exclusive >> %d & 1) %s else %s", *parameter,
-                                  effect(store).c_str(), atomic.c_str())
-                         : atomic;
-    }
-
+    // Only in a speculative run can a function touch what other iterations write.
     string statement(const Value *value) override
     {
-        if (updates.count(value))
-            return unless_exclusive(value, atomic_update(updates.at(value)));
-        for (const auto &[load, stores] : exchanges) {
-            if (value == load)
-                return Printer::statement(load) + format(" again%d:;", load->id);
-            if (contains(stores, value))
-                return unless_exclusive(value,
-                                        format("if (!exchange(c, %s, %s, %s)) goto again%d;",
-                                               use(load->args[0]).c_str(), name(load).c_str(),
-                                               use(value->args[1]).c_str(), load->id));
+        const Form *form = shareable_form(value);
+        string plain = Printer::statement(value), tracking;
+        for (const Access &access : accesses) {
+            bool is_constant = object_of(access.base) && TREE_READONLY(object_of(access.base));
+            if (access.value != value ||
+                ((access.is_local() || is_constant) && access.offset.as_constant()))
+                continue;
+            unsigned mode = access.writes() ? OFFLOAD_MODE_EXCLUSIVE : OFFLOAD_MODE_READ;
+            if (form && access.address == value->args[0])
+                mode = *fixed_mode(*form);
+            tracking += speculate_on(access, mode, OFFLOAD_MAX_SITES);
         }
-        return Printer::statement(value);
+        if (tracking.empty())
+            return plain;
+        return "if (is_speculative) { " + tracking +
+               (form && updates.count(value) ? atomic_update(updates.at(value)) + " } else "
+                                             : "} ") +
+               plain;
+    }
+
+    string jump(const Block *from, const Block *to) override
+    {
+        return (needs_polling(evolution, from, to) ? "if (is_speculative) poll_conflicts(c); "
+                                                   : "") +
+               Printer::jump(from, to);
     }
 
     string branch(const Block *block) override
@@ -115,7 +126,7 @@ string DeviceSource::name_of_function(tree function)
 string DeviceSource::signature(tree function, tree result, const vector<tree> &parameters)
 {
     string text =
-        format("%s __device__ %s %s(const Context &c, u64 exclusive",
+        format("%s __device__ %s %s(const Context &c",
                is_linked_by_name(function, relocatable) ? "extern \"C\"" : "static __noinline__",
                cuda_type(result).c_str(), name_of_function(function).c_str());
     for (size_t k = 0; k < parameters.size(); k++)

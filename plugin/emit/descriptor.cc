@@ -1,7 +1,6 @@
 // Emits images and descriptors.
 #include "emit/descriptor.h"
 
-#include "analysis/rewrites.h"
 #include "emit/cpu.h"
 #include "emit/cpu_vectors.h"
 #include "emit/device_compiler.h"
@@ -11,6 +10,7 @@
 #include "ir/lift.h"
 #include "region/found.h"
 #include "region/readers.h"
+#include "region/schedule.h"
 
 namespace offload {
 
@@ -48,23 +48,46 @@ static void mark_fetched_output(const Region &region, Summary &summary)
                 summary.accesses[index].flags |= OFFLOAD_FETCHED;
 }
 
-void Descriptors::add(Region &region)
+Descriptors::Image &Descriptors::image_for(const Region &region, bool tracks)
 {
     std::set<tree> seen;
-    Image &image = calls_other_files(region.function, seen) ? linked : whole;
+    return calls_other_files(region.function, seen) ? linked : tracks ? tracking : whole;
+}
+
+static Variant tracking_variant(const Region &region, Variant::Tracking tracking)
+{
+    Variant variant = general_variant(region);
+    variant.tracking = tracking;
+    return variant;
+}
+
+void Descriptors::add(Region &region)
+{
+    for (const Inspector *inspector : {&region.inspector, &region.census})
+        if (inspector->slice)
+            add(*inspector->slice);
+    Image &image = image_for(region, region.is_inspector);
     EmittedRegion &emitted = regions.emplace_back(region);
-    image.regions.push_back(&emitted);
+    auto cpu_function = [&](const Variant &variant) {
+        return data.point<offload_cpu_function>(
+            build_fold_addr_expr(emit_cpu_function(emitted.interface, variant)));
+    };
     mark_fetched_output(region, emitted.interface.summary);
     for (const Variant &variant : region.variants) {
         offload_variant record = {};
         bool same_on_cpu =
             !emitted.variants.empty() && are_same_on_cpu(region, variant, region.variants[0]);
         record.kernel = data.text(image.source.add_kernel(emitted.interface, variant));
-        record.cpu = same_on_cpu ? emitted.variants[0].cpu
-                                 : data.point<offload_cpu_function>(build_fold_addr_expr(
-                                       emit_cpu_function(emitted.interface, variant)));
+        record.cpu = same_on_cpu ? emitted.variants[0].cpu : cpu_function(variant);
         emitted.variants.push_back(record);
     }
+    if (region.speculates)
+        emitted.speculative_kernel =
+            data.text(image_for(region, true)
+                          .source.add_kernel(emitted.interface,
+                                             tracking_variant(region, Variant::speculative)));
+    if (region.is_vouched_for() && region.legality.tracks())
+        emitted.audit = cpu_function(tracking_variant(region, Variant::audit));
 }
 
 offload_function Descriptors::describe(Callee &callee, DeviceSource &source)
@@ -81,25 +104,12 @@ offload_function Descriptors::describe(Callee &callee, DeviceSource &source)
     summary.reserve_nodes(record.parameter_count + 1);
     for (Value *value : callee.function.values())
         if (value->op == Op::call)
-            summary.add_call(value, local_arguments(value));
+            summary.add_call(value);
     vector<Access> accesses = find_accesses(callee.function, callee.evolution);
     summary.add_accesses(accesses);
-    for (const Access *write :
-         find_rewrites(callee.evolution, callee.updates, callee.exchanges, accesses))
-        summary.accesses[summary.index_of(*write)].flags |= OFFLOAD_REWRITE;
     summary.add_escapes(callee.function);
     record.summary =
         summary.emit(data, [&](tree function) { return source.function_index(function); });
-    auto note_update = [&](const Value *store) {
-        if (auto parameter = updated_parameter(store))
-            record.updated_parameters |= uint64_t(1) << *parameter;
-        else
-            record.updates_elsewhere = true;
-    };
-    for (const auto &[store, update] : callee.updates)
-        note_update(store);
-    for (const Exchange &exchange : callee.exchanges)
-        note_update(exchange.stores[0]);
     return record;
 }
 
@@ -134,22 +144,47 @@ tree Descriptors::emit_image(DeviceSource &source)
     return data.emit(image);
 }
 
+void Descriptors::describe(EmittedRegion &emitted)
+{
+    Interface &interface = emitted.interface;
+    const Region &region = interface.region;
+    vector<offload_variant> variants, speculative(1);
+    for (size_t k = 0; k < region.variants.size(); k++)
+        variants.push_back(interface.describe(data, region.variants[k], emitted.variants[k]));
+    speculative[0].kernel = emitted.speculative_kernel;
+    speculative[0] = interface.describe(data, general_variant(region), speculative[0]);
+    offload_region record = interface.describe(data);
+    auto emit = [&](Image &image, const vector<offload_variant> &own) {
+        record.variants = data.array(own);
+        record.variant_count = (int)own.size();
+        record.image = data.point<offload_image>(image.address);
+        return interface.emit(data, record,
+                              [&](tree function) { return image.source.function_index(function); });
+    };
+    auto descriptor_of = [&](const Inspector &inspector) {
+        return data.point<offload_region>(inspector.slice ? of(*inspector.slice).descriptor
+                                                          : NULL_TREE);
+    };
+    if (region.speculates)
+        record.tracking.speculation =
+            data.point<offload_region>(emit(image_for(region, true), speculative));
+    record.tracking.inspector.region = descriptor_of(region.inspector);
+    record.tracking.census.region = descriptor_of(region.census);
+    record.tracking.audit = emitted.audit;
+    emitted.descriptor = emit(image_for(region, region.is_inspector), variants);
+}
+
 void Descriptors::finish()
 {
-    for (Image *image : {&whole, &linked}) {
-        if (image->regions.empty() && image->source.functions.empty())
-            continue;
-        tree address = emit_image(image->source);
-        for (EmittedRegion *region : image->regions)
-            region->descriptor =
-                region->interface.emit(data, region->variants, address, [&](tree function) {
-                    return image->source.function_index(function);
-                });
-        if (image == &linked) {
-            offload_file file = {};
-            file.image = data.point<offload_image>(address);
-            data.emit_registration(file);
-        }
+    for (Image *image : {&whole, &linked, &tracking})
+        if (!image->source.is_empty())
+            image->address = emit_image(image->source);
+    for (EmittedRegion &emitted : regions)
+        describe(emitted);
+    if (linked.address) {
+        offload_file file = {};
+        file.image = data.point<offload_image>(linked.address);
+        data.emit_registration(file);
     }
 }
 
@@ -178,7 +213,7 @@ tree Descriptors::of_whole(const Launch &launch, Slots &slots)
     summary.add_accesses(whole.accesses);
     summary.expression(whole.evolution.count(whole.loop).trips());
     vector<offload_check> checks = summary.checks_for(whole.required);
-    for (const offload_check &check : summary.stability_checks(whole.accesses, false))
+    for (const offload_check &check : summary.stability_checks(whole.accesses))
         checks.push_back(check);
     for (const Access &access : whole.accesses)
         if (is_discarded(launch, object_of(access.base))) {
@@ -191,8 +226,9 @@ tree Descriptors::of_whole(const Launch &launch, Slots &slots)
     offload_region record = {};
     record.pieces = data.array(pieces);
     record.piece_count = (int64_t)pieces.size();
-    record.file = data.text(file_of(whole.source.location));
-    record.line = LOCATION_LINE(whole.source.location);
+    record.file = data.text(file_of(whole.location()));
+    record.line = LOCATION_LINE(whole.location());
+    record.marked = whole.is_marked();
     record.checks = {data.plain_array(checks), (int64_t)checks.size()};
     record.summary = summary.emit(data);
     record.slot_count = (int)slots.from_host.size();

@@ -8,7 +8,9 @@ namespace offload {
 
 struct EmittedRegion {
     Interface interface;
-    vector<offload_variant> variants;
+    vector<offload_variant> variants; // with their code
+    const char *speculative_kernel = nullptr;
+    offload_cpu_function *audit = nullptr;
     tree descriptor = NULL_TREE; // its address
 
     explicit EmittedRegion(Region &region) : interface(region) {}
@@ -29,14 +31,17 @@ public:
 private:
     // Code that needs nothing from another file is compiled whole, which makes it faster to load
     // and to run.  The rest is relocatable, and linked when a region first needs it.
+    // Few runs need the kernels that track, so those are loaded apart from the others.
     struct Image {
         DeviceSource source;
-        vector<EmittedRegion *> regions = {};
+        tree address = NULL_TREE;
     };
-    Image whole{DeviceSource(false)}, linked{DeviceSource(true)};
+    Image whole{DeviceSource(false)}, linked{DeviceSource(true)}, tracking{DeviceSource(false)};
     std::deque<EmittedRegion> regions;
     Data data;
 
+    Image &image_for(const Region &region, bool tracks);
+    void describe(EmittedRegion &emitted);
     offload_function describe(Callee &callee, DeviceSource &source);
     tree emit_image(DeviceSource &source);
 };

@@ -64,11 +64,11 @@ int Summary::node_of(Value *pointer)
     return node;
 }
 
-void Summary::add_call(Value *call, uint64_t exclusive)
+void Summary::add_call(Value *call)
 {
     int first = nodes[call] = node_count;
     node_count += (int)call->args.size() + 1;
-    calls.push_back({call, first, exclusive});
+    calls.push_back({call, first});
 }
 
 void Summary::add_stored_contents(const Access &object)

@@ -6,7 +6,9 @@
 #include "ir/graph.h"
 #include "ir/library.h"
 #include "ir/lift.h"
+#include "legality/pairs.h"
 #include "region/found.h"
+#include "region/schedule.h"
 
 namespace offload {
 
@@ -50,10 +52,21 @@ Interface::Interface(Region &region) : region(region), summary(region.evolution,
         summary.cell_addresses[cell.before] = cell.access.start + cell.access.offset;
     if (any_of(region.function.values(), is_print))
         output_slot = slots.add(1);
-    add_calls();
+    if (region.inspector.slice)
+        inspector_slot = slots.add(1);
+    if (region.census.slice)
+        census_slot = slots.add(1);
+    for (Value *value : region.function.values()) {
+        if (value->op == Op::call)
+            summary.add_call(value);
+        if (writes_memory(value) && region.legality.class_of(value).kind == StoreClass::ordered)
+            internal_error("offload: the loop at %s has a store with no class",
+                           site_of(region.source.location).c_str());
+    }
     add_results();
     add_memory();
     add_tallies();
+    mark_tracked();
     summary.add_escapes(region.function);
 }
 
@@ -145,10 +158,12 @@ void Interface::add_memory()
     for (const Access &access : fixed) {
         int atom = *evolution.fixed_load(access.value);
         if (summary.has_atom(atom) ||
-            (access.offset.as_constant() && slots.from_host.size() < MAX_OPTIONAL_SLOTS))
+            (access.offset.as_constant() && slots.from_host.size() < MAX_OPTIONAL_SLOTS)) {
             value_slots[access.value] = slot_of(Poly::of_atom(atom));
-        else
+            summary.passed_loads.insert(access.value);
+        } else {
             summary.index_of(access);
+        }
     }
     for (const Access &access : moving) {
         int index = access.is_local() ? OFFLOAD_NONE : summary.index_of(access);
@@ -164,6 +179,8 @@ void Interface::add_memory()
             bounds[access.value] = {index, entry.bounds_slot};
     }
     for (const PrivateCopy &copy : region.privates) {
+        if (!copy.needs_contents)
+            continue;
         Access whole = describe_access(evolution, region.function.make(Op::copy, NULL_TREE),
                                        copy.original, copy.bytes, OFFLOAD_READ);
         whole.value->block = region.function.entry;
@@ -177,16 +194,43 @@ void Interface::add_memory()
     }
 }
 
-void Interface::add_calls()
+// What runs in every iteration, at addresses that the runtime knows, is right whatever was read.
+bool Interface::is_tracked(const Access &access)
 {
-    exclusives = find_exclusive_arguments(region);
-    if (region.is_marked() && any_of(region.function.values(), [](Value *value) {
-            return value->op == Op::call && has_visible_effect(value);
-        }))
-        exclusive_slot = slots.add(1);
-    for (Value *call : region.function.values())
-        if (call->op == Op::call)
-            summary.add_call(call, exclusive_arguments(call));
+    Evolution &evolution = region.evolution;
+    const Legality &legality = region.legality;
+    if (legality.tracked.count({access.value, access.address}))
+        return !value_slots.count(access.value);
+    if (!region.speculates || value_slots.count(access.value))
+        return false;
+    if (access.is_local())
+        return evolution.is_from_data(access.offset + access.width);
+    return legality.by_closure || !evolution.is_fixed(access.start) ||
+           evolution.is_from_data(access.offset + access.width) ||
+           !is_certain(evolution, region.loop, {access.block()});
+}
+
+void Interface::mark_tracked()
+{
+    for (const Access &access : region.accesses) {
+        if (region.census.slice && access.writes() &&
+            general_variant(region).atomic_on_cpu.count(access.value))
+            summary.accesses[summary.index_of(access)].flags |= OFFLOAD_SHARED_UPDATE;
+        bool is_pinned = region.legality.tracks() && is_fixed_load(region.evolution, access);
+        if (access.is_local() || !(is_pinned || is_tracked(access)))
+            continue;
+        int index = summary.index_of(access);
+        summary.accesses[index].flags |=
+            is_pinned
+                ? OFFLOAD_PINNED
+                : OFFLOAD_TRACKED |
+                      (region.legality.tracking_of(access).is_unproved ? OFFLOAD_UNPROVED : 0);
+    }
+}
+
+int Interface::control_slot()
+{
+    return control != OFFLOAD_NONE ? control : control = slots.add(1);
 }
 
 // Tallies are merged in the type that is stored, which must have the order that the update compares
@@ -206,7 +250,8 @@ void Interface::add_tallies()
     std::map<int, vector<const Update *>> by_entry;
     for (const Access &access : region.accesses)
         if (access.writes() && region.updates.count(access.value) &&
-            region.variants.back().atomic_on_cpu.count(access.value))
+            region.variants.back().atomic_on_cpu.count(access.value) &&
+            !region.legality.forms.of(access.value)->is_exchange)
             by_entry[summary.index_of(access)].push_back(&region.updates.at(access.value));
     for (const auto &[index, updates] : by_entry) {
         const Update *first = updates[0];
@@ -218,7 +263,7 @@ void Interface::add_tallies()
             return update != region.updates.end() && update->second.combiner == first->combiner &&
                    access.value->args[1]->type == type &&
                    all_of(region.variants, [&](const Variant &variant) {
-                       return variant.atomic_on_cpu.count(access.value);
+                       return variant.needs_census || variant.atomic_on_cpu.count(access.value);
                    });
         });
         if (!uniform || summary.accesses[index].base == OFFLOAD_NONE || type == bool_type() ||
@@ -251,88 +296,98 @@ std::optional<int> Interface::tally_slot(const Value *store) const
     return tally_slots.count(store) ? std::optional(tally_slots.at(store)) : std::nullopt;
 }
 
-uint64_t Interface::exclusive_arguments(const Value *call) const
-{
-    return exclusives.by_call.at(call);
-}
-
-// A cell is in a register, so nothing else may touch its memory.
-vector<offload_check> Interface::cell_checks()
-{
-    vector<offload_check> checks;
-    for (size_t k = 0; k < region.cells.size(); k++) {
-        std::set<int> others = {summary.callees_access(OFFLOAD_WRITE)};
-        // By the promise, no callee reads a reduction that is under way.
-        if (!region.is_marked() || !any_of(region.results, [&](const Result &result) {
-                return result.cell == &region.cells[k] && !result.variable.has_position();
-            }))
-            others.insert(summary.callees_access(OFFLOAD_READ));
-        for (const Access &access : region.accesses)
-            if (!access.is_local() && !value_slots.count(access.value) &&
-                may_alias(region.cells[k].access, access))
-                others.insert(summary.index_of(access));
-        for (size_t m = 0; m < k; m++)
-            if (may_alias(region.cells[k].access, region.cells[m].access))
-                others.insert(cell_accesses[m]);
-        others.erase(OFFLOAD_NONE);
-        for (int other : others)
-            checks.push_back({OFFLOAD_CHECK_DISJOINT, cell_accesses[k], other, false});
-    }
-    return checks;
-}
-
 static uint32_t flags_of(const Region &region, const Variant &variant)
 {
     bool has_short_points =
         region.function.loops.size() == variant.flat.size() &&
         !any_of(region.function.values(), [](Value *value) { return value->op == Op::call; });
+    uint32_t legal = (may_veto(region, variant) ? OFFLOAD_MAY_VETO : 0) |
+                     (variant.needs_census ? OFFLOAD_NEEDS_CENSUS : 0);
     if (variant.has_tiles())
-        return OFFLOAD_TILES | (variant.flat.size() == 2 ? OFFLOAD_TILES_SPAN_ITERATIONS : 0);
-    return (variant.lanes_coalesce ? OFFLOAD_LANES_COALESCE : 0) |
+        return legal | OFFLOAD_TILES |
+               (variant.flat.size() == 2 ? OFFLOAD_TILES_SPAN_ITERATIONS : 0);
+    return legal | (variant.lanes_coalesce ? OFFLOAD_LANES_COALESCE : 0) |
            (variant.sweep.loop ? OFFLOAD_SWEEP : 0) |
            (has_short_points ? OFFLOAD_SHORT_POINTS : 0) |
            (variant.tallied.empty() ? 0 : OFFLOAD_BLOCK_TALLIES);
 }
 
-tree Interface::emit(Data &data, vector<offload_variant> variants, tree image,
-                     const std::function<int(tree)> &function_index)
+offload_checks Interface::describe(Data &data, const Conditions &conditions)
 {
-    auto emit_checks = [&](const vector<offload_check> &checks) {
-        return offload_checks{data.plain_array(checks), (int64_t)checks.size()};
-    };
-    for (size_t k = 0; k < variants.size(); k++) {
-        const Variant &variant = region.variants[k];
-        variants[k].checks = emit_checks(summary.checks_for(variant.conditions));
-        variants[k].width = summary.expression(variant.width);
-        variants[k].lane_trips = summary.expression(variant.lane_trips);
-        variants[k].flags =
-            flags_of(region, variant) | (row_loop_for_cpu(region) ? OFFLOAD_CPU_WALKS_ROWS : 0);
-    }
+    vector<offload_check> checks = summary.checks_for(conditions);
+    return {data.plain_array(checks), (int64_t)checks.size()};
+}
+
+offload_variant Interface::describe(Data &data, const Variant &variant, offload_variant record)
+{
+    record.checks = describe(data, variant.conditions);
+    record.width = summary.expression(variant.width);
+    record.lane_trips = summary.expression(variant.lane_trips);
+    record.flags =
+        flags_of(region, variant) | (row_loop_for_cpu(region) ? OFFLOAD_CPU_WALKS_ROWS : 0);
+    return record;
+}
+
+offload_tracking Interface::describe_tracking(Data &data)
+{
+    const Legality &legality = region.legality;
+    offload_tracking record = {};
+    record.hopes = describe(data, legality.hoped);
+    record.by_reach = describe(data, legality.by_reach.value_or(Conditions()));
+    record.by_closure = describe(data, legality.by_closure.value_or(Conditions()));
+    record.inspector = {nullptr, inspector_slot, describe(data, region.inspector.inputs_unchanged)};
+    record.census = {nullptr, census_slot, describe(data, region.census.inputs_unchanged)};
+    vector<offload_site> sites;
+    for (const auto &[name, location] : legality.sites)
+        sites.push_back({data.text(name), LOCATION_LINE(location)});
+    record.sites = data.array(sites);
+    record.site_count = (int)sites.size();
+    record.is_vouched_for = region.is_vouched_for();
+    record.has_unproved = legality.has_unproved() && !region.is_vouched_for();
+    return record;
+}
+
+static string describe_vetoes(const Region &region)
+{
+    std::set<string> vetoes = region.vetoes;
+    for (const Access &access : region.accesses)
+        if (const Form *form = region.legality.forms.of(access.value);
+            form && !form->at_least.empty() &&
+            general_variant(region).atomic_on_cpu.count(access.value))
+            vetoes.insert("with these values, the updates of '" + access.name + "' on line " +
+                          std::to_string(LOCATION_LINE(access.value->location)) +
+                          " depend on their order");
+    string text;
+    for (const string &veto : vetoes)
+        text += (text.empty() ? "" : ", or ") + veto;
+    return text;
+}
+
+offload_region Interface::describe(Data &data)
+{
     for (const FinalValue &final : region.finals)
         if (!final.unchanged)
             slot_of(final.value);
 
     offload_region record = {};
-    location_t location =
-        region.is_marked() ? region.source.directive->location : region.source.location;
-    record.file = data.text(file_of(location));
-    record.line = LOCATION_LINE(location);
+    record.file = data.text(file_of(region.location()));
+    record.line = LOCATION_LINE(region.location());
     record.device = region.source.directive ? region.source.directive->device : OFFLOAD_AUTO;
     record.marked = region.is_marked();
     record.work = summary.expression(work_of_iteration(region.evolution, region.loop));
     record.prints = output_slot.has_value();
     record.output_slot = output_slot.value_or(OFFLOAD_NONE);
-    vector<offload_check> checks = summary.checks_for(region.required);
+    vector<offload_check> checks = summary.checks_for(region.legality.required);
     for (const Poly &bytes : region.array_sizes)
-        checks.push_back({OFFLOAD_CHECK_FITS, summary.expression(bytes), OFFLOAD_NONE, false});
-    for (const vector<offload_check> &more :
-         {cell_checks(), summary.stability_checks(region.accesses, region.is_marked())})
-        checks.insert(checks.end(), more.begin(), more.end());
-    record.checks = emit_checks(checks);
-    if (exclusive_slot)
-        record.exclusive_checks = emit_checks(summary.checks_for(exclusives.conditions));
-    record.exclusive_slot = exclusive_slot.value_or(OFFLOAD_NONE);
-    record.summary = summary.emit(data, function_index);
+        checks.push_back({OFFLOAD_CHECK_FITS, summary.expression(bytes), OFFLOAD_NONE});
+    record.checks = {data.plain_array(checks), (int64_t)checks.size()};
+    record.tracking = describe_tracking(data);
+    record.control_slot = control;
+    record.verdict_word = OFFLOAD_NONE;
+    for (const Result &result : region.results)
+        record.verdict_word = result.is_verdict ? result.word : record.verdict_word;
+    if (string vetoes = describe_vetoes(region); !vetoes.empty())
+        record.veto = data.text(vetoes);
     record.slot_count = (int)slots.from_host.size();
     record.result_words = region.result_words;
     record.derived = data.plain_array(derived);
@@ -344,9 +399,13 @@ tree Interface::emit(Data &data, vector<offload_variant> variants, tree image,
     record.result_count = (int)results.size();
     record.tallies = data.plain_array(tallies);
     record.tally_count = (int)tallies.size();
-    record.variants = data.array(variants);
-    record.variant_count = (int)variants.size();
-    record.image = data.point<offload_image>(image);
+    return record;
+}
+
+tree Interface::emit(Data &data, offload_region record,
+                     const std::function<int(tree)> &function_index)
+{
+    record.summary = summary.emit(data, function_index);
     return data.emit(record);
 }
 

@@ -3,7 +3,7 @@
 #define OFFLOAD_INTERFACE_H
 
 #include "emit/summary.h"
-#include "region/arguments.h"
+#include "region/region.h"
 
 namespace offload {
 
@@ -15,9 +15,9 @@ public:
     Region &region;
     Slots slots;
     Summary summary;
-    vector<offload_result> results;    // as region.results
-    std::optional<int> output_slot;    // if the region's own code prints
-    std::optional<int> exclusive_slot; // if the run decides whether callees share updates
+    vector<offload_result> results; // as region.results
+    std::optional<int> output_slot; // if the region's own code prints
+    int inspector_slot = OFFLOAD_NONE, census_slot = OFFLOAD_NONE; // the host points them to theirs
 
     // The slot that holds a value, if the code is to take it from there.
     std::optional<int> slot_of(const Value *value);
@@ -26,11 +26,17 @@ public:
     // For a load or store to check: the index of the access, and the first of its two slots.
     std::optional<std::pair<int, int>> bounds_of(const Value *access) const;
     std::optional<int> tally_slot(const Value *store) const;
-    uint64_t exclusive_arguments(const Value *call) const;
+    int control_slot(); // for CPU functions
 
-    // The rest of the descriptor.  `variants` has the code; this adds their checks and shapes.
-    tree emit(Data &data, vector<offload_variant> variants, tree image,
-              const std::function<int(tree)> &function_index);
+    // Whether a speculative run, or an audit, tracks the access.
+    bool is_tracked(const Access &access);
+
+    // The descriptor, but for its image, its summary and its code.  Call it after the back ends.
+    offload_region describe(Data &data);
+    // Adds a variant's checks and shape to a record that has its code.
+    offload_variant describe(Data &data, const Variant &variant, offload_variant record);
+    // Adds the summary.  No more can be described then.
+    tree emit(Data &data, offload_region record, const std::function<int(tree)> &function_index);
 
 private:
     vector<offload_derived> derived;
@@ -38,15 +44,16 @@ private:
     vector<int> cell_accesses;
     std::map<const Value *, int> value_slots, tally_slots;
     std::map<const Value *, std::pair<int, int>> bounds;
-    Exclusives exclusives;
+    int control = OFFLOAD_NONE;
 
     int derived_slot(int expression);
     int cell_slot(const Cell &cell);
     void add_memory();
-    void add_calls();
+    void mark_tracked();
     void add_results();
     void add_tallies();
-    vector<offload_check> cell_checks();
+    offload_checks describe(Data &data, const Conditions &conditions);
+    offload_tracking describe_tracking(Data &data);
 };
 
 // The value that a thread's partial result starts from, or null for the variable's own.

@@ -73,11 +73,6 @@ Builder if_true(Builder &builder, tree test)
     return builder.unless_equal(test, build_zero_cst(TREE_TYPE(test)), Builder::Odds::even);
 }
 
-tree ask(Builder &builder, Entry entry, tree descriptor, tree slots)
-{
-    return builder.call(entry, {descriptor, build_fold_addr_expr(slots)});
-}
-
 // A smaller loop is worth a launch if its data may be on the device.  The first test is all that a
 // small loop pays for, and its odds keep the launch from taking the loop's registers.
 Builder if_worthwhile(Builder &builder, const Launch &launch)
@@ -97,26 +92,22 @@ Builder if_worthwhile(Builder &builder, const Launch &launch)
                                   build2(GE_EXPR, boolean_type_node, work, least)));
 }
 
-//     least = INT_MIN; greatest = INT_MAX;
-//     if (!admits(region) && admits(survey) && run(survey)) <least and greatest from its slots>
-void add_survey_run(Builder &builder, EmittedRegion &survey, EmittedRegion &emitted)
+// The slots of its inspectors come first, since its own point to them.
+tree fill_slots(Builder &builder, Descriptors &descriptors, const Region &region)
 {
-    for (const Result &result : survey.interface.region.results)
-        for (tree limit : result.targets)
-            builder.store(limit, result.variable.combiner == OFFLOAD_MIN
-                                     ? TYPE_MIN_VALUE(TREE_TYPE(limit))
-                                     : TYPE_MAX_VALUE(TREE_TYPE(limit)));
-    Builder refused =
-        builder.unless_equal(ask(builder, Entry::admits, emitted.descriptor,
-                                 builder.fill_slots(emitted.interface.slots.from_host)),
-                             integer_one_node, Builder::Odds::even);
-    tree slots = refused.fill_slots(survey.interface.slots.from_host);
-    Builder admitted = if_true(refused, ask(refused, Entry::admits, survey.descriptor, slots));
-    Builder done = if_true(admitted, ask(admitted, Entry::run, survey.descriptor, slots));
-    Deliveries limits;
-    read_results(survey.interface, done, slots, limits);
-    for (auto [limit, value] : limits)
-        done.store(limit, value);
+    Interface &interface = descriptors.of(region).interface;
+    vector<tree> values = interface.slots.from_host;
+    // The runtime compares an inspector's slots with those of earlier runs, to the last bit.
+    for (size_t k = 0; region.is_inspector && k < values.size(); k++)
+        if (values[k] && TYPE_MODE(TREE_TYPE(values[k])) == SFmode)
+            values[k] = build1(VIEW_CONVERT_EXPR, unsigned_type_node, values[k]);
+    if (region.inspector.slice)
+        values[interface.inspector_slot] =
+            build_fold_addr_expr(fill_slots(builder, descriptors, *region.inspector.slice));
+    if (region.census.slice)
+        values[interface.census_slot] =
+            build_fold_addr_expr(fill_slots(builder, descriptors, *region.census.slice));
+    return builder.fill_slots(values);
 }
 
 void add_launch(const Launch &launch, Descriptors &descriptors, edge exit)
@@ -134,12 +125,10 @@ void add_launch(const Launch &launch, Descriptors &descriptors, edge exit)
     if (!region.is_marked() &&
         !(region.source.directive && region.source.directive->device != OFFLOAD_AUTO))
         builder = if_worthwhile(builder, launch);
-    if (launch.survey)
-        add_survey_run(builder, descriptors.of(*launch.survey), descriptors.of(region));
 
     vector<tree> slots; // of each piece
     for (const auto &piece : launch.pieces)
-        slots.push_back(builder.fill_slots(descriptors.of(*piece).interface.slots.from_host));
+        slots.push_back(fill_slots(builder, descriptors, *piece));
     tree descriptor = descriptors.of(region).descriptor, own_slots = slots[0];
     if (launch.whole) {
         Slots whole_slots;
@@ -148,7 +137,8 @@ void add_launch(const Launch &launch, Descriptors &descriptors, edge exit)
         descriptor = descriptors.of_whole(launch, whole_slots);
         own_slots = builder.fill_slots(whole_slots.from_host);
     }
-    Builder done = if_true(builder, ask(builder, Entry::run, descriptor, own_slots));
+    Builder done =
+        if_true(builder, builder.call(Entry::run, {descriptor, build_fold_addr_expr(own_slots)}));
     Deliveries values;
     for (size_t k = 0; k < slots.size(); k++)
         read_results(descriptors.of(*launch.pieces[k]).interface, done, slots[k], values);

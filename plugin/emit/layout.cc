@@ -71,7 +71,7 @@ Subject subject_of(Evolution &evolution, const Access &access)
 
 bool depends_on_order(const Function &function, const Value *value)
 {
-    if (value->op != Op::library || !contains(value->library->effects, 'a'))
+    if (!is_atomic(value))
         return false;
     return value->library->device_name.find("fetch") == string::npos ||
            any_of(function.values(), [&](Value *user) { return contains(user->args, value); }) ||

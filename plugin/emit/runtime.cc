@@ -10,17 +10,17 @@ const char prefix[] = "offload_v2_";
 const struct {
     const char *name, *signature;
 } entries[] = {
-    {"register", "vp"},     {"unregister", "vp"},     {"run", "ipp"},
-    {"admits", "ipp"},      {"ran_as_written", "vp"}, {"ran_on_host", "vpu"},
-    {"update", "vpiiiu"},   {"print", "vpup"},        {"prepare", "ipp"},
-    {"is_far", "iuuuui"},   {"touch", "vpuip"},       {"copy", "ippup"},
-    {"fill", "ipiup"},      {"call", "vpp"},          {"synchronize", "vp"},
-    {"wait", "v"},          {"forget", "vpu"},        {"release_block", "vpip"},
-    {"stack_enter", "vpu"}, {"stack_depth", "u"},     {"stack_cut", "vu"},
-    {"stream", "vpp"},      {"format", "vppp"},       {"exit", "vpp"},
-    {"remap", "vpu"},       {"mpi_call", "vpp"},      {"mpi_request", "vppip"},
-    {"least_work", "u"},    {"resident", "p"},        {"remaining", "u"},
-    {"callee", "p"},
+    {"register", "vp"},        {"unregister", "vp"},    {"run", "ipp"},
+    {"track", "ippuiiu"},      {"overwrite", "vpppuu"}, {"ran_as_written", "vp"},
+    {"ran_on_host", "vpu"},    {"update", "vpiiiu"},    {"print", "vpup"},
+    {"prepare", "ipp"},        {"is_far", "iuuuui"},    {"touch", "vpuip"},
+    {"copy", "ippup"},         {"fill", "ipiup"},       {"call", "vpp"},
+    {"synchronize", "vp"},     {"wait", "v"},           {"forget", "vpu"},
+    {"release_block", "vpip"}, {"stack_enter", "vpu"},  {"stack_depth", "u"},
+    {"stack_cut", "vu"},       {"stream", "vpp"},       {"format", "vppp"},
+    {"exit", "vpp"},           {"remap", "vpu"},        {"mpi_call", "vpp"},
+    {"mpi_request", "vppip"},  {"least_work", "u"},     {"resident", "p"},
+    {"remaining", "u"},        {"callee", "p"},
 };
 
 tree decls[(int)Entry::count];

@@ -1,9 +1,9 @@
 // A summary's expressions, accesses and checks.
 #include "emit/summary.h"
 
-#include "analysis/rewrites.h"
 #include "ir/alias.h"
 #include "ir/graph.h"
+#include "ir/library.h"
 
 namespace offload {
 
@@ -186,6 +186,10 @@ int Summary::add_access(const Access &access, unsigned flags)
         entry.flags |= OFFLOAD_BACKWARD;
     if (!direct && follows_pointers)
         entry.node = node_of(access.base);
+    entry.granule = granule_of(access);
+    if (is_atomic(access.value) && access.address == access.value->args[0])
+        entry.flags |= OFFLOAD_EXPLICIT |
+                       (any_of(evolution.function.values(), orders_memory) ? OFFLOAD_ORDERING : 0);
     entry.depends_on_order = depends_on_order(evolution.function, access.value);
     if (follows_pointers)
         subjects[(int)accesses.size()] = subject_of(evolution, access);
@@ -200,7 +204,8 @@ int Summary::index_of(const Access &access)
         return callees_access(access.flags);
     std::tuple key = {access.value, access.address, access.flags};
     if (!access_numbers.count(key)) {
-        int index = add_access(access, access.flags);
+        int index = add_access(
+            access, access.flags | (passed_loads.count(access.value) ? OFFLOAD_BY_VALUE : 0));
         access_numbers[key] = index;
     }
     return access_numbers[key];
@@ -236,8 +241,11 @@ void Summary::add_group(vector<const Access *> group)
         }
         merged.width = reach - start(group[first]);
         int index = add_access(merged, merged.flags | (all_certain ? OFFLOAD_CERTAIN : 0));
-        for (size_t k = first; k < last; k++)
+        accesses[index].granule = granule_of(*group[first]);
+        for (size_t k = first; k < last; k++) {
             access_numbers[{group[k]->value, group[k]->address, group[k]->flags}] = index;
+            accesses[index].granule = std::min(accesses[index].granule, granule_of(*group[k]));
+        }
     }
 }
 
@@ -262,7 +270,7 @@ void Summary::add_accesses(const vector<Access> &list)
             write != list.end() &&
             (!access.writes() || (access.value->op == Op::store && access.flags == write->flags)))
             covered.emplace_back(&access, &*write);
-        else if (access.width.as_constant())
+        else if (access.width.as_constant() && !is_atomic(access.value))
             groups[{access.start, access.offset.variable_part(), loop ? loop->id : 0,
                     access.flags & ~OFFLOAD_POINTERS, loop && is_in_body(loop, access.block())}]
                 .push_back(&access);
@@ -283,9 +291,7 @@ static void add_check(vector<offload_check> &checks, offload_check check)
     auto same = [&](const offload_check &other) {
         return other.kind == check.kind &&
                ((other.a == check.a && other.b == check.b) ||
-                (check.kind == OFFLOAD_CHECK_DISJOINT && other.a == check.b &&
-                 other.b == check.a)) &&
-               other.only_if_one_trip <= check.only_if_one_trip;
+                (check.kind == OFFLOAD_CHECK_DISJOINT && other.a == check.b && other.b == check.a));
     };
     if (!any_of(checks, same))
         checks.push_back(check);
@@ -295,24 +301,26 @@ vector<offload_check> Summary::checks_for(const Conditions &conditions)
 {
     vector<offload_check> checks;
     for (const Poly &poly : conditions.not_negative)
-        add_check(checks, {OFFLOAD_CHECK_NOT_NEGATIVE, expression(poly), OFFLOAD_NONE, false});
+        add_check(checks, {OFFLOAD_CHECK_NOT_NEGATIVE, expression(poly), OFFLOAD_NONE});
     for (const auto &[a, b] : conditions.disjoint)
-        add_check(checks, {OFFLOAD_CHECK_DISJOINT, index_of(a), index_of(b), false});
+        add_check(checks, {OFFLOAD_CHECK_DISJOINT, index_of(a), index_of(b)});
     for (const auto &[a, b] : conditions.disjoint_or_same)
-        add_check(checks, {OFFLOAD_CHECK_DISJOINT_OR_SAME, index_of(a), index_of(b), false});
+        add_check(checks, {OFFLOAD_CHECK_DISJOINT_OR_SAME, index_of(a), index_of(b)});
     for (const auto &[table, offsets] : conditions.rows_apart)
-        add_check(checks,
-                  {OFFLOAD_CHECK_ROWS_APART, expression(table), expression(offsets), false});
+        add_check(checks, {OFFLOAD_CHECK_ROWS_APART, expression(table), expression(offsets)});
     for (const auto &[call, argument, reach] : conditions.allowances) {
         int node = nodes.at(call) + 1 + (int)argument;
-        checks.push_back({OFFLOAD_CHECK_READ_WITHIN, node, constant((int64_t)reach.read), false});
-        checks.push_back(
-            {OFFLOAD_CHECK_WRITTEN_WITHIN, node, constant((int64_t)reach.written), false});
+        checks.push_back({OFFLOAD_CHECK_READ_WITHIN, node, constant((int64_t)reach.read)});
+        checks.push_back({OFFLOAD_CHECK_WRITTEN_WITHIN, node, constant((int64_t)reach.written)});
     }
+    for (const Access &access : conditions.readable)
+        add_check(checks, {OFFLOAD_CHECK_READABLE, index_of(access), OFFLOAD_NONE});
+    if (conditions.callees_only_read)
+        add_check(checks, {OFFLOAD_CHECK_CALLEES_ONLY_READ, OFFLOAD_NONE, OFFLOAD_NONE});
     if (conditions.has_calls)
-        add_check(checks, {OFFLOAD_CHECK_UNSEEN, OFFLOAD_NONE, OFFLOAD_NONE, false});
+        add_check(checks, {OFFLOAD_CHECK_UNSEEN, OFFLOAD_NONE, OFFLOAD_NONE});
     for (const Access &write : conditions.unseen_by_callees)
-        add_check(checks, {OFFLOAD_CHECK_UNSEEN, index_of(write), OFFLOAD_NONE, false});
+        add_check(checks, {OFFLOAD_CHECK_UNSEEN, index_of(write), OFFLOAD_NONE});
     return checks;
 }
 
@@ -334,7 +342,7 @@ int Summary::callees_access(unsigned flags)
     return (int)accesses.size() - 1;
 }
 
-vector<offload_check> Summary::stability_checks(const vector<Access> &list, bool promised)
+vector<offload_check> Summary::stability_checks(const vector<Access> &list)
 {
     vector<offload_check> checks;
     std::set<int> done;
@@ -353,20 +361,15 @@ vector<offload_check> Summary::stability_checks(const vector<Access> &list, bool
             anywhere.block = &outside;
             read.value = &anywhere;
             int index = OFFLOAD_NONE;
-            auto require = [&](int other, bool settled) {
+            auto require = [&](int other) {
                 index = index == OFFLOAD_NONE ? add_access(read, OFFLOAD_READ | OFFLOAD_BY_VALUE)
                                               : index;
-                add_check(checks, {OFFLOAD_CHECK_DISJOINT, index, other, settled});
+                add_check(checks, {OFFLOAD_CHECK_DISJOINT, index, other});
             };
             for (const Access &write : list)
                 if (write.writes() && !write.is_local() && may_alias(read, write) &&
                     may_clobber(write.value, load))
-                    require(index_of(write), promised && always_passes(outer, {load->block}));
-            for (size_t k = 0; k < accesses.size(); k++)
-                if ((accesses[k].flags & OFFLOAD_BY_VALUE) && (accesses[k].flags & OFFLOAD_WRITE))
-                    require((int)k, false);
-            if (int callees = callees_access(OFFLOAD_WRITE); callees != OFFLOAD_NONE)
-                require(callees, false);
+                    require(index_of(write));
         }
     }
     return checks;
@@ -390,8 +393,7 @@ offload_summary Summary::emit(Data &data, const std::function<int(tree)> &functi
         records.push_back(
             {data.text(name_of(callee)),
              data.point(index == OFFLOAD_NONE ? build_fold_addr_expr(callee) : NULL_TREE), index,
-             call.first_node, (int)call.value->args.size(), LOCATION_LINE(call.value->location),
-             call.exclusive, common_arguments(evolution, call.value)});
+             call.first_node, (int)call.value->args.size(), LOCATION_LINE(call.value->location)});
     }
     summary.expressions = data.plain_array(expressions);
     summary.accesses = follows_pointers ? data.array(named) : data.plain_array(named);

@@ -42,13 +42,14 @@ public:
     void add_accesses(const vector<Access> &list);
     int add_access(const Access &access, unsigned flags); // on its own
     int index_of(const Access &access);
+    std::set<const Value *> passed_loads; // which the runtime makes, so that kernels need not
 
     vector<offload_check> checks_for(const Conditions &conditions);
 
     bool has_atom(int atom) const { return atom_expressions.count(atom); }
 
     // That no write changes a load which the expressions take to be fixed.  To be called last.
-    vector<offload_check> stability_checks(const vector<Access> &list, bool promised);
+    vector<offload_check> stability_checks(const vector<Access> &list);
 
     // A stand-in access for all that called functions read or write.
     int callees_access(unsigned flags);
@@ -61,7 +62,7 @@ public:
     bool follows_pointers = true; // false for a host loop
     void reserve_nodes(int count) { node_count = count; }
     int node_of(Value *pointer);
-    void add_call(Value *call, uint64_t exclusive);
+    void add_call(Value *call);
     void
     add_escapes(Function &function); // stored and returned pointers; after the accesses and calls
     void add_stored_contents(const Access &object);
@@ -70,7 +71,6 @@ private:
     struct Call {
         Value *value;
         int first_node;
-        uint64_t exclusive;
     };
 
     Evolution &evolution;

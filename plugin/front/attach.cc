@@ -109,42 +109,6 @@ tree sole_for_loop(tree body)
     return loop;
 }
 
-void refuse_jump(tree jump, const char *keyword, const Directive &directive)
-{
-    error_at(EXPR_LOCATION(jump), "%qs leaves a loop marked with %<#pragma offload%>", keyword);
-    inform(directive.location,
-           "every iteration of a marked loop runs; record the event in a variable, "
-           "or put the directive before a block, which promises nothing");
-}
-
-void check_breaks(tree *body, const Directive &directive)
-{
-    visit(body, [&](tree *node) {
-        if (TREE_CODE(*node) == BREAK_STMT)
-            refuse_jump(*node, "break", directive);
-        return wrapper_number(*node) || !(is_loop(*node) || TREE_CODE(*node) == SWITCH_STMT);
-    });
-}
-
-void check_jumps(tree loop, const Directive &directive)
-{
-    std::set<tree> labels;
-    visit(&FOR_BODY(loop), [&](tree *node) {
-        if (TREE_CODE(*node) == LABEL_EXPR)
-            labels.insert(LABEL_EXPR_LABEL(*node));
-        return true;
-    });
-    visit(&FOR_BODY(loop), [&](tree *node) {
-        if (TREE_CODE(*node) == RETURN_EXPR)
-            refuse_jump(*node, "return", directive);
-        if (TREE_CODE(*node) == GOTO_EXPR && TREE_CODE(GOTO_DESTINATION(*node)) == LABEL_DECL &&
-            !labels.count(GOTO_DESTINATION(*node)))
-            refuse_jump(*node, "goto", directive);
-        return true;
-    });
-    check_breaks(&FOR_BODY(loop), directive);
-}
-
 // The parser has taken a wrapper for the loop that these belong to.
 void check_stray_jumps(tree *root, bool in_switch)
 {
@@ -182,37 +146,38 @@ void unload_carrier(tree *node)
 
 class Attacher {
 public:
-    void attach(tree *root, bool finding, const Directive *block)
+    // `around` is the innermost directive that covers the subtree.
+    void attach(tree *root, const Directive *around)
     {
         visit(root, [&](tree *node) {
             while (wrapper_number(*node) == CARRIER)
                 unload_carrier(node);
             if (auto number = wrapper_number(*node)) {
-                unwrap(node, directive_number(*number), finding, block);
+                unwrap(node, directive_number(*number));
                 return false;
             }
             if (!is_loop(*node))
                 return true;
             tree loop = *node;
-            if (finding && !promised.count(loop))
-                promised[loop] = {Standing::candidate, block};
-            attach(&condition_of(loop), finding, block);
+            if ((around || options.automatic) && !requested.count(loop))
+                requested[loop] = {Standing::candidate, around};
+            attach(&condition_of(loop), around);
             if (TREE_CODE(loop) == FOR_STMT)
-                attach(&FOR_EXPR(loop), finding, block);
-            attach(&body_of(loop), finding, block);
-            if (promised.count(loop))
+                attach(&FOR_EXPR(loop), around);
+            attach(&body_of(loop), around);
+            if (requested.count(loop))
                 mark(node);
             return false;
         });
     }
 
 private:
-    std::map<tree, std::pair<Standing, const Directive *>> promised;
+    std::map<tree, std::pair<Standing, const Directive *>> requested;
 
     void mark(tree *node)
     {
         tree loop = *node, &test = bare_condition_of(loop);
-        auto [standing, directive] = promised[loop];
+        auto [standing, directive] = requested[loop];
         location_t location = EXPR_LOCATION(loop);
         SourceLoop record = {standing, location, directive, {}};
         visit(&body_of(loop), [&](tree *part) {
@@ -234,10 +199,9 @@ private:
         append_to_statement_list_force(loop, node);
     }
 
-    void promise(tree loop, const Directive &directive)
+    void request(tree loop, const Directive &directive)
     {
-        check_jumps(loop, directive);
-        promised[loop] = {Standing::marked, &directive};
+        requested[loop] = {Standing::marked, &directive};
         for (int depth = 1; depth < directive.collapse; depth++) {
             if (!(loop = sole_for_loop(FOR_BODY(loop)))) {
                 error_at(directive.location,
@@ -246,12 +210,11 @@ private:
                          directive.collapse, directive.collapse, depth);
                 return;
             }
-            check_breaks(&FOR_BODY(loop), directive);
-            promised[loop] = {Standing::collapsed, &directive};
+            requested[loop] = {Standing::collapsed, &directive};
         }
     }
 
-    void unwrap(tree *node, const Directive &directive, bool finding, const Directive *block)
+    void unwrap(tree *node, const Directive &directive)
     {
         tree body = WHILE_BODY(*node);
         *node = body ? body : build_empty_stmt(directive.location);
@@ -261,12 +224,12 @@ private:
         // With another pragma between, only now can we see what the directive stands before.
         bool is_block = !directive.precedes_for || (is_loop(last) && TREE_CODE(last) != FOR_STMT);
         if (!is_block && TREE_CODE(last) == FOR_STMT)
-            promise(last, directive);
+            request(last, directive);
         else if (!is_block && !seen_error())
             warning_at(
                 directive.location, 0,
                 "%<#pragma offload%> has no effect, because the next pragma takes the statement");
-        attach(node, finding || is_block, is_block ? &directive : block);
+        attach(node, &directive);
     }
 };
 
@@ -276,7 +239,7 @@ void attach_directives(tree function)
 {
     if (!DECL_SAVED_TREE(function))
         return;
-    Attacher().attach(&DECL_SAVED_TREE(function), options.automatic, nullptr);
+    Attacher().attach(&DECL_SAVED_TREE(function), nullptr);
     check_stray_jumps(&DECL_SAVED_TREE(function), false);
     // GCC does not tell plugins of nested functions.
     if (cgraph_node *node = cgraph_node::get(function))

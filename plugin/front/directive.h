@@ -18,6 +18,7 @@ struct Directive {
     int collapse = 1;
     offload_device device = OFFLOAD_AUTO;
     vector<ClauseVariable> reductions = {}, privates = {};
+    bool is_independent = false;
     bool has_loop_clause = false;
     bool precedes_for = false; // and not a block, `while` or `do`
 };
@@ -25,7 +26,7 @@ struct Directive {
 enum class Standing {
     marked,    // the directive stands before this loop
     collapsed, // an inner loop that collapse(n) covers
-    candidate  // inside a block, or anywhere in auto mode: it may turn out to be parallel
+    candidate  // inside a block or a marked loop, or anywhere in auto mode
 };
 
 // A loop of the source.  Its condition starts with a marker call, whose argument is its number.
@@ -34,6 +35,11 @@ struct SourceLoop {
     location_t location;
     const Directive *directive;   // null in auto mode
     std::set<unsigned> variables; // the DECL_UIDs of those declared in its body
+
+    bool is_vouched_for() const
+    {
+        return standing != Standing::candidate && directive->is_independent;
+    }
 };
 
 // Fails, with an error, for a language other than C.

@@ -88,6 +88,8 @@ private:
         directive.has_loop_clause = true;
         if (accept("collapse"))
             return is_first("collapse") && arguments(&ClauseParser::collapse);
+        if (accept("independent"))
+            return directive.is_independent = is_first("independent");
         if (accept("reduction"))
             return arguments(&ClauseParser::reduction);
         if (accept("private"))
@@ -95,8 +97,9 @@ private:
         if (type != CPP_NAME)
             return fail("a clause");
         error_at(location, "%qE is not a clause of %<#pragma offload%>", token);
-        inform(location, "the clauses are %<collapse%>, %<reduction%>, %<private%> and %<device%>; "
-                         "data needs none");
+        inform(location,
+               "the clauses are %<collapse%>, %<independent%>, %<reduction%>, %<private%> and "
+               "%<device%>; data needs none");
         return false;
     }
 

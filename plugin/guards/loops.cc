@@ -149,7 +149,7 @@ std::optional<GuardedLoop> describe(HostCode &code, GccLoop *loop, Data &data)
         assignments = find_assignments(loop, accesses, evolution, summary, function.loops[0]);
     if (const Count &count = evolution.count(function.loops[0]); count.known)
         summary.expression(count.trips());
-    vector<offload_check> checks = summary.stability_checks(accesses, false);
+    vector<offload_check> checks = summary.stability_checks(accesses);
 
     offload_loop record = {data.text(site_of(location)),
                            summary.emit(data),

@@ -69,6 +69,18 @@ bool are_distinct_objects(const Value *a, const Value *b)
                       (b->op == Op::local && is_from_outside(a)));
 }
 
+// An array of no length is used to reach what follows it.
+bool are_distinct_members(const Value *a, const Value *b)
+{
+    auto has_size = [](tree member) { return int_size_in_bytes(TREE_TYPE(member)) > 0; };
+    return any_of(a->members, [&](tree x) {
+        return any_of(b->members, [&](tree y) {
+            return x != y && DECL_CONTEXT(x) == DECL_CONTEXT(y) &&
+                   has_size(int_byte_position(x) <= int_byte_position(y) ? x : y);
+        });
+    });
+}
+
 bool offsets_may_overlap(Value *load, Value *store)
 {
     Place a = place_of(load->args[0]), b = place_of(store->args[0]);
@@ -89,7 +101,7 @@ bool may_clobber(Value *writer, Value *load)
     Value *written = place_of(writer->args[0]).base;
     if (read == written)
         return offsets_may_overlap(load, writer);
-    return !are_distinct_objects(read, written) &&
+    return !are_distinct_objects(read, written) && !are_distinct_members(writer, load) &&
            alias_sets_conflict_p(writer->alias, load->alias);
 }
 

@@ -19,6 +19,9 @@ Place place_of(Value *address);
 // Whether two bases are sure to be different objects.
 bool are_distinct_objects(const Value *a, const Value *b);
 
+// Whether two loads or stores go to different members of the same type of struct.
+bool are_distinct_members(const Value *a, const Value *b);
+
 // Whether the bytes of a load and of a store with the same base may overlap.
 bool offsets_may_overlap(Value *load, Value *store);
 

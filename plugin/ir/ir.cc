@@ -78,6 +78,37 @@ Value *Function::copy(const Value *value, Block *block)
     return made;
 }
 
+void Function::copy_from(const Function &other)
+{
+    value_store = other.value_store;
+    block_store = other.block_store;
+    std::map<const Block *, Block *> own_blocks = {{nullptr, nullptr}};
+    for (size_t k = 0; k < block_store.size(); k++)
+        own_blocks[&other.block_store[k]] = &block_store[k];
+    auto own_value = [&](Value *&value) { value = value ? value_with(value->id) : nullptr; };
+    auto own_block = [&](Block *&block) { block = own_blocks[block]; };
+    for (Value &value : value_store) {
+        std::for_each(value.args.begin(), value.args.end(), own_value);
+        own_value(value.replacement);
+        own_block(value.block);
+    }
+    for (Block &block : block_store) {
+        std::for_each(block.values.begin(), block.values.end(), own_value);
+        own_value(block.test);
+        for (vector<Block *> *list : {&block.successors, &block.predecessors})
+            std::for_each(list->begin(), list->end(), own_block);
+        block.dominator = nullptr;
+        block.loop = nullptr;
+    }
+    floating = other.floating;
+    std::for_each(floating.begin(), floating.end(), own_value);
+    blocks = other.blocks;
+    std::for_each(blocks.begin(), blocks.end(), own_block);
+    entry = own_blocks[other.entry];
+    exit = own_blocks[other.exit];
+    is_region = other.is_region;
+}
+
 Value *Function::intern(Op op, tree type, tree node)
 {
     for (Value *known : floating)
@@ -263,6 +294,16 @@ bool is_packed(const Value *access)
     return access->align < (is_complex(type) ? access->size / 2 : access->size);
 }
 
+bool is_veto(const Value *value)
+{
+    return value->op == Op::fault && value->number == OFFLOAD_FAULT_VETO;
+}
+
+bool is_veto_test(const Block *block)
+{
+    return any_of(block->successors, [](Block *next) { return any_of(next->values, is_veto); });
+}
+
 bool writes_memory(const Value *value)
 {
     switch (value->op) {
@@ -296,9 +337,9 @@ static string spelling(const Value *value)
 void Function::dump(FILE *out) const
 {
     static const char *const names[] = {
-        "constant", "undefined", "input",   "parameter", "local",  "position",  "phi",   "unary",
-        "binary",   "compare",   "convert", "bitcast",   "select", "subscript", "load",  "store",
-        "copy",     "fill",      "library", "call",      "fault",  "output",    "opaque"};
+        "constant", "undefined", "input",   "parameter", "local",  "position",  "phi",    "unary",
+        "binary",   "compare",   "convert", "bitcast",   "select", "subscript", "load",   "store",
+        "copy",     "fill",      "library", "call",      "track",  "fault",     "output", "opaque"};
     for (const Block *block : blocks) {
         fprintf(out, "b%d:\n", block->id);
         for (const Value *value : block->values) {

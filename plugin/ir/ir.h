@@ -36,11 +36,15 @@ enum class Op {
     fill,    // to, byte, bytes
     library, // a function of library.def
     call,    // node: a function that was not inlined.  Aggregates pass by address, the result last.
+    track,   // address, bytes: an inspector's stand-in for an access; yields an offload_verdict
     // And these end something.
     fault,  // number: an offload_fault; the arguments are its details
     output, // a value that outlives the loop or is returned
     opaque  // what cannot be expressed; `problem` says why
 };
+
+// The `number` of an output that goes to the runtime, as an offload_verdict.
+enum { VERDICT_OUTPUT = -1 };
 
 struct Value {
     int id = 0;
@@ -55,6 +59,8 @@ struct Value {
     int64_t size = 0;   // bytes
     unsigned align = 1; // bytes
     alias_set_type alias = 0;
+    vector<tree> members;        // of a load or store: the members of structs that lead to it
+    int mode = 0;                // of `track`: an offload_mode; `number` is the site
     bool moves_pointers = false; // a store, copy or fill that may write a pointer
     bool reads_memory = false, writes_memory = false; // an opaque value that may
     bool is_private_copy = false; // a local that is copied from and to a variable of the host's
@@ -92,7 +98,6 @@ struct Block {
     Value *test = nullptr;  // with two successors: true goes to the first
     vector<Block *> successors, predecessors;
     const SourceLoop *source = nullptr; // the loop whose marker was here
-    bool retries = false;               // it heads a loop that only makes an update atomic
 
     // Set by analyse_graph.
     int order = -1;
@@ -115,6 +120,10 @@ public:
     vector<Loop *> loops;   // outer ones first
     bool is_region = false; // its first loop's iterations each have their own locals
     bool irreducible = false;
+
+    // Makes an empty function a copy of another, with the same ids.  Its graph is not analysed.
+    void copy_from(const Function &other);
+    Value *value_with(int id) { return &value_store[id - 1]; }
 
     Block *add_block();
     Loop *add_loop();
@@ -186,6 +195,11 @@ int64_t object_size(const Value *value);
 
 // Whether a load or store may be less aligned than its type.
 bool is_packed(const Value *access);
+
+// Whether it is a fault that only asks for the loop as written; and whether the block branches to
+// one.
+bool is_veto(const Value *value);
+bool is_veto_test(const Block *block);
 
 bool writes_memory(const Value *value);
 bool has_effect(const Value *value);

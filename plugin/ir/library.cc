@@ -61,10 +61,19 @@ const LibraryFunction *reserve_function()
     return &reserve;
 }
 
-const LibraryFunction *retried_swap_function()
+bool is_atomic(const Value *value)
 {
-    static const LibraryFunction swap = {"c_swap_or_wait", "a"};
-    return &swap;
+    return value->op == Op::library &&
+           (value->library->effect(0) == 'a' || value->library->device_name == "c_atomic_load");
+}
+
+bool orders_memory(const Value *value)
+{
+    if (!is_atomic(value) && !(value->library && value->library->device_name == "c_fence"))
+        return false;
+    bool has_two_orders = value->library->device_name == "c_atomic_compare_exchange";
+    return library_name(value->node).rfind("__sync", 0) == 0 ||
+           as_integer(value->args[value->args.size() - 1 - has_two_orders]) != __ATOMIC_RELAXED;
 }
 
 tree item_type(tree function, size_t parameter)

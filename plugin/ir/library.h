@@ -34,8 +34,11 @@ bool is_print(const Value *value);
 // Stands for the declaration of a variable-length array, and takes its size.  It has no code.
 const LibraryFunction *reserve_function();
 
-// A compare-and-swap in a loop that retries it.  On a GPU it waits after a failure.
-const LibraryFunction *retried_swap_function();
+// Whether it is an atomic operation, on what its first argument points to.
+bool is_atomic(const Value *value);
+
+// Whether it is a fence, or an atomic operation whose order is not relaxed.
+bool orders_memory(const Value *value);
 
 // What a library function's pointer parameter points to.
 tree item_type(tree function, size_t parameter);

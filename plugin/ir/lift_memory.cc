@@ -34,6 +34,22 @@ bool find_leaves(tree type, int64_t at, vector<Leaf> &leaves)
     return true;
 }
 
+// Empty if the reference goes through a union, a bit-field or a change of type.
+vector<tree> members_of(tree reference)
+{
+    vector<tree> members;
+    for (; handled_component_p(reference); reference = TREE_OPERAND(reference, 0)) {
+        if (TREE_CODE(reference) == ARRAY_REF)
+            continue;
+        tree member =
+            TREE_CODE(reference) == COMPONENT_REF ? TREE_OPERAND(reference, 1) : NULL_TREE;
+        if (!member || DECL_BIT_FIELD(member) || TREE_CODE(DECL_CONTEXT(member)) != RECORD_TYPE)
+            return {};
+        members.push_back(member);
+    }
+    return members;
+}
+
 bool is_bit_field(tree reference)
 {
     return TREE_CODE(reference) == BIT_FIELD_REF ||
@@ -219,6 +235,8 @@ Value *Lifter::access(Op op, tree type, vector<Value *> args, tree reference)
     if (reference) {
         value->align = alignment_of(reference);
         value->alias = get_alias_set(reference);
+        value->members =
+            value->alias && flag_strict_aliasing ? members_of(reference) : vector<tree>();
         value->name = name_of_reference(reference);
         value->node = value->alias == get_alias_set(type) ? type : NULL_TREE;
     }

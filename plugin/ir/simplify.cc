@@ -138,10 +138,8 @@ private:
         return store->op == Op::store && place_of(load->args[0]).base->op != Op::local &&
                any_of(sources_in_iteration(store->args[1], store),
                       [&](const Value *source) { return is_access(source, Op::load); }) &&
-               any_of(dependents(users, {load}), [&](Value *user) {
-                   return user->op == Op::phi ? user->block->retries
-                                              : user != store && is_access(user, Op::store);
-               });
+               any_of(dependents(users, {load}),
+                      [&](Value *user) { return user != store && is_access(user, Op::store); });
     }
 
     Value *find_in_memory(Value *access)

@@ -67,15 +67,14 @@ vector<const Access *> cell_accesses(Region &region, const Access &store)
         else
             // A last value at out[0] may stand beside out[1 + i]: the launch checks that they
             // differ.
-            has_neighbours |= !distance &&
-                              (!plain || other.base != store.base ||
-                               offsets_may_overlap(other.value, store.value)) &&
-                              (evolution.is_from_data(other.offset) || !region.is_marked() ||
-                               !may_leave_last_value(region, store));
+            has_neighbours |=
+                !distance &&
+                (!plain || other.base != store.base ||
+                 offsets_may_overlap(other.value, store.value)) &&
+                (evolution.is_from_data(other.offset) || !may_leave_last_value(region, store));
     }
     // Calls that count into the same place do so atomically, and then so must the loop.
-    if (region.is_marked() && is_seen_by_callees(region, store) &&
-        all_of(members, [&](const Access *member) {
+    if (is_seen_by_callees(region, store) && all_of(members, [&](const Access *member) {
             return belongs_to_update(region.updates, member->value);
         }))
         return {};

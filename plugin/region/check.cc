@@ -26,7 +26,6 @@ static void find_outside_updates(Callee &callee)
     for (const Value *value : function.values())
         if (callee.updates.count(value) && place_of(value->args[0]).base->op == Op::local)
             callee.updates.erase(value);
-    callee.exchanges = find_exchanges(function, callee.updates);
 }
 
 Callee &callee_for(tree decl)
@@ -124,7 +123,17 @@ Outcome check_constructs(Region &region)
     region.reanalyse();
     if (Outcome problem = check_repeats(region))
         return problem;
-    return region.is_marked() ? Outcome() : check_pairs(region, region.loop);
+    return region.may_speculate() ? Outcome() : check_pairs(region, region.loop);
+}
+
+static location_t location_of_other_exit(const Region &region)
+{
+    const Loop *loop = region.loop;
+    for (const Block *block : loop->blocks)
+        if (block != loop->test && block->test && block->test->location != UNKNOWN_LOCATION &&
+            any_of(block->successors, [&](Block *next) { return !loop->contains(next); }))
+            return block->test->location;
+    return region.source.location;
 }
 
 Outcome check_shape(Region &region)
@@ -132,7 +141,7 @@ Outcome check_shape(Region &region)
     const Loop *loop = region.loop;
     const Count &count = region.evolution.count(loop);
     if (!leaves_by_main_exit(loop))
-        return Problem{region.source.location,
+        return Problem{location_of_other_exit(region),
                        "the loop does not have exactly one test that ends it",
                        "compare the counter with one bound, as in " + quoted("i < MIN(a, b)")};
     if (!count.known || !region.evolution.is_fixed(count.trips()))
@@ -141,8 +150,7 @@ Outcome check_shape(Region &region)
             "compare an integer or pointer counter with a bound that the loop does not change"};
     for (const Block *block : loop->blocks)
         for (const Value *value : block->values)
-            if (!is_in_body(loop, block) && has_effect(value) &&
-                !(region.given_bound && value->op == Op::call))
+            if (!is_in_body(loop, block) && has_visible_effect(value))
                 return Problem{value->location,
                                "this runs before the loop's test, and so once more than its body"};
     region.required.add_facts(region.evolution, count.trips());

@@ -33,7 +33,7 @@ Problem contradiction(const Region &region, const ClauseVariable &named, locatio
     return {location ? location : region.source.location,
             quoted(format("reduction(%s: %s)", spelling(named.combiner), named.name.c_str())) +
                 " contradicts the loop, which " + what,
-            "correct the clause or remove it; a reduction needs none", true};
+            "correct the clause or remove it; a reduction needs none", Problem::misuse};
 }
 
 Problem wrong_operator(const Region &region, const ClauseVariable &named, location_t location,

@@ -1,45 +1,10 @@
-// What a loop that nobody marked must pass to become a region, and the ways to help it.
+// Whether a loop is worth a region, and the ways to help one that is not parallel as written.
 #ifndef OFFLOAD_FOUND_H
 #define OFFLOAD_FOUND_H
 
 #include "region/region.h"
 
 namespace offload {
-
-// ---- hazards.cc ----
-
-// Whether it is output, a fault or an atomic operation.
-bool shows_order(const Value *value);
-
-// What the loop does that shows the order of its iterations, or is only safe in that order.
-Outcome check_order_free(Region &region);
-
-// What the variable lets its loop skip that may not be safe for a thread to run.
-Outcome check_speculation(Region &region, const Carried &variable);
-
-// Whether both belong to updates that give the same result in any order.
-bool updates_commute(Region &region, const Access &write, const Access &other);
-
-// Whether the value is computed from the loop's inputs by arithmetic alone.
-bool is_from_inputs(const Value *value);
-
-// ---- scratch.cc ----
-
-// That each iteration writes what it reads of its private copies.
-Outcome prove_private(Region &region);
-
-// Adds the checks that no pointer or callee reaches the originals.  A marked loop needs them too.
-void require_originals_untouched(Region &region);
-
-// ---- reach.cc ----
-
-// Decides what the functions that are called may touch, for the runtime to compare with what they
-// do touch.
-Outcome allow_calls(Region &region);
-
-// What a function touches through each parameter, then a closing entry.  Empty if it does anything
-// else but read globals.
-vector<offload_reach> find_reach(Callee &callee, int parameter_count);
 
 // ---- worth.cc ----
 
@@ -67,7 +32,7 @@ bool has_simple_loops(Region &region);
 Slice slice_for(const Region &region, vector<Value *> roots);
 void keep_only(Region &region, const Slice &slice);
 
-// ---- restructure.cc, cuts.cc and survey.cc ----
+// ---- restructure.cc and cuts.cc ----
 
 // Lifts the loop afresh, applies the change, and runs the stages.  Null if one of them objects.
 using Change = std::function<bool(Region &)>;
@@ -82,10 +47,6 @@ vector<std::unique_ptr<Region>> restructure(Region &whole, const RegionMaker &ma
 
 // The same, if one iteration writes what all of them read: those before it, it, and those after.
 vector<std::unique_ptr<Region>> cut_range(Region &whole, const RegionMaker &make);
-
-// If the region's checks would fail for a read x[col[k]] from the allocation that it writes,
-// confines the index to a range, and returns a region that finds the range.
-std::unique_ptr<Region> add_survey(std::unique_ptr<Region> &region, const RegionMaker &make);
 
 } // namespace offload
 

@@ -58,7 +58,7 @@ Outcome check_pairs(const Region &region, const Loop *loop)
     return Problem{
         region.source.location,
         format("proving it parallel would compare more than %d pairs of accesses", MOST_PAIRS),
-        "if its iterations are independent, put " + quoted("#pragma offload") + " before it"};
+        "put " + quoted("#pragma offload") + " before it"};
 }
 
 } // namespace offload

@@ -93,7 +93,7 @@ int64_t unroll(Region &region, const Loop *loop, int64_t room)
 
 Outcome spell_out_payloads(Region &region)
 {
-    int64_t room = region.is_marked() ? MOST_ELEMENTS : 0;
+    int64_t room = MOST_ELEMENTS;
     for (size_t k = 0; room && k < region.accesses.size();) {
         const Access &write = region.accesses[k++];
         const Loop *loop = write.block()->loop;

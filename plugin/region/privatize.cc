@@ -1,6 +1,8 @@
 // Gives each iteration its own copy of the arrays and structs that it uses as scratch space.
+// Unless a clause asks for that, it must be proved to change nothing.
 #include "ir/graph.h"
 #include "ir/inserter.h"
+#include "legality/coverage.h"
 #include "region/cells.h"
 #include "region/usage.h"
 
@@ -29,7 +31,7 @@ tree tracked_element(const Usage &usage)
             return NULL_TREE;
         unit = std::gcd(unit, std::gcd(access->offset.content(), access->width.content()));
     }
-    if (usage.is_handed_on || size > unit * MOST_TRACKED || !usage.is_set_first())
+    if (!usage.takers.empty() || !size || size > unit * MOST_TRACKED)
         return NULL_TREE;
     tree declared = strip_array_types(TREE_TYPE(object_of(usage.object)));
     return is_real(declared) && int_size_in_bytes(declared) == unit
@@ -74,110 +76,126 @@ void keep_last_writes(Region &region, const Usage &usage, Value *copy, tree elem
     }
 }
 
-Outcome give_copies(Region &region, const Usage &usage, bool keeps_contents,
-                    tree tracked = NULL_TREE)
+Value *make_local(Region &region, Value *object)
 {
-    Value *object = usage.object;
-    if (object_size(object) > LARGEST_PRIVATE)
-        return Problem{region.source.location, "each iteration needs its own " +
-                                                   quoted(object->name) +
-                                                   ", which is larger than 256 KiB"};
+    if (is_variable_array(object))
+        return privatize_variable_array(region, object);
     Value *local = region.function.make(Op::local, ptr_type_node);
     local->size = object_size(object);
     local->align = DECL_ALIGN_UNIT(object_of(object));
-    local->name = object->name;
-    local->is_private_copy = true;
-    region.function.replace_uses(object, local);
-    region.privates.push_back({local, object, local->size, keeps_contents && !tracked});
-    if (tracked)
-        keep_last_writes(region, usage, local, tracked);
-    return {};
+    return local;
 }
 
-Outcome privatize_scratch(Region &region, const Usage &usage)
-{
-    string name = quoted(usage.object->name);
-    if (usage.has_common_part())
-        return Problem{region.source.location,
-                       "iterations use a part of " + name + " as scratch space, and share another",
-                       "declare the scratch space inside the loop"};
-    bool is_needed = usage.is_read_elsewhere();
-    if (!is_needed || usage.is_written_alike())
-        return give_copies(region, usage, is_needed);
-    if (tree element = region.is_marked() ? tracked_element(usage) : NULL_TREE)
-        return give_copies(region, usage, true, element);
-    return Problem{
-        region.source.location,
-        "iterations write different parts of " + name + ", which may be read after the loop",
-        "declare it inside the loop, or add " + quoted("private(" + usage.object->name + ")")};
-}
+// What becomes of the original.
+enum class Ending { unchanged, last_iteration, last_writes };
 
-// For `t[index[k]] = e; ... use(t[m]);`, or for `fill(t)` in another file, the code does not show
-// whether iterations write the same elements.  They must if there are more of them than elements.
-Outcome privatize_doubtful(Region &region, const Usage &usage)
+void give_copies(Region &region, const Usage &usage, const Poly &bytes, Ending ending,
+                 bool needs_contents)
 {
-    bool is_left_to_calls = usage.is_handed_on && !usage.is_set_or_read_elsewhere();
-    bool is_used_after_set = !usage.sets.empty() && !usage.reads.empty() && usage.is_set_first();
-    const Count &count = region.evolution.count(region.loop);
-    if (!(is_left_to_calls || is_used_after_set) || !count.known ||
-        (is_left_to_calls ? usage.is_indexed_by_counter() : usage.has_common_part()))
-        return {};
-    int64_t size = object_size(usage.object);
-    Poly surplus = count.trips() - size / TYPE_ALIGN_UNIT(TREE_TYPE(object_of(usage.object)));
-    bool is_disposable = size <= LARGEST_PRIVATE && !usage.is_read_elsewhere();
-    if (is_disposable && loop_depth(region.host_loop) == 1) // no later run can read it either
-        return give_copies(region, usage, false);
-    if (tree element = tracked_element(usage))
-        return give_copies(region, usage, true, element);
-    bool is_private = is_disposable && (is_left_to_calls || usage.is_always_set()) &&
-                      surplus.as_constant().value_or(1) > 0;
-    if (is_private || is_used_after_set)
-        region.required.add({{is_private ? surplus - 1 : -surplus}, {}});
-    return is_private ? give_copies(region, usage, false) : Outcome();
-}
-
-Outcome privatize_variable_length(Region &region, const Usage &usage)
-{
-    bool is_unshared = is_unshared_variable_array(region, usage.object);
-    bool is_likely = is_unshared && loop_depth(region.host_loop) == 1 &&
-                     (usage.is_handed_on || !usage.sets.empty()) && usage.is_set_first() &&
-                     !usage.has_common_part();
-    if (!is_likely && !usage.is_scratch())
-        return {};
-    // What it holds before and after the loop matters if other code uses it.
-    bool can_copy = usage.is_written_alike() && !any_of(usage.accesses, [](const Access *access) {
-                        return access->value->moves_pointers || is_pointer(access->value->type);
-                    });
-    if (usage.has_common_part() || (!is_unshared && !can_copy))
-        return Problem{region.source.location,
-                       "each iteration needs its own " + quoted(name_of_pointer(usage.object)) +
-                           ", which has a variable length and is also used outside the loop",
-                       "declare it inside the loop"};
-    Value *local = privatize_variable_array(region, usage.object);
+    tree element = ending == Ending::last_writes ? tracked_element(usage) : NULL_TREE;
+    Value *local = make_local(region, usage.object);
     local->name = name_of_pointer(usage.object);
-    local->is_private_copy = !is_unshared;
+    local->is_private_copy = true;
     region.function.replace_uses(usage.object, local);
-    if (!is_unshared)
-        region.privates.push_back({local, usage.object, region.array_sizes.back(), true});
-    return {};
+    region.privates.push_back({local, usage.object, bytes, ending == Ending::last_iteration,
+                               needs_contents || ending == Ending::last_iteration});
+    if (element)
+        keep_last_writes(region, usage, local, element);
+}
+
+// Whether iterations write the same parts, and a copy for each would be of use.
+bool looks_like_scratch(Region &region, const Usage &usage)
+{
+    bool is_read = !usage.takers.empty() ||
+                   any_of(usage.accesses, [](const Access *access) { return access->reads(); });
+    return !usage.escapes && any_of(usage.accesses, [&](const Access *write) {
+        return write->writes() && !prove_apart(region.evolution, region.loop, *write, *write) &&
+               (is_read || (!region.evolution.is_from_data(write->offset) &&
+                            may_leave_last_value(region, *write)));
+    });
+}
+
+bool add_proof(Conditions &conditions, const std::optional<Conditions> &proof)
+{
+    conditions.add(proof.value_or(Conditions()));
+    return proof.has_value();
+}
+
+bool is_never_written(const Usage &usage, const Access &read)
+{
+    return usage.takers.empty() && !any_of(usage.accesses, [&](const Access *write) {
+               return write->writes() && may_overlap(*write, read);
+           });
+}
+
+// That no iteration reads what another has written.
+bool prove_reads_own(const Usage &usage, Coverage &coverage, Conditions &conditions)
+{
+    auto is_settled = [&](const Access *read) {
+        return !read->reads() || is_never_written(usage, *read) ||
+               add_proof(conditions, coverage.prove_written(*read));
+    };
+    return all_of(usage.accesses, is_settled) && all_of(usage.takers, [&](const Value *taker) {
+               return add_proof(conditions, coverage.prove_all_written(taker));
+           });
+}
+
+// That the last iteration writes every byte that any does.
+bool prove_written_alike(const Usage &usage, Coverage &coverage, Conditions &conditions)
+{
+    Conditions more;
+    bool holds = usage.takers.empty()
+                     ? all_of(usage.accesses,
+                              [&](const Access *write) {
+                                  return !write->writes() ||
+                                         add_proof(more, coverage.prove_always_written(write));
+                              })
+                     : add_proof(more, coverage.prove_always_written(nullptr));
+    if (holds)
+        conditions.add(more);
+    return holds;
 }
 
 Outcome privatize(Region &region, Value *object)
 {
     tree variable = variable_of(object);
-    if (region.is_marked() && is_variable_array(object))
-        return privatize_variable_length(region, Usage(region, object));
-    if (!variable)
+    if (!variable && !is_variable_array(object))
         return {};
     Usage usage(region, object);
-    if (region.is_private_by_clause(variable))
-        return give_copies(region, usage, false);
-    if (!object_size(object))
+    Poly bytes = variable ? object_size(object) : size_of_variable_array(region, object);
+    bool fits = !variable || (object_size(object) && object_size(object) <= LARGEST_PRIVATE);
+    if (region.is_private_by_clause(variable)) {
+        if (!fits)
+            return Problem{region.source.location, "each iteration needs its own " +
+                                                       quoted(object->name) +
+                                                       ", which is larger than 256 KiB"};
+        give_copies(region, usage, bytes, Ending::unchanged, true);
         return {};
-    return usage.is_scratch() || (region.is_marked() && usage.holds_last_values())
-               ? privatize_scratch(region, usage)
-           : region.is_marked() ? privatize_doubtful(region, usage)
-                                : Outcome();
+    }
+    Coverage coverage(region.evolution, region.loop, usage.accesses, bytes);
+    Conditions conditions;
+    if (!fits || !looks_like_scratch(region, usage) ||
+        !prove_reads_own(usage, coverage, conditions))
+        return {};
+    // If the conditions fail in a later run, the loop as written reads what this run left.
+    bool is_needed =
+        usage.is_read_elsewhere() || (!conditions.empty() && loop_depth(region.host_loop) > 1);
+    bool holds_pointers = !variable && any_of(usage.accesses, [](const Access *access) {
+        return access->value->moves_pointers || is_pointer(access->value->type);
+    });
+    bool needs_contents = any_of(usage.accesses, [&](const Access *read) {
+        return read->reads() && is_never_written(usage, *read);
+    });
+    if (!is_needed)
+        give_copies(region, usage, bytes, Ending::unchanged, needs_contents);
+    else if (!holds_pointers && prove_written_alike(usage, coverage, conditions))
+        give_copies(region, usage, bytes, Ending::last_iteration, needs_contents);
+    else if (tracked_element(usage))
+        give_copies(region, usage, bytes, Ending::last_writes, needs_contents);
+    else
+        return {};
+    region.required.add(conditions);
+    return {};
 }
 
 } // namespace
@@ -190,7 +208,7 @@ Outcome privatize_arrays(Region &region)
             if (!variable || region.is_private_by_clause(variable))
                 return false;
             Usage usage(region, store.base);
-            return !usage.is_handed_on && !usage.has_neighbours(store);
+            return usage.takers.empty() && !usage.has_neighbours(store);
         }))
         return problem;
     vector<Value *> objects;

@@ -2,7 +2,7 @@
 #ifndef OFFLOAD_REGION_H
 #define OFFLOAD_REGION_H
 
-#include "analysis/exchanges.h"
+#include "legality/legality.h"
 #include "region/variant.h"
 
 namespace offload {
@@ -17,7 +17,8 @@ struct Cell {
 struct PrivateCopy {
     Value *local, *original;
     Poly bytes;
-    bool copied_back; // by the last iteration
+    bool copied_back;    // by the last iteration
+    bool needs_contents; // it starts as the original is
 };
 
 struct Result {
@@ -26,6 +27,7 @@ struct Result {
     int word = 0, position_word = OFFLOAD_NONE;
     vector<tree> targets = {}; // the host's phis that receive it
     const Cell *cell = nullptr;
+    bool is_verdict = false; // it goes to the runtime
 };
 
 // A value after the loop that follows from the number of trips.
@@ -33,6 +35,12 @@ struct FinalValue {
     tree target;
     Poly value;
     Value *unchanged = nullptr; // instead, if the loop leaves the variable as it was
+};
+
+// A slice of a region, which tells before the run whether its iterations meet.
+struct Inspector {
+    std::unique_ptr<Region> slice; // or null
+    Conditions inputs_unchanged;   // by the region
 };
 
 struct Region {
@@ -53,10 +61,15 @@ struct Region {
     int result_words = 0;
     vector<FinalValue> finals;
     vector<Poly> array_sizes; // in bytes, of the variable-length arrays that iterations have
-    std::set<const Value *> shared_updates; // of a found loop: those that no check can clear
     bool interchanged = false;
     bool is_part_of_range = false; // of a loop that was cut; it may well be short
-    Conditions required;           // for the loop to run out of order at all
+    bool may_inspect = true;       // not so a piece of a loop, which cannot be refused part-way
+    bool is_inspector = false;
+    Conditions required;     // for the stages' changes to be right
+    std::set<string> vetoes; // why a run may ask for the loop as written
+    Legality legality;
+    Inspector inspector, census;
+    bool speculates = false; // it has a kernel that tracks as it runs
     vector<Variant> variants;
 
     Region(GccLoop *host_loop, const SourceLoop &source, tree given_bound)
@@ -65,6 +78,13 @@ struct Region {
     }
 
     bool is_marked() const { return source.standing == Standing::marked; }
+    location_t location() const
+    {
+        return is_marked() ? source.directive->location : source.location;
+    }
+    bool is_vouched_for() const { return source.is_vouched_for() && !is_inspector; }
+    // Checks that may come to nothing are worth their code and time only if the user has asked.
+    bool may_speculate() const { return is_marked() && may_inspect; }
     bool is_private_by_clause(tree variable) const;
 
     // Simplifies the function after a change, and derives the loop, accesses and updates afresh.
@@ -74,65 +94,43 @@ struct Region {
 // What runs in place of one loop of the host's.  Mostly that is one region.
 struct Launch {
     vector<std::unique_ptr<Region>> pieces; // in order
-    std::unique_ptr<Region> whole;  // of several pieces: it has no code, only the checks for them
-    std::unique_ptr<Region> survey; // finds the range of an index, if the checks fail without it
+    std::unique_ptr<Region> whole; // of several pieces: it has no code, only the checks for them
 };
 
 // Whether the loop is still one, after `reanalyse`.
 Outcome check_repeats(Region &region);
 
 // The stages, in order.  Each returns what stops the loop from being a region, if anything.
-Outcome check_constructs(Region &region);       // check.cc
-Outcome spell_out_payloads(Region &region);     // payloads.cc
-Outcome privatize_arrays(Region &region);       // privatize.cc
-Outcome promote_cells(Region &region);          // cells.cc
-Outcome hoist_bounds(Region &region);           // hoist.cc
-Outcome check_shape(Region &region);            // check.cc
-Outcome respell_shared_sums(Region &region);    // sums.cc
-Outcome retry_shared_exchanges(Region &region); // retries.cc
-Outcome find_results(Region &region);           // results.cc
-Outcome check_clauses(Region &region);          // clauses.cc
-Outcome bound_variable_arrays(Region &region);  // variable_arrays.cc
-Outcome check_memory(Region &region);           // independence.cc
-Outcome choose_variants(Region &region);        // schedule.cc
+Outcome check_constructs(Region &region);      // check.cc
+Outcome spell_out_payloads(Region &region);    // payloads.cc
+Outcome privatize_arrays(Region &region);      // privatize.cc
+Outcome promote_cells(Region &region);         // cells.cc
+Outcome hoist_bounds(Region &region);          // hoist.cc
+Outcome check_shape(Region &region);           // check.cc
+Outcome respell_shared_sums(Region &region);   // sums.cc
+Outcome find_results(Region &region);          // results.cc
+Outcome check_clauses(Region &region);         // clauses.cc
+Outcome bound_variable_arrays(Region &region); // variable_arrays.cc
+Outcome plan_tracking(Region &region);         // inspector.cc
+Outcome choose_variants(Region &region);       // schedule.cc
 
 // Whether this is the address of a variable-length array that is declared before the loop.  If so:
-// whether only the loop uses it, and a local to take its place, whose length joins `array_sizes`.
+// whether only the loop uses it, its bytes, and a local to take its place, whose length joins
+// `array_sizes`.
 bool is_variable_array(const Value *address);
 bool is_unshared_variable_array(const Region &region, const Value *address);
+Poly size_of_variable_array(Region &region, const Value *address);
 Value *privatize_variable_array(Region &region, const Value *address);
 
 // Why the function, or one that it calls in this file, cannot run on a GPU.
 Outcome find_unsupported(const Function &function);
-
-// The conditions under which the loop's iterations are independent in memory, apart from updates.
-// Those that must then be atomic are added to `atomic`.  On failure, `conflict` gets the two
-// accesses.
-std::optional<Conditions>
-prove_parallel(Region &region, const Loop *loop, std::set<const Value *> &atomic,
-               std::pair<const Access *, const Access *> *conflict = nullptr);
-
-// What is certainly wrong with a marked loop's promise, if anything.
-Outcome check_promise(Region &region);
-
-// Whether the access is the store of an update, or an atomic operation, outside the locals.
-bool writes_by_update(const Region &region, const Access &access);
-
-// Whether the access writes what another iteration may write through it too.
-bool may_be_shared(Region &region, const Access &access);
-
-// Adds to `atomic` the updates that iterations of the loop may share.  With `conditions`, leaves
-// out those that a run-time check can clear, and adds the check.
-void find_shared_updates(Region &region, const Loop *loop, std::set<const Value *> &atomic,
-                         Conditions *conditions);
 
 // A function of this file that regions call without inlining it, or that other files' regions may.
 struct Callee {
     tree decl = NULL_TREE;
     Function function;
     Evolution evolution{function, false};
-    Updates updates;            // of memory that is not local
-    vector<Exchange> exchanges; // likewise
+    Updates updates; // of memory that is not local
     Outcome problem;
 };
 

@@ -3,31 +3,35 @@
 #include "region/regions.h"
 
 #include "emit/launch.h"
+#include "ir/alias.h"
+#include "ir/library.h"
 #include "ir/lift.h"
 #include "ir/sources.h"
+#include "ir/verify.h"
 #include "region/found.h"
 #include "region/report.h"
+#include "region/schedule.h"
 
 namespace offload {
 namespace {
+
+Outcome classify_stores(Region &region)
+{
+    region.legality.required = region.required;
+    return classify(region, region.legality);
+}
 
 const struct {
     const char *name;
     Outcome (*run)(Region &);
 } stages[] = {
-    {"constructs", check_constructs},
-    {"worth", check_worth},
-    {"payloads", spell_out_payloads},
-    {"private arrays", privatize_arrays},
+    {"constructs", check_constructs},   {"worth", check_worth},
+    {"payloads", spell_out_payloads},   {"private arrays", privatize_arrays},
     {"cells", promote_cells}, // before the shape: a bound may be one, and the loop would change it
-    {"bounds", hoist_bounds},
-    {"shape", check_shape},
-    {"sums", respell_shared_sums},
-    {"retries", retry_shared_exchanges},
-    {"results", find_results},
-    {"clauses", check_clauses},
-    {"variable arrays", bound_variable_arrays},
-    {"memory", check_memory},
+    {"bounds", hoist_bounds},           {"shape", check_shape},
+    {"sums", respell_shared_sums},      {"results", find_results},
+    {"clauses", check_clauses},         {"variable arrays", bound_variable_arrays},
+    {"store classes", classify_stores}, {"tracking", plan_tracking},
     {"variants", choose_variants},
 };
 
@@ -45,38 +49,84 @@ std::unique_ptr<Region> lift(GccLoop *loop, const SourceLoop &source, tree given
     return region;
 }
 
+void dump(const Region &region, const char *stage, const Outcome &problem)
+{
+    fprintf(dump_file, "\n;; loop at %s, after %s: %s\n", site_of(region.source.location).c_str(),
+            stage, problem ? problem->what.c_str() : "good");
+    region.function.dump(dump_file);
+    for (const Value *value : region.function.values())
+        if (Classification found = region.legality.class_of(value);
+            found.kind != StoreClass::ordered)
+            fprintf(dump_file, ";; v%d is %s%s%s\n", value->id, name_of(found.kind),
+                    found.evidence.empty() ? "" : ": ", found.evidence.c_str());
+}
+
+void verify(const Region &region, const char *stage)
+{
+    for (const Region *part : {&region, (const Region *)region.inspector.slice.get(),
+                               (const Region *)region.census.slice.get()})
+        if (auto fault = part ? find_malformation(part->function) : std::nullopt)
+            internal_error("offload: the IR of the loop at %s is malformed after %qs: %s",
+                           site_of(region.source.location).c_str(), stage, fault->c_str());
+}
+
 Outcome run_stages(Region &region)
 {
     for (const auto &stage : stages) {
         Outcome problem = stage.run(region);
-        if (dump_file) {
-            fprintf(dump_file, "\n;; loop at %s, after %s: %s\n",
-                    site_of(region.source.location).c_str(), stage.name,
-                    problem ? problem->what.c_str() : "good");
-            region.function.dump(dump_file);
-        }
+        if (dump_file)
+            dump(region, stage.name, problem);
         if (problem)
             return problem;
+        if (flag_checking)
+            verify(region, stage.name);
     }
     return check_describable(region);
 }
 
+// Whether the loop surely leaves alone all that the value is computed from.
+bool is_invariant(Region &region, Value *value)
+{
+    vector<Value *> values = region.function.values();
+    return all_of(sources(value),
+                  [&](const Value *source) {
+                      if (source->op == Op::phi)
+                          return source->block != region.loop->header;
+                      if (source->op == Op::call)
+                          return (flags_from_decl_or_type(source->node) & ECF_CONST) ||
+                                 region.is_vouched_for();
+                      return region.is_vouched_for() ||
+                             all_of(region.accesses, [&](const Access &read) {
+                                 return read.value != source ||
+                                        (!read.writes() &&
+                                         !any_of(values,
+                                                 [](Value *v) {
+                                                     return v->op == Op::call &&
+                                                            has_visible_effect(v);
+                                                 }) &&
+                                         !any_of(region.accesses, [&](const Access &write) {
+                                             return write.writes() && may_alias(write, read);
+                                         }));
+                             });
+                  }) &&
+           (region.is_vouched_for() || all_of(region.cells, [&](const Cell &cell) {
+                return all_of(region.accesses, [&](const Access &read) {
+                    return !contains(sources(value), read.value) || !may_alias(cell.access, read);
+                });
+            }));
+}
+
 // The operand of the loop's test to let the host compute, if the bound is one that the runtime
-// cannot, such as a call or floating-point arithmetic.  It does not change: by the promise, or
-// because it comes from inputs alone.
+// cannot, such as a call or floating-point arithmetic.
 tree bound_for_host(Region &region)
 {
     if (region.given_bound || !region.loop || !region.loop->test || !main_exit(region.host_loop))
         return NULL_TREE;
     const Count &count = region.evolution.count(region.loop);
-    auto is_carried = [&](const Value *value) {
-        return value->op == Op::phi && value->block == region.loop->header;
-    };
     auto *test =
         safe_dyn_cast<gcond *>(gsi_stmt(gsi_last_nondebug_bb(main_exit(region.host_loop)->src)));
     if (!count.bound || !test || (count.known && region.evolution.is_fixed(count.trips())) ||
-        any_of(sources(count.bound), is_carried) ||
-        !(region.is_marked() || is_from_inputs(count.bound)))
+        !is_invariant(region, count.bound))
         return NULL_TREE;
     tree side = count.bound == count.test->args[0] ? gimple_cond_lhs(test) : gimple_cond_rhs(test);
     return TREE_CODE(side) == SSA_NAME ? side : NULL_TREE;
@@ -89,7 +139,7 @@ void diagnose(const SourceLoop &source, const Problem &problem)
     location_t location = expansion_point_location_if_in_system_header(problem.location);
     if (location == UNKNOWN_LOCATION || in_system_header_at(location))
         location = source.location;
-    if (problem.is_error)
+    if (problem.kind == Problem::misuse)
         error_at(location, "%s", problem.what.c_str());
     else if (!warning_at(location, 0, "%s; the loop on line %d runs in order on the host",
                          problem.what.c_str(), LOCATION_LINE(source.location)))
@@ -115,26 +165,37 @@ bool holds_marked_loop(GccLoop *loop)
     return false;
 }
 
-// Restructures a found loop that is not parallel as written, or may well not be, and surveys its
-// indices if one is.
-void help_found_loop(Launch &launch, GccLoop *loop, const SourceLoop &source)
+bool is_in_doubt(const Region &region)
+{
+    const Legality &legality = region.legality;
+    return legality.required.doubtful || legality.hoped.doubtful || legality.has_unproved();
+}
+
+// Restructures a loop that is not parallel as written, or may well not be.
+void restructure_loop(Launch &launch, GccLoop *loop, const SourceLoop &source)
 {
     RegionMaker make = [&](const Change &change) {
         auto region = lift(loop, source);
-        bool good = !check_constructs(*region) && change(*region) && !run_stages(*region);
+        region->may_inspect = false;
+        bool good = !check_constructs(*region) && change(*region) && !run_stages(*region) &&
+                    region->vetoes.empty() && !may_veto(*region, general_variant(*region));
         return good ? std::move(region) : nullptr;
     };
-    bool is_parallel = !launch.pieces.empty();
-    if (is_parallel)
-        launch.survey = add_survey(launch.pieces[0], make);
-    if (is_parallel && (launch.survey || !launch.pieces[0]->required.doubtful))
+    const Region *as_written = launch.pieces.empty() ? nullptr : launch.pieces[0].get();
+    if (as_written && (!is_in_doubt(*as_written) || as_written->is_vouched_for()))
         return;
     auto whole = lift(loop, source);
+    whole->may_inspect = false;
     if (check_constructs(*whole) || check_worth(*whole) || check_shape(*whole))
         return;
     auto pieces = cut_range(*whole, make);
-    if (pieces.empty() && !is_parallel)
+    if (pieces.empty() && (!as_written || as_written->legality.has_unproved())) {
         pieces = restructure(*whole, make);
+        // Tracking is surer than a check that may fail.
+        if (as_written && (whole->required.doubtful ||
+                           any_of(pieces, [](const auto &piece) { return is_in_doubt(*piece); })))
+            return;
+    }
     if (pieces.size() > 1)
         launch.whole = std::move(whole);
     if (!pieces.empty())
@@ -149,8 +210,8 @@ bool may_yield(Launch &launch)
     for (auto &piece : launch.pieces) {
         auto breadth = breadth_condition(*piece);
         if (breadth)
-            piece->required.add({{*breadth}, {}});
-        likely |= breadth || piece->required.doubtful;
+            piece->legality.required.add({{*breadth}, {}});
+        likely |= breadth || is_in_doubt(*piece);
     }
     return likely;
 }
@@ -167,37 +228,40 @@ Outcome plan_loop(Launch &launch, GccLoop *loop, const SourceLoop &source)
     bool was_lifted = region->loop;
     if (!problem)
         launch.pieces.push_back(std::move(region));
-    if (source.standing != Standing::marked && was_lifted)
-        help_found_loop(launch, loop, source);
+    if (was_lifted && !(problem && problem->kind == Problem::misuse))
+        restructure_loop(launch, loop, source);
     return launch.pieces.empty() ? problem : Outcome();
 }
 
-// Makes regions of the loop, or else of the loops inside it.
-void find_regions(HostFunction &host, GccLoop *loop)
+// Makes regions of the loop, or else of the loops inside it.  Without `finds`, only of marked ones.
+void find_regions(HostFunction &host, GccLoop *loop, bool finds)
 {
     const SourceLoop *source = loop_outer(loop) ? source_of(loop) : nullptr;
     bool marked = source && source->standing == Standing::marked;
-    if (marked || (source && source->standing == Standing::candidate && !holds_marked_loop(loop))) {
+    Outcome problem;
+    if (marked || (source && finds && !holds_marked_loop(loop))) {
         Launch launch;
-        Outcome problem = plan_loop(launch, loop, *source);
-        if (!problem)
+        if (!(problem = plan_loop(launch, loop, *source)))
             host.launches.push_back(std::move(launch));
         host.verdicts.push_back({loop, source, problem ? nullptr : &host.launches.back(), problem});
-        if (!problem) {
-            if (marked || !may_yield(host.launches.back()))
-                return;
-        } else if (marked) {
-            diagnose(*source, *problem);
-            host.host_only.emplace_back(loop, source);
-        }
+        if (!problem && (marked || !may_yield(host.launches.back())))
+            return;
     }
     vector<GccLoop *> inner;
     for (GccLoop *child = loop->inner; child; child = child->next)
         inner.push_back(child);
     std::sort(inner.begin(), inner.end(),
               [](GccLoop *a, GccLoop *b) { return a->header->index < b->header->index; });
+    // What keeps a marked loop from the GPU, other than a dependence, is for the user to mend.
+    bool is_dependent = marked && problem->kind == Problem::dependence;
+    size_t launches_before = host.launches.size(), verdict = host.verdicts.size() - 1;
     for (GccLoop *child : inner)
-        find_regions(host, child);
+        find_regions(host, child, marked ? is_dependent || options.automatic : finds);
+    if (marked && !(is_dependent && host.launches.size() > launches_before)) {
+        diagnose(*source, *problem);
+        host.verdicts[verdict].is_diagnosed = true;
+        host.host_only.emplace_back(loop, source);
+    }
 }
 
 bool has_markers(function *code)
@@ -215,7 +279,7 @@ void analyse(HostFunction &host)
     push_cfun(DECL_STRUCT_FUNCTION(host.decl));
     loop_optimizer_init(LOOPS_NORMAL);
     rewrite_into_loop_closed_ssa(nullptr, TODO_update_ssa);
-    find_regions(host, current_loops->tree_root);
+    find_regions(host, current_loops->tree_root, true);
     if (options.report && !seen_error())
         report_loops(host.verdicts);
     free_dominance_info(CDI_DOMINATORS);
@@ -262,12 +326,9 @@ void compile_regions()
         for (tree function : exported)
             descriptors.export_function(function);
         for (HostFunction &host : hosts)
-            for (const Launch &launch : host.launches) {
+            for (const Launch &launch : host.launches)
                 for (const auto &piece : launch.pieces)
                     descriptors.add(*piece);
-                if (launch.survey)
-                    descriptors.add(*launch.survey);
-            }
         descriptors.finish();
         for (HostFunction &host : hosts)
             rewrite(host, descriptors);

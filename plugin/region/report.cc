@@ -49,7 +49,7 @@ vector<string> describe_overlaps(const Conditions &conditions)
     return checks;
 }
 
-void report_checks(location_t location, const Conditions &conditions)
+void report_checks(location_t location, const Conditions &conditions, const char *otherwise)
 {
     vector<string> checks = describe_overlaps(conditions);
     if (!conditions.rows_apart.empty())
@@ -59,8 +59,28 @@ void report_checks(location_t location, const Conditions &conditions)
     if (checks.empty() && !conditions.not_negative.empty())
         checks.emplace_back("the sizes and strides keep the iterations apart");
     if (!checks.empty())
-        inform(location, "it first checks that %s; if not, it runs in order",
-               listed(checks, "and").c_str());
+        inform(location, "it first checks that %s; if not, %s", listed(checks, "and").c_str(),
+               otherwise);
+}
+
+void report_tracking(location_t location, const Region &region)
+{
+    const Legality &legality = region.legality;
+    std::set<string> names;
+    for (const Access &access : region.accesses)
+        if (access.writes() && legality.tracking_of(access).is_unproved)
+            names.insert(quoted(access.name));
+    const char *how = region.inspector.slice
+                          ? "an extra pass finds out whether iterations meet"
+                          : "it finds out as it runs, on a GPU, whether iterations meet";
+    if (!names.empty())
+        inform(location, "%s in %s; if they do, it runs in order", how,
+               listed({names.begin(), names.end()}, "or").c_str());
+    Conditions hoped = legality.hoped;
+    hoped.has_calls = legality.by_closure.has_value();
+    report_checks(location, hoped, how);
+    if (region.census.slice)
+        inform(location, "a short extra pass finds out whether its updates need to be atomic");
 }
 
 // ---- Inner loops ----
@@ -82,17 +102,16 @@ string why_in_order(Region &region, const Loop *loop)
             return ", since it calls " + quoted(name_of(value->node)) +
                    ", which is recursive, large or in another file";
     std::set<const Value *> atomic;
-    std::pair<const Access *, const Access *> conflict;
-    bool is_promised =
-        loop->header->source && loop->header->source->standing != Standing::candidate;
-    if (is_promised || prove_parallel(region, loop, atomic, &conflict))
+    const Access *conflict = nullptr;
+    auto ignores_none = [](const Access & /*unused*/) { return false; };
+    if (prove_inner_parallel(region, loop, atomic, ignores_none, &conflict))
         return "";
-    if (!conflict.first)
+    if (!conflict)
         return ", since it has too many loads and stores to compare";
-    if (conflict.first->is_local())
+    if (conflict->is_local())
         return "";
-    return ", since its iterations may share an element of " + quoted(conflict.first->name) +
-           "; if they never do, put " + quoted("#pragma offload") + " before it too";
+    return ", since its iterations may share an element of " + quoted(conflict->name) +
+           "; if they never do, put " + quoted("#pragma offload independent") + " before it";
 }
 
 string describe_mapping(Region &region, const Loop *loop)
@@ -157,10 +176,11 @@ void report_body(Region &region)
     };
     const Variant &variant = region.variants[0];
     for (const Loop *loop : region.function.loops)
-        if (loop != region.loop && !loop->header->retries && location_of(loop) != UNKNOWN_LOCATION)
+        if (loop != region.loop && location_of(loop) != UNKNOWN_LOCATION)
             add(location_of(loop), describe_mapping(region, loop));
     for (const Result &result : region.results)
-        add(location_of(result.variable), describe_role(result.variable));
+        if (!result.is_verdict)
+            add(location_of(result.variable), describe_role(result.variable));
     for (const PrivateCopy &copy : region.privates)
         add(UNKNOWN_LOCATION, "each iteration has its own " + quoted(copy.local->name));
     for (const Access &access : region.accesses)
@@ -170,6 +190,11 @@ void report_body(Region &region)
                                             (contains(variant.tallied, access.value)
                                                  ? ", through shared memory while it is small"
                                                  : ", which is slow if many share the same one"));
+    for (const Access &access : region.accesses)
+        if (access.writes() &&
+            region.legality.class_of(access.value).kind == StoreClass::overwriting)
+            add(access.value->location, "if iterations share an element of " + quoted(access.name) +
+                                            ", only the last of them stores to it");
     for (const auto &[line, location, text] : notes)
         inform(location, "%s", text.c_str());
 }
@@ -190,22 +215,18 @@ void report_launch(const Launch &launch)
         inform(location, "this loop runs in parallel");
     else
         inform(location, "this loop runs in parallel: its iterations are independent%s",
-               first.shared_updates.empty() && first.results.empty()
+               first.legality.shared.empty() && first.results.empty()
                    ? ""
                    : ", apart from the updates noted below");
 
-    if (!first.is_marked()) {
-        Conditions required = launch.whole ? launch.whole->required : Conditions();
-        for (const auto &piece : launch.pieces)
-            required.add(piece->required);
-        report_checks(location, required);
-    } else if (auto checks = describe_overlaps(first.variants[0].conditions); !checks.empty()) {
-        inform(location, "it is fastest when %s, which it checks each time",
-               listed(checks, "and").c_str());
+    Conditions required = launch.whole ? launch.whole->required : Conditions();
+    for (const auto &piece : launch.pieces) {
+        required.add(piece->legality.required);
+        required.has_calls |= piece->legality.by_reach && !piece->legality.by_closure;
     }
-    if (launch.survey)
-        inform(location, "if its arrays share an allocation, an extra pass finds the range of an "
-                         "index to tell them apart");
+    report_checks(location, required, "it runs in order");
+    if (!first.is_vouched_for())
+        report_tracking(location, first);
     for (const auto &piece : launch.pieces)
         if (piece.get() == &first || !piece->is_part_of_range)
             report_body(*piece);
@@ -246,7 +267,7 @@ void report_loops(const vector<Verdict> &verdicts)
                    LOCATION_LINE(around->source->location));
         else if (verdict.launch)
             report_launch(*verdict.launch);
-        else if (!around && verdict.source->standing != Standing::marked) // which had a warning
+        else if (!around && !verdict.is_diagnosed)
             report_sequential(verdict, holds_region);
     }
 }

@@ -12,8 +12,9 @@ struct Launch;
 struct Verdict {
     const GccLoop *loop;
     const SourceLoop *source;
-    const Launch *launch; // null if it stays sequential
-    Outcome problem;      // then why
+    const Launch *launch;      // null if it stays sequential
+    Outcome problem;           // then why
+    bool is_diagnosed = false; // by a warning
 };
 
 // For one function's loops, outer ones first.

@@ -5,6 +5,7 @@
 #include "region/keys.h"
 #include "region/spellings.h"
 #include "region/stale.h"
+#include "region/verdict.h"
 
 namespace offload {
 namespace {
@@ -70,16 +71,17 @@ Problem describe_dependence(const Region &region, const Carried &variable)
         return {location,
                 "the result in " + name_of_variable(variable.phi) +
                     " depends on the order of the iterations",
-                "give the variable the type of what it accumulates, and update it in one way"};
+                "give the variable the type of what it accumulates, and update it in one way",
+                Problem::dependence};
     return {location,
             certain ? "each iteration reads the value of " + name_of_variable(variable.phi) +
                           " that the one before it wrote"
                     : "an iteration may read the value of " + name_of_variable(variable.phi) +
                           " that an earlier one wrote",
             certain || variable.feeds_itself
-                ? "compute it from the loop's counter"
+                ? ""
                 : "if each iteration sets it before reading it, declare it inside the loop",
-            certain};
+            Problem::dependence};
 }
 
 // In `if (e < best) { best = e; at = i; }` with a double e and a float best, whether a candidate
@@ -148,6 +150,11 @@ void add_result(Region &region, const Carried &variable)
 Outcome route_output(Region &region, Value *output)
 {
     Value *value = output->args[0];
+    if (output->number == VERDICT_OUTPUT) {
+        for (Result &result : region.results)
+            result.is_verdict |= result.variable.phi == value;
+        return {};
+    }
     const Cell *cell = output->number ? &region.cells[output->number - 1] : nullptr;
     for (Result &result : region.results)
         if (result.variable.phi == value && !(cell && result.cell)) {
@@ -180,7 +187,7 @@ Carried follow_counter(Region &region, Value *counter)
     phi->args = counter->args;
     phi->name = counter->name;
     for (Value *output : region.function.exit->values)
-        if (output->number)
+        if (output->number > 0)
             std::replace(output->args.begin(), output->args.end(), counter, phi);
     return {phi, Role::combined, OFFLOAD_LAST, {phi}};
 }
@@ -213,7 +220,9 @@ Outcome find_results(Region &region)
         }
     if (changed || !never_stale.empty())
         region.reanalyse();
-    while (region.is_marked() && add_missing_key(region, never_stale))
+    while (add_missing_key(region, never_stale))
+        region.reanalyse();
+    if (watch_extrema(region))
         region.reanalyse();
 
     for (Carried variable : classify_carried(function, region.evolution, region.loop)) {
@@ -225,10 +234,6 @@ Outcome find_results(Region &region)
         });
         if (variable.role == Role::dependence)
             return describe_dependence(region, variable);
-        if (variable.may_truncate && !region.is_marked())
-            return Problem{variable.web.back()->location,
-                           name_of_variable(phi) +
-                               " may be too narrow for what it is compared with"};
         if (variable.role == Role::counter)
             region.counters.push_back(phi);
         if (variable.role == Role::combined || in_memory)

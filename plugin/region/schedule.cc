@@ -24,19 +24,30 @@ public:
     explicit Scheduler(Region &region) : region(region), evolution(region.evolution) {}
 
     // The best first.
-    vector<Variant> tune()
+    vector<Variant> tune(bool trusts_census)
     {
         tuned.flat = {region.loop};
-        find_shared_updates(region, region.loop, tuned.atomic_on_cpu, &tuned.conditions);
+        tuned.needs_census = trusts_census;
+        if (!trusts_census) {
+            tuned.atomic_on_cpu = region.legality.shared;
+            tuned.conditions = region.legality.unshared;
+        }
         tuned.atomic_on_gpu = tuned.atomic_on_cpu;
         while (region.privates.empty() && flatten_next()) {
         }
         tuned.width = width_of(region, tuned.flat);
-        std::optional<Variant> tiled = find_tiles(region, tuned);
+        // An exchange goes back to its load, and the rest need to know the iteration's number.
+        bool needs_points = region.is_inspector || has_exchanges() ||
+                            any_of(region.legality.stores,
+                                   [](const auto &store) {
+                                       return store.second.kind == StoreClass::overwriting;
+                                   }) ||
+                            may_veto(region, tuned);
+        std::optional<Variant> tiled = needs_points ? std::nullopt : find_tiles(region, tuned);
         if (tiled && tiled->conditions.empty())
             return {*tiled};
         choose_fastest();
-        if (!choose_sweep(region, tuned))
+        if (needs_points || !choose_sweep(region, tuned))
             plan_points();
         return tiled ? vector{*tiled, tuned} : vector{tuned};
     }
@@ -45,6 +56,13 @@ private:
     Region &region;
     Evolution &evolution;
     Variant tuned;
+
+    bool has_exchanges() const
+    {
+        return any_of(tuned.atomic_on_gpu, [&](const Value *store) {
+            return region.legality.forms.of(store)->is_exchange;
+        });
+    }
 
     // A result's position needs each thread to take the outer iterations in order.
     void choose_fastest()
@@ -77,18 +95,6 @@ private:
         mark_read_only(region, tuned);
     }
 
-    // The sums that the loop holds do not touch memory while it runs.
-    bool adopt_apart_from_held(const Loop *loop)
-    {
-        vector<Access> all = region.accesses;
-        erase_if(region.accesses, [&](const Access &access) {
-            return access.block()->loop == loop && is_held(region, tuned, access.value);
-        });
-        bool is_parallel = adopt(loop);
-        region.accesses = std::move(all);
-        return is_parallel;
-    }
-
     // Each point of a flat loop repeats the loads around it, so no other point may change those.
     bool leaves_outer_loads_alone(const Loop *loop, Conditions &conditions)
     {
@@ -111,16 +117,16 @@ private:
             return a.writes() && loop->contains(a.value) &&
                    any_of(sources(a.base), [](const Value *v) { return v->op == Op::local; });
         });
-        if (loop->header->source && loop->header->source->standing != Standing::candidate &&
-            !writes_local) {
-            find_shared_updates(region, loop, tuned.atomic_on_gpu, &tuned.conditions);
-            return true;
-        }
-        if (writes_local || any_of(region.function.values(), [&](Value *v) {
+        bool is_vouched_for = loop->header->source && loop->header->source->is_vouched_for();
+        if (writes_local || (!is_vouched_for && any_of(region.function.values(), [&](Value *v) {
                 return v->op == Op::call && loop->contains(v);
-            }))
+            })))
             return false;
-        auto proof = prove_parallel(region, loop, tuned.atomic_on_gpu);
+        // The sums that the loop holds do not touch memory while it runs.
+        auto proof =
+            prove_inner_parallel(region, loop, tuned.atomic_on_gpu, [&](const Access &access) {
+                return access.block()->loop == loop && is_held(region, tuned, access.value);
+            });
         if (proof)
             tuned.conditions.add(*proof);
         return proof.has_value();
@@ -162,23 +168,29 @@ private:
         bool has_locals = any_of(region.function.values(), [](Value *v) {
             return any_of(v->args, [](Value *arg) { return arg->op == Op::local; });
         });
-        return all_of(region.function.values(),
-                      [](Value *v) {
-                          return v->op != Op::call && v->op != Op::fault &&
-                                 !(v->op == Op::library && writes_memory(v));
-                      }) &&
-               all_of(region.accesses, [&](const Access &access) {
-                   if (!access.writes() || access.is_local())
-                       return true;
-                   // Lanes must agree on what they read, and a store to a local must reach every
-                   // lane's.
-                   return !(has_locals && !evolution.is_fixed(access.start)) &&
-                          (!evolution.is_from_data(access.offset) ||
-                           all_of(region.accesses, [&](const Access &other) {
-                               return !other.reads() || other.start != access.start ||
-                                      belongs_to_update(region.updates, other.value);
-                           }));
-               });
+        // Lanes that read what other iterations write may disagree on a branch.
+        bool may_diverge =
+            has_exchanges() || may_veto(region, tuned) ||
+            any_of(region.accesses, [&](const Access &access) {
+                const Form *form = region.legality.forms.of(access.value);
+                return form && (form->kind == Form::marking || form->has_companions) &&
+                       region.legality.class_of(form->stores[0]).kind == StoreClass::commutative;
+            });
+        return !may_diverge && all_of(region.function.values(), [](Value *v) {
+            return v->op != Op::call && v->op != Op::fault &&
+                   !(v->op == Op::library && writes_memory(v));
+        }) && all_of(region.accesses, [&](const Access &access) {
+            if (!access.writes() || access.is_local())
+                return true;
+            // Lanes must agree on what they read, and a store to a local must reach every
+            // lane's.
+            return !(has_locals && !evolution.is_fixed(access.start)) &&
+                   (!evolution.is_from_data(access.offset) ||
+                    all_of(region.accesses, [&](const Access &other) {
+                        return !other.reads() || other.start != access.start ||
+                               belongs_to_update(region.updates, other.value);
+                    }));
+        });
     }
 
     bool try_team_loop(const Loop *loop)
@@ -189,7 +201,7 @@ private:
         // Lanes count their trips from the bounds, and a narrow counter may step over its own.
         auto step = evolution.progression(count.counter, loop)->step.as_constant();
         if (!step || (absu_hwi(*step) > 1 && TYPE_PRECISION(count.counter->type) < 32) ||
-            !scalars_allow(region, loop, true) || !adopt_apart_from_held(loop))
+            !scalars_allow(region, loop, true) || !adopt(loop))
             return false;
         tuned.team.push_back(loop);
         return true;
@@ -213,23 +225,37 @@ private:
 
 } // namespace
 
+bool may_veto(const Region &region, const Variant &variant)
+{
+    return any_of(region.function.values(), is_veto) ||
+           any_of(variant.atomic_on_gpu, [&](const Value *store) {
+               return !region.legality.forms.of(store)->at_least.empty();
+           });
+}
+
+Variant general_variant(const Region &region)
+{
+    Variant general;
+    general.flat = {region.loop};
+    general.atomic_on_cpu = region.legality.shared;
+    general.atomic_on_cpu.insert(region.legality.maybe_shared.begin(),
+                                 region.legality.maybe_shared.end());
+    general.atomic_on_gpu = general.atomic_on_cpu;
+    return general;
+}
+
 Outcome choose_variants(Region &region)
 {
-    region.variants = Scheduler(region).tune();
+    if (region.census.slice)
+        region.variants = Scheduler(region).tune(true);
+    for (const Variant &variant : Scheduler(region).tune(false))
+        region.variants.push_back(variant);
     // Output needs a variant in which one thread runs all of an iteration, and any call may print.
     bool splits = region.variants.back().flat.size() > 1 || !region.variants.back().team.empty();
     bool may_print =
         any_of(region.function.values(), [](Value *v) { return v->op == Op::call || is_print(v); });
-    if (region.variants.back().conditions.empty() && !(splits && may_print))
-        return {};
-    Variant general;
-    general.flat = {region.loop};
-    if (region.is_marked())
-        find_shared_updates(region, region.loop, general.atomic_on_cpu, nullptr);
-    else // the required checks have cleared the same updates
-        general.atomic_on_cpu = region.variants[0].atomic_on_cpu;
-    general.atomic_on_gpu = general.atomic_on_cpu;
-    region.variants.push_back(general);
+    if (!region.variants.back().conditions.empty() || (splits && may_print))
+        region.variants.push_back(general_variant(region));
     return {};
 }
 

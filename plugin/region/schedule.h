@@ -6,6 +6,14 @@
 
 namespace offload {
 
+// ---- schedule.cc ----
+
+// The variant that gives each iteration a thread, and assumes nothing.
+Variant general_variant(const Region &region);
+
+// Whether an iteration may stop, and ask for the loop as written.
+bool may_veto(const Region &region, const Variant &variant);
+
 // ---- sharing.cc ----
 
 enum { SHORTEST_SHARED = 16 }; // trips; shorter loops are better unrolled by one thread

@@ -2,7 +2,6 @@
 #include "ir/graph.h"
 #include "ir/library.h"
 #include "ir/sources.h"
-#include "region/found.h"
 #include "region/schedule.h"
 
 namespace offload {
@@ -27,12 +26,18 @@ bool is_unordered(const Carried &variable, Users &users)
                                         }));
 }
 
-// For a variable that an inner loop reduces into, about which nothing is promised.
+bool is_safe_to_overrun(Region &region, const Carried &variable)
+{
+    auto proof = prove_safe_to_overrun(region, variable);
+    return proof && proof->empty();
+}
+
+// For a variable that an inner loop reduces into.
 bool lanes_can_reduce(Region &region, const Carried &variable)
 {
     return variable.role == Role::combined && !variable.has_position() &&
-           variable.type == variable.phi->type && !variable.may_truncate &&
-           !check_speculation(region, variable);
+           variable.type == variable.phi->type && !variable.may_truncate && !variable.takes_nan &&
+           is_safe_to_overrun(region, variable);
 }
 
 bool is_position(const Value *phi)

@@ -5,7 +5,7 @@
 //     for (j = 0; j < n; j++) t = e;  use(t);       n > 0 is checked at the launch
 //     for (j = 0; ...) { if (j > 0) use(t); t = e; }
 //
-// Where only the data can tell, as after a search, a marked loop checks as it runs.
+// Where only the data can tell, as after a search, the run checks, and is vetoed at a stale use.
 #include "region/stale.h"
 
 #include "ir/graph.h"
@@ -202,7 +202,7 @@ bool is_worth_checking(const Region &region, const Carried &variable, const Valu
     return assignments.size() > 1 && region.loop->initial(variable.phi)->op == Op::undefined;
 }
 
-// Stops the program before `user` unless `fresh` holds, as an assertion would.
+// Vetoes the run before `user` unless `fresh` holds.
 void assert_fresh(Region &region, Value *user, Value *fresh, const string &name)
 {
     Function &function = region.function;
@@ -212,23 +212,10 @@ void assert_fresh(Region &region, Value *user, Value *fresh, const string &name)
     connect(before, after);
     connect(before, failure);
 
-    auto text = [&](const string &words) {
-        tree literal = build_string(words.size() + 1, words.c_str());
-        TREE_TYPE(literal) = build_array_type_nelts(char_type_node, words.size() + 1);
-        return function.input(build1(ADDR_EXPR, build_pointer_type(TREE_TYPE(literal)), literal));
-    };
-    location_t location = user->location ? user->location : region.source.location;
-    Value *fault = Inserter(function, failure, location)
-                       .add(Op::fault, NULL_TREE,
-                            {text("each iteration of the #pragma offload loop sets " + name +
-                                  " before reading it"),
-                             text(file_of(location)),
-                             function.integer(unsigned_type_node, LOCATION_LINE(location)),
-                             text(name_of(region.host_function))});
-    fault->number = OFFLOAD_FAULT_ASSERT;
-    fault->node = build_fn_decl(
-        "__assert_fail", build_function_type_list(void_type_node, ptr_type_node, ptr_type_node,
-                                                  unsigned_type_node, ptr_type_node, NULL_TREE));
+    Inserter(function, failure, user->location).add(Op::fault, NULL_TREE, {})->number =
+        OFFLOAD_FAULT_VETO;
+    region.vetoes.insert("an iteration reads the value of '" + name +
+                         "' that an earlier one wrote");
 }
 
 } // namespace
@@ -238,7 +225,7 @@ bool rule_out_stale_reads(Region &region, const Carried &variable)
     StaleSearch search(region, variable.phi);
     vector<Value *> web = spread(region, variable.phi, hands_on);
     if (!all_of(search.stale_uses, [&](const auto &use) {
-            return region.is_marked() && !variable.feeds_itself && use.first &&
+            return region.may_speculate() && !variable.feeds_itself && use.first &&
                    use.first->op != Op::phi && contains(web, use.second) &&
                    is_worth_checking(region, variable, use.first);
         }))

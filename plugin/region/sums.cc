@@ -119,12 +119,15 @@ bool is_candidate(Region &region, const Access &access)
 {
     auto meets = [&](const Access &other) {
         return region.updates.count(other.value) && other.start == access.start
-                   ? !prove_independent(region.evolution, region.loop, access, other)
+                   ? !prove_apart(region.evolution, region.loop, access, other)
                    : other.writes() &&
                          certain_distance(region.evolution, region.loop, access, other);
     };
+    auto reads_same_array = [&](const Access &other) {
+        return other.reads() && other.name == access.name;
+    };
     return access.value->op == Op::store && access.block()->loop && !access.is_local() &&
-           !region.updates.count(access.value) &&
+           !region.updates.count(access.value) && any_of(region.accesses, reads_same_array) &&
            (may_be_shared(region, access) || any_of(region.accesses, meets));
 }
 
@@ -133,7 +136,7 @@ bool is_candidate(Region &region, const Access &access)
 Outcome respell_shared_sums(Region &region)
 {
     enum { ROUNDS = 4 }; // a step may open the way for another
-    bool has_changed = region.is_marked();
+    bool has_changed = !region.is_vouched_for();
     for (int round = 0; round < ROUNDS && std::exchange(has_changed, false); round++)
         for (auto respell : {reuse_address, respell_sum, split}) {
             vector<Value *> stores;

@@ -17,8 +17,11 @@ bool is_part_of_sum(const Region &region, const Value *access)
 {
     return any_of(region.updates, [&](const auto &entry) {
         const Update &update = entry.second;
-        return update.combiner == OFFLOAD_SUM && update.store->args[1]->type != bool_type() &&
-               !is_packed(update.store) && (update.store == access || update.load == access);
+        const Form *form = region.legality.forms.of(update.store);
+        bool is_observed = region.legality.class_of(update.store).kind > StoreClass::commutative;
+        return update.combiner == OFFLOAD_SUM && !is_observed && !(form && form->is_exchange) &&
+               update.store->args[1]->type != bool_type() && !is_packed(update.store) &&
+               (update.store == access || update.load == access);
     });
 }
 
@@ -148,9 +151,9 @@ void choose_early_loads(Region &region, Variant &variant)
     Conditions all;
     for (const Access &access : region.accesses) {
         Value *load = access.value;
-        bool feeds_atomic = any_of(region.updates, [&](const auto &entry) {
-            return entry.second.load == load && variant.atomic_on_gpu.count(entry.first);
-        });
+        const Form *form = region.legality.forms.of(load);
+        bool feeds_atomic =
+            form && (form->kind == Form::marking || variant.atomic_on_gpu.count(form->stores[0]));
         Conditions conditions;
         if (load->op != Op::load || feeds_atomic ||
             region.evolution.is_fixed(access.start + access.offset) ||
@@ -183,7 +186,8 @@ void mark_read_only(Region &region, Variant &variant)
                        std::minmax(a.value, b.value);
         };
         return any_of(variant.conditions.disjoint, is_pair) ||
-               any_of(region.required.disjoint, is_pair);
+               any_of(region.legality.required.disjoint, is_pair) ||
+               (!region.inspector.slice && any_of(region.legality.hoped.disjoint, is_pair));
     };
     for (const Access &read : region.accesses) {
         const Loop *loop = read.block()->loop;

@@ -31,15 +31,20 @@ bool is_unshared_variable_array(const Region &region, const Value *address)
     return true;
 }
 
+Poly size_of_variable_array(Region &region, const Value *address)
+{
+    tree bytes = gimple_call_arg(allocation_of(address), 0);
+    return region.evolution.value(TREE_CODE(bytes) == SSA_NAME ? region.function.input(bytes)
+                                                               : region.function.constant(bytes));
+}
+
 Value *privatize_variable_array(Region &region, const Value *address)
 {
     Function &function = region.function;
     Value *local = function.make(Op::local, ptr_type_node);
     local->size = OFFLOAD_LARGEST_VLA;
     local->align = BIGGEST_ALIGNMENT / BITS_PER_UNIT;
-    tree bytes = gimple_call_arg(allocation_of(address), 0);
-    region.array_sizes.push_back(region.evolution.value(
-        TREE_CODE(bytes) == SSA_NAME ? function.input(bytes) : function.constant(bytes)));
+    region.array_sizes.push_back(size_of_variable_array(region, address));
     return local;
 }
 

@@ -27,6 +27,8 @@ struct Sweep {
 struct Variant {
     Conditions conditions;
     std::set<const Value *> atomic_on_cpu, atomic_on_gpu; // the updates that must be
+    bool needs_census = false; // to have found that iterations share no update
+    enum Tracking { untracked, speculative, audit } tracking = untracked;
 
     vector<const Loop *> flat;     // the outer loop and those under it that make up the points
     const Loop *fastest = nullptr; // the one of them on adjacent threads, if not the last

@@ -9,6 +9,7 @@ namespace {
 enum {
     LIBRARY_CALL = 20, // operations
     OWN_CALL = 100,
+    TRACK = 100, // an atomic operation that mostly misses the cache
     TRIPS_FROM_DATA = 16,
     FEWEST_INTERCHANGED = 4096, // as written, a nest with shorter rows runs in vector registers
     FEWEST_POINTS = 64,         // with fewer, the loops inside keep more threads busy,
@@ -22,6 +23,7 @@ int64_t own_operations(const Loop *loop)
         for (const Value *value : block->values)
             if (block->loop == loop && value->op != Op::phi && value->op != Op::convert)
                 operations += value->op == Op::call      ? OWN_CALL
+                              : value->op == Op::track   ? TRACK
                               : value->op == Op::library ? LIBRARY_CALL
                                                          : 1;
     return operations;
@@ -178,7 +180,9 @@ tree estimate_work(Region &region)
 Outcome check_worth(Region &region)
 {
     const Count &count = region.evolution.count(region.loop);
-    if (region.source.directive || region.is_part_of_range || !count.known)
+    const Directive *directive = region.source.directive;
+    if (region.is_marked() || (directive && !directive->precedes_for) || region.is_part_of_range ||
+        !count.known)
         return {};
     auto work = (count.trips() * work_of_iteration(region.evolution, region.loop)).as_constant();
     if ((work && work < OFFLOAD_LEAST_WORK) || walks_small_array(region))

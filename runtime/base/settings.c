@@ -68,6 +68,18 @@ static int read_threads(const char *name)
     return (int)count;
 }
 
+static unsigned read_seed(const char *name)
+{
+    char *text = read_text(name), *end;
+    if (!text)
+        return 0;
+    long seed = strtol(text, &end, 10);
+    if (*end || seed < 0 || seed > INT32_MAX)
+        refuse(name, text, "a whole number from 0 to 2147483647");
+    free(text);
+    return (unsigned)seed;
+}
+
 static size_t read_size(const char *name)
 {
     static const char scales[] = "KMGT";
@@ -124,6 +136,7 @@ struct ofl_settings ofl_read_settings(void)
         .chunking = read_word("OFFLOAD_CHUNKS", chunkings, OFL_CHUNKS_AUTO,
                               "auto, none, equal or proportional"),
         .promote = read_switch("OFFLOAD_PROMOTE", true),
+        .shuffle = read_seed("OFFLOAD_SHUFFLE"),
         .verify = read_switch("OFFLOAD_VERIFY", false),
         .verify_tolerance = read_tolerance("OFFLOAD_VERIFY_TOLERANCE"),
         .trace_path = read_path("OFFLOAD_TRACE"),

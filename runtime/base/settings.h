@@ -18,6 +18,8 @@ struct ofl_settings {
     size_t memory_limit; /* SIZE_MAX if there is none */
     enum ofl_chunking chunking;
     bool promote;
+    unsigned
+        shuffle; /* for tests: if not 0, CPU threads take tiny groups in an order with this seed */
     bool verify;
     double verify_tolerance; /* negative if each type has its default */
     char *trace_path;        /* null if there is none */

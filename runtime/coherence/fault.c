@@ -21,10 +21,6 @@ void ofl_check_mailbox(const struct ofl_space *space)
                 "base points into",
                 region->file, region->line, access->name, access->line, box->detail[1]);
     }
-    case OFFLOAD_FAULT_STACK:
-        ofl_die("%s:%d: recursion in this region is too deep for a GPU thread's %llu bytes of "
-                "stack; add device(cpu) to the directive",
-                region->file, region->line, box->detail[0]);
     default:
         ofl_say("%s:%d: this region called abort", region->file, region->line);
         abort();

@@ -42,13 +42,6 @@ static bool call_quietly(bool (*call)(struct offload_region *, uint64_t *),
     return answer;
 }
 
-/* A verified run is handed back, to be compared with the loop as written.  A survey has none. */
-int offload_v2_admits(struct offload_region *region, uint64_t *slots)
-{
-    turn_small_loops_away();
-    return !ofl_inside_region && !ofl_settings()->verify && call_quietly(ofl_admits, region, slots);
-}
-
 int offload_v2_run(struct offload_region *region, uint64_t *slots)
 {
     turn_small_loops_away();

@@ -71,10 +71,25 @@ static ofl_ranges ranges_of(struct ofl_frame *frame, const struct ofl_program *p
     return (ofl_ranges){one, 1, 1};
 }
 
+/* As two columns of one matrix do, or the real and the imaginary parts of an array. */
+static bool interleave(const struct ofl_frame *frame, const struct offload_access *a,
+                       const struct offload_access *b)
+{
+    struct ofl_use x, y;
+    if (a->base == OFFLOAD_NONE || b->base == OFFLOAD_NONE ||
+        ofl_shape(frame, a, ofl_value(frame, a->base).lo, &x) != OFL_BOUNDED ||
+        ofl_shape(frame, b, ofl_value(frame, b->base).lo, &y) != OFL_BOUNDED || !x.period ||
+        x.period != y.period)
+        return false;
+    size_t phase = (y.range.lo % x.period + x.period - x.range.lo % x.period) % x.period;
+    return x.run <= phase && phase + y.run <= x.period;
+}
+
 static bool are_disjoint(struct ofl_frame *frame, const struct ofl_program *program,
                          const struct offload_access *a, const struct offload_access *b)
 {
-    if (ofl_is_empty(ofl_intersect(rough_hull(frame, a), rough_hull(frame, b))))
+    if (ofl_is_empty(ofl_intersect(rough_hull(frame, a), rough_hull(frame, b))) ||
+        interleave(frame, a, b))
         return true;
     struct ofl_range one_a, one_b;
     ofl_ranges in_a = ranges_of(frame, program, a, &one_a),
@@ -85,6 +100,12 @@ static bool are_disjoint(struct ofl_frame *frame, const struct ofl_program *prog
         if (ofl_ranges_meet(many, few->items[k]))
             return false;
     return true;
+}
+
+static bool is_readable(const struct ofl_frame *frame, const struct offload_access *access)
+{
+    struct ofl_range wanted = rough_hull(frame, access);
+    return ofl_is_empty(wanted) || ofl_contains(ofl_hull(frame, access), wanted);
 }
 
 static bool is_unseen(struct ofl_frame *frame, const struct ofl_program *program, int32_t write)
@@ -118,6 +139,10 @@ static bool holds(struct ofl_frame *frame, const struct ofl_program *program,
     case OFFLOAD_CHECK_WRITTEN_WITHIN:
         return !(ofl_reach_of(program, check->a).written &
                  ~(uint64_t)ofl_value(frame, check->b).lo);
+    case OFFLOAD_CHECK_CALLEES_ONLY_READ:
+        return !ofl_closure_of(frame, program)->by_callees[1].count;
+    case OFFLOAD_CHECK_READABLE:
+        return is_readable(frame, &accesses[check->a]);
     case OFFLOAD_CHECK_UNSEEN:
         return is_unseen(frame, program, check->a);
     default:
@@ -131,8 +156,6 @@ const struct offload_check *ofl_failed_check(struct ofl_frame *frame,
 {
     for (const struct offload_check *check = checks.items; check < checks.items + checks.count;
          check++) {
-        if (check->only_if_one_trip && ofl_value(frame, frame->summary->trips).lo > 1)
-            continue;
         if (!holds(frame, program, check))
             return check;
     }

@@ -1,4 +1,4 @@
-/* The checks that only a loop without a promise needs. */
+/* The checks on tables of rows, and on what called functions touch. */
 #ifndef OFL_INDEPENDENCE_H
 #define OFL_INDEPENDENCE_H
 

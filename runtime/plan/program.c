@@ -50,11 +50,6 @@ static void bind_call(struct ofl_program *program, const struct offload_call *ca
                                                 .from = at + k});
     if (callee.function->prints)
         program->printing_callee = callee.function->name;
-    if (callee.function->updated_parameters)
-        program->updater = callee.function->name;
-    if (callee.function->updates_elsewhere ||
-        (callee.function->updated_parameters & ~call->exclusive))
-        program->shared_update = callee.function->name;
 }
 
 struct chain { /* the functions that are being added, innermost first */
@@ -92,36 +87,22 @@ static struct ofl_part add_part(struct ofl_program *program, struct ofl_part par
     return part;
 }
 
-/* Whether the node's pointers, handed on as they are, reach a write that every call repeats. */
-static bool reaches_rewrite(const struct ofl_program *program, int start, bool *seen)
+static void find_atomics(struct ofl_program *program)
 {
-    const struct ofl_node *node = &program->nodes.items[start];
-    bool found = node->access_flags & OFFLOAD_REWRITE;
-    seen[start] = true;
-    for (size_t k = 0; k < node->flows.count && !found; k++) {
-        const struct offload_flow *flow = &node->flows.items[k];
-        found = flow->kind == OFFLOAD_FLOW_MOVE && !flow->stride && !seen[flow->to] &&
-                reaches_rewrite(program, flow->to, seen);
+    bool orders = false, has_plain_use = false;
+    for (size_t part = 0; part < program->parts.count; part++) {
+        const struct offload_summary *summary = program->parts.items[part].summary;
+        for (int k = 0; k < summary->access_count; k++) {
+            const struct offload_access *access = &summary->accesses[k];
+            bool is_explicit = access->flags & OFFLOAD_EXPLICIT;
+            if (is_explicit && (!program->atomic || (access->flags & OFFLOAD_ORDERING)))
+                program->atomic = access;
+            orders |= (access->flags & OFFLOAD_ORDERING) != 0;
+            has_plain_use |=
+                is_explicit ? access->depends_on_order : (access->flags & OFFLOAD_WRITE) != 0;
+        }
     }
-    return found;
-}
-
-static const char *find_rewriter(const struct ofl_program *program, const struct ofl_part *part,
-                                 bool *seen)
-{
-    const struct offload_summary *summary = part->summary;
-    for (int k = 0; k < summary->access_count; k++)
-        if (summary->accesses[k].flags & OFFLOAD_REWRITE &&
-            summary->accesses[k].base != OFFLOAD_NONE)
-            return part->function->name;
-    for (int k = 0; k < summary->call_count; k++) {
-        const struct offload_call *call = &summary->calls[k];
-        for (int m = 0; m < call->argument_count && m < 64; m++)
-            if (call->common >> m & 1 &&
-                reaches_rewrite(program, part->first_node + call->first_node + 1 + m, seen))
-                return call->name;
-    }
-    return NULL;
+    program->synchronises = orders && has_plain_use;
 }
 
 static bool leads_backward(const struct ofl_program *program, const struct ofl_node *node)
@@ -152,12 +133,7 @@ struct ofl_program ofl_compose(const struct offload_region *region)
     add_part(&program, (struct ofl_part){.summary = &region->summary, .image = region->image},
              NULL);
     find_backward_nodes(&program);
-    if (!region->marked) /* its checks confine each callee's writes to the iteration's own */
-        program.shared_update = NULL;
-    bool *seen = ofl_allocate(program.nodes.count, sizeof *seen);
-    for (size_t k = 0; k < program.parts.count && region->marked && !program.rewriter; k++)
-        program.rewriter = find_rewriter(&program, &program.parts.items[k], seen);
-    free(seen);
+    find_atomics(&program);
     program.prints = region->prints || program.printing_callee;
     return program;
 }

@@ -25,9 +25,9 @@ struct ofl_program {
     OFL_ARRAY(struct ofl_node) nodes;
     OFL_ARRAY(struct offload_image *) images;
     const struct offload_call *unresolved; /* a call with no device code behind it */
-    const char *shared_update;             /* a function whose updates CPU threads would race on */
-    const char *updater;                   /* one that updates what an argument points to */
-    const char *rewriter; /* a function that would overwrite one variable in every iteration */
+    const struct offload_access *atomic;   /* one that the user wrote, or null */
+    bool
+        synchronises; /* such operations order plain stores, or their results decide what is read */
     const char *printing_callee; /* a function that prints */
     bool prints;                 /* that, or the region's own code */
     bool recursive;

@@ -27,6 +27,7 @@ struct share {
 struct job {
     struct ofl_crew crew;
     uint64_t first, last, group_size;
+    uint64_t groups, shuffle; /* the seed of their order, or 0 */
     uint64_t *partials;
     /* Each worker starts on a share of its own, which keeps its data in its cache between runs.
      * A job with a lookout has one share, so that the groups done are always the first ones. */
@@ -38,8 +39,15 @@ struct job {
     _Atomic bool stopped;
 };
 
+static bool is_shuffled(const struct ofl_run *run)
+{
+    return ofl_settings()->shuffle && !run->state->program.printing_callee;
+}
+
 static uint64_t count_groups(const struct ofl_run *run, double work, uint64_t trips)
 {
+    if (is_shuffled(run))
+        return ofl_min(ofl_divide_up(trips, 1 + (ofl_settings()->shuffle - 1) % 3), MOST_GROUPS);
     if (run->variant->flags & OFFLOAD_CPU_WALKS_ROWS)
         trips = ofl_divide_up(trips, FEWEST_COLUMNS);
     double groups = 1 + work / OFL_GROUP_WORK;
@@ -52,7 +60,7 @@ int ofl_useful_workers(const struct ofl_run *run)
 {
     int workers =
         (int)ofl_min(count_groups(run, ofl_work(run), run->trips), ofl_settings()->threads);
-    return run->shared_update || run->state->program.printing_callee ? 1 : workers;
+    return run->state->program.printing_callee ? 1 : workers;
 }
 
 ofl_uses ofl_uses_of(struct ofl_run *run, uint64_t first, uint64_t last)
@@ -71,6 +79,9 @@ ofl_uses ofl_uses_of(struct ofl_run *run, uint64_t first, uint64_t last)
 
 static void run_group(struct job *job, int worker, uint64_t group)
 {
+    enum { SCATTERING_PRIME = 1000003 }; /* greater than any number of groups */
+    if (job->shuffle)
+        group = (group + job->shuffle) * SCATTERING_PRIME % job->groups;
     uint64_t first = job->first + group * job->group_size;
     uint64_t size = ofl_min(job->group_size, job->last - first);
     ofl_crew_iterate(&job->crew, worker, first, first + size,
@@ -112,20 +123,6 @@ void ofl_bring_data_home(struct ofl_run *run, uint64_t first, uint64_t last, boo
     free(uses.items);
 }
 
-static void tell_if_confined(const struct ofl_run *run)
-{
-    struct ofl_region_state *state = run->state;
-    const struct ofl_program *program = &state->program;
-    if (run->shared_update)
-        ofl_tell(
-            state,
-            "this region runs on one CPU thread: '%s' updates memory that iterations may share",
-            run->shared_update);
-    else if (program->printing_callee)
-        ofl_tell(state, "this region runs on one CPU thread: '%s' prints",
-                 program->printing_callee);
-}
-
 /* A small run cannot afford a job. */
 static void run_inline(struct ofl_run *run, uint64_t first, uint64_t last)
 {
@@ -136,7 +133,6 @@ static void run_inline(struct ofl_run *run, uint64_t first, uint64_t last)
     run->variant->cpu(run->slots, first, last, partial);
     ofl_inside_region = false;
     ofl_merge_results(run->region, run->totals, partial);
-    run->state->record->cpu_iterations += last - first;
 }
 
 uint64_t ofl_run_on_cpu(struct ofl_run *run, uint64_t first, uint64_t last, int workers,
@@ -148,12 +144,15 @@ uint64_t ofl_run_on_cpu(struct ofl_run *run, uint64_t first, uint64_t last, int 
     struct job job = {.first = first, .last = last, .lookout = lookout};
     job.group_size = ofl_divide_up(trips, count_groups(run, work_here, trips));
     uint64_t groups = ofl_divide_up(trips, job.group_size);
+    job.groups = groups;
+    job.shuffle = is_shuffled(run) && !lookout ? ofl_settings()->shuffle : 0;
     if (groups == 1) {
         run_inline(run, first, last);
         return last;
     }
-    if (workers == 1 && ofl_settings()->threads > 1)
-        tell_if_confined(run);
+    if (run->state->program.printing_callee && ofl_settings()->threads > 1)
+        ofl_tell(run->state, "this region runs on one CPU thread: '%s' prints",
+                 run->state->program.printing_callee);
 
     workers = (int)ofl_min(workers, groups);
     job.share_count = lookout ? 1 : workers;
@@ -176,7 +175,6 @@ uint64_t ofl_run_on_cpu(struct ofl_run *run, uint64_t first, uint64_t last, int 
     for (uint64_t group = 0; group < groups; group++)
         ofl_merge_results(region, run->totals, job.partials + group * region->result_words);
     free(job.partials);
-    run->state->record->cpu_iterations += last - first;
     return last;
 }
 

@@ -29,7 +29,7 @@ static struct ofl_range range_to_copy(struct ofl_run *run, const struct offload_
                         range))
         return none;
     for (int k = 0; k < summary->access_count; k++) {
-        struct offload_check apart = {OFFLOAD_CHECK_DISJOINT, tally->access, k, false};
+        struct offload_check apart = {OFFLOAD_CHECK_DISJOINT, tally->access, k};
         bool feeds_update =
             (summary->accesses[k].flags & (OFFLOAD_UPDATE | OFFLOAD_WRITE)) == OFFLOAD_UPDATE;
         if (k != tally->access && !feeds_update &&
@@ -54,7 +54,7 @@ void ofl_form_crew(struct ofl_crew *crew, struct ofl_run *run, int size, bool ap
     };
     memcpy(crew->slots, run->slots, region->slot_count * sizeof *crew->slots);
     for (int k = 0; k < region->tally_count; k++) {
-        if (size > 1 || apart)
+        if ((size > 1 || apart) && !(run->variant->flags & OFFLOAD_NEEDS_CENSUS))
             crew->copied[k] = range_to_copy(run, &region->tallies[k], size);
         crew->slots[region->tallies[k].slot] = size > 1 ? (uint64_t)OFFLOAD_NONE : 0;
     }

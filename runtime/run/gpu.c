@@ -11,6 +11,7 @@
 #include "run/absence.h"
 #include "run/combine.h"
 #include "run/output.h"
+#include "run/tags.h"
 
 /* Trips assumed for an inner loop whose bounds come from data, such as a sparse row. */
 enum { UNKNOWN_TRIPS = 32 };
@@ -132,6 +133,8 @@ void ofl_gpu_launch(struct ofl_gpu_share *share, struct ofl_iterations iteration
         .scratch = space->scratch,
         .region = (uintptr_t)run->region,
         .stack_bytes = run->state->program.recursive ? space->device->deepen_stack() : 0,
+        .tags = run->tags ? ofl_mirror(space, run->tags->workspace.lo) : 0,
+        .is_speculative = run->is_speculative,
         .first = iterations.first,
         .last = iterations.last,
         .width = share->extent.width,

@@ -311,8 +311,7 @@ static void collect(struct hybrid *hybrid)
             ofl_merge_results(run->region, run->totals, hybrid->members[k].results);
         free(hybrid->members[k].results);
     }
-    run->state->record->gpu_iterations += hybrid->started;
-    run->state->record->cpu_iterations += hybrid->cpu_done;
+    run->gpu_iterations += hybrid->started;
     ofl_note_cpu_time(run, hybrid->crew.size, hybrid->cpu_done,
                       hybrid->cpu_seconds / hybrid->crew.size);
     ofl_history_of(run)->ran_on_gpu = true;

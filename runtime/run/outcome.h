@@ -14,6 +14,8 @@ struct ofl_watched {
 struct ofl_outcome {
     bool finished;
     int signal;                             /* that ended it, if it did not finish */
+    unsigned conflicts;                     /* of an audit: a bit for each site, */
+    uint64_t iteration;                     /* and the one that met them */
     uint64_t totals[OFFLOAD_MAX_RESULTS];   /* as in a run */
     double magnitudes[OFFLOAD_MAX_RESULTS]; /* by word: of a sum's terms, added up; or 0 */
     unsigned char memory[];                 /* the watched bytes before, and then after */

@@ -122,8 +122,8 @@ static bool add_buffer(const struct ofl_space *space)
     return true;
 }
 
-/* Returns the number of calls that found no room. */
-static uint64_t collect_records(struct ofl_printout *output, struct ofl_space *space)
+/* Empties the buffer, into `output` unless that is null. */
+static void collect_records(struct ofl_printout *output, struct ofl_space *space)
 {
     const struct ofl_device *device = space->device;
     struct buffer *buffer = buffer_of(space);
@@ -135,7 +135,7 @@ static uint64_t collect_records(struct ofl_printout *output, struct ofl_space *s
     size_t used = ofl_min(buffer->counters.used, OFFLOAD_OUTPUT_BYTES);
     struct offload_print *record;
     for (size_t at = 0;
-         at + sizeof *record < used && (record = (void *)(buffer->records + at))->size;
+         output && at + sizeof *record < used && (record = (void *)(buffer->records + at))->size;
          at += record->size) {
         uint64_t *words = (uint64_t *)(record + 1);
         for (unsigned strings = record->strings; strings; strings &= strings - 1)
@@ -145,7 +145,6 @@ static uint64_t collect_records(struct ofl_printout *output, struct ofl_space *s
     memset(buffer->records, 0, used);
     if (used)
         ofl_record_copies(OFL_TO_HOST, 1, used, space->site);
-    return buffer->counters.dropped;
 }
 
 void ofl_open_output(struct ofl_run *run)
@@ -165,19 +164,23 @@ bool ofl_open_gpu_output(struct ofl_run *run)
     return !run->state->program.prints || buffer_of(space) || add_buffer(space);
 }
 
+void ofl_discard_output(struct ofl_run *run)
+{
+    if (!run->state->program.prints)
+        return;
+    if (buffer_of(run->frame.space))
+        collect_records(NULL, run->frame.space);
+    run->output->pieces.count = 0;
+}
+
 void ofl_close_output(struct ofl_run *run)
 {
     if (!run->state->program.prints)
         return;
     struct ofl_space *space = run->frame.space;
-    uint64_t dropped = buffer_of(space) ? collect_records(run->output, space) : 0;
-    uint64_t calls = run->output->pieces.count + dropped;
+    if (buffer_of(space))
+        collect_records(run->output, space);
     write_pieces(run->output);
-    if (dropped)
-        ofl_say("%s: the output of %llu of this run's %llu calls to print was dropped: a GPU keeps "
-                "%d MiB of it; print from the host, or add device(cpu) to the directive",
-                run->state->site, (unsigned long long)dropped, (unsigned long long)calls,
-                OFFLOAD_OUTPUT_BYTES >> 20);
     free(run->output->pieces.items);
     free(run->output);
 }

@@ -7,6 +7,7 @@
 
 /* These bracket a run.  They do nothing unless the region can print. */
 void ofl_open_output(struct ofl_run *run);
+void ofl_discard_output(struct ofl_run *run); /* what it has printed so far */
 void ofl_close_output(struct ofl_run *run);
 
 /* Comes before the run's first launch.  False, with ofl_device_error set, if there is no memory. */

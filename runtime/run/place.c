@@ -8,6 +8,8 @@
 #include "coherence/conveyor.h"
 #include "memory/files.h"
 #include "run/absence.h"
+#include "run/attempt.h"
+#include "run/combine.h"
 #include "run/cpu.h"
 #include "run/division.h"
 #include "run/estimate.h"
@@ -33,6 +35,8 @@
 #define CHECKS_PER_WAIT 0.05
 #define POINTER_SECONDS 150e-9
 enum { FREE_POINTERS = 64, FIRST_POINTERS = 4096 };
+
+#define TRACKING_SLOWDOWN 3.0 /* of a kernel, with its inspector or with speculation */
 
 /* An estimate costs half as much as a launch.  So a brief run that found all of its data on the
  * faster side is followed there by a few more without one. */
@@ -93,19 +97,43 @@ static void consider_driver(const struct ofl_run *run, double loss)
 
 static uint64_t run_on_cpu(struct ofl_run *run, struct ofl_lookout *lookout)
 {
-    ofl_bring_data_home(run, 0, run->trips, lookout);
-    if (ofl_work(run) < OFL_GROUP_WORK)
+    bool is_small = ofl_work(run) < OFL_GROUP_WORK && !ofl_settings()->shuffle;
+    if (ofl_needs_attempt(run, OFFLOAD_CPU)) {
+        run->is_declined = is_small || ofl_attempt_on_cpu(run) == OFL_NO_ROOM;
+        if (run->is_declined && !is_small)
+            ofl_tell_in_order(run, "it might have to be undone, and that cannot be done here");
+        return run->trips;
+    }
+    ofl_bring_data_home(run, 0, run->trips, lookout || (run->variant->flags & OFFLOAD_MAY_VETO));
+    if (is_small)
         return ofl_run_on_cpu(run, 0, run->trips, 1, NULL);
-    int workers = ofl_choose_workers(run);
+    int workers = ofl_settings()->shuffle ? ofl_useful_workers(run) : ofl_choose_workers(run);
     double start = ofl_now();
     uint64_t done = ofl_run_on_cpu(run, 0, run->trips, workers, lookout);
     ofl_note_cpu_time(run, workers, done, ofl_now() - start);
     return done;
 }
 
+/* The tags are on the device, so a run that has some cannot go to CPU threads instead. */
+static const char *attempt_on_gpu(struct ofl_run *run)
+{
+    bool is_reached = reach_gpu(run);
+    if (is_reached && ofl_attempt_on_gpu(run, run->is_speculative) != OFL_NO_ROOM) {
+        run->gpu_iterations = run->trips;
+        ofl_history_of(run)->ran_on_gpu = true;
+        return NULL;
+    }
+    run->is_declined = run->tags;
+    if (!run->is_declined)
+        run_on_cpu(run, NULL);
+    return is_reached ? "it needs more room than the GPU has" : "no GPU can be used";
+}
+
 /* The iterations from `first` on.  The CPU takes what the GPU cannot. */
 static const char *run_on_gpu(struct ofl_run *run, uint64_t first)
 {
+    if (run->is_indivisible)
+        return attempt_on_gpu(run);
     struct ofl_gpu_share share;
     const char *problem = reach_gpu(run) ? ofl_gpu_begin(&share, run) : "no GPU can be used";
     if (!problem) {
@@ -113,7 +141,7 @@ static const char *run_on_gpu(struct ofl_run *run, uint64_t first)
         ofl_finish_on_cpu(run, first, cut);
         first = cut < run->trips ? ofl_gpu_iterate(&share, cut, run->trips) : cut;
         ofl_gpu_finish(&share);
-        run->state->record->gpu_iterations += first - cut;
+        run->gpu_iterations += first - cut;
         ofl_history_of(run)->ran_on_gpu = true;
         problem = first < run->trips ? "its data does not fit on the GPU" : NULL;
     }
@@ -160,7 +188,7 @@ static const char *start_on_cpu(struct ofl_run *run, struct ofl_costs costs)
 {
     const struct ofl_history *history = ofl_history_of(run);
     struct handover handover = {{should_hand_over}, run, costs};
-    bool watched = !history->cpu_runs || costs.cpu >= LONG_RUN_SECONDS;
+    bool watched = !run->is_indivisible && (!history->cpu_runs || costs.cpu >= LONG_RUN_SECONDS);
     uint64_t done = run_on_cpu(run, watched ? &handover.lookout : NULL);
     if (done == run->trips)
         return NULL;
@@ -197,8 +225,9 @@ static const char *on_better_side(struct ofl_run *run, struct ofl_costs costs, b
     history->account = ready ? choice.account : (struct ofl_account){choice.account.credit, 0};
     if (!ready)
         return without_driver(run, costs);
-    if (may_share && choice.reason != OFL_REPEATS && ofl_gains_from_both(costs) &&
-        ofl_data_divides(run) && reach_gpu(run) && !ofl_run_on_both(run, costs))
+    if (may_share && !run->is_indivisible && choice.reason != OFL_REPEATS &&
+        ofl_gains_from_both(costs) && ofl_data_divides(run) && reach_gpu(run) &&
+        !ofl_run_on_both(run, costs))
         return "the CPU and the GPU together are faster than either";
     bool is_brief =
         costs.cpu < BRIEF_SECONDS &&
@@ -268,8 +297,9 @@ static bool follows_pointers(const struct ofl_run *run, struct offload_checks ch
     const struct offload_access *accesses = run->region->summary.accesses;
     for (const struct offload_check *check = checks.items; check < checks.items + checks.count;
          check++)
-        if (check->kind == OFFLOAD_CHECK_DISJOINT && !check->only_if_one_trip &&
-            (accesses[check->a].base == OFFLOAD_NONE || accesses[check->b].base == OFFLOAD_NONE))
+        if (check->kind == OFFLOAD_CHECK_CALLEES_ONLY_READ ||
+            (check->kind == OFFLOAD_CHECK_DISJOINT &&
+             (accesses[check->a].base == OFFLOAD_NONE || accesses[check->b].base == OFFLOAD_NONE)))
             return true;
     return false;
 }
@@ -305,6 +335,13 @@ static const char *rules_out_gpu(struct ofl_run *run, enum offload_device wish)
 {
     if (wish == OFFLOAD_AUTO && !run->frame.space && ofl_work(run) < OFL_GROUP_WORK)
         return "it is small";
+    if (run->shares_atomics) {
+        ofl_tell(run->state,
+                 "this region runs on the CPU: another thread or process may use the atomic object "
+                 "on line %d",
+                 run->state->program.atomic->line);
+        return "its atomic operations may be shared";
+    }
     if (!rounds_to_nearest()) {
         ofl_tell(run->state,
                  "this region runs on the CPU: the program has changed the rounding mode, "
@@ -321,16 +358,72 @@ static const char *rules_out_gpu(struct ofl_run *run, enum offload_device wish)
     return "no GPU can be used";
 }
 
-void ofl_place_and_run(struct ofl_run *run)
+bool ofl_is_demanded(const struct ofl_run *run)
+{
+    return wish_of(run) != OFFLOAD_AUTO || ofl_settings()->verify;
+}
+
+/* The region's own runs do not start the driver while they go as written, so this must. */
+static bool gains_on_gpu(struct ofl_run *run, struct ofl_costs costs)
+{
+    struct ofl_history *history = ofl_history_of(run);
+    if (!ofl_device_is_ready()) {
+        double loss = TRUST_IN_GUESSES * ofl_forgone(costs), total = forgone + loss;
+        forgone = total;
+        consider_driver(run, ofl_foresee(total));
+        if (loss < SURE_GAIN_SECONDS || !ofl_device_is_starting() ||
+            !ofl_is_in_executable(run->region))
+            return false;
+        ofl_await_device_start();
+    }
+    struct ofl_choice choice = ofl_choose_side(history->checking_account, costs);
+    history->checking_account = choice.account;
+    return choice.side == OFFLOAD_GPU && reach_gpu(run);
+}
+
+bool ofl_prefers_gpu(struct ofl_run *run, double cpu_seconds)
 {
     enum offload_device wish = wish_of(run);
+    if (wish == OFFLOAD_CPU || rules_out_gpu(run, wish))
+        return false;
+    if (wish != OFFLOAD_AUTO)
+        return true;
+    struct ofl_history *history = ofl_history_of(run);
+    struct ofl_costs costs = ofl_estimate(run);
+    double now = ofl_now(), before = history->checked_at;
+    costs.cpu = cpu_seconds;
+    costs.kernel *= TRACKING_SLOWDOWN;
+    costs.host = before > 0 ? ofl_greater(0, now - before - cpu_seconds) : INFINITY;
+    history->checked_at = now;
+    return gains_on_gpu(run, costs);
+}
+
+bool ofl_gains_by_speculation(struct ofl_run *run)
+{
+    if (ofl_prefers_gpu(run, ofl_estimate_sequential(run)))
+        return true;
+    ofl_record_reason(run->state->record, "only a GPU could check it, and none is worth using");
+    if ((wish_of(run) != OFFLOAD_AUTO || ofl_device_has_failed()) &&
+        ofl_work(run) >= OFL_GROUP_WORK)
+        ofl_tell_in_order(run, "only a GPU can check, as it runs, that its iterations do not meet; "
+                               "if they never do, add the clause 'independent'");
+    return false;
+}
+
+void ofl_place_and_run(struct ofl_run *run)
+{
+    enum offload_device wish = run->side != OFFLOAD_AUTO ? run->side : wish_of(run);
     const char *reason = wish == OFFLOAD_CPU ? NULL : rules_out_gpu(run, wish);
+    run->is_indivisible = wish != OFFLOAD_CPU && !reason && ofl_needs_attempt(run, OFFLOAD_GPU);
+    if (run->is_indivisible && wish == OFFLOAD_HYBRID)
+        wish = OFFLOAD_GPU;
     if (wish == OFFLOAD_CPU || reason)
         run_on_cpu(run, NULL);
     else
         reason = wish == OFFLOAD_GPU ? run_on_gpu(run, 0) : by_costs(run, wish);
     if (!reason)
-        reason = ofl_settings()->device != OFFLOAD_AUTO ? "OFFLOAD_DEVICE chose"
-                                                        : "the device clause chose";
+        reason = wish_of(run) == OFFLOAD_AUTO             ? "it is checked there"
+                 : ofl_settings()->device != OFFLOAD_AUTO ? "OFFLOAD_DEVICE chose"
+                                                          : "the device clause chose";
     ofl_record_reason(run->state->record, reason);
 }

@@ -1,10 +1,11 @@
 /* Runs a region three ways from the same state, and compares what they leave:
  *
  *   in order    A child process runs the loop as it was written, so that nothing which the compiler
- *               made of the promise is in the reference.
- *   backwards   Another child runs the iterations from last to first.  That reverses every
- *               dependence, however few the threads or the iterations.  A loop that was split has
- *               no variant of its own, and skips this.
+ *               made of it is in the reference.
+ *   one by one  Another child runs the region's iterations singly, which gives the size of a sum's
+ *               terms.  Under an `independent` clause it first audits their accesses, and then goes
+ *               backwards, which shows a dependence within a called function too.  A loop that was
+ *               split has no variant of its own, and skips this.
  *   as placed   The program itself runs the region as it always does, and goes on from there.
  *
  * The children leave their outcomes in shared memory.  What they write or print is lost with them.
@@ -29,8 +30,9 @@
 #include "run/element.h"
 #include "run/outcome.h"
 #include "run/output.h"
+#include "run/tags.h"
 
-enum way { IN_ORDER, BACKWARDS, AS_PLACED, WAYS };
+enum way { IN_ORDER, ONE_BY_ONE, AS_PLACED, WAYS };
 
 struct ofl_verification {
     const uint64_t *slots;
@@ -195,20 +197,62 @@ static void add_magnitudes(const struct offload_region *region, const uint64_t *
     }
 }
 
-static _Noreturn void run_backwards(struct ofl_verification *v)
+static _Noreturn void run_one_by_one(struct ofl_verification *v)
 {
     struct ofl_run *run = v->run;
     uint64_t partial[OFFLOAD_MAX_RESULTS];
+    offload_cpu_function *code = run->variant->cpu;
     for (int k = 0; k < v->region->tally_count; k++)
         run->slots[v->region->tallies[k].slot] = 0;
     ofl_open_output(run);
-    for (uint64_t k = run->trips; k--;) {
-        run->variant->cpu(run->slots, k, k + 1, partial);
+    for (uint64_t step = 0; step < run->trips; step++) {
+        uint64_t k = v->region->tracking.is_vouched_for ? run->trips - 1 - step : step;
+        code(run->slots, k, k + 1, partial);
         ofl_merge_results(v->region, run->totals, partial);
-        add_magnitudes(v->region, partial, v->outcomes[BACKWARDS]->magnitudes);
+        add_magnitudes(v->region, partial, v->outcomes[ONE_BY_ONE]->magnitudes);
     }
-    finish_outcome(v, BACKWARDS, run->totals);
+    finish_outcome(v, ONE_BY_ONE, run->totals);
     _exit(0);
+}
+
+/* Speculation has no CPU code, and the inspector's tags may be on the device. */
+static bool has_single_iterations(const struct ofl_run *run)
+{
+    return run->variant && !run->tags;
+}
+
+/* A child runs the iterations in order, with tags.  Stops the program if they meet. */
+static void audit(struct ofl_verification *v)
+{
+    struct ofl_run *run = v->run;
+    const struct offload_tracking *tracking = &v->region->tracking;
+    struct ofl_outcome *outcome = v->outcomes[ONE_BY_ONE];
+    struct ofl_tags tags = ofl_plan_tags(run, OFL_TAG_TRACKED);
+    if (!ofl_set_up_tags(&tags))
+        ofl_die("%s: out of host memory for verifying this loop", run->state->site);
+    pid_t child = start_child(v, ONE_BY_ONE);
+    if (!child) {
+        uint64_t partial[OFFLOAD_MAX_RESULTS];
+        memset((char *)tags.workspace.lo + ((struct offload_tags *)tags.workspace.lo)->tags_at, 0,
+               tags.count * sizeof(uint64_t));
+        run->control.tags = (const struct offload_tags *)tags.workspace.lo;
+        ofl_open_output(run);
+        for (uint64_t k = 0; k < run->trips && !outcome->conflicts; k++) {
+            tracking->audit(run->slots, k, k + 1, partial);
+            outcome->conflicts = run->control.verdict >> OFFLOAD_FIRST_SITE;
+            outcome->iteration = k;
+        }
+        _exit(0);
+    }
+    await_child(child, outcome);
+    ofl_free_tags(run, &tags);
+    if (!outcome->conflicts)
+        return;
+    const struct offload_site *site = &tracking->sites[__builtin_ctz(outcome->conflicts)];
+    ofl_die("%s: verification failed in run %lu of this loop: iteration %lu meets an earlier one "
+            "in '%s' on line %d. Remove the dependence, or the clause 'independent'",
+            run->state->site, run->state->record->runs, outcome->iteration, site->name,
+            (int)site->line);
 }
 
 void ofl_ran_as_written(const uint64_t *slots)
@@ -262,14 +306,16 @@ struct ofl_verification *ofl_begin_verification(struct ofl_run *run)
         awaited = v;
         return NULL;
     }
-    if (run->variant) {
-        pid_t backwards = start_child(v, BACKWARDS);
-        if (!backwards)
-            run_backwards(v);
-        await_child(backwards, v->outcomes[BACKWARDS]);
+    if (run->variant && run->region->tracking.audit)
+        audit(v);
+    if (has_single_iterations(run)) {
+        pid_t singly = start_child(v, ONE_BY_ONE);
+        if (!singly)
+            run_one_by_one(v);
+        await_child(singly, v->outcomes[ONE_BY_ONE]);
     }
     await_child(in_order, v->outcomes[IN_ORDER]);
-    memcpy(v->outcomes[AS_PLACED]->magnitudes, v->outcomes[BACKWARDS]->magnitudes,
+    memcpy(v->outcomes[AS_PLACED]->magnitudes, v->outcomes[ONE_BY_ONE]->magnitudes,
            sizeof v->outcomes[AS_PLACED]->magnitudes);
     copy_watched(v, v->outcomes[AS_PLACED]->memory);
     return v;
@@ -305,21 +351,29 @@ static void judge(const struct ofl_verification *v, enum way way, const char *ho
     free(difference);
 }
 
-void ofl_end_verification(struct ofl_verification *v)
+static void judge_all(struct ofl_verification *v)
 {
+    bool went_backwards = v->run->variant && v->region->tracking.is_vouched_for;
     make_readable(v->run, &v->watched.uses);
     finish_outcome(v, AS_PLACED, v->run->totals);
-    for (int way = IN_ORDER; way <= (v->run->variant ? BACKWARDS : IN_ORDER); way++)
+    for (int way = IN_ORDER; way <= (went_backwards ? ONE_BY_ONE : IN_ORDER); way++)
         if (!v->outcomes[way]->finished)
             ofl_die("%s: verification failed: the loop does not reach its end when run %s (%s)",
                     v->run->state->site, way == IN_ORDER ? "in order" : "backwards",
                     v->outcomes[way]->signal ? strsignal(v->outcomes[way]->signal) : "it exits");
-    if (v->run->variant)
-        judge(v, BACKWARDS, "with the iterations reversed",
-              "The iterations depend on each other: remove the dependence, or the directive");
+    if (went_backwards)
+        judge(v, ONE_BY_ONE, "with the iterations reversed",
+              "The iterations depend on each other: remove the dependence, or the clause "
+              "'independent'");
     judge(v, AS_PLACED, "in parallel",
           "If rounding can explain that, build with -ffp-contract=off or raise "
           "OFFLOAD_VERIFY_TOLERANCE; if not, iterations race");
+}
+
+void ofl_end_verification(struct ofl_verification *v, bool is_done)
+{
+    if (is_done)
+        judge_all(v);
     for (int way = 0; way < WAYS; way++)
         munmap(v->outcomes[way], outcome_size(v));
     free(v->watched.uses.items);

@@ -1,4 +1,4 @@
-// Calls in a found loop that are not inlined, perhaps because they go to another file.
+// Calls that are not inlined, perhaps because they go to another file.
 //
 // The callee's file says which words of each argument it reads and writes: its reach.  The loop's
 // file says which it could without making iterations depend on each other: the allowance.  The
@@ -7,7 +7,8 @@
 #include "ir/alias.h"
 #include "ir/library.h"
 #include "ir/lift.h"
-#include "region/found.h"
+#include "legality/pairs.h"
+#include "region/region.h"
 
 namespace offload {
 namespace {
@@ -48,10 +49,10 @@ std::set<int64_t> member_bounds(tree type)
     return bounds;
 }
 
-void add_uses(Region &region, Value *call, size_t k, vector<Use> &uses)
+void add_uses(Region &region, Value *call, size_t k, vector<Allowance> &allowances,
+              vector<Use> &uses)
 {
     Evolution &evolution = region.evolution;
-    vector<Allowance> &allowances = region.required.allowances;
     if (place_of(call->args[k]).base->op == Op::local) {
         allowances.push_back({call, k, {UINT64_MAX, UINT64_MAX}});
         return;
@@ -90,23 +91,20 @@ Access as_checked(Evolution &evolution, Access access)
 
 } // namespace
 
-Outcome allow_calls(Region &region)
+std::optional<Conditions> prove_calls_by_reach(Region &region)
 {
+    Conditions all;
+    all.has_calls = true;
     vector<Use> uses;
     for (Value *call : region.function.values()) {
         if (call->op != Op::call)
             continue;
-        region.required.has_calls = true;
-        if (!region.privates.empty() ||
-            (has_body(call->node) &&
-             find_reach(callee_for(call->node), (int)call->args.size()).empty()))
-            return Problem{call->location, "the calls to " + quoted(name_of(call->node)) +
-                                               " may depend on each other"};
+        if (has_body(call->node) &&
+            find_reach(callee_for(call->node), (int)call->args.size()).empty())
+            return {};
         for (size_t k = 0; k < call->args.size(); k++)
-            add_uses(region, call, k, uses);
+            add_uses(region, call, k, all.allowances, uses);
     }
-    if (!region.required.has_calls)
-        return {};
 
     // Reads first, so that a member which other iterations may read is not written.
     std::stable_partition(uses.begin(), uses.end(), [](const Use &use) {
@@ -120,7 +118,9 @@ Outcome allow_calls(Region &region)
         Conditions conditions;
         allowed.push_back(use.access);
         if (!all_of(allowed, [&](const Access &other) {
-                auto proof = prove_independent(region.evolution, region.loop, use.access, other);
+                bool is_fixed = is_fixed_load(region.evolution, other);
+                auto proof = prove_independent(region.evolution, region.loop, use.access, other,
+                                               is_fixed ? Pairs::any : Pairs::different);
                 if (proof)
                     conditions.add(*proof);
                 return proof.has_value();
@@ -132,15 +132,26 @@ Outcome allow_calls(Region &region)
             for (Access *access : {&a, &b})
                 if (access->value->op == Op::call)
                     *access = as_checked(region.evolution, *access);
-        region.required.add(conditions);
-        offload_reach &reach = region.required.allowances[use.allowance].reach;
+        all.add(conditions);
+        offload_reach &reach = all.allowances[use.allowance].reach;
         (use.access.writes() ? reach.written : reach.read) |= use.words;
     }
     for (const Access &access : allowed)
         if (access.writes())
-            region.required.unseen_by_callees.push_back(
+            all.unseen_by_callees.push_back(
                 access.value->op == Op::call ? as_checked(region.evolution, access) : access);
-    return {};
+    return all;
+}
+
+Conditions prove_calls_by_closure(Region &region)
+{
+    Conditions conditions;
+    conditions.callees_only_read = true;
+    Access read = access_of_callees(region, OFFLOAD_READ);
+    for (const Access &write : region.accesses)
+        if (write.writes() && !write.is_local())
+            conditions.disjoint.emplace_back(write, read);
+    return conditions;
 }
 
 vector<offload_reach> find_reach(Callee &callee, int parameter_count)

@@ -1,0 +1,457 @@
+// Classifies a region's stores.  Each pair of a write and another access is, by the first that
+// applies:
+//
+//   proved       apart, perhaps under conditions that the launch checks
+//   commuting    both belong to forms that give one result in either order
+//   unproved     the run must track both, unless they certainly meet
+//
+// A condition that looks at whole allocations, or at loose bounds, may fail for a loop that is
+// parallel.  It is only a hope, and if it fails the run tracks that pair too.
+#include "analysis/carried.h"
+#include "ir/graph.h"
+#include "ir/library.h"
+#include "legality/pairs.h"
+#include "region/limits.h"
+
+namespace offload {
+namespace {
+
+AccessKey key_of(const Access &access)
+{
+    return {access.value, access.address};
+}
+
+class StoreClassifier {
+public:
+    StoreClassifier(Region &region, Legality &legality)
+        : region(region), evolution(region.evolution), loop(region.loop), legality(legality)
+    {
+        for (const Access &access : region.accesses)
+            if (!access.is_local())
+                accesses.push_back(&access);
+    }
+
+    Outcome classify()
+    {
+        if (!region.is_vouched_for())
+            legality.forms = Forms(evolution, region.updates);
+        prove_pairs();
+        drop_forms_in_doubt();
+        for (const Pair &pair : pairs)
+            if (Outcome problem = settle(pair))
+                return problem;
+        choose_modes();
+        for (const Access &access : region.accesses)
+            if (access.writes())
+                legality.stores[access.value] =
+                    std::max(legality.stores[access.value], classification_of(access),
+                             [](const auto &a, const auto &b) { return a.kind < b.kind; });
+        return {};
+    }
+
+private:
+    struct Pair {
+        const Access *write, *other;
+        std::optional<Conditions> proof;
+    };
+
+    Region &region;
+    Evolution &evolution;
+    const Loop *loop;
+    Legality &legality;
+    vector<const Access *> accesses;
+    vector<Pair> pairs;                // those that are not simply apart
+    std::set<const Access *> commuted; // writes that rest on their form
+    std::set<const Access *> checked;  // writes that rest on a condition
+    std::set<const Access *> exposed;  // writes that may meet more than plain overwriting
+
+    const Form *form_of(const Access &access) const
+    {
+        const Form *form = legality.forms.of(access.value);
+        return form && access.address == access.value->args[0] ? form : nullptr;
+    }
+
+    void prove_pairs()
+    {
+        PairProver prover(evolution, loop, accesses);
+        bool may_move_rows =
+            any_of(accesses, [](const Access *access) { return access->flags & OFFLOAD_POINTERS; });
+        for (const Access *write : accesses)
+            for (const Access *other : accesses) {
+                if (!write->writes() || (other->writes() && other < write))
+                    continue;
+                auto proof = prover.prove(*write, *other);
+                if (proof && !proof->rows_apart.empty() && may_move_rows)
+                    proof.reset();
+                if (!proof || !proof->empty())
+                    pairs.push_back({write, other, proof});
+            }
+    }
+
+    std::optional<Conditions> prove_commuting(const Pair &pair)
+    {
+        if (is_atomic(pair.write->value) && is_atomic(pair.other->value) &&
+            pair.write->address == pair.write->value->args[0] &&
+            pair.other->address == pair.other->value->args[0])
+            return Conditions();
+        const Form *a = form_of(*pair.write), *b = form_of(*pair.other);
+        return a && b ? offload::prove_commuting(evolution, *a, *b) : std::nullopt;
+    }
+
+    // An update that must be tracked anyway is tracked as a plain store, and so needs no atomics.
+    void drop_forms_in_doubt()
+    {
+        for (bool dropped = true; std::exchange(dropped, false);)
+            for (const Pair &pair : pairs)
+                if (!pair.proof && !prove_commuting(pair))
+                    for (const Access *access : {pair.write, pair.other})
+                        if (const Form *form = form_of(*access);
+                            form && form->kind != Form::atomic) {
+                            legality.forms.drop(form);
+                            dropped = true;
+                        }
+    }
+
+    // Whether the runtime's bounds for it are tight.
+    bool is_bounded_exactly(const Access &access, bool within_one_array) const
+    {
+        return evolution.is_fixed(access.start) &&
+               all_of((access.offset + access.width * 3).atoms(), [&](int number) {
+                   const Atom &atom = evolution.atom(number);
+                   return !atom.from_data &&
+                          (!within_one_array || atom.varies_with.empty() ||
+                           (atom.kind == Atom::index &&
+                            evolution.is_fixed(evolution.count(atom.loop).trips())));
+               });
+    }
+
+    bool is_sure(const Pair &pair) const
+    {
+        bool within_one_array = pair.write->start == pair.other->start;
+        return !pair.proof->doubtful && is_bounded_exactly(*pair.write, within_one_array) &&
+               is_bounded_exactly(*pair.other, within_one_array);
+    }
+
+    void make_atomic(const Pair &pair, std::set<const Value *> &atomic)
+    {
+        for (const Access *access : {pair.write, pair.other})
+            if (const Form *form = form_of(*access); form && form->must_be_atomic())
+                atomic.insert(form->stores.begin(), form->stores.end());
+    }
+
+    void track(const Pair &pair, bool is_unproved)
+    {
+        for (const Access *access : {pair.write, pair.other}) {
+            auto [entry, is_new] = legality.tracked.insert({key_of(*access), {}});
+            entry->second.is_unproved |= is_unproved;
+            if (is_new)
+                entry->second.site = site_of(*access);
+        }
+    }
+
+    int site_of(const Access &access)
+    {
+        auto &sites = legality.sites;
+        auto known = std::find_if(sites.begin(), sites.end(),
+                                  [&](const auto &site) { return site.first == access.name; });
+        if (known != sites.end())
+            return int(known - sites.begin());
+        if (sites.size() < OFFLOAD_MAX_SITES)
+            sites.emplace_back(sites.size() + 1 < OFFLOAD_MAX_SITES ? access.name : "memory",
+                               access.value->location);
+        return (int)sites.size() - 1;
+    }
+
+    static bool only_overwrites(const Access &access)
+    {
+        return !access.reads() && access.width.as_constant() &&
+               (access.value->op == Op::store || access.value->op == Op::copy);
+    }
+
+    // Whether every run with a few iterations has this dependence.
+    bool is_certain_dependence(const Access &write, const Access &other)
+    {
+        if (other.writes() || write.start != other.start || !evolution.is_fixed(write.start) ||
+            !is_certain(evolution, loop, {write.block()}) ||
+            !is_certain(evolution, loop, {other.block()}))
+            return false;
+        if (auto distance = certain_distance(evolution, loop, write, other))
+            return *distance < evolution.count(loop).trips().as_constant().value_or(3);
+        return all_of(vector{&write, &other}, [&](const Access *access) {
+            return !evolution.is_from_data(access->offset) &&
+                   !evolution.mentions_index(access->offset, loop);
+        });
+    }
+
+    Problem describe_conflict(const Access &write, const Access &other, bool is_certain) const
+    {
+        string met =
+            &write == &other
+                ? "writes too"
+                : format("%s%s on line %d", other.writes() ? "writes" : "reads",
+                         other.name == write.name ? "" : (" as " + quoted(other.name)).c_str(),
+                         LOCATION_LINE(other.value->location));
+        bool is_scratch = is_certain && !evolution.mentions_index(write.offset, loop);
+        return {
+            write.value->location,
+            format("this %s an element of %s that another iteration %s",
+                   is_certain ? "writes" : "may write", quoted(write.name).c_str(), met.c_str()),
+            is_scratch ? "if it is scratch space, declare it inside the loop"
+            : is_certain
+                ? ""
+                : "put " + quoted("#pragma offload") + " before the loop, and each run will check",
+            Problem::dependence};
+    }
+
+    Outcome settle(const Pair &pair)
+    {
+        const Access &write = *pair.write, &other = *pair.other;
+        auto commuting = prove_commuting(pair);
+        if (region.is_vouched_for()) {
+            if (!commuting)
+                track(pair, true);
+            // The claim allows an iteration to change what it alone reads.
+            if (is_fixed_load(evolution, other))
+                legality.required.add(pair.proof && is_sure(pair)
+                                          ? *pair.proof
+                                          : Conditions{{evolution.count(loop).trips() - 2}, {}});
+            return {};
+        }
+        const Form *form = form_of(write);
+        if (commuting && (!pair.proof || !form || !form->must_be_atomic() || !is_sure(pair))) {
+            legality.required.add(*commuting);
+            commuted.insert({&write, &other});
+            make_atomic(pair, pair.proof ? legality.maybe_shared : legality.shared);
+            if (pair.proof && form && form->must_be_atomic() &&
+                !(legality.shared.count(write.value) &&
+                  legality.shared.count(form_of(other)->stores[0])))
+                legality.unshared.add(*pair.proof);
+            return {};
+        }
+        if (pair.proof) {
+            checked.insert({&write, &other});
+            (is_sure(pair) ? legality.required : legality.hoped).add(*pair.proof);
+            if (!is_sure(pair))
+                track(pair, false);
+            return {};
+        }
+        bool is_certain = is_certain_dependence(write, other);
+        if (is_certain || !region.may_speculate())
+            return describe_conflict(write, other, is_certain);
+        track(pair, true);
+        if (!only_overwrites(write) || !only_overwrites(other))
+            exposed.insert({&write, &other});
+        return {};
+    }
+
+    // Forms share a mode only if all of them commute.
+    unsigned mode_of(const Form *form)
+    {
+        if (auto mode = fixed_mode(*form))
+            return *mode;
+        auto &modes = legality.modes;
+        unsigned mode = FIRST_FREE_MODE;
+        auto commutes_with = [&](const Form *other) {
+            auto proof = offload::prove_commuting(evolution, *form, *other);
+            if (proof)
+                legality.required.add(*proof);
+            return proof.has_value();
+        };
+        if (!commutes_with(form))
+            return OFFLOAD_MODE_EXCLUSIVE;
+        while (any_of(modes, [&](const auto &entry) {
+            return entry.second == mode && !commutes_with(entry.first);
+        }))
+            mode++;
+        return mode;
+    }
+
+    // An update that is not atomic needs its bytes to itself.
+    void choose_modes()
+    {
+        for (const Access *access : accesses) {
+            const Form *form = form_of(*access);
+            if (form && !legality.modes.count(form) &&
+                (!form->must_be_atomic() || legality.shared.count(form->stores[0]))) {
+                unsigned mode = mode_of(form);
+                legality.modes[form] = mode;
+            }
+        }
+        for (const Access *access : accesses)
+            if (auto entry = legality.tracked.find(key_of(*access));
+                entry != legality.tracked.end()) {
+                bool overwrites = entry->second.is_unproved && only_overwrites(*access) &&
+                                  !exposed.count(access) && !region.is_vouched_for();
+                entry->second.mode =
+                    overwrites ? unsigned(OFFLOAD_MODE_OVERWRITE) : usual_mode(legality, *access);
+            }
+    }
+
+    Classification classification_of(const Access &write) const
+    {
+        if (write.is_local())
+            return {StoreClass::local};
+        if (region.is_vouched_for())
+            return {StoreClass::vouched};
+        if (Legality::Tracked tracking = legality.tracking_of(write); tracking.is_unproved)
+            return {tracking.mode == OFFLOAD_MODE_OVERWRITE ? StoreClass::overwriting
+                                                            : StoreClass::tracked};
+        if (commuted.count(&write))
+            return {StoreClass::commutative, form_of(write)->evidence()};
+        return {StoreClass::proved, checked.count(&write) ? "with checks at the launch" : ""};
+    }
+
+public:
+    static unsigned usual_mode(const Legality &legality, const Access &access)
+    {
+        bool is_subject = access.address == access.value->args[0];
+        const Form *form = is_subject ? legality.forms.of(access.value) : nullptr;
+        if (is_subject && is_atomic(access.value))
+            return OFFLOAD_MODE_ATOMIC;
+        if (legality.modes.count(form))
+            return legality.modes.at(form);
+        return access.writes() ? OFFLOAD_MODE_EXCLUSIVE : OFFLOAD_MODE_READ;
+    }
+};
+
+Outcome classify_calls(Region &region, Legality &legality)
+{
+    vector<Value *> calls = region.function.values();
+    erase_if(calls, [](Value *value) { return value->op != Op::call; });
+    if (calls.empty())
+        return {};
+    if (!region.is_vouched_for()) {
+        legality.by_reach = prove_calls_by_reach(region);
+        if (region.may_speculate())
+            legality.by_closure = prove_calls_by_closure(region);
+        else if (!legality.by_reach)
+            return Problem{calls[0]->location,
+                           "the calls to " + quoted(name_of(calls[0]->node)) +
+                               " may depend on each other",
+                           "", Problem::dependence};
+    }
+    for (const Value *call : calls)
+        legality.stores[call] = {region.is_vouched_for() ? StoreClass::vouched : StoreClass::proved,
+                                 "by the summaries of the callees"};
+    return {};
+}
+
+// A directive gives leave to buffer output, and to reorder the atomic operations.
+Outcome classify_ordered_effects(Region &region, Legality &legality)
+{
+    for (const Value *value : region.function.values()) {
+        if (!shows_order(value) || is_veto(value))
+            continue;
+        if (!region.is_marked())
+            return Problem{value->location, "this must happen in order"};
+        if (!legality.stores.count(value))
+            legality.stores[value] = {StoreClass::commutative, "a fence, a fault or output"};
+    }
+    for (const Result &result : region.results) {
+        auto proof = prove_safe_to_overrun(region, result.variable);
+        if (region.is_vouched_for())
+            continue;
+        if (!proof && !region.may_speculate())
+            return Problem{region.source.location,
+                           "what " + quoted(result.variable.phi->name) +
+                               " lets an iteration skip may not be safe to run"};
+        legality.may_overrun |= !proof;
+        legality.required.add(proof.value_or(Conditions()));
+    }
+    return {};
+}
+
+} // namespace
+
+const char *name_of(StoreClass kind)
+{
+    static const char *const names[] = {"ordered",     "local",       "proved", "vouched for",
+                                        "commutative", "overwriting", "tracked"};
+    return names[(int)kind];
+}
+
+Classification Legality::class_of(const Value *store) const
+{
+    return stores.count(store) ? stores.at(store) : Classification();
+}
+
+bool Legality::has_unproved() const
+{
+    return may_overrun ||
+           any_of(tracked, [](const auto &entry) { return entry.second.is_unproved; });
+}
+
+Legality::Tracked Legality::tracking_of(const Access &access) const
+{
+    auto known = tracked.find(key_of(access));
+    if (known != tracked.end())
+        return known->second;
+    auto site = std::find_if(sites.begin(), sites.end(),
+                             [&](const auto &named) { return named.first == access.name; });
+    return {StoreClassifier::usual_mode(*this, access),
+            site == sites.end() ? OFFLOAD_MAX_SITES : int(site - sites.begin())};
+}
+
+Outcome classify(Region &region, Legality &legality)
+{
+    if (Outcome problem = region.may_speculate() ? Outcome() : check_pairs(region, region.loop))
+        return problem;
+    if (Outcome problem = StoreClassifier(region, legality).classify())
+        return problem;
+    legality.required.add(prove_originals_untouched(region));
+    if (Outcome problem = classify_ordered_effects(region, legality))
+        return problem;
+    return classify_calls(region, legality);
+}
+
+std::optional<Conditions> prove_inner_parallel(Region &region, const Loop *loop,
+                                               std::set<const Value *> &atomic,
+                                               const std::function<bool(const Access &)> &ignored,
+                                               const Access **conflict)
+{
+    const SourceLoop *source = loop->header->source;
+    if (source && source->is_vouched_for())
+        return Conditions();
+    if (check_pairs(region, loop))
+        return {};
+    const Forms &forms = region.legality.forms;
+    bool is_asked_for = source && source->standing != Standing::candidate;
+    vector<const Access *> accesses;
+    for (const Access &access : region.accesses)
+        if (loop->contains(access.value) && !ignored(access))
+            accesses.push_back(&access);
+    Conditions conditions;
+    std::set<const Value *> made_atomic;
+    for (const Access *write : accesses)
+        for (const Access *other : accesses) {
+            if (!write->writes() || (other->writes() && other < write))
+                continue;
+            auto proof = prove_independent(region.evolution, loop, *write, *other);
+            const Form *a = forms.of(write->value), *b = forms.of(other->value);
+            // Atomic updates are worth it only in a loop that the user wants to be parallel.
+            if (is_asked_for && a && b && !a->is_exchange && !b->is_exchange &&
+                a->at_least.empty() && b->at_least.empty() && !a->only_bit && !b->only_bit &&
+                (!proof || (atomic.count(a->stores[0]) && atomic.count(b->stores[0]))) &&
+                prove_commuting(region.evolution, *a, *b)) {
+                proof = Conditions();
+                for (const Form *form : {a, b})
+                    if (form->must_be_atomic())
+                        made_atomic.insert(form->stores[0]);
+            }
+            if (!proof && conflict)
+                *conflict = write;
+            if (!proof)
+                return {};
+            conditions.add(*proof);
+        }
+    atomic.insert(made_atomic.begin(), made_atomic.end());
+    return conditions;
+}
+
+bool may_be_shared(Region &region, const Access &access)
+{
+    return access.writes() && !access.is_local() && !region.is_vouched_for() &&
+           !prove_apart(region.evolution, region.loop, access, access);
+}
+
+} // namespace offload

@@ -1,0 +1,55 @@
+// Proves that an iteration has written the parts of an object that it reads.  Only then may it have
+// a copy of its own.
+#ifndef OFFLOAD_COVERAGE_H
+#define OFFLOAD_COVERAGE_H
+
+#include "analysis/dependence.h"
+
+namespace offload {
+
+class Coverage {
+public:
+    // `accesses` are all that the loop makes to the object, whose size is `bytes`.
+    Coverage(Evolution &evolution, const Loop *outer, vector<const Access *> accesses, Poly bytes)
+        : evolution(evolution), outer(outer), accesses(std::move(accesses)), bytes(std::move(bytes))
+    {
+    }
+
+    // The conditions under which the same iteration has written all that `read` reads.
+    std::optional<Conditions> prove_written(const Access &read);
+
+    // The same, for all of the object, when `user` runs.
+    std::optional<Conditions> prove_all_written(const Value *user);
+
+    // The conditions under which every iteration writes what the access may write in any; or with
+    // null, all of the object.
+    std::optional<Conditions> prove_always_written(const Access *write);
+
+private:
+    struct Span {
+        Poly lo, hi; // offsets
+    };
+    // A place in an iteration: just before a value, or at the end of a block.
+    struct Point {
+        const Block *block;
+        const Value *value;
+    };
+
+    Evolution &evolution;
+    const Loop *outer;
+    vector<const Access *> accesses;
+    Poly bytes;
+
+    vector<Span> written_in_trip(const Loop *loop, Point until);
+    vector<Span> written_in_trips(const Loop *loop, const Poly &last);
+    vector<Span> written_before(Point point);
+    Poly least(Poly poly, const Block *place);
+    vector<Span> extents_of(const Access &access);
+    std::optional<Conditions> prove_within(const vector<Span> &extents, const Block *place,
+                                           vector<Span> spans);
+    static void join(vector<Span> &spans);
+};
+
+} // namespace offload
+
+#endif

@@ -1,0 +1,116 @@
+// Why each store of a region is safe in parallel, and what a run must check for that to hold.
+#ifndef OFFLOAD_LEGALITY_H
+#define OFFLOAD_LEGALITY_H
+
+#include "legality/forms.h"
+
+namespace offload {
+
+struct Region;
+
+enum class StoreClass {
+    ordered,     // nothing is known.  No parallel code may hold such a store.
+    local,       // to the iteration's own variables
+    proved,      // no other iteration touches the bytes, if the launch's checks hold
+    vouched,     // the same, by an `independent` clause
+    commutative, // iterations share the bytes, in forms that give one result in any order
+    overwriting, // iterations may share the bytes but only write them, and the last one wins
+    tracked      // the run finds out whether iterations meet
+};
+
+const char *name_of(StoreClass kind);
+
+struct Classification {
+    StoreClass kind = StoreClass::ordered;
+    string evidence = "";
+};
+
+// Of the accesses that a value makes, the one through this address.
+using AccessKey = std::pair<const Value *, const Value *>;
+
+struct Legality {
+    std::map<const Value *, Classification> stores; // all that write memory, calls too
+    Forms forms;
+
+    Conditions required; // without these the loop runs as written
+
+    // The iterations may well be independent though these fail, so the run then tracks the
+    // accesses.
+    Conditions hoped;
+    std::optional<Conditions> by_reach, by_closure; // either clears the calls
+
+    struct Tracked {
+        unsigned mode = OFFLOAD_MODE_EXCLUSIVE;
+        int site = 0;
+        bool is_unproved = false; // and not only in doubt if a hope fails
+    };
+    std::map<AccessKey, Tracked> tracked;
+    vector<std::pair<string, location_t>> sites;
+    std::map<const Form *, unsigned> modes;
+
+    // An iteration may run what the sequential loop skips, which only speculation makes safe.
+    bool may_overrun = false;
+
+    // Stores that must be atomic: always, and unless `unshared` holds.
+    std::set<const Value *> shared, maybe_shared;
+    Conditions unshared;
+
+    Classification class_of(const Value *store) const;
+    bool has_unproved() const;
+    bool tracks() const { return !tracked.empty() || may_overrun || by_closure; }
+
+    // How a run that tracks treats any access.
+    Tracked tracking_of(const Access &access) const;
+};
+
+// Returns the dependence that keeps the loop in order, if there is one.
+Outcome classify(Region &region, Legality &legality);
+
+// The conditions under which an inner loop's iterations are independent in memory, apart from the
+// `ignored` accesses and from updates, which are added to `atomic`.  On failure, `conflict` gets
+// the write.
+std::optional<Conditions> prove_inner_parallel(Region &region, const Loop *loop,
+                                               std::set<const Value *> &atomic,
+                                               const std::function<bool(const Access &)> &ignored,
+                                               const Access **conflict = nullptr);
+
+// Whether the access writes what another iteration may write through it too.
+bool may_be_shared(Region &region, const Access &access);
+
+// Stands for all that called functions read or write, in a check.
+Access access_of_callees(Region &region, unsigned flags);
+
+// ---- calls.cc ----
+
+// That what callees touch through their arguments keeps the iterations apart.  The runtime compares
+// it with what they do touch.
+std::optional<Conditions> prove_calls_by_reach(Region &region);
+
+// That callees write nothing, and read nothing that the loop writes.
+Conditions prove_calls_by_closure(Region &region);
+
+struct Callee;
+
+// What a function touches through each parameter, then a closing entry.  Empty if it does anything
+// else but read globals.
+vector<offload_reach> find_reach(Callee &callee, int parameter_count);
+
+// ---- copies.cc ----
+
+// That nothing reaches the originals of what the region keeps in registers and private copies.
+Conditions prove_originals_untouched(Region &region);
+
+// ---- hazards.cc ----
+
+struct Carried;
+
+// Whether it is output, a fault or an atomic operation.
+bool shows_order(const Value *value);
+
+// `ok = ok && *p[i] > 0` stops reading once ok is false, but a thread sees only its own ok. Returns
+// the conditions under which all that the variable lets its loop skip is safe to run.
+std::optional<Conditions> prove_safe_to_overrun(Region &region, const Carried &variable);
+
+} // namespace offload
+
+#endif

@@ -1,0 +1,315 @@
+// Plans how a run finds out whether its iterations meet.
+//
+// An inspector is a slice of the loop that computes the addresses in question and nothing else:
+//
+//     for (i...) a[p[i]] = f(a[p[i]]);      =>      for (i...) verdict |= track(&a[p[i]]);
+//
+// It serves if the loop leaves alone what the slice reads.  Otherwise the loop itself must track as
+// it runs, and be undone at a conflict.
+//
+// A census is an inspector that only asks whether updates need to be atomic.  It may visit more
+// addresses than the loop does, and so can do without the loops and tests around an update.
+#include "ir/alias.h"
+#include "ir/control.h"
+#include "ir/graph.h"
+#include "ir/library.h"
+#include "ir/sources.h"
+#include "legality/pairs.h"
+#include "region/verdict.h"
+
+namespace offload {
+namespace {
+
+bool may_trap(const Value *value)
+{
+    bool divides = value->op == Op::binary && !(as_integer(value->args[1]) > 0) &&
+                   (value->code == TRUNC_DIV_EXPR || value->code == TRUNC_MOD_EXPR);
+    return divides || (value->op >= Op::load && value->op != Op::track);
+}
+
+bool may_be_local(Value *address)
+{
+    auto hands_on = [](const Value *value) {
+        return is_pointer(value->type) && value->op < Op::load;
+    };
+    return any_of(sources(address, hands_on), [](const Value *v) { return v->op == Op::local; });
+}
+
+class Slicer {
+public:
+    explicit Slicer(Region &whole)
+        : whole(whole),
+          made(std::make_unique<Region>(whole.host_loop, whole.source, whole.given_bound)),
+          function(made->function)
+    {
+        made->is_inspector = true;
+        function.copy_from(whole.function);
+        analyse_graph(function);
+    }
+
+    bool add_track(const Access &access, unsigned mode, int site)
+    {
+        Value *own = function.value_with(access.value->id);
+        auto width = access.width.as_constant();
+        if (!width && own->op != Op::copy && own->op != Op::fill)
+            return false;
+        if (own->block->is_dead_end)
+            return true;
+        Inserter at(function, own);
+        Value *track = at.add(
+            Op::track, VerdictWord::type(),
+            {function.value_with(access.address->id), width ? at.size(*width) : own->args[2]});
+        track->mode = (int)mode;
+        track->number = site;
+        tracks.push_back(track);
+        return true;
+    }
+
+    void slice()
+    {
+        needs = find_needs(function, tracks, [&](Value *value) { return writers_for(value); });
+        keep_needs(function, needs);
+    }
+
+    // Drops the tests and the loops that only decide whether, and how often, a track is repeated.
+    // Returns whether a loop has gone.
+    bool coarsen()
+    {
+        size_t loops = function.loops.size();
+        while (any_of(vector(function.blocks.rbegin(), function.blocks.rend()),
+                      [&](Block *block) { return block->test && force(block); })) {
+            analyse_graph(function);
+            slice();
+        }
+        return function.loops.size() < loops;
+    }
+
+    // Null if the slice cannot stand alone.
+    std::unique_ptr<Region> finish()
+    {
+        if (!all_of(needs.values, [&](const Value *value) { return can_keep(value); }) ||
+            !prove_inputs_unchanged())
+            return nullptr;
+        VerdictWord verdict(function, whole.source.location);
+        for (Value *track : tracks)
+            verdict.add(Inserter::after(function, track), track);
+        for (const PrivateCopy &copy : whole.privates)
+            function.value_with(copy.local->id)->is_private_copy = false;
+        made->reanalyse();
+        if (check_repeats(*made) || check_shape(*made) || find_results(*made) ||
+            !made->vetoes.empty())
+            return nullptr;
+        made->legality.required = made->required;
+        return classify(*made, made->legality) || choose_variants(*made) ? nullptr
+                                                                         : std::move(made);
+    }
+
+    Conditions inputs_unchanged;
+
+private:
+    Region &whole;
+    std::unique_ptr<Region> made;
+    Function &function;
+    vector<Value *> tracks;
+    Needs needs;
+
+    // What may have written the iteration's own variable that this reads.
+    vector<Value *> writers_for(Value *reader) const
+    {
+        Value *source = reader->op == Op::load   ? reader->args[0]
+                        : reader->op == Op::copy ? reader->args[1]
+                                                 : nullptr;
+        vector<Value *> writers =
+            source && may_be_local(source) ? function.values() : vector<Value *>();
+        erase_if(writers, [&](Value *writer) {
+            return !writes_memory(writer) || !any_of(writer->args, [&](Value *arg) {
+                return (arg == writer->args[0] || writer->op >= Op::library) &&
+                       is_pointer(arg->type) && may_be_local(arg) &&
+                       !are_distinct_objects(place_of(arg).base, place_of(source).base);
+            });
+        });
+        return writers;
+    }
+
+    bool can_keep(const Value *value) const
+    {
+        auto is_own = [&](const Value *other) { return other->id == value->id; };
+        if (value->op == Op::store || value->op == Op::copy || value->op == Op::fill)
+            return place_of(value->args[0]).base->op == Op::local;
+        return value->op != Op::call && (value->op != Op::input || value->node) &&
+               (value->op != Op::library || value->library->effects.empty()) &&
+               !any_of(whole.privates,
+                       [&](const PrivateCopy &copy) {
+                           return copy.needs_contents && is_own(copy.local);
+                       }) &&
+               !any_of(whole.results, [&](const Result &result) {
+                   return result.variable.combiner != OFFLOAD_LAST && is_own(result.variable.phi);
+               });
+    }
+
+    bool prove_inputs_unchanged()
+    {
+        Evolution &evolution = whole.evolution;
+        bool has_calls =
+            any_of(whole.function.values(), [](Value *v) { return v->op == Op::call; });
+        for (const Access &read : whole.accesses) {
+            if (!read.reads() || read.is_local() ||
+                !needs.values.count(function.value_with(read.value->id)))
+                continue;
+            if (has_calls)
+                inputs_unchanged.disjoint.emplace_back(read,
+                                                       access_of_callees(whole, OFFLOAD_WRITE));
+            for (const Access &write : whole.accesses) {
+                if (!write.writes() || write.is_local() || !may_alias(write, read))
+                    continue;
+                auto proof = prove_apart(evolution, whole.loop, write, read, Pairs::any);
+                if (!proof || (!proof->disjoint.empty() && !evolution.is_fixed(write.start) &&
+                               !evolution.is_fixed(read.start)))
+                    return false;
+                inputs_unchanged.add(*proof);
+            }
+        }
+        return true;
+    }
+
+    // Whether the blocks can run where the loop would not run them.
+    static bool are_harmless(const vector<Block *> &blocks)
+    {
+        return all_of(blocks, [&](Block *block) {
+            const Value *test = block->test;
+            bool may_be_long =
+                test && block->loop->test == block && contains(blocks, block->loop->header) &&
+                !any_of(test->args, [](Value *arg) { return arg->op == Op::constant; });
+            return !may_be_long && !any_of(block->values, may_trap);
+        });
+    }
+
+    // Has a branch always go the one way that leads to a track, or a loop make one trip.
+    bool force(Block *branch)
+    {
+        Loop *loop = branch->loop;
+        if (loop->test == branch) {
+            vector<Block *> body = loop->blocks;
+            erase_if(body, [&](Block *block) { return !is_in_body(loop, block); });
+            Block *exit = loop->exit;
+            if (!loop->parent || !loop->latch || loop->has_other_exits || needs_phis(loop) ||
+                !exit->phis().empty() || !are_harmless(body))
+                return false;
+            disconnect(branch, exit);
+            disconnect(loop->latch, loop->header);
+            connect(loop->latch, exit);
+            return true;
+        }
+        Controlled controlled = controlled_by(branch, loop);
+        if (!controlled.join || !controlled.join->phis().empty() ||
+            contains(controlled.blocks, branch) || !are_harmless(controlled.blocks))
+            return false;
+        for (bool outcome : {true, false})
+            if (all_of(controlled.blocks, [&](Block *block) {
+                    return block->values.empty() || is_under(branch, outcome, block);
+                })) {
+                disconnect(branch, branch->successors[outcome]);
+                return true;
+            }
+        return false;
+    }
+
+    // Whether anything but the loop's own test depends on which trip it is.
+    bool needs_phis(const Loop *loop) const
+    {
+        vector<Value *> reached = dependents(find_users(function), loop->header->phis());
+        return any_of(
+                   reached,
+                   [&](Value *value) { return value->op >= Op::load || !loop->contains(value); }) ||
+               any_of(loop->blocks, [&](Block *block) {
+                   return block != loop->test && contains(reached, block->test);
+               });
+    }
+};
+
+bool is_surely_checkable(Region &region, const Conditions &conditions)
+{
+    return conditions.not_negative.empty() && all_of(conditions.disjoint, [&](const auto &pair) {
+               return all_of(vector{&pair.first, &pair.second}, [&](const Access *access) {
+                   return !access->reads() || (region.evolution.is_fixed(access->start) &&
+                                               !region.evolution.is_from_data(access->offset));
+               });
+           });
+}
+
+Inspector make_inspector(Region &region)
+{
+    if (region.legality.may_overrun || region.legality.tracked.empty() ||
+        any_of(region.function.values(), is_veto))
+        return {};
+    Slicer slicer(region);
+    for (const Access &access : region.accesses)
+        if (auto tracked = region.legality.tracked.find({access.value, access.address});
+            tracked != region.legality.tracked.end() && !is_fixed_load(region.evolution, access) &&
+            !slicer.add_track(access, tracked->second.mode, tracked->second.site))
+            return {};
+    slicer.slice();
+    auto slice = slicer.finish();
+    return {std::move(slice), slicer.inputs_unchanged};
+}
+
+Inspector make_census(Region &region)
+{
+    Evolution &evolution = region.evolution;
+    vector<const Access *> updates;
+    for (const Access &access : region.accesses)
+        if (access.writes() && (region.legality.shared.count(access.value) ||
+                                region.legality.maybe_shared.count(access.value)))
+            updates.push_back(&access);
+    // If all iterations go to the same elements, there is nothing to ask.
+    if (region.legality.shared.empty() || any_of(region.function.values(), is_veto) ||
+        any_of(updates, [&](const Access *update) {
+            Poly address = update->start + update->offset;
+            return update->block()->loop == region.loop ||
+                   (!evolution.is_from_data(address) &&
+                    !evolution.mentions_index(address, region.loop));
+        }))
+        return {};
+    Slicer slicer(region);
+    for (const Access *update : updates)
+        slicer.add_track(*update, OFFLOAD_MODE_UPDATE, 0);
+    slicer.slice();
+    if (!slicer.coarsen()) // it would cost about what the atomic updates do
+        return {};
+    auto slice = slicer.finish();
+    return {std::move(slice), slicer.inputs_unchanged};
+}
+
+// For a loop that was found: whether it reads x[col[k]] from what may be the allocation it writes.
+bool gathers_beside_writes(Region &region)
+{
+    return any_of(region.legality.hoped.disjoint, [&](const auto &pair) {
+        const auto &[write, read] = pair;
+        return !read.writes() && region.evolution.is_from_data(read.offset) &&
+               region.evolution.is_fixed(read.start) && !object_of(read.base) &&
+               !object_of(write.base);
+    });
+}
+
+} // namespace
+
+Outcome plan_tracking(Region &region)
+{
+    Legality &legality = region.legality;
+    if (region.is_vouched_for())
+        return {};
+    if (region.may_speculate() || (region.may_inspect && gathers_beside_writes(region)))
+        region.inspector = make_inspector(region);
+    if (region.may_speculate())
+        region.census = make_census(region);
+    region.speculates = region.may_speculate() && legality.tracks() &&
+                        (!region.inspector.slice || legality.by_closure ||
+                         !is_surely_checkable(region, region.inspector.inputs_unchanged));
+    if (!region.inspector.slice && !region.speculates) {
+        legality.required.add(std::exchange(legality.hoped, {}));
+        legality.tracked.clear();
+    }
+    return {};
+}
+
+} // namespace offload

@@ -1,0 +1,28 @@
+// The word in which a run tells the runtime what it has found: an offload_verdict.
+#ifndef OFFLOAD_VERDICT_H
+#define OFFLOAD_VERDICT_H
+
+#include "ir/inserter.h"
+#include "region/region.h"
+
+namespace offload {
+
+// Once the function is simplified, this is a reduction like any other.
+class VerdictWord {
+public:
+    VerdictWord(Function &function, location_t location);
+
+    static tree type() { return scalar_type(unsigned_type_node); }
+    void add(const Inserter &at, Value *bits) const;
+
+private:
+    Value *local;
+};
+
+// Has the run vetoed where a minimum or maximum meets a value for which the order matters.  Returns
+// whether the function has changed.
+bool watch_extrema(Region &region);
+
+} // namespace offload
+
+#endif
