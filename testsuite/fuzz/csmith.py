@@ -24,17 +24,19 @@ class Csmith:
         self.folder = folder
         self.support: list[list[str]] = []
 
-    def build(self, seeds: list[int], name: Path) -> str:
+    def source(self, seeds: list[int]) -> str:
         seed = seeds[0]
         shape = SHAPES[seed % len(SHAPES)]
         status, text, said = execute(["env", "-C", str(self.folder), "csmith", "--seed", str(seed), *shape.split()])
         if status:
             raise SystemExit(f"csmith fails: {said}")
-        Path(f"{name}.c").write_text(in_blocks(text) if shape == SHAPES[-1] else text)
+        return in_blocks(text) if shape == SHAPES[-1] else text
+
+    def build(self, seeds: list[int], name: Path, counts: Counter[str]) -> str:
         files = ["-w", "-I/usr/include/csmith", f"{name}.c"]
         return (complaint([CC, *files, "-o", f"{name}.plain"]) or
-                complaint([SIMCC, "-fplugin-arg-offload-auto", *FLAGS[seed % len(FLAGS)].split(), *files,
-                           "-o", str(name)], quickly(self.folder)))
+                complaint([SIMCC, "-fplugin-arg-offload-auto", *FLAGS[seeds[0] % len(FLAGS)].split(), *files,
+                           "-o", str(name)], quickly(self.folder), counts))
 
     def run(self, seed: int, name: Path, counts: Counter[str]) -> str:
         status, wanted, _ = execute(["sh", "-c", 'ulimit -t 1; exec "$0"', f"{name}.plain"])

@@ -1,5 +1,6 @@
-"""Writes random C programs whose promises hold.
+"""Writes random C programs.
 
-All arithmetic is unsigned, or on whole numbers that a float holds exactly, so every order of
-evaluation prints the same.  Loops in marked blocks promise nothing and may depend in any way.
+All arithmetic is unsigned, or on whole numbers that a float holds exactly, so every order of a sum
+prints the same.  The marked loops of program.py are independent apart from idioms, and loops in its
+marked blocks may depend in any way.  dependent/ and system/ are other kinds, made of the same parts.
 """

@@ -1,4 +1,4 @@
-"""Puts programs together.  Several may share a file, and the argument then says which one runs."""
+"""Puts a general program together."""
 
 from .arrays import KINDS, TYPES, Array
 from .blocks import MarkedBlock
@@ -70,9 +70,3 @@ class Program:
             *steps,
             every + " h = h * 31" + "".join(f" + (unsigned){a.at('i')} * {dice.number()}" for a in self.arrays) + ";",
             "SHOW();\n}\n"])
-
-
-def source(seeds: list[int]) -> str:
-    calls = "".join(f"case {seed}: program_{seed}(argc - 2); return finish();\n" for seed in seeds)
-    return "\n".join(['#include "prelude.h"\n', *(Program(seed).text() for seed in seeds),
-                      f"int main(int argc, char **argv)\n{{\nstart();\nswitch (atoi(argv[1])) {{\n{calls}}}\nreturn 1;\n}}\n"])

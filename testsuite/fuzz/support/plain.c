@@ -25,3 +25,8 @@ void call_back(void *(*function)(void *), void *argument)
     function(argument);
     h += inspect(1);
 }
+
+void call_memcpy(void *to, const void *from, size_t size)
+{
+    memcpy(to, from, size);
+}
