@@ -68,7 +68,7 @@ class Generated:
 class Small(Generated):
     """A kind whose programs are many and tiny, so that every step must be cheap."""
 
-    flag_sets = ["-O0", "-O1", "-O0", "-O2", "-O0", "-O1 -fchecking=1", "-O0"]
+    flag_sets = ["-O0", "-O1", "-O0 -fchecking=1", "-O2", *["-O0"] * 3, "-O1", *["-O0"] * 3]
     seconds = 20
 
     def build_setting(self, seed: int) -> str:
@@ -77,11 +77,12 @@ class Small(Generated):
 
     def simulated_settings(self, seed: int) -> list[str]:
         others = SETTINGS[2:]
-        return [SETTINGS[0], f"{SETTINGS[1]} OFFLOAD_SHUFFLE={seed + 1}", others[seed % len(others)]]
+        small = "SIM_GRANULE=65536"  # to poison the usual 2 MiB would take half of a run's time
+        return [f"{SETTINGS[0]} {small}", f"{SETTINGS[1]} OFFLOAD_SHUFFLE={seed + 1}", f"{others[seed % len(others)]} {small}"]
 
 
 class Dependent(Small):
-    batch = 40
+    batch = 50
     guarded = ["guarded", "dependent"]
 
     def source(self, seeds: list[int]) -> str:

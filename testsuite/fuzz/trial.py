@@ -80,13 +80,18 @@ def quickly(folder: Path, with_nvrtc: bool = True) -> str:
     return f"LD_PRELOAD={folder}/{'quick' if with_nvrtc else 'no'}_nvrtc.so SIM_QUICK=1"
 
 
+def is_first(setting: str) -> bool:
+    """Each program has one such run, so its regions count once."""
+    return [word for word in setting.split() if word.startswith("OFFLOAD_")] == [SETTINGS[0]]
+
+
 def count_regions(report: Path, source: str, setting: str, counts: Counter[str]) -> None:
     """Those of the support files do not count."""
     for region in json.loads(report.read_text())["regions"] if report.exists() else []:
         if Path(region["file"]).name != source:
             continue
         on_gpu, on_cpu = region["gpu_iterations"] > 0, region["cpu_iterations"] > 0
-        counts[ON_GPU] += on_gpu and setting == SETTINGS[0]
+        counts[ON_GPU] += on_gpu and is_first(setting)
         counts["regions run in chunks"] += region["launches"] > region["runs"] and "CHUNKS" in setting and not on_cpu
         counts["regions shared with the CPU"] += on_gpu and on_cpu and "hybrid" in setting
 
@@ -104,6 +109,6 @@ def difference(command: list[str], setting: str, wanted: str, counts: Counter[st
         fault = messages[0] if messages else f"status {status}" if status else "wrong output"
         return f"{fault}\n    in: {whole_setting} {' '.join(command)}"
     counts["runs"] += 1
-    counts["regions that a run kept in order"] += len(set(in_order)) * (setting == SETTINGS[0])
+    counts["regions that a run kept in order"] += len(set(in_order)) * is_first(setting)
     count_regions(report, f"{Path(command[0]).name}.c", setting, counts)
     return ""

@@ -3,6 +3,8 @@
 
 enum { MOST_NUMBERS = 4096 };
 
+static unsigned data_state;
+
 static unsigned next_random(unsigned *state)
 {
     *state = *state * 1664525 + 1013904223;
@@ -11,11 +13,27 @@ static unsigned next_random(unsigned *state)
 
 void *scrambled(size_t size)
 {
-    static unsigned state;
     unsigned char *bytes = malloc(size);
     for (size_t k = 0; k < size; k++)
-        bytes[k] = (unsigned char)next_random(&state);
+        bytes[k] = (unsigned char)next_random(&data_state);
     return bytes;
+}
+
+void fill_wholes(void *data, int count, size_t size)
+{
+    for (int k = 0; k < count; k++) {
+        unsigned long value = next_random(&data_state) % 1000;
+        memcpy((char *)data + k * size, &value, size);
+    }
+}
+
+void fill_reals(void *data, int count, size_t size)
+{
+    for (int k = 0; k < count; k++)
+        if (size == sizeof(float))
+            ((float *)data)[k] = (float)(next_random(&data_state) % 1000);
+        else
+            ((double *)data)[k] = next_random(&data_state) % 1000;
 }
 
 void digest(const void *data, size_t size)

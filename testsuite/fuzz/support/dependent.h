@@ -34,8 +34,20 @@ struct node {
     struct node *next;
 };
 
+/* The part of VARIABLES and SHOW that most programs need, which is quicker to compile. */
+#define FEW_VARIABLES(step)                                \
+    int n = rows * columns, stride = (step) + zero;        \
+    unsigned scale = 3, sum = 0, count = 0, temporary = 0; \
+    long at = -1, last = -1
+
+#define SHOW_FEW() printf("%u %u %u %ld %ld\n", sum, count, temporary, at, last)
+
 /* A block whose bytes are the same in every run. */
 void *scrambled(size_t size);
+
+/* With whole numbers below 1,000, in elements of this size. */
+void fill_wholes(void *data, int count, size_t size);
+void fill_reals(void *data, int count, size_t size);
 
 /* Adds the bytes to the hash `h`. */
 void digest(const void *data, size_t size);

@@ -86,15 +86,22 @@ class Draft:
         """It reads nothing that the loop writes."""
         return self.values.make(self.dice.choice([0, 0, 1]))
 
+    def fill(self, start: str, of: str, count: str) -> None:
+        """By a call, since a loop and its guards take as long to compile as a region."""
+        self.definitions.append(f"fill_{'reals' if of in REALS else 'wholes'}({start}, {count}, sizeof({of}));")
+
     def array(self, of: str = "", kinds: list[str] | None = None, is_written: bool = True) -> Array:
         dice = self.dice
         kinds = kinds or [kind for kind in KINDS if kind != "interior"]
         array = Array(self.name("a"), of or dice.choice(TYPES), dice.choice(kinds))
         self.definitions.append(array.definition(self.n))
         self.parameters[array.name] = array.pointer()
-        self.fills.append(f"{array.at('i')} = (i * {dice.number(9999)}u + {dice.number()}) % 997;")
-        if is_written:
-            self.hashed.append(f"(unsigned){array.at('i')}")
+        if array.is_flat():
+            self.fill(array.start(), array.type, "n")
+            self.digests += [f"digest({array.start()}, n * sizeof({array.type}));"] * is_written
+        else:
+            self.fills.append(f"{array.at('i')} = (i * {dice.number(9999)}u + {dice.number()}) % 997;")
+            self.hashed += [f"(unsigned){array.at('i')}"] * is_written
         return array
 
     def block(self, stem: str, of: str, count: str, is_hashed: bool = True) -> str:

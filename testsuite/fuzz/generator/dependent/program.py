@@ -15,6 +15,7 @@ class DependentProgram:
         self.draft = Draft(seed)
         self.dice = self.draft.dice
         self.seen = "count"  # a value that the loop may write
+        self.variables, self.show = "FEW_VARIABLES", "SHOW_FEW"
 
     def spots(self) -> Spots:
         makers = [spots.by_data] * 8 + [spots.by_parameter] * 2
@@ -56,6 +57,7 @@ class DependentProgram:
         draft = self.draft
         if draft.is_independent or self.dice.chance(0.5):
             return self.dice.one_of(lambda: f"sum += {draft.value()};", lambda: f"{draft.output().text} += {draft.value()};")
+        self.variables, self.show = "VARIABLES", "SHOW"
         return MarkedLoop(self.dice, draft.values.sources).idiom(draft.values)
 
     def body(self) -> str:
@@ -90,8 +92,7 @@ class DependentProgram:
     def text(self) -> str:
         draft, dice, every = self.draft, self.dice, "for (int i = 0; i < n; i++)"
         loop = self.loop()
-        variables = f"VARIABLES({dice.number(4)});"
-        run = "\n".join([variables, *draft.before_loop, loop, *draft.after_loop, "SHOW();"])
+        run = "\n".join([f"{self.variables}({dice.number(4)});", *draft.before_loop, loop, *draft.after_loop, f"{self.show}();"])
         if draft.needs_function or dice.chance(0.5):
             name = draft.function("loop")
             draft.functions.append(f"static {dice.choice(['', '__attribute__((noinline)) '])}void {name}"
@@ -105,7 +106,7 @@ class DependentProgram:
             f"static __attribute__((noinline)) void program_{draft.seed}(int zero)\n{{",
             dice.choice([f"const int rows = {draft.rows}, columns = {draft.columns}, n = rows * columns;",
                          f"int rows = {draft.rows} + zero, columns = {draft.columns} + zero, n = rows * columns;"]),
-            *draft.definitions, f"{every} {{", *draft.fills, "}",
+            *draft.definitions, *([f"{every} {{", *draft.fills, "}"] if draft.fills else []),
             f"for (int t = 0; t < {RUNS}; t++) {{",
             *(f"if (t == {t}) {{ {' '.join(changes)} }}" for t, changes in enumerate(draft.changes) if changes),
             *draft.before_each_run, "{", run, "}",

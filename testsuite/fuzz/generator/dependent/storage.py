@@ -59,10 +59,7 @@ def in_bytes(draft: Draft, spots: Spots) -> Pair:
 def pool(draft: Draft, of: str, times: int) -> str:
     """A block of several times n elements."""
     name = draft.block("pool", of, f"{times} * n")
-    if of in REALS:
-        draft.fills += [f"{name}[{part} * n + i] = (i * 37 + {part}) % 997;" for part in range(times)]
-    elif of == "long":  # with room for sums
-        draft.fills += [f"{name}[{part} * n + i] /= 4;" for part in range(times)]
+    draft.fill(name, of, f"{times} * n")
     return name
 
 

@@ -33,33 +33,41 @@ class Table:
         ways += [f"copy_in_region(&{target}, &{origin}, 1);"] * 2 * bool(self.ints)
         return dice.choice(ways)
 
-    def copy(self, numbers: str) -> str:
-        dice, name = self.draft.dice, self.ints
-        if name and dice.chance(0.9):
-            return dice.choice([
-                f"memcpy({name}, {numbers}, n * sizeof(int));", f"copy_on_host({name}, {numbers}, n);",
-                f"copy_in_region({name}, {numbers}, n);", f"copy_in_region({name}, {numbers}, n);",
-                f"call_memcpy({name}, {numbers}, n * sizeof(int));",
-                f"free({name}); {name} = malloc(n * sizeof(int)); call_memcpy({name}, {numbers}, n * sizeof(int));"])
-        directive = "#pragma offload\n" if dice.chance(0.04) else ""
-        return (f"{{ const int *numbers = {numbers};\n{directive}for (int i = 0; i < n; i++) "
-                f"{self.entry.format('i')} = {self.value.format('numbers[i]')}; }}")
+    def copy_by_call(self, numbers: str) -> str:
+        name = self.ints
+        return self.draft.dice.choice([
+            f"memcpy({name}, {numbers}, n * sizeof(int));", f"copy_on_host({name}, {numbers}, n);",
+            f"copy_in_region({name}, {numbers}, n);", f"copy_in_region({name}, {numbers}, n);",
+            f"call_memcpy({name}, {numbers}, n * sizeof(int));",
+            f"free({name}); {name} = malloc(n * sizeof(int)); call_memcpy({name}, {numbers}, n * sizeof(int));"])
+
+    def copy_by_loop(self, copies: dict[int, str]) -> str:
+        choice = "".join(f"t == {run} ? {numbers} : " for run, numbers in copies.items())
+        directive = "#pragma offload\n" if self.draft.dice.chance(0.1) else ""
+        return (f"{{ const int *numbers = {choice}0; if (numbers) {{\n{directive}for (int i = 0; i < n; i++) "
+                f"{self.entry.format('i')} = {self.value.format('numbers[i]')}; }} }}")
 
     def schedule(self) -> None:
         draft, dice = self.draft, self.draft.dice
-        held = ""  # the permutation that the table holds, if any
-        for changes, meets, shuffle in zip(draft.changes, draft.meets, draft.shuffles):
+        copies: dict[int, str] = {}  # by run, the numbers that replace the whole table
+        held = ""  # the permutation that it holds, if any
+        for run, (meets, shuffle) in enumerate(zip(draft.meets, draft.shuffles)):
             wanted = f"permutation(n, {shuffle if self.is_shuffled else 0})"
             is_flawed = meets and self.has_flaws
-            if not is_flawed:
-                changes += [self.copy(wanted)] if held != wanted else []
-            elif dice.chance(0.25):
-                changes.append(self.copy(f"folded({wanted}, n, {dice.choice([1, 3, draft.n // 2])})"))
-            elif held == wanted:
-                changes.append(self.repeat(*self.pair()))
-            else:
-                changes.append(self.copy("with_pair({}, {}, {})".format(wanted, *self.pair())))
+            if is_flawed and dice.chance(0.25):
+                copies[run] = f"folded({wanted}, n, {dice.choice([1, 3, draft.n // 2])})"
+            elif is_flawed and held == wanted:
+                draft.changes[run].append(self.repeat(*self.pair()))
+            elif is_flawed:
+                copies[run] = "with_pair({}, {}, {})".format(wanted, *self.pair())
+            elif held != wanted:
+                copies[run] = wanted
             held = "" if is_flawed or self.is_written else wanted
+        if self.ints and dice.chance(0.9):
+            for run, numbers in copies.items():
+                draft.changes[run].append(self.copy_by_call(numbers))
+        else:
+            draft.before_each_run.append(self.copy_by_loop(copies))
 
 
 def indices(draft: Draft, is_shuffled: bool = True, has_flaws: bool = True, is_written: bool = False) -> str:
