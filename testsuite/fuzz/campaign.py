@@ -41,6 +41,8 @@ class Campaign:
 
     def fail(self, seed: int, problem: str) -> None:
         """Leaves the program in a file of its own."""
+        if self.is_over():
+            return
         (self.folder / f"{seed}.c").write_text(self.kind.source([seed]))
         print(f"seed {seed}: {problem}\n    alone: {self.command.format(seed)}", flush=True)
         self.add(Counter(failed=1))

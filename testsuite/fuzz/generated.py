@@ -34,7 +34,7 @@ class Generated:
         return source("prelude.h", {seed: Program(seed).text() for seed in seeds})
 
     def build_setting(self, seed: int) -> str:
-        return f"{quickly(self.folder)} SIM_OPTIMIZE=0"
+        return quickly(self.folder)
 
     def simulated_settings(self, seed: int) -> list[str]:
         program = Program(seed)

@@ -92,7 +92,8 @@ def count_regions(report: Path, source: str, setting: str, counts: Counter[str])
             continue
         on_gpu, on_cpu = region["gpu_iterations"] > 0, region["cpu_iterations"] > 0
         counts[ON_GPU] += on_gpu and is_first(setting)
-        counts["regions run in chunks"] += region["launches"] > region["runs"] and "CHUNKS" in setting and not on_cpu
+        if re.search(f"CHUNKS=(equal|proportional)|{TIGHT}", setting):
+            counts["regions run in several launches"] += region["launches"] > region["runs"] and not on_cpu
         counts["regions shared with the CPU"] += on_gpu and on_cpu and "hybrid" in setting
 
 
