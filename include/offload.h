@@ -28,6 +28,10 @@ enum offload_purpose {
 
 #if defined __OFFLOAD__ || defined OFFLOAD_LINKED
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 /* Starts the device and the CPU threads now, rather than at the first region that wants them. */
 void offload_init(void);
 
@@ -37,8 +41,15 @@ void offload_sync(void);
 /* Makes `bytes` bytes at `address` current on the host. */
 void offload_sync_range(const void *address, size_t bytes);
 
+/* The GPU on which regions run, as cudaSetDevice numbers it, or -1 if they run on the CPU.  It is
+ * the one that the program had chosen when the device was started, if any.  Starts the device. */
+int offload_cuda_device(void);
+
 /* The cudaStream_t on which this thread's regions run, in the primary context.  Starts the device.
- * Null if regions run on the CPU. */
+ * Null if regions run on the CPU.
+ *
+ * This and offload_lend make that context current on a thread that has none, so that its CUDA code
+ * uses the same GPU.  On a thread that has chosen another GPU, both return null. */
 void *offload_stream(void);
 
 /* Lends these bytes to cuBLAS or a kernel of your own, and returns their device address.  Returns
@@ -52,11 +63,16 @@ void *offload_lend(const void *address, size_t bytes, enum offload_purpose purpo
 /* Ends all of this thread's loans.  It does not wait for the borrowers. */
 void offload_reclaim(void);
 
+#ifdef __cplusplus
+}
+#endif
+
 #else
 
 #define offload_init() ((void)0)
 #define offload_sync() ((void)0)
 #define offload_sync_range(address, bytes) ((void)(address), (void)(bytes))
+#define offload_cuda_device() (-1)
 #define offload_stream() ((void *)0)
 #define offload_lend(address, bytes, purpose) \
     ((void)(address), (void)(bytes), (void)(purpose), (void *)0)

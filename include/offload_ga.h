@@ -16,6 +16,10 @@
 #include <mpi.h>
 #include <stdint.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 enum { OFFLOAD_GA_MAX_DIMS = 4 };
 
 enum offload_ga_status {
@@ -138,5 +142,9 @@ int offload_ga_start_scatter_accumulate(offload_ga array, int64_t count, const i
 /* A request that is complete stays so, and may be waited for again. */
 int offload_ga_wait(offload_ga_request request);
 int offload_ga_test(offload_ga_request request, int *complete);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -61,7 +61,8 @@ int main(int argc, char **argv)
     }
     double *b = a + n * n, *c = b + n * n;
 
-    /* First, since any call outside a loan brings all data home. */
+    /* First, since any call outside a loan brings all data home.  offload_stream also makes the
+     * regions' GPU the one that cuBLAS will use. */
     cublasHandle_t blas = NULL;
     if (offload_stream()) {
         check(cublasCreate(&blas));

@@ -1,7 +1,6 @@
 /* Reads the launcher's environment variables, which are there before MPI has started. */
 #include "base/ranks.h"
 
-#include <dlfcn.h>
 #include <limits.h>
 #include <sched.h>
 #include <stdlib.h>
@@ -23,12 +22,17 @@ struct place {
     int rank, count;
 };
 
-bool ofl_has_mpi;
+_Atomic bool ofl_has_mpi;
+
+/* A reference, unlike dlsym, has the linker export the functions of a static library too. */
+__attribute__((weak, visibility("default"))) int MPI_Init(int *argc, char ***argv);
+__attribute__((weak, visibility("default"))) int PMPI_Init(int *argc, char ***argv);
+__attribute__((weak, visibility("default"))) int PMPI_Init_thread(int *argc, char ***argv,
+                                                                  int wanted, int *given);
 
 __attribute__((constructor(101))) static void look_for_mpi(void)
 {
-    ofl_has_mpi = dlsym(RTLD_DEFAULT, "MPI_Init") != NULL;
-    dlerror(); /* the program must not find our error there */
+    ofl_has_mpi = MPI_Init || PMPI_Init || PMPI_Init_thread;
 }
 
 static int read_number(const char *name, int least)
@@ -63,11 +67,11 @@ int ofl_local_rank(void)
 
 /* The launcher may have bound the rank to a core, to a socket that other ranks share, or not at
  * all.  Its own mask tells what all of them have together. */
-int ofl_share_of_cpus(int allowed)
+int ofl_share_of_cpus(int allowed, int quota)
 {
     cpu_set_t launcher;
     uint64_t together = allowed;
     if (sched_getaffinity(getppid(), sizeof launcher, &launcher) == 0)
         together = ofl_max(together, CPU_COUNT(&launcher));
-    return (int)ofl_min(allowed, ofl_max(1, together / find_place().count));
+    return (int)ofl_min(allowed, ofl_max(1, ofl_min(together, quota) / find_place().count));
 }

@@ -4,13 +4,14 @@
 
 #include <stdbool.h>
 
-/* Whether the program is linked with an MPI of any make. */
-extern bool ofl_has_mpi;
+/* Whether the program is linked with an MPI of any make, or has called one. */
+extern _Atomic bool ofl_has_mpi;
 
 /* 0 if there is no launcher. */
 int ofl_local_rank(void);
 
-/* How many of the `allowed` CPUs are this process's share. */
-int ofl_share_of_cpus(int allowed);
+/* How many of the `allowed` CPUs are this process's share, if the node's ranks together have the
+ * time of `quota` CPUs. */
+int ofl_share_of_cpus(int allowed, int quota);
 
 #endif

@@ -18,6 +18,8 @@ struct traffic {
     uint64_t copies[2], bytes[2]; /* by direction */
 };
 
+static _Atomic uint64_t launches;
+
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* guards all below; taken last */
 static struct ofl_region_record *regions, **regions_end = &regions;
 static OFL_ARRAY(struct traffic) sites;
@@ -94,6 +96,11 @@ void ofl_record_copies(enum ofl_direction direction, size_t copies, size_t bytes
     pthread_mutex_unlock(&lock);
 }
 
+void ofl_record_launch(void)
+{
+    atomic_fetch_add_explicit(&launches, 1, memory_order_relaxed);
+}
+
 void ofl_record_device(const char *name)
 {
     pthread_mutex_lock(&lock);
@@ -138,7 +145,8 @@ static void write_json(FILE *out)
 {
     fputs("{\"device\": ", out);
     ofl_write_json_string(out, device);
-    fputs(",\n ", out);
+    fprintf(out, ", \"threads\": %d, \"launches\": %" PRIu64 ",\n ", ofl_settings()->threads,
+            launches);
     write_traffic_keys(out, &total);
     fprintf(out, ",\n \"peak_device_bytes\": %zu,\n \"regions\": [", peak_bytes);
     for (const struct ofl_region_record *region = regions; region; region = region->next) {
@@ -203,7 +211,9 @@ static void write_table(FILE *out)
         write_size(out, 0, peak_bytes);
         fputs(" in use", out);
     }
-    fprintf(out, "\n%8s %10s %10s %14s %14s %11s %11s  region\n", "runs", "seconds", "in kernels",
+    int threads = ofl_settings()->threads;
+    fprintf(out, "; %d CPU thread%s\n", threads, threads == 1 ? "" : "s");
+    fprintf(out, "%8s %10s %10s %14s %14s %11s %11s  region\n", "runs", "seconds", "in kernels",
             "GPU iterations", "CPU iterations", "to device", "to host");
     for (const struct ofl_region_record *region = regions; region; region = region->next)
         write_region_row(out, region);

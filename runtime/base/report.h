@@ -36,6 +36,9 @@ void ofl_record_reason(struct ofl_region_record *record, const char *reason);
 /* `site` is the "file:line" that made the copies necessary. */
 void ofl_record_copies(enum ofl_direction direction, size_t copies, size_t bytes, const char *site);
 
+/* One submission of kernels to the device. */
+void ofl_record_launch(void);
+
 void ofl_record_device(const char *name);
 void ofl_record_device_bytes(size_t in_use);
 

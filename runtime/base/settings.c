@@ -5,12 +5,13 @@
 #include <errno.h>
 #include <locale.h>
 #include <pthread.h>
-#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "base/affinity.h"
+#include "base/cgroup.h"
 #include "base/range.h"
 #include "base/ranks.h"
 
@@ -56,11 +57,9 @@ static bool read_switch(const char *name, bool unset)
 static int read_threads(const char *name)
 {
     char *text = read_text(name), *end;
-    if (!text) {
-        cpu_set_t set;
-        return ofl_share_of_cpus(sched_getaffinity(0, sizeof set, &set) == 0 ? CPU_COUNT(&set)
-                                                                             : OFL_MAX_THREADS);
-    }
+    if (!text)
+        return (int)ofl_min(ofl_share_of_cpus(ofl_count_cpus(), ofl_cpu_quota("")),
+                            OFL_MAX_THREADS);
     long count = strtol(text, &end, 10);
     if (*end || count < 1 || count > OFL_MAX_THREADS)
         refuse(name, text, "a whole number from 1 to 1024");

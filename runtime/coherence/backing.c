@@ -25,8 +25,12 @@ enum { RESERVED_PART = 32 };
 /* Under a small limit a mapping is at most this fraction of it, so that eviction has a choice. */
 enum { FEWEST_MAPPINGS = 4 };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* guards the next two */
+/* Device addresses count against `ulimit -v`.  Under that, a window is reserved in such pieces. */
+#define FRUGAL_PIECE (64 * OFL_MIB)
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* guards the next three */
 static struct ofl_map windows;                           /* the value tells whose each is */
+static struct ofl_map reserved_pieces;
 static int shifts_tried;
 static _Atomic size_t bytes_in_use;
 
@@ -34,6 +38,17 @@ static struct ofl_range window_of(const struct ofl_space *space, uintptr_t host)
 {
     uintptr_t start = ofl_mirror(space, host) & ~(WINDOW - 1);
     return (struct ofl_range){start, start + WINDOW};
+}
+
+/* A mapping must lie within one reservation, so this stays as it was at the first call. */
+static uintptr_t piece_size(void)
+{
+    static _Atomic uintptr_t size;
+    uintptr_t none = 0;
+    if (!size)
+        atomic_compare_exchange_strong(&size, &none,
+                                       ofl_address_limit() == SIZE_MAX ? WINDOW : FRUGAL_PIECE);
+    return size;
 }
 
 static unsigned number_of(const struct ofl_space *space)
@@ -49,15 +64,28 @@ static unsigned owner_of(struct ofl_range window)
     return part.value;
 }
 
-static bool reserve_window(const struct ofl_space *space, uintptr_t host)
+/* The caller holds the lock. */
+static bool reserve_piece(const struct ofl_space *space, uintptr_t host)
+{
+    uintptr_t start = ofl_mirror(space, host) & ~(piece_size() - 1);
+    struct ofl_range piece = {start, start + piece_size()};
+    if (!ofl_map_any(&reserved_pieces, piece, 1) && !space->device->reserve(piece))
+        return false;
+    ofl_map_set(&reserved_pieces, piece, 1);
+    return true;
+}
+
+/* Claims the window that mirrors the address, and reserves the piece of it that does. */
+static bool reserve_mirror(const struct ofl_space *space, uintptr_t host)
 {
     struct ofl_range window = window_of(space, host);
     pthread_mutex_lock(&lock);
     unsigned owner = owner_of(window);
-    bool owned = owner == number_of(space) || (!owner && space->device->reserve(window));
+    bool is_taken = owner && owner != number_of(space);
+    bool owned = !is_taken && reserve_piece(space, host);
     if (owned)
         ofl_map_set(&windows, window, number_of(space));
-    else if (owner)
+    else if (is_taken)
         snprintf(ofl_device_error, sizeof ofl_device_error,
                  "the device addresses at %#lx are another thread's", window.lo);
     pthread_mutex_unlock(&lock);
@@ -90,7 +118,7 @@ bool ofl_choose_shift(struct ofl_space *space)
              "too many threads use the GPU at once: no device addresses are left");
     while (take_free_shift(space, landmarks, count)) {
         size_t reserved = 0;
-        while (reserved < count && reserve_window(space, landmarks[reserved]))
+        while (reserved < count && reserve_mirror(space, landmarks[reserved]))
             reserved++;
         if (reserved == count)
             return true;
@@ -131,7 +159,8 @@ bool ofl_has_any_memory(struct ofl_space *space)
     if (bytes_in_use)
         return true;
     struct ofl_range granule = ofl_widen(ofl_range_at(&windows, 1), space->device->granule);
-    if (!space->device->back(ofl_mirror_range(space, granule)))
+    if (!space->device->back(
+            ofl_mirror_range(space, granule))) /* a landmark's, so it is reserved */
         return false;
     space->device->release(ofl_mirror_range(space, granule));
     return true;
@@ -156,7 +185,7 @@ static void unmap(struct ofl_space *space, struct ofl_range host)
 static bool add_mapping(struct ofl_space *space, struct ofl_range host)
 {
     size_t in_use = atomic_fetch_add(&bytes_in_use, ofl_size(host)) + ofl_size(host);
-    if (!check_limit(space->device, in_use) || !reserve_window(space, host.lo) ||
+    if (!check_limit(space->device, in_use) || !reserve_mirror(space, host.lo) ||
         !map(space, host)) {
         bytes_in_use -= ofl_size(host);
         return false;
@@ -177,9 +206,9 @@ bool ofl_back(struct ofl_space *space, struct ofl_range host)
     for (struct ofl_span part; ofl_map_take(&space->backed, &rest, &part);) {
         if (part.value)
             continue;
-        uintptr_t window_end = (part.range.lo | (WINDOW - 1)) + 1;
+        uintptr_t piece_end = (part.range.lo | (piece_size() - 1)) + 1;
         rest.lo = part.range.hi =
-            ofl_min(part.range.hi, ofl_min(part.range.lo + largest, window_end));
+            ofl_min(part.range.hi, ofl_min(part.range.lo + largest, piece_end));
         if (!add_mapping(space, part.range))
             return false;
     }

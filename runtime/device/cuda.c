@@ -1,6 +1,7 @@
 /* The device table, on the CUDA driver. */
 #include <stdio.h>
 
+#include "base/report.h"
 #include "device/cuda_driver.h"
 
 static struct cuda_allocation device_memory(void)
@@ -160,11 +161,14 @@ static void launch(ofl_stream stream, ofl_kernel kernel, struct ofl_grid grid, v
 {
     CUDA_DO(cuLaunchKernel, kernel, grid.x, grid.y, 1, OFFLOAD_BLOCK_THREADS, 1, 1, 0, stream,
             &argument, NULL);
+    ofl_record_launch();
 }
 
 bool ofl_cuda_describe(struct ofl_device *device)
 {
     *device = (struct ofl_device){
+        .ordinal = ofl_cuda.ordinal,
+        .share_context = ofl_cuda_share_context,
         .enter = enter,
         .leave = leave,
         .reserve = reserve,

@@ -3,8 +3,8 @@
 
 #include <dlfcn.h>
 #include <stdio.h>
-
-#include "base/ranks.h"
+#include <string.h>
+#include <unistd.h>
 
 struct ofl_cuda ofl_cuda;
 
@@ -14,6 +14,13 @@ static bool is_kernel_fault(int result)
     return result == 700 || result == 702 || result == 710 || (result >= 714 && result <= 719);
 }
 
+/* These take addresses of the process, and "out of memory" would read as if the GPU were full. */
+static bool reserves_addresses(const char *call)
+{
+    return strcmp(call, "cuInit") == 0 || strcmp(call, "cuDevicePrimaryCtxRetain") == 0 ||
+           strcmp(call, "cuMemAddressReserve") == 0;
+}
+
 bool ofl_cuda_succeeded(int result, const char *call)
 {
     if (result == 0)
@@ -21,11 +28,14 @@ bool ofl_cuda_succeeded(int result, const char *call)
     ofl_yield_to_exit();
     const char *text = NULL;
     if (result == CUDA_ERROR_UNSUPPORTED_PTX_VERSION)
-        text = "the NVIDIA driver is too old for the CUDA Toolkit that compiled this program";
+        text = "the NVIDIA driver is too old: it must be as new as the CUDA Toolkit that compiled "
+               "this program";
     else
         ofl_cuda.cuGetErrorString(result, &text);
     snprintf(ofl_device_error, sizeof ofl_device_error, "%s failed: %s (CUDA error %d)", call,
              text ? text : "unknown error", result);
+    if (result == CUDA_ERROR_OUT_OF_MEMORY && reserves_addresses(call))
+        ofl_blame_address_limit();
     if (is_kernel_fault(result) && ofl_has_suspects())
         ofl_blame_suspects();
     return false;
@@ -51,11 +61,10 @@ static bool find_symbols(void *library)
 
 static enum ofl_cuda_state make_context(void)
 {
-    int result = ofl_cuda.cuInit(0), count, major, minor;
+    int result = ofl_cuda.cuInit(0), major, minor;
     if (!ofl_cuda_succeeded(result, "cuInit"))
         return result == CUDA_ERROR_NO_DEVICE ? OFL_CUDA_ABSENT : OFL_CUDA_BROKEN;
-    if (!CUDA_TRY(cuDeviceGetCount, &count) ||
-        !CUDA_TRY(cuDeviceGet, &ofl_cuda.device, count ? ofl_local_rank() % count : 0) ||
+    if (!ofl_cuda_choose_device() ||
         !CUDA_TRY(cuDeviceGetAttribute, &major, CUDA_ATTRIBUTE_MAJOR, ofl_cuda.device) ||
         !CUDA_TRY(cuDeviceGetAttribute, &minor, CUDA_ATTRIBUTE_MINOR, ofl_cuda.device) ||
         !CUDA_TRY(cuDevicePrimaryCtxRetain, &ofl_cuda.context, ofl_cuda.device))
@@ -64,8 +73,20 @@ static enum ofl_cuda_state make_context(void)
     return OFL_CUDA_READY;
 }
 
+/* WSL2 reaches the GPU through Windows' display driver model.  Under that, a request for addresses
+ * as high as the mirror's has been seen never to return. */
+static bool is_under_windows(void)
+{
+    return access("/dev/dxg", F_OK) == 0;
+}
+
 enum ofl_cuda_state ofl_cuda_start(void)
 {
+    if (is_under_windows()) {
+        snprintf(ofl_device_error, sizeof ofl_device_error,
+                 "under WSL2 the driver cannot grant the device addresses that offload needs");
+        return OFL_CUDA_BROKEN;
+    }
     void *library = dlopen("libcuda.so.1", RTLD_NOW);
     if (!library) {
         snprintf(ofl_device_error, sizeof ofl_device_error, "there is no NVIDIA driver (%s)",
@@ -75,9 +96,7 @@ enum ofl_cuda_state ofl_cuda_start(void)
     if (!find_symbols(library))
         return OFL_CUDA_BROKEN;
     ofl_cuda_begin_stocking();
-    ofl_cuda_wants_few_queues = true;
     enum ofl_cuda_state state = make_context();
-    ofl_cuda_wants_few_queues = false;
     ofl_cuda_end_stocking(state == OFL_CUDA_READY);
     return state;
 }

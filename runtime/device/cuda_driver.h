@@ -6,11 +6,14 @@
 #include "device/suspects.h"
 
 enum {
+    CUDA_ERROR_OUT_OF_MEMORY = 2,
+    CUDA_ERROR_INVALID_CONTEXT = 201,
     CUDA_ERROR_NOT_FOUND = 500,
     CUDA_ERROR_NOT_READY = 600,
     CUDA_ERROR_NO_DEVICE = 100,
     CUDA_ERROR_UNSUPPORTED_PTX_VERSION = 222,
     CUDA_ATTRIBUTE_PROCESSORS = 16,
+    CUDA_ATTRIBUTE_KERNEL_TIMEOUT = 17,
     CUDA_ATTRIBUTE_THREADS_PER_PROCESSOR = 39,
     CUDA_ATTRIBUTE_MAJOR = 75,
     CUDA_ATTRIBUTE_MINOR = 76,
@@ -43,7 +46,7 @@ extern struct ofl_cuda {
                                */
 #include "device/cuda_driver.def"
 #undef DRIVER
-    int device, architecture;
+    int device, ordinal, architecture;
     size_t resident_threads;
     void *context;
 } ofl_cuda;
@@ -64,6 +67,14 @@ enum ofl_cuda_state ofl_cuda_start(void);
 bool ofl_cuda_describe(struct ofl_device *device);
 
 size_t ofl_cuda_available(void);
+
+/* cuda_choice.c.  A thread of the program's calls the first before the driver is started. */
+void ofl_cuda_note_choice(void);
+bool ofl_cuda_choose_device(void);
+bool ofl_cuda_share_context(void);
+
+/* cuda_load.c.  The first gives the image's best code for a GPU of that architecture. */
+const void *ofl_cuda_code_for(const struct offload_image *image, int architecture);
 ofl_module ofl_cuda_load(struct offload_image *const *images, size_t count);
 
 /* cuda_pages.c.  Pages are made ready for pinning between the first two calls. */
@@ -75,8 +86,5 @@ void *ofl_cuda_pin(size_t size, uintptr_t *on_device);
 size_t ofl_cuda_frame_bytes(ofl_kernel kernel);
 bool ofl_cuda_fit_stack(size_t bytes);
 size_t ofl_cuda_deepen_stack(void);
-
-/* cuda_queues.c.  To be set while this thread starts the driver. */
-extern _Thread_local bool ofl_cuda_wants_few_queues;
 
 #endif

@@ -63,12 +63,22 @@ static ofl_module link_images(struct offload_image *const *images, size_t count)
     return good ? module : NULL;
 }
 
+/* Machine code runs on any later GPU of the same major version. */
+const void *ofl_cuda_code_for(const struct offload_image *image, int architecture)
+{
+    const struct offload_cubin *best = NULL;
+    for (int k = 0; k < image->cubin_count; k++) {
+        int64_t made_for = image->cubins[k].architecture;
+        if (made_for / 10 == architecture / 10 && made_for <= architecture &&
+            (!best || made_for > best->architecture))
+            best = &image->cubins[k];
+    }
+    return best ? best->code : image->ptx;
+}
+
 static ofl_module load_image(const struct offload_image *image)
 {
-    const void *code = image->ptx;
-    for (int k = 0; k < image->cubin_count; k++)
-        if (image->cubins[k].architecture == ofl_cuda.architecture)
-            code = image->cubins[k].code;
+    const void *code = ofl_cuda_code_for(image, ofl_cuda.architecture);
     ofl_module module;
     return CUDA_TRY(cuModuleLoadData, &module, code) ? module : NULL;
 }

@@ -5,41 +5,65 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
 
+#include "base/local.h"
 #include "base/report.h"
 #include "base/threads.h"
 #include "device/cuda_driver.h"
-
-_Thread_local char ofl_device_error[512];
 
 static struct ofl_device device;
 static _Atomic enum ofl_cuda_state state = OFL_CUDA_BROKEN;
 static _Atomic bool tried; /* and the state is final */
 static char start_error[sizeof ofl_device_error];
 static _Atomic(const char *) closed; /* the reason */
-static _Thread_local bool is_exiting;
+static _Atomic pid_t exiting_thread;
+
+ofl_error_text *ofl_own_device_error(void)
+{
+    static struct ofl_local error = {.size = sizeof(ofl_error_text)};
+    return ofl_local(&error);
+}
+
+size_t ofl_address_limit(void)
+{
+    struct rlimit limit;
+    return getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY ? limit.rlim_cur
+                                                                                : SIZE_MAX;
+}
+
+void ofl_blame_address_limit(void)
+{
+    size_t said = strlen(ofl_device_error), limit = ofl_address_limit();
+    if (limit != SIZE_MAX)
+        snprintf(ofl_device_error + said, sizeof ofl_device_error - said,
+                 "; ulimit -v allows the process only %zu MiB of addresses", limit / OFL_MIB);
+}
 
 void *ofl_pages_for_device(size_t size)
 {
     void *pages = ofl_try_pages(size);
-    if (!pages)
-        snprintf(ofl_device_error, sizeof ofl_device_error,
-                 "out of host memory: cannot map %zu bytes: %s", size, strerror(errno));
-    return pages;
+    if (pages)
+        return pages;
+    const char *cause = strerror(errno);
+    snprintf(ofl_device_error, sizeof ofl_device_error,
+             "out of host memory: cannot map %zu bytes: %s", size, cause);
+    ofl_blame_address_limit();
+    return NULL;
 }
 
 static void close_at_exit(void)
 {
-    is_exiting = true;
+    exiting_thread = gettid();
     closed = "the driver shuts down as the program exits";
 }
 
 /* Not for ever, since an exit handler may be waiting for this thread. */
 void ofl_yield_to_exit(void)
 {
-    unsigned seconds = closed && !is_exiting ? 10 : 0;
+    unsigned seconds = closed && exiting_thread != gettid() ? 10 : 0;
     while (seconds)
         seconds = sleep(seconds);
 }
@@ -72,6 +96,7 @@ static void start(void *unused)
  * library's constructor, since it then holds the dynamic loader's lock. */
 static void start_once(void)
 {
+    ofl_cuda_note_choice();
     ofl_call_as_own_thread(start, NULL);
 }
 
@@ -127,6 +152,7 @@ void ofl_start_device_ahead(ofl_preparation *prepare, void *argument)
 {
     if (closed || tried || atomic_flag_test_and_set(&ahead.begun))
         return;
+    ofl_cuda_note_choice();
     ahead.prepare = prepare;
     ahead.argument = argument;
     ahead.running = true;

@@ -20,9 +20,13 @@ struct ofl_grid {
 
 struct ofl_device {
     char name[128];
+    int ordinal;    /* among the GPUs that the process can see */
     size_t granule; /* of back and release */
     size_t memory;
     int processors;
+
+    /* Makes this the device of the calling thread's own CUDA code, unless it has chosen another. */
+    bool (*share_context)(void);
 
     /* A thread brackets its other calls with these. */
     void (*enter)(void);
@@ -62,7 +66,15 @@ struct ofl_device {
 };
 
 /* Why this thread's last failed call failed. */
-extern _Thread_local char ofl_device_error[512];
+typedef char ofl_error_text[512];
+ofl_error_text *ofl_own_device_error(void);
+#define ofl_device_error (*ofl_own_device_error())
+
+/* The bytes of addresses that `ulimit -v` allows the process, or SIZE_MAX. */
+size_t ofl_address_limit(void);
+
+/* Adds to ofl_device_error that there is such a limit, if there is. */
+void ofl_blame_address_limit(void);
 
 /* As ofl_try_pages, but a failure sets ofl_device_error. */
 void *ofl_pages_for_device(size_t size);

@@ -13,6 +13,19 @@ static bool open_gpu(void)
     return ofl_settings()->device != OFFLOAD_CPU && ofl_want_gpu();
 }
 
+/* Whether this thread's own CUDA code will run on the regions' GPU. */
+static bool share_gpu(const char *caller)
+{
+    static atomic_bool told;
+    if (!open_gpu())
+        return false;
+    if (ofl_own_space->device->share_context())
+        return true;
+    if (!atomic_exchange(&told, true))
+        ofl_say("%s returns null: %s", caller, ofl_device_error);
+    return false;
+}
+
 void offload_init(void)
 {
     ofl_pool_start();
@@ -38,9 +51,14 @@ void offload_sync_range(const void *address, size_t bytes)
     ofl_leave_space(space);
 }
 
+int offload_cuda_device(void)
+{
+    return open_gpu() ? ofl_own_space->device->ordinal : -1;
+}
+
 void *offload_stream(void)
 {
-    return open_gpu() ? ofl_own_space->compute_stream : NULL;
+    return share_gpu("offload_stream") ? ofl_own_space->compute_stream : NULL;
 }
 
 void *offload_lend(const void *address, size_t bytes, enum offload_purpose purpose)
@@ -52,7 +70,7 @@ void *offload_lend(const void *address, size_t bytes, enum offload_purpose purpo
     };
     if ((unsigned)purpose > OFFLOAD_TO_OVERWRITE)
         ofl_die("offload_lend: %d is not an offload_purpose", purpose);
-    if (!address || !bytes || !open_gpu())
+    if (!address || !bytes || !share_gpu("offload_lend"))
         return NULL;
     struct ofl_space *space = ofl_enter_space("offload_lend");
     uintptr_t lent = ofl_lend(

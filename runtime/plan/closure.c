@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/local.h"
 #include "plan/follow.h"
 
 enum { KEPT = 32 };
@@ -17,9 +18,10 @@ struct entry {
     struct ofl_closure closure;
 };
 
-static _Thread_local struct entry *entries;
-static _Thread_local unsigned turn;
-static pthread_key_t cleanup;
+struct cache {
+    struct entry entries[KEPT];
+    unsigned turn;
+};
 
 static void clear_entry(struct entry *entry)
 {
@@ -33,18 +35,10 @@ static void clear_entry(struct entry *entry)
     *entry = (struct entry){0};
 }
 
-static void free_entries(void *unused)
+static void clear_cache(void *cache)
 {
-    (void)unused;
     for (int k = 0; k < KEPT; k++)
-        clear_entry(&entries[k]);
-    free(entries);
-    entries = NULL;
-}
-
-__attribute__((constructor(101))) static void create_key(void)
-{
-    pthread_key_create(&cleanup, free_entries);
+        clear_entry(&((struct cache *)cache)->entries[k]);
 }
 
 static bool is_current(const struct entry *entry, const struct ofl_space *space)
@@ -62,12 +56,11 @@ static bool has_roots(const struct entry *entry, const ofl_roots *roots)
 static struct ofl_closure *find_closure(struct ofl_frame *frame, const struct ofl_program *program,
                                         size_t most_steps)
 {
-    if (!entries) {
-        entries = ofl_allocate(KEPT, sizeof *entries);
-        pthread_setspecific(cleanup, entries);
-    }
+    static struct ofl_local own_cache = {.size = sizeof(struct cache), .clear = clear_cache};
+    struct cache *cache = ofl_local(&own_cache);
+    struct entry *entries = cache->entries;
     ofl_roots roots = ofl_find_roots(frame, program);
-    struct entry *vacant = &entries[turn++ % KEPT];
+    struct entry *vacant = &entries[cache->turn++ % KEPT];
     for (struct entry *entry = entries; entry < entries + KEPT; entry++) {
         if (entry->program != program)
             continue;

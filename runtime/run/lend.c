@@ -3,12 +3,20 @@
 
 #include <stdlib.h>
 
+#include "base/local.h"
 #include "coherence/eviction.h"
 #include "memory/mappings.h"
 #include "memory/units.h"
 #include "plan/shape.h"
 
-static _Thread_local ofl_uses loans;
+static void clear_loans(void *list)
+{
+    ofl_uses *loans = list;
+    free(loans->items);
+    *loans = (ofl_uses){0};
+}
+
+static struct ofl_local own_loans = {.size = sizeof(ofl_uses), .clear = clear_loans};
 
 /* A wrong size would otherwise show much later, when the bytes come home over their neighbours. */
 static unsigned flags_of_memory(struct ofl_range range)
@@ -28,10 +36,11 @@ uintptr_t ofl_lend(struct ofl_space *space, struct ofl_use use)
     static _Atomic bool told;
     ofl_mappings_changed();
     use.flags |= flags_of_memory(use.range);
-    OFL_PUSH(&loans, use);
-    if (ofl_make_room(space, &loans) && ofl_device_acquire(space, &loans))
+    ofl_uses *loans = ofl_local(&own_loans);
+    OFL_PUSH(loans, use);
+    if (ofl_make_room(space, loans) && ofl_device_acquire(space, loans))
         return ofl_mirror(space, use.range.lo);
-    loans.count--;
+    loans->count--;
     if (!atomic_exchange(&told, true))
         ofl_say("offload_lend returns null, because %zu bytes do not fit on the GPU: %s",
                 ofl_size(use.range), ofl_device_error);
@@ -40,13 +49,14 @@ uintptr_t ofl_lend(struct ofl_space *space, struct ofl_use use)
 
 void ofl_reclaim(struct ofl_space *space)
 {
-    ofl_device_commit(space, &loans);
+    ofl_uses *loans = ofl_local(&own_loans);
+    ofl_device_commit(space, loans);
     ofl_mappings_changed();
-    free(loans.items);
-    loans = (ofl_uses){0};
+    clear_loans(loans);
 }
 
 bool ofl_is_lending(void)
 {
-    return loans.count;
+    const ofl_uses *loans = ofl_local_if_any(&own_loans);
+    return loans && loans->count;
 }

@@ -13,10 +13,28 @@ CUresult sim_sticky_error;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pid_t owner; /* the process that called cuInit */
 static bool shut_down;
-static _Thread_local int context_depth;
+
+enum { MAX_GPUS = 16, MAX_CONTEXT_DEPTH = 16 };
+
 static struct CUctx_st {
-    int unused;
-} primary;
+    bool is_active;
+} primaries[MAX_GPUS];
+static _Thread_local CUcontext contexts[MAX_CONTEXT_DEPTH];
+static _Thread_local int context_depth;
+
+static CUdevice current_device(void)
+{
+    return (CUdevice)(contexts[context_depth - 1] - primaries);
+}
+
+/* All GPUs share one memory here, so a process may work on only one. */
+static bool is_on_one_device(void)
+{
+    static CUdevice used = -1;
+    if (used < 0)
+        used = current_device();
+    return used == current_device();
+}
 
 CUresult sim_refuse(CUresult error, const char *format, ...)
 {
@@ -59,6 +77,8 @@ CUresult sim_enter(const char *function, bool needs_context)
         return CUDA_ERROR_NOT_INITIALIZED;
     if (needs_context && !context_depth)
         return CUDA_ERROR_INVALID_CONTEXT;
+    if (needs_context && !is_on_one_device())
+        return sim_refuse(CUDA_ERROR_INVALID_CONTEXT, "%s is called on a second GPU", function);
     if (must_fail(function))
         return injected_error(function);
     return needs_context ? sim_sticky_error : CUDA_SUCCESS;
@@ -95,12 +115,15 @@ CUresult cuGetErrorString(CUresult error, const char **text)
     return CUDA_SUCCESS;
 }
 
-CUdevice sim_device;
-
 static int count_gpus(void)
 {
     const char *text = getenv("SIM_GPUS");
     return text ? atoi(text) : 1;
+}
+
+bool sim_is_device(CUdevice device)
+{
+    return device >= 0 && device < count_gpus() && device < MAX_GPUS;
 }
 
 CUresult cuDeviceGetCount(int *count)
@@ -113,8 +136,8 @@ CUresult cuDeviceGetCount(int *count)
 CUresult cuDeviceGet(CUdevice *device, int ordinal)
 {
     SIM_CALL(false);
-    *device = sim_device = ordinal;
-    return ordinal < 0 || ordinal >= count_gpus() ? CUDA_ERROR_INVALID_DEVICE : CUDA_SUCCESS;
+    *device = ordinal;
+    return sim_is_device(ordinal) ? CUDA_SUCCESS : CUDA_ERROR_INVALID_DEVICE;
 }
 
 CUresult cuDeviceGetName(char *name, int size, CUdevice device)
@@ -135,6 +158,9 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice
     case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR:
         *value = 0;
         break;
+    case CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT:
+        *value = getenv("SIM_WATCHDOG") != NULL;
+        break;
     case CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR:
         *value = 256;
         break;
@@ -148,22 +174,61 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice
 CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device)
 {
     SIM_CALL(false);
-    *context = &primary;
-    return device != sim_device ? CUDA_ERROR_INVALID_DEVICE : CUDA_SUCCESS;
+    if (!sim_is_device(device))
+        return CUDA_ERROR_INVALID_DEVICE;
+    *context = &primaries[device];
+    (*context)->is_active = true;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDevicePrimaryCtxGetState(CUdevice device, unsigned *flags, int *active)
+{
+    SIM_CALL(false);
+    if (!sim_is_device(device))
+        return CUDA_ERROR_INVALID_DEVICE;
+    *flags = 0;
+    *active = primaries[device].is_active;
+    return CUDA_SUCCESS;
+}
+
+static CUresult push(CUcontext context)
+{
+    if (context < primaries || context >= primaries + MAX_GPUS || !context->is_active ||
+        context_depth == MAX_CONTEXT_DEPTH)
+        return CUDA_ERROR_INVALID_CONTEXT;
+    contexts[context_depth++] = context;
+    return CUDA_SUCCESS;
 }
 
 CUresult cuCtxPushCurrent(CUcontext context)
 {
     SIM_CALL(false);
-    context_depth += context == &primary;
-    return context == &primary ? CUDA_SUCCESS : CUDA_ERROR_INVALID_CONTEXT;
+    return push(context);
+}
+
+CUresult cuCtxSetCurrent(CUcontext context)
+{
+    SIM_CALL(false);
+    context_depth -= context_depth > 0;
+    return context ? push(context) : CUDA_SUCCESS;
+}
+
+CUresult cuCtxGetDevice(CUdevice *device)
+{
+    SIM_CALL(false);
+    if (!context_depth)
+        return CUDA_ERROR_INVALID_CONTEXT;
+    *device = current_device();
+    return CUDA_SUCCESS;
 }
 
 CUresult cuCtxPopCurrent(CUcontext *context)
 {
     SIM_CALL(false);
-    *context = &primary;
-    return context_depth-- ? CUDA_SUCCESS : CUDA_ERROR_INVALID_CONTEXT;
+    if (!context_depth)
+        return CUDA_ERROR_INVALID_CONTEXT;
+    *context = contexts[--context_depth];
+    return CUDA_SUCCESS;
 }
 
 CUresult cuCtxSetLimit(CUlimit limit, size_t value)

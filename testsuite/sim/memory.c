@@ -68,11 +68,20 @@ static void *map_pages(uintptr_t address, size_t size, int protection, int flags
                 MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | flags, -1, 0);
 }
 
+void *sim_map_apart(size_t size)
+{
+    const size_t page = 4096;
+    char *fenced = map_pages(0, size + 2 * page, PROT_NONE, 0);
+    return fenced != MAP_FAILED && mprotect(fenced + page, size, PROT_READ | PROT_WRITE) == 0
+               ? fenced + page
+               : NULL;
+}
+
 CUresult cuDeviceTotalMem(size_t *total, CUdevice device)
 {
     SIM_CALL(false);
     *total = total_bytes();
-    return device != sim_device ? CUDA_ERROR_INVALID_DEVICE : CUDA_SUCCESS;
+    return sim_is_device(device) ? CUDA_SUCCESS : CUDA_ERROR_INVALID_DEVICE;
 }
 
 CUresult cuMemGetInfo(size_t *available, size_t *total)
@@ -181,8 +190,8 @@ CUresult cuMemAlloc(CUdeviceptr *address, size_t size)
     SIM_CALL(true);
     if (!total_bytes())
         return CUDA_ERROR_OUT_OF_MEMORY;
-    void *pages = map_pages(0, size, PROT_READ | PROT_WRITE, 0);
-    if (pages == MAP_FAILED)
+    void *pages = sim_map_apart(size);
+    if (!pages)
         return CUDA_ERROR_OUT_OF_MEMORY;
     *address = (uintptr_t)memset(pages, POISON, size);
     return add_area(*address, size, SIM_DEVICE, true);

@@ -8,6 +8,7 @@
  *   SIM_FAIL=N                the Nth call of any kind fails, once
  *   SIM_ERROR=N               what it returns; by default, out of memory or no device
  *   SIM_GPUS=N                the number of GPUs to choose from
+ *   SIM_WATCHDOG=1            they drive a display, and so report a time limit on kernels
  *   SIM_MEMORY=BYTES          the size of device memory
  *   SIM_GRANULE=BYTES         its unit, a power of two from 4096, so small data can exceed a limit
  *   SIM_RACES=1               a kernel fails if its threads race, as races.c defines it
@@ -40,8 +41,7 @@ __attribute__((format(printf, 2, 3))) CUresult sim_refuse(CUresult error, const 
 /* Once set, every call returns it, as after a fault on a GPU. */
 extern CUresult sim_sticky_error;
 
-/* The GPU that the process chose.  It can use no other. */
-extern CUdevice sim_device;
+bool sim_is_device(CUdevice device);
 
 /* ---- memory.c ---- */
 
@@ -52,6 +52,10 @@ struct sim_area {
     enum sim_kind kind;
     bool accessible;
 };
+
+/* Zeroed pages between two inaccessible ones, so that the kernel never merges them with a mapping
+ * of the program's.  Null if there are none. */
+void *sim_map_apart(size_t size);
 
 /* The accessible area of one of these kinds that holds the address, or null. */
 const struct sim_area *sim_area_at(uintptr_t address, unsigned kinds);

@@ -2,7 +2,6 @@
  * Blocks and threads go in falling order, to show code that relies on the usual one. */
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 #include "device_calls.h"
 #include "sim.h"
@@ -261,10 +260,8 @@ static void run_block(void)
 CUresult sim_run_kernel(CUfunction kernel, unsigned grid_x, unsigned grid_y, unsigned threads,
                         const void *argument)
 {
-    if (!run.stacks)
-        run.stacks =
-            mmap(NULL, (size_t)2 * SIM_MAX_THREADS * SIM_STACK_BYTES, PROT_READ | PROT_WRITE,
-                 MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (!run.stacks && !(run.stacks = sim_map_apart((size_t)2 * SIM_MAX_THREADS * SIM_STACK_BYTES)))
+        return sim_refuse(CUDA_ERROR_OUT_OF_MEMORY, "there is no room for the threads' stacks");
     const char *races = getenv("SIM_RACES");
     run.finds_races = races && *races == '1';
     sim_races_begin_launch();
