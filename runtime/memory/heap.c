@@ -2,6 +2,7 @@
  *
  * A small block costs one store: its size goes into a byte of shadow memory at its start, and a
  * search looks back at most SMALL bytes for that.  Large blocks go into a map, under a lock.
+ * The runtime's own blocks are marked, and no search finds them.
  * A sanitizer's allocator comes first, but has hooks.  Under dlopen no block is ever recorded.
  */
 #include "memory/heap.h"
@@ -31,6 +32,9 @@ enum {
     STEP = 8,   /* sizes round up to this, which every allocator grants */
     SMALL = 960 /* so that a block's shadow stays under 64 bytes */
 };
+
+enum { OWN_MARK = SMALL / STEP + 1 };       /* in the shadow, in place of a size */
+enum { PROGRAMS_BLOCK = 1, OWN_BLOCK = 2 }; /* in the map */
 
 static struct ofl_shadow starts;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* guards `large`; taken last */
@@ -108,7 +112,7 @@ static __attribute__((noinline)) void *add_slowly(void *block, size_t size)
         mark_small(mark, size);
     } else {
         pthread_mutex_lock(&lock);
-        ofl_map_set(&large, ofl_range_at(block, size), 1);
+        ofl_map_set(&large, ofl_range_at(block, size), PROGRAMS_BLOCK);
         pthread_mutex_unlock(&lock);
     }
     return block;
@@ -241,8 +245,24 @@ static void note_allocation(void *block, size_t size)
     add(block, size);
 }
 
-__attribute__((constructor(101))) static void watch_sanitizer(void)
+/* A stale pointer of the program's may lead to one.  They change and die with no guard. */
+static void mark_as_own(void *block)
 {
+    unsigned char *mark = ofl_shadow_find(&starts, (uintptr_t)block, SCALE);
+    if (mark && is_aligned(block) && __atomic_load_n(mark, __ATOMIC_RELAXED)) {
+        __atomic_store_n(mark, OWN_MARK, __ATOMIC_RELAXED);
+        return;
+    }
+    struct ofl_span span;
+    pthread_mutex_lock(&lock);
+    if (ofl_map_next(&large, (uintptr_t)block, &span) && span.range.lo == (uintptr_t)block)
+        ofl_map_set(&large, span.range, OWN_BLOCK);
+    pthread_mutex_unlock(&lock);
+}
+
+__attribute__((constructor(101))) static void install_hooks(void)
+{
+    ofl_own_block_hook = mark_as_own;
     if (__sanitizer_install_malloc_and_free_hooks)
         __sanitizer_install_malloc_and_free_hooks(note_allocation, drop);
 }
@@ -254,7 +274,7 @@ static bool small_block(uintptr_t address, struct ofl_range *block)
          start -= 1 << SCALE) {
         const unsigned char *at = ofl_shadow_find(&starts, start, SCALE);
         size_t mark = at ? __atomic_load_n(at, __ATOMIC_RELAXED) : 0;
-        if (mark && address < start + mark * STEP) {
+        if (mark && mark != OWN_MARK && address < start + mark * STEP) {
             *block = (struct ofl_range){start, start + mark * STEP};
             return true;
         }
@@ -273,7 +293,8 @@ bool ofl_heap_block(uintptr_t address, struct ofl_range *block)
         return true;
     struct ofl_span span;
     pthread_mutex_lock(&lock);
-    bool found = ofl_map_next(&large, address, &span) && span.range.lo <= address;
+    bool found = ofl_map_next(&large, address, &span) && span.range.lo <= address &&
+                 span.value == PROGRAMS_BLOCK;
     pthread_mutex_unlock(&lock);
     if (found)
         *block = span.range;

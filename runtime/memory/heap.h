@@ -1,4 +1,4 @@
-/* The live blocks of malloc and its relatives, whoever called them. */
+/* The live blocks of malloc and its relatives, whoever but the runtime called them. */
 #ifndef OFL_HEAP_H
 #define OFL_HEAP_H
 

@@ -26,7 +26,7 @@ bool ofl_unit_at(uintptr_t address, struct ofl_unit *unit)
     if (ofl_heap_is_tracked_at(address))
         return false;
     struct ofl_range rest = {address, address + 1};
-    if (!ofl_next_mapping(rest, unit))
+    if (!ofl_next_mapping(rest, unit) || ofl_own_pages_start_at(unit->range.lo))
         return false;
     unit->range = ofl_intersect(unit->range, ofl_heap_gap(address));
     return !ofl_is_empty(unit->range);

@@ -14,7 +14,7 @@ struct ofl_unit {
     unsigned flags;
 };
 
-/* The readable unit that holds the address. */
+/* The unit that holds the address.  The runtime's own blocks and buffers are in none. */
 bool ofl_unit_at(uintptr_t address, struct ofl_unit *unit);
 
 /* Empty if there is none.  A pointer to one object's start may also be one past another's end. */

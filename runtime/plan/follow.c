@@ -1,10 +1,12 @@
 /* A worklist over (node, pointer) pairs.  A pointer that leads to no unit, such as a stale link, is
- * dropped: a correct program does not follow it. */
+ * dropped: a correct program does not follow it.  But a stale link may also lead to a unit that has
+ * nothing to do with the region, and that is protected or dies meanwhile.  So no read may fault. */
 #include "plan/follow.h"
 
 #include <stdlib.h>
 #include <string.h>
 
+#include "memory/peek.h"
 #include "memory/stack.h"
 #include "plan/shape.h"
 
@@ -26,8 +28,29 @@ struct walk {
     uint32_t *table;              /* open addressing: an index into items, plus 1 */
     size_t table_size;
     ofl_ranges scanned;
+    struct ofl_page_cache memory;
     bool device_has_pointers, stable;
+    bool starved; /* it has run out of memory, which must not stop the program */
 };
+
+/* Returns the items of an array that has room for one more, or the old ones if the walk starves. */
+static void *with_room(struct walk *walk, void *items, size_t count, size_t *capacity, size_t size)
+{
+    if (count < *capacity || walk->starved)
+        return items;
+    void *more = count < INT32_MAX / 2 ? ofl_try_reallocate(items, 2 * count + 8, size) : NULL;
+    walk->starved = !more;
+    *capacity = more ? 2 * count + 8 : count;
+    return more ? more : items;
+}
+
+#define TRY_PUSH(walk, array, ...)                                                           \
+    do {                                                                                     \
+        (array)->items = with_room(walk, (array)->items, (array)->count, &(array)->capacity, \
+                                   sizeof *(array)->items);                                  \
+        if (!(walk)->starved)                                                                \
+            (array)->items[(array)->count++] = (__VA_ARGS__);                                \
+    } while (0)
 
 static uintptr_t gcd(uintptr_t a, uintptr_t b)
 {
@@ -54,7 +77,11 @@ static void grow_table(struct walk *walk)
 {
     free(walk->table);
     walk->table_size = ofl_max(4 * walk->table_size, 64);
-    walk->table = ofl_allocate(walk->table_size, sizeof *walk->table);
+    walk->table = ofl_try_reallocate(NULL, walk->table_size, sizeof *walk->table);
+    walk->starved |= !walk->table;
+    if (!walk->table)
+        return;
+    memset(walk->table, 0, walk->table_size * sizeof *walk->table);
     for (size_t k = 0; k < walk->items.count; k++)
         *find_place(walk, &walk->items.items[k]) = k + 1;
 }
@@ -77,11 +104,13 @@ static void add_item(struct walk *walk, struct item item)
         item.stride = 1;
     }
     item.pointer = first_in(item.unit.range, item.pointer, item.stride);
-    if (2 * walk->items.count >= walk->table_size)
+    if (!walk->starved && 2 * walk->items.count >= walk->table_size)
         grow_table(walk);
+    if (walk->starved)
+        return;
     uint32_t *place = find_place(walk, &item);
     if (!*place) {
-        OFL_PUSH(&walk->items, item);
+        TRY_PUSH(walk, &walk->items, item);
         *place = walk->items.count;
     }
 }
@@ -93,16 +122,18 @@ static void scan(struct walk *walk, struct ofl_unit unit, uintptr_t pointer, uin
     uintptr_t at = first_in(unit.range, pointer, stride);
     if (at < unit.range.lo || (!node->access_flags && !node->flows.count))
         return;
-    if (walk->device_has_pointers)
+    if (walk->device_has_pointers && ofl_map_any(&walk->space->states, unit.range, OFL_POINTERS)) {
         ofl_acquire_pointers(walk->space, unit.range);
+        ofl_drop_pages(&walk->memory, unit.range);
+    }
     if (!walk->scanned.count ||
         !ofl_contains(walk->scanned.items[walk->scanned.count - 1], unit.range))
-        OFL_PUSH(&walk->scanned, unit.range);
+        TRY_PUSH(walk, &walk->scanned, unit.range);
     walk->stable &= !(unit.flags & OFL_UNIT_TRANSIENT);
 
-    for (uintptr_t loaded; at + sizeof loaded <= unit.range.hi;
+    for (; at < unit.range.hi && unit.range.hi - at >= sizeof(void *) && !walk->starved;
          at += stride ? stride : OFL_ADDRESS_END) {
-        memcpy(&loaded, (const void *)at, sizeof loaded);
+        uintptr_t loaded = ofl_peek_word(&walk->memory, at);
         struct ofl_unit units[3];
         int count = ofl_units_around(loaded, node->backward, units);
         for (int k = 0; k < count; k++)
@@ -136,20 +167,20 @@ static void follow_flow(struct walk *walk, struct item item, const struct offloa
 /* Units are gathered by their use flags, so that only units alike are joined. */
 enum { FLAG_SETS = 2 * OFL_USE_TRANSIENT };
 
-static void gather(struct ofl_closure *closure, ofl_ranges by_flags[FLAG_SETS],
+static void gather(struct walk *walk, struct ofl_closure *closure, ofl_ranges by_flags[FLAG_SETS],
                    struct ofl_unit unit, unsigned flags, int node)
 {
-    OFL_PUSH(&by_flags[flags | ofl_use_flags_of_unit(unit.flags)], unit.range);
+    TRY_PUSH(walk, &by_flags[flags | ofl_use_flags_of_unit(unit.flags)], unit.range);
     if (node != OFFLOAD_NONE && node < closure->node_count) {
-        OFL_PUSH(&closure->by_node[node], unit.range);
+        TRY_PUSH(walk, &closure->by_node[node], unit.range);
         return;
     }
     for (int write = 0; write < 2; write++)
         if (flags & (write ? OFL_USE_WRITE : OFL_USE_READ))
-            OFL_PUSH(&closure->by_callees[write], unit.range);
+            TRY_PUSH(walk, &closure->by_callees[write], unit.range);
 }
 
-static void join_uses(ofl_ranges *units, unsigned flags, ofl_uses *uses)
+static void join_uses(struct walk *walk, ofl_ranges *units, unsigned flags, ofl_uses *uses)
 {
     ofl_ranges_merge(units, 0);
     size_t first = uses->count;
@@ -161,39 +192,59 @@ static void join_uses(ofl_ranges *units, unsigned flags, ofl_uses *uses)
             last->range.hi = units->items[k].hi;
             last->flags |= OFL_USE_LOOSE;
         } else {
-            OFL_PUSH(uses, (struct ofl_use){.range = units->items[k], .flags = flags});
+            TRY_PUSH(walk, uses, (struct ofl_use){.range = units->items[k], .flags = flags});
         }
     }
     free(units->items);
 }
 
-static void collect(const struct walk *walk, const ofl_roots *roots, struct ofl_closure *closure)
+static void collect(struct walk *walk, const ofl_roots *roots, struct ofl_closure *closure)
 {
     ofl_ranges by_flags[FLAG_SETS] = {0};
-    closure->node_count = walk->program->parts.items[0].summary->node_count;
-    closure->by_node = ofl_allocate(closure->node_count, sizeof *closure->by_node);
     for (size_t k = 0; k < walk->items.count; k++) {
         const struct item *item = &walk->items.items[k];
         unsigned flags = ofl_use_flags(walk->program->nodes.items[item->node].access_flags);
         if (flags)
-            gather(closure, by_flags, item->unit, flags, item->node);
+            gather(walk, closure, by_flags, item->unit, flags, item->node);
     }
     for (const struct ofl_root *root = roots->items; root < roots->items + roots->count; root++)
         if (root->kind == OFL_ROOT_GLOBAL)
-            gather(closure, by_flags, (struct ofl_unit){root->range, root->unit_flags}, root->node,
-                   OFFLOAD_NONE);
+            gather(walk, closure, by_flags, (struct ofl_unit){root->range, root->unit_flags},
+                   root->node, OFFLOAD_NONE);
     for (unsigned flags = 0; flags < FLAG_SETS; flags++)
-        join_uses(&by_flags[flags], flags, &closure->uses);
+        join_uses(walk, &by_flags[flags], flags, &closure->uses);
     for (int k = 0; k < closure->node_count; k++)
         ofl_ranges_merge(&closure->by_node[k], 0);
     ofl_ranges_merge(&closure->by_callees[0], 0);
     ofl_ranges_merge(&closure->by_callees[1], 0);
 }
 
+static void cover_all(ofl_ranges *ranges)
+{
+    free(ranges->items);
+    *ranges = (ofl_ranges){0};
+    OFL_PUSH(ranges, OFL_EVERYWHERE);
+}
+
+/* Then checks for overlap fail and the data fits on no device, so the loop runs on the host. */
+static void reach_everything(struct ofl_closure *closure)
+{
+    for (int k = 0; k < closure->node_count; k++)
+        cover_all(&closure->by_node[k]);
+    cover_all(&closure->by_callees[0]);
+    cover_all(&closure->by_callees[1]);
+    closure->uses.count = 0;
+    OFL_PUSH(&closure->uses, (struct ofl_use){.range = OFL_EVERYWHERE,
+                                              .flags = OFL_USE_READ | OFL_USE_WRITE |
+                                                       OFL_USE_POINTERS | OFL_USE_LOOSE});
+}
+
 bool ofl_follow(struct ofl_space *space, const struct ofl_program *program, const ofl_roots *roots,
                 size_t most_steps, struct ofl_closure *closure)
 {
     struct walk walk = {.space = space, .program = program, .stable = true};
+    closure->node_count = program->parts.items[0].summary->node_count;
+    closure->by_node = ofl_allocate(closure->node_count, sizeof *closure->by_node);
     walk.device_has_pointers = space && ofl_map_any(&space->states, OFL_EVERYWHERE, OFL_POINTERS);
     for (const struct ofl_root *root = roots->items; root < roots->items + roots->count; root++) {
         struct ofl_unit unit = {root->range, root->unit_flags};
@@ -202,16 +253,22 @@ bool ofl_follow(struct ofl_space *space, const struct ofl_program *program, cons
         else if (root->kind == OFL_ROOT_TABLE)
             scan(&walk, unit, root->pointer, root->stride, root->node);
     }
-    for (size_t done = 0; done < walk.items.count && walk.items.count <= most_steps; done++) {
+    for (size_t done = 0;
+         done < walk.items.count && walk.items.count <= most_steps && !walk.starved; done++) {
         const struct ofl_node *node = &program->nodes.items[walk.items.items[done].node];
         for (size_t k = 0; k < node->flows.count; k++)
             follow_flow(&walk, walk.items.items[done], &node->flows.items[k]);
     }
+    ofl_close_page_cache(&walk.memory);
+    free(walk.table);
     if (walk.items.count <= most_steps)
         collect(&walk, roots, closure);
-    else
-        walk.scanned.count = 0;
     closure->steps = walk.items.count;
+    free(walk.items.items);
+    if (walk.starved)
+        reach_everything(closure);
+    if (walk.starved || closure->steps > most_steps)
+        walk.scanned.count = 0;
 
     ofl_ranges_merge(&walk.scanned, JOIN_GAP);
     for (size_t k = 0; space && k < walk.scanned.count; k++)
@@ -219,7 +276,5 @@ bool ofl_follow(struct ofl_space *space, const struct ofl_program *program, cons
     /* With nothing scanned there is nothing to watch, and a unit's death would go unseen. */
     bool watched = walk.stable && walk.scanned.count;
     free(walk.scanned.items);
-    free(walk.items.items);
-    free(walk.table);
     return watched;
 }

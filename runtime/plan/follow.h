@@ -24,7 +24,8 @@ typedef OFL_ARRAY(struct ofl_root) ofl_roots;
 ofl_roots ofl_find_roots(const struct ofl_frame *frame, const struct ofl_program *program);
 
 /* Returns whether the space will notice every change that would alter the closure.  If it meets
- * more than `most_steps` pointers it gives up, and leaves only their number in the closure. */
+ * more than `most_steps` pointers it gives up, and leaves only their number in the closure.  If it
+ * runs out of memory, the closure is the whole address space. */
 bool ofl_follow(struct ofl_space *space, const struct ofl_program *program, const ofl_roots *roots,
                 size_t most_steps, struct ofl_closure *closure);
 
