@@ -1,71 +1,94 @@
 /* The part of the compiler-runtime interface that guards calls to MPI.  Programs do not use it.
  *
  * The runtime is not linked with MPI.  A file that calls MPI hands it the functions with which to
- * ask about datatypes, communicators and requests.  Handles and constants are Open MPI's; calls to
- * any other MPI count as calls to unknown code.
+ * ask about datatypes, communicators and requests.  Two binary interfaces are known; calls to an
+ * MPI with any other count as calls to unknown code.
  */
 #ifndef OFFLOAD_MPI_ABI_H
 #define OFFLOAD_MPI_ABI_H
 
 #include <stdint.h>
 
-/* The name after PMPI_, the result, the parameters.  A handle is a pointer. */
-#define OFFLOAD_MPI_QUERIES(QUERY)                                                  \
-    QUERY(Type_c2f, int, void *)                                                    \
-    QUERY(Type_size_x, int, void *, long long *)                                    \
-    QUERY(Type_get_extent, int, void *, int64_t *, int64_t *)                       \
-    QUERY(Type_get_true_extent, int, void *, int64_t *, int64_t *)                  \
-    QUERY(Type_get_envelope, int, void *, int *, int *, int *, int *)               \
-    QUERY(Type_get_contents, int, void *, int, int, int, int *, int64_t *, void **) \
-    QUERY(Type_free, int, void **)                                                  \
-    QUERY(Comm_c2f, int, void *)                                                    \
-    QUERY(Comm_rank, int, void *, int *)                                            \
-    QUERY(Comm_size, int, void *, int *)                                            \
-    QUERY(Comm_test_inter, int, void *, int *)                                      \
-    QUERY(Topo_test, int, void *, int *)                                            \
-    QUERY(Cartdim_get, int, void *, int *)                                          \
-    QUERY(Graph_neighbors_count, int, void *, int, int *)                           \
-    QUERY(Dist_graph_neighbors_count, int, void *, int *, int *, int *)             \
-    QUERY(Op_c2f, int, void *)                                                      \
-    QUERY(Request_c2f, int, void *)                                                 \
-    QUERY(Request_f2c, void *, int)
+/* The second is shared by the libraries that derive from MPICH. */
+enum offload_mpi_abi { OFFLOAD_OPEN_MPI, OFFLOAD_MPICH };
+
+/* The name after PMPI_, which libraries have it, the result, the parameters.
+ *
+ * Open MPI's handles are pointers.  MPICH's are ints, and are held here in the low half of a
+ * pointer, which is passed in the same register.  A query that the library lacks is null. */
+#define OFFLOAD_MPI_QUERIES(QUERY)                                                             \
+    QUERY(Type_c2f, OPEN_MPI, int, void *)                                                     \
+    QUERY(Type_size_x, ALL, int, void *, long long *)                                          \
+    QUERY(Type_get_extent, ALL, int, void *, int64_t *, int64_t *)                             \
+    QUERY(Type_get_true_extent, ALL, int, void *, int64_t *, int64_t *)                        \
+    QUERY(Type_get_envelope, ALL, int, void *, int *, int *, int *, int *)                     \
+    QUERY(Type_get_envelope_c, MPI_4, int, void *, int64_t *, int64_t *, int64_t *, int64_t *, \
+          int *)                                                                               \
+    QUERY(Type_get_contents, ALL, int, void *, int, int, int, int *, int64_t *, void *)        \
+    QUERY(Type_free, ALL, int, void *)                                                         \
+    QUERY(Comm_c2f, OPEN_MPI, int, void *)                                                     \
+    QUERY(Comm_rank, ALL, int, void *, int *)                                                  \
+    QUERY(Comm_size, ALL, int, void *, int *)                                                  \
+    QUERY(Comm_test_inter, ALL, int, void *, int *)                                            \
+    QUERY(Topo_test, ALL, int, void *, int *)                                                  \
+    QUERY(Cartdim_get, ALL, int, void *, int *)                                                \
+    QUERY(Graph_neighbors_count, ALL, int, void *, int, int *)                                 \
+    QUERY(Dist_graph_neighbors_count, ALL, int, void *, int *, int *, int *)                   \
+    QUERY(Op_c2f, OPEN_MPI, int, void *)                                                       \
+    QUERY(Request_c2f, OPEN_MPI, int, void *)                                                  \
+    QUERY(Request_f2c, OPEN_MPI, void *, int)                                                  \
+    QUERY(Win_f2c, OPEN_MPI, void *, int)
 
 struct offload_mpi_queries {
-#define OFFLOAD_MPI_MEMBER(name, result, ...) result (*name)(__VA_ARGS__);
+    int64_t abi;
+#define OFFLOAD_MPI_MEMBER(name, libraries, result, ...) result (*name)(__VA_ARGS__);
     OFFLOAD_MPI_QUERIES(OFFLOAD_MPI_MEMBER)
 #undef OFFLOAD_MPI_MEMBER
 };
 
-/* Constants of Open MPI's binary interface.  A test compares them with <mpi.h>. */
-enum {
-    OFFLOAD_MPI_STATUS_BYTES = 24,
-    OFFLOAD_MPI_PROC_NULL = -2,
-    OFFLOAD_MPI_IN_PLACE = 1,
-    OFFLOAD_MPI_ORDER_C = 0,
-    OFFLOAD_MPI_CART = 1,
-    OFFLOAD_MPI_GRAPH = 2,
-    OFFLOAD_MPI_DIST_GRAPH = 3,
+/* The name after MPI_, and the values in Open MPI and in MPICH.  A handle is given by its Fortran
+ * number.  A test compares them with each <mpi.h>.
+ *
+ * REQUEST_DONE is shared by the operations that were complete when they began.  MPICH has several
+ * such handles, which are treated like any other.  NO_OP is the last predefined operation. */
+#define OFFLOAD_MPI_CONSTANTS(CONSTANT)     \
+    CONSTANT(HANDLE_BYTES, 8, 4)            \
+    CONSTANT(STATUS_BYTES, 24, 20)          \
+    CONSTANT(PROC_NULL, -2, -1)             \
+    CONSTANT(IN_PLACE, 1, -1)               \
+    CONSTANT(ORDER_C, 0, 56)                \
+    CONSTANT(CART, 1, 2)                    \
+    CONSTANT(GRAPH, 2, 1)                   \
+    CONSTANT(DIST_GRAPH, 3, 3)              \
+    CONSTANT(DATATYPE_NULL, 0, 0x0c000000)  \
+    CONSTANT(COMM_NULL, 2, 0x04000000)      \
+    CONSTANT(REQUEST_NULL, 0, 0x2c000000)   \
+    CONSTANT(REQUEST_DONE, 1, -1)           \
+    CONSTANT(NO_OP, 14, 0x5800000e)         \
+    CONSTANT(COMBINER_NAMED, 0, 1)          \
+    CONSTANT(COMBINER_DUP, 1, 2)            \
+    CONSTANT(COMBINER_CONTIGUOUS, 2, 3)     \
+    CONSTANT(COMBINER_VECTOR, 3, 4)         \
+    CONSTANT(COMBINER_HVECTOR, 5, 6)        \
+    CONSTANT(COMBINER_INDEXED, 6, 7)        \
+    CONSTANT(COMBINER_HINDEXED, 8, 9)       \
+    CONSTANT(COMBINER_INDEXED_BLOCK, 9, 10) \
+    CONSTANT(COMBINER_STRUCT, 11, 12)       \
+    CONSTANT(COMBINER_SUBARRAY, 12, 13)     \
+    CONSTANT(COMBINER_RESIZED, 17, 18)      \
+    CONSTANT(COMBINER_HINDEXED_BLOCK, 18, 19)
 
-    /* Handles, as the c2f functions number them. */
-    OFFLOAD_MPI_DATATYPE_NULL = 0,
-    OFFLOAD_MPI_COMM_NULL = 2,
-    OFFLOAD_MPI_REQUEST_NULL = 0,
-    OFFLOAD_MPI_REQUEST_DONE = 1, /* shared by operations that were complete when they began */
-    OFFLOAD_MPI_LAST_PREDEFINED_OP = 14,
+#define OFFLOAD_MPI_NAME(name, ...) OFFLOAD_MPI_##name,
+enum offload_mpi_name { OFFLOAD_MPI_CONSTANTS(OFFLOAD_MPI_NAME) OFFLOAD_MPI_NAMES };
+#undef OFFLOAD_MPI_NAME
 
-    OFFLOAD_MPI_COMBINER_NAMED = 0,
-    OFFLOAD_MPI_COMBINER_DUP = 1,
-    OFFLOAD_MPI_COMBINER_CONTIGUOUS = 2,
-    OFFLOAD_MPI_COMBINER_VECTOR = 3,
-    OFFLOAD_MPI_COMBINER_HVECTOR = 5,
-    OFFLOAD_MPI_COMBINER_INDEXED = 6,
-    OFFLOAD_MPI_COMBINER_HINDEXED = 8,
-    OFFLOAD_MPI_COMBINER_INDEXED_BLOCK = 9,
-    OFFLOAD_MPI_COMBINER_STRUCT = 11,
-    OFFLOAD_MPI_COMBINER_SUBARRAY = 12,
-    OFFLOAD_MPI_COMBINER_RESIZED = 17,
-    OFFLOAD_MPI_COMBINER_HINDEXED_BLOCK = 18
-};
+static inline int offload_mpi_constant(int64_t abi, int name)
+{
+#define OFFLOAD_MPI_VALUES(name, ...) {__VA_ARGS__},
+    static const int values[][2] = {OFFLOAD_MPI_CONSTANTS(OFFLOAD_MPI_VALUES)};
+#undef OFFLOAD_MPI_VALUES
+    return values[name][abi];
+}
 
 /* Each is named for a function whose leading arguments the others of its kind share. */
 enum offload_mpi_kind {
@@ -99,7 +122,7 @@ enum offload_mpi_kind {
     OFFLOAD_MPI_NEIGHBOR_ALLTOALLW,
     OFFLOAD_MPI_START,
     OFFLOAD_MPI_STARTALL,
-    /* The runtime hears of these even when nothing is resident. */
+    OFFLOAD_MPI_REQUEST_GET_STATUS,
     OFFLOAD_MPI_WAIT,
     OFFLOAD_MPI_WAITALL,
     OFFLOAD_MPI_REQUEST_FREE,
@@ -121,12 +144,12 @@ struct offload_mpi_call {
 
 #ifndef __cplusplus
 
-/* The call is about to be made. */
+/* The call is about to be made.  Both are null for a call to MPI that counts as unknown code. */
 void offload_v2_mpi_call(const struct offload_mpi_call *call, const uint64_t *arguments);
 /* The call has returned `result`.  It may have ended requests, if it is of such a kind, and
  * otherwise it has made `request` if the result is 0. */
 void offload_v2_mpi_request(const struct offload_mpi_call *call, const uint64_t *arguments,
-                            int result, void *const *request);
+                            int result, const void *request);
 
 #endif
 #endif

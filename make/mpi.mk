@@ -1,10 +1,14 @@
 # liboffload-ga, the only part that is linked with MPI.
 
+# The guards are tested with both.  Open MPI has the higher priority, so `mpicc` stays what it was.
+PACKAGES += libmpich-dev mpich
+
 # What the comparison with Global Arrays links with.
 PACKAGES += libglobalarrays-dev libarmci-mpi-dev libscalapack-openmpi-dev liblapack-dev
 
 MPICC ?= $(or $(LAST_MPICC),mpicc)
 HAVE_MPI := $(shell command -v $(MPICC))
+MPI_COMPILER = OMPI_CC=$(CC) MPICH_CC=$(CC) $(MPICC)
 
 ifeq ($(HAVE_MPI),)
 .PHONY: no-mpi
@@ -19,11 +23,11 @@ all: $(BUILD)/liboffload-ga.so $(BUILD)/liboffload-ga.a
 
 $(GA_OBJECTS): $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)
-	OMPI_CC=$(CC) $(MPICC) $(RUNTIME_FLAGS) -fopenmp-simd -fPIC -fvisibility=hidden $(WARNINGS) $(CFLAGS) -MMD -MP -c $< -o $@
+	$(MPI_COMPILER) $(RUNTIME_FLAGS) -fopenmp-simd -fPIC -fvisibility=hidden $(WARNINGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
 # The core does not export its helpers for messages and allocation, so this has its own copy.
 $(BUILD)/liboffload-ga.so.1: $(GA_OBJECTS) $(BUILD)/runtime/base/message.o $(BUILD)/liboffload.so.1
-	OMPI_CC=$(CC) $(MPICC) -shared -pthread $(CFLAGS) $(LDFLAGS) -Wl,-soname,$(@F),-z,defs,-rpath,'$$ORIGIN' $^ -o $@
+	$(MPI_COMPILER) -shared -pthread $(CFLAGS) $(LDFLAGS) -Wl,-soname,$(@F),-z,defs,-rpath,'$$ORIGIN' $^ -o $@
 
 $(BUILD)/liboffload-ga.so: $(BUILD)/liboffload-ga.so.1
 	ln -sf $(<F) $@
@@ -38,7 +42,7 @@ $(BUILD)/liboffload-ga.a: $(GA_OBJECTS) $(BUILD)/runtime/base/message.o
 
 MPI_BENCH := $(BUILD)/bench/mpi
 MPI_BENCH_ARCH ?= sm_90
-MPI_BENCH_CC = OMPI_CC=$(CC) $(MPICC) -O2 -fplugin=$(BUILD)/offload.so -fplugin-arg-offload-arch=$(MPI_BENCH_ARCH) \
+MPI_BENCH_CC = $(MPI_COMPILER) -O2 -fplugin=$(BUILD)/offload.so -fplugin-arg-offload-arch=$(MPI_BENCH_ARCH) \
     -Iinclude $< -L$(BUILD) -Wl,-rpath,'$$ORIGIN/../..' -loffload-ga -loffload -lm -o $@
 
 .PHONY: bench-mpi

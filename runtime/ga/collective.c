@@ -1,4 +1,6 @@
 /* The calls that all ranks make together. */
+#include <dlfcn.h>
+
 #include "ga/ghosts.h"
 #include "ga/requests.h"
 
@@ -102,6 +104,18 @@ static int finalize_with_mpi(MPI_Comm self, int key, void *value, void *state)
         finalize();
     return MPI_SUCCESS;
 }
+
+#ifdef MPICH
+/* MPICH is no longer safe for threads by the time that it calls that.  So its profiling interface
+ * is used to come first.  A tool that does the same still gets its turn. */
+__attribute__((visibility("default"), weak)) int MPI_Finalize(void)
+{
+    int (*next)(void);
+    finalize_with_mpi(MPI_COMM_SELF, finalizer, NULL, NULL);
+    *(void **)&next = dlsym(RTLD_NEXT, "MPI_Finalize");
+    return next ? next() : PMPI_Finalize();
+}
+#endif
 
 int offload_ga_init(MPI_Comm comm)
 {

@@ -18,11 +18,16 @@
 
 #pragma GCC visibility push(default)
 #include "entry/sharing.h"
-#include "offload_guard_abi.h"
 #include "offload_ga.h"
+#include "offload_guard_abi.h"
 #pragma GCC visibility pop
 
 #include "base/range.h"
+
+/* MPICH's MPI_STATUSES_IGNORE is the address 1, which GCC takes for an empty array. */
+#ifdef MPICH
+#pragma GCC diagnostic ignored "-Wstringop-overflow"
+#endif
 
 enum { DIMS = OFFLOAD_GA_MAX_DIMS };
 

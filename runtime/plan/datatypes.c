@@ -19,10 +19,12 @@ struct layout {
 
 /* The arguments of the call that made a type, in the order that MPI_Type_get_contents gives. */
 struct recipe {
-    int combiner, type_count;
+    int combiner; /* its offload_mpi_name, or OFFLOAD_MPI_NAMES if it has none */
+    int integer_count, address_count, type_count;
+    bool has_large_counts;
     int *integers;
     int64_t *addresses;
-    void **types;
+    void *types; /* handles */
 };
 
 static struct layout layout_of(const struct offload_mpi_queries *mpi, void *type);
@@ -30,7 +32,7 @@ static struct layout layout_of(const struct offload_mpi_queries *mpi, void *type
 int64_t ofl_datatype_extent(const struct offload_mpi_queries *mpi, void *type)
 {
     int64_t lower, extent = 0;
-    if (mpi->Type_c2f(type) != OFFLOAD_MPI_DATATYPE_NULL)
+    if (!ofl_is_null_datatype(mpi, type))
         mpi->Type_get_extent(type, &lower, &extent);
     return extent;
 }
@@ -100,12 +102,13 @@ static void repeat(struct layout *layout, int64_t offset, int64_t copies, int64_
     free(item.pieces.items);
 }
 
-static void repeat_as_subarray(struct layout *layout, const int *integers, int64_t stride)
+static void repeat_as_subarray(struct layout *layout, const int *integers, int64_t stride,
+                               int c_order)
 {
     int rank = integers[0];
     const int *sizes = integers + 1, *counts = sizes + rank, *starts = counts + rank;
     for (int k = 0; k < rank; k++) {
-        int axis = starts[rank] == OFFLOAD_MPI_ORDER_C ? rank - 1 - k : k;
+        int axis = starts[rank] == c_order ? rank - 1 - k : k;
         repeat(layout, starts[axis] * stride, counts[axis], stride);
         stride *= sizes[axis];
     }
@@ -135,17 +138,19 @@ static bool follow(const struct offload_mpi_queries *mpi, const struct recipe *r
     const int *integers = recipe->integers;
     if (recipe->combiner == OFFLOAD_MPI_COMBINER_STRUCT) {
         for (int k = 0; k < recipe->type_count; k++) {
-            struct layout member = layout_of(mpi, recipe->types[k]);
+            void *type = ofl_mpi_handle_at(mpi, recipe->types, k);
+            struct layout member = layout_of(mpi, type);
             place(layout, &member, recipe->addresses[k], integers[k + 1],
-                  ofl_datatype_extent(mpi, recipe->types[k]));
+                  ofl_datatype_extent(mpi, type));
             free(member.pieces.items);
         }
         return true;
     }
     if (recipe->type_count != 1)
         return false;
-    int64_t extent = ofl_datatype_extent(mpi, recipe->types[0]);
-    *layout = layout_of(mpi, recipe->types[0]);
+    void *item = ofl_mpi_handle_at(mpi, recipe->types, 0);
+    int64_t extent = ofl_datatype_extent(mpi, item);
+    *layout = layout_of(mpi, item);
     switch (recipe->combiner) {
     case OFFLOAD_MPI_COMBINER_DUP:
     case OFFLOAD_MPI_COMBINER_RESIZED:
@@ -168,36 +173,55 @@ static bool follow(const struct offload_mpi_queries *mpi, const struct recipe *r
         repeat_as_indexed(layout, recipe, extent);
         return true;
     case OFFLOAD_MPI_COMBINER_SUBARRAY:
-        repeat_as_subarray(layout, integers, extent);
+        repeat_as_subarray(layout, integers, extent, OFL_MPI(mpi, ORDER_C));
         return true;
     default:
         return false;
     }
 }
 
+/* All but the arrays.  It is an error to ask the older function about a type that was made with
+ * MPI 4's large counts. */
+static struct recipe envelope_of(const struct offload_mpi_queries *mpi, void *type)
+{
+    struct recipe recipe = {.combiner = OFFLOAD_MPI_COMBINER_NAMED};
+    int64_t integers, addresses, large_counts = 0, types;
+    int combiner;
+    if (mpi->Type_get_envelope_c)
+        mpi->Type_get_envelope_c(type, &integers, &addresses, &large_counts, &types, &combiner);
+    recipe.has_large_counts = large_counts > 0;
+    if (!recipe.has_large_counts)
+        mpi->Type_get_envelope(type, &recipe.integer_count, &recipe.address_count,
+                               &recipe.type_count, &combiner);
+    while (recipe.combiner < OFFLOAD_MPI_NAMES &&
+           offload_mpi_constant(mpi->abi, recipe.combiner) != combiner)
+        recipe.combiner++;
+    return recipe;
+}
+
 static bool is_predefined(const struct offload_mpi_queries *mpi, void *type)
 {
-    int integers, addresses, types, combiner;
-    mpi->Type_get_envelope(type, &integers, &addresses, &types, &combiner);
-    return types == 0 && combiner != OFFLOAD_MPI_COMBINER_STRUCT;
+    struct recipe recipe = envelope_of(mpi, type);
+    return !recipe.type_count && !recipe.has_large_counts &&
+           recipe.combiner != OFFLOAD_MPI_COMBINER_STRUCT;
 }
 
 static bool take_apart(const struct offload_mpi_queries *mpi, void *type, struct layout *layout)
 {
-    struct recipe recipe;
-    int integers, addresses;
-    mpi->Type_get_envelope(type, &integers, &addresses, &recipe.type_count, &recipe.combiner);
-    if (recipe.combiner == OFFLOAD_MPI_COMBINER_NAMED)
+    struct recipe recipe = envelope_of(mpi, type);
+    if (recipe.combiner == OFFLOAD_MPI_COMBINER_NAMED || recipe.has_large_counts)
         return false;
-    recipe.integers = ofl_allocate(integers + 1, sizeof(int));
-    recipe.addresses = ofl_allocate(addresses + 1, sizeof(int64_t));
+    recipe.integers = ofl_allocate(recipe.integer_count + 1, sizeof(int));
+    recipe.addresses = ofl_allocate(recipe.address_count + 1, sizeof(int64_t));
     recipe.types = ofl_allocate(recipe.type_count + 1, sizeof(void *));
-    mpi->Type_get_contents(type, integers, addresses, recipe.type_count, recipe.integers,
-                           recipe.addresses, recipe.types);
+    mpi->Type_get_contents(type, recipe.integer_count, recipe.address_count, recipe.type_count,
+                           recipe.integers, recipe.addresses, recipe.types);
     bool known = follow(mpi, &recipe, layout);
-    for (int k = 0; k < recipe.type_count; k++)
-        if (!is_predefined(mpi, recipe.types[k]))
-            mpi->Type_free(&recipe.types[k]);
+    for (int k = 0; k < recipe.type_count; k++) {
+        void *member = ofl_mpi_handle_at(mpi, recipe.types, k);
+        if (!is_predefined(mpi, member))
+            mpi->Type_free(&member);
+    }
     free(recipe.integers);
     free(recipe.addresses);
     free(recipe.types);
@@ -223,7 +247,7 @@ static struct layout layout_of(const struct offload_mpi_queries *mpi, void *type
 void ofl_add_buffer(const struct offload_mpi_queries *mpi, struct ofl_buffer buffer, unsigned flags,
                     ofl_uses *uses)
 {
-    if (buffer.count <= 0 || mpi->Type_c2f(buffer.type) == OFFLOAD_MPI_DATATYPE_NULL)
+    if (buffer.count <= 0 || ofl_is_null_datatype(mpi, buffer.type))
         return;
     struct layout layout = layout_of(mpi, buffer.type);
     repeat(&layout, (int64_t)buffer.address, buffer.count, ofl_datatype_extent(mpi, buffer.type));

@@ -3,7 +3,7 @@
 #define OFL_DATATYPES_H
 
 #include "coherence/coherence.h"
-#include "offload_mpi_abi.h"
+#include "plan/mpi_handles.h"
 
 /* `count` items of `type`, one extent apart. */
 struct ofl_buffer {

@@ -31,21 +31,31 @@ static int integer(const struct message *m, int k)
     return (int)m->arguments[k];
 }
 
+static const void *pointer(const struct message *m, int k)
+{
+    return (const void *)m->arguments[k];
+}
+
 static void *handle(const struct message *m, int k)
 {
-    return (void *)m->arguments[k];
+    return ofl_mpi_handle_at(m->mpi, &m->arguments[k], 0);
 }
 
 static bool is_in_place(const struct message *m, int k)
 {
-    return m->arguments[k] == OFFLOAD_MPI_IN_PLACE;
+    return (int64_t)m->arguments[k] == OFL_MPI(m->mpi, IN_PLACE);
 }
 
 static const void *array(const struct message *m, int k, size_t bytes)
 {
     if (offload_v2_resident)
-        ofl_touch(ofl_range_at(handle(m, k), bytes), OFL_USE_READ, m->site);
-    return handle(m, k);
+        ofl_touch(ofl_range_at(pointer(m, k), bytes), OFL_USE_READ, m->site);
+    return pointer(m, k);
+}
+
+static void *handle_in_array(const struct message *m, int k, int count, int index)
+{
+    return ofl_mpi_handle_at(m->mpi, array(m, k, count * OFL_MPI(m->mpi, HANDLE_BYTES)), index);
 }
 
 static void add(const struct message *m, int buffer, int64_t count, int type, unsigned flags)
@@ -64,7 +74,7 @@ static void add_at(const struct message *m, int first, unsigned flags)
 /* buffer, count, type, peer */
 static void add_for_peer(const struct message *m, int first, unsigned flags)
 {
-    if (integer(m, first + 3) != OFFLOAD_MPI_PROC_NULL)
+    if (integer(m, first + 3) != OFL_MPI(m->mpi, PROC_NULL))
         add_at(m, first, flags);
 }
 
@@ -82,8 +92,7 @@ static struct ofl_buffer part_of(const struct message *m, int first, enum spread
         return part;
     }
     part.count = ((const int *)array(m, first + 1, parts * sizeof(int)))[k];
-    part.type = spread == VARYING ? handle(m, first + 3)
-                                  : ((void *const *)array(m, first + 3, parts * sizeof(void *)))[k];
+    part.type = spread == VARYING ? handle(m, first + 3) : handle_in_array(m, first + 3, parts, k);
     int64_t offset = spread == TYPED_64
                          ? ((const int64_t *)array(m, first + 2, parts * sizeof(int64_t)))[k]
                          : ((const int *)array(m, first + 2, parts * sizeof(int)))[k];
@@ -110,7 +119,7 @@ static bool join(struct message *m, int communicator)
 {
     void *comm = handle(m, communicator);
     int between_groups;
-    return m->mpi->Comm_c2f(comm) != OFFLOAD_MPI_COMM_NULL &&
+    return ofl_mpi_number(m->mpi->Comm_c2f, comm) != OFL_MPI(m->mpi, COMM_NULL) &&
            m->mpi->Comm_test_inter(comm, &between_groups) == 0 && !between_groups &&
            m->mpi->Comm_rank(comm, &m->rank) == 0 && m->mpi->Comm_size(comm, &m->size) == 0;
 }
@@ -120,7 +129,7 @@ static bool add_reduction(struct message *m, enum offload_mpi_kind kind)
 {
     /* The program's own operation is code that may have no guards. */
     if (!join(m, kind == OFFLOAD_MPI_REDUCE ? 6 : 5) ||
-        m->mpi->Op_c2f(handle(m, 4)) > OFFLOAD_MPI_LAST_PREDEFINED_OP)
+        ofl_mpi_number(m->mpi->Op_c2f, handle(m, 4)) > OFL_MPI(m->mpi, NO_OP))
         return false;
     int64_t given = integer(m, 2), taken = given;
     if (kind == OFFLOAD_MPI_REDUCE_SCATTER) {
@@ -183,21 +192,18 @@ static bool count_neighbours(const struct message *m, void *comm, int *sources, 
 {
     int topology, weighted;
     m->mpi->Topo_test(comm, &topology);
-    switch (topology) {
-    case OFFLOAD_MPI_CART:
+    if (topology == OFL_MPI(m->mpi, CART)) {
         m->mpi->Cartdim_get(comm, sources);
         *targets = *sources *= 2;
-        return true;
-    case OFFLOAD_MPI_GRAPH:
+    } else if (topology == OFL_MPI(m->mpi, GRAPH)) {
         m->mpi->Graph_neighbors_count(comm, m->rank, sources);
         *targets = *sources;
-        return true;
-    case OFFLOAD_MPI_DIST_GRAPH:
+    } else if (topology == OFL_MPI(m->mpi, DIST_GRAPH)) {
         m->mpi->Dist_graph_neighbors_count(comm, sources, targets, &weighted);
-        return true;
-    default:
+    } else {
         return false;
     }
+    return true;
 }
 
 /* send whole or in parts, receive in parts, comm.  The part of a missing neighbour is left alone.
@@ -222,9 +228,9 @@ static void add_packing(const struct message *m, bool packs)
 {
     int items = packs ? 0 : 3, packed = packs ? 3 : 0;
     long long item_bytes = 0;
-    if (m->mpi->Type_c2f(handle(m, items + 2)) != OFFLOAD_MPI_DATATYPE_NULL)
+    if (!ofl_is_null_datatype(m->mpi, handle(m, items + 2)))
         m->mpi->Type_size_x(handle(m, items + 2), &item_bytes);
-    const char *start = (const char *)handle(m, packed) + *(const int *)handle(m, packed + 2);
+    const char *start = (const char *)pointer(m, packed) + *(const int *)pointer(m, packed + 2);
     add_at(m, items, packs ? READS : MAY_WRITE);
     OFL_PUSH(m->uses,
              (struct ofl_use){.range = ofl_range_at(start, item_bytes * integer(m, items + 1)),

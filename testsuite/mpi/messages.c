@@ -2,10 +2,11 @@
  * sums it, so a guard that covers too little changes what is printed.  Each call touches a small
  * part of a large array, so one that covers too much shows in the report.
  *
- * With the argument `beyond` it makes instead the calls that must empty the device, with
- * `reuse` just one of them, and with a number it takes that many steps of a stencil whose halos are
- * columns. */
+ * A word as its argument chooses other calls, as main shows.  With a number it takes that many
+ * steps of a stencil whose halos are columns. */
+#include <assert.h>
 #include <mpi.h>
+#include <pthread.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,25 +14,11 @@
 
 #include "offload_mpi_abi.h"
 
-#define SAME(name) _Static_assert((int)OFFLOAD_##name == (int)name, #name)
-SAME(MPI_PROC_NULL);
-SAME(MPI_ORDER_C);
-SAME(MPI_CART);
-SAME(MPI_GRAPH);
-SAME(MPI_DIST_GRAPH);
-SAME(MPI_COMBINER_NAMED);
-SAME(MPI_COMBINER_DUP);
-SAME(MPI_COMBINER_CONTIGUOUS);
-SAME(MPI_COMBINER_VECTOR);
-SAME(MPI_COMBINER_HVECTOR);
-SAME(MPI_COMBINER_INDEXED);
-SAME(MPI_COMBINER_HINDEXED);
-SAME(MPI_COMBINER_INDEXED_BLOCK);
-SAME(MPI_COMBINER_STRUCT);
-SAME(MPI_COMBINER_SUBARRAY);
-SAME(MPI_COMBINER_RESIZED);
-SAME(MPI_COMBINER_HINDEXED_BLOCK);
-_Static_assert(OFFLOAD_MPI_STATUS_BYTES == sizeof(MPI_Status), "MPI_Status");
+#ifdef MPICH
+#define ABI OFFLOAD_MPICH
+#else
+#define ABI OFFLOAD_OPEN_MPI
+#endif
 
 enum { RANKS = 3, ROW = 128, CELLS = ROW * ROW, TYPES = 14 };
 #define WORLD MPI_COMM_WORLD
@@ -44,6 +31,7 @@ static char record[8192], *record_end = record;
 /* In plain.c, which has no guards. */
 void plain_receive(void *buffer, int count, int source, MPI_Request *request);
 void plain_wait(MPI_Request *request);
+void plain_expose(void *memory, MPI_Aint bytes, MPI_Win *window);
 void plain_add_first(void *from, void *to, int *count, MPI_Datatype *type);
 extern unsigned *plain_data;
 
@@ -69,6 +57,38 @@ __attribute__((noinline)) static void work_around_column(void)
 }
 
 #define CHECK(call, ...) (MPI_##call(__VA_ARGS__), stir(#call))
+
+#define IS(name, value) assert(offload_mpi_constant(ABI, OFFLOAD_MPI_##name) == (intptr_t)(value))
+#define SAME(name) IS(name, MPI_##name)
+
+static void check_constants(void)
+{
+    IS(HANDLE_BYTES, sizeof(MPI_Request));
+    IS(HANDLE_BYTES, sizeof(MPI_Datatype));
+    IS(STATUS_BYTES, sizeof(MPI_Status));
+    IS(DATATYPE_NULL, MPI_Type_c2f(MPI_DATATYPE_NULL));
+    IS(COMM_NULL, MPI_Comm_c2f(MPI_COMM_NULL));
+    IS(REQUEST_NULL, MPI_Request_c2f(MPI_REQUEST_NULL));
+    IS(NO_OP, MPI_Op_c2f(MPI_NO_OP));
+    SAME(PROC_NULL);
+    SAME(IN_PLACE);
+    SAME(ORDER_C);
+    SAME(CART);
+    SAME(GRAPH);
+    SAME(DIST_GRAPH);
+    SAME(COMBINER_NAMED);
+    SAME(COMBINER_DUP);
+    SAME(COMBINER_CONTIGUOUS);
+    SAME(COMBINER_VECTOR);
+    SAME(COMBINER_HVECTOR);
+    SAME(COMBINER_INDEXED);
+    SAME(COMBINER_HINDEXED);
+    SAME(COMBINER_INDEXED_BLOCK);
+    SAME(COMBINER_STRUCT);
+    SAME(COMBINER_SUBARRAY);
+    SAME(COMBINER_RESIZED);
+    SAME(COMBINER_HINDEXED_BLOCK);
+}
 
 static void make_types(MPI_Datatype t[TYPES])
 {
@@ -148,6 +168,27 @@ static void requests(void)
     CHECK(Wait, pair, MPI_STATUS_IGNORE);
 }
 
+/* The buffer is the program's from the report on, though the request has yet to be waited for. */
+static void use_before_the_wait(MPI_Request *request)
+{
+    for (int done = 0; !done;)
+        MPI_Request_get_status(*request, &done, MPI_STATUS_IGNORE);
+    stir("Request_get_status");
+    CHECK(Wait, request, MPI_STATUS_IGNORE);
+}
+
+static void reported_requests(void)
+{
+    MPI_Request request;
+    MPI_Iallreduce(data, data + ROW + 1, 1, INT, MPI_SUM, WORLD, &request);
+    work_around_column();
+    use_before_the_wait(&request);
+    MPI_Ibcast(in, 7, INT, 1, WORLD, &request);
+    use_before_the_wait(&request);
+    MPI_Ialltoall(out, 4, INT, in, 4, INT, WORLD, &request);
+    use_before_the_wait(&request);
+}
+
 static void collectives(MPI_Comm line)
 {
     int counts[] = {2, 5, 3}, places[] = {40, 0, 20}, twos[] = {2, 2, 2}, bytes[] = {160, 0, 80};
@@ -197,9 +238,44 @@ static void reuse_a_handle(bool guard_sees_end)
     CHECK(Wait, &request, MPI_STATUS_IGNORE);
 }
 
+static void reuse_handles(void)
+{
+    reuse_a_handle(true);
+    reuse_a_handle(false);
+}
+
+static void put_between_barriers(MPI_Win window)
+{
+    MPI_Barrier(WORLD);
+    if (rank == 0) {
+        MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 1, 0, window);
+        MPI_Put(out, 4, INT, 1, 9, 4, INT, window);
+        MPI_Win_unlock(1, window);
+    }
+    CHECK(Barrier, WORLD);
+    CHECK(Win_free, &window);
+}
+
+static void use_a_library_window(void)
+{
+    MPI_Win window;
+    plain_expose(data, CELLS * sizeof *data, &window);
+    stir("plain_expose");
+    put_between_barriers(window);
+}
+
 static void beyond_the_guards(void)
 {
-    reuse_a_handle(false);
+    reuse_handles();
+
+#if MPI_VERSION >= 4
+    MPI_Datatype large, pair;
+    MPI_Type_vector_c(8, 2, ROW, INT, &large);
+    MPI_Type_vector(2, 1, 2, large, &pair);
+    MPI_Type_commit(&pair);
+    stir("Type_vector_c");
+    CHECK(Sendrecv, out, 1, pair, right, 0, in, 1, pair, left, 0, WORLD, MPI_STATUS_IGNORE);
+#endif
 
     MPI_Op op;
     plain_data = data;
@@ -209,14 +285,47 @@ static void beyond_the_guards(void)
 
     MPI_Win window;
     CHECK(Win_create, data, CELLS * sizeof *data, sizeof *data, MPI_INFO_NULL, WORLD, &window);
-    MPI_Barrier(WORLD);
-    if (rank == 0) {
-        MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 1, 0, window);
-        MPI_Put(out, 4, INT, 1, 9, 4, INT, window);
-        MPI_Win_unlock(1, window);
+    put_between_barriers(window);
+}
+
+static void *take_turns(void *number)
+{
+    int own = number != NULL;
+    for (int turn = 0; turn < 3; turn++) {
+        if (own || turn)
+            MPI_Recv(NULL, 0, INT, rank, own, WORLD, MPI_STATUS_IGNORE);
+        stir("a turn");
+        MPI_Send(NULL, 0, INT, rank, !own, WORLD);
     }
-    CHECK(Barrier, WORLD);
-    CHECK(Win_free, &window);
+    if (!own)
+        CHECK(Recv, NULL, 0, INT, rank, own, WORLD, MPI_STATUS_IGNORE);
+    return NULL;
+}
+
+/* Nothing but messages orders the two threads. */
+static void pass_data_between_threads(void)
+{
+    pthread_t other;
+    pthread_create(&other, NULL, take_turns, &rank);
+    take_turns(NULL);
+    pthread_join(other, NULL);
+}
+
+/* Each receive begins before the last one has been waited for. */
+static void overlap_requests(void)
+{
+    enum { STEPS = 12 };
+    MPI_Request receives[2], none = MPI_REQUEST_NULL;
+    MPI_Irecv(data + 1, 1, INT, left, 0, WORLD, &receives[0]);
+    plain_wait(&none);
+    for (int t = 0; t < STEPS; t++) {
+        work_around_column();
+        if (t + 1 < STEPS)
+            MPI_Irecv(data + (t + 1) * ROW + 1, 1, INT, left, 0, WORLD, &receives[(t + 1) % 2]);
+        MPI_Send(out, 1, INT, right, 0, WORLD);
+        MPI_Wait(&receives[t % 2], MPI_STATUS_IGNORE);
+    }
+    stir("overlapped");
 }
 
 static void solve(int steps)
@@ -247,13 +356,11 @@ static void solve(int steps)
 
 int main(int argc, char **argv)
 {
-    MPI_Init(&argc, &argv);
-    if ((size_t)MPI_IN_PLACE != OFFLOAD_MPI_IN_PLACE ||
-        MPI_Type_c2f(MPI_DATATYPE_NULL) != OFFLOAD_MPI_DATATYPE_NULL ||
-        MPI_Comm_c2f(MPI_COMM_NULL) != OFFLOAD_MPI_COMM_NULL ||
-        MPI_Request_c2f(MPI_REQUEST_NULL) != OFFLOAD_MPI_REQUEST_NULL ||
-        MPI_Op_c2f(MPI_NO_OP) != OFFLOAD_MPI_LAST_PREDEFINED_OP)
-        return 1;
+    const char *mode = argc > 1 ? argv[1] : "";
+    bool has_threads = strcmp(mode, "threads") == 0;
+    int level;
+    MPI_Init_thread(&argc, &argv, has_threads ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE, &level);
+    check_constants();
     MPI_Comm line;
     MPI_Cart_create(WORLD, 1, (int[]){RANKS}, (int[]){0}, 0, &line);
     MPI_Comm_rank(WORLD, &rank);
@@ -263,15 +370,22 @@ int main(int argc, char **argv)
     out = data + 1000;
     in = data + CELLS / 2;
     stir("start");
-    if (argc > 1 && atoi(argv[1])) {
-        solve(atoi(argv[1]));
-    } else if (argc > 1 && strcmp(argv[1], "reuse") == 0) {
-        reuse_a_handle(true);
-    } else if (argc > 1) {
+    if (atoi(mode)) {
+        solve(atoi(mode));
+    } else if (has_threads) {
+        pass_data_between_threads();
+    } else if (strcmp(mode, "reuse") == 0) {
+        reuse_handles();
+    } else if (strcmp(mode, "overlapped") == 0) {
+        overlap_requests();
+    } else if (strcmp(mode, "window") == 0) {
+        use_a_library_window();
+    } else if (strcmp(mode, "beyond") == 0) {
         beyond_the_guards();
     } else {
         point_to_point();
         requests();
+        reported_requests();
         collectives(line);
     }
     free(data);

@@ -1,5 +1,7 @@
 /* A message arrives after a region has uploaded its buffer, and written all around it.
- * flags: -O2 -rdynamic
+ * The MPI is linked in statically, and in the second build the program exports none of its symbols.
+ * flags: -O2
+ * flags: -O2 -DHIDDEN
  * plain: parts/other_mpi.c
  * run: OFFLOAD_DEVICE=gpu
  */
@@ -7,9 +9,15 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#ifdef HIDDEN
+#pragma GCC visibility push(hidden)
+#endif
 int MPI_Init(void);
 void MPI_Irecv(int *buffer);
 void MPI_Wait(void);
+#ifdef HIDDEN
+#pragma GCC visibility pop
+#endif
 
 enum { SIDE = 32 };
 
