@@ -12,6 +12,7 @@
 #include "emit/runtime.h"
 #include "front/directive.h"
 #include "guards/guards.h"
+#include "guards/mpi.h"
 #include "langhooks.h"
 #include "offload.h"
 #include "region/regions.h"
@@ -98,6 +99,7 @@ __attribute__((visibility("default"))) int plugin_init(plugin_name_args *info,
     register_runtime_roots(info->base_name);
     register_late_data(info->base_name);
     register_promise(info->base_name);
+    register_mpi(info->base_name);
     add_pass(info->base_name, "offload-regions", compile_regions, "build_ssa_passes");
     add_pass(info->base_name, "offload-helpers", inline_helpers_early, "offload-regions");
     add_pass(info->base_name, "offload-guards", guard_host_code, "opt_local_passes");

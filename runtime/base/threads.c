@@ -15,6 +15,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/affinity.h"
+
 /* With no limit on the main thread's stack, the C library gives other threads only 2 MiB. */
 #define LARGEST_STACK (256 * OFL_MIB)
 
@@ -81,9 +83,9 @@ static void create(void *argument)
     pthread_attr_getstacksize(&attributes, &stack);
     stack = ofl_max(stack, ofl_min(ofl_size(ofl_own_stack()), LARGEST_STACK));
     pthread_attr_setstacksize(&attributes, stack);
-    birth->error = may_take_addresses(stack)
-                       ? pthread_create(&birth->thread, &attributes, birth->run, birth->argument)
-                       : ENOMEM;
+    birth->error = may_take_addresses(stack) ? ofl_create_unbound(&birth->thread, &attributes,
+                                                                  birth->run, birth->argument)
+                                             : ENOMEM;
     pthread_attr_destroy(&attributes);
 }
 

@@ -4,6 +4,7 @@
 
 #include <stdint.h>
 
+#include "base/local.h"
 #include "offload_abi.h"
 #include "run/decide.h"
 
@@ -18,7 +19,7 @@ enum { STRETCH_TRIPS = 2 };
 
 __attribute__((visibility("default"))) _Thread_local uint64_t offload_v2_remaining;
 
-static _Thread_local struct {
+struct loop {
     uint64_t remaining; /* as last seen */
     double before;      /* the losses before the loop */
     double rates[2];    /* of the last two stretches, or 0 */
@@ -27,32 +28,35 @@ static _Thread_local struct {
         double forgone;
         unsigned trips;
     } stretch;
-} loop;
+};
 
-static void note_trip(uint64_t remaining, double forgone)
+static struct ofl_local own_loop = {.size = sizeof(struct loop)};
+
+static void note_trip(struct loop *loop, uint64_t remaining, double forgone)
 {
-    double lost = forgone - loop.stretch.forgone;
-    if (++loop.stretch.trips < STRETCH_TRIPS || lost < STRETCH_SECONDS)
+    double lost = forgone - loop->stretch.forgone;
+    if (++loop->stretch.trips < STRETCH_TRIPS || lost < STRETCH_SECONDS)
         return;
-    loop.rates[0] = loop.rates[1];
-    loop.rates[1] = lost / (double)(loop.stretch.remaining - remaining);
-    loop.stretch = (struct stretch){remaining, forgone, 0};
+    loop->rates[0] = loop->rates[1];
+    loop->rates[1] = lost / (double)(loop->stretch.remaining - remaining);
+    loop->stretch = (struct stretch){remaining, forgone, 0};
 }
 
 double ofl_foresee(double forgone)
 {
+    struct loop *loop = ofl_local(&own_loop);
     uint64_t remaining = offload_v2_remaining;
-    if (remaining > loop.remaining || remaining == 0) { /* a new loop, or none */
-        loop.before = forgone;
-        loop.rates[0] = loop.rates[1] = 0;
-        loop.stretch = (struct stretch){remaining, forgone, 0};
-    } else if (remaining < loop.remaining) {
-        note_trip(remaining, forgone);
+    if (remaining > loop->remaining || remaining == 0) { /* a new loop, or none */
+        loop->before = forgone;
+        loop->rates[0] = loop->rates[1] = 0;
+        loop->stretch = (struct stretch){remaining, forgone, 0};
+    } else if (remaining < loop->remaining) {
+        note_trip(loop, remaining, forgone);
     }
-    loop.remaining = remaining;
-    double rate = ofl_lesser(loop.rates[0], loop.rates[1]);
+    loop->remaining = remaining;
+    double rate = ofl_lesser(loop->rates[0], loop->rates[1]);
     if (rate == 0)
         return forgone;
-    return loop.before + ofl_greater(WEIGHT_AHEAD * rate * (double)remaining,
-                                     WEIGHT_BEHIND * (forgone - loop.before));
+    return loop->before + ofl_greater(WEIGHT_AHEAD * rate * (double)remaining,
+                                      WEIGHT_BEHIND * (forgone - loop->before));
 }

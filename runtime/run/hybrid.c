@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/local.h"
 #include "base/pool.h"
 #include "base/settings.h"
 #include "base/threads.h"
@@ -72,7 +73,11 @@ struct hybrid {
     double cpu_seconds; /* of all threads together */
 };
 
-static _Thread_local struct ofl_split split;
+static struct ofl_split *own_split(void)
+{
+    static struct ofl_local split = {.size = sizeof(struct ofl_split)};
+    return ofl_local(&split);
+}
 
 /* ---- The CPU's end ---- */
 
@@ -345,15 +350,16 @@ static void run_both_ends(struct hybrid *hybrid)
     claim_cpu_writes(hybrid);
     collect(hybrid);
     if (!hybrid->settled)
-        split = (struct ofl_split){.shared = true,
-                                   .gpu_part = (double)hybrid->front / (double)run->trips};
+        *own_split() = (struct ofl_split){.shared = true,
+                                          .gpu_part = (double)hybrid->front / (double)run->trips};
 }
 
 static bool is_settled(struct ofl_costs costs)
 {
     double held = ofl_greater(costs.to_cpu, costs.crossing - costs.to_gpu);
-    return split.gpu_part > 0 && (held > TELLING_PART * costs.crossing ||
-                                  (ofl_is_in_loop(costs) && (held > 0 || !split.shared)));
+    return own_split()->gpu_part > 0 &&
+           (held > TELLING_PART * costs.crossing ||
+            (ofl_is_in_loop(costs) && (held > 0 || !own_split()->shared)));
 }
 
 /* What the threads take for the fewest iterations that can be left to them. */
@@ -381,8 +387,8 @@ const char *ofl_run_on_both(struct ofl_run *run, struct ofl_costs costs)
                             .back = run->trips};
     const struct ofl_history *history = ofl_history_of(run);
     if (hybrid.settled)
-        split = ofl_rebalance(split, costs);
-    if (hybrid.settled && !split.shared && history->ran_on_gpu && history->cpu_runs)
+        *own_split() = ofl_rebalance(*own_split(), costs);
+    if (hybrid.settled && !own_split()->shared && history->ran_on_gpu && history->cpu_runs)
         return "sharing each step would cost more than it saves";
 
     int workers = ofl_useful_workers(run);
@@ -398,7 +404,7 @@ const char *ofl_run_on_both(struct ofl_run *run, struct ofl_costs costs)
 
     ofl_form_crew(&hybrid.crew, run, workers, true);
     hybrid.front =
-        cut_near(&hybrid, hybrid.settled ? (uint64_t)(split.gpu_part * (double)run->trips)
+        cut_near(&hybrid, hybrid.settled ? (uint64_t)(own_split()->gpu_part * (double)run->trips)
                                          : first_gpu_piece(&hybrid));
     bool divisible = ofl_writes_lie_apart(run, &hybrid.crew, hybrid.front);
     if (divisible)
