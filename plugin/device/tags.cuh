@@ -3,7 +3,7 @@
 
 INLINE const offload_tags *tags_of(const Context &c)
 {
-    return (const offload_tags *)__cvta_global_to_generic(c.launch.tags);
+    return (const offload_tags *)c.launch.tags;
 }
 
 // For an inspector.  Returns its part of the verdict.
