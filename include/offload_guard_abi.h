@@ -59,8 +59,13 @@ void offload_v2_touch(const void *address, size_t size, unsigned flags, const ch
 /* In place of memmove and memset.  They return 0 if the caller must still make the call. */
 int offload_v2_copy(void *to, const void *from, size_t size, const char *site);
 int offload_v2_fill(void *to, int byte, size_t size, const char *site);
-/* The C library is about to use a stream, or to format the arguments in a va_list. */
+/* A call is about to overwrite some of these bytes.  A touch after it will tell how many. */
+void offload_v2_receive(const void *address, size_t size, const char *site);
+/* The C library is about to use a stream; stdin, stdout or stderr, by its usual file descriptor;
+ * the environment; or the arguments in a va_list. */
 void offload_v2_stream(void *stream, const char *site);
+void offload_v2_standard_stream(int file, const char *site);
+void offload_v2_environment(const char *site);
 void offload_v2_format(const char *format, void *arguments, const char *site);
 
 /* `callee` is about to be called, or with null, control passes to code without guards. */

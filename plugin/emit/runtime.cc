@@ -10,16 +10,39 @@ const char prefix[] = "offload_v2_";
 const struct {
     const char *name, *signature;
 } entries[] = {
-    {"register", "vp"},     {"unregister", "vp"},     {"run", "ipp"},
-    {"admits", "ipp"},      {"ran_as_written", "vp"}, {"ran_on_host", "vpu"},
-    {"update", "vpiiiu"},   {"print", "vpup"},        {"prepare", "ipp"},
-    {"is_far", "iuuuui"},   {"touch", "vpuip"},       {"copy", "ippup"},
-    {"fill", "ipiup"},      {"call", "vpp"},          {"synchronize", "vp"},
-    {"wait", "v"},          {"forget", "vpu"},        {"release_block", "vpip"},
-    {"stack_enter", "vpu"}, {"stack_depth", "u"},     {"stack_cut", "vu"},
-    {"stream", "vpp"},      {"format", "vppp"},       {"exit", "vpp"},
-    {"remap", "vpu"},       {"mpi_call", "vpp"},      {"mpi_request", "vppip"},
-    {"least_work", "u"},    {"resident", "p"},        {"remaining", "u"},
+    {"register", "vp"},
+    {"unregister", "vp"},
+    {"run", "ipp"},
+    {"admits", "ipp"},
+    {"ran_as_written", "vp"},
+    {"ran_on_host", "vpu"},
+    {"update", "vpiiiu"},
+    {"print", "vpup"},
+    {"prepare", "ipp"},
+    {"is_far", "iuuuui"},
+    {"touch", "vpuip"},
+    {"copy", "ippup"},
+    {"fill", "ipiup"},
+    {"call", "vpp"},
+    {"synchronize", "vp"},
+    {"wait", "v"},
+    {"forget", "vpu"},
+    {"release_block", "vpip"},
+    {"stack_enter", "vpu"},
+    {"stack_depth", "u"},
+    {"stack_cut", "vu"},
+    {"stream", "vpp"},
+    {"standard_stream", "vip"},
+    {"environment", "vp"},
+    {"receive", "vpup"},
+    {"format", "vppp"},
+    {"exit", "vpp"},
+    {"remap", "vpu"},
+    {"mpi_call", "vpp"},
+    {"mpi_request", "vppip"},
+    {"least_work", "u"},
+    {"resident", "p"},
+    {"remaining", "u"},
     {"callee", "p"},
 };
 
@@ -80,6 +103,17 @@ tree runtime_decl(Entry entry)
 {
     tree &decl = decls[(int)entry];
     return decl ? decl : decl = declare(entry);
+}
+
+tree runtime_version_of(tree function, const string &name)
+{
+    tree symbol = get_identifier((prefix + name).c_str());
+    if (symtab_node *known = symtab_node::get_for_asmname(symbol))
+        return known->decl;
+    tree decl = build_fn_decl(IDENTIFIER_POINTER(symbol), TREE_TYPE(function));
+    DECL_VISIBILITY_SPECIFIED(decl) = 1;
+    mark_as_ours(decl);
+    return cgraph_node::get_create(decl)->decl;
 }
 
 bool is_runtime_function(tree decl)

@@ -29,6 +29,9 @@ enum class Entry {
     stack_depth,
     stack_cut,
     stream,
+    standard_stream,
+    environment,
+    receive,
     format,
     exit,
     remap,
@@ -42,6 +45,8 @@ enum class Entry {
 };
 
 tree runtime_decl(Entry entry);
+// A declaration of what the runtime puts in place of the C library's function of that name.
+tree runtime_version_of(tree function, const string &name);
 bool is_runtime_function(tree decl);
 void register_runtime_roots(const char *plugin);
 

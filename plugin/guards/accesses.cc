@@ -34,11 +34,9 @@ void touch(Builder &builder, tree address, tree size, unsigned flags, tree site)
         .call(Entry::touch, {address, size, build_int_cst(integer_type_node, flags), site});
 }
 
-void synchronize_before(const HostCode &code, gimple *statement)
+void synchronize_before(gimple *statement)
 {
-    if (!code.is_signal_handler)
-        Builder::before(statement).if_resident().call(Entry::synchronize,
-                                                      {site_literal(statement)});
+    Builder::before(statement).if_resident().call(Entry::synchronize, {site_literal(statement)});
 }
 
 static void guard_reference(HostCode &code, gimple *statement, tree reference, unsigned flags)
@@ -54,8 +52,6 @@ static void guard_reference(HostCode &code, gimple *statement, tree reference, u
         flags = (flags & ~OFFLOAD_CERTAIN) | OFFLOAD_READ | (size < 0 ? OFFLOAD_ONWARD : 0);
     if ((flags & OFFLOAD_WRITE) && may_hold_pointer(TREE_TYPE(reference)))
         flags |= OFFLOAD_POINTERS;
-    if (code.is_signal_handler || gimple_has_volatile_ops(statement))
-        flags |= OFFLOAD_UPDATE; // as if atomic: the runtime then does no more than it must
     Builder builder = Builder::before(statement);
     tree address = build_fold_addr_expr(unshare_expr(whole));
     code.marks
@@ -109,7 +105,7 @@ void guard_accesses(HostCode &code, gimple *statement)
         Builder::before(statement).if_resident().call(Entry::call,
                                                       {null_pointer_node, site_literal(statement)});
     else if (may_synchronize(statement))
-        synchronize_before(code, statement);
+        synchronize_before(statement);
     if (auto *call = dyn_cast<gcall *>(statement)) {
         guard_call_operands(code, call);
     } else if (auto *leave = dyn_cast<greturn *>(statement)) {

@@ -40,6 +40,17 @@ void guard_compare_exchange(gcall *call)
           OFFLOAD_READ | OFFLOAD_WRITE | OFFLOAD_POINTERS, site_literal(call));
 }
 
+// va_arg moves its list on, and that may be a member of anything.
+void guard_next_argument(const HostCode &code, gcall *call)
+{
+    tree list = gimple_call_arg(call, 0);
+    if (TREE_CODE(list) == ADDR_EXPR && !code.is_guarded(TREE_OPERAND(list, 0)))
+        return;
+    Builder builder = Builder::before(call);
+    touch(builder, list, TYPE_SIZE_UNIT(va_list_type_node),
+          OFFLOAD_READ | OFFLOAD_WRITE | OFFLOAD_POINTERS, site_literal(call));
+}
+
 } // namespace
 
 tree result_of(gcall *call)
@@ -60,6 +71,8 @@ void guard_call(HostCode &code, gcall *call)
     tree callee = gimple_call_fndecl(call);
     if (gimple_call_internal_p(call, IFN_ATOMIC_COMPARE_EXCHANGE))
         guard_compare_exchange(call);
+    if (gimple_call_internal_p(call, IFN_VA_ARG))
+        guard_next_argument(code, call);
     if (gimple_call_internal_p(call) || (callee && is_runtime_function(callee)))
         return;
     // The C library's const functions are true to their word.  Others often read tables.

@@ -16,6 +16,18 @@ vector<string> words_of(const string &text)
     return words;
 }
 
+string symbol_of(tree function)
+{
+    string name = name_of(function);
+    if (DECL_ASSEMBLER_NAME_SET_P(function) &&
+        *IDENTIFIER_POINTER(DECL_ASSEMBLER_NAME(function)) == '*')
+        name = IDENTIFIER_POINTER(DECL_ASSEMBLER_NAME(function)) + 1;
+    for (const char *prefix : {"__builtin_", "__isoc99_", "__isoc23_"})
+        if (name.rfind(prefix, 0) == 0)
+            name.erase(0, strlen(prefix));
+    return name;
+}
+
 namespace {
 
 Effects parse(const string &text)
@@ -66,19 +78,6 @@ Effects derive(tree function, const string &name)
         harmless &= !POINTER_TYPE_P(TREE_VALUE(parameter));
     return parse(harmless && fndecl_built_in_p(function) && !stdarg_p(TREE_TYPE(function)) ? ""
                                                                                            : "x");
-}
-
-// The name that the linker sees, which headers redirect, less what marks a standard's variant.
-string symbol_of(tree function)
-{
-    string name = name_of(function);
-    if (DECL_ASSEMBLER_NAME_SET_P(function) &&
-        *IDENTIFIER_POINTER(DECL_ASSEMBLER_NAME(function)) == '*')
-        name = IDENTIFIER_POINTER(DECL_ASSEMBLER_NAME(function)) + 1;
-    for (const char *prefix : {"__builtin_", "__isoc99_", "__isoc23_"})
-        if (name.rfind(prefix, 0) == 0)
-            name.erase(0, strlen(prefix));
-    return name;
 }
 
 std::optional<Effects> library_effects(tree function)

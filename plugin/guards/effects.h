@@ -31,6 +31,9 @@ struct Effects {
 // Splits an entry of effects.def or mpi.def at its spaces.
 vector<string> words_of(const string &text);
 
+// The name that the linker sees, which headers redirect, less what marks a standard's variant.
+string symbol_of(tree function);
+
 // Nothing if the callee's are not known.
 std::optional<Effects> effects_of(const gcall *call);
 

@@ -107,8 +107,10 @@ bool announce_allocas(const vector<gimple *> &statements)
 void guard_jump_buffer(Builder &builder, gimple *call)
 {
     tree buffer = gimple_call_num_args(call) ? gimple_call_arg(call, 0) : integer_zero_node;
-    if (POINTER_TYPE_P(TREE_TYPE(buffer)) &&
-        (TREE_CODE(buffer) != SSA_NAME || gimple_bb(SSA_NAME_DEF_STMT(buffer)) != gimple_bb(call)))
+    if (TREE_CODE(buffer) == SSA_NAME && gimple_bb(SSA_NAME_DEF_STMT(buffer)) == gimple_bb(call))
+        buffer = PHI_ARG_DEF_FROM_EDGE(as_a<gphi *>(SSA_NAME_DEF_STMT(buffer)),
+                                       single_succ_edge(builder.block));
+    if (POINTER_TYPE_P(TREE_TYPE(buffer)))
         touch(builder, buffer, size_int(sizeof(jmp_buf)), OFFLOAD_READ | OFFLOAD_WRITE,
               site_literal(call));
 }

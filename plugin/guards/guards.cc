@@ -32,10 +32,10 @@ void keep_inlinable(tree decl, int size_before)
         DECL_DECLARED_INLINE_P(decl) = DECL_NO_INLINE_WARNING_P(decl) = 1;
 }
 
-void guard_function(tree decl, bool is_signal_handler, Data &data)
+void guard_function(tree decl, Data &data)
 {
     push_cfun(DECL_STRUCT_FUNCTION(decl));
-    HostCode code = {decl, function_may_launch(decl), is_signal_handler};
+    HostCode code = {decl, function_may_launch(decl)};
     add_countdowns(code);
     int size = estimate_num_insns_fn(decl, &eni_size_weights);
     guard_loops(code, data);
@@ -45,8 +45,10 @@ void guard_function(tree decl, bool is_signal_handler, Data &data)
     for (gimple *statement : statements) {
         if (!code.covered.count(statement))
             guard_accesses(code, statement);
-        if (auto *call = dyn_cast<gcall *>(statement))
+        if (auto *call = dyn_cast<gcall *>(statement)) {
             guard_call(code, call);
+            call_interposed_version(call);
+        }
     }
     guard_frame(code, statements);
     finish_rewriting();
@@ -143,10 +145,9 @@ void guard_host_code()
     find_launching_functions();
     if (options.report)
         report_promotion();
-    std::set<tree> handlers = find_signal_handlers();
     Data data;
     for (tree decl : functions)
-        guard_function(decl, handlers.count(decl), data);
+        guard_function(decl, data);
     register_file(functions, data);
 }
 

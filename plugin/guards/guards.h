@@ -20,8 +20,7 @@ void guard_host_code();
 // One function, the current one, while it gets its guards.
 struct HostCode {
     tree decl;
-    bool may_launch; // it can return, or go on, with data newly on the device
-    bool is_signal_handler;
+    bool may_launch;                 // it can return, or go on, with data newly on the device
     std::set<gimple *> covered = {}; // statements whose accesses a loop's guard stands for
     SharedMarks marks = {};
 
@@ -46,8 +45,8 @@ void restore_inline_limits();
 // promotion.cc
 void report_promotion();
 
-// signals.cc
-std::set<tree> find_signal_handlers();
+// interposed.cc
+void call_interposed_version(gcall *call);
 
 // countdown.cc
 void add_countdowns(const HostCode &code);
@@ -59,7 +58,7 @@ vector<gimple *> statements_of(GccLoop *loop);
 // accesses.cc
 void guard_accesses(HostCode &code, gimple *statement);
 void touch(Builder &builder, tree address, tree size, unsigned flags, tree site);
-void synchronize_before(const HostCode &code, gimple *statement);
+void synchronize_before(gimple *statement);
 tree site_literal(const gimple *statement);
 bool is_opaque_asm(const gimple *statement);
 bool may_synchronize(const gimple *statement);

@@ -15,6 +15,12 @@ struct Conversion {
     bool has_precision;
 };
 
+// Only register_printf_specifier or its like gives it a meaning, with a function of the program's.
+bool is_registered(const Conversion &conversion)
+{
+    return !strchr("diouxXbBeEfFgGaAcCsSpn", conversion.letter);
+}
+
 // The bracket that closes a set of scanf, whose first member may be a bracket too.
 const char *end_of_set(const char *set)
 {
@@ -38,7 +44,8 @@ std::optional<vector<Conversion>> parse_format(tree format, bool scans)
             conversions.insert(conversions.end(), std::count(flags.begin(), flags.end(), '*'),
                                {'d', false});
         if (*at && *at != '%' && !(scans ? contains(flags, '*') : *at == 'm'))
-            conversions.push_back({*at, contains(flags, '.') || contains(flags, 'l')});
+            conversions.push_back(
+                {*at, contains(flags, '.') || contains(flags, 'l') || *at == 'S'});
         at += scans && *at == 'm';
         at = *at == '[' ? end_of_set(at) : at;
         at += *at != '\0';
@@ -130,6 +137,8 @@ private:
     void add_format(int position, bool scans)
     {
         auto conversions = parse_format(arg(position), scans);
+        if (!scans && conversions && any_of(*conversions, is_registered))
+            before(Entry::call, {null_pointer_node, site()});
         touch_before(arg(position), size_int(-1), OFFLOAD_READ | OFFLOAD_STRING);
         for (unsigned k = position + 1, number = 0; k < gimple_call_num_args(call); k++, number++) {
             Conversion conversion = conversions && number < conversions->size()
@@ -173,6 +182,8 @@ private:
             return;
         if (!effect.factors.empty())
             count_in_bytes(effect.factors[0]);
+        int limit = (effect.factors.empty() ? effect.argument : effect.factors[0]) + 1;
+        before(Entry::receive, {arg(effect.argument), arg(limit), site()});
         tree bytes = fold_build2(MAX_EXPR, ssizetype, fold_convert(ssizetype, result_of(call)),
                                  ssize_int(0));
         Builder builder = Builder::after(call);
@@ -222,8 +233,8 @@ private:
     {
         tree object = result_of(call);
         Builder builder = Builder::after(call);
-        touch(builder, object, size_int(effect.unit),
-              OFFLOAD_WRITE | OFFLOAD_CERTAIN | OFFLOAD_POINTERS, site());
+        if_marked(builder, object, size_int(effect.unit), OFFLOAD_MARK_WRITE)
+            .call(Entry::forget, {object, size_int(effect.unit)});
     }
 
     void add_remap(tree pointer, tree size)
@@ -271,6 +282,12 @@ private:
         case 'F':
             before(Entry::stream, {pointer, site()});
             break;
+        case 'U':
+            before(Entry::standard_stream, {size_int(effect.unit), site()});
+            break;
+        case 'e':
+            before(Entry::environment, {site()});
+            break;
         case 'K':
             release_pointee(Builder::before(call), pointer);
             break;
@@ -305,7 +322,7 @@ private:
             before(Entry::wait, {});
             break;
         case 'y':
-            synchronize_before(code, call);
+            synchronize_before(call);
             break;
         default:
             add_block_operation(effect.kind == 'M');

@@ -15,6 +15,17 @@ struct Obstacle {
     gimple *statement = nullptr;
 };
 
+// The standard output and error do not, unless the program has redirected them.
+bool synchronizes(const gcall *call, const Effect &effect)
+{
+    if (effect.kind != 'F' || effect.argument >= (int)gimple_call_num_args(call))
+        return effect.kind == 'y' || (effect.kind == 'U' && effect.unit == STDIN_FILENO);
+    tree stream = gimple_call_arg(call, effect.argument);
+    if (TREE_CODE(stream) == SSA_NAME && gimple_assign_load_p(SSA_NAME_DEF_STMT(stream)))
+        stream = gimple_assign_rhs1(SSA_NAME_DEF_STMT(stream));
+    return !VAR_P(stream) || (name_of(stream) != "stdout" && name_of(stream) != "stderr");
+}
+
 class Promotion {
 public:
     // Follows the data outward from a launch, or from a call that leads to one.
@@ -65,7 +76,8 @@ private:
             return {};
         tree callee = gimple_call_fndecl(call);
         if (auto effects = effects_of(call))
-            return {any_of(effects->list, [](const Effect &effect) { return effect.kind == 'y'; })
+            return {any_of(effects->list,
+                           [&](const Effect &effect) { return synchronizes(call, effect); })
                         ? Stop::with_threads
                         : Stop::none,
                     call};

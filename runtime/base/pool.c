@@ -3,24 +3,34 @@
 
 #include <linux/futex.h>
 #include <sched.h>
+#include <setjmp.h>
 #include <stdatomic.h>
 #include <stdint.h>
 #include <string.h>
 #include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/settings.h"
+#include "base/signals.h"
 #include "base/threads.h"
 
 /* Long enough to bridge the host code between two regions of a time loop, which saves a wake-up
  * of some 50 microseconds; short enough to leave the cores to the program. */
 #define SPIN_SECONDS 500e-6
 
+/* A pause waits this long for a worker, whose iterations may be long or may wait for a lock. */
+#define PAUSE_SECONDS 1.0
+
 enum {
     OPEN = 1 << 30,
     SPINS_PER_LOOK = 64,
     SPINS_PER_YIELD = 1024, /* there may be more threads than cores */
     WAKES_EACH = 3          /* waking a thread takes microseconds, so those woken wake the rest */
+};
+
+struct request {
+    void (*call)(void *), *argument;
 };
 
 static struct {
@@ -32,8 +42,15 @@ static struct {
     unsigned float_mode; /* the caller's rounding and flushing to zero */
     _Alignas(64) atomic_uint generation;
     atomic_int sleepers;
-    _Alignas(64) atomic_int door; /* OPEN, plus the workers inside */
+    _Alignas(64) atomic_int door;          /* OPEN, plus the workers inside */
+    _Alignas(64) _Atomic pthread_t leader; /* 0 between jobs */
+    _Alignas(64) atomic_bool paused;
+    atomic_bool abandoned;
+    atomic_int parked, asking;       /* workers that stand still at a safepoint, and elsewhere */
+    struct request *_Atomic request; /* a worker's, until the leader has made the call */
 } pool = {.taken = ATOMIC_FLAG_INIT};
+
+static _Thread_local sigjmp_buf *way_out; /* of a task; null unless this thread is a worker */
 
 /* ThreadSanitizer cannot see the atomic operations here unless this file is built with it. */
 // NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the sanitizer's names
@@ -75,12 +92,105 @@ static unsigned await_job(unsigned seen)
     return pool.generation;
 }
 
-static void *serve(void *number)
+static void nap(void)
 {
-    int worker = (int)(intptr_t)number;
+    nanosleep(&(struct timespec){.tv_nsec = 100000}, NULL);
+}
+
+/* A worker waits out a pause.  It looks again after it has stopped counting as parked, or the next
+ * pause could miss it. */
+static void park(void)
+{
+    while (pool.paused && !pool.abandoned) {
+        pool.parked++;
+        while (pool.paused && !pool.abandoned)
+            nap();
+        pool.parked--;
+    }
+    if (pool.abandoned)
+        siglongjmp(*way_out, 1);
+}
+
+static void ask_leader(struct request *request)
+{
+    pool.asking++;
+    for (struct request *none = NULL;
+         !pool.abandoned && !atomic_compare_exchange_strong(&pool.request, &none, request);
+         none = NULL)
+        nap();
+    while (!pool.abandoned && pool.request == request)
+        nap();
+    pool.asking--;
+    park();
+}
+
+static bool is_leader(void)
+{
+    return atomic_load_explicit(&pool.leader, memory_order_relaxed) == pthread_self();
+}
+
+void ofl_pool_safepoint(bool may_call)
+{
+    struct request *request = pool.request;
+    if (way_out && pool.paused) {
+        park();
+    } else if (request && may_call && is_leader()) {
+        request->call(request->argument);
+        pool.request = NULL;
+    }
+}
+
+void ofl_pool_call_on_leader(void (*call)(void *), void *argument)
+{
+    if (way_out)
+        ask_leader(&(struct request){call, argument});
+    else
+        call(argument);
+}
+
+bool ofl_pool_pause(void)
+{
+    if (!is_leader())
+        return true;
+    pool.paused = true;
+    for (double start = ofl_now(); pool.parked + pool.asking < (pool.door & ~OPEN); nap())
+        if (ofl_now() - start > PAUSE_SECONDS)
+            return false;
+    return !pool.asking;
+}
+
+void ofl_pool_resume(void)
+{
+    if (is_leader())
+        pool.paused = false;
+}
+
+static void end_job(void)
+{
+    TELL_SANITIZER(acquire, &pool.job);
+    atomic_store_explicit(&pool.leader, 0, memory_order_relaxed);
+    atomic_flag_clear(&pool.taken);
+}
+
+void ofl_pool_abandon(void)
+{
+    if (!is_leader())
+        return;
+    pool.abandoned = true;
+    pool.door &= ~OPEN;
+    while (pool.door)
+        nap();
+    pool.request = NULL;
+    pool.abandoned = pool.paused = false;
+    end_job();
+}
+
+static _Noreturn void take_jobs(int worker)
+{
     for (unsigned seen = 0;;) {
         seen = await_job(seen);
         if ((pool.door++ & OPEN) && worker < pool.workers) {
+            ofl_pool_safepoint(false);
             __builtin_ia32_ldmxcsr(pool.float_mode);
             TELL_SANITIZER(acquire, &pool.task);
             pool.task(pool.job, worker);
@@ -88,7 +198,18 @@ static void *serve(void *number)
         }
         pool.door--;
     }
-    return NULL;
+}
+
+/* The kernel ends the process at a fault whose signal is blocked, whatever its handler. */
+static void *serve(void *number)
+{
+    sigjmp_buf start;
+    ofl_hold_signals();
+    ofl_unblock_signals(OFL_FAULTS);
+    way_out = &start;
+    if (sigsetjmp(start, true))
+        pool.door--;
+    take_jobs((int)(intptr_t)number);
 }
 
 static void add_thread(void)
@@ -110,6 +231,10 @@ static void forget_threads(void)
     pool.started = 0;
     pool.sleepers = 0;
     pool.door = 0;
+    pool.leader = 0;
+    pool.paused = pool.abandoned = false;
+    pool.parked = pool.asking = 0;
+    pool.request = NULL;
     atomic_flag_clear(&pool.taken);
 }
 
@@ -126,6 +251,7 @@ void ofl_pool_run(int workers, ofl_task *task, void *job)
         task(job, 0);
         return;
     }
+    atomic_store_explicit(&pool.leader, pthread_self(), memory_order_relaxed);
     pool.workers = workers;
     pool.task = task;
     pool.job = job;
@@ -140,10 +266,9 @@ void ofl_pool_run(int workers, ofl_task *task, void *job)
     task(job, 0);
 
     pool.door -= OPEN;
-    for (unsigned spins = 0; pool.door;)
-        spin(&spins);
-    TELL_SANITIZER(acquire, &pool.job);
-    atomic_flag_clear(&pool.taken);
+    for (unsigned spins = 0; pool.door; spin(&spins))
+        ofl_pool_safepoint(true);
+    end_job();
 }
 
 static void do_nothing(void *job, int worker)

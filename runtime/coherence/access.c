@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/signals.h"
 #include "memory/files.h"
 #include "memory/heap.h"
 
@@ -29,8 +30,7 @@ bool ofl_find_clear(struct ofl_space *space, struct ofl_range range, bool write)
     if (!ofl_is_empty(space->clear.ranges[write][OFL_CLEAR_RANGES - 1]) &&
         ofl_passes_filter(&space->filter, range, write ? OFFLOAD_MARK_WRITE : OFFLOAD_MARK_READ))
         return true;
-    const unsigned char *resident = offload_v2_resident;
-    offload_v2_resident = NULL;
+    OFL_HOLD_SIGNALS;
     pthread_mutex_lock(&space->lock);
     struct ofl_span around = neighbourhood(&space->states, range.lo);
     if (write) {
@@ -45,7 +45,6 @@ bool ofl_find_clear(struct ofl_space *space, struct ofl_range range, bool write)
         *known = around.range;
     }
     pthread_mutex_unlock(&space->lock);
-    offload_v2_resident = resident;
     return clear;
 }
 

@@ -12,28 +12,38 @@
  * A state changes when the copy or kernel is queued: everything later is ordered after it, and
  * downloads end before the program goes on.  Resident bytes always have device memory behind them.
  *
- * Three marks refine the states:
+ * Four marks refine the states:
  *
  *   INEXACT   The device may not have written these dirty bytes.  They come back only if they
  *             differ, so that a write which never happened cannot fault on read-only memory.
  *   TWIN      Someone else may write these bytes on the host meanwhile: the allocator, another
- *             thread, or a network card for MPI.  The twin holds what the device's copy was before
- *             regions wrote it, and only bytes that differ from the twin come back.  The mark stays
- *             while they are resident.
+ *             thread, the kernel, or a network card for MPI.  The twin holds what the device's copy
+ *             was before regions wrote it, and only bytes that differ from the twin come back.  The
+ *             mark stays while they are resident.
  *   POINTERS  These dirty bytes may hold pointers that the device stored.  Without it, the host's
  *             stale copy is still good for following pointers.
+ *   PROTECTED The host cannot read these bytes, so neither does a region.  They count as resident,
+ *             but never move or become dirty.
+ *
+ * So a download changes no byte that no region wrote.  Either nothing on the host can have written
+ * such a byte without a guard, or it has a twin.
  */
 #include "coherence/coherence.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/ranks.h"
+#include "base/signals.h"
 #include "base/threads.h"
 #include "coherence/backing.h"
 #include "coherence/transfer.h"
 #include "coherence/twin.h"
+#include "memory/kept.h"
+#include "memory/mapped_files.h"
 #include "memory/mappings.h"
+#include "memory/protection.h"
 #include "memory/stack.h"
 
 /* Runs closer than this are fetched together with their gaps. */
@@ -41,8 +51,10 @@ enum { DENSE_PERIOD = 64 };
 
 bool ofl_is_alone(struct ofl_space *space)
 {
-    if (space->company == OFL_COMPANY_UNKNOWN)
-        space->company = ofl_is_only_thread() ? OFL_ALONE : OFL_ACCOMPANIED;
+    if (space->company == OFL_COMPANY_UNKNOWN) {
+        space->company = ofl_is_only_thread() && !ofl_has_io_queue() ? OFL_ALONE : OFL_ACCOMPANIED;
+        space->signal_stack = ofl_signal_stack();
+    }
     return space->company == OFL_ALONE;
 }
 
@@ -61,10 +73,27 @@ static bool is_whole_write(const struct ofl_use *use)
     return (use->flags & OFL_USE_EXACT) && !use->period;
 }
 
+/* A coroutine's or a signal handler's, which may share an allocation with anything. */
+static bool may_hold_stack(const struct ofl_space *space, struct ofl_range range)
+{
+    return ofl_is_on_foreign_stack() || !ofl_is_empty(ofl_intersect(space->signal_stack, range));
+}
+
 static bool needs_twin(struct ofl_space *space, const struct ofl_use *use)
 {
     return (use->flags & OFL_USE_WRITE) && !is_whole_write(use) &&
-           ((use->flags & OFL_USE_LOOSE) || ofl_has_mpi || !ofl_is_alone(space));
+           ((use->flags & OFL_USE_LOOSE) || ofl_has_mpi || !ofl_is_alone(space) ||
+            may_hold_stack(space, use->range));
+}
+
+/* Leaves the part wholly readable or wholly not, and returns whether it is not. */
+static bool cut_at_protection(struct ofl_range *part, struct ofl_range *rest)
+{
+    struct ofl_range hole = ofl_first_protected(*part, false);
+    if (ofl_is_empty(hole))
+        return false;
+    rest->lo = part->hi = hole.lo == part->lo ? hole.hi : hole.lo;
+    return hole.lo == part->lo;
 }
 
 /* Queues what the device lacks of the range, and marks it resident. */
@@ -78,9 +107,16 @@ static bool plan_upload(struct ofl_space *space, struct ofl_range rest, unsigned
             continue;
         if (!ofl_back(space, part.range))
             return false;
+        if (cut_at_protection(&part.range, &rest)) {
+            ofl_map_set(&space->states, part.range, OFL_RESIDENT | OFL_PROTECTED);
+            ofl_watch(&space->filter, part.range, false);
+            continue;
+        }
         /* So a small hole among twins, such as a ghost cell, gets one now. */
         bool is_hole = ofl_size(part.range) < OFL_KIB && !ofl_is_empty(rest);
         part.value = OFL_RESIDENT | twin | (is_hole ? before & OFL_TWIN : 0);
+        if ((part.value & OFL_TWIN) && !ofl_make_twin(space, part.range))
+            return false;
         ofl_map_set(&space->states, part.range, part.value);
         ofl_watch(&space->filter, part.range, false);
         OFL_PUSH(plan, part);
@@ -115,8 +151,24 @@ static bool plan_use(struct ofl_space *space, const struct ofl_use *use, ofl_spa
     return spares_upload ? plan_gaps(space, use, plan) : plan_upload(space, use->range, 0, plan);
 }
 
+/* A program may protect pages in order to learn of their use, and a kernel would not tell it. */
+static bool may_miss_fault(const ofl_uses *uses)
+{
+    if (!(ofl_handled_signals & OFL_SIGNAL_BIT(SIGSEGV)))
+        return false;
+    for (const struct ofl_use *use = uses->items; use < uses->items + uses->count; use++)
+        if (!ofl_is_empty(ofl_first_protected(use->range, use->flags & OFL_USE_WRITE)))
+            return true;
+    return false;
+}
+
 bool ofl_device_acquire(struct ofl_space *space, const ofl_uses *uses)
 {
+    if (may_miss_fault(uses)) {
+        snprintf(ofl_device_error, sizeof ofl_device_error,
+                 "it has protected pages, and the program handles SIGSEGV");
+        return false;
+    }
     ofl_spans plan = {0};
     bool good = true;
     for (size_t k = 0; good && k < uses->count; k++)
@@ -137,6 +189,8 @@ static void mark_dirty(struct ofl_space *space, const struct ofl_use *use)
     struct ofl_range rest = use->range;
     for (struct ofl_span part; ofl_map_take(&space->states, &rest, &part);) {
         unsigned state = dirty;
+        if (part.value & OFL_PROTECTED)
+            continue;
         if (!is_whole_write(use))
             state |= part.value | (part.value & OFL_DIRTY ? 0 : OFL_INEXACT);
         if (state != part.value)
@@ -163,6 +217,9 @@ void ofl_device_commit(struct ofl_space *space, const ofl_uses *uses)
     for (size_t k = 0; k < uses->count; k++)
         if (keeps_nothing || (uses->items[k].flags & OFL_USE_TRANSIENT))
             ofl_host_acquire_range(space, uses->items[k].range, OFL_USE_WRITE | OFL_USE_POINTERS);
+    struct ofl_range kept = ofl_kept_memory();
+    if (!ofl_is_empty(kept) && ofl_map_any(&space->states, kept, OFL_RESIDENT))
+        ofl_host_acquire_range(space, kept, OFL_USE_WRITE);
 }
 
 /* ---- The host's side ---- */
@@ -205,10 +262,11 @@ static bool next_run(const struct ofl_space *space, const struct ofl_use *use, u
     return true;
 }
 
+/* Not if a signal handler could look at the bytes before that, or jump away from it. */
 static bool host_overwrites(const struct ofl_use *use)
 {
     return (use->flags & OFL_USE_EXACT) && !(use->flags & OFL_USE_READ) &&
-           (!use->period || use->period >= DENSE_PERIOD);
+           (!use->period || use->period >= DENSE_PERIOD) && !ofl_has_async_handlers();
 }
 
 bool ofl_needs_download(const struct ofl_space *space, const struct ofl_use *use)
@@ -290,11 +348,23 @@ void ofl_flush(struct ofl_space *space)
     ofl_mappings_changed();
 }
 
+void ofl_check_mapped_files(struct ofl_space *space)
+{
+    if (!space->has_synchronized)
+        return;
+    unsigned version = ofl_mapped_files_version();
+    if (version != space->mapped_files_version)
+        ofl_flush(space);
+    space->mapped_files_version = version;
+    space->has_synchronized = false;
+}
+
 bool ofl_states_are_valid(const struct ofl_space *space)
 {
     for (struct ofl_span span = {0}, part; ofl_map_next(&space->states, span.range.hi, &span);) {
         if (!(span.value & OFL_RESIDENT) ||
             ((span.value & (OFL_INEXACT | OFL_POINTERS)) && !(span.value & OFL_DIRTY)) ||
+            ((span.value & OFL_PROTECTED) && (span.value & OFL_DIRTY)) ||
             !ofl_is_marked(&space->filter, span.range,
                            span.value & OFL_DIRTY ? OFFLOAD_MARK_READ : OFFLOAD_MARK_WRITE))
             return false;

@@ -11,10 +11,12 @@ enum ofl_state {
     OFL_DIRTY = 2,
     OFL_INEXACT = 4,
     OFL_TWIN = 8,
-    OFL_POINTERS = 16
+    OFL_POINTERS = 16,
+    OFL_PROTECTED = 32
 };
 
-/* Makes the device ready for the uses.  False, with ofl_device_error set, if it has no room. */
+/* Makes the device ready for the uses.  False, with ofl_device_error set, if it has no room, or if
+ * the work may fault and the program handles that. */
 bool ofl_device_acquire(struct ofl_space *space, const ofl_uses *uses);
 
 /* Work with these uses has been put on the compute stream. */
@@ -41,7 +43,11 @@ void ofl_forget(struct ofl_space *space, struct ofl_range range);
 void ofl_write_back(struct ofl_space *space);
 void ofl_flush(struct ofl_space *space);
 
-/* Whether the program has no other thread. */
+/* Flushes if a file that is mapped may have changed under the device's copy.  It comes before work
+ * on the device is planned. */
+void ofl_check_mapped_files(struct ofl_space *space);
+
+/* Whether nothing else can write the program's memory: no other thread, and no queue of I/O. */
 bool ofl_is_alone(struct ofl_space *space);
 
 /* Whether the states obey the invariants. */

@@ -12,6 +12,7 @@
 #include <time.h>
 
 #include "base/pool.h"
+#include "base/signals.h"
 #include "base/threads.h"
 #include "base/trace.h"
 
@@ -103,6 +104,7 @@ static bool stage_any(struct ofl_conveyor *conveyor)
 
 bool ofl_help_staging(void)
 {
+    ofl_pool_safepoint(false);
     for (int k = 0; k < CONVEYORS; k++)
         if (stage_any(&conveyors[k]))
             return true;
@@ -357,6 +359,7 @@ static bool equip(const struct ofl_device *device, struct ofl_conveyor *conveyor
 
 void ofl_open_conveyor(const struct ofl_device *device)
 {
+    OFL_HOLD_SIGNALS;
     pthread_mutex_lock(&lock);
     device->enter();
     if (!conveyors[0].space)

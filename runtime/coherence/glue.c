@@ -159,6 +159,7 @@ bool ofl_assign_on_device(struct ofl_space *space, const struct ofl_assignment *
     struct ofl_use items[2 * OFFLOAD_MOST_ASSIGNMENTS];
     ofl_uses uses = {items, 0, sizeof items / sizeof *items};
     bool saves = false;
+    ofl_check_mapped_files(space);
     for (size_t k = 0; k < count; k++) {
         if (!belongs_on_device(space, &assignments[k]))
             return false;

@@ -3,9 +3,12 @@
 
 #include <assert.h>
 #include <errno.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
+#include "base/signals.h"
 #include "coherence/backing.h"
 #include "coherence/coherence.h"
 #include "coherence/transfer.h"
@@ -17,6 +20,7 @@ _Thread_local struct ofl_space *ofl_own_space;
 static pthread_mutex_t idle_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct ofl_space *idle;
 static pthread_key_t ending;
+static struct ofl_space *_Atomic all; /* none is ever freed */
 
 static void retire(void *unused)
 {
@@ -24,6 +28,7 @@ static void retire(void *unused)
     struct ofl_space *space = ofl_own_space;
     if (!space || ofl_device_is_closed())
         return;
+    OFL_HOLD_SIGNALS;
     ofl_enter_space("(the end of a thread)");
     while (ofl_stack_depth()) /* a thread that was cancelled has left its frames unannounced */
         ofl_forget(space, ofl_stack_leave());
@@ -39,7 +44,7 @@ static void retire(void *unused)
 
 static void disown_in_child(void)
 {
-    ofl_own_space = NULL;
+    all = ofl_own_space = NULL;
     offload_v2_resident = NULL;
 }
 
@@ -77,8 +82,12 @@ static struct ofl_space *make_space(const struct ofl_device *device)
     device->enter();
     bool good = equip(space);
     device->leave();
-    if (good)
+    if (good) {
+        space->next = all;
+        while (!atomic_compare_exchange_weak(&all, &space->next, space)) {
+        }
         return space;
+    }
     if (space->twin)
         ofl_unmap_pages(space->twin, sizeof *space->twin);
     ofl_close_filter(&space->filter);
@@ -88,6 +97,7 @@ static struct ofl_space *make_space(const struct ofl_device *device)
 
 bool ofl_open_space(void)
 {
+    OFL_HOLD_SIGNALS;
     const struct ofl_device *device = ofl_open_device();
     if (!device || ofl_own_space)
         return device;
@@ -106,8 +116,13 @@ struct ofl_space *ofl_enter_space(const char *site)
 {
     struct ofl_space *space = ofl_own_space;
     int saved_errno = errno;
+    ofl_hold_signals();
     offload_v2_resident = NULL;
+    while (space->visitors) /* a mutex is not fair, and a loop of regions would starve them */
+        sched_yield();
     pthread_mutex_lock(&space->lock);
+    atomic_store_explicit(&space->holder, pthread_self(), memory_order_relaxed);
+    atomic_store_explicit(&space->holds_data, true, memory_order_relaxed);
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &space->saved_cancel_state);
     space->device->enter();
     space->site = site;
@@ -121,13 +136,67 @@ void ofl_leave_space(struct ofl_space *space)
                     space->kernels_running;
     if (!resident) { /* calls that could start a thread, or unload a library, now go unseen */
         space->company = OFL_COMPANY_UNKNOWN;
+        atomic_store_explicit(&space->first_outputs, 0, memory_order_relaxed);
         memset(space->guarded_callees, 0, sizeof space->guarded_callees);
     }
     space->device->leave();
     errno = space->saved_errno;
     pthread_setcancelstate(space->saved_cancel_state, NULL);
+    atomic_store_explicit(&space->holds_data, resident, memory_order_relaxed);
+    atomic_store_explicit(&space->holder, 0, memory_order_relaxed);
     pthread_mutex_unlock(&space->lock);
     offload_v2_resident = resident ? space->filter.marks : NULL;
+    ofl_release_signals();
+}
+
+bool ofl_is_in_own_space(void)
+{
+    return ofl_own_space && ofl_own_space->holder == pthread_self();
+}
+
+static bool is_worth_a_visit(const struct ofl_space *space)
+{
+    return space != ofl_own_space && space->holds_data && !ofl_device_is_closed();
+}
+
+bool ofl_other_spaces_hold_data(void)
+{
+    for (const struct ofl_space *space = all; space; space = space->next)
+        if (is_worth_a_visit(space))
+            return true;
+    return false;
+}
+
+/* Not for ever: the owner may be waiting for a lock that the interrupted code holds, as that of a
+ * stream which its region prints to. */
+static bool lock_as_visitor(struct ofl_space *space)
+{
+    enum { PATIENCE_SECONDS = 10 };
+    struct timespec deadline;
+    clock_gettime(CLOCK_REALTIME, &deadline);
+    deadline.tv_sec += PATIENCE_SECONDS;
+    space->visitors++;
+    bool locked = pthread_mutex_timedlock(&space->lock, &deadline) == 0;
+    space->visitors--;
+    return locked;
+}
+
+void ofl_write_back_other_spaces(const char *site)
+{
+    int cancel_state;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    for (struct ofl_space *space = all; space; space = space->next) {
+        if (!is_worth_a_visit(space) || !lock_as_visitor(space))
+            continue;
+        if (ofl_map_any(&space->states, OFL_EVERYWHERE, OFL_DIRTY)) {
+            space->site = site;
+            space->device->enter();
+            ofl_write_back(space);
+            space->device->leave();
+        }
+        pthread_mutex_unlock(&space->lock);
+    }
+    pthread_setcancelstate(cancel_state, NULL);
 }
 
 void ofl_await_kernels(struct ofl_space *space)

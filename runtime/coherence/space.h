@@ -45,8 +45,11 @@ struct ofl_mapping {
 enum ofl_company { OFL_COMPANY_UNKNOWN, OFL_ALONE, OFL_ACCOMPANIED };
 
 struct ofl_space {
-    struct ofl_space *next_idle;
-    pthread_mutex_t lock; /* held between enter and leave; taken before any other lock */
+    struct ofl_space *next, *next_idle;
+    pthread_mutex_t lock;     /* held between enter and leave; taken before any other lock */
+    _Atomic pthread_t holder; /* of the lock, or 0 */
+    atomic_int visitors;      /* signal handlers on other threads that wait for the lock */
+    atomic_bool holds_data;   /* it may */
     const struct ofl_device *device;
     uintptr_t shift;
     const char *site; /* the line on whose behalf the space was entered */
@@ -81,7 +84,8 @@ struct ofl_space {
     struct ofl_versions versions;
     struct ofl_shadow *twin;
     enum ofl_company company;
-    struct ofl_filter filter; /* has the marks for `states` and `scanned`, and perhaps more */
+    struct ofl_range signal_stack; /* the owner's; known when the company is */
+    struct ofl_filter filter;      /* has the marks for `states` and `scanned`, and perhaps more */
 
     /* access.c: the owner reads `clear` without the lock, and only the owner writes it */
     struct { /* what needs no action to read [0], or write [1]; the newest first */
@@ -91,6 +95,10 @@ struct ofl_space {
     } clear;
     char loop_values[OFL_CLEAR_LOOPS][OFL_LOOP_VALUE_BYTES];
     struct ofl_misses misses;
+
+    bool has_synchronized; /* the owner has, since it last looked at the mapped files */
+    unsigned mapped_files_version;
+    atomic_uint first_outputs; /* as bits: the files that are known to be as the process got them */
 
     /* Functions that were found to have guards, since any library could last be unloaded. */
     const void *guarded_callees[OFL_KNOWN_CALLEES];
@@ -102,10 +110,16 @@ extern _Thread_local struct ofl_space *ofl_own_space;
 /* Gives this thread a space.  False, with ofl_device_error set, if it cannot have one. */
 bool ofl_open_space(void);
 
-/* Brackets all work on this thread's space.  Guards are off in between, so that a signal handler
- * cannot come in a second time, and the thread cannot be cancelled. */
+/* Brackets all work on this thread's space.  In between, guards are off, signals are held,
+ * and the thread cannot be cancelled. */
 struct ofl_space *ofl_enter_space(const char *site);
 void ofl_leave_space(struct ofl_space *space);
+bool ofl_is_in_own_space(void);
+
+/* For a signal handler, which runs on whichever thread the kernel picks.  The second makes the
+ * results of the other threads' regions current on the host; the caller is in no space. */
+bool ofl_other_spaces_hold_data(void);
+void ofl_write_back_other_spaces(const char *site);
 
 static inline uintptr_t ofl_mirror(const struct ofl_space *space, uintptr_t host)
 {

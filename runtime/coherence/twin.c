@@ -1,22 +1,30 @@
 /* Staging, with the care that inexact writes need. */
 #include "coherence/twin.h"
 
+#include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 
 #include "base/raw.h"
 #include "coherence/coherence.h"
 
+bool ofl_make_twin(struct ofl_space *space, struct ofl_range range)
+{
+    const uintptr_t leaf = (uintptr_t)1 << OFL_SHADOW_LEAF_BITS;
+    for (uintptr_t at = range.lo & -leaf; at < range.hi; at += leaf)
+        if (!ofl_shadow_make(space->twin, at, 0)) {
+            snprintf(ofl_device_error, sizeof ofl_device_error,
+                     "out of host memory for a copy of the data that it writes");
+            return false;
+        }
+    return true;
+}
+
 void ofl_stage_upload(struct ofl_space *space, struct ofl_span piece, char *buffer)
 {
     ofl_raw_copy(buffer, (const void *)piece.range.lo, ofl_size(piece.range));
-    if (!(piece.value & OFL_TWIN))
-        return;
-    unsigned char *twin = ofl_shadow_make(space->twin, piece.range.lo, 0);
-    if (!twin)
-        ofl_die("%s: out of host memory for a copy of the data that this region writes",
-                space->site);
-    memcpy(twin, buffer, ofl_size(piece.range));
+    if (piece.value & OFL_TWIN)
+        memcpy(ofl_shadow_find(space->twin, piece.range.lo, 0), buffer, ofl_size(piece.range));
 }
 
 static bool has_zero_byte(uint64_t word)

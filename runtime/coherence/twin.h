@@ -5,6 +5,9 @@
 
 #include "coherence/transfer.h"
 
+/* Before the upload of bytes that have one.  False, with ofl_device_error set, if it cannot. */
+bool ofl_make_twin(struct ofl_space *space, struct ofl_range range);
+
 ofl_stager ofl_stage_upload, ofl_stage_download;
 
 /* Gives the memory of a dead range's twin back to the system. */

@@ -1,12 +1,15 @@
-/* What guards call.  Most are called only while offload_v2_resident is set. */
+/* What guards call.  Most are called only while offload_v2_resident is set; but a signal handler
+ * may have emptied the device since the test.  Each holds signals while it looks at the space. */
 #include "entry/export.h"
 
 #include <errno.h>
 #include <malloc.h>
-#include <stdio.h>
+#include <unistd.h>
 
+#include "base/signals.h"
 #include "coherence/access.h"
 #include "coherence/glue.h"
+#include "coherence/streams.h"
 #include "entry/library.h"
 #include "memory/exits.h"
 #include "memory/files.h"
@@ -25,6 +28,7 @@ _Thread_local const void *offload_v2_callee;
 
 int offload_v2_prepare(const struct offload_loop *loop, const uint64_t *slots)
 {
+    OFL_HOLD_SIGNALS;
     if (ofl_loop_is_clear(ofl_own_space, loop, slots))
         return OFFLOAD_PREPARED;
     struct ofl_space *space = ofl_enter_space(loop->site);
@@ -35,6 +39,7 @@ int offload_v2_prepare(const struct offload_loop *loop, const uint64_t *slots)
 
 int offload_v2_is_far(uintptr_t first, int64_t stride, int64_t count, uint64_t width, int mark)
 {
+    OFL_HOLD_SIGNALS;
     int64_t reach = 0;
     uintptr_t last, end;
     if (!width)
@@ -57,13 +62,6 @@ static __attribute__((noinline)) void touch(const void *address, size_t size, un
                   ofl_use_flags(flags) | (flags & OFFLOAD_CERTAIN ? OFL_USE_EXACT : 0), site);
 }
 
-/* Such a guard must not be the one to start a copy.  An atomic operation both reads and writes, and
- * volatile accesses and those of known handlers are flagged as atomic. */
-static bool may_be_in_signal_handler(unsigned flags)
-{
-    return (flags & OFFLOAD_UPDATE) || ((flags & OFFLOAD_READ) && (flags & OFFLOAD_WRITE));
-}
-
 /* A guard got through the filter for nothing.  What is on loan must stay as it is. */
 static bool needs_relief(struct ofl_space *space)
 {
@@ -73,13 +71,14 @@ static bool needs_relief(struct ofl_space *space)
 /* An access beside resident data comes here until the filter is relieved, so that path is short. */
 void offload_v2_touch(const void *address, size_t size, unsigned flags, const char *site)
 {
+    OFL_HOLD_SIGNALS;
     struct ofl_space *space = ofl_own_space;
     bool write = flags & OFFLOAD_WRITE;
     if (!offload_v2_resident)
         return;
     if ((flags & INDEFINITE) || !ofl_is_known_clear(space, ofl_range_at(address, size), write))
         touch(address, size, flags, site);
-    else if (needs_relief(space) && !may_be_in_signal_handler(flags))
+    else if (needs_relief(space))
         ofl_relieve_filter((uintptr_t)address, write, site);
 }
 
@@ -99,6 +98,7 @@ static bool assign_on_device(void *to, const void *from, int byte, size_t size, 
 
 int offload_v2_copy(void *to, const void *from, size_t size, const char *site)
 {
+    OFL_HOLD_SIGNALS;
     if (from && assign_on_device(to, from, 0, size, site))
         return 1;
     offload_v2_touch(from, size, OFFLOAD_READ, site);
@@ -108,6 +108,7 @@ int offload_v2_copy(void *to, const void *from, size_t size, const char *site)
 
 int offload_v2_fill(void *to, int byte, size_t size, const char *site)
 {
+    OFL_HOLD_SIGNALS;
     if (assign_on_device(to, NULL, byte, size, site))
         return 1;
     offload_v2_touch(to, size, OFFLOAD_WRITE | OFFLOAD_CERTAIN | OFFLOAD_POINTERS, site);
@@ -126,6 +127,7 @@ static bool has_guards(const void *callee)
 
 void offload_v2_call(const void *callee, const char *site)
 {
+    OFL_HOLD_SIGNALS;
     if ((callee && has_guards(callee)) || ofl_is_lending())
         return;
     struct ofl_space *space = ofl_enter_space(site);
@@ -133,18 +135,40 @@ void offload_v2_call(const void *callee, const char *site)
     ofl_leave_space(space);
 }
 
-/* A stream with no file behind it uses the program's memory, or calls its functions. */
 void offload_v2_stream(void *stream, const char *site)
 {
+    OFL_HOLD_SIGNALS;
     int saved_errno = errno;
-    if (!stream || fileno(stream) < 0)
-        offload_v2_call(NULL, site);
+    if (!ofl_stream_is_clear(ofl_own_space, stream) && !ofl_is_lending()) {
+        struct ofl_space *space = ofl_enter_space(site);
+        ofl_acquire_stream(space, stream);
+        ofl_leave_space(space);
+    }
     errno = saved_errno;
+}
+
+void offload_v2_standard_stream(int file, const char *site)
+{
+    offload_v2_stream(file == STDIN_FILENO ? stdin : file == STDOUT_FILENO ? stdout : stderr, site);
 }
 
 void offload_v2_format(const char *format, void *arguments, const char *site)
 {
+    OFL_HOLD_SIGNALS;
     ofl_touch_formatted(format, arguments, site);
+}
+
+void offload_v2_environment(const char *site)
+{
+    OFL_HOLD_SIGNALS;
+    ofl_touch_environment(site);
+}
+
+/* A handler could otherwise bring the device's old bytes home over those just received. */
+void offload_v2_receive(const void *address, size_t size, const char *site)
+{
+    if (ofl_has_async_handlers())
+        offload_v2_touch(address, size, OFFLOAD_READ | OFFLOAD_WRITE | OFFLOAD_POINTERS, site);
 }
 
 void offload_v2_exit(const void *return_address, const char *site)
@@ -158,6 +182,7 @@ void offload_v2_exit(const void *return_address, const char *site)
 
 void offload_v2_synchronize(const char *site)
 {
+    ofl_own_space->has_synchronized = true;
     if (ofl_own_space->company == OFL_ALONE)
         return;
     struct ofl_space *space = ofl_enter_space(site);
@@ -175,6 +200,7 @@ void offload_v2_wait(void)
 
 void offload_v2_forget(const void *address, size_t size)
 {
+    OFL_HOLD_SIGNALS;
     struct ofl_range range = ofl_range_at(address, size);
     if (!address || !offload_v2_resident || ofl_is_clear(ofl_own_space, range, true))
         return;
@@ -193,6 +219,7 @@ void offload_v2_remap(const void *address, size_t size)
 
 void offload_v2_release_block(void *block, int keep, const char *site)
 {
+    OFL_HOLD_SIGNALS;
     struct ofl_range range;
     if (!block || !offload_v2_resident)
         return;
@@ -216,17 +243,20 @@ void offload_v2_release_block(void *block, int keep, const char *site)
 
 void offload_v2_stack_enter(const void *address, size_t size)
 {
+    OFL_HOLD_SIGNALS;
     if (!ofl_is_on_foreign_stack())
         ofl_stack_enter(ofl_range_at(address, size));
 }
 
 size_t offload_v2_stack_depth(void)
 {
+    OFL_HOLD_SIGNALS;
     return ofl_is_on_foreign_stack() ? SIZE_MAX : ofl_stack_depth();
 }
 
 void offload_v2_stack_cut(size_t depth)
 {
+    OFL_HOLD_SIGNALS;
     while (ofl_stack_depth() > depth) {
         struct ofl_range dead = ofl_stack_leave();
         offload_v2_forget((const void *)dead.lo, ofl_size(dead));

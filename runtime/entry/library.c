@@ -5,6 +5,8 @@
 #include <printf.h>
 #include <string.h>
 #include <sys/uio.h>
+#include <time.h>
+#include <unistd.h>
 
 #include "coherence/access.h"
 #include "memory/units.h"
@@ -51,13 +53,39 @@ void ofl_touch_argument(const void *address, size_t size, unsigned flags, const 
         touch_onward(address, ofl_use_flags(flags), site);
 }
 
+/* The program may have given putenv its own strings, or set environ to its own array. */
+void ofl_touch_environment(const char *site)
+{
+    ofl_touch(ofl_range_at(&environ, sizeof environ), OFL_USE_READ, site);
+    for (char **entry = environ; entry; entry++) {
+        ofl_touch(ofl_range_at(entry, sizeof *entry), OFL_USE_READ, site);
+        if (!*entry)
+            break;
+        touch_string(*entry, SIZE_MAX, site);
+    }
+    const struct ofl_range zone[] = {ofl_range_at(tzname, sizeof tzname),
+                                     ofl_range_at(&timezone, sizeof timezone),
+                                     ofl_range_at(&daylight, sizeof daylight)};
+    for (size_t k = 0; k < sizeof zone / sizeof *zone; k++)
+        ofl_touch(zone[k], OFL_USE_READ | OFL_USE_WRITE | OFL_USE_POINTERS, site);
+}
+
+/* One from register_printf_type, whose size only its own function knows. */
+static bool has_own_type(const int *types, size_t count)
+{
+    for (size_t k = 0; k < count; k++)
+        if ((types[k] & ~PA_FLAG_MASK) >= PA_LAST)
+            return true;
+    return false;
+}
+
 void ofl_touch_formatted(const char *format, va_list arguments, const char *site)
 {
     enum { MOST = 64 };
     int types[MOST] = {0};
     touch_string(format, SIZE_MAX, site);
     size_t count = parse_printf_format(format, MOST, types);
-    if (count > MOST) {
+    if (count > MOST || has_own_type(types, count)) {
         ofl_touch(OFL_EVERYWHERE, OFL_USE_READ | OFL_USE_WRITE, site);
         return;
     }

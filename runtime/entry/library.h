@@ -11,4 +11,7 @@ void ofl_touch_argument(const void *address, size_t size, unsigned flags, const 
 /* Makes the host ready for all that vprintf would touch. */
 void ofl_touch_formatted(const char *format, va_list arguments, const char *site);
 
+/* The same for getenv, and for the functions that set the time zone from it. */
+void ofl_touch_environment(const char *site);
+
 #endif

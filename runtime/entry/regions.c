@@ -5,18 +5,24 @@
 #include <pthread.h>
 
 #include "base/settings.h"
+#include "base/signals.h"
+#include "coherence/coherence.h"
+#include "entry/handlers.h"
 #include "memory/files.h"
 #include "run/combine.h"
 #include "run/output.h"
+#include "run/suspend.h"
 #include "run/verify.h"
 
 void offload_v2_register(struct offload_file *file)
 {
+    OFL_HOLD_SIGNALS;
     ofl_add_file(file);
 }
 
 void offload_v2_unregister(struct offload_file *file)
 {
+    OFL_HOLD_SIGNALS;
     ofl_remove_file(file);
 }
 
@@ -25,18 +31,47 @@ uint64_t offload_v2_least_work;
 /* Until a loop has called, all do; and they go on doing so if a setting asks for every region. */
 static void turn_small_loops_away(void)
 {
+    OFL_HOLD_SIGNALS; /* the first call reads the settings */
     if (!__atomic_load_n(&offload_v2_least_work, __ATOMIC_RELAXED) &&
         ofl_settings()->device == OFFLOAD_AUTO && !ofl_settings()->verify)
         __atomic_store_n(&offload_v2_least_work, OFFLOAD_LEAST_WORK, __ATOMIC_RELAXED);
+}
+
+/* glibc's old cleanup handlers, which longjmp runs as it leaves their frames. */
+// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+void _pthread_cleanup_push(struct _pthread_cleanup_buffer *buffer, void (*run)(void *), void *data);
+void _pthread_cleanup_pop(struct _pthread_cleanup_buffer *buffer, int runs);
+// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+
+static void abandon(void *cancel_state)
+{
+    OFL_HOLD_SIGNALS;
+    ofl_abandon_run();
+    pthread_setcancelstate(*(int *)cancel_state, NULL);
+}
+
+static void check_mapped_files(void)
+{
+    if (!offload_v2_resident || !ofl_own_space->has_synchronized)
+        return;
+    struct ofl_space *space = ofl_enter_space("(a change to a mapped file)");
+    ofl_check_mapped_files(space);
+    ofl_leave_space(space);
 }
 
 /* The loop as written neither sets errno nor lets its thread be cancelled, so a run must not. */
 static bool call_quietly(bool (*call)(struct offload_region *, uint64_t *),
                          struct offload_region *region, uint64_t *slots)
 {
+    OFL_HOLD_SIGNALS;
     int saved_errno = errno, cancel_state;
+    struct _pthread_cleanup_buffer on_jump;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    _pthread_cleanup_push(&on_jump, abandon, &cancel_state);
+    check_mapped_files();
     bool answer = call(region, slots);
+    ofl_provide_for_handlers();
+    _pthread_cleanup_pop(&on_jump, false);
     pthread_setcancelstate(cancel_state, NULL);
     errno = saved_errno;
     return answer;
@@ -62,6 +97,7 @@ void offload_v2_ran_as_written(const uint64_t *slots)
 
 void offload_v2_ran_on_host(struct offload_region *region, uint64_t iterations)
 {
+    OFL_HOLD_SIGNALS;
     if (!ofl_inside_region)
         ofl_count_host_run(region, iterations);
 }

@@ -7,6 +7,7 @@
 
 #include <stdlib.h>
 
+#include "base/signals.h"
 #include "coherence/packing.h"
 #include "plan/shape.h"
 
@@ -45,6 +46,7 @@ void offload_v2_acquire(struct offload_thread *thread, const struct offload_runs
             acquire(runs, count, flags, site);
         return;
     }
+    OFL_HOLD_SIGNALS;
     /* If the owner has no space yet, its first upload must see what the visitor has written. */
     atomic_thread_fence(memory_order_seq_cst);
     struct ofl_space *own = ofl_own_space;

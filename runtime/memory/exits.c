@@ -5,9 +5,12 @@
 #include <dlfcn.h>
 #include <gnu/libc-version.h>
 #include <link.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+#include "base/signals.h"
 
 #define EXPORT __attribute__((visibility("default")))
 
@@ -92,9 +95,20 @@ static bool is_in_c_library(const void *address)
            object.dli_fbase == library.dli_fbase;
 }
 
+/* exit flushes every stream, and one with no file may call the program's functions for that. */
+static bool has_stream_without_file(void)
+{
+    /* NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): glibc's name */
+    extern FILE *_IO_list_all;
+    for (FILE *stream = _IO_list_all; stream; stream = stream->_chain)
+        if (fileno(stream) < 0)
+            return true;
+    return false;
+}
+
 bool ofl_nothing_follows_exit(const void *return_address)
 {
-    return saw_own_handler && !saw_other_handler &&
-           (!return_address || is_in_c_library(return_address)) &&
+    return saw_own_handler && !saw_other_handler && !ofl_has_async_handlers() &&
+           !has_stream_without_file() && (!return_address || is_in_c_library(return_address)) &&
            !dl_iterate_phdr(has_destructors, NULL);
 }

@@ -4,7 +4,8 @@
 
 #include <stdbool.h>
 
-/* Whether the program certainly has no exit handler and no destructor, so that its memory is dead.
+/* Whether the program certainly has no exit handler, destructor, signal handler or stream of its
+ * own making, so that its memory is dead.  It has no other thread.
  * `return_address` is main's, or null for a call to exit. */
 bool ofl_nothing_follows_exit(const void *return_address);
 

@@ -3,6 +3,7 @@
 #include "memory/mappings.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,18 +12,28 @@
 #include <unistd.h>
 
 #include "base/map.h"
+#include "memory/mapped_files.h"
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* guards the next two */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* guards the next four */
+static OFL_ARRAY(char) text;                             /* of the list, a string for each line */
+static bool lists_queue;
 static struct ofl_map known = {.keep_apart = true};
 static void *known_break; /* the heap grows and shrinks unannounced */
 static _Atomic bool current;
 
-/* Beside the unit's flags: the mapping is of a file, and may reach past its end. */
-enum { UNPROBED = 2 * OFL_UNIT_TRANSIENT };
+/* A span's value has the unit's flags, these, and a place in `text`. */
+enum {
+    UNIT_FLAGS = 0xf,
+    READ_ONLY = 0x10,
+    UNPROBED = 0x20,  /* the mapping is of a file, and may reach past its end */
+    UNWATCHED = 0x40, /* it is a private one, and that file's name is at the place */
+    PLACE_SHIFT = 7
+};
 
 struct mapping {
     struct ofl_range range;
-    char access[5], name[256];
+    const char *access, *name;
+    const char *first_name; /* that of the first mapping which this one continues, or its own */
 };
 
 /* The kernel reads a signal mask before it finds that the request makes no sense. */
@@ -46,37 +57,101 @@ static bool is_file(const char *name)
  */
 static bool continues(const struct mapping *before, const struct mapping *after)
 {
-    return before->range.hi == after->range.lo && strcmp(before->access, after->access) == 0 &&
+    return before->range.hi == after->range.lo && strncmp(before->access, after->access, 4) == 0 &&
            (strcmp(before->name, after->name) == 0 ||
             (is_file(before->name) && !*after->name && is_readable(before->range.hi - OFL_PAGE)));
 }
 
+/* Not through a stream: a signal handler may have interrupted fopen. */
+static void read_text(void)
+{
+    int file = (int)syscall(SYS_open, "/proc/thread-self/maps", O_RDONLY | O_CLOEXEC);
+    text.count = 0;
+    for (long got = 1; got; text.count += got) {
+        if (text.capacity - text.count <= OFL_PAGE)
+            text.items =
+                ofl_reallocate(text.items, text.capacity = 2 * text.capacity + 4 * OFL_PAGE, 1);
+        /* These calls are no cancellation points. */
+        got = file < 0 ? -1
+                       : syscall(SYS_read, file, text.items + text.count,
+                                 text.capacity - text.count - 1);
+        if (got < 0)
+            ofl_die("cannot read /proc/thread-self/maps: %s", strerror(errno));
+    }
+    text.items[text.count] = '\0';
+    syscall(SYS_close, file);
+}
+
+/* As in "7f00-7f80 rw-p 00000000 08:01 1234    /name". */
+static struct mapping parse_line(char *line)
+{
+    enum { FIELDS_BEFORE_NAME = 4 };
+    struct mapping mapping = {.range.lo = strtoul(line, &line, 16)};
+    mapping.range.hi = strtoul(line + 1, &line, 16);
+    mapping.access = ++line;
+    for (int k = 0; k < FIELDS_BEFORE_NAME; k++) {
+        line += strcspn(line, " ");
+        line += strspn(line, " ");
+    }
+    mapping.first_name = mapping.name = line;
+    return mapping;
+}
+
+static unsigned value_of(const struct mapping *mapping)
+{
+    const char *name = mapping->first_name;
+    if (mapping->access[0] != 'r' || strstr(name, "[vvar") || strstr(name, "/dev/nvidia"))
+        return 0;
+    bool changes_unseen = mapping->access[3] == 's' || strstr(name, "[stack]");
+    unsigned value = OFL_UNIT_LOOSE | (changes_unseen ? OFL_UNIT_TRANSIENT : 0) |
+                     (mapping->access[1] == 'w' ? 0 : READ_ONLY) | (is_file(name) ? UNPROBED : 0);
+    if (is_file(name) && !changes_unseen && !strstr(name, "/anon_hugepage"))
+        value |= UNWATCHED | (unsigned)(name - text.items) << PLACE_SHIFT;
+    return value;
+}
+
+static bool names_queue(const char *list)
+{
+    return strstr(list, "[io_uring]") || strstr(list, "/[aio]") ||
+           strstr(list, "/dev/infiniband/") || strstr(list, "[vfio-device]");
+}
+
 static void read_mappings(void)
 {
-    FILE *file = fopen("/proc/thread-self/maps", "rec"); /* no cancellation point */
-    if (!file)
-        ofl_die("cannot read /proc/thread-self/maps: %s", strerror(errno));
     current = true;
     known_break = sbrk(0);
+    read_text();
+    lists_queue = names_queue(text.items);
+    ofl_watch_only(text.items);
     ofl_map_clear(&known);
-    char *line = NULL, *end;
-    struct mapping last = {0};
-    for (size_t capacity = 0; getline(&line, &capacity, file) > 0;) {
-        struct mapping this = {.range.lo = strtoul(line, &end, 16)};
-        this.range.hi = strtoul(end + 1, &end, 16);
-        sscanf(end, "%4s %*s %*s %*s %255[^\n]", this.access, this.name);
-        if (continues(&last, &this))
+    struct mapping last = {.access = "", .name = ""};
+    for (char *line = text.items, *end; (end = strchr(line, '\n')); line = end + 1) {
+        *end = '\0';
+        struct mapping this = parse_line(line);
+        if (continues(&last, &this)) {
             this.range.lo = last.range.lo;
+            this.first_name = last.first_name;
+        }
         last = this;
-        bool changes_unseen = this.access[3] == 's' || strstr(this.name, "[stack]");
-        if (this.access[0] == 'r' && !strstr(this.name, "[vvar") &&
-            !strstr(this.name, "/dev/nvidia"))
-            ofl_map_set(&known, this.range,
-                        OFL_UNIT_LOOSE | (changes_unseen ? OFL_UNIT_TRANSIENT : 0) |
-                            (is_file(this.name) ? UNPROBED : 0));
+        ofl_map_set(&known, this.range, value_of(&this));
     }
-    free(line);
-    fclose(file);
+}
+
+static void update(void)
+{
+    if (!current || known_break != sbrk(0))
+        read_mappings();
+}
+
+/* What cannot be watched must not stay on the device. */
+static void watch(struct ofl_span *span)
+{
+    enum ofl_watching watching = ofl_watch_file(text.items + (span->value >> PLACE_SHIFT));
+    if (watching != OFL_NOT_YET) {
+        span->value &= ~UNWATCHED;
+        span->value |= watching == OFL_UNWATCHABLE ? OFL_UNIT_TRANSIENT : 0;
+        ofl_map_set(&known, span->range, span->value);
+    }
 }
 
 /* Cuts off the pages beyond the file's end, where a read raises SIGBUS.  The file may yet grow. */
@@ -100,18 +175,61 @@ bool ofl_next_mapping(struct ofl_range range, struct ofl_unit *mapping)
 {
     bool found = false;
     pthread_mutex_lock(&lock);
-    if (!current || known_break != sbrk(0))
-        read_mappings();
+    update();
     for (struct ofl_span span;
          !found && ofl_map_next(&known, range.lo, &span) && span.range.lo < range.hi;) {
         uintptr_t end = span.range.hi;
+        if (span.value & UNWATCHED)
+            watch(&span);
         if (span.value & UNPROBED)
             probe(&span);
         found = !ofl_is_empty(ofl_intersect(span.range, range));
         if (found)
-            *mapping = (struct ofl_unit){span.range, span.value};
+            *mapping = (struct ofl_unit){span.range,
+                                         (span.value & UNIT_FLAGS) |
+                                             (span.value & UNWATCHED ? OFL_UNIT_TRANSIENT : 0)};
         range.lo = end;
     }
+    pthread_mutex_unlock(&lock);
+    return found;
+}
+
+struct ofl_range ofl_first_denied(struct ofl_range range, bool write)
+{
+    struct ofl_range denied = {0, 0};
+    pthread_mutex_lock(&lock);
+    update();
+    for (struct ofl_span part; ofl_is_empty(denied) && ofl_map_take(&known, &range, &part);)
+        if (!part.value || (write && (part.value & READ_ONLY)))
+            denied = part.range;
+    pthread_mutex_unlock(&lock);
+    return denied;
+}
+
+/* The mapped pages that are not private data, so that malloc and free seldom change their number.
+ * It is far quicker to read than the list.  0 if it is not known. */
+static unsigned long count_other_pages(void)
+{
+    char line[128] = "";
+    unsigned long all, data;
+    int file = open("/proc/thread-self/statm", O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return 0;
+    bool good = read(file, line, sizeof line - 1) > 0 &&
+                sscanf(line, "%lu %*u %*u %*u %*u %lu", &all, &data) == 2;
+    close(file);
+    return good ? all - data : 0;
+}
+
+bool ofl_has_io_queue(void)
+{
+    static unsigned long pages_before;
+    unsigned long pages = count_other_pages();
+    pthread_mutex_lock(&lock);
+    if (!pages || pages != pages_before)
+        read_mappings();
+    pages_before = pages;
+    bool found = lists_queue;
     pthread_mutex_unlock(&lock);
     return found;
 }
@@ -125,6 +243,7 @@ static void start_afresh(void)
 {
     pthread_mutex_init(&lock, NULL);
     known = (struct ofl_map){.keep_apart = true};
+    memset(&text, 0, sizeof text);
     current = false;
 }
 

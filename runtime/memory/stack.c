@@ -2,54 +2,104 @@
 #include "memory/stack.h"
 
 #include <pthread.h>
+#include <stdarg.h>
 #include <stdlib.h>
+#include <ucontext.h>
 
+#include "base/interpose.h"
+#include "base/signals.h"
 #include "base/threads.h"
 #include "memory/files.h"
 #include "memory/heap.h"
 #include "memory/mappings.h"
 
-static _Thread_local ofl_ranges objects;
+struct frames {
+    ofl_ranges objects;
+    bool hosts_coroutine; /* whose stack lies within this thread's own */
+};
+
+static const struct frames none;
+static _Thread_local struct frames *own; /* null until it is first needed */
 static pthread_key_t cleanup;
+
+static const struct frames *frames(void)
+{
+    return own ? own : &none;
+}
+
+static struct frames *frames_to_change(void)
+{
+    if (!own)
+        pthread_setspecific(cleanup, own = ofl_allocate(1, sizeof *own));
+    return own;
+}
 
 /* It waits for the second round of destructors, since those of the first may look at the objects.
  */
-static void free_objects(void *round)
+static void free_frames(void *round)
 {
-    if (round == &objects) {
+    if (round == own) {
         pthread_setspecific(cleanup, &cleanup);
         return;
     }
-    free(objects.items);
-    objects = (ofl_ranges){0};
+    OFL_HOLD_SIGNALS;
+    free(own->objects.items);
+    free(own);
+    own = NULL;
 }
 
 __attribute__((constructor(101))) static void create_key(void)
 {
-    pthread_key_create(&cleanup, free_objects);
+    pthread_key_create(&cleanup, free_frames);
 }
 
 void ofl_stack_enter(struct ofl_range object)
 {
-    if (!objects.capacity)
-        pthread_setspecific(cleanup, &objects);
-    OFL_PUSH(&objects, object);
+    ofl_ranges *objects = &frames_to_change()->objects;
+    OFL_PUSH(objects, object);
 }
 
 size_t ofl_stack_depth(void)
 {
-    return objects.count;
+    return frames()->objects.count;
 }
 
 struct ofl_range ofl_stack_leave(void)
 {
-    return objects.items[--objects.count];
+    return own->objects.items[--own->objects.count];
+}
+
+static bool is_within_own_stack(const void *address)
+{
+    return ofl_contains(ofl_own_stack(), ofl_range_at(address, 1));
 }
 
 bool ofl_is_on_foreign_stack(void)
 {
-    return !ofl_contains(ofl_own_stack(), ofl_range_at(__builtin_frame_address(0), 1));
+    return frames()->hosts_coroutine || !is_within_own_stack(__builtin_frame_address(0));
 }
+
+/* The x86-64 convention passes three more arguments in registers, and lays a large struct on the
+ * stack just as it does the rest. */
+static void make_context(ucontext_t *context, void (*run)(void), int count, ...)
+{
+    enum { IN_REGISTERS = 3, MOST = 127 }; /* arguments that C promises a call */
+    long first[IN_REGISTERS] = {0};
+    struct {
+        long words[MOST];
+    } rest = {0};
+    va_list arguments;
+    va_start(arguments, count);
+    for (int k = 0; k < count && k < IN_REGISTERS + MOST; k++)
+        *(k < IN_REGISTERS ? &first[k] : &rest.words[k - IN_REGISTERS]) = va_arg(arguments, long);
+    va_end(arguments);
+    OFL_HOLD_SIGNALS;
+    if (is_within_own_stack(context->uc_stack.ss_sp))
+        frames_to_change()->hosts_coroutine = true;
+    OFL_NEXT(makecontext)(context, run, count, first[0], first[1], first[2], rest);
+}
+
+OFL_INTERPOSE(makecontext, make_context);
 
 /* That of the block, global or mapping which a foreign stack lies in. */
 static uintptr_t foreign_end(uintptr_t here)
@@ -62,9 +112,10 @@ static uintptr_t foreign_end(uintptr_t here)
 
 static struct ofl_range live_stack(void)
 {
-    uintptr_t here = (uintptr_t)__builtin_frame_address(0);
-    return (struct ofl_range){here,
-                              ofl_is_on_foreign_stack() ? foreign_end(here) : ofl_own_stack().hi};
+    const void *here = __builtin_frame_address(0);
+    return (struct ofl_range){(uintptr_t)here, is_within_own_stack(here)
+                                                   ? ofl_own_stack().hi
+                                                   : foreign_end((uintptr_t)here)};
 }
 
 bool ofl_is_on_stack(uintptr_t address)
@@ -76,8 +127,12 @@ bool ofl_stack_unit(uintptr_t address, struct ofl_unit *unit)
 {
     struct ofl_range gap = live_stack();
     bool inside = gap.lo <= address && address < gap.hi;
-    for (size_t k = objects.count; k--;) {
-        struct ofl_range object = objects.items[k];
+    const ofl_ranges *objects = &frames()->objects;
+    const struct ofl_range here = {gap.lo, gap.lo + 1};
+    for (size_t k = objects->count; k--;) {
+        struct ofl_range object = objects->items[k];
+        if (ofl_contains(object, here)) /* it is the stack of a coroutine or a signal handler */
+            continue;
         if (object.hi <= address) {
             gap.lo = ofl_max(gap.lo, object.hi);
         } else if (object.lo > address) {

@@ -4,8 +4,9 @@
 
 #include "memory/units.h"
 
-/* Whether this thread is on another stack than its own, as in a coroutine.  Lives there do not
- * nest, so its objects are not announced, and no data stays on the device. */
+/* Whether this thread may be on another stack than its own, as in a coroutine.  Lives there do not
+ * nest, so its objects are not announced, and no data stays on the device.  A thread that has made
+ * a coroutine's stack of a local array can no longer tell. */
 bool ofl_is_on_foreign_stack(void);
 
 void ofl_stack_enter(struct ofl_range object);

@@ -5,8 +5,10 @@
 #include <string.h>
 
 #include "base/pool.h"
+#include "base/threads.h"
 #include "base/trace.h"
 #include "run/combine.h"
+#include "run/suspend.h"
 
 #define LARGEST_COPY (32 * OFL_MIB)  /* of an updated array, for each thread */
 #define MERGED_AT_ONCE (8 * OFL_KIB) /* by one thread, from all copies */
@@ -48,6 +50,7 @@ void ofl_form_crew(struct ofl_crew *crew, struct ofl_run *run, int size, bool ap
         .site = run->state->site,
         .code = run->variant->cpu,
         .size = size,
+        .prints = run->state->program.prints,
         .copied = ofl_allocate(region->tally_count, sizeof *crew->copied),
         .slots = ofl_allocate(region->slot_count, sizeof *crew->slots),
         .own_slots = ofl_allocate(size, sizeof *crew->own_slots),
@@ -78,20 +81,6 @@ static uint64_t *make_own_slots(const struct ofl_crew *crew)
         slots[tally->slot] = (uintptr_t)copy - crew->copied[k].lo;
     }
     return slots;
-}
-
-void ofl_crew_iterate(struct ofl_crew *crew, int member, uint64_t first, uint64_t last,
-                      uint64_t *partial)
-{
-    if (crew->region->tally_count && !crew->own_slots[member])
-        crew->own_slots[member] = make_own_slots(crew);
-    double start = ofl_trace_time();
-    bool was_inside = ofl_inside_region;
-    ofl_inside_region = true;
-    crew->code(crew->own_slots[member] ? crew->own_slots[member] : crew->slots, first, last,
-               partial);
-    ofl_inside_region = was_inside;
-    ofl_trace(OFL_TRACK_CPU, crew->site, start, ofl_trace_time(), last - first);
 }
 
 struct merge {
@@ -130,20 +119,62 @@ static void merge_parts(void *argument, int worker)
         merge_part(merge, (struct ofl_range){at, ofl_min(at + MERGED_AT_ONCE, merge->original.hi)});
 }
 
-void ofl_disband_crew(struct ofl_crew *crew)
+static void merge_copies(const struct ofl_crew *crew, int tally)
 {
+    struct merge merge = {crew, &crew->region->tallies[tally], crew->copied[tally],
+                          crew->copied[tally].lo};
+    ofl_pool_run((int)ofl_divide_up(ofl_size(merge.original), MERGED_AT_ONCE), merge_parts, &merge);
+}
+
+/* Leaves the members as if they had not worked yet. */
+static void give_up_copies(void *argument)
+{
+    struct ofl_crew *crew = argument;
     for (int k = 0; k < crew->region->tally_count; k++) {
-        struct merge merge = {crew, &crew->region->tallies[k], crew->copied[k], crew->copied[k].lo};
-        if (ofl_is_empty(merge.original))
+        if (ofl_is_empty(crew->copied[k]))
             continue;
-        ofl_pool_run((int)ofl_divide_up(ofl_size(merge.original), MERGED_AT_ONCE), merge_parts,
-                     &merge);
+        merge_copies(crew, k);
         for (int member = 0; member < crew->size; member++)
             if (crew->own_slots[member])
-                free((void *)(merge.original.lo + crew->own_slots[member][merge.tally->slot]));
+                free((void *)(crew->copied[k].lo +
+                              crew->own_slots[member][crew->region->tallies[k].slot]));
     }
-    for (int member = 0; member < crew->size; member++)
+    for (int member = 0; member < crew->size; member++) {
         free(crew->own_slots[member]);
+        crew->own_slots[member] = NULL;
+    }
+}
+
+static void attend_to_signals(struct ofl_crew *crew)
+{
+    if (crew->signalled_at == 0)
+        crew->signalled_at = ofl_now();
+    if (ofl_now() - crew->signalled_at < OFL_SIGNAL_SECONDS)
+        return;
+    ofl_suspend_for_postponed(give_up_copies, crew);
+    crew->signalled_at = 0;
+}
+
+void ofl_crew_iterate(struct ofl_crew *crew, int member, uint64_t first, uint64_t last,
+                      uint64_t *partial)
+{
+    if (crew->region->tally_count && !crew->own_slots[member])
+        crew->own_slots[member] = make_own_slots(crew);
+    double start = ofl_trace_time();
+    bool was_inside = ofl_inside_region;
+    ofl_inside_region = true;
+    crew->code(crew->own_slots[member] ? crew->own_slots[member] : crew->slots, first, last,
+               partial);
+    ofl_inside_region = was_inside;
+    ofl_trace(OFL_TRACK_CPU, crew->site, start, ofl_trace_time(), last - first);
+    ofl_pool_safepoint(true);
+    if (member == 0 && !crew->prints && ofl_is_handler_waiting())
+        attend_to_signals(crew);
+}
+
+void ofl_disband_crew(struct ofl_crew *crew)
+{
+    give_up_copies(crew);
     free(crew->own_slots);
     free(crew->slots);
     free(crew->copied);

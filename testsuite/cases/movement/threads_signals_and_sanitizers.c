@@ -3,6 +3,7 @@
  * flags: -O2 -fopenmp -no-pie -static-libgcc
  * flags: -O1 -fopenmp -fsanitize=address
  * run: OFFLOAD_DEVICE=gpu
+ * stderr: ^(offload: data comes back from the GPU after every region[^\n]*\n)?$
  */
 #include <signal.h>
 #include <stdio.h>

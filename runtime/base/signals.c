@@ -1,0 +1,77 @@
+/* A postponed signal is blocked and queued again for its thread.  So it is the kernel that delivers
+ * it in the end, with the sender's data and the mask and stack that the program asked for. */
+#include "base/signals.h"
+
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#define LARGE_STACK (8 * OFL_MIB)
+
+_Atomic uint64_t ofl_handled_signals;
+_Thread_local volatile unsigned ofl_signal_holds;
+_Thread_local _Atomic uint64_t ofl_postponed_signals;
+
+static void change_mask(int how, uint64_t signals)
+{
+    syscall(SYS_rt_sigprocmask, how, &signals, NULL, sizeof signals);
+}
+
+void ofl_unblock_signals(uint64_t signals)
+{
+    change_mask(SIG_UNBLOCK, signals);
+}
+
+void ofl_deliver_postponed(void)
+{
+    ofl_unblock_signals(atomic_exchange(&ofl_postponed_signals, 0));
+}
+
+/* A handler that came in just before the delivery would block those signals again by returning. */
+bool ofl_signals_are_held(void)
+{
+    return ofl_signal_holds || ofl_postponed_signals;
+}
+
+void ofl_postpone_signal(const siginfo_t *info, ucontext_t *interrupted)
+{
+    change_mask(SIG_BLOCK, OFL_SIGNAL_BIT(info->si_signo)); /* with SA_NODEFER it is not yet */
+    sigaddset(&interrupted->uc_sigmask, info->si_signo);
+    ofl_postponed_signals |= OFL_SIGNAL_BIT(info->si_signo);
+    syscall(SYS_rt_tgsigqueueinfo, getpid(), gettid(), info->si_signo, info);
+}
+
+struct ofl_range ofl_signal_stack(void)
+{
+    stack_t stack;
+    bool exists = sigaltstack(NULL, &stack) == 0 && !(stack.ss_flags & SS_DISABLE);
+    return exists ? ofl_range_at(stack.ss_sp, stack.ss_size) : (struct ofl_range){0, 0};
+}
+
+bool ofl_is_on_signal_stack(void)
+{
+    stack_t stack;
+    return sigaltstack(NULL, &stack) == 0 && (stack.ss_flags & SS_ONSTACK);
+}
+
+#define IN_REGISTER __attribute__((unused))
+
+static __attribute__((naked)) void
+call_below(IN_REGISTER void *argument, IN_REGISTER void (*run)(void *), IN_REGISTER char *top)
+{
+    __asm__("push %rbp; mov %rsp, %rbp; mov %rdx, %rsp; call *%rsi; leave; ret");
+}
+
+/* The kernel then takes the signal stack to be free, so no other signal may come meanwhile. */
+void ofl_call_on_large_stack(void (*run)(void *), void *argument)
+{
+    if (!ofl_is_on_signal_stack()) {
+        run(argument);
+        return;
+    }
+    uint64_t all = UINT64_MAX, before;
+    char *stack = ofl_map_pages(LARGE_STACK);
+    syscall(SYS_rt_sigprocmask, SIG_SETMASK, &all, &before, sizeof all);
+    call_below(argument, run, stack + LARGE_STACK);
+    change_mask(SIG_SETMASK, before);
+    ofl_unmap_pages(stack, LARGE_STACK);
+}
