@@ -6,6 +6,7 @@
 #define OFL_INTERPOSE_H
 
 #include <dlfcn.h>
+#include <stdatomic.h>
 
 /* Weak, since a program that links the static library may use the name for something else. */
 #define OFL_INTERPOSE(name, function)                                   \
@@ -20,7 +21,7 @@
         static __typeof__(name) *_Atomic next_definition;                  \
         if (!next_definition)                                              \
             next_definition = (__typeof__(name) *)dlsym(RTLD_NEXT, #name); \
-        next_definition;                                                   \
+        atomic_load(&next_definition);                                     \
     })
 
 #endif
