@@ -20,5 +20,5 @@ $(SANITIZER_CHECKS): check-%-sanitizer: all
 	OFFLOAD_BUILD=$(BUILD)/$* CC=$(CC) $(SANITIZER_RUN) testsuite/run --verbose --flags='$(SANITIZER_FLAGS_$*)' \
 	    $(or $(TESTS),testsuite/unit testsuite/cases/threads)
 
-# ThreadSanitizer calls this file's hook before it is ready for instrumented code.
-$(BUILD)/runtime/memory/exits.o: override CFLAGS += -fno-sanitize=thread
+# ThreadSanitizer calls these files' hooks before it is ready for instrumented code.
+$(BUILD)/runtime/memory/exits.o $(BUILD)/runtime/entry/handlers.o: override CFLAGS += -fno-sanitize=thread

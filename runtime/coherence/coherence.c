@@ -82,8 +82,8 @@ static bool may_hold_stack(const struct ofl_space *space, struct ofl_range range
 static bool needs_twin(struct ofl_space *space, const struct ofl_use *use)
 {
     return (use->flags & OFL_USE_WRITE) && !is_whole_write(use) &&
-           ((use->flags & OFL_USE_LOOSE) || ofl_has_mpi || !ofl_is_alone(space) ||
-            may_hold_stack(space, use->range));
+           ((use->flags & (OFL_USE_LOOSE | OFL_USE_DOUBTFUL)) || ofl_has_mpi ||
+            !ofl_is_alone(space) || may_hold_stack(space, use->range));
 }
 
 /* Leaves the part wholly readable or wholly not, and returns whether it is not. */
@@ -162,6 +162,13 @@ static bool may_miss_fault(const ofl_uses *uses)
     return false;
 }
 
+/* Marks what has been planned for the use, from `first` on. */
+static void mark_doubts(const struct ofl_use *use, ofl_spans *plan, size_t first)
+{
+    for (size_t k = first; (use->flags & OFL_USE_DOUBTFUL) && k < plan->count; k++)
+        plan->items[k].value |= OFL_MAY_FAULT;
+}
+
 bool ofl_device_acquire(struct ofl_space *space, const ofl_uses *uses)
 {
     if (may_miss_fault(uses)) {
@@ -171,11 +178,17 @@ bool ofl_device_acquire(struct ofl_space *space, const ofl_uses *uses)
     }
     ofl_spans plan = {0};
     bool good = true;
-    for (size_t k = 0; good && k < uses->count; k++)
+    for (size_t k = 0; good && k < uses->count; k++) {
+        size_t first = plan.count;
         if (needs_twin(space, &uses->items[k]))
             good = plan_upload(space, uses->items[k].range, OFL_TWIN, &plan);
-    for (size_t k = 0; good && k < uses->count; k++)
+        mark_doubts(&uses->items[k], &plan, first);
+    }
+    for (size_t k = 0; good && k < uses->count; k++) {
+        size_t first = plan.count;
         good = plan_use(space, &uses->items[k], &plan);
+        mark_doubts(&uses->items[k], &plan, first);
+    }
     if (plan.count)
         ofl_transfer(space, OFL_TO_DEVICE, &plan, ofl_stage_upload);
     free(plan.items);

@@ -12,7 +12,8 @@ enum ofl_state {
     OFL_INEXACT = 4,
     OFL_TWIN = 8,
     OFL_POINTERS = 16,
-    OFL_PROTECTED = 32
+    OFL_PROTECTED = 32,
+    OFL_MAY_FAULT = 64 /* never a state: it marks a span of an upload */
 };
 
 /* Makes the device ready for the uses.  False, with ofl_device_error set, if it has no room, or if

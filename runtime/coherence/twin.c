@@ -7,6 +7,7 @@
 
 #include "base/raw.h"
 #include "coherence/coherence.h"
+#include "memory/peek.h"
 
 bool ofl_make_twin(struct ofl_space *space, struct ofl_range range)
 {
@@ -22,7 +23,10 @@ bool ofl_make_twin(struct ofl_space *space, struct ofl_range range)
 
 void ofl_stage_upload(struct ofl_space *space, struct ofl_span piece, char *buffer)
 {
-    ofl_raw_copy(buffer, (const void *)piece.range.lo, ofl_size(piece.range));
+    if (piece.value & OFL_MAY_FAULT)
+        ofl_peek(buffer, piece.range);
+    else
+        ofl_raw_copy(buffer, (const void *)piece.range.lo, ofl_size(piece.range));
     if (piece.value & OFL_TWIN)
         memcpy(ofl_shadow_find(space->twin, piece.range.lo, 0), buffer, ofl_size(piece.range));
 }

@@ -11,7 +11,8 @@ enum ofl_use_flags {
     OFL_USE_LOOSE = 8,      /* the range holds bytes that are not the region's to touch */
     OFL_USE_POINTERS = 16,  /* what is written may be a pointer */
     OFL_USE_TRANSIENT = 32, /* must leave the device when the region ends */
-    OFL_USE_UNLIKELY = 64   /* the edge of a neighbouring object, which moves just in case */
+    OFL_USE_UNLIKELY = 64,  /* the edge of a neighbouring object, which moves just in case */
+    OFL_USE_DOUBTFUL = 128  /* a stale pointer may have led here, so it may be protected, or gone */
 };
 
 /* What a piece of work does to one range.  With a period, it touches only the first `run` bytes of

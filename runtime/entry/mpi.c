@@ -10,6 +10,7 @@
 
 #include "base/ranks.h"
 #include "base/settings.h"
+#include "base/signals.h"
 #include "coherence/watch.h"
 #include "entry/mpi_threads.h"
 #include "plan/messages.h"
@@ -281,6 +282,7 @@ static bool may_use_gpu(void)
 
 void offload_v2_mpi_call(const struct offload_mpi_call *call, const uint64_t *arguments)
 {
+    OFL_HOLD_SIGNALS;
     if (!may_use_gpu())
         return;
     if (!ofl_has_mpi)
@@ -302,6 +304,7 @@ void offload_v2_mpi_call(const struct offload_mpi_call *call, const uint64_t *ar
 void offload_v2_mpi_request(const struct offload_mpi_call *call, const uint64_t *arguments,
                             int result, const void *request)
 {
+    OFL_HOLD_SIGNALS;
     if (offload_mpi_ends_requests(call->kind))
         note_ends(handles_of(call, arguments));
     else if (result == 0 && may_use_gpu())

@@ -3,6 +3,7 @@
 
 #include "base/pool.h"
 #include "base/settings.h"
+#include "base/signals.h"
 #include "coherence/access.h"
 #include "coherence/conveyor.h"
 #include "run/absence.h"
@@ -16,6 +17,7 @@ static bool open_gpu(void)
 /* Whether this thread's own CUDA code will run on the regions' GPU. */
 static bool share_gpu(const char *caller)
 {
+    OFL_HOLD_SIGNALS;
     static atomic_bool told;
     if (!open_gpu())
         return false;

@@ -4,6 +4,8 @@
  * search looks back at most SMALL bytes for that.  Large blocks go into a map, under a lock.
  * The runtime's own blocks are marked, and no search finds them.
  * A sanitizer's allocator comes first, but has hooks.  Under dlopen no block is ever recorded.
+ *
+ * Signals are held throughout, since the runtime allocates when it fetches data for a handler.
  */
 #include "memory/heap.h"
 
@@ -15,6 +17,7 @@
 
 #include "base/map.h"
 #include "base/shadow.h"
+#include "base/signals.h"
 #include "memory/mappings.h"
 
 #define EXPORT __attribute__((visibility("default")))
@@ -152,16 +155,19 @@ static void drop(void *block)
 
 EXPORT void *malloc(size_t size)
 {
+    OFL_HOLD_SIGNALS;
     return add(next.malloc(size), size);
 }
 
 EXPORT void *calloc(size_t count, size_t size)
 {
+    OFL_HOLD_SIGNALS;
     return add(NEXT(calloc)(count, size), count * size);
 }
 
 EXPORT void *realloc(void *block, size_t size)
 {
+    OFL_HOLD_SIGNALS;
     drop(block); /* first: another thread may get the address as soon as it is free */
     void *moved = NEXT(realloc)(block, size);
     if (!moved && size && block)
@@ -171,26 +177,31 @@ EXPORT void *realloc(void *block, size_t size)
 
 EXPORT void *memalign(size_t alignment, size_t size)
 {
+    OFL_HOLD_SIGNALS;
     return add(NEXT(memalign)(alignment, size), size);
 }
 
 EXPORT void *aligned_alloc(size_t alignment, size_t size)
 {
+    OFL_HOLD_SIGNALS;
     return add(NEXT(aligned_alloc)(alignment, size), size);
 }
 
 EXPORT void *valloc(size_t size)
 {
+    OFL_HOLD_SIGNALS;
     return add(NEXT(valloc)(size), size);
 }
 
 EXPORT void *pvalloc(size_t size)
 {
+    OFL_HOLD_SIGNALS;
     return add(NEXT(pvalloc)(size), ofl_divide_up(size, OFL_PAGE) * OFL_PAGE);
 }
 
 EXPORT int posix_memalign(void **block, size_t alignment, size_t size)
 {
+    OFL_HOLD_SIGNALS;
     int error = NEXT(posix_memalign)(block, alignment, size);
     if (!error)
         add(*block, size);
@@ -200,6 +211,7 @@ EXPORT int posix_memalign(void **block, size_t alignment, size_t size)
 /* A program that asks may go on to use it all. */
 EXPORT size_t malloc_usable_size(void *block)
 {
+    OFL_HOLD_SIGNALS;
     struct ofl_range known;
     size_t size = NEXT(malloc_usable_size)(block);
     if (ofl_heap_block((uintptr_t)block, &known) && ofl_size(known) < size) {
@@ -210,7 +222,7 @@ EXPORT size_t malloc_usable_size(void *block)
     return size;
 }
 
-/* Apart, so that a small block's way through free needs no frame. */
+/* Apart, so that a small block's way through free saves few registers. */
 static __attribute__((noinline)) void free_slowly(void *block)
 {
     drop(block);
@@ -219,6 +231,7 @@ static __attribute__((noinline)) void free_slowly(void *block)
 
 EXPORT void free(void *block)
 {
+    OFL_HOLD_SIGNALS;
     if (drop_if_small(block))
         next.free(block);
     else
@@ -347,12 +360,14 @@ struct ofl_range ofl_heap_gap(uintptr_t address)
 
 static void take_lock(void)
 {
+    ofl_hold_signals();
     pthread_mutex_lock(&lock);
 }
 
 static void drop_lock(void)
 {
     pthread_mutex_unlock(&lock);
+    ofl_release_signals();
 }
 
 typedef void fork_handler(void);

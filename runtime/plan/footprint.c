@@ -35,8 +35,10 @@ void ofl_add_footprint(struct ofl_frame *frame, const struct ofl_program *progra
     if (!summary->node_count)
         return;
     const ofl_uses *reached = &ofl_closure_of(frame, program)->uses;
-    for (size_t k = 0; k < reached->count; k++)
+    for (size_t k = 0; k < reached->count; k++) {
         OFL_PUSH(uses, reached->items[k]);
+        uses->items[uses->count - 1].flags |= OFL_USE_DOUBTFUL;
+    }
 }
 
 struct ofl_range ofl_hull(const struct ofl_frame *frame, const struct offload_access *access)

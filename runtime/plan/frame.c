@@ -3,6 +3,7 @@
 
 #include "base/raw.h"
 #include "coherence/coherence.h"
+#include "memory/protection.h"
 #include "memory/units.h"
 
 /* The loop may reach this load only under a condition, so the address may be anything.
@@ -19,6 +20,8 @@ static struct ofl_interval load(struct ofl_frame *frame, const struct offload_ex
     if (!e->readable && !ofl_contains(*readable, range) && ofl_unit_at(range.lo, &unit))
         *readable = ofl_widen(unit.range, OFL_PAGE);
     if (!e->readable && !ofl_contains(*readable, range))
+        return OFL_NOTHING;
+    if (!e->readable && !ofl_is_empty(ofl_first_protected(range, false)))
         return OFL_NOTHING;
     if (frame->space && ofl_map_any(&frame->space->states, range, OFL_DIRTY))
         ofl_host_acquire_range(frame->space, range, OFL_USE_READ);

@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "coherence/streams.h"
+
 struct piece {
     uint64_t iteration;
     size_t number; /* orders the pieces of one iteration */
@@ -67,6 +69,8 @@ static void write_pieces(struct ofl_printout *output)
     qsort(output->pieces.items, output->pieces.count, sizeof(struct piece), compare_pieces);
     for (size_t k = 0; k < output->pieces.count; k++) {
         const struct piece *piece = &output->pieces.items[k];
+        if (ofl_is_in_own_space())
+            ofl_acquire_stream(ofl_own_space, piece->stream);
         fwrite(output->text + piece->start, 1, piece->size, piece->stream);
         if (piece->flush)
             fflush(piece->stream);

@@ -16,6 +16,7 @@
 #include "run/foresight.h"
 #include "run/gpu.h"
 #include "run/hybrid.h"
+#include "run/slices.h"
 
 /* A run on the CPU that should take this long is watched, and may move to the GPU part-way. */
 #define LONG_RUN_SECONDS 20e-3
@@ -139,7 +140,7 @@ static const char *run_on_gpu(struct ofl_run *run, uint64_t first)
     if (!problem) {
         uint64_t cut = ofl_min(run->trips, ofl_divide_up(first, share.alignment) * share.alignment);
         ofl_finish_on_cpu(run, first, cut);
-        first = cut < run->trips ? ofl_gpu_iterate(&share, cut, run->trips) : cut;
+        first = cut < run->trips ? ofl_gpu_iterate_in_slices(&share, cut, run->trips) : cut;
         ofl_gpu_finish(&share);
         run->gpu_iterations += first - cut;
         ofl_history_of(run)->ran_on_gpu = true;
