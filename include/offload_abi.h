@@ -166,6 +166,8 @@ enum offload_check_kind {
 
 struct offload_check {
     int32_t kind, a, b;
+    int32_t
+        margin; /* of DISJOINT_OR_SAME: one base will do only if this expression is not negative */
 };
 
 struct offload_checks {

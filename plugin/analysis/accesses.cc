@@ -81,9 +81,9 @@ int granule_of(const Access &access)
 
 bool may_alias(const Access &a, const Access &b)
 {
-    return a.start == b.start ||
-           (!are_distinct_objects(a.base, b.base) && !are_distinct_members(a.value, b.value) &&
-            alias_sets_conflict_p(a.value->alias, b.value->alias));
+    return !are_distinct_members(a.value, b.value) &&
+           (a.start == b.start || (!are_distinct_objects(a.base, b.base) &&
+                                   alias_sets_conflict_p(a.value->alias, b.value->alias)));
 }
 
 bool is_certain(Evolution &evolution, const Loop *loop, const vector<const Block *> &blocks)

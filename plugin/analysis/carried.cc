@@ -5,6 +5,7 @@
 #include "analysis/web.h"
 #include "ir/alias.h"
 #include "ir/library.h"
+#include "ir/sources.h"
 
 namespace offload {
 namespace {
@@ -427,6 +428,12 @@ std::optional<offload_combiner> extremum_of(const Value *test, size_t old_positi
     default:
         return {};
     }
+}
+
+bool is_position(const Value *phi)
+{
+    return any_of(sources(phi, [](const Value *value) { return is_choice(value, 1); }),
+                  [](const Value *value) { return value->op == Op::position; });
 }
 
 bool is_counter(Evolution &evolution, Value *phi, const Loop *loop)

@@ -34,6 +34,9 @@ struct Carried {
 // sum.
 bool is_counter(Evolution &evolution, Value *phi, const Loop *loop);
 
+// Whether the phi only records which iteration last assigned another variable.
+bool is_position(const Value *phi);
+
 // One for each phi of the loop's header.  A key comes just before its payloads.
 vector<Carried> classify_carried(Function &function, Evolution &evolution, const Loop *loop);
 

@@ -237,6 +237,7 @@ public:
     {
         const char *relation = pairs == Pairs::different  ? " != "
                                : pairs == Pairs::b_before ? " > "
+                               : pairs == Pairs::same     ? " = "
                                                           : " >= ";
         if (pairs != Pairs::any)
             system.require(system.text(evolution.index(loop), 0) + relation +
@@ -403,11 +404,16 @@ std::optional<Conditions> prove(Evolution &evolution, const Loop *loop, const Ac
     if (a.start == b.start || a.is_local() || b.is_local())
         return {};
     // add(x, x, y) is as parallel as add(z, x, y).
-    if (hopeful && a.offset == b.offset && a.width == b.width && evolution.is_fixed(a.start) &&
-        evolution.is_fixed(b.start))
+    int index = *evolution.index(loop).as_atom();
+    if (hopeful && evolution.is_fixed(a.start) && evolution.is_fixed(b.start) &&
+        ((a.offset == b.offset && a.width == b.width) ||
+         (a.offset.coefficient(index) != 0 &&
+          a.offset.coefficient(index) == b.offset.coefficient(index))))
         if (auto in_place = Proof(evolution, loop, a, b, pairs).finish(false)) {
-            in_place->disjoint_or_same.emplace_back(a, b);
-            return in_place;
+            Poly margin = 0;
+            for (const Poly &poly : in_place->not_negative)
+                margin = evolution.apply(OFFLOAD_LESSER, margin, poly);
+            return Conditions{{}, {}, {{a, b, margin}}};
         }
     return Conditions{{}, {{a, b}}};
 }

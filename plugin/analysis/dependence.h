@@ -13,12 +13,18 @@ struct Allowance {
     offload_reach reach;
 };
 
+// Two accesses that may also have one base, if `margin` is not negative.
+struct InPlace {
+    Access a, b;
+    Poly margin;
+};
+
 // What the runtime must confirm for a proof to hold.
 struct Conditions {
     vector<Poly> not_negative;
     vector<std::pair<Access, Access>> disjoint;
 
-    vector<std::pair<Access, Access>> disjoint_or_same = {}; // or they have one base
+    vector<InPlace> disjoint_or_same = {};
     // The addresses of some entries of a table of pointers, and the offsets of the bytes that are
     // touched through each.  No two entries may lead to the same byte.
     vector<std::pair<Poly, Poly>> rows_apart = {};
@@ -39,8 +45,8 @@ struct Conditions {
 };
 
 // Which pairs of iterations are in question: any two different ones; those in which b's is before
-// a's, or is not after it; or all, an iteration and itself too.
-enum class Pairs { different, b_before, b_not_after, any };
+// a's, or is not after it; an iteration and itself; or all.
+enum class Pairs { different, b_before, b_not_after, same, any };
 
 // The conditions under which no two different iterations of `loop`, within one iteration of the
 // loops around it, touch a common byte through these accesses.  Nothing if that cannot be shown.

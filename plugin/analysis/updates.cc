@@ -61,10 +61,7 @@ private:
         for (;; value = value->args[0]) {
             if (value->op == Op::load && value->args[0] == store->args[0] &&
                 value->type == store->args[1]->type)
-                return value->block->loop == store->block->loop &&
-                               !is_disturbed(value, store, found)
-                           ? value
-                           : nullptr;
+                return value->block->loop == store->block->loop ? value : nullptr;
             if (!keeps_variable(value, store->args[1]->type))
                 return nullptr;
         }
@@ -100,14 +97,13 @@ private:
             bool is_narrowed = fresh->op == Op::convert && is_same_quantity(rival, fresh->args[0]);
             if (old && kind && (is_same_quantity(rival, fresh) || is_narrowed) &&
                 !depends_on(rival, old))
-                return Update{store,
-                              old,
-                              rival,
-                              kind == OFFLOAD_FIRST_MIN || kind == OFFLOAD_LAST_MIN ? OFFLOAD_MIN
-                                                                                    : OFFLOAD_MAX,
-                              false,
-                              false,
-                              holds_for_nan(test, outcome)};
+                return Update{
+                    store,
+                    old,
+                    rival,
+                    kind == OFFLOAD_FIRST_MIN || kind == OFFLOAD_LAST_MIN ? OFFLOAD_MIN : OFFLOAD_MAX,
+                    false,
+                    holds_for_nan(test, outcome)};
         }
         return {};
     }
@@ -221,9 +217,6 @@ private:
                 return Update{store, old, stored, absorbing ? OFFLOAD_ANY : OFFLOAD_ALL, false};
         return {};
     }
-
-public:
-    Updates found;
 };
 
 } // namespace
@@ -231,34 +224,15 @@ public:
 Updates find_updates(Function &function)
 {
     Finder finder(function);
+    Updates found;
     for (Value *value : function.values())
         if (value->op == Op::store)
-            if (auto update = finder.match(value)) {
-                update->is_clean = !any_between(update->load, value, [&](Value *other) {
-                    return may_clobber(other, update->load) && has_visible_effect(other);
-                });
-                finder.found[value] = *update;
-            }
-    return finder.found;
-}
-
-bool is_disturbed(Value *load, const Value *store, const Updates &updates)
-{
-    auto is_beside = [&](Value *pointer) {
-        return place_of(pointer).base == place_of(load->args[0]).base;
-    };
-    auto keeps_old = [&](Value *value) {
-        return value->is_kept && contains(sources_in_iteration(value, store), load);
-    };
-    return any_between(load, store, [&](Value *other) {
-        if (!may_clobber(other, load) || !has_visible_effect(other) ||
-            (updates.count(other) && other->args[0] != load->args[0]))
-            return false;
-        if (other->op != Op::call)
-            return !other->args.empty() && is_beside(other->args[0]);
-        return (has_body(other->node) || any_of(other->args, is_beside)) &&
-               (load->is_kept || any_between(load, other, keeps_old));
-    });
+            if (auto update = finder.match(value);
+                update && !any_between(update->load, value, [&](Value *other) {
+                    return may_clobber(other, update->load);
+                }))
+                found[value] = *update;
+    return found;
 }
 
 bool belongs_to_update(const Updates &updates, const Value *access)

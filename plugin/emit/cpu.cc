@@ -45,6 +45,9 @@ public:
             if (copy.needs_contents)
                 call_builtin(BUILT_IN_MEMCPY, use(copy.local), use(copy.original),
                              fold_convert(size_type_node, fixed(copy.bytes)));
+        for (const Value *stamps : region.stamps)
+            call_builtin(BUILT_IN_MEMSET, use(stamps), integer_zero_node,
+                         build_int_cst(size_type_node, stamps->size));
         for (const Loop *loop : region.function.loops)
             if (auto strips = plan_strips(interface, variant, loop); strips && loop != rows)
                 stripped[loop->header] = {*strips};

@@ -61,6 +61,8 @@ private:
         for (const Value *store : variant.held)
             line(format("%s held%d; ptr where%d;", cuda_type(store->args[1]->type).c_str(),
                         store->id, store->id));
+        for (const Value *stamps : region.stamps)
+            line(format("u32 %s[%" PRId64 "] = {};", name(stamps).c_str(), stamps->size / 4));
         for (const PrivateCopy &copy : region.privates) {
             line(format("alignas(%u) char %s[%" PRId64 "];", std::max(copy.local->align, 8U),
                         name(copy.local).c_str(), copy.local->size));
@@ -240,6 +242,8 @@ private:
         for (const Access &access : region.accesses)
             if (access.value == value && interface.is_tracked(access)) {
                 Legality::Tracked tracking = region.legality.tracking_of(access);
+                if (access.address == value->args[0] && is_shared_with_callees(value))
+                    tracking.mode = *fixed_mode(*region.legality.forms.of(value));
                 code += speculate_on(access,
                                      tracking.mode == OFFLOAD_MODE_OVERWRITE
                                          ? unsigned(OFFLOAD_MODE_EXCLUSIVE)

@@ -244,6 +244,24 @@ string Printer::atomic_update(const Update &update)
         (update.negated ? "negate(" + operand + ")" : operand).c_str());
 }
 
+string Printer::shared_store(const Value *store, const Form &form)
+{
+    string code;
+    for (auto [greater, lesser] : form.at_least)
+        code += format("if (!(%s >= %s)) fault(c, OFFLOAD_FAULT_VETO); ", use(greater).c_str(),
+                       use(lesser).c_str());
+    return code + (!form.is_exchange
+                       ? atomic_update(updates.at(store))
+                       : format("if (!exchange(c, %s, %s, %s)) goto again%d;",
+                                checked_address(store).c_str(), name(form.load).c_str(),
+                                use(store->args[1]).c_str(), form.load->id));
+}
+
+string Printer::retry_label(const Value *value, const Form *form)
+{
+    return form && form->is_exchange && value == form->load ? format(" again%d:;", value->id) : "";
+}
+
 string Printer::effect(const Value *value)
 {
     auto arg = [&](size_t k) { return use(value->args[k]); };

@@ -46,7 +46,9 @@ protected:
     void print_block(const Block *block);
     string expression(const Value *value);
     string effect(const Value *value);
-    string atomic_update(const Update &update);
+    // A store that other iterations may share; and what must follow its load.
+    string shared_store(const Value *store, const Form &form);
+    static string retry_label(const Value *value, const Form *form);
     // cuda_speculation.cc: what a speculative run does before the access.
     string speculate_on(const Access &access, unsigned mode, int site);
     string pass_phis(const Block *from, const Block *to);
@@ -63,6 +65,7 @@ private:
 
     void mark_line(location_t location);
     string speculate_on_string(const Value *call, size_t k, int site);
+    string atomic_update(const Update &update);
     string arithmetic(const Value *value);
     string comparison(const Value *value);
     string conversion(const Value *value);

@@ -59,19 +59,6 @@ string RegionPrinter::add_to_memory(const Value *store, const string &address, c
                   amount.c_str());
 }
 
-string RegionPrinter::shared_store(const Value *store, const Form &form)
-{
-    string code;
-    for (auto [greater, lesser] : form.at_least)
-        code += format("if (!(%s >= %s)) fault(c, OFFLOAD_FAULT_VETO); ", use(greater).c_str(),
-                       use(lesser).c_str());
-    return code + (!form.is_exchange
-                       ? atomic_update(updates.at(store))
-                       : format("if (!exchange(c, %s, %s, %s)) goto again%d;",
-                                checked_address(store).c_str(), name(form.load).c_str(),
-                                use(store->args[1]).c_str(), form.load->id));
-}
-
 // There are tags only if the inspector has found that iterations overwrite each other.
 string RegionPrinter::overwrite(const Value *store)
 {
@@ -85,15 +72,22 @@ string RegionPrinter::overwrite(const Value *store)
     return "if (launch.tags) { " + yielding + " } else { " + Printer::statement(store) + " }";
 }
 
+bool RegionPrinter::is_shared_with_callees(const Value *access) const
+{
+    return variant.tracking == Variant::speculative && region.legality.by_closure &&
+           form_shared_with_callees(region.legality.forms, access);
+}
+
 string RegionPrinter::statement(const Value *value)
 {
     const Legality &legality = region.legality;
     const Form *form = legality.forms.of(value);
-    bool is_atomic = form && variant.atomic_on_gpu.count(form->stores[0]);
+    bool is_atomic = form && (variant.atomic_on_gpu.count(form->stores[0]) ||
+                              (form->must_be_atomic() && is_shared_with_callees(value)));
     if (is_atomic && value != form->load)
         return shared_store(value, *form);
-    if (is_atomic && form->is_exchange)
-        return Printer::statement(value) + format(" again%d:;", value->id);
+    if (is_atomic)
+        return Printer::statement(value) + retry_label(value, form);
     if (form && form->kind == Form::marking && value == form->load && !is_pointer(value->type))
         return format("%s = load_racing<%s>(%s);", name(value).c_str(),
                       cuda_type(value->type).c_str(), checked_address(value).c_str());

@@ -46,6 +46,7 @@ protected:
     string number_of(const Loop *loop) const;
 
     string checked(const Value *access, const string &address);
+    bool is_shared_with_callees(const Value *access) const;
     string operand_of(const Value *store);
     // Adds to memory what a store has held back.
     virtual string add_to_memory(const Value *store, const string &address, const string &amount);
@@ -60,7 +61,6 @@ protected:
     virtual string finish_trip(const Loop *loop);
 
 private:
-    string shared_store(const Value *store, const Form &form);
     string overwrite(const Value *store);
 };
 

@@ -44,17 +44,10 @@ private:
         return {};
     }
 
-    // Null unless iterations may share the update with no more ado.
-    const Form *shareable_form(const Value *value) const
-    {
-        const Form *form = forms.of(value);
-        return form && form->at_least.empty() && fixed_mode(*form) ? form : nullptr;
-    }
-
     // Only in a speculative run can a function touch what other iterations write.
     string statement(const Value *value) override
     {
-        const Form *form = shareable_form(value);
+        const Form *form = form_shared_with_callees(forms, value);
         string plain = Printer::statement(value), tracking;
         for (const Access &access : accesses) {
             bool is_constant = object_of(access.base) && TREE_READONLY(object_of(access.base));
@@ -68,9 +61,9 @@ private:
         }
         if (tracking.empty())
             return plain;
-        return "if (is_speculative) { " + tracking +
-               (form && updates.count(value) ? atomic_update(updates.at(value)) + " } else "
-                                             : "} ") +
+        if (!form || form->kind == Form::atomic || value == form->load)
+            return "if (is_speculative) { " + tracking + "} " + plain + retry_label(value, form);
+        return "if (is_speculative) { " + tracking + shared_store(value, *form) + " } else " +
                plain;
     }
 

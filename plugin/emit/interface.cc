@@ -379,7 +379,8 @@ offload_region Interface::describe(Data &data)
     record.output_slot = output_slot.value_or(OFFLOAD_NONE);
     vector<offload_check> checks = summary.checks_for(region.legality.required);
     for (const Poly &bytes : region.array_sizes)
-        checks.push_back({OFFLOAD_CHECK_FITS, summary.expression(bytes), OFFLOAD_NONE});
+        checks.push_back(
+            {OFFLOAD_CHECK_FITS, summary.expression(bytes), OFFLOAD_NONE, OFFLOAD_NONE});
     record.checks = {data.plain_array(checks), (int64_t)checks.size()};
     record.tracking = describe_tracking(data);
     record.control_slot = control;

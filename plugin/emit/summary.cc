@@ -289,7 +289,7 @@ void Summary::add_accesses(const vector<Access> &list)
 static void add_check(vector<offload_check> &checks, offload_check check)
 {
     auto same = [&](const offload_check &other) {
-        return other.kind == check.kind &&
+        return other.kind == check.kind && other.margin == check.margin &&
                ((other.a == check.a && other.b == check.b) ||
                 (check.kind == OFFLOAD_CHECK_DISJOINT && other.a == check.b && other.b == check.a));
     };
@@ -301,26 +301,32 @@ vector<offload_check> Summary::checks_for(const Conditions &conditions)
 {
     vector<offload_check> checks;
     for (const Poly &poly : conditions.not_negative)
-        add_check(checks, {OFFLOAD_CHECK_NOT_NEGATIVE, expression(poly), OFFLOAD_NONE});
+        add_check(checks,
+                  {OFFLOAD_CHECK_NOT_NEGATIVE, expression(poly), OFFLOAD_NONE, OFFLOAD_NONE});
     for (const auto &[a, b] : conditions.disjoint)
-        add_check(checks, {OFFLOAD_CHECK_DISJOINT, index_of(a), index_of(b)});
-    for (const auto &[a, b] : conditions.disjoint_or_same)
-        add_check(checks, {OFFLOAD_CHECK_DISJOINT_OR_SAME, index_of(a), index_of(b)});
+        add_check(checks, {OFFLOAD_CHECK_DISJOINT, index_of(a), index_of(b), OFFLOAD_NONE});
+    for (const auto &[a, b, margin] : conditions.disjoint_or_same)
+        add_check(checks,
+                  {OFFLOAD_CHECK_DISJOINT_OR_SAME, index_of(a), index_of(b), expression(margin)});
     for (const auto &[table, offsets] : conditions.rows_apart)
-        add_check(checks, {OFFLOAD_CHECK_ROWS_APART, expression(table), expression(offsets)});
+        add_check(checks,
+                  {OFFLOAD_CHECK_ROWS_APART, expression(table), expression(offsets), OFFLOAD_NONE});
     for (const auto &[call, argument, reach] : conditions.allowances) {
         int node = nodes.at(call) + 1 + (int)argument;
-        checks.push_back({OFFLOAD_CHECK_READ_WITHIN, node, constant((int64_t)reach.read)});
-        checks.push_back({OFFLOAD_CHECK_WRITTEN_WITHIN, node, constant((int64_t)reach.written)});
+        checks.push_back(
+            {OFFLOAD_CHECK_READ_WITHIN, node, constant((int64_t)reach.read), OFFLOAD_NONE});
+        checks.push_back(
+            {OFFLOAD_CHECK_WRITTEN_WITHIN, node, constant((int64_t)reach.written), OFFLOAD_NONE});
     }
     for (const Access &access : conditions.readable)
-        add_check(checks, {OFFLOAD_CHECK_READABLE, index_of(access), OFFLOAD_NONE});
+        add_check(checks, {OFFLOAD_CHECK_READABLE, index_of(access), OFFLOAD_NONE, OFFLOAD_NONE});
     if (conditions.callees_only_read)
-        add_check(checks, {OFFLOAD_CHECK_CALLEES_ONLY_READ, OFFLOAD_NONE, OFFLOAD_NONE});
+        add_check(checks,
+                  {OFFLOAD_CHECK_CALLEES_ONLY_READ, OFFLOAD_NONE, OFFLOAD_NONE, OFFLOAD_NONE});
     if (conditions.has_calls)
-        add_check(checks, {OFFLOAD_CHECK_UNSEEN, OFFLOAD_NONE, OFFLOAD_NONE});
+        add_check(checks, {OFFLOAD_CHECK_UNSEEN, OFFLOAD_NONE, OFFLOAD_NONE, OFFLOAD_NONE});
     for (const Access &write : conditions.unseen_by_callees)
-        add_check(checks, {OFFLOAD_CHECK_UNSEEN, index_of(write), OFFLOAD_NONE});
+        add_check(checks, {OFFLOAD_CHECK_UNSEEN, index_of(write), OFFLOAD_NONE, OFFLOAD_NONE});
     return checks;
 }
 
@@ -364,7 +370,7 @@ vector<offload_check> Summary::stability_checks(const vector<Access> &list)
             auto require = [&](int other) {
                 index = index == OFFLOAD_NONE ? add_access(read, OFFLOAD_READ | OFFLOAD_BY_VALUE)
                                               : index;
-                add_check(checks, {OFFLOAD_CHECK_DISJOINT, index, other});
+                add_check(checks, {OFFLOAD_CHECK_DISJOINT, index, other, OFFLOAD_NONE});
             };
             for (const Access &write : list)
                 if (write.writes() && !write.is_local() && may_alias(read, write) &&

@@ -45,6 +45,18 @@ bool is_pure_function(tree decl, std::set<tree> &seen)
     return true;
 }
 
+// A call that returns a struct writes it to memory.
+bool is_pure_call(const Value *value)
+{
+    static std::map<unsigned, bool> answers; // by DECL_UID
+    if (value->op != Op::call || AGGREGATE_TYPE_P(TREE_TYPE(TREE_TYPE(value->node))))
+        return false;
+    auto [answer, is_new] = answers.insert({DECL_UID(value->node), false});
+    if (std::set<tree> seen; is_new)
+        answer->second = is_pure_function(value->node, seen);
+    return answer->second;
+}
+
 } // namespace
 
 Place place_of(Value *address)
@@ -93,8 +105,9 @@ bool may_clobber(Value *writer, Value *load)
 {
     Value *read = place_of(load->args[0]).base;
     if (tree object = object_of(read);
-        !writes_memory(writer) || (object && (TREE_CODE(object) == STRING_CST ||
-                                              (TREE_READONLY(object) && is_global_var(object)))))
+        !writes_memory(writer) || is_pure_call(writer) ||
+        (object &&
+         (TREE_CODE(object) == STRING_CST || (TREE_READONLY(object) && is_global_var(object)))))
         return false;
     if (writer->op != Op::store && writer->op != Op::copy && writer->op != Op::fill)
         return true;
@@ -116,8 +129,7 @@ bool may_clobber_in_any_trip(Value *writer, Value *load)
 
 bool has_visible_effect(const Value *value)
 {
-    std::set<tree> seen;
-    return has_effect(value) && !(value->op == Op::call && is_pure_function(value->node, seen));
+    return has_effect(value) && !is_pure_call(value);
 }
 
 } // namespace offload

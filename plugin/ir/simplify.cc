@@ -165,7 +165,9 @@ bool number_values(Function &function)
     bool changed = false;
     for (Value *value : function.values()) {
         for (Value *&arg : value->args)
-            arg = resolved(arg);
+            arg = resolved(arg->library && arg->library->effect(0) == 'S'
+                               ? arg->args[0]
+                               : arg); // strcpy returns that
         if (!(value->replacement = fold(function, value)))
             value->replacement = numbering.find(value);
         changed |= value->replacement != nullptr;

@@ -8,6 +8,7 @@
 // A condition that looks at whole allocations, or at loose bounds, may fail for a loop that is
 // parallel.  It is only a hope, and if it fails the run tracks that pair too.
 #include "analysis/carried.h"
+#include "analysis/witness.h"
 #include "ir/graph.h"
 #include "ir/library.h"
 #include "legality/pairs.h"
@@ -60,6 +61,7 @@ private:
     const Loop *loop;
     Legality &legality;
     vector<const Access *> accesses;
+    int searches = 0;                  // for a witness
     vector<Pair> pairs;                // those that are not simply apart
     std::set<const Access *> commuted; // writes that rest on their form
     std::set<const Access *> checked;  // writes that rest on a condition
@@ -93,6 +95,11 @@ private:
         if (is_atomic(pair.write->value) && is_atomic(pair.other->value) &&
             pair.write->address == pair.write->value->args[0] &&
             pair.other->address == pair.other->value->args[0])
+            return Conditions();
+        // What a read through another pointer sees of one depends only on when it is reached.
+        if ((pair.proof || !evolution.is_fixed(pair.write->start)) &&
+            is_atomic(pair.write->value) && form_of(*pair.write) && !pair.other->writes() &&
+            !is_fixed_load(evolution, *pair.other))
             return Conditions();
         const Form *a = form_of(*pair.write), *b = form_of(*pair.other);
         return a && b ? offload::prove_commuting(evolution, *a, *b) : std::nullopt;
@@ -168,9 +175,18 @@ private:
                (access.value->op == Op::store || access.value->op == Op::copy);
     }
 
+    bool has_witness(const Access &write, const Access &other)
+    {
+        enum { MOST_SEARCHES = 200 }; // each takes up to a few milliseconds
+        return !other.writes() && write.name == other.name && write.address != other.address &&
+               searches++ < MOST_SEARCHES && certainly_meet(evolution, write, other);
+    }
+
     // Whether every run with a few iterations has this dependence.
     bool is_certain_dependence(const Access &write, const Access &other)
     {
+        if (has_witness(write, other))
+            return true;
         if (other.writes() || write.start != other.start || !evolution.is_fixed(write.start) ||
             !is_certain(evolution, loop, {write.block()}) ||
             !is_certain(evolution, loop, {other.block()}))
@@ -191,7 +207,11 @@ private:
                 : format("%s%s on line %d", other.writes() ? "writes" : "reads",
                          other.name == write.name ? "" : (" as " + quoted(other.name)).c_str(),
                          LOCATION_LINE(other.value->location));
-        bool is_scratch = is_certain && !evolution.mentions_index(write.offset, loop);
+        bool is_scratch = is_certain && evolution.is_fixed(write.start) &&
+                          !evolution.mentions_index(write.offset, loop) &&
+                          !evolution.is_from_data(write.offset) &&
+                          write.block()->order <= other.block()->order &&
+                          !precedes(other.value, write.value);
         return {
             write.value->location,
             format("this %s an element of %s that another iteration %s",
@@ -228,7 +248,7 @@ private:
                 legality.unshared.add(*pair.proof);
             return {};
         }
-        if (pair.proof) {
+        if (pair.proof && !(pair.proof->doubtful && has_witness(write, other))) {
             checked.insert({&write, &other});
             (is_sure(pair) ? legality.required : legality.hoped).add(*pair.proof);
             if (!is_sure(pair))

@@ -42,7 +42,9 @@ Conditions prove_originals_untouched(Region &region)
         auto keep_from = [&](const Access &other) {
             bool is_exact =
                 evolution.is_fixed(other.start) && !evolution.is_from_data(other.offset);
-            if (!other.is_local() && may_alias(*original, other) &&
+            bool is_last_write = original >= originals.begin() + (long)region.cells.size() &&
+                                 other.base == original->base;
+            if (!other.is_local() && !is_last_write && may_alias(*original, other) &&
                 (is_exact || !region.is_vouched_for()))
                 conditions.disjoint.emplace_back(*original, other);
         };

@@ -138,6 +138,18 @@ std::optional<Conditions> Coverage::prove_within(const vector<Span> &extents, co
 {
     std::optional<Conditions> best;
     auto doubt = [](const Conditions &conditions) { return conditions.not_negative.size(); };
+    // A remainder is likely to take all the values that it can.
+    auto at_worst = [&](Poly poly) {
+        for (int number : poly.atoms()) {
+            const Atom &atom = evolution.atom(number);
+            auto slope = poly.coefficient(number).as_constant(), limit = atom.b.as_constant();
+            if ((atom.op == OFFLOAD_REMAINDER || atom.op == OFFLOAD_MASK) && slope && limit > 0)
+                poly = poly + (Poly(*slope > 0 ? 0 : *limit - (atom.op == OFFLOAD_REMAINDER)) -
+                               Poly::of_atom(number)) *
+                                  *slope;
+        }
+        return poly.as_constant().value_or(0);
+    };
     std::reverse(spans.begin(), spans.end()); // those that were joined are the likelier
     for (const Span &extent : extents)
         for (const Span &span : spans) {
@@ -157,7 +169,7 @@ std::optional<Conditions> Coverage::prove_within(const vector<Span> &extents, co
             if (!is_hopeless &&
                 !any_of(conditions.not_negative,
                         [&](const Poly &poly) {
-                            return poly.as_constant() || evolution.is_from_data(poly);
+                            return at_worst(poly) < 0 || evolution.is_from_data(poly);
                         }) &&
                 (!best || doubt(conditions) < doubt(*best)))
                 best = conditions;
@@ -165,9 +177,42 @@ std::optional<Conditions> Coverage::prove_within(const vector<Span> &extents, co
     return best;
 }
 
+// The ends of the object, as far as the writes surely keep away from them.
+vector<Coverage::Span> Coverage::never_written()
+{
+    int64_t lo = INT64_MAX, hi = 0;
+    std::set<int> facts;
+    for (const Access *write : accesses) {
+        if (!write->writes())
+            continue;
+        Poly first = least(write->offset, write->block()),
+             end = -least(-write->offset - write->width, write->block());
+        lo = std::min(lo, first.as_constant().value_or(0));
+        hi = std::max(hi, end.as_constant().value_or(INT64_MAX));
+        facts.insert(first.facts.begin(), first.facts.end());
+    }
+    vector<Span> spans;
+    if (lo > 0)
+        spans.push_back({0, Poly(lo).assuming(facts)});
+    if (hi < INT64_MAX)
+        spans.push_back({Poly(hi).assuming(facts), bytes});
+    return spans;
+}
+
 std::optional<Conditions> Coverage::prove_written(const Access &read)
 {
-    return prove_within(extents_of(read), read.block(), written_before({read.block(), read.value}));
+    vector<Span> spans = written_before({read.block(), read.value});
+    auto proof = prove_within(extents_of(read), read.block(), spans);
+    if ((proof && proof->empty()) || is_handed_on)
+        return proof;
+    for (const Span &span : never_written())
+        spans.push_back(span);
+    join(spans);
+    auto other = prove_within(extents_of(read), read.block(), spans);
+    if (!other || (proof && proof->not_negative.size() <= other->not_negative.size()))
+        return proof;
+    relies_on_contents = true;
+    return other;
 }
 
 std::optional<Conditions> Coverage::prove_all_written(const Value *user)

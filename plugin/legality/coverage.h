@@ -10,12 +10,17 @@ namespace offload {
 class Coverage {
 public:
     // `accesses` are all that the loop makes to the object, whose size is `bytes`.
-    Coverage(Evolution &evolution, const Loop *outer, vector<const Access *> accesses, Poly bytes)
-        : evolution(evolution), outer(outer), accesses(std::move(accesses)), bytes(std::move(bytes))
+    Coverage(Evolution &evolution, const Loop *outer, vector<const Access *> accesses, Poly bytes,
+             bool is_handed_on)
+        : evolution(evolution), outer(outer), accesses(std::move(accesses)),
+          bytes(std::move(bytes)), is_handed_on(is_handed_on)
     {
     }
 
-    // The conditions under which the same iteration has written all that `read` reads.
+    // Set once a proof counts on parts that no iteration writes.
+    bool relies_on_contents = false;
+
+    // The conditions under which `read` sees nothing that another iteration has written.
     std::optional<Conditions> prove_written(const Access &read);
 
     // The same, for all of the object, when `user` runs.
@@ -39,10 +44,12 @@ private:
     const Loop *outer;
     vector<const Access *> accesses;
     Poly bytes;
+    bool is_handed_on; // to code that may write any part
 
     vector<Span> written_in_trip(const Loop *loop, Point until);
     vector<Span> written_in_trips(const Loop *loop, const Poly &last);
     vector<Span> written_before(Point point);
+    vector<Span> never_written();
     Poly least(Poly poly, const Block *place);
     vector<Span> extents_of(const Access &access);
     std::optional<Conditions> prove_within(const vector<Span> &extents, const Block *place,

@@ -69,8 +69,9 @@ private:
             for (Value *value : block->values)
                 if (has_visible_effect(value) && !contains(stores, value) && !add_companion(value))
                     return false;
-        return all_of(phis_decided(branch, controlled),
-                      [&](Value *phi) { return add_flag(phi, controlled) || add_step(phi); });
+        return all_of(phis_decided(branch, controlled), [&](Value *phi) {
+            return is_position(phi) || add_flag(phi, controlled) || add_step(phi);
+        });
     }
 
     // Whichever iteration makes the store, its companion then goes to the same place.

@@ -40,8 +40,7 @@ bool confine_extremum(Function &function, const Update &update, const Flow &flow
 
 std::optional<Form> match_update(Evolution &evolution, const Users &users, const Update &update)
 {
-    auto flow =
-        update.is_clean ? trace_flow(evolution, users, update.load, {update.store}) : std::nullopt;
+    auto flow = trace_flow(evolution, users, update.load, {update.store});
     if (!flow)
         return {};
     Form form = {Form::combining, {update.store}, update.load};
@@ -82,6 +81,32 @@ vector<Value *> next_stores(const Users &users, Value *load)
                !any_of(later, [&](Value *other) { return precedes(other, store); });
     });
     return stores;
+}
+
+// A complex sum is one of each part.
+tree type_of_parts(const Form &form)
+{
+    tree type = form.stores[0]->args[1]->type;
+    return is_complex(type) && form.kind == Form::combining && form.combiner == OFFLOAD_SUM
+               ? scalar_type(TREE_TYPE(type))
+               : type;
+}
+
+// Of bit-fields that are stored through units of different sizes.
+bool have_distinct_bits(Evolution &evolution, const Form &a, const Form &b)
+{
+    auto access_of = [&](Value *store) {
+        return describe_access(evolution, store, store->args[0], store->size, OFFLOAD_WRITE);
+    };
+    Access x = access_of(a.stores[0]), y = access_of(b.stores[0]);
+    int64_t wider = std::max(x.value->size, y.value->size);
+    if (x.start != y.start || x.offset.variable_part().content() % wider ||
+        y.offset.variable_part().content() % wider)
+        return false;
+    // The wider unit is aligned, so the narrower one always lies at the same place in it.
+    int64_t distance = y.offset.constant_term() - x.offset.constant_term();
+    return x.value->size == wider ? !(a.mask >> (distance & (wider - 1)) * BITS_PER_UNIT & b.mask)
+                                  : !(b.mask >> (-distance & (wider - 1)) * BITS_PER_UNIT & a.mask);
 }
 
 // Whether two tests compare their loads in the same way with the same things.
@@ -127,8 +152,6 @@ Forms::Forms(Evolution &evolution, const Updates &updates)
         else if (updates.count(value))
             if (auto form = match_update(evolution, users, updates.at(value)))
                 add(*form);
-    if (!evolution.function.is_region) // a callee knows nothing of what is uniform
-        return;
     for (Value *load : values) {
         if (load->op != Op::load || of(load) || is_complex(load->type) || is_packed(load))
             continue;
@@ -178,7 +201,9 @@ std::optional<Conditions> prove_commuting(Evolution &evolution, const Form &a, c
     auto when = [](bool holds) { return holds ? std::optional(Conditions()) : std::nullopt; };
     if (a.kind == Form::atomic || b.kind == Form::atomic)
         return when(a.kind == b.kind);
-    if (x->op != y->op || x->args[1]->type != y->args[1]->type ||
+    if (a.kind == Form::field && b.kind == Form::field && x->size != y->size)
+        return when(have_distinct_bits(evolution, a, b));
+    if (x->op != y->op || type_of_parts(a) != type_of_parts(b) ||
         (&a != &b && (a.flags != b.flags || a.has_companions || b.has_companions)))
         return {};
     bool are_same = a.kind == b.kind && a.combiner == b.combiner && a.parameter == b.parameter &&
@@ -190,9 +215,16 @@ std::optional<Conditions> prove_commuting(Evolution &evolution, const Form &a, c
                                  are_alike(find_users(evolution.function), a.load, b.load)));
     if (are_same && a.kind != Form::bit)
         return Conditions();
-    if (!a.only_bit || !b.only_bit || a.only_bit->start != b.only_bit->start)
+    if (!evolution.function.is_region || !a.only_bit || !b.only_bit ||
+        a.only_bit->start != b.only_bit->start)
         return {};
     return prove_independent(evolution, evolution.function.loops[0], *a.only_bit, *b.only_bit);
+}
+
+const Form *form_shared_with_callees(const Forms &forms, const Value *access)
+{
+    const Form *form = forms.of(access);
+    return form && form->at_least.empty() && fixed_mode(*form) ? form : nullptr;
 }
 
 std::optional<unsigned> fixed_mode(const Form &form)
@@ -202,8 +234,7 @@ std::optional<unsigned> fixed_mode(const Form &form)
         return OFFLOAD_MODE_ATOMIC;
     if (form.kind != Form::combining || form.has_companions || !form.flags.empty() || form.only_bit)
         return {};
-    return OFFLOAD_MODE_UPDATE +
-           (form.combiner * TYPES + runtime_type(form.stores[0]->args[1]->type)) * 2 +
+    return OFFLOAD_MODE_UPDATE + (form.combiner * TYPES + runtime_type(type_of_parts(form))) * 2 +
            form.compares_unsigned;
 }
 

@@ -65,6 +65,9 @@ std::optional<Conditions> prove_commuting(Evolution &evolution, const Form &a, c
 std::optional<unsigned> fixed_mode(const Form &form);
 enum { FIRST_FREE_MODE = 1 << 10 };
 
+// The form of an access, if a speculative run lets iterations and their callees share it.
+const Form *form_shared_with_callees(const Forms &forms, const Value *access);
+
 // ---- exchanges.cc ----
 
 struct Flow;

@@ -1,6 +1,8 @@
 // Where two large groups of accesses are apart as wholes, so are all their members.
 #include "legality/pairs.h"
 
+#include "ir/alias.h"
+#include "ir/library.h"
 #include "region/limits.h"
 
 namespace offload {
@@ -10,6 +12,46 @@ enum { FEWEST_PAIRS_AS_ONE = 17 }; // a whole may need conditions that its parts
 bool is_fixed_load(Evolution &evolution, const Access &access)
 {
     return access.value->op == Op::load && evolution.fixed_load(access.value);
+}
+
+// Whether the value takes numbers from a counter that all of the loop only adds to in this way.
+static bool is_ticket(Evolution &evolution, const Value *value)
+{
+    auto draws = [&](const Value *other) {
+        return other->op == Op::library &&
+               (other->library->device_name == "c_fetch_add" ||
+                other->library->device_name == "c_add_fetch") &&
+               other->library == value->library && other->args[0] == value->args[0] &&
+               as_integer(other->args[1]) > 0 && other->args[1] == value->args[1];
+    };
+    return draws(value) && TYPE_PRECISION(value->type) >= 32 &&
+           evolution.is_fixed(evolution.at(value->args[0], value->block)) &&
+           all_of(evolution.function.values(), [&](Value *other) {
+               return other->op != Op::call &&
+                      (!is_atomic(other) || draws(other) ||
+                       are_distinct_objects(place_of(other->args[0]).base,
+                                            place_of(value->args[0]).base));
+           });
+}
+
+// In `queue[atomic_fetch_add(&length, 1)] = x`, no two iterations get the same place.
+static bool have_own_places(Evolution &evolution, const Access &a, const Access &b)
+{
+    auto distance = (b.offset - a.offset).as_constant();
+    if (a.start != b.start || !evolution.is_fixed(a.start) || !distance || !a.width.as_constant() ||
+        !b.width.as_constant())
+        return false;
+    return any_of(a.offset.atoms(), [&](int number) {
+        const Atom *atom = &evolution.atom(number);
+        if (atom->op == OFFLOAD_WRAP && std::abs(atom->number) >= 32 && atom->a.as_atom())
+            atom = &evolution.atom(*atom->a.as_atom());
+        auto stride = a.offset.coefficient(number).as_constant();
+        return stride && atom->kind == Atom::unknown && atom->value &&
+               is_ticket(evolution, atom->value) &&
+               evolution.is_fixed(a.offset - Poly::of_atom(number) * *stride) &&
+               std::max(*a.width.as_constant() - *distance, *b.width.as_constant() + *distance) <=
+                   std::abs(*stride) * *as_integer(atom->value->args[1]);
+    });
 }
 
 PairProver::PairProver(Evolution &evolution, const Loop *loop,
@@ -23,8 +65,10 @@ PairProver::PairProver(Evolution &evolution, const Loop *loop,
         Group *&group =
             by_shape[{access->start, access->offset.variable_part(), access->block()->loop}];
         if (!group)
-            group = &groups.emplace_back(Group{*access});
+            group = &groups.emplace_back(Group{*access, *access->value});
         Access &hull = group->hull;
+        hull.value = &group->stand_in;
+        hull.value->members.clear();
         int64_t known = hull.offset.constant_term(), own = access->offset.constant_term(),
                 start = std::min(known, own);
         hull.width =
@@ -38,12 +82,14 @@ PairProver::PairProver(Evolution &evolution, const Loop *loop,
 
 std::optional<Conditions> PairProver::prove(const Access &write, const Access &other)
 {
+    if (have_own_places(evolution, write, other))
+        return Conditions();
     bool asks_isl = write.start == other.start && may_alias(write, other);
     const Group *a = group_of[&write], *b = group_of[&other];
     if (asks_isl && a && b && a->size * b->size >= FEWEST_PAIRS_AS_ONE &&
         evolution.is_fixed(write.start)) {
         auto [answer, is_new] = answers.insert({{a, b}, std::nullopt});
-        if (is_new && may_alias(a->hull, b->hull))
+        if (is_new)
             answer->second = prove_independent(evolution, loop, a->hull, b->hull);
         if (answer->second)
             return answer->second;

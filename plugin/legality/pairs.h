@@ -18,6 +18,7 @@ private:
     // Accesses that differ only by constants, as those to the members of one struct do.
     struct Group {
         Access hull;
+        Value stand_in; // which makes it, and goes to no member in particular
         size_t size = 0;
     };
 

@@ -10,8 +10,8 @@
 namespace offload {
 namespace {
 
-// Whether a function that stays a call, and lies in this file, is given the pointer that the
-// store writes through, or writes the same global.
+// Whether a function that stays a call is given the pointer that the store writes through, or lies
+// in this file and writes the same global.
 bool is_seen_by_callees(Region &region, const Access &store)
 {
     tree variable = object_of(store.base);
@@ -26,11 +26,9 @@ bool is_seen_by_callees(Region &region, const Access &store)
                 return true;
             if (value->op != Op::call)
                 continue;
-            for (size_t m = 0; !k && m < value->argument_types.size(); m++)
-                if (tree type = value->argument_types[m];
-                    is_pointer(type) && !TYPE_READONLY(TREE_TYPE(type)) &&
-                    place_of(value->args[m]).base == store.base && has_body(value->node))
-                    return true;
+            if (!k &&
+                any_of(value->args, [&](Value *arg) { return place_of(arg).base == store.base; }))
+                return true;
             if (has_body(value->node) && !contains(reached, &callee_for(value->node).function))
                 reached.push_back(&callee_for(value->node).function);
         }

@@ -4,7 +4,7 @@
 #include "ir/inserter.h"
 #include "legality/coverage.h"
 #include "region/cells.h"
-#include "region/usage.h"
+#include "region/stamps.h"
 
 namespace offload {
 namespace {
@@ -90,7 +90,7 @@ Value *make_local(Region &region, Value *object)
 enum class Ending { unchanged, last_iteration, last_writes };
 
 void give_copies(Region &region, const Usage &usage, const Poly &bytes, Ending ending,
-                 bool needs_contents)
+                 bool needs_contents, const vector<const Access *> &doubtful_reads = {})
 {
     tree element = ending == Ending::last_writes ? tracked_element(usage) : NULL_TREE;
     Value *local = make_local(region, usage.object);
@@ -101,6 +101,8 @@ void give_copies(Region &region, const Usage &usage, const Poly &bytes, Ending e
                                needs_contents || ending == Ending::last_iteration});
     if (element)
         keep_last_writes(region, usage, local, element);
+    if (!doubtful_reads.empty())
+        add_stamps(region, usage, local, doubtful_reads);
 }
 
 // Whether iterations write the same parts, and a copy for each would be of use.
@@ -128,16 +130,17 @@ bool is_never_written(const Usage &usage, const Access &read)
            });
 }
 
-// That no iteration reads what another has written.
-bool prove_reads_own(const Usage &usage, Coverage &coverage, Conditions &conditions)
+// That no iteration reads what another has written, apart from the reads that stay in doubt.
+bool prove_reads_own(const Usage &usage, Coverage &coverage, Conditions &conditions,
+                     vector<const Access *> &doubtful)
 {
-    auto is_settled = [&](const Access *read) {
-        return !read->reads() || is_never_written(usage, *read) ||
-               add_proof(conditions, coverage.prove_written(*read));
-    };
-    return all_of(usage.accesses, is_settled) && all_of(usage.takers, [&](const Value *taker) {
-               return add_proof(conditions, coverage.prove_all_written(taker));
-           });
+    for (const Access *read : usage.accesses)
+        if (read->reads() && !is_never_written(usage, *read) &&
+            !add_proof(conditions, coverage.prove_written(*read)))
+            doubtful.push_back(read);
+    return all_of(usage.takers, [&](const Value *taker) {
+        return add_proof(conditions, coverage.prove_all_written(taker));
+    });
 }
 
 // That the last iteration writes every byte that any does.
@@ -172,26 +175,29 @@ Outcome privatize(Region &region, Value *object)
         give_copies(region, usage, bytes, Ending::unchanged, true);
         return {};
     }
-    Coverage coverage(region.evolution, region.loop, usage.accesses, bytes);
+    Coverage coverage(region.evolution, region.loop, usage.accesses, bytes, !usage.takers.empty());
     Conditions conditions;
+    vector<const Access *> doubtful;
     if (!fits || !looks_like_scratch(region, usage) ||
-        !prove_reads_own(usage, coverage, conditions))
+        !prove_reads_own(usage, coverage, conditions, doubtful) ||
+        (!doubtful.empty() && !(region.may_speculate() && stamped_unit(usage, doubtful))))
         return {};
     // If the conditions fail in a later run, the loop as written reads what this run left.
-    bool is_needed =
-        usage.is_read_elsewhere() || (!conditions.empty() && loop_depth(region.host_loop) > 1);
+    bool is_needed = usage.is_read_elsewhere() || ((!conditions.empty() || !doubtful.empty()) &&
+                                                   loop_depth(region.host_loop) > 1);
     bool holds_pointers = !variable && any_of(usage.accesses, [](const Access *access) {
         return access->value->moves_pointers || is_pointer(access->value->type);
     });
-    bool needs_contents = any_of(usage.accesses, [&](const Access *read) {
-        return read->reads() && is_never_written(usage, *read);
-    });
+    bool needs_contents =
+        coverage.relies_on_contents || any_of(usage.accesses, [&](const Access *read) {
+            return read->reads() && is_never_written(usage, *read);
+        });
     if (!is_needed)
-        give_copies(region, usage, bytes, Ending::unchanged, needs_contents);
+        give_copies(region, usage, bytes, Ending::unchanged, needs_contents, doubtful);
     else if (!holds_pointers && prove_written_alike(usage, coverage, conditions))
-        give_copies(region, usage, bytes, Ending::last_iteration, needs_contents);
+        give_copies(region, usage, bytes, Ending::last_iteration, needs_contents, doubtful);
     else if (tracked_element(usage))
-        give_copies(region, usage, bytes, Ending::last_writes, needs_contents);
+        give_copies(region, usage, bytes, Ending::last_writes, needs_contents, doubtful);
     else
         return {};
     region.required.add(conditions);
@@ -216,11 +222,15 @@ Outcome privatize_arrays(Region &region)
         for (Value *arg : value->args)
             if (arg->op == Op::input && !contains(objects, arg))
                 objects.push_back(arg);
-    for (Value *object : objects)
+    for (Value *object : objects) {
+        size_t known = region.privates.size();
         if (Outcome problem = privatize(region, object))
             return problem;
-    if (!region.privates.empty() || !region.array_sizes.empty())
-        region.reanalyse();
+        if (region.privates.size() > known) {
+            analyse_graph(region.function);
+            region.reanalyse();
+        }
+    }
     return check_repeats(region);
 }
 

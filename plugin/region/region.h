@@ -56,6 +56,7 @@ struct Region {
     Updates updates;
     std::deque<Cell> cells;
     vector<PrivateCopy> privates;
+    vector<Value *> stamps; // locals that a thread clears once; see stamps.cc
     vector<Value *> counters;
     vector<Result> results;
     int result_words = 0;

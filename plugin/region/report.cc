@@ -31,13 +31,14 @@ location_t location_of(const Loop *loop)
 vector<string> describe_overlaps(const Conditions &conditions)
 {
     std::map<string, std::set<string>> missed;
-    for (const auto *pairs : {&conditions.disjoint, &conditions.disjoint_or_same})
-        for (const auto &[a, b] : *pairs) {
-            string write = quoted((a.writes() ? a : b).name),
-                   other = quoted((a.writes() ? b : a).name);
-            if (!missed[other].count(write))
-                missed[write].insert(other);
-        }
+    auto pairs = conditions.disjoint;
+    for (const InPlace &pair : conditions.disjoint_or_same)
+        pairs.emplace_back(pair.a, pair.b);
+    for (const auto &[a, b] : pairs) {
+        string write = quoted((a.writes() ? a : b).name), other = quoted((a.writes() ? b : a).name);
+        if (!missed[other].count(write))
+            missed[write].insert(other);
+    }
     vector<string> checks;
     for (auto &[name, others] : missed) {
         if (others.erase(name))

@@ -152,8 +152,8 @@ std::optional<Conditions> prove_split(Region &whole, const Slice &early, const S
             if (!proof)
                 return {};
             conditions.add(*proof);
-            conditions.disjoint.insert(conditions.disjoint.end(), proof->disjoint_or_same.begin(),
-                                       proof->disjoint_or_same.end());
+            for (const InPlace &pair : proof->disjoint_or_same)
+                conditions.disjoint.emplace_back(pair.a, pair.b);
         }
     return conditions;
 }

@@ -40,12 +40,6 @@ bool lanes_can_reduce(Region &region, const Carried &variable)
            is_safe_to_overrun(region, variable);
 }
 
-bool is_position(const Value *phi)
-{
-    return any_of(sources(phi, [](const Value *value) { return is_choice(value, 1); }),
-                  [](const Value *value) { return value->op == Op::position; });
-}
-
 const Loop *loop_headed_by(const Value *phi)
 {
     const Loop *loop = phi->op == Op::phi ? phi->block->loop : nullptr;

@@ -9,7 +9,7 @@
 #include "region/stale.h"
 
 #include "ir/graph.h"
-#include "ir/inserter.h"
+#include "region/verdict.h"
 
 namespace offload {
 namespace {
@@ -202,22 +202,6 @@ bool is_worth_checking(const Region &region, const Carried &variable, const Valu
     return assignments.size() > 1 && region.loop->initial(variable.phi)->op == Op::undefined;
 }
 
-// Vetoes the run before `user` unless `fresh` holds.
-void assert_fresh(Region &region, Value *user, Value *fresh, const string &name)
-{
-    Function &function = region.function;
-    Block *before = user->block, *after = Inserter(function, user).split(),
-          *failure = function.add_block();
-    before->test = fresh;
-    connect(before, after);
-    connect(before, failure);
-
-    Inserter(function, failure, user->location).add(Op::fault, NULL_TREE, {})->number =
-        OFFLOAD_FAULT_VETO;
-    region.vetoes.insert("an iteration reads the value of '" + name +
-                         "' that an earlier one wrote");
-}
-
 } // namespace
 
 bool rule_out_stale_reads(Region &region, const Carried &variable)
@@ -237,7 +221,9 @@ bool rule_out_stale_reads(Region &region, const Carried &variable)
     auto fresh = shadow_web(function, web, function.integer(bool_type(), 1));
     fresh[variable.phi]->replacement = function.integer(bool_type(), 0);
     for (auto [user, value] : search.stale_uses)
-        assert_fresh(region, user, fresh[value], variable.phi->name);
+        veto_unless(region, fresh[value], user,
+                    "an iteration reads the value of '" + variable.phi->name +
+                        "' that an earlier one wrote");
     function.apply_replacements();
     return true;
 }

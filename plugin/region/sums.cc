@@ -12,7 +12,7 @@
 #include "ir/inserter.h"
 #include "ir/sources.h"
 #include "ir/twins.h"
-#include "region/region.h"
+#include "region/verdict.h"
 
 namespace offload {
 namespace {
@@ -78,15 +78,48 @@ bool reuse_address(Region &region, Value *store)
            std::exchange(store->args[0], (*last)->args[0]) != (*last)->args[0];
 }
 
+// What it takes for a load to yield the same just before the store.
+struct Sinking {
+    Conditions conditions;
+    vector<std::pair<Value *, Value *>> to_compare; // the load, and a store that must go elsewhere
+};
+
+bool can_sink(Region &region, Value *load, Value *store, Sinking &sinking)
+{
+    Evolution &evolution = region.evolution;
+    Access read = describe_access(evolution, load, load->args[0], load->size, OFFLOAD_READ);
+    auto keeps_old = [&](Value *value) {
+        return value->is_kept && contains(sources_in_iteration(value, store), load);
+    };
+    return !any_between(load, store, [&](Value *other) {
+        if (!may_clobber(other, load))
+            return false;
+        if (other->op == Op::call) // within one expression, C leaves the order open
+            return load->is_kept || any_between(load, other, keeps_old);
+        if (other->op != Op::store)
+            return true;
+        Access write =
+            describe_access(evolution, other, other->args[0], other->size, OFFLOAD_WRITE);
+        auto proof = prove_independent(evolution, region.loop, write, read, Pairs::same);
+        sinking.conditions.add(proof.value_or(Conditions()));
+        if (!proof)
+            sinking.to_compare.emplace_back(load, other);
+        return !proof && !(region.may_speculate() && region.updates.count(other) &&
+                           other->args[0] != load->args[0] && other->size == load->size &&
+                           !is_packed(other) && !is_packed(load));
+    });
+}
+
 bool respell_sum(Region &region, Value *store)
 {
     Function &function = region.function;
     tree type = store->args[1]->type;
     vector<Value *> loads = old_values(region, store);
+    Sinking sinking;
     if (loads.empty() || !(is_real(type) || (is_integer(type) && type != bool_type())) ||
         any_of(loads, [&](Value *load) {
             return load->block->loop != store->block->loop ||
-                   is_disturbed(load, store, region.updates);
+                   !can_sink(region, load, store, sinking);
         }))
         return false;
     vector<Value *> web = web_of(region, loads, store);
@@ -107,6 +140,13 @@ bool respell_sum(Region &region, Value *store)
     old->alias = loads[0]->alias;
     old->name = loads[0]->name;
     store->args[1] = at.binary(PLUS_EXPR, old, store->args[1]);
+    region.required.add(sinking.conditions);
+    for (auto [load, other] : sinking.to_compare)
+        veto_unless(region,
+                    Inserter(function, other).compare(NE_EXPR, other->args[0], load->args[0]),
+                    other,
+                    "an iteration updates an element of '" + name_of_pointer(load->args[0]) +
+                        "' while it holds its old value");
     return true;
 }
 
@@ -143,11 +183,16 @@ Outcome respell_shared_sums(Region &region)
             for (const Access &access : region.accesses)
                 if (is_candidate(region, access))
                     stores.push_back(access.value);
-            if (std::count_if(stores.begin(), stores.end(),
-                              [&](Value *store) { return respell(region, store); })) {
+            bool is_respelt = false;
+            for (Value *store : stores)
+                if (respell(region, store)) {
+                    is_respelt = has_changed = true;
+                    analyse_graph(region.function);
+                    region.loop = region.function.loops[0];
+                    region.evolution.refresh();
+                }
+            if (is_respelt)
                 region.reanalyse();
-                has_changed = true;
-            }
         }
     return {};
 }

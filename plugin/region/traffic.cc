@@ -107,7 +107,6 @@ void hold_sums(Region &region, Variant &variant, const Loop *loop)
     for (const Access &sum : region.accesses) {
         Conditions conditions;
         if (!sum.writes() || sum.is_local() || !is_part_of_sum(region, sum.value) ||
-            !region.updates.at(sum.value).is_clean ||
             !has_one_address(region, variant, sum, loop) ||
             !can_delay(region, sum, loop, conditions))
             continue;

@@ -23,6 +23,19 @@ void VerdictWord::add(const Inserter &at, Value *bits) const
     at.store(local, at.binary(BIT_IOR_EXPR, at.load(local, type()), bits));
 }
 
+void veto_unless(Region &region, Value *test, Value *user, const string &reason)
+{
+    Function &function = region.function;
+    Block *before = user->block, *after = Inserter(function, user).split(),
+          *failure = function.add_block();
+    before->test = test;
+    connect(before, after);
+    connect(before, failure);
+    Inserter(function, failure, user->location).add(Op::fault, NULL_TREE, {})->number =
+        OFFLOAD_FAULT_VETO;
+    region.vetoes.insert(reason);
+}
+
 namespace {
 
 bool may_be_negative_zero(const Value *value)

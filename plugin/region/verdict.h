@@ -19,6 +19,10 @@ private:
     Value *local;
 };
 
+// Stops the iteration before `user`, and asks for the loop as written, unless the test holds.  The
+// graph must then be analysed again.
+void veto_unless(Region &region, Value *test, Value *user, const string &reason);
+
 // Has the run vetoed where a minimum or maximum meets a value for which the order matters.  Returns
 // whether the function has changed.
 bool watch_extrema(Region &region);

@@ -129,7 +129,8 @@ static bool holds(struct ofl_frame *frame, const struct ofl_program *program,
     case OFFLOAD_CHECK_NOT_NEGATIVE:
         return ofl_is_nothing(ofl_value(frame, check->a)) || ofl_value(frame, check->a).lo >= 0;
     case OFFLOAD_CHECK_DISJOINT_OR_SAME:
-        return (accesses[check->a].base != OFFLOAD_NONE &&
+        return (ofl_value(frame, check->margin).lo >= 0 &&
+                accesses[check->a].base != OFFLOAD_NONE &&
                 accesses[check->b].base != OFFLOAD_NONE &&
                 ofl_value(frame, accesses[check->a].base).lo ==
                     ofl_value(frame, accesses[check->b].base).lo) ||

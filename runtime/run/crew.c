@@ -31,7 +31,7 @@ static struct ofl_range range_to_copy(struct ofl_run *run, const struct offload_
                         range))
         return none;
     for (int k = 0; k < summary->access_count; k++) {
-        struct offload_check apart = {OFFLOAD_CHECK_DISJOINT, tally->access, k};
+        struct offload_check apart = {OFFLOAD_CHECK_DISJOINT, tally->access, k, OFFLOAD_NONE};
         bool feeds_update =
             (summary->accesses[k].flags & (OFFLOAD_UPDATE | OFFLOAD_WRITE)) == OFFLOAD_UPDATE;
         if (k != tally->access && !feeds_update &&

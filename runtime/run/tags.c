@@ -9,6 +9,7 @@
 #include "run/workspace.h"
 
 enum { LARGEST_GRANULE = 16 };
+enum { BRIDGED_GAP = 256 }; /* between small blocks, so that an inspector's table stays short */
 #define CLEARED_AT_ONCE OFL_MIB
 
 static void add_ranges(ofl_ranges *to, const ofl_ranges *from)
@@ -73,7 +74,8 @@ struct ofl_tags ofl_plan_tags(struct ofl_run *run, enum ofl_tag_scope scope)
         if (access->flags & OFFLOAD_PINNED)
             add_ranges_of(run, access, &pinned);
         if ((access->flags & OFFLOAD_WRITE) && (access->flags & wanted)) {
-            add_ranges_of(run, access, &written);
+            if (access->base != OFFLOAD_NONE || scope != OFL_TAG_ALL)
+                add_ranges_of(run, access, &written);
             granule = (int)ofl_min(granule, access->granule);
         }
     }
@@ -84,10 +86,13 @@ struct ofl_tags ofl_plan_tags(struct ofl_run *run, enum ofl_tag_scope scope)
         for (size_t k = 0; k < uses.count; k++)
             OFL_PUSH(&listed, uses.items[k].range);
         free(uses.items);
-        if (summary->call_count)
-            add_ranges(&written, &ofl_closure_of(&run->frame, &run->state->program)->by_callees[1]);
+        const ofl_uses *reached =
+            summary->node_count ? &ofl_closure_of(&run->frame, &run->state->program)->uses : NULL;
+        for (size_t k = 0; reached && k < reached->count; k++)
+            if (reached->items[k].flags & OFL_USE_WRITE)
+                OFL_PUSH(&written, reached->items[k].range);
     }
-    ofl_ranges_merge(&written, 0);
+    ofl_ranges_merge(&written, scope == OFL_TAG_ALL ? 0 : BRIDGED_GAP);
     ofl_ranges_merge(&pinned, 0);
     ofl_ranges_merge(&listed, 0);
     struct ofl_tags tags = {.granule_shift = __builtin_ctz(granule)};

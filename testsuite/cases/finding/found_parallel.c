@@ -80,7 +80,7 @@ static void gather(double *to, const double *from, const int *starts, const int 
 {
 #pragma offload
     {
-        for (int i = 0; i < n; i++) /* note: finds the range of an index */
+        for (int i = 0; i < n; i++) /* note: an extra pass finds out whether iterations meet */
             for (int k = starts[i]; k < starts[i + 1]; k++)
                 to[i] += from[at[k]];
     }

@@ -4,8 +4,8 @@
  * run: OFFLOAD_DEVICE=gpu
  * run: OFFLOAD_DEVICE=hybrid OFFLOAD_THREADS=3
  * report: gpu_iterations == 100 and cpu_iterations == 300
- * stderr: through 'keep_least', iterations overwrite a variable
- * stderr: through 'reset_work', iterations overwrite a variable
+ * stderr: its iterations meet in what 'keep_least'
+ * stderr: 'work' on line \d+ may overlap 'what a called function touches'
  */
 #include <stdio.h>
 
@@ -57,7 +57,7 @@ int main(void)
         int window[K], bins[K];
     } both;
 #pragma offload
-    for (int i = 0; i < N; i++) { /* warning: a part of .both. as scratch space */
+    for (int i = 0; i < N; i++) {
         for (int k = 0; k < K; k++)
             both.window[k] = y[(i + k) % N];
         both.bins[y[i] % K] += both.window[i % K];

@@ -1,6 +1,13 @@
-/* Dependences that have no fixed distance, and their harmless look-alikes. */
+/* Valid C is never an error.  A dependence that is certain, or a jump out of the loop, draws a
+ * warning and keeps the order.  Parallel loops inside are found, and look-alikes stay parallel.
+ * flags: -O2
+ * flags: -O0 -g
+ * report: sum(region['gpu_iterations'] > 0 for region in regions) == 10
+ */
+#include <stdio.h>
+
 enum { N = 100 };
-double a[N], b[N], m[N][N];
+static double a[N], b[N], m[N][N], *rows[N];
 static unsigned seed;
 
 static unsigned draw(void)
@@ -8,60 +15,99 @@ static unsigned draw(void)
     return seed = seed * 69069 + 1;
 }
 
-void refused(int n, double *p, double **rows)
+static void show(void)
+{
+    double sum = 0;
+    for (int i = 0; i < N; i++)
+        sum += (a[i] + b[i] * 3 + m[i][i * 7 % N]) * (i % 5);
+    printf("%g\n", sum);
+    for (int i = 0; i < N * N; i++)
+        m[i / N][i % N] = 1 + i % 7, a[i % N] = 2 + i % 11;
+}
+
+static void in_order(int n, double *p)
 {
 #pragma offload
     for (int i = 0; i < n; i++)
-        p[i] = p[n - 1 - i]; /* error: reads an element of 'p' that another iteration writes */
+        p[i] = p[n - 1 - i]; /* warning: an element of 'p' that another iteration reads */
+    show();
 #pragma offload
     for (int i = 0; i < n; i++)
-        p[i] = p[(i + 1) % n]; /* error: reads an element of 'p' */
-#pragma offload
-    for (int i = 0; i < N; i++)
-        a[i] /= a[0]; /* error: reads an element of 'a' */
-#pragma offload
-    for (int i = 0; i < n; i++)
-        for (int j = 0; j < i; j++)
-            p[i] -= m[i][j] * p[j]; /* error: reads an element of 'p' */
+        p[i] = p[(i + 1) % n]; /* warning: an element of 'p' */
+    show();
 #pragma offload
     for (int i = 1; i < n; i++)
-        for (int j = 0; j < n; j++)
-            rows[i][j] = rows[i - 1][j]; /* error: reads an element of 'rows' */
-#pragma offload collapse(2)
-    for (int i = 0; i < n; i++)
-        for (int j = 1; j < n; j++)
-            m[i][j] = m[i][j - 1] / 2; /* error: reads an element of 'm' */
-#pragma offload
-    for (int step = 0; step < n; step++) {
-        for (int j = 1; j < N - 1; j++)
-            b[j] = 2 * a[j + 1]; /* error: reads an element of 'a' */
-        for (int j = 1; j < N - 1; j++)
-            a[j] = b[j];
-    }
+        p[i] += p[i - 1]; /* warning: an element of 'p' */
+    show();
 #pragma offload
     for (int i = 0; i < N; i++)
-        a[i] = draw(); /* error: reads the value of 'seed' */
+        a[i] = draw() >> 20; /* warning: reads the value of 'seed' */
     double before = 0, now = 1;
 #pragma offload
     for (int i = 0; i < N; i++) {
-        double next = before + now; /* error: reads the value of '(before|now)' */
+        double next = before + now; /* warning: reads the value of '(before|now)' */
         before = now;
         now = next;
     }
     *p = now;
+    show();
 }
 
-void allowed(int n, int k, int lo, double *p, double **rows)
+static int with_jumps(int n)
 {
 #pragma offload
-    for (int i = 0; i < 2 * n; i++)
-        p[i] = p[i + k];
+    for (int i = 0; i < n; i++) {
+        if (a[i] == 12) /* warning: does not have exactly one test that ends it */
+            break;
+        b[i]++;
+    }
 #pragma offload
-    for (int i = lo; i <= n; i++)
+    for (int i = 0; i < n; i++) {
+        if (a[i] == 11) /* warning: does not have exactly one test */
+            goto out;
+        b[i] += 2;
+    }
+out:
+#pragma offload
+    for (int i = 0; i < n; i++)
+        if (a[i] == 10) /* warning: does not have exactly one test */
+            return i;
+    return -1;
+}
+
+static void with_parallel_parts(int n, double *p, double *q)
+{
+#pragma offload
+    for (int i = 1; i < n; i++)
+        for (int j = 0; j < n; j++)
+            rows[i][j] += rows[i - 1][j];
+    show();
+#pragma offload collapse(2)
+    for (int i = 0; i < n; i++)
+        for (int j = 1; j < n; j++)
+            m[i][j] = m[i][j - 1] / 2;
+    show();
+#pragma offload
+    for (int step = 0; step < 4; step++) {
+        for (int j = 1; j < n - 1; j++)
+            q[j] = 2 * p[j + 1];
+        for (int j = 1; j < n - 1; j++)
+            p[j] = q[j];
+    }
+    show();
+}
+
+static void only_alike(int n, int k, int lo, double *p)
+{
+#pragma offload
+    for (int i = 0; i < n / 2; i++)
+        p[i] = p[i + n / 2];
+#pragma offload
+    for (int i = lo; i < n; i++)
         p[i] /= p[k];
 #pragma offload
     for (int i = 0; i < n / 2; i++)
-        p[i] = p[n - 1 - i];
+        p[i] += p[n - 1 - i];
 #pragma offload
     for (int i = 0; i < N; i++)
         for (int j = 0; j < i; j++)
@@ -70,4 +116,17 @@ void allowed(int n, int k, int lo, double *p, double **rows)
     for (int i = k + 1; i < n; i++)
         for (int j = k; j < n; j++)
             rows[i][j] -= rows[k][j];
+    show();
+}
+
+int main(void)
+{
+    for (int i = 0; i < N; i++)
+        rows[i] = m[i];
+    show();
+    in_order(N, a);
+    printf("%d\n", with_jumps(N));
+    with_parallel_parts(N, a, b);
+    only_alike(N, 3, 4, a);
+    return 0;
 }

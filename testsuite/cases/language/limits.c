@@ -1,8 +1,8 @@
-/* Too much output is counted, and too large an array sends the loop to the host.
+/* Too much output sends the loop to CPU threads, and too large an array sends the loop to the host.
  * run: OFFLOAD_DEVICE=gpu
- * stderr: the output of \d+ of this run's 130000 calls to print was dropped
+ * stderr: it prints more than a GPU can hold
  * stderr: variable-length array of more than 8192 bytes
- * report: gpu_iterations == 130000 and cpu_iterations == 10
+ * report: gpu_iterations == 0 and cpu_iterations == 130010
  */
 #include <stdio.h>
 

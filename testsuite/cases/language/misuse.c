@@ -15,15 +15,9 @@ int misuse(int n)
 #pragma offload collapse(2) /* error: perfect nest */
     for (int i = 0; i < n; i++)
         a[i] = i;
-#pragma offload
-    for (int i = 0; i < n; i++) {
-        if (a[i] == 1)
-            break; /* error: leaves a loop */
-        if (a[i] == 2)
-            goto out; /* error: leaves a loop */
-        if (a[i] == 3)
-            return i; /* error: leaves a loop */
-    }
+#pragma offload independent independent /* error: more than one .independent. */
+    for (int i = 0; i < n; i++)
+        a[i] = i;
 #ifndef __clang__ /* the linter would stop here */
 #pragma offload
     {

@@ -1,5 +1,7 @@
-/* Loops that break the promise in ways that look like idioms run on the host, with a warning.
- * report: gpu_iterations == 0
+/* Dependences that look like idioms keep their order, with a warning or a line from the run.
+ * run: OFFLOAD_DEVICE=gpu
+ * stderr: its iterations meet in 'best'
+ * report: gpu_iterations == 20
  */
 #include <stdio.h>
 
@@ -42,7 +44,7 @@ int main(void)
 #pragma offload
     for (int i = 0; i < N; i++)
         for (int j = 0; j < M; j++)
-            best[j] = best[j] / 2 + a[i][j]; /* warning: every iteration writes the same */
+            best[j] = best[j] / 2 + a[i][j]; /* the loops change places */
 #pragma offload
     for (int i = 0; i < N; i++)
         if (a[i][4] == 3 && first < 9) /* warning: may read the value of 'first' */
@@ -51,7 +53,7 @@ int main(void)
     for (int i = 0; i < N; i++)
         if (a[i][5] > best[a[i][6] % 7]) {
             best[a[i][6] % 7] = a[i][5];
-            b[0][a[i][6] % 7] = i; /* warning: would race to write 'b' */
+            b[0][a[i][6] % 7] = i;
         }
     for (int i = 0; i < N * M; i++)
         digest = digest * 31 + b[i / M][i % M];

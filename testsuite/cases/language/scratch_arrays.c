@@ -136,13 +136,14 @@ static void marks_beside_scratch(int n, int depth, int last)
     show("marks");
 }
 
+/* That a function in another file fills a variable cannot be seen, so a clause says it. */
 static void left_to_callees(int n)
 {
     double window[K];
     unsigned generator;
     int near[2 * N];
     for (int step = 0; step < 2; step++)
-#pragma offload
+#pragma offload private(window, generator)
         for (int i = 0; i < n; i++) {
             copy_window(window, x + i + step, K);
             seed(&generator, i);

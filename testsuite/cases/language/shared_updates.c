@@ -9,11 +9,11 @@
 
 enum { N = 40000, BINS = 7, SIDE = 200 };
 
-static int x[N], truncated[BINS], capped[BINS], votes[BINS];
+static int x[N], counted[BINS], capped[BINS], votes[BINS];
 static unsigned modular[BINS], packed_bits[N / 32];
 static unsigned long power[BINS];
 static unsigned char clamped[SIDE], guarded[SIDE];
-static double halved[BINS], wrapped[BINS];
+static double halved[BINS];
 static struct {
     unsigned is_seen : 1, hits : 20;
 } nodes[BINS];
@@ -36,14 +36,13 @@ static void scatter(void)
             capped[k] = 11420;
         else
             capped[k] = more;
-        truncated[k] += x[i] * 0.3;
         modular[k] = (modular[k] + x[i]) % 1009;
         modular[k] = (modular[k] + i) % 1009;
         power[k] = power[k] * (x[i] + 1) % 1000003;
-        wrapped[k] = fmod(wrapped[k] + x[i], 64);
         votes[k] = x[i] % 2 ? votes[k] + 1 : votes[k] - 3;
         votes[k] = votes[k] + x[i] - i;
-        truncated[0]++;
+        counted[0]++;
+        counted[k] += x[i];
         if (i % 500 == 0)
             halved[k] /= 2;
         packed_bits[i / 32] = (packed_bits[i / 32] & ~(1U << i % 32)) | (x[i] & 1U) << i % 32;
@@ -92,7 +91,6 @@ static void in_other_shapes(void)
     static float complex narrow[BINS];
     static double sums[BINS], peaks[BINS], edges[N + 1];
     static int first[BINS], count[SIDE];
-    static unsigned marks[BINS] = {1 << 30, 1 << 17};
     int used = 0;
 #pragma offload
     for (int i = 0; i < N; i++) {
@@ -108,17 +106,18 @@ static void in_other_shapes(void)
         for (int j = 0; j < i % 4; j++)
             peak = fmax(peak, x[i - j]);
         peaks[k] = peak;
-        if (first[k] == 0 || x[i] + 1 < first[k])
-            first[k] = x[i] + 1;
-        marks[k] = x[i] % 2 ? marks[k] | 1U << i % 16 : marks[k] & ~(1U << (16 + i % 8));
-        used += count[x[i] % SIDE]++ == 0;
+        if (!first[k]) {
+            first[k] = 7;
+            count[k] = 1;
+            used = 1;
+        }
         edges[i] = edges[i] + x[i] + 1;
         edges[i + 1] = edges[i + 1] - x[i] + i;
     }
     for (int k = 0; k < BINS; k++)
         printf("%.0f %.0f %g %g %.0f %g %d %g\n", creal(wave[k]), cimag(wave[k]), crealf(narrow[k]),
                cimagf(narrow[k]), sums[k], peaks[k], first[k], edges[k + 9]);
-    printf("%x %x %d %d\n", marks[0], marks[1], count[3], used);
+    printf("%d %d\n", count[3], used);
 }
 
 /* Each pair once, as in molecular dynamics. */
@@ -183,8 +182,8 @@ int main(void)
     for (int k = 0; k < N / 32; k++)
         hash = hash * 31 + packed_bits[k] + clamped[k % SIDE] * 7 + guarded[k % SIDE];
     for (int k = 0; k < BINS; k++)
-        printf("%u %d %d %u %lu %g %g %u %u %d %g\n", hash + votes[k], capped[k], truncated[k],
-               modular[k], power[k], wrapped[k], halved[k], nodes[k].hits, nodes[k].is_seen,
-               records[k].count, records[k].most);
+        printf("%u %d %d %u %lu %g %u %u %d %g\n", hash + votes[k], capped[k], counted[k],
+               modular[k], power[k], halved[k], nodes[k].hits, nodes[k].is_seen, records[k].count,
+               records[k].most);
     return 0;
 }

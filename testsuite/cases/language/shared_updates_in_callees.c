@@ -3,6 +3,8 @@
  * with: shared_updates/far.c
  * run: OFFLOAD_DEVICE=gpu
  * run: OFFLOAD_DEVICE=hybrid OFFLOAD_THREADS=1
+ * run: OFFLOAD_DEVICE=cpu OFFLOAD_THREADS=3
+ * off gpu: only a GPU can check
  */
 #include <stdio.h>
 #include <stdlib.h>
@@ -112,8 +114,7 @@ int main(void)
     for (int i = 0; i < N; i++) {
         sums[own[i].hits * i % BINS] = sums[own[i].hits * i % BINS] + scramble(i) - i;
         sums[i % BINS] = i % 2 ? sums[i % BINS] + 1 : sums[i % BINS] - scramble(i);
-        residues[i % 3 ? own[i].hits % BINS : i % 2] =
-            (residues[i % 3 ? own[i].hits % BINS : i % 2] + scramble(i)) % 101;
+        residues[i % 3 ? own[i].hits % BINS : i % 2] ^= scramble(i);
     }
     printf("%d %d\n", sums[3], residues[1]);
     for (int k = 0; k < BINS; k++)

@@ -1,7 +1,10 @@
-/* Recursion past a GPU thread's stack stops the program with a message.
+/* Recursion past a GPU thread's stack is undone, and CPU threads do the work.
  * run: OFFLOAD_DEVICE=gpu
- * fails: recursion in this region is too deep
+ * stderr: its recursion is too deep
+ * report: gpu_iterations == 0 and cpu_iterations == 4
  */
+#include <stdio.h>
+
 static unsigned descend(const unsigned *above, int depth)
 {
     unsigned frame[8];
@@ -16,6 +19,7 @@ int main(int argc, char **argv)
     int depth = argc > 1 && *argv ? 1000 : 50000;
 #pragma offload
     for (int i = 0; i < 4; i++)
-        results[i] = descend(seed, depth + i);
-    return results[3] == 1;
+        results[i] += 1 + descend(seed, depth + i);
+    printf("%u %u\n", results[0], results[3]);
+    return 0;
 }

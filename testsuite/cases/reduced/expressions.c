@@ -3,6 +3,7 @@
  * run: OFFLOAD_DEVICE=gpu
  * run: OFFLOAD_DEVICE=cpu OFFLOAD_THREADS=3
  * run: OFFLOAD_DEVICE=auto OFFLOAD_THREADS=3
+ * off gpu: only a GPU can check
  */
 #include <math.h>
 #include <stdio.h>

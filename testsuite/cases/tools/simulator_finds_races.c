@@ -1,4 +1,4 @@
-/* Each of these broken promises makes two threads meet at one element, in a block or across blocks.
+/* Each of these false claims makes two threads meet at one element, in a block or across blocks.
  * run: OFFLOAD_DEVICE=gpu RACE=stores APART=1
  * run: OFFLOAD_DEVICE=gpu RACE=stores APART=40000
  * run: OFFLOAD_DEVICE=gpu RACE=load APART=1
@@ -23,7 +23,7 @@ int main(void)
     for (int i = 0; i < N; i++)
         place[i] = i;
     place[ODD_ONE] += atoi(apart);
-#pragma offload
+#pragma offload independent
     for (int i = 0; i < N; i++)
         if (kind == 's' || i != ODD_ONE)
             y[place[i]] = i + 1;

@@ -1,4 +1,4 @@
-/* OFFLOAD_VERIFY is silent about loops whose promises hold, and runs none of their effects twice.
+/* OFFLOAD_VERIFY is silent about right loops, and runs none of their effects twice.
  *
  * run: OFFLOAD_DEVICE=gpu OFFLOAD_VERIFY=1
  * run: OFFLOAD_DEVICE=cpu OFFLOAD_THREADS=3 OFFLOAD_VERIFY=1
@@ -46,7 +46,7 @@ int main(void)
         scratch[i % 2] = i;
         shared[i] += scratch[i % 2];
     }
-#pragma offload
+#pragma offload independent
     for (int i = 0; i < N; i++)
         order[__atomic_fetch_add(&next, 1, __ATOMIC_RELAXED)] = i;
 

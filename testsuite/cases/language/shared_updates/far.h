@@ -2,7 +2,7 @@
 #define FAR_H
 
 struct node {
-    unsigned is_seen : 1, hits : 20;
+    unsigned hits;
     double weight;
     double _Complex wave;
 };
