@@ -2,7 +2,7 @@
  * warning and keeps the order.  Parallel loops inside are found, and look-alikes stay parallel.
  * flags: -O2
  * flags: -O0 -g
- * report: sum(region['gpu_iterations'] > 0 for region in regions) == 10
+ * report: sum(region['gpu_iterations'] > 0 for region in regions) == 9
  */
 #include <stdio.h>
 

@@ -136,14 +136,15 @@ static void marks_beside_scratch(int n, int depth, int last)
     show("marks");
 }
 
-/* That a function in another file fills a variable cannot be seen, so a clause says it. */
+/* What a function in another file fills cannot be seen, nor what a later step may read.  So a
+ * clause says that these are private. */
 static void left_to_callees(int n)
 {
     double window[K];
     unsigned generator;
     int near[2 * N];
     for (int step = 0; step < 2; step++)
-#pragma offload private(window, generator)
+#pragma offload private(window, generator, near)
         for (int i = 0; i < n; i++) {
             copy_window(window, x + i + step, K);
             seed(&generator, i);
