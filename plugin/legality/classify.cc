@@ -414,7 +414,7 @@ Legality::Tracked Legality::tracking_of(const Access &access) const
 
 Outcome classify(Region &region, Legality &legality)
 {
-    if (Outcome problem = region.may_speculate() ? Outcome() : check_pairs(region, region.loop))
+    if (Outcome problem = region.may_speculate() ? Outcome() : check_pairs(region))
         return problem;
     if (Outcome problem = StoreClassifier(region, legality).classify())
         return problem;
@@ -432,8 +432,6 @@ std::optional<Conditions> prove_inner_parallel(Region &region, const Loop *loop,
     const SourceLoop *source = loop->header->source;
     if (source && source->is_vouched_for())
         return Conditions();
-    if (check_pairs(region, loop))
-        return {};
     const Forms &forms = region.legality.forms;
     bool is_asked_for = source && source->standing != Standing::candidate;
     vector<const Access *> accesses;
@@ -442,11 +440,12 @@ std::optional<Conditions> prove_inner_parallel(Region &region, const Loop *loop,
             accesses.push_back(&access);
     Conditions conditions;
     std::set<const Value *> made_atomic;
+    PairProver prover(region.evolution, loop, accesses);
     for (const Access *write : accesses)
         for (const Access *other : accesses) {
             if (!write->writes() || (other->writes() && other < write))
                 continue;
-            auto proof = prove_independent(region.evolution, loop, *write, *other);
+            auto proof = prover.prove(*write, *other, PairProver::Aim::independent);
             const Form *a = forms.of(write->value), *b = forms.of(other->value);
             // Atomic updates are worth it only in a loop that the user wants to be parallel.
             if (is_asked_for && a && b && !a->is_exchange && !b->is_exchange &&
@@ -458,7 +457,7 @@ std::optional<Conditions> prove_inner_parallel(Region &region, const Loop *loop,
                     if (form->must_be_atomic())
                         made_atomic.insert(form->stores[0]);
             }
-            if (!proof && conflict)
+            if (!proof && conflict && !prover.has_given_up())
                 *conflict = write;
             if (!proof)
                 return {};

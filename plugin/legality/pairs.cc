@@ -54,16 +54,26 @@ static bool have_own_places(Evolution &evolution, const Access &a, const Access 
     });
 }
 
+// How many iterations' strides its constant offset spans.  A group wider than one could not be
+// apart.
+static int64_t strides_ahead(Evolution &evolution, const Loop *loop, const Access &access)
+{
+    int64_t stride =
+        access.offset.coefficient(*evolution.index(loop).as_atom()).as_constant().value_or(0);
+    int64_t constant = access.offset.constant_term();
+    return stride ? constant / stride - (constant % stride < 0) : 0;
+}
+
 PairProver::PairProver(Evolution &evolution, const Loop *loop,
                        const vector<const Access *> &accesses)
     : evolution(evolution), loop(loop)
 {
-    std::map<std::tuple<Poly, Poly, const Loop *>, Group *> by_shape;
+    std::map<std::tuple<Poly, Poly, int64_t, const Loop *>, Group *> by_shape;
     for (const Access *access : accesses) {
         if (!access->width.as_constant() || is_fixed_load(evolution, *access))
             continue;
-        Group *&group =
-            by_shape[{access->start, access->offset.variable_part(), access->block()->loop}];
+        Group *&group = by_shape[{access->start, access->offset.variable_part(),
+                                  strides_ahead(evolution, loop, *access), access->block()->loop}];
         if (!group)
             group = &groups.emplace_back(Group{*access, *access->value});
         Access &hull = group->hull;
@@ -80,24 +90,36 @@ PairProver::PairProver(Evolution &evolution, const Loop *loop,
     }
 }
 
-std::optional<Conditions> PairProver::prove(const Access &write, const Access &other)
+std::optional<Conditions> PairProver::prove_groups(const Access &write, const Access &other)
+{
+    const Group *a = group_of[&write], *b = group_of[&other];
+    if (!a || !b || a->size * b->size < FEWEST_PAIRS_AS_ONE || !evolution.is_fixed(write.start))
+        return {};
+    auto [answer, is_new] = answers.insert({{a, b}, std::nullopt});
+    if (is_new)
+        answer->second = prove_independent(evolution, loop, a->hull, b->hull);
+    return answer->second;
+}
+
+std::optional<Conditions> PairProver::prove(const Access &write, const Access &other, Aim aim)
 {
     if (have_own_places(evolution, write, other))
         return Conditions();
-    bool asks_isl = write.start == other.start && may_alias(write, other);
-    const Group *a = group_of[&write], *b = group_of[&other];
-    if (asks_isl && a && b && a->size * b->size >= FEWEST_PAIRS_AS_ONE &&
-        evolution.is_fixed(write.start)) {
-        auto [answer, is_new] = answers.insert({{a, b}, std::nullopt});
-        if (is_new)
-            answer->second = prove_independent(evolution, loop, a->hull, b->hull);
-        if (answer->second)
-            return answer->second;
+    if (write.start == other.start && may_alias(write, other)) { // a question for isl
+        if (auto proof = prove_groups(write, other))
+            return proof;
+        if (++questions > MOST_PAIRS)
+            return {};
     }
-    if (asks_isl && ++questions > MOST_PAIRS)
-        return {};
+    if (aim == Aim::independent)
+        return prove_independent(evolution, loop, write, other);
     return prove_apart(evolution, loop, write, other,
                        is_fixed_load(evolution, other) ? Pairs::any : Pairs::different);
+}
+
+bool PairProver::has_given_up() const
+{
+    return questions > MOST_PAIRS;
 }
 
 } // namespace offload

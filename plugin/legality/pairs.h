@@ -11,8 +11,15 @@ public:
     // The accesses must outlive this.
     PairProver(Evolution &evolution, const Loop *loop, const vector<const Access *> &accesses);
 
-    // As prove_apart.  A load that is taken to be fixed must miss its own iteration's writes too.
-    std::optional<Conditions> prove(const Access &write, const Access &other);
+    enum class Aim {
+        independent, // as prove_independent
+        apart // as prove_apart; a load that is taken to be fixed must miss its own iteration's
+              // writes too
+    };
+    std::optional<Conditions> prove(const Access &write, const Access &other, Aim aim = Aim::apart);
+
+    // Whether it has refused a pair only because there were too many.
+    bool has_given_up() const;
 
 private:
     // Accesses that differ only by constants, as those to the members of one struct do.
@@ -28,6 +35,8 @@ private:
     std::map<const Access *, const Group *> group_of;
     std::map<std::pair<const Group *, const Group *>, std::optional<Conditions>> answers;
     int questions = 0;
+
+    std::optional<Conditions> prove_groups(const Access &write, const Access &other);
 };
 
 // Whether it is a load that yields one value throughout the run.

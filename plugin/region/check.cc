@@ -123,7 +123,7 @@ Outcome check_constructs(Region &region)
     region.reanalyse();
     if (Outcome problem = check_repeats(region))
         return problem;
-    return region.may_speculate() ? Outcome() : check_pairs(region, region.loop);
+    return region.may_speculate() ? Outcome() : check_pairs(region);
 }
 
 static location_t location_of_other_exit(const Region &region)

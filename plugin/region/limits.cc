@@ -45,11 +45,11 @@ Outcome simplify_within_limits(Function &function, const string &subject, locati
     return check_size(function, 1, subject, location);
 }
 
-Outcome check_pairs(const Region &region, const Loop *loop)
+Outcome check_pairs(const Region &region)
 {
     size_t writes = 0, all = 0;
     for (const Access &access : region.accesses)
-        if (loop->contains(access.value) && !(access.is_local() && loop == region.loop)) {
+        if (region.loop->contains(access.value) && !access.is_local()) {
             writes += access.writes();
             all++;
         }

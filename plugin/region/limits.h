@@ -12,7 +12,7 @@ Outcome simplify_within_limits(Function &function, const string &subject, locati
 
 // A proof compares each write with every access, and asks isl about many of those pairs.
 enum { MOST_PAIRS = 10000 };
-Outcome check_pairs(const Region &region, const Loop *loop);
+Outcome check_pairs(const Region &region);
 
 } // namespace offload
 

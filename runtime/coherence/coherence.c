@@ -324,14 +324,19 @@ void ofl_start_downloads(struct ofl_space *space, const ofl_ranges *ranges)
     free(plan.items);
 }
 
+void ofl_watch_pointers(struct ofl_space *space, struct ofl_range range)
+{
+    ofl_map_set(&space->scanned, range, 1);
+    ofl_watch(&space->filter, range, false);
+    memset(&space->clear, 0, sizeof space->clear);
+}
+
 void ofl_acquire_pointers(struct ofl_space *space, struct ofl_range range)
 {
     ofl_spans plan = {0};
     plan_download(space, range, OFL_POINTERS, &plan);
     run_download(space, &plan);
-    ofl_map_set(&space->scanned, range, 1);
-    ofl_watch(&space->filter, range, false);
-    memset(&space->clear, 0, sizeof space->clear);
+    ofl_watch_pointers(space, range);
 }
 
 void ofl_forget(struct ofl_space *space, struct ofl_range range)

@@ -34,7 +34,10 @@ void ofl_host_acquire_range(struct ofl_space *space, struct ofl_range range, uns
  * only after ofl_await_arrival. */
 void ofl_start_downloads(struct ofl_space *space, const ofl_ranges *ranges);
 
-/* Makes the pointers in the range current on the host, and watches for changes to them. */
+/* From now on a change to a pointer in the range starts a new pointer epoch. */
+void ofl_watch_pointers(struct ofl_space *space, struct ofl_range range);
+
+/* Makes the pointers in the range current on the host, and watches them. */
 void ofl_acquire_pointers(struct ofl_space *space, struct ofl_range range);
 
 /* Drops the device's copy, current or not. */

@@ -16,6 +16,7 @@ struct entry {
     uint64_t pointer_epoch;
     ofl_roots roots;
     struct ofl_closure closure;
+    bool is_of_former_summary; /* of the frame whose summary was replaced last */
 };
 
 struct cache {
@@ -31,6 +32,7 @@ static void clear_entry(struct entry *entry)
     free(entry->closure.by_callees[0].items);
     free(entry->closure.by_callees[1].items);
     free(entry->closure.uses.items);
+    free(entry->closure.scanned.items);
     free(entry->roots.items);
     *entry = (struct entry){0};
 }
@@ -53,24 +55,37 @@ static bool has_roots(const struct entry *entry, const ofl_roots *roots)
             memcmp(entry->roots.items, roots->items, roots->count * sizeof *roots->items) == 0);
 }
 
+static struct ofl_local own_cache = {.size = sizeof(struct cache), .clear = clear_cache};
+
+static struct entry *current_entry(const struct ofl_frame *frame, const struct ofl_program *program,
+                                   const ofl_roots *roots)
+{
+    struct cache *cache = ofl_local(&own_cache);
+    for (struct entry *entry = cache->entries; entry < cache->entries + KEPT; entry++)
+        if (entry->program == program && is_current(entry, frame->space) && has_roots(entry, roots))
+            return entry;
+    return NULL;
+}
+
+static struct entry *vacant_entry(const struct ofl_frame *frame, const struct ofl_program *program)
+{
+    struct cache *cache = ofl_local(&own_cache);
+    for (struct entry *entry = cache->entries; entry < cache->entries + KEPT; entry++)
+        if (entry->program == program && !is_current(entry, frame->space))
+            return entry;
+    return &cache->entries[cache->turn++ % KEPT];
+}
+
 static struct ofl_closure *find_closure(struct ofl_frame *frame, const struct ofl_program *program,
                                         size_t most_steps)
 {
-    static struct ofl_local own_cache = {.size = sizeof(struct cache), .clear = clear_cache};
-    struct cache *cache = ofl_local(&own_cache);
-    struct entry *entries = cache->entries;
     ofl_roots roots = ofl_find_roots(frame, program);
-    struct entry *vacant = &entries[cache->turn++ % KEPT];
-    for (struct entry *entry = entries; entry < entries + KEPT; entry++) {
-        if (entry->program != program)
-            continue;
-        if (!is_current(entry, frame->space)) {
-            vacant = entry;
-        } else if (has_roots(entry, &roots)) {
-            free(roots.items);
-            return &entry->closure;
-        }
+    struct entry *current = current_entry(frame, program, &roots);
+    if (current) {
+        free(roots.items);
+        return &current->closure;
     }
+    struct entry *vacant = vacant_entry(frame, program);
     clear_entry(vacant);
     vacant->program = program;
     vacant->roots = roots;
@@ -95,4 +110,46 @@ size_t ofl_try_closure(struct ofl_frame *frame, const struct ofl_program *progra
     if (closure->steps <= most_steps)
         frame->closure = closure;
     return closure->steps;
+}
+
+static bool writes_pointers(const ofl_uses *uses)
+{
+    for (size_t k = 0; k < uses->count; k++)
+        if (uses->items[k].flags & OFL_USE_POINTERS)
+            return true;
+    return false;
+}
+
+void ofl_replace_summary(struct ofl_frame *frame, const struct offload_summary *summary)
+{
+    struct cache *cache = ofl_local(&own_cache);
+    for (struct entry *entry = cache->entries; entry < cache->entries + KEPT; entry++)
+        entry->is_of_former_summary = &entry->closure == frame->closure;
+    frame->has_former_summary = true;
+    frame->summary = summary;
+    frame->closure = NULL;
+}
+
+void ofl_commit_region(struct ofl_frame *frame, const struct ofl_program *program,
+                       const ofl_uses *uses)
+{
+    if (!program->nodes.count || !writes_pointers(uses)) {
+        ofl_device_commit(frame->space, uses);
+        return;
+    }
+    ofl_roots roots = ofl_find_roots(frame, program);
+    const struct entry *own = current_entry(frame, program, &roots);
+    free(roots.items);
+    uint64_t before = frame->space->pointer_epoch;
+    ofl_device_commit(frame->space, uses);
+
+    struct cache *cache = ofl_local(&own_cache);
+    for (struct entry *entry = cache->entries; entry < cache->entries + KEPT; entry++) {
+        if (entry->space != frame->space || entry->pointer_epoch != before ||
+            (entry != own && !(frame->has_former_summary && entry->is_of_former_summary)))
+            continue;
+        for (size_t k = 0; k < entry->closure.scanned.count; k++)
+            ofl_watch_pointers(frame->space, entry->closure.scanned.items[k]);
+        entry->pointer_epoch = frame->space->pointer_epoch;
+    }
 }

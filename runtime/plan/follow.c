@@ -1,6 +1,9 @@
 /* A worklist over (node, pointer) pairs.  A pointer that leads to no unit, such as a stale link, is
  * dropped: a correct program does not follow it.  But a stale link may also lead to a unit that has
- * nothing to do with the region, and that is protected or dies meanwhile.  So no read may fault. */
+ * nothing to do with the region, and that is protected or dies meanwhile.  So no read may fault.
+ *
+ * Once many pointers have led into one large unit, a pool, they are widened to all of its addresses
+ * at their common stride.  One pass over the pool then replaces a visit to each of its nodes. */
 #include "plan/follow.h"
 
 #include <stdlib.h>
@@ -12,7 +15,11 @@
 
 enum {
     JOIN_GAP = 256, /* less than a page, so the gap between two units is always readable */
-    MAX_MOVES = 16  /* offsets applied to one pointer before it stands for its whole unit */
+    MAX_MOVES = 16, /* offsets applied to one pointer before it stands for its whole unit */
+    SMALLEST_POOL = 1 << 16,
+    POOLS = 64,
+    FEWEST_TO_WIDEN = 1024,
+    READS_PER_STEP = 128 /* a pass reads this many words in the time of one visit */
 };
 
 struct item {
@@ -21,12 +28,22 @@ struct item {
     int node, moves;
 };
 
+/* What one node has met of a pool. */
+struct pool {
+    struct ofl_range range;
+    uintptr_t pointer, stride; /* all were this plus a multiple of that */
+    size_t met;
+    int node;
+    bool is_widened;
+};
+
 struct walk {
     struct ofl_space *space;
     const struct ofl_program *program;
     OFL_ARRAY(struct item) items; /* all that were found; those from `done` on are waiting */
     uint32_t *table;              /* open addressing: an index into items, plus 1 */
     size_t table_size;
+    struct pool *pools; /* a cache: to forget one costs only time */
     ofl_ranges scanned;
     struct ofl_page_cache memory;
     bool device_has_pointers, stable;
@@ -57,11 +74,15 @@ static uintptr_t gcd(uintptr_t a, uintptr_t b)
     return b ? gcd(b, a % b) : a;
 }
 
+static size_t mix(uintptr_t address, int node)
+{
+    return (address * 0x9e3779b97f4a7c15U + (size_t)node * 0xbf58476d1ce4e5b9U) >> 32;
+}
+
 static uint32_t *find_place(const struct walk *walk, const struct item *item)
 {
-    /* Nearby pointers get nearby places, which keeps a large walk in the cache. */
-    size_t at = (item->pointer >> 4) + (item->pointer >> 24) * 0x9e3779b1U +
-                (size_t)item->node * 0x85ebca6bU;
+    /* Neighbours get nearby places, which keeps a large walk in the cache. */
+    size_t at = (item->pointer >> 4) + mix(item->pointer >> 9, item->node);
     for (size_t step = 1;; at += step++) {
         uint32_t *place = &walk->table[at & (walk->table_size - 1)];
         if (!*place)
@@ -95,9 +116,38 @@ static uintptr_t first_in(struct ofl_range range, uintptr_t pointer, uintptr_t s
                                            : (stride - (range.lo - pointer) % stride) % stride);
 }
 
+static struct pool *place_of_pool(const struct walk *walk, struct ofl_range range, int node)
+{
+    return &walk->pools[mix(range.lo, node) % POOLS];
+}
+
+static bool covers(const struct pool *pool, uintptr_t pointer, int node)
+{
+    uintptr_t distance =
+        pointer > pool->pointer ? pointer - pool->pointer : pool->pointer - pointer;
+    return pool->is_widened && pool->node == node && pointer > pool->range.lo &&
+           pointer < pool->range.hi && distance % pool->stride == 0;
+}
+
+static void widen(struct walk *walk, struct item *item)
+{
+    struct ofl_range range = item->unit.range;
+    if (item->stride || ofl_size(range) < SMALLEST_POOL || walk->items.count < FEWEST_TO_WIDEN)
+        return;
+    struct pool *pool = place_of_pool(walk, range, item->node);
+    if (pool->range.lo != range.lo || pool->range.hi != range.hi || pool->node != item->node)
+        *pool = (struct pool){.range = range, .pointer = item->pointer, .node = item->node};
+    pool->stride = gcd(llabs((intptr_t)(item->pointer - pool->pointer)), pool->stride);
+    pool->is_widened = ++pool->met >= FEWEST_TO_WIDEN && pool->stride &&
+                       pool->met * READS_PER_STEP >= ofl_size(range) / pool->stride;
+    if (pool->is_widened)
+        item->stride = pool->stride;
+}
+
 static void add_item(struct walk *walk, struct item item)
 {
     const struct ofl_node *node = &walk->program->nodes.items[item.node];
+    widen(walk, &item);
     if (!node->flows.count) { /* only its unit matters */
         if (!node->access_flags)
             return;
@@ -131,13 +181,18 @@ static void scan(struct walk *walk, struct ofl_unit unit, uintptr_t pointer, uin
         TRY_PUSH(walk, &walk->scanned, unit.range);
     walk->stable &= !(unit.flags & OFL_UNIT_TRANSIENT);
 
+    const struct pool *last = &(struct pool){0};
     for (; at < unit.range.hi && unit.range.hi - at >= sizeof(void *) && !walk->starved;
          at += stride ? stride : OFL_ADDRESS_END) {
         uintptr_t loaded = ofl_peek_word(&walk->memory, at);
+        if (!loaded || covers(last, loaded, to))
+            continue;
         struct ofl_unit units[3];
         int count = ofl_units_around(loaded, node->backward, units);
         for (int k = 0; k < count; k++)
             add_item(walk, (struct item){units[k], loaded, 0, to, 0});
+        if (count == 1)
+            last = place_of_pool(walk, units->range, to);
     }
 }
 
@@ -243,6 +298,7 @@ bool ofl_follow(struct ofl_space *space, const struct ofl_program *program, cons
                 size_t most_steps, struct ofl_closure *closure)
 {
     struct walk walk = {.space = space, .program = program, .stable = true};
+    walk.pools = ofl_allocate(POOLS, sizeof *walk.pools);
     closure->node_count = program->parts.items[0].summary->node_count;
     closure->by_node = ofl_allocate(closure->node_count, sizeof *closure->by_node);
     walk.device_has_pointers = space && ofl_map_any(&space->states, OFL_EVERYWHERE, OFL_POINTERS);
@@ -261,6 +317,7 @@ bool ofl_follow(struct ofl_space *space, const struct ofl_program *program, cons
     }
     ofl_close_page_cache(&walk.memory);
     free(walk.table);
+    free(walk.pools);
     if (walk.items.count <= most_steps)
         collect(&walk, roots, closure);
     closure->steps = walk.items.count;
@@ -275,6 +332,6 @@ bool ofl_follow(struct ofl_space *space, const struct ofl_program *program, cons
         ofl_acquire_pointers(space, walk.scanned.items[k]);
     /* With nothing scanned there is nothing to watch, and a unit's death would go unseen. */
     bool watched = walk.stable && walk.scanned.count;
-    free(walk.scanned.items);
+    closure->scanned = walk.scanned;
     return watched;
 }

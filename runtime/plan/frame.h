@@ -11,6 +11,7 @@ struct ofl_frame {
     struct ofl_space *space;     /* entered; null if the thread has nothing on the device */
     struct ofl_interval *values; /* one for each expression; the frame's maker owns them */
     struct ofl_closure *closure; /* found on demand; closure.c owns it */
+    bool has_former_summary;
 };
 
 /* Evaluates for all of the outer loop's iterations.  Loads read current data. */

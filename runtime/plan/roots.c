@@ -64,8 +64,10 @@ ofl_roots ofl_find_roots(const struct ofl_frame *frame, const struct ofl_program
     for (size_t k = 1; k < program->parts.count; k++) {
         const struct ofl_part *part = &program->parts.items[k];
         struct ofl_interval values[part->summary->expression_count + 1];
-        struct ofl_frame inner = {part->summary, part->image->addresses, frame->space, values,
-                                  NULL};
+        struct ofl_frame inner = {.summary = part->summary,
+                                  .slots = part->image->addresses,
+                                  .space = frame->space,
+                                  .values = values};
         ofl_evaluate(&inner);
         add_part(&inner, program, part, &roots);
     }

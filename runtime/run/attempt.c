@@ -15,6 +15,7 @@
 #include "base/threads.h"
 #include "coherence/conveyor.h"
 #include "coherence/eviction.h"
+#include "plan/closure.h"
 #include "run/cpu.h"
 #include "run/element.h"
 #include "run/gpu.h"
@@ -177,7 +178,7 @@ static enum ofl_attempt launch_and_judge(struct ofl_gpu_share *share, const ofl_
     ofl_gpu_launch(share, (struct ofl_iterations){0, run->trips}, &(ofl_uses){0});
     enum ofl_attempt attempt = judge(share);
     if (attempt == OFL_DONE) {
-        ofl_device_commit(space, uses);
+        ofl_commit_region(&run->frame, &run->state->program, uses);
     } else {
         copy_snapshot(space, &saved, snapshot, true);
         space->device->await_stream(space->compute_stream);

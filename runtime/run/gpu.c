@@ -8,6 +8,7 @@
 #include "base/settings.h"
 #include "device/suspects.h"
 #include "plan/chunks.h"
+#include "plan/closure.h"
 #include "run/absence.h"
 #include "run/combine.h"
 #include "run/output.h"
@@ -153,7 +154,7 @@ void ofl_gpu_launch(struct ofl_gpu_share *share, struct ofl_iterations iteration
     space->device->launch(space->compute_stream, share->kernel, grid, &arguments);
     if (timed)
         ofl_stop_timer(space, run->state->record, work, count);
-    ofl_device_commit(space, uses);
+    ofl_commit_region(&run->frame, &run->state->program, uses);
     if (work >= FENCED_WORK || count < run->trips)
         ofl_set_fence(space);
 }

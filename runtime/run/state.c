@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "memory/mappings.h"
+#include "plan/closure.h"
 #include "run/lend.h"
 #include "run/run.h"
 
@@ -106,7 +107,7 @@ static void start_run(struct ofl_run *run, struct offload_region *region,
     run->region = region;
     run->state = state;
     run->slots = slots;
-    run->frame = (struct ofl_frame){&region->summary, slots, NULL, values, NULL};
+    run->frame = (struct ofl_frame){.summary = &region->summary, .slots = slots, .values = values};
 }
 
 static void evaluate(struct ofl_run *run)
@@ -141,8 +142,7 @@ void ofl_turn_speculative(struct ofl_run *run)
     run->region = run->region->tracking.speculation;
     run->state = state_within(run->region, run->state, true);
     run->variant = run->region->variants;
-    run->frame.summary = &run->region->summary;
-    run->frame.closure = NULL;
+    ofl_replace_summary(&run->frame, &run->region->summary);
     run->is_speculative = true;
 }
 

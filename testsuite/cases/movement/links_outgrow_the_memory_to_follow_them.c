@@ -1,7 +1,7 @@
 /* Under `ulimit -v` there is no room to list the nodes, so the loop runs on the host.
  * run: OFFLOAD_DEVICE=gpu
- * stderr: runs on the CPU
- * report: cpu_iterations == 2
+ * stderr: there is no memory for checking
+ * report: gpu_iterations == 0
  */
 #include <stdio.h>
 #include <stdlib.h>
@@ -29,9 +29,12 @@ static void limit_addresses(void)
 
 int main(void)
 {
-    struct node *pool = calloc(NODES, sizeof *pool), *heads[] = {pool, pool + 1};
-    for (int k = 0; k < NODES; k++)
-        pool[k] = (struct node){k + 2 < NODES ? &pool[k + 2] : NULL, k % 7};
+    static struct node *heads[2];
+    for (int k = 0; k < NODES; k++) {
+        struct node *node = malloc(sizeof *node);
+        *node = (struct node){heads[k % 2], k % 7};
+        heads[k % 2] = node;
+    }
     offload_init();
     limit_addresses();
     long sum = 0;
@@ -39,6 +42,6 @@ int main(void)
     for (int i = 0; i < 2; i++)
         for (struct node *p = heads[i]; p; p = p->next)
             sum += p->value++;
-    printf("%ld %ld\n", sum, pool[NODES - 1].value);
+    printf("%ld %ld\n", sum, heads[1]->next->value);
     return 0;
 }
