@@ -228,6 +228,8 @@ private:
         const Access &write = *pair.write, &other = *pair.other;
         auto commuting = prove_commuting(pair);
         if (region.is_vouched_for()) {
+            if (!commuting && !pair.proof && is_certain_dependence(write, other))
+                return describe_conflict(write, other, true);
             if (!commuting)
                 track(pair, true);
             // The claim allows an iteration to change what it alone reads.

@@ -10,12 +10,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/parts.h"
 #include "base/ranks.h"
 #include "base/threads.h"
+#include "coherence/backing.h"
 #include "coherence/conveyor.h"
 #include "coherence/eviction.h"
+#include "memory/checkpoint.h"
 #include "plan/closure.h"
+#include "run/absence.h"
 #include "run/cpu.h"
 #include "run/element.h"
 #include "run/gpu.h"
@@ -217,7 +219,9 @@ enum ofl_attempt ofl_attempt_on_gpu(struct ofl_run *run, bool clears_tags)
                      : run->state->program.recursive
                          ? "its recursion or its output is too much for a GPU"
                          : "it prints more than a GPU can hold");
-    } else {
+    } else if (!ofl_has_any_memory(space)) {
+        ofl_do_without_gpu();
+    } else if (!run->is_inspection) { /* which CPU threads can make for the GPU */
         ofl_tell(
             run->state,
             "this region runs on the CPU, because its data does not fit on the GPU at once: %s",
@@ -249,15 +253,17 @@ enum ofl_attempt ofl_attempt_on_cpu(struct ofl_run *run)
     ofl_bring_data_home(run, 0, run->trips, true);
     ofl_uses uses = ofl_uses_of(run, 0, run->trips);
     ofl_ranges at_risk = find_at_risk(run, &uses);
-    char *saved = can_restore(&uses, &at_risk) ? ofl_save_ranges(&at_risk) : NULL;
+    struct ofl_checkpoint saved = {0};
+    if (can_restore(&uses, &at_risk))
+        saved = ofl_take_checkpoint(&at_risk, run->region->summary.node_count > 0);
     enum ofl_attempt attempt = OFL_NO_ROOM;
-    if (saved) {
+    if (saved.bytes) {
         ofl_run_on_cpu(run, 0, run->trips, ofl_useful_workers(run), NULL);
         attempt = ofl_is_vetoed(run) ? OFL_UNDONE : OFL_DONE;
     }
     if (attempt == OFL_UNDONE)
-        ofl_restore_ranges(&at_risk, saved);
-    free(saved);
+        ofl_restore_checkpoint(&at_risk, saved);
+    free(saved.bytes);
     free(at_risk.items);
     free(uses.items);
     return attempt;

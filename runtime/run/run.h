@@ -32,7 +32,7 @@ struct ofl_run {
     enum offload_device side;       /* to which it is bound, or OFFLOAD_AUTO */
     const struct ofl_tags *tags;    /* or null */
     struct offload_control control; /* its verdict says why the run was undone */
-    bool is_speculative;
+    bool is_speculative, is_inspection;
     bool is_indivisible;         /* between the sides, or into chunks */
     bool shares_atomics;         /* with other threads or processes */
     bool has_faulted;            /* on the GPU, for a reason that the loop as written will show */

@@ -134,6 +134,7 @@ void ofl_open_inspection(struct ofl_run *run, const struct ofl_run *whole,
     start_run(run, inspector->region, state_within(inspector->region, whole->state, false),
               (uint64_t *)whole->slots[inspector->slot], values);
     run->frame.space = whole->frame.space;
+    run->is_inspection = true;
     evaluate(run);
 }
 

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/parts.h"
+#include "memory/checkpoint.h"
 #include "run/cpu.h"
 
 enum { KEPT = 4 }; /* a time loop may take turns between a few arrays */
@@ -14,7 +14,7 @@ enum { KEPT = 4 }; /* a time loop may take turns between a few arrays */
 struct entry {
     struct ofl_question question;
     ofl_version version;
-    char *copy;
+    struct ofl_checkpoint copy;
     unsigned verdict;
 };
 
@@ -33,7 +33,7 @@ static struct ofl_verdicts *take_verdicts(struct ofl_region_state *state)
 static void clear(struct entry *entry)
 {
     ofl_drop_question(&entry->question);
-    free(entry->copy);
+    free(entry->copy.bytes);
     *entry = (struct entry){0};
 }
 
@@ -91,10 +91,10 @@ void ofl_drop_question(struct ofl_question *question)
 static bool still_holds(struct ofl_run *inspection, const struct entry *entry)
 {
     struct ofl_space *space = inspection->frame.space;
-    if (!entry->copy)
+    if (!entry->copy.bytes)
         return space && ofl_is_current(&space->versions, entry->version);
     ofl_bring_data_home(inspection, 0, inspection->trips, false);
-    return ofl_ranges_hold(&entry->question.inputs, entry->copy);
+    return ofl_matches_checkpoint(&entry->question.inputs, entry->copy);
 }
 
 bool ofl_recall_verdict(struct ofl_run *inspection, const struct ofl_question *question,
@@ -138,7 +138,8 @@ void ofl_keep_verdict(struct ofl_run *inspection, struct ofl_question *question,
         entry.version = ofl_take_version(
             &space->versions, ofl_ranges_without(&entry.question.inputs, &(ofl_ranges){0}));
     else if (!bytes || (side == OFFLOAD_CPU && bytes <= LARGEST_COPY))
-        entry.copy = ofl_save_ranges(&entry.question.inputs);
+        entry.copy =
+            ofl_take_checkpoint(&entry.question.inputs, inspection->region->summary.node_count > 0);
     struct ofl_verdicts *verdicts = take_verdicts(inspection->state);
     struct entry *place = verdicts->entries;
     while (place < verdicts->entries + KEPT && place->question.words.count)

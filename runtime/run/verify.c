@@ -246,13 +246,6 @@ static void audit(struct ofl_verification *v)
     }
     await_child(child, outcome);
     ofl_free_tags(run, &tags);
-    if (!outcome->conflicts)
-        return;
-    const struct offload_site *site = &tracking->sites[__builtin_ctz(outcome->conflicts)];
-    ofl_die("%s: verification failed in run %lu of this loop: iteration %lu meets an earlier one "
-            "in '%s' on line %d. Remove the dependence, or the clause 'independent'",
-            run->state->site, run->state->record->runs, outcome->iteration, site->name,
-            (int)site->line);
 }
 
 void ofl_ran_as_written(const uint64_t *slots)
@@ -285,42 +278,6 @@ static void find_cells(struct ofl_verification *v)
     }
 }
 
-struct ofl_verification *ofl_begin_verification(struct ofl_run *run)
-{
-    struct ofl_verification *v = ofl_allocate(1, sizeof *v);
-    v->run = run;
-    v->slots = run->slots;
-    v->region = run->region;
-    ofl_uses footprint = {0};
-    ofl_add_footprint(&run->frame, &run->state->program, NULL, &footprint);
-    find_cells(v);
-    choose_watched(v, &footprint);
-    free(footprint.items);
-    if (run->frame.space) /* the loop as written reads more than a kernel: its bounds, say */
-        ofl_write_back(run->frame.space);
-    for (int way = 0; way < WAYS; way++)
-        v->outcomes[way] = make_outcome(v);
-
-    pid_t in_order = start_child(v, IN_ORDER);
-    if (!in_order) {
-        awaited = v;
-        return NULL;
-    }
-    if (run->variant && run->region->tracking.audit)
-        audit(v);
-    if (has_single_iterations(run)) {
-        pid_t singly = start_child(v, ONE_BY_ONE);
-        if (!singly)
-            run_one_by_one(v);
-        await_child(singly, v->outcomes[ONE_BY_ONE]);
-    }
-    await_child(in_order, v->outcomes[IN_ORDER]);
-    memcpy(v->outcomes[AS_PLACED]->magnitudes, v->outcomes[ONE_BY_ONE]->magnitudes,
-           sizeof v->outcomes[AS_PLACED]->magnitudes);
-    copy_watched(v, v->outcomes[AS_PLACED]->memory);
-    return v;
-}
-
 /* ---- The verdict ---- */
 
 static const struct offload_access *find_ordered_atomic(const struct ofl_program *program)
@@ -351,6 +308,26 @@ static void judge(const struct ofl_verification *v, enum way way, const char *ho
     free(difference);
 }
 
+static void judge_reversal(const struct ofl_verification *v)
+{
+    judge(v, ONE_BY_ONE, "with the iterations reversed",
+          "The iterations depend on each other: remove the dependence, or the clause "
+          "'independent'");
+}
+
+/* A value that differs says more than the access that the audit has found. */
+static void reject_claim(const struct ofl_verification *v)
+{
+    const struct ofl_outcome *outcome = v->outcomes[ONE_BY_ONE];
+    if (outcome->finished && v->outcomes[IN_ORDER]->finished)
+        judge_reversal(v);
+    const struct offload_site *site = &v->region->tracking.sites[__builtin_ctz(outcome->conflicts)];
+    ofl_die("%s: verification failed in run %lu of this loop: iteration %lu meets an earlier one "
+            "in '%s' on line %d. Remove the dependence, or the clause 'independent'",
+            v->run->state->site, v->run->state->record->runs, outcome->iteration, site->name,
+            (int)site->line);
+}
+
 static void judge_all(struct ofl_verification *v)
 {
     bool went_backwards = v->run->variant && v->region->tracking.is_vouched_for;
@@ -362,12 +339,50 @@ static void judge_all(struct ofl_verification *v)
                     v->run->state->site, way == IN_ORDER ? "in order" : "backwards",
                     v->outcomes[way]->signal ? strsignal(v->outcomes[way]->signal) : "it exits");
     if (went_backwards)
-        judge(v, ONE_BY_ONE, "with the iterations reversed",
-              "The iterations depend on each other: remove the dependence, or the clause "
-              "'independent'");
+        judge_reversal(v);
     judge(v, AS_PLACED, "in parallel",
           "If rounding can explain that, build with -ffp-contract=off or raise "
           "OFFLOAD_VERIFY_TOLERANCE; if not, iterations race");
+}
+
+/* ---- Around a run ---- */
+
+struct ofl_verification *ofl_begin_verification(struct ofl_run *run)
+{
+    struct ofl_verification *v = ofl_allocate(1, sizeof *v);
+    v->run = run;
+    v->slots = run->slots;
+    v->region = run->region;
+    ofl_uses footprint = {0};
+    ofl_add_footprint(&run->frame, &run->state->program, NULL, &footprint);
+    find_cells(v);
+    choose_watched(v, &footprint);
+    free(footprint.items);
+    if (run->frame.space) /* the loop as written reads more than a kernel: its bounds, say */
+        ofl_write_back(run->frame.space);
+    for (int way = 0; way < WAYS; way++)
+        v->outcomes[way] = make_outcome(v);
+
+    pid_t in_order = start_child(v, IN_ORDER);
+    if (!in_order) {
+        awaited = v;
+        return NULL;
+    }
+    if (run->variant && run->region->tracking.audit)
+        audit(v);
+    if (has_single_iterations(run)) {
+        pid_t singly = start_child(v, ONE_BY_ONE);
+        if (!singly)
+            run_one_by_one(v);
+        await_child(singly, v->outcomes[ONE_BY_ONE]);
+    }
+    await_child(in_order, v->outcomes[IN_ORDER]);
+    if (v->outcomes[ONE_BY_ONE]->conflicts)
+        reject_claim(v);
+    memcpy(v->outcomes[AS_PLACED]->magnitudes, v->outcomes[ONE_BY_ONE]->magnitudes,
+           sizeof v->outcomes[AS_PLACED]->magnitudes);
+    copy_watched(v, v->outcomes[AS_PLACED]->memory);
+    return v;
 }
 
 void ofl_end_verification(struct ofl_verification *v, bool is_done)

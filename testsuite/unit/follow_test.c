@@ -155,6 +155,7 @@ static void free_closure(struct ofl_closure *closure)
     free(closure->by_node);
     free(closure->by_callees[0].items);
     free(closure->by_callees[1].items);
+    free(closure->scanned.items);
     free(closure->uses.items);
 }
 
@@ -265,15 +266,35 @@ START_TEST(reaches_everything_when_it_runs_out_of_memory)
     enum { NODES = 1 << 19 };
     if (IS_SANITIZED) /* whose allocator stops the program */
         return;
-    struct node *pool = calloc(NODES, sizeof *pool);
-    for (int k = 1; k < NODES; k++)
-        pool[k - 1].next = &pool[k];
-    heads[0] = pool;
+    heads[0] = NULL;
+    for (int k = 0; k < NODES; k++) {
+        struct node *node = malloc(sizeof *node);
+        *node = (struct node){heads[0], k};
+        heads[0] = node;
+    }
     size_t allowed = addresses_in_use() + 8 * OFL_MIB;
     ck_assert_int_eq(setrlimit(RLIMIT_AS, &(struct rlimit){allowed, allowed}), 0);
     struct ofl_closure closure = walk_from(ofl_range_at(heads, sizeof *heads), 0);
     ck_assert(is_used(&closure, OFL_EVERYWHERE));
     ck_assert(ofl_contains(closure.by_node[0].items[0], OFL_EVERYWHERE));
+}
+END_TEST
+
+START_TEST(passes_over_a_pool_and_finds_what_leaves_it)
+{
+    enum { NODES = 1 << 20 };
+    struct node *pool = calloc(NODES, sizeof *pool), *outside = calloc(1, sizeof *outside);
+    for (int k = 1; k < NODES; k++)
+        pool[k - 1].next = &pool[k];
+    pool[NODES - 1].next = outside;
+    heads[0] = pool;
+    struct ofl_closure closure = walk_from(ofl_range_at(heads, sizeof *heads), 0);
+    ck_assert(is_used(&closure, ofl_range_at(pool, NODES * sizeof *pool)));
+    ck_assert(is_used(&closure, ofl_range_at(outside, sizeof *outside)));
+    ck_assert_uint_lt(closure.steps, NODES / 64);
+    free_closure(&closure);
+    free(outside);
+    free(pool);
 }
 END_TEST
 
@@ -298,4 +319,5 @@ END_TEST
 UNIT_TESTS(finds_live_nodes_among_stale_pointers, does_without_process_vm_readv,
            survives_memory_that_goes_while_it_is_read,
            reaches_everything_when_it_runs_out_of_memory,
+           passes_over_a_pool_and_finds_what_leaves_it,
            peeks_around_a_hole_and_sees_what_has_been_written)
