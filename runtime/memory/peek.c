@@ -16,6 +16,7 @@ enum {
     FIRST_PAGES = 8,
     MOST_PAGES = 1 << 16,
     GROWTH = 4,
+    MOST_AHEAD = 32,     /* pages that one call fetches for a pass over memory */
     BYTES_PER_READ = 128 /* the most cache that a walk earns with each word that it reads */
 };
 
@@ -96,7 +97,7 @@ static size_t slot_of(const struct ofl_page_cache *cache, uintptr_t address)
     return address / OFL_PAGE & (cache->size - 1);
 }
 
-/* Null if there is no memory for a cache. */
+/* Reads as far ahead as the pages before it are known.  Null if there is no memory for a cache. */
 static const char *copy_of_page(struct ofl_page_cache *cache, uintptr_t address)
 {
     uintptr_t tag = address | (OFL_PAGE - 1);
@@ -105,10 +106,15 @@ static const char *copy_of_page(struct ofl_page_cache *cache, uintptr_t address)
             grow(cache);
         if (!cache->size)
             return NULL;
-        cache->misses++;
-        cache->tags[slot_of(cache, address)] = tag;
-        ofl_peek(cache->pages + slot_of(cache, address) * OFL_PAGE,
-                 ofl_range_at((const void *)(address & -OFL_PAGE), OFL_PAGE));
+        size_t slot = slot_of(cache, address), count = 1;
+        while (count < MOST_AHEAD && count <= slot && slot + count < cache->size &&
+               cache->tags[slot - count] == tag - count * OFL_PAGE)
+            count++;
+        cache->misses += count;
+        for (size_t k = 0; k < count; k++)
+            cache->tags[slot + k] = tag + k * OFL_PAGE;
+        ofl_peek(cache->pages + slot * OFL_PAGE,
+                 ofl_range_at((const void *)(address & -OFL_PAGE), count * OFL_PAGE));
     }
     return cache->pages + slot_of(cache, address) * OFL_PAGE;
 }

@@ -19,7 +19,8 @@ enum {
     SMALLEST_POOL = 1 << 16,
     POOLS = 64,
     FEWEST_TO_WIDEN = 1024,
-    READS_PER_STEP = 128 /* a pass reads this many words in the time of one visit */
+    WIDEN_AT_ONE_IN = 128, /* of a pool's places that have been met */
+    READS_PER_STEP = 8     /* a pass reads this many words in the time of one visit */
 };
 
 struct item {
@@ -42,7 +43,7 @@ struct walk {
     const struct ofl_program *program;
     OFL_ARRAY(struct item) items; /* all that were found; those from `done` on are waiting */
     uint32_t *table;              /* open addressing: an index into items, plus 1 */
-    size_t table_size;
+    size_t table_size, most_steps;
     struct pool *pools; /* a cache: to forget one costs only time */
     ofl_ranges scanned;
     struct ofl_page_cache memory;
@@ -68,6 +69,16 @@ static void *with_room(struct walk *walk, void *items, size_t count, size_t *cap
         if (!(walk)->starved)                                                                \
             (array)->items[(array)->count++] = (__VA_ARGS__);                                \
     } while (0)
+
+static size_t steps_of(const struct walk *walk)
+{
+    return walk->items.count + walk->memory.reads / READS_PER_STEP;
+}
+
+static bool goes_on(const struct walk *walk)
+{
+    return !walk->starved && steps_of(walk) <= walk->most_steps;
+}
 
 static uintptr_t gcd(uintptr_t a, uintptr_t b)
 {
@@ -139,7 +150,7 @@ static void widen(struct walk *walk, struct item *item)
         *pool = (struct pool){.range = range, .pointer = item->pointer, .node = item->node};
     pool->stride = gcd(llabs((intptr_t)(item->pointer - pool->pointer)), pool->stride);
     pool->is_widened = ++pool->met >= FEWEST_TO_WIDEN && pool->stride &&
-                       pool->met * READS_PER_STEP >= ofl_size(range) / pool->stride;
+                       pool->met * WIDEN_AT_ONE_IN >= ofl_size(range) / pool->stride;
     if (pool->is_widened)
         item->stride = pool->stride;
 }
@@ -182,7 +193,7 @@ static void scan(struct walk *walk, struct ofl_unit unit, uintptr_t pointer, uin
     walk->stable &= !(unit.flags & OFL_UNIT_TRANSIENT);
 
     const struct pool *last = &(struct pool){0};
-    for (; at < unit.range.hi && unit.range.hi - at >= sizeof(void *) && !walk->starved;
+    for (; at < unit.range.hi && unit.range.hi - at >= sizeof(void *) && goes_on(walk);
          at += stride ? stride : OFL_ADDRESS_END) {
         uintptr_t loaded = ofl_peek_word(&walk->memory, at);
         if (!loaded || covers(last, loaded, to))
@@ -297,7 +308,8 @@ static void reach_everything(struct ofl_closure *closure)
 bool ofl_follow(struct ofl_space *space, const struct ofl_program *program, const ofl_roots *roots,
                 size_t most_steps, struct ofl_closure *closure)
 {
-    struct walk walk = {.space = space, .program = program, .stable = true};
+    struct walk walk = {
+        .space = space, .program = program, .most_steps = most_steps, .stable = true};
     walk.pools = ofl_allocate(POOLS, sizeof *walk.pools);
     closure->node_count = program->parts.items[0].summary->node_count;
     closure->by_node = ofl_allocate(closure->node_count, sizeof *closure->by_node);
@@ -309,18 +321,17 @@ bool ofl_follow(struct ofl_space *space, const struct ofl_program *program, cons
         else if (root->kind == OFL_ROOT_TABLE)
             scan(&walk, unit, root->pointer, root->stride, root->node);
     }
-    for (size_t done = 0;
-         done < walk.items.count && walk.items.count <= most_steps && !walk.starved; done++) {
+    for (size_t done = 0; done < walk.items.count && goes_on(&walk); done++) {
         const struct ofl_node *node = &program->nodes.items[walk.items.items[done].node];
         for (size_t k = 0; k < node->flows.count; k++)
             follow_flow(&walk, walk.items.items[done], &node->flows.items[k]);
     }
+    closure->steps = steps_of(&walk);
     ofl_close_page_cache(&walk.memory);
     free(walk.table);
     free(walk.pools);
-    if (walk.items.count <= most_steps)
+    if (closure->steps <= most_steps)
         collect(&walk, roots, closure);
-    closure->steps = walk.items.count;
     free(walk.items.items);
     if (walk.starved)
         reach_everything(closure);
