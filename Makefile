@@ -33,7 +33,7 @@ clean:
 
 # ---- The plugin ----
 
-PLUGIN_SOURCES := $(filter-out plugin/emit/$(if $(NVRTC_HEADER),no_toolkit,nvrtc).cc,$(wildcard plugin/*.cc plugin/*/*.cc))
+PLUGIN_SOURCES := $(filter-out plugin/codegen/$(if $(NVRTC_HEADER),no_toolkit,nvrtc).cc,$(wildcard plugin/*/*.cc))
 PLUGIN_OBJECTS := $(PLUGIN_SOURCES:%.cc=$(BUILD)/%.o)
 GCC_PLUGINS := $(shell $(CC) -print-file-name=plugin 2>/dev/null)
 PLUGIN_FLAGS = -std=gnu++17 -fPIC -fno-rtti -fno-exceptions -fvisibility-inlines-hidden -Iplugin -Iinclude \
@@ -42,7 +42,7 @@ PLUGIN_LIBS = -lisl $(if $(NVRTC_HEADER),-L$(CUDA_LIB) -Xlinker -rpath=$(CUDA_LI
 
 # In the order in which they depend on each other.
 DEVICE_HEADERS := include/offload_launch.h plugin/device/base.cuh include/offload_tags.h \
-    $(addprefix plugin/device/,complex.cuh library.cuh reduce.cuh atomic.cuh tags.cuh sweep.cuh tiles.cuh tally.cuh print.cuh)
+    $(addprefix plugin/device/,complex.cuh library.cuh reduce.cuh atomic.cuh tags.cuh inner_reduction.cuh tiles.cuh array_reduction.cuh print.cuh)
 
 GCC_VERSION := $(shell $(CC) -dumpfullversion 2>/dev/null)
 PLUGIN := $(BUILD)/offload-gcc-$(GCC_VERSION).so
@@ -62,8 +62,8 @@ $(BUILD)/built-for: FORCE
 	@now='$(GCC_VERSION) $(GCC_PLUGINS) $(NVRTC_HEADER)'; [ "$$now" = "$$(cat $@ 2>/dev/null)" ] || echo "$$now" > $@
 
 # GCC's headers are most of the time that each file takes, so they are compiled once.
-PRECOMPILED ?= $(BUILD)/plugin/gcc.h
-$(PRECOMPILED).gch: plugin/gcc.h $(BUILD)/built-for
+PRECOMPILED ?= $(BUILD)/plugin/support/gcc.h
+$(PRECOMPILED).gch: plugin/support/gcc.h $(BUILD)/built-for
 	@mkdir -p $(@D)
 	$(CXX) $(PLUGIN_FLAGS) $(WARNINGS) $(CXXFLAGS) -x c++-header $< -o $@
 
@@ -71,7 +71,7 @@ $(BUILD)/plugin/%.o: plugin/%.cc $(PRECOMPILED).gch
 	@mkdir -p $(@D)
 	$(CXX) $(PLUGIN_FLAGS) $(WARNINGS) $(CXXFLAGS) -include $(PRECOMPILED) -Wa,-I$(BUILD)/plugin -MMD -MP -c $< -o $@
 
-$(BUILD)/plugin/emit/cuda_source.o: $(BUILD)/plugin/device_prelude.cuh
+$(BUILD)/plugin/codegen/cuda_source.o: $(BUILD)/plugin/device_prelude.cuh
 $(BUILD)/plugin/device_prelude.cuh: $(DEVICE_HEADERS)
 	@mkdir -p $(@D)
 	cat $^ > $@

@@ -2,7 +2,7 @@
 #ifndef OFFLOAD_ACCESSES_H
 #define OFFLOAD_ACCESSES_H
 
-#include "analysis/evolution.h"
+#include "analysis/scalar_evolution.h"
 
 namespace offload {
 

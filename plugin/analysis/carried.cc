@@ -2,7 +2,7 @@
 // only that nothing but the next value depends on the current one, and that it does so in one way.
 #include "analysis/carried.h"
 
-#include "analysis/web.h"
+#include "analysis/chain.h"
 #include "ir/alias.h"
 #include "ir/library.h"
 #include "ir/sources.h"

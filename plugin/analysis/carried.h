@@ -2,7 +2,7 @@
 #ifndef OFFLOAD_CARRIED_H
 #define OFFLOAD_CARRIED_H
 
-#include "analysis/evolution.h"
+#include "analysis/scalar_evolution.h"
 
 namespace offload {
 

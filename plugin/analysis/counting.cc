@@ -1,5 +1,5 @@
 // Loop counters and trip counts.
-#include "analysis/evolution.h"
+#include "analysis/scalar_evolution.h"
 #include "ir/sources.h"
 
 namespace offload {

@@ -1,6 +1,6 @@
 // Recognises && and || reductions, whose tests C turns into branches.  Such a variable has a value
 // that absorbs: once it holds that, every path through the loop leaves it so.
-#include "analysis/web.h"
+#include "analysis/chain.h"
 #include "ir/alias.h"
 
 namespace offload {

@@ -3,7 +3,7 @@
 #ifndef OFFLOAD_POLY_H
 #define OFFLOAD_POLY_H
 
-#include "support.h"
+#include "support/support.h"
 
 namespace offload {
 

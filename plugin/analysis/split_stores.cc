@@ -5,7 +5,7 @@
 #include "ir/alias.h"
 #include "ir/inserter.h"
 #include "ir/sources.h"
-#include "ir/twins.h"
+#include "ir/common_subexpressions.h"
 
 namespace offload {
 namespace {

@@ -4,7 +4,7 @@
 #include "analysis/carried.h"
 #include "ir/alias.h"
 #include "ir/graph.h"
-#include "ir/lift.h"
+#include "lift/lift.h"
 #include "ir/sources.h"
 
 namespace offload {

@@ -3,7 +3,7 @@
 #ifndef OFFLOAD_C_FRONT_END_H
 #define OFFLOAD_C_FRONT_END_H
 
-#include "gcc.h"
+#include "support/gcc.h"
 
 #include "c-family/c-pragma.h"
 #include "cpplib.h"

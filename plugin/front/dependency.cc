@@ -5,7 +5,7 @@
 // the preprocessed text.
 #include "front/c_front_end.h"
 #include "md5.h"
-#include "support.h"
+#include "support/support.h"
 
 #include <dlfcn.h>
 

@@ -2,7 +2,7 @@
 #ifndef OFFLOAD_DIRECTIVE_H
 #define OFFLOAD_DIRECTIVE_H
 
-#include "support.h"
+#include "support/support.h"
 
 namespace offload {
 

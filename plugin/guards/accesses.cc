@@ -4,7 +4,7 @@
 //     x = a[i];
 #include "guards/guards.h"
 #include "ir/library.h"
-#include "ir/lift.h"
+#include "lift/lift.h"
 
 namespace offload {
 

@@ -9,7 +9,7 @@
 #include "guards/guards.h"
 #include "guards/mpi.h"
 #include "ir/library.h"
-#include "ir/lift.h"
+#include "lift/lift.h"
 
 namespace offload {
 namespace {

@@ -2,7 +2,7 @@
 #ifndef OFFLOAD_EFFECTS_H
 #define OFFLOAD_EFFECTS_H
 
-#include "support.h"
+#include "support/support.h"
 
 namespace offload {
 

@@ -2,7 +2,7 @@
 #ifndef OFFLOAD_FILTER_H
 #define OFFLOAD_FILTER_H
 
-#include "emit/edit.h"
+#include "support/edit.h"
 
 namespace offload {
 

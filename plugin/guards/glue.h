@@ -2,7 +2,7 @@
 #ifndef OFFLOAD_GUARDS_GLUE_H
 #define OFFLOAD_GUARDS_GLUE_H
 
-#include "emit/summary.h"
+#include "summary/summary.h"
 
 namespace offload {
 

@@ -3,7 +3,7 @@
 #ifndef OFFLOAD_GUARDS_H
 #define OFFLOAD_GUARDS_H
 
-#include "emit/edit.h"
+#include "support/edit.h"
 #include "guards/effects.h"
 #include "guards/filter.h"
 

@@ -5,7 +5,7 @@
 #include "guards/effects.h"
 #include "guards/guards.h"
 #include "ir/library.h"
-#include "ir/lift.h"
+#include "lift/lift.h"
 
 namespace offload {
 

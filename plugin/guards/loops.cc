@@ -15,7 +15,7 @@
 #include "ir/alias.h"
 #include "ir/graph.h"
 #include "ir/library.h"
-#include "ir/lift.h"
+#include "lift/lift.h"
 
 namespace offload {
 namespace {

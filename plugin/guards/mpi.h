@@ -2,7 +2,7 @@
 #ifndef OFFLOAD_MPI_H
 #define OFFLOAD_MPI_H
 
-#include "support.h"
+#include "support/support.h"
 
 namespace offload {
 

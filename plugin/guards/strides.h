@@ -2,7 +2,7 @@
 #ifndef OFFLOAD_STRIDES_H
 #define OFFLOAD_STRIDES_H
 
-#include "emit/summary.h"
+#include "summary/summary.h"
 
 namespace offload {
 

@@ -1,7 +1,7 @@
 // What can be said about two addresses from the IR alone.
 #include "ir/alias.h"
 
-#include "ir/lift.h"
+#include "lift/lift.h"
 
 namespace offload {
 namespace {

@@ -6,7 +6,7 @@
 // alone.
 #include "ir/alias.h"
 #include "ir/library.h"
-#include "ir/lift.h"
+#include "lift/lift.h"
 #include "legality/pairs.h"
 #include "region/region.h"
 

@@ -12,7 +12,7 @@
 #include "ir/graph.h"
 #include "ir/library.h"
 #include "legality/pairs.h"
-#include "region/limits.h"
+#include "analysis/limits.h"
 
 namespace offload {
 namespace {

@@ -1,7 +1,7 @@
 // A region keeps some scalars in registers, and gives iterations copies of some arrays.  Nothing
 // else may then touch the originals.
 #include "legality/pairs.h"
-#include "region/usage.h"
+#include "analysis/usage.h"
 
 namespace offload {
 

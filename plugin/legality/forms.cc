@@ -5,7 +5,7 @@
 #include "ir/alias.h"
 #include "ir/graph.h"
 #include "ir/library.h"
-#include "legality/flow.h"
+#include "analysis/flow.h"
 
 namespace offload {
 namespace {

@@ -3,7 +3,7 @@
 
 #include "ir/alias.h"
 #include "ir/library.h"
-#include "region/limits.h"
+#include "analysis/limits.h"
 
 namespace offload {
 

@@ -15,7 +15,7 @@
 #include "ir/library.h"
 #include "ir/sources.h"
 #include "legality/pairs.h"
-#include "region/verdict.h"
+#include "transform/verdict.h"
 
 namespace offload {
 namespace {

@@ -3,7 +3,7 @@
 #define OFFLOAD_REGION_H
 
 #include "legality/legality.h"
-#include "region/variant.h"
+#include "schedule/version.h"
 
 namespace offload {
 

@@ -7,7 +7,7 @@
 
 #include "base/report.h"
 #include "base/settings.h"
-#include "coherence/conveyor.h"
+#include "coherence/staging_ring.h"
 
 #define WINDOW ((uintptr_t)64 << 30)
 #define SHIFT_STEP (3 * WINDOW)

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "coherence/backing.h"
-#include "coherence/conveyor.h"
+#include "coherence/staging_ring.h"
 
 /* Merged.  The caller frees the items. */
 static ofl_ranges granules_of(const struct ofl_space *space, const ofl_uses *uses)

@@ -4,7 +4,7 @@
 
 #include "coherence/access.h"
 #include "coherence/transfer.h"
-#include "memory/units.h"
+#include "memory/allocations.h"
 
 /* From this size on, a run is worth a call of its own. */
 #define LONG_RUN (256 * OFL_KIB)

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 
 #include "base/trace.h"
-#include "coherence/conveyor.h"
+#include "coherence/staging_ring.h"
 
 #define SMALL (64 * OFL_KIB) /* below this, a copy's fixed cost outweighs its bytes */
 

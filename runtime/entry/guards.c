@@ -19,7 +19,7 @@
 #include "plan/clear_loop.h"
 #include "plan/host_loop.h"
 #include "plan/shape.h"
-#include "run/lend.h"
+#include "exec/lend.h"
 
 /* With one of these flags, the size does not tell how far an access goes. */
 enum { INDEFINITE = OFFLOAD_STRING | OFFLOAD_ONWARD | OFFLOAD_VECTOR };

@@ -17,8 +17,8 @@
 #include "base/signals.h"
 #include "coherence/space.h"
 #include "memory/heap.h"
-#include "run/run.h"
-#include "run/suspend.h"
+#include "exec/run.h"
+#include "exec/suspend.h"
 
 #define SITE "(a signal handler)"
 

@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "coherence/access.h"
-#include "memory/units.h"
+#include "memory/allocations.h"
 #include "plan/shape.h"
 
 /* Fetches a little at a time, so as not to pass the end of the string by much. */

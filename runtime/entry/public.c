@@ -5,9 +5,9 @@
 #include "base/settings.h"
 #include "base/signals.h"
 #include "coherence/access.h"
-#include "coherence/conveyor.h"
-#include "run/absence.h"
-#include "run/lend.h"
+#include "coherence/staging_ring.h"
+#include "exec/absence.h"
+#include "exec/lend.h"
 
 static bool open_gpu(void)
 {

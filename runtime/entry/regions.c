@@ -9,10 +9,10 @@
 #include "coherence/coherence.h"
 #include "entry/handlers.h"
 #include "memory/files.h"
-#include "run/combine.h"
-#include "run/output.h"
-#include "run/suspend.h"
-#include "run/verify.h"
+#include "exec/combine.h"
+#include "exec/output.h"
+#include "exec/suspend.h"
+#include "verify/verify.h"
 
 void offload_v2_register(struct offload_file *file)
 {

@@ -2,7 +2,7 @@
 #ifndef OFL_MAPPINGS_H
 #define OFL_MAPPINGS_H
 
-#include "memory/units.h"
+#include "memory/allocations.h"
 
 /* The first readable mapping that meets the range, whole. */
 bool ofl_next_mapping(struct ofl_range range, struct ofl_unit *mapping);

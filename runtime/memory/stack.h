@@ -2,7 +2,7 @@
 #ifndef OFL_STACK_H
 #define OFL_STACK_H
 
-#include "memory/units.h"
+#include "memory/allocations.h"
 
 /* Whether this thread may be on another stack than its own, as in a coroutine.  Lives there do not
  * nest, so its objects are not announced, and no data stays on the device.  A thread that has made

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "coherence/access.h"
-#include "memory/units.h"
+#include "memory/allocations.h"
 #include "plan/footprint.h"
 #include "plan/shape.h"
 

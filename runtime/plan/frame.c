@@ -4,7 +4,7 @@
 #include "base/raw.h"
 #include "coherence/coherence.h"
 #include "memory/protection.h"
-#include "memory/units.h"
+#include "memory/allocations.h"
 
 /* The loop may reach this load only under a condition, so the address may be anything.
  * `readable` holds the pages that the last such load found. */

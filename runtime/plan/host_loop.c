@@ -6,7 +6,7 @@
 
 #include "coherence/access.h"
 #include "coherence/glue.h"
-#include "memory/units.h"
+#include "memory/allocations.h"
 #include "plan/footprint.h"
 #include "plan/shape.h"
 

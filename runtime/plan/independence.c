@@ -6,7 +6,7 @@
 
 #include "coherence/coherence.h"
 #include "memory/files.h"
-#include "memory/units.h"
+#include "memory/allocations.h"
 #include "plan/footprint.h"
 
 static int by_address(const void *a, const void *b)

@@ -1,7 +1,7 @@
 /* Evaluates the flows that start from a region's slots and from its callees' globals. */
 #include <stdlib.h>
 
-#include "memory/units.h"
+#include "memory/allocations.h"
 #include "plan/follow.h"
 #include "plan/shape.h"
 

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "memory/units.h"
+#include "memory/allocations.h"
 
 enum { MAX_AXES = 16 };
 

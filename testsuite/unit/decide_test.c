@@ -1,7 +1,7 @@
 /* The rules of placement, played out against programs of known cost. */
 #include <math.h>
 
-#include "run/decide.h"
+#include "placement/decide.h"
 #include "unit.h"
 
 struct program {

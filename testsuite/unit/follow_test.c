@@ -17,7 +17,7 @@
 
 #include "memory/mappings.h"
 #include "memory/peek.h"
-#include "memory/units.h"
+#include "memory/allocations.h"
 #include "plan/follow.h"
 #include "unit.h"
 

@@ -1,7 +1,7 @@
 /* When a counted host loop starts the driver. */
-#include "run/foresight.h"
+#include "placement/foresight.h"
 
-#include "run/decide.h"
+#include "placement/decide.h"
 #include "unit.h"
 
 enum { THREADS = 16, NEVER = -1 };

@@ -1,0 +1,64 @@
+// Refuses what is too large, before the work on it starts.
+#include "analysis/limits.h"
+
+#include "ir/alias.h"
+#include "ir/simplify.h"
+
+namespace offload {
+namespace {
+
+enum { DEEPEST_NEST = 16, MOST_OPERATIONS = 20000, MOST_ACCESSES = 1000 };
+
+// Simplifying is not linear either.  It seldom shrinks a function by more than this factor.
+enum { MOST_SHRINKING = 4 };
+
+Outcome check_size(const Function &function, size_t slack, const string &subject,
+                   location_t location)
+{
+    auto excess = [&](const char *verb, int limit, const char *things) {
+        return Problem{location,
+                       format("%s %s more than %d %s", subject.c_str(), verb, limit, things),
+                       "that limit includes the callees in this file; split the loop, or move a "
+                       "part of it into a function in another file"};
+    };
+    if (any_of(function.loops, [](const Loop *loop) { return loop->depth >= DEEPEST_NEST; }))
+        return excess("nests", DEEPEST_NEST, "loops");
+    vector<Value *> values = function.values();
+    if (values.size() > slack * MOST_OPERATIONS)
+        return excess("has", MOST_OPERATIONS, "operations");
+    erase_if(values, [](Value *value) {
+        return (value->op != Op::load && value->op != Op::store) ||
+               place_of(value->args[0]).base->op == Op::local;
+    });
+    if (values.size() > slack * MOST_ACCESSES)
+        return excess("has", MOST_ACCESSES, "loads and stores");
+    return {};
+}
+
+} // namespace
+
+Outcome simplify_within_limits(Function &function, const string &subject, location_t location)
+{
+    if (Outcome problem = check_size(function, MOST_SHRINKING, subject, location))
+        return problem;
+    simplify(function);
+    return check_size(function, 1, subject, location);
+}
+
+Outcome check_pairs(const Region &region)
+{
+    size_t writes = 0, all = 0;
+    for (const Access &access : region.accesses)
+        if (region.loop->contains(access.value) && !access.is_local()) {
+            writes += access.writes();
+            all++;
+        }
+    if (writes * all <= MOST_PAIRS)
+        return {};
+    return Problem{
+        region.source.location,
+        format("proving it parallel would compare more than %d pairs of accesses", MOST_PAIRS),
+        "put " + quoted("#pragma offload") + " before it"};
+}
+
+} // namespace offload

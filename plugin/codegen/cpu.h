@@ -1,0 +1,14 @@
+// The back end for CPU threads.
+#ifndef OFFLOAD_CPU_H
+#define OFFLOAD_CPU_H
+
+#include "codegen/interface.h"
+
+namespace offload {
+
+// Adds to the file an offload_cpu_function for the variant, and returns its declaration.
+tree emit_cpu_function(Interface &interface, const Variant &variant);
+
+} // namespace offload
+
+#endif

@@ -1,0 +1,345 @@
+// Each value of the IR gets a variable, and one statement or a few.
+#include "codegen/cpu_values.h"
+
+#include "codegen/cpu_vectors.h"
+#include "support/runtime.h"
+#include "ir/library.h"
+#include "lift/lift.h"
+#include "schedule/schedule.h"
+
+namespace offload {
+
+tree CpuValues::fixed(const Poly &poly)
+{
+    return poly.as_constant() ? build_int_cst(size_type(), *poly.as_constant())
+                              : slot(interface.slot_of(poly), size_type());
+}
+
+tree CpuValues::use(const Value *value)
+{
+    if (value->op == Op::constant || value->op == Op::undefined)
+        return value->node ? value->node : build_zero_cst(value->type);
+    if (value->op == Op::position)
+        return build2(PLUS_EXPR, size_type(), iteration, build_one_cst(size_type()));
+    if (auto number = interface.slot_of(value))
+        return slot(*number, value->type);
+    tree &held = values[value];
+    if (!held && value->op == Op::local) {
+        tree storage = variable(build_array_type_nelts(char_type_node, value->size));
+        SET_DECL_ALIGN(storage, std::max(value->align, 16U) * BITS_PER_UNIT);
+        TREE_ADDRESSABLE(storage) = 1;
+        add(assignment(held = variable(ptr_type_node), build_fold_addr_expr(storage)), &prologue);
+    }
+    return held ? held : held = variable(value->type);
+}
+
+tree CpuValues::truth(const Value *value)
+{
+    return build2(NE_EXPR, boolean_type_node, use(value), build_zero_cst(value->type));
+}
+
+tree CpuValues::incoming_for(const Value *phi)
+{
+    tree &held = incoming[phi];
+    return held ? held : held = variable(phi->type);
+}
+
+tree CpuValues::accessed(const Value *access, tree type, tree address)
+{
+    if (access->align < TYPE_ALIGN_UNIT(type))
+        type = build_aligned_type(type, access->align * BITS_PER_UNIT);
+    return memory(address, type, 0,
+                  access->alias && access->node ? TYPE_MAIN_VARIANT(access->node) : char_type_node);
+}
+
+tree CpuValues::call(const Value *value)
+{
+    vector<tree> args;
+    tree returned = TREE_TYPE(TREE_TYPE(value->node));
+    for (size_t k = 0; k < value->args.size() - AGGREGATE_TYPE_P(returned); k++) {
+        tree type = value->op == Op::call ? value->argument_types[k] : value->args[k]->type;
+        if (value->op == Op::call &&
+            has_body(value->node)) // with no prototype, a float is a double
+            type = DECL_ARG_TYPE(chain_index((int)k, DECL_ARGUMENTS(value->node)));
+        args.push_back(AGGREGATE_TYPE_P(type) ? memory(use(value->args[k]), type)
+                                              : fold_convert(type, use(value->args[k])));
+    }
+    tree made = build_call_expr_loc_array(LOCATION_LOCUS(location), value->node, (int)args.size(),
+                                          args.data());
+    return AGGREGATE_TYPE_P(returned)
+               ? build2(MODIFY_EXPR, returned, memory(use(value->args.back()), returned), made)
+               : made;
+}
+
+tree CpuValues::control()
+{
+    return slot(interface.control_slot(), ptr_type_node);
+}
+
+tree CpuValues::track(tree address, tree size, unsigned mode, int site)
+{
+    return build_call_expr(runtime_decl(Entry::track), 6, control(), address, size,
+                           build_int_cst(integer_type_node, mode),
+                           build_int_cst(integer_type_node, site), iteration);
+}
+
+tree CpuValues::veto()
+{
+    tree list = alloc_stmt_list();
+    add(build_call_expr(builtin_decl_explicit(BUILT_IN_ATOMIC_FETCH_OR_4), 3,
+                        fold_build_pointer_plus_hwi(control(), offsetof(offload_control, verdict)),
+                        build_int_cst(unsigned_type_node, OFFLOAD_VETO),
+                        build_int_cst(integer_type_node, __ATOMIC_RELAXED)),
+        &list);
+    add(build1(RETURN_EXPR, void_type_node, NULL_TREE), &list);
+    return list;
+}
+
+tree CpuValues::expression(const Value *value)
+{
+    auto arg = [&](size_t k) { return use(value->args[k]); };
+    tree type = value->type;
+    switch (value->op) {
+    case Op::unary:
+        return build1(value->code, type, arg(0));
+    case Op::binary:
+        return build2(value->code, type, arg(0),
+                      value->code == POINTER_PLUS_EXPR ? fold_convert(sizetype, arg(1)) : arg(1));
+    case Op::compare:
+        return build2(value->code, boolean_type_node, arg(0), arg(1));
+    case Op::convert:
+        // For table[a < b], GCC 12's vectoriser looks through the conversion and indexes by a
+        // mask's -1.
+        if (value->args[0]->type == bool_type() && is_integer(type))
+            return build1(PAREN_EXPR, type, fold_convert(type, arg(0)));
+        return is_real(value->args[0]->type) && is_integer(type)
+                   ? build1(FIX_TRUNC_EXPR, type, arg(0))
+                   : arg(0);
+    case Op::bitcast:
+        return build1(VIEW_CONVERT_EXPR, type, arg(0));
+    case Op::select:
+        return build3(COND_EXPR, type, truth(value->args[0]), arg(1), arg(2));
+    case Op::load:
+        return accessed(value, type, arg(0));
+    case Op::library:
+        if (auto combiner = extremum_called(value))
+            return combine_reals(*combiner, arg(0), arg(1));
+        return call(value);
+    case Op::call:
+        return call(value);
+    case Op::track:
+        return track(arg(0), arg(1), value->mode, value->number);
+    default:
+        return arg(0);
+    }
+}
+
+tree CpuValues::has_own_tally(const Value *store)
+{
+    return build2(NE_EXPR, boolean_type_node, slot(*interface.tally_slot(store), size_type()),
+                  build_minus_one_cst(size_type()));
+}
+
+tree CpuValues::atomic_update(const Update &update, tree address, tree operand)
+{
+    tree type = update.store->args[1]->type, wide = TREE_TYPE(operand), list = alloc_stmt_list();
+    for (int part = 0; part <= is_complex(type); part++) {
+        tree item = is_complex(type) ? TREE_TYPE(type) : type;
+        tree amount = is_complex(type)
+                          ? build1(part ? IMAGPART_EXPR : REALPART_EXPR, TREE_TYPE(wide), operand)
+                          : operand;
+        tree bits = is_real(item) ? build1(VIEW_CONVERT_EXPR, size_type(),
+                                           fold_convert(double_type_node, amount))
+                                  : fold_convert(size_type(), amount);
+        auto number = [](int n) { return build_int_cst(integer_type_node, n); };
+        add(build_call_expr(runtime_decl(Entry::update), 5,
+                            fold_build_pointer_plus_hwi(address, part * int_size_in_bytes(item)),
+                            number(update.combiner), number(runtime_type(item)),
+                            number(runtime_type(TREE_TYPE(amount))), bits),
+            &list);
+    }
+    return list;
+}
+
+tree CpuValues::plain_update(const Update &update, tree address, tree operand)
+{
+    static const tree_code codes[] = {PLUS_EXPR, MULT_EXPR,    LT_EXPR,      GT_EXPR,     LT_EXPR,
+                                      GT_EXPR,   BIT_AND_EXPR, BIT_IOR_EXPR, BIT_XOR_EXPR};
+    tree type = update.store->args[1]->type, wide = TREE_TYPE(operand);
+    tree old = fold_convert(wide, accessed(update.store, type, address));
+    tree_code code = codes[update.combiner];
+    tree fresh = TREE_CODE_CLASS(code) == tcc_comparison
+                     ? combine_reals(update.combiner, save_expr(old), operand)
+                     : build2(code, wide, old, operand);
+    return assignment(accessed(update.store, type, address), fresh);
+}
+
+void CpuValues::write_update(const Update &update)
+{
+    tree address = use(update.store->args[0]), operand = variable(update.operand->type);
+    assign(operand, update.negated ? build1(NEGATE_EXPR, update.operand->type, use(update.operand))
+                                   : use(update.operand));
+    auto tally = interface.tally_slot(update.store);
+    if (!tally) {
+        add(atomic_update(update, address, operand));
+        return;
+    }
+    // Through an integer: the copy is another object than the one that the address points to.
+    auto as_number = [](tree pointer) { return fold_convert(size_type(), pointer); };
+    tree base = use(access_of(region, update.store).base);
+    tree copy = variable(ptr_type_node), moved = variable(ptr_type_node);
+    assign(copy, build2(PLUS_EXPR, size_type(), as_number(base), slot(*tally, size_type())));
+    assign(moved, fold_build_pointer_plus(
+                      copy, build2(MINUS_EXPR, size_type(), as_number(address), as_number(base))));
+    if (tallies_are_own)
+        add(plain_update(update, moved, operand));
+    else
+        add_if(has_own_tally(update.store), plain_update(update, moved, operand),
+               atomic_update(update, address, operand));
+}
+
+//     seen = compare_and_swap(address, old, fresh);
+//     if (seen != old) { old = seen; goto <just after the load>; }
+void CpuValues::write_exchange(const Value *store, const Form &form)
+{
+    tree type = form.load->type,
+         word = build_nonstandard_integer_type(store->size * BITS_PER_UNIT, true);
+    auto recast = [&](tree to, tree value) {
+        return is_real(type) ? build1(VIEW_CONVERT_EXPR, to, value) : fold_convert(to, value);
+    };
+    tree builtin = builtin_decl_explicit(
+        built_in_function(BUILT_IN_SYNC_VAL_COMPARE_AND_SWAP_1 + exact_log2(store->size)));
+    tree expected = variable(word), seen = variable(word), list = alloc_stmt_list();
+    assign(expected, recast(word, use(form.load)));
+    assign(seen, build_call_expr(builtin, 3, use(store->args[0]), expected,
+                                 recast(word, use(store->args[1]))));
+    add(assignment(use(form.load), recast(type, seen)), &list);
+    add(build1(GOTO_EXPR, void_type_node, retries.at(form.load)), &list);
+    add_if(build2(NE_EXPR, boolean_type_node, seen, expected), list);
+}
+
+void CpuValues::write_shared(const Value *value, const Form &form)
+{
+    if (value == form.load) {
+        write_plain(value);
+        if (form.is_exchange)
+            add_label(retries[value] = create_artificial_label(UNKNOWN_LOCATION));
+        return;
+    }
+    for (auto [greater, lesser] : form.at_least)
+        add_if(build2(GE_EXPR, boolean_type_node, use(greater), use(lesser)), NULL_TREE, veto());
+    if (form.is_exchange)
+        write_exchange(value, form);
+    else
+        write_update(region.updates.at(value));
+}
+
+// There are tags only if the inspector has found that iterations overwrite each other.
+void CpuValues::write_overwrite(const Value *store)
+{
+    tree plain = create_artificial_label(UNKNOWN_LOCATION),
+         done = create_artificial_label(UNKNOWN_LOCATION);
+    tree tags = memory(control(), ptr_type_node, offsetof(offload_control, tags)),
+         held = variable(ptr_type_node);
+    add(assignment(held, tags), &prologue);
+    add_if(build2(EQ_EXPR, boolean_type_node, held, null_pointer_node),
+           build1(GOTO_EXPR, void_type_node, plain));
+    tree from = use(store->args[1]);
+    if (store->op == Op::store) {
+        tree copy = variable(store->args[1]->type);
+        TREE_ADDRESSABLE(copy) = 1;
+        assign(copy, from);
+        from = build_fold_addr_expr(copy);
+    }
+    add(build_call_expr(runtime_decl(Entry::overwrite), 5, control(), use(store->args[0]), from,
+                        store->op == Op::store ? build_int_cst(size_type(), store->size)
+                                               : use(store->args[2]),
+                        iteration));
+    add(build1(GOTO_EXPR, void_type_node, done));
+    add_label(plain);
+    write_plain(store);
+    add_label(done);
+}
+
+// A string's length is not known here, so only its first byte counts.
+void CpuValues::write_audit(const Value *value)
+{
+    for (const Access &access : region.accesses) {
+        if (access.value != value || !interface.is_tracked(access))
+            continue;
+        auto width = access.width.as_constant();
+        tree size = width || value->op == Op::library
+                        ? build_int_cst(size_type(), width.value_or(1))
+                        : use(value->args[2]);
+        Legality::Tracked tracking = region.legality.tracking_of(access);
+        add(track(use(access.address), size, tracking.mode, tracking.site));
+    }
+}
+
+void CpuValues::print(tree words)
+{
+    add(build_call_expr(runtime_decl(Entry::print), 3, slot(*interface.output_slot, ptr_type_node),
+                        iteration, words));
+}
+
+void CpuValues::write_print(const Value *call)
+{
+    tree words = variable(build_array_type_nelts(size_type(), call->args.size()));
+    TREE_ADDRESSABLE(words) = 1;
+    for (size_t k = 0, count = 0; k < call->args.size();
+         k += call->library->effect(k) == 's' ? 2 : 1)
+        assign(memory(build_fold_addr_expr(words), size_type(), 8L * (long)count++),
+               use(call->args[k]));
+    print(build_fold_addr_expr(words));
+}
+
+void CpuValues::write_fault(const Value *fault)
+{
+    if (is_veto(fault)) {
+        add(veto());
+        return;
+    }
+    if (interface.output_slot)
+        print(null_pointer_node);
+    if (fault->number == OFFLOAD_FAULT_ASSERT)
+        add(build_call_expr(fault->node, 4, use(fault->args[0]), use(fault->args[1]),
+                            use(fault->args[2]), use(fault->args[3])));
+    else
+        call_builtin(BUILT_IN_ABORT);
+}
+
+void CpuValues::write_value(const Value *value)
+{
+    location = value->location != UNKNOWN_LOCATION ? value->location : location;
+    const Form *form = region.legality.forms.of(value);
+    if (variant.tracking == Variant::audit)
+        write_audit(value);
+    if (form && variant.atomic_on_cpu.count(form->stores[0]))
+        write_shared(value, *form);
+    else if (region.legality.class_of(value).kind == StoreClass::overwriting)
+        write_overwrite(value);
+    else
+        write_plain(value);
+}
+
+void CpuValues::write_plain(const Value *value)
+{
+    auto arg = [&](size_t k) { return use(value->args[k]); };
+    if (value->op == Op::phi)
+        assign(use(value), incoming_for(value));
+    else if (value->op == Op::store)
+        assign(accessed(value, value->args[1]->type, arg(0)), arg(1));
+    else if (value->op == Op::copy || value->op == Op::fill)
+        call_builtin(value->op == Op::copy ? BUILT_IN_MEMMOVE : BUILT_IN_MEMSET, arg(0), arg(1),
+                     arg(2));
+    else if (value->op == Op::fault)
+        write_fault(value);
+    else if (is_print(value))
+        write_print(value);
+    else if (value->type && !interface.slot_of(value))
+        assign(use(value), expression(value));
+    else if (value->op == Op::call || value->op == Op::library)
+        add(call(value));
+}
+
+} // namespace offload

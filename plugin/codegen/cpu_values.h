@@ -1,0 +1,61 @@
+// Writes the IR's values as statements of a region's CPU function.
+#ifndef OFFLOAD_CPU_VALUES_H
+#define OFFLOAD_CPU_VALUES_H
+
+#include "codegen/cpu_function.h"
+#include "codegen/interface.h"
+
+namespace offload {
+
+class CpuValues : public CpuFunction {
+public:
+    CpuValues(Interface &interface, const Variant &variant)
+        : CpuFunction(interface.region), interface(interface), region(interface.region),
+          variant(variant)
+    {
+    }
+
+protected:
+    Interface &interface;
+    Region &region;
+    const Variant &variant;
+    tree iteration = variable(size_type()); // the number of the outer loop's
+    bool tallies_are_own = false;           // here `has_own_tally` is known to hold
+
+    void write_value(const Value *value);
+
+    tree use(const Value *value);
+    tree truth(const Value *value);
+    tree fixed(const Poly &poly);
+
+    // The variable in which a phi's next value waits.
+    tree incoming_for(const Value *phi);
+
+    // Tests whether no other thread makes this update in the same copy of its array.
+    tree has_own_tally(const Value *store);
+
+private:
+    std::map<const Value *, tree> values, incoming, retries; // the last are labels, by load
+
+    tree accessed(const Value *access, tree type, tree address);
+    tree call(const Value *value);
+    tree expression(const Value *value);
+    tree atomic_update(const Update &update, tree address, tree operand);
+    tree plain_update(const Update &update, tree address, tree operand);
+    void write_update(const Update &update);
+    void write_exchange(const Value *store, const Form &form);
+    void write_shared(const Value *value, const Form &form);
+    void write_overwrite(const Value *store);
+    void write_plain(const Value *value);
+    void write_audit(const Value *value);
+    tree control();
+    tree track(tree address, tree size, unsigned mode, int site);
+    tree veto();
+    void print(tree words);
+    void write_print(const Value *call);
+    void write_fault(const Value *fault);
+};
+
+} // namespace offload
+
+#endif

@@ -1,0 +1,160 @@
+// What lets GCC vectorise or unroll the loops of a region's CPU version.
+#include "codegen/cpu_vectors.h"
+
+#include "ir/graph.h"
+#include "ir/library.h"
+#include "schedule/schedule.h"
+
+namespace offload {
+namespace {
+
+enum {
+    SPREAD_STRIP = 32,   // enough vectors to hide the latency of an addition
+    UNROLLED_STRIP = 16, // the most trips that GCC unrolls completely
+    WIDEST_STRIDE = 32   // bytes; beyond that, most of what is fetched goes unused
+};
+
+// The bytes by which an access moves in each trip, if that is a small constant.
+std::optional<int64_t> stride_in(Region &region, const Access &access, const Loop *loop)
+{
+    Poly address = access.start + access.offset, index = region.evolution.index(loop);
+    auto stride = address.coefficient(*index.as_atom()).as_constant();
+    if (!stride || absu_hwi(*stride) > WIDEST_STRIDE ||
+        region.evolution.varies_with(address - index * *stride, loop))
+        return {};
+    return stride;
+}
+
+// Whether the trips that are left follow from the counter and what the header computes.
+bool can_count_ahead(Region &region, const Loop *loop)
+{
+    if (loop == region.loop)
+        return true;
+    const Count &count = region.evolution.count(loop);
+    return loop->preheader && loop->test == loop->header && is_shareable(region, loop) &&
+           count.compares_counter && count.relation != NE_EXPR && !is_real(count.bound->type) &&
+           region.evolution.progression(count.counter, loop)->step.as_constant() &&
+           count.trips().as_constant().value_or(FEWEST_IN_STRIPS) >= FEWEST_IN_STRIPS;
+}
+
+// An inner loop is spread only if it walks along memory, and the GPU may reorder it too.
+bool gains_by_spreading(Region &region, const Variant &variant, const Loop *loop)
+{
+    if (loop == region.loop)
+        return is_free_of_dependences(region, variant, loop);
+    return (loop == variant.sweep.loop || contains(variant.team, loop)) &&
+           all_of(region.accesses, [&](const Access &access) {
+               return !loop->contains(access.value) || stride_in(region, access, loop);
+           });
+}
+
+vector<Carried> reductions_to_spread(Region &region, const Loop *loop)
+{
+    vector<Carried> spread;
+    if (loop == region.loop)
+        for (const Result &result : region.results)
+            spread.push_back(result.variable);
+    else
+        spread = classify_carried(region.function, region.evolution, loop);
+    auto users = find_users(region.function);
+    auto comes_before_test = [&](const Value *user) {
+        return loop->contains(user) && !is_in_body(loop, user->block);
+    };
+    erase_if(spread, [&](const Carried &variable) {
+        return variable.role != Role::combined || !is_real(variable.phi->type) ||
+               variable.combiner > OFFLOAD_FMAX || any_of(users[variable.phi], comes_before_test);
+    });
+    return spread;
+}
+
+// The loads that every trip makes from a steadily moving address, one for each array.
+vector<std::pair<const Value *, int64_t>> streams_of(Region &region, const Loop *loop)
+{
+    vector<std::pair<const Value *, int64_t>> streams;
+    std::set<Poly> seen;
+    for (const Access &access : region.accesses)
+        if (access.value->op == Op::load && loop->contains(access.value) &&
+            dominates(access.block(), loop->latch))
+            if (int64_t stride = stride_in(region, access, loop).value_or(0);
+                stride && seen.insert((access.start + access.offset).variable_part()).second)
+                streams.emplace_back(access.address, stride);
+    return streams;
+}
+
+} // namespace
+
+bool is_free_of_dependences(const Region &region, const Variant &variant, const Loop *loop)
+{
+    // A team may share a loop only because the GPU holds its sums in registers.  The CPU does not.
+    bool holds_sums =
+        any_of(variant.held, [&](const Value *store) { return loop->contains(store); });
+    bool is_parallel =
+        contains(variant.flat, loop) || (contains(variant.team, loop) && !holds_sums);
+    const auto &shared = loop == region.loop ? variant.atomic_on_cpu : variant.atomic_on_gpu;
+    return is_parallel && !variant.tracking && loop->children.empty() &&
+           !any_of(shared, [&](const Value *store) { return loop->contains(store); }) &&
+           !any_of(region.function.values(), [](Value *v) {
+               return (v->op == Op::library && writes_memory(v)) || v->op == Op::track ||
+                      any_of(v->args, [](Value *arg) { return arg->op == Op::local; });
+           });
+}
+
+std::optional<Strips> plan_strips(Interface &interface, const Variant &variant, const Loop *loop)
+{
+    Region &region = interface.region;
+    if (variant.tracking || !loop->children.empty() || !can_count_ahead(region, loop) ||
+        any_of(region.function.values(),
+               [&](Value *v) { return loop->contains(v) && (v->op == Op::call || is_print(v)); }))
+        return {};
+    Strips strips = {loop};
+    bool is_histogram = false;
+    for (const Access &access : region.accesses)
+        if (loop->contains(access.value) && variant.atomic_on_cpu.count(access.value)) {
+            if (!interface.tally_slot(access.value))
+                return {};
+            strips.tallied.push_back(access.value);
+            is_histogram |= !stride_in(region, access, loop);
+        }
+    if (is_histogram) {
+        strips.size = UNROLLED_STRIP;
+        strips.streams = streams_of(region, loop);
+    } else if (gains_by_spreading(region, variant, loop)) {
+        strips.size = SPREAD_STRIP;
+        strips.spread = reductions_to_spread(region, loop);
+    }
+    return strips.streams.empty() && strips.spread.empty() ? std::nullopt : std::optional(strips);
+}
+
+const Loop *row_loop_for_cpu(const Region &region)
+{
+    if (!region.interchanged || region.loop->children.size() != 1 || !region.privates.empty())
+        return nullptr;
+    const Loop *inner = region.loop->children[0];
+    bool only_counts = region.loop->header->phis().size() == 1 && inner->header->phis().size() == 1;
+    return only_counts && inner->exit->phis().empty() ? inner : nullptr;
+}
+
+tree combine_reals(offload_combiner combiner, tree a, tree b)
+{
+    tree type = TREE_TYPE(a);
+    if (combiner == OFFLOAD_SUM || combiner == OFFLOAD_PRODUCT)
+        return build2(combiner == OFFLOAD_SUM ? PLUS_EXPR : MULT_EXPR, type, a, b);
+    tree_code beats = combiner == OFFLOAD_MIN || combiner == OFFLOAD_FMIN ? LT_EXPR : GT_EXPR;
+    if (combiner == OFFLOAD_MIN || combiner == OFFLOAD_MAX)
+        return build3(COND_EXPR, type, build2(beats, boolean_type_node, b, a), b, a);
+    tree keeps = build2(BIT_IOR_EXPR, boolean_type_node, build2(beats, boolean_type_node, a, b),
+                        build2(UNORDERED_EXPR, boolean_type_node, b, b));
+    return build3(COND_EXPR, type, keeps, a, b);
+}
+
+std::optional<offload_combiner> extremum_called(const Value *value)
+{
+    string name = value->op == Op::library && value->node ? library_name(value->node) : "";
+    if (name == "fmin" || name == "fminf")
+        return OFFLOAD_FMIN;
+    if (name == "fmax" || name == "fmaxf")
+        return OFFLOAD_FMAX;
+    return {};
+}
+
+} // namespace offload

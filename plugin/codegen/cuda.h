@@ -1,0 +1,45 @@
+// The back end for the GPU: prints CUDA C++.  device/ has the code that it builds on.
+#ifndef OFFLOAD_CUDA_H
+#define OFFLOAD_CUDA_H
+
+#include "codegen/interface.h"
+
+namespace offload {
+
+// The source of one image.
+class DeviceSource {
+public:
+    explicit DeviceSource(bool relocatable) : relocatable(relocatable) {}
+
+    const bool relocatable;
+    vector<tree> functions; // those defined in it
+    Slots addresses;        // of the globals that they use
+
+    // Returns the kernel's name.
+    string add_kernel(Interface &interface, const Variant &variant);
+
+    // The function's place in `functions`, to which it is added; none if it is in another file.
+    int function_index(tree function);
+    void print_functions();
+    bool is_empty() const { return !kernel_count && functions.empty(); }
+
+    // Declares the function that the call goes to, and returns its name.
+    string callee_name(const Value *call);
+
+    // A name that no image which may be linked with this one has.
+    string own_name(const string &stem) const;
+
+    string text() const;
+
+private:
+    std::map<string, string> declarations;
+    string definitions;
+    int kernel_count = 0;
+
+    string name_of_function(tree function);
+    string signature(tree function, tree result, const vector<tree> &parameters);
+};
+
+} // namespace offload
+
+#endif

@@ -1,0 +1,458 @@
+// Prints a variant whose threads, or teams of them, each run whole points.
+//
+//     s_in = 0;
+//     fetch = [&](place) { <the early loads> };
+//     run = [&](place, early) { <the outer loop's blocks; each flat loop makes one trip> };
+//     for_each_point(launch, team, locate, fetch, run);
+//     reduce(launch, {s_in}, merge);
+//
+// A team loop starts at the lane's number, steps by the number of lanes, and ends by combining its
+// reductions over the lanes.
+#include "codegen/cuda_region.h"
+#include "ir/alias.h"
+#include "ir/graph.h"
+
+namespace offload {
+namespace {
+
+enum {
+    TALLY_BYTES = 16 << 10, // of shared memory; with more, fewer blocks would be resident
+    ALL_TALLIES_BYTES = 24 << 10
+};
+
+class PointsPrinter : RegionPrinter {
+public:
+    PointsPrinter(DeviceSource &source, Interface &interface, const Variant &variant)
+        : RegionPrinter(source, interface, variant)
+    {
+        for (const Loop *loop : variant.team)
+            for (const Carried &variable : classify_carried(function, evolution, loop))
+                if (!result_holding(region, variable.phi) &&
+                    !(variable.role == Role::combined && variable.has_position()))
+                    shared[loop].push_back(variable);
+    }
+
+    KernelCode print()
+    {
+        print_opening();
+        print_own_variables();
+        start_tallies();
+        start_results();
+        print_points();
+        finish_tallies();
+        finish_results();
+        return {text};
+    }
+
+private:
+    std::map<const Loop *, vector<Carried>> shared; // a team loop's counters and own reductions
+
+    void print_own_variables()
+    {
+        line(has_teams() ? "const Team team(launch.lanes);" : "const Team team(1);");
+        line("u64 iteration;");
+        for (const Loop *loop : variant.team)
+            line(format("%s left%d;",
+                        TYPE_PRECISION(evolution.count(loop).bound->type) > 32 ? "u64" : "u32",
+                        loop->id));
+        for (const Value *value : function.values())
+            if (is_checked_late(value))
+                line(format("ptr missed%d = nullptr;", value->id));
+        for (const Value *store : variant.held)
+            line(format("%s held%d; ptr where%d;", cuda_type(store->args[1]->type).c_str(),
+                        store->id, store->id));
+        for (const Value *stamps : region.stamps)
+            line(format("u32 %s[%" PRId64 "] = {};", name(stamps).c_str(), stamps->size / 4));
+        for (const PrivateCopy &copy : region.privates) {
+            line(format("alignas(%u) char %s[%" PRId64 "];", std::max(copy.local->align, 8U),
+                        name(copy.local).c_str(), copy.local->size));
+            line(copy.needs_contents ? copy_private(copy, false) : "");
+        }
+    }
+
+    bool has_teams() const { return !variant.team.empty(); }
+
+    bool is_in_team_loop(const Value *value) const
+    {
+        return any_of(variant.team, [&](const Loop *loop) { return loop->contains(value); });
+    }
+
+    bool stores(const Value *value) const
+    {
+        return writes_memory(value) && !contains(variant.held, value);
+    }
+
+    // A check that may end the thread keeps the loads after it waiting.  So a short-lived loop that
+    // only computes a value notes its misses, and they are raised when it ends.
+    bool is_checked_late(const Value *load)
+    {
+        const Loop *loop = load->block->loop;
+        return load->op == Op::load && !variant.tracking && !region.legality.forms.of(load) &&
+               interface.bounds_of(load) && load->align >= load->size && loop &&
+               !contains(variant.flat, loop) && loop->children.empty() && !loop->has_other_exits &&
+               evolution.count(loop).known && all_of(loop->blocks, [&](Block *block) {
+                   return !any_of(block->values, [&](Value *value) {
+                       return (has_effect(value) && !contains(variant.held, value)) ||
+                              (value->op == Op::load && is_pointer(value->type));
+                   });
+               });
+    }
+
+    string raise_misses(const Loop *loop)
+    {
+        string code;
+        for (const Block *block : loop->blocks)
+            for (const Value *load : block->values)
+                if (block->loop == loop && is_checked_late(load))
+                    code += format("raise_miss(c, missed%d, %d); ", load->id,
+                                   interface.bounds_of(load)->first);
+        return code;
+    }
+
+    string copy_private(const PrivateCopy &copy, bool back)
+    {
+        unsigned align = std::min<unsigned>(
+            {copy.local->align, 8U, (unsigned)least_bit_hwi(copy.bytes.content() | 8)});
+        return format("copy_private<u%u, %d>(%s, %s, %s);", align * BITS_PER_UNIT, back,
+                      use(copy.local).c_str(), use(copy.original).c_str(),
+                      fixed(copy.bytes).c_str());
+    }
+
+    string origin_of_tally(const Value *store)
+    {
+        const Access &access = access_of(region, store);
+        return passed_in(access.base).value_or("c.to_global(" + fixed(access.start) + ")");
+    }
+
+    void start_tallies()
+    {
+        for (const Value *store : variant.tallied) {
+            int64_t bytes =
+                std::min<int64_t>(TALLY_BYTES, ALL_TALLIES_BYTES / variant.tallied.size());
+            if (int64_t size = object_size(access_of(region, store).base))
+                bytes = std::min(bytes, std::max(size, store->size) *
+                                            std::max<int64_t>(4 / store->size, 1));
+            line(format("__shared__ Tally<%s, %" PRId64 "> tally%d; tally%d.clear();",
+                        cuda_type(store->args[1]->type).c_str(), bytes, store->id, store->id));
+        }
+        line(variant.tallied.empty() ? "" : "__syncthreads();");
+    }
+
+    void finish_tallies()
+    {
+        line(variant.tallied.empty() ? "" : "__syncthreads();");
+        for (const Value *store : variant.tallied)
+            line(format("tally%d.flush(%s, [&](ptr address, auto total) { %s });", store->id,
+                        origin_of_tally(store).c_str(),
+                        RegionPrinter::add_to_memory(store, "address", "total").c_str()));
+    }
+
+    string add_to_memory(const Value *store, const string &address, const string &amount) override
+    {
+        string direct = RegionPrinter::add_to_memory(store, address, amount);
+        return !contains(variant.tallied, store)
+                   ? direct
+                   : format("if (!tally%d.add(%s, %s, %s)) %s", store->id,
+                            origin_of_tally(store).c_str(), address.c_str(), amount.c_str(),
+                            direct.c_str());
+    }
+
+    string start_held(const Loop *loop)
+    {
+        string code;
+        for (const Value *store : variant.held)
+            if (store->block->loop == loop)
+                code += format("held%d = neutral<OFFLOAD_SUM, %s>(); where%d = nullptr; ",
+                               store->id, cuda_type(store->args[1]->type).c_str(), store->id);
+        return code;
+    }
+
+    string finish_held(const Loop *loop)
+    {
+        string code;
+        for (const Value *store : variant.held) {
+            if (store->block->loop != loop)
+                continue;
+            string held = format("held%d", store->id), where = format("where%d", store->id);
+            string add = "if (" + where + ") { " + add_to_memory(store, where, held) + " }";
+            if (contains(variant.team, loop))
+                code += held + " = team.combine_all<OFFLOAD_SUM>(" + held + "); ";
+            if (contains(variant.team, loop) && !always_passes(loop, {store->block}))
+                code += where + " = ptr(team.combine_all<OFFLOAD_BIT_OR>(u64(" + where + "))); ";
+            bool is_own = any_of(variant.team,
+                                 [&](const Loop *team) { return team->contains(loop->parent); });
+            code += (has_teams() && !is_own ? by_leader(add) : add) + " ";
+        }
+        return code;
+    }
+
+    static string by_leader(const string &statement)
+    {
+        return "team.sync(); if (team.leads()) { " + statement + " } team.sync();";
+    }
+
+    // A sum that is atomic or held does not need the old value, nor the check of its address.
+    bool is_unused_load(const Value *load) const
+    {
+        const Form *form = region.legality.forms.of(load);
+        return load->op == Op::load && belongs_to_update(updates, load) &&
+               !(form && form->is_exchange) && all_of(region.accesses, [&](const Access &other) {
+                   const Value *store = other.value;
+                   return !other.writes() || other.address != load->args[0] ||
+                          (updates.count(store) && updates.at(store).combiner == OFFLOAD_SUM &&
+                           (variant.atomic_on_gpu.count(store) || contains(variant.held, store)));
+               });
+    }
+
+    // As one thread would run it.
+    string own_statement(const Value *value)
+    {
+        if (is_unused_load(value))
+            return name(value) + " = {};";
+        if (contains(variant.early, value))
+            return name(value) + " = early." + name(value) + ";";
+        if (is_checked_late(value))
+            return format("%s = load_if_inside<%s>(c, %s, arguments.slots + %d, missed%d);",
+                          name(value).c_str(), cuda_type(value->type).c_str(),
+                          use(value->args[0]).c_str(), interface.bounds_of(value)->second,
+                          value->id);
+        if (variant.read_only.count(value))
+            return format("%s = __ldg((const %s *)(%s));", name(value).c_str(),
+                          cuda_type(value->type).c_str(), checked_address(value).c_str());
+        if (contains(variant.held, value))
+            return format("held%d = add_to(held%d, %s); where%d = %s;", value->id, value->id,
+                          operand_of(value).c_str(), value->id, use(value->args[0]).c_str());
+        if (contains(variant.tallied, value))
+            return add_to_memory(value, use(value->args[0]), operand_of(value));
+        return RegionPrinter::statement(value);
+    }
+
+    // `if (e < d[u]) d[u] = e` on shared memory: lanes may disagree on the test, so cannot meet in
+    // it.
+    bool is_racing_update(const Value *value) const
+    {
+        return variant.atomic_on_gpu.count(value) && updates.count(value) &&
+               (updates.at(value).combiner == OFFLOAD_MIN ||
+                updates.at(value).combiner == OFFLOAD_MAX);
+    }
+
+    string speculation_for(const Value *value)
+    {
+        string code;
+        for (const Access &access : region.accesses)
+            if (access.value == value && interface.is_tracked(access)) {
+                Legality::Tracked tracking = region.legality.tracking_of(access);
+                if (access.address == value->args[0] && is_shared_with_callees(value))
+                    tracking.mode = *fixed_mode(*region.legality.forms.of(value));
+                code += speculate_on(access,
+                                     tracking.mode == OFFLOAD_MODE_OVERWRITE
+                                         ? unsigned(OFFLOAD_MODE_EXCLUSIVE)
+                                         : tracking.mode,
+                                     tracking.site);
+            }
+        return code;
+    }
+
+    string statement(const Value *value) override
+    {
+        string plain = own_statement(value);
+        if (variant.tracking == Variant::speculative)
+            return speculation_for(value) + plain;
+        if (!has_teams() || is_in_team_loop(value))
+            return plain;
+        if (is_racing_update(value))
+            return "if (team.leads()) { " + plain + " }";
+        if (stores(value) && place_of(value->args[0]).base->op != Op::local)
+            return by_leader(plain);
+        // Every lane runs this step of a sum, and only one may count it.
+        const Result *result = result_holding(region, value);
+        if (!result || !identity_of(result->variable) ||
+            (value->op != Op::binary && value->op != Op::library))
+            return plain;
+        auto own = std::find_if(value->args.begin(), value->args.end(),
+                                [&](Value *arg) { return contains(result->variable.web, arg); });
+        return name(value) + " = team.leads() ? " + expression(value) + " : " + use(*own) + ";";
+    }
+
+    string sync_around(const Loop *loop) const
+    {
+        return any_of(loop->blocks,
+                      [&](Block *block) {
+                          return any_of(block->values, [&](Value *v) { return stores(v); });
+                      })
+                   ? "team.sync(); "
+                   : "";
+    }
+
+    string enter_team_loop(const Loop *loop)
+    {
+        string code = sync_around(loop);
+        for (Value *value : slice_of(region, variant, {evolution.count(loop).bound}))
+            if (loop->contains(value))
+                code += RegionPrinter::statement(value) + " ";
+        code += format("left%d = share_of(%s, team.lane, team.size); ", loop->id,
+                       trips_of(loop).c_str()) +
+                set_counters(loop, "team.lane");
+        for (const Carried &variable : shared[loop])
+            if (tree identity = variable.role == Role::combined ? identity_of(variable) : NULL_TREE)
+                code += "if (!team.leads()) " + incoming(variable.phi) + " = " +
+                        cuda_literal(identity) + "; ";
+        return code;
+    }
+
+    string leave_team_loop(const Loop *loop)
+    {
+        string code;
+        for (const Carried &variable : shared[loop])
+            if (variable.role == Role::combined)
+                code +=
+                    format("%s = team.combine_all<%s>(%s); ", name(variable.phi).c_str(),
+                           cuda_combiner(variable.combiner).c_str(), name(variable.phi).c_str());
+        return code + sync_around(loop);
+    }
+
+    string trips_of(const Loop *loop)
+    {
+        const Count &count = evolution.count(loop);
+        int64_t step = *evolution.progression(count.counter, loop)->step.as_constant();
+        string start = use(loop->initial(count.counter)), bound = use(count.bound);
+        return format(
+            "count_trips<%s, %d>(%s, %s, %" PRIu64 ")", cuda_type(count.bound->type).c_str(),
+            count.relation == LE_EXPR || count.relation == GE_EXPR,
+            (step > 0 ? start : bound).c_str(), (step > 0 ? bound : start).c_str(), absu_hwi(step));
+    }
+
+    // The device compiler turns a signed counter into running addresses only if it cannot wrap.
+    string next_team_trip(const Loop *loop)
+    {
+        enum { SMALL_STEP = 1 << 20 };
+        string code = format("left%d--; ", loop->id);
+        for (Value *phi : loop->header->phis()) {
+            auto counter = evolution.progression(phi, loop);
+            if (!is_counter(evolution, phi, loop) || result_holding(region, phi))
+                continue;
+            auto step = counter->step.as_constant();
+            bool is_plain = is_integer(phi->type) && counter->stages.empty() && step &&
+                            absu_hwi(*step) < SMALL_STEP;
+            code += incoming(phi) + " = " +
+                    (is_plain ? format("%s + %d * i32(team.size)", name(phi).c_str(), (int)*step)
+                              : counter_at(phi, name(phi), counter->step, "team.size")) +
+                    "; ";
+        }
+        return code;
+    }
+
+    string finish_trip(const Loop *loop) override
+    {
+        string code;
+        for (const PrivateCopy &copy : region.privates)
+            if (copy.copied_back && loop == region.loop)
+                code += "if (iteration + 1 == " + fixed(evolution.count(loop).trips()) + ") " +
+                        copy_private(copy, true) + " ";
+        return code + RegionPrinter::finish_trip(loop);
+    }
+
+    string jump(const Block *from, const Block *to) override
+    {
+        const Loop *left = from->loop, *loop = to->loop;
+        string code =
+            variant.tracking && needs_polling(evolution, from, to) ? "poll_conflicts(c); " : "";
+        if (left && from == left->test && to == left->exit)
+            code += raise_misses(left) +
+                    (contains(variant.team, left) ? leave_team_loop(left) : "") + finish_held(left);
+        if (!loop || loop->header != to || variant.is_numbered(loop))
+            return code + RegionPrinter::jump(from, to);
+        bool repeats = loop->contains(from);
+        code += pass_phis(from, to) + (repeats ? "" : start_held(loop));
+        if (contains(variant.team, loop))
+            code += repeats ? next_team_trip(loop) : enter_team_loop(loop);
+        return code + format("goto b%d;", to->id);
+    }
+
+    string branch(const Block *block) override
+    {
+        const Loop *loop = block->loop;
+        if (variant.tracking && block->successors.empty()) // a value read too early may lead here
+            return "fault(c, OFFLOAD_FAULT_ABORT);";
+        if (!contains(variant.team, loop) || loop->test != block)
+            return RegionPrinter::branch(block);
+        return format("if (left%d) { ", loop->id) + jump(block, loop->body) + " } else { " +
+               jump(block, loop->exit) + " }";
+    }
+
+    void print_points()
+    {
+        string place = "const " + place_type() + " &place";
+        print_locate(variant.flat.size());
+        print_record("Early", variant.early);
+        print_fetch("fetch = [&](" + place + ")", "Early", variant.early);
+        open_lambda("run = [&](" + place + ", const Early &early)");
+        line("iteration = place.number[0];");
+        line(variant.tracking ? "c.in(iteration).trips = 0;" : "");
+        line(set_counters(region.loop, "iteration"));
+        for (const Block *block : region.loop->blocks)
+            print_block(block);
+        line("};");
+        line(format("for_each_point<%d>(launch, team, locate, fetch, run);", variant.points_ahead));
+    }
+
+    void start_results()
+    {
+        for (Value *phi : region.loop->header->phis())
+            line(incoming(phi) + " = " + use(region.loop->initial(phi)) + ";");
+        for (size_t k = 0; k < region.results.size(); k++) {
+            const Carried &variable = region.results[k].variable;
+            line(incoming(variable.phi) + " = " +
+                 (identity_of(variable) ? cuda_literal(identity_of(variable))
+                                        : from_words(variable.phi->type, "arguments.slots",
+                                                     interface.results[k].slot, "to_device")) +
+                 ";");
+        }
+        if (!region.results.empty()) {
+            line(format("Partial<%d> identity, mine;", region.result_words));
+            pack_results("identity");
+        }
+    }
+
+    void pack_results(const char *partial)
+    {
+        for (const Result &result : region.results) {
+            const Value *phi = result.variable.phi;
+            line(format("to_words(%s.words + %d, %s);", partial, result.word,
+                        (is_pointer(phi->type) ? "c.to_host(" + incoming(phi) + ")" : incoming(phi))
+                            .c_str()));
+            if (result.position)
+                line(format("%s.words[%d] = %s;", partial, result.position_word,
+                            incoming(result.position).c_str()));
+        }
+    }
+
+    void finish_results()
+    {
+        if (region.results.empty())
+            return;
+        pack_results("mine");
+        line("reduce(launch, mine, identity, [](u64 *into, const u64 *from) {");
+        line("    bool wins = false;");
+        for (const Result &result : region.results) {
+            tree type = result.variable.type;
+            string arguments = cuda_combiner(result.variable.combiner) + ", " +
+                               (is_pointer(type) ? "u64" : cuda_type(type));
+            if (result.position)
+                line(format("    wins = take_position<%s>(into, from, %d, %d);", arguments.c_str(),
+                            result.word, result.position_word));
+            line(format("    merge<%s>(into + %d, from + %d, wins);", arguments.c_str(),
+                        result.word, result.word));
+        }
+        line("});");
+    }
+};
+
+} // namespace
+
+KernelCode print_points(DeviceSource &source, Interface &interface, const Variant &variant)
+{
+    return PointsPrinter(source, interface, variant).print();
+}
+
+} // namespace offload

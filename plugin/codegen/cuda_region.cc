@@ -1,0 +1,256 @@
+// What all kinds of kernel print alike.
+#include "codegen/cuda_region.h"
+
+#include "ir/alias.h"
+
+namespace offload {
+
+RegionPrinter::RegionPrinter(DeviceSource &source, Interface &interface, const Variant &variant)
+    : Printer(source, interface.region.function, interface.region.updates), interface(interface),
+      region(interface.region), evolution(region.evolution), variant(variant)
+{
+}
+
+string RegionPrinter::from_words(tree type, const string &words, int at, const char *translation)
+{
+    return is_pointer(type)
+               ? format("c.%s(%s[%d])", translation, words.c_str(), at)
+               : format("from_words<%s>(%s + %d)", cuda_type(type).c_str(), words.c_str(), at);
+}
+
+string RegionPrinter::fixed(const Poly &poly)
+{
+    return poly.as_constant() ? format("u64(%" PRIu64 "ULL)", (uint64_t)*poly.as_constant())
+                              : format("arguments.slots[%d]", interface.slot_of(poly));
+}
+
+std::optional<string> RegionPrinter::passed_in(const Value *value)
+{
+    auto slot = interface.slot_of(value);
+    return slot ? std::optional(from_words(value->type, "arguments.slots", *slot, "to_global"))
+                : std::nullopt;
+}
+
+string RegionPrinter::checked(const Value *access, const string &address)
+{
+    auto bounds = interface.bounds_of(access);
+    return !bounds || variant.tracking == Variant::speculative
+               ? address
+               : format("checked(c, %s, arguments.slots + %d, %d)", address.c_str(), bounds->second,
+                        bounds->first);
+}
+
+string RegionPrinter::checked_address(const Value *access)
+{
+    return checked(access, use(access->args[0]));
+}
+
+string RegionPrinter::operand_of(const Value *store)
+{
+    const Update &update = updates.at(store);
+    return update.negated ? "negate(" + use(update.operand) + ")" : use(update.operand);
+}
+
+string RegionPrinter::add_to_memory(const Value *store, const string &address, const string &amount)
+{
+    return format("%s((%s *)%s, %s);",
+                  variant.atomic_on_gpu.count(store) ? "update<OFFLOAD_SUM>" : "add_in_place",
+                  cuda_type(store->args[1]->type).c_str(), checked(store, address).c_str(),
+                  amount.c_str());
+}
+
+// There are tags only if the inspector has found that iterations overwrite each other.
+string RegionPrinter::overwrite(const Value *store)
+{
+    string to = checked_address(store), from = use(store->args[1]);
+    string yielding =
+        store->op == Op::copy
+            ? format("overwrite_bytes(%s, %s, %s, %s);", context(), to.c_str(), from.c_str(),
+                     use(store->args[2]).c_str())
+            : format("overwrite(%s, %s, %s);", context(), to.c_str(),
+                     (is_pointer(store->args[1]->type) ? "c.to_host(" + from + ")" : from).c_str());
+    return "if (launch.tags) { " + yielding + " } else { " + Printer::statement(store) + " }";
+}
+
+bool RegionPrinter::is_shared_with_callees(const Value *access) const
+{
+    return variant.tracking == Variant::speculative && region.legality.by_closure &&
+           form_shared_with_callees(region.legality.forms, access);
+}
+
+string RegionPrinter::statement(const Value *value)
+{
+    const Legality &legality = region.legality;
+    const Form *form = legality.forms.of(value);
+    bool is_atomic = form && (variant.atomic_on_gpu.count(form->stores[0]) ||
+                              (form->must_be_atomic() && is_shared_with_callees(value)));
+    if (is_atomic && value != form->load)
+        return shared_store(value, *form);
+    if (is_atomic)
+        return Printer::statement(value) + retry_label(value, form);
+    if (form && form->kind == Form::marking && value == form->load && !is_pointer(value->type))
+        return format("%s = load_racing<%s>(%s);", name(value).c_str(),
+                      cuda_type(value->type).c_str(), checked_address(value).c_str());
+    if (legality.class_of(value).kind == StoreClass::overwriting && !variant.tracking)
+        return overwrite(value);
+    return Printer::statement(value);
+}
+
+void RegionPrinter::print_opening()
+{
+    line("const offload_launch &launch = arguments.launch;");
+    line("const Context c(launch);");
+    print_variables();
+    for (Value *value : region.loop->preheader->values) // the start of a range that was cut
+        line(Printer::statement(value));
+}
+
+// No computed value passes from one lambda to another, so each gets variables of its own.  If it
+// captured them, NVRTC's time would grow faster than the square of their number.
+void RegionPrinter::open_lambda(const string &head)
+{
+    line("auto " + head + " INLINED {");
+    for (const Value *value : function.values())
+        if (value->type && value->op != Op::phi && region.loop->contains(value))
+            line(cuda_type(value->type) + " " + name(value) + ";");
+}
+
+void RegionPrinter::print_locate(size_t loops)
+{
+    line("auto locate = [&](u64 point, u64 first, u64 rows) INLINED {");
+    line(place_type() + " place = {};");
+    vector<size_t> order;
+    for (size_t k = loops; k-- > 0;)
+        order.insert(variant.flat[k] == variant.fastest ? order.begin() : order.end(), k);
+    for (size_t k : order) {
+        Poly trips = evolution.count(variant.flat[k]).trips();
+        string number = k == order.back() ? "point"
+                        : k == 0          ? "split(point, rows)"
+                        : trips.as_constant()
+                            ? "split(point, " + fixed(trips) + ")"
+                            : "split(point, " + fixed(trips) + ", " +
+                                  fixed(evolution.apply(OFFLOAD_RECIPROCAL, trips)) + ")";
+        line(format("place.number[%zu] = %s%s;", k, k == 0 ? "first + " : "", number.c_str()));
+    }
+    line("return place; };");
+}
+
+// It is aligned to its size, up to 16 bytes, so that one instruction can load it.
+void RegionPrinter::print_record(const char *type, const vector<Value *> &members,
+                                 const string &extra)
+{
+    int64_t size = 1;
+    string fields;
+    for (const Value *member : members) {
+        int64_t own = int_size_in_bytes(member->type);
+        size = fields.empty() ? own : ROUND_UP(size, own) + own;
+        fields += cuda_type(member->type) + " " + name(member) + "; ";
+    }
+    line(format("struct alignas(%d) %s { %s%s};", 1 << std::min(ceil_log2(size), 4), type,
+                fields.c_str(), extra.c_str()));
+}
+
+string RegionPrinter::slice_statement(Value *value)
+{
+    if (value->op != Op::phi)
+        return Printer::statement(value);
+    const Loop *loop = value->block->loop;
+    return name(value) + " = " +
+           counter_at(value, use(loop->initial(value)), evolution.progression(value, loop)->step,
+                      number_of(loop)) +
+           ";";
+}
+
+void RegionPrinter::print_fetch(const string &head, const char *type,
+                                const vector<Value *> &members)
+{
+    line("auto " + head + " INLINED {");
+    for (Value *value : slice_of(region, variant, members))
+        line(slice_statement(value));
+    string values;
+    for (const Value *member : members)
+        values += (values.empty() ? "" : ", ") + use(member);
+    line(format("return %s{%s}; };", type, values.c_str()));
+}
+
+string RegionPrinter::counter_at(const Value *phi, const string &start, const Poly &step,
+                                 const string &number)
+{
+    if (is_pointer(phi->type))
+        return start + " + i64(" + fixed(step) + " * " + number + ")";
+    return format("narrow<%s, %d>(u64(%s) + %s * %s)", cuda_type(phi->type).c_str(),
+                  TYPE_PRECISION(phi->type), start.c_str(), fixed(step).c_str(), number.c_str());
+}
+
+string RegionPrinter::set_counters(const Loop *loop, const string &number)
+{
+    string code;
+    for (Value *phi : loop->header->phis())
+        if (is_counter(evolution, phi, loop) && !result_holding(region, phi))
+            code += incoming(phi) + " = " +
+                    counter_at(phi, use(loop->initial(phi)), evolution.progression(phi, loop)->step,
+                               number) +
+                    "; ";
+    return code;
+}
+
+// A tile's columns are counted from the first one of row 0.
+string RegionPrinter::number_of(const Loop *loop) const
+{
+    const vector<const Loop *> &flat = variant.flat;
+    if (loop == variant.sweep.loop)
+        return "trip";
+    if (contains(variant.sweep.columns, loop))
+        return format("(place.number[%zu] - i64(%d) * place.number[%zu])", flat.size() - 1,
+                      variant.sweep.first_slope, flat.size() - 2);
+    return format("place.number[%td]", std::find(flat.begin(), flat.end(), loop) - flat.begin());
+}
+
+string RegionPrinter::finish_trip(const Loop *loop)
+{
+    if (loop == region.loop)
+        return "return;";
+    string code;
+    for (const Value *phi : loop->header->phis())
+        code += name(phi) + " = " + incoming(phi) + "; ";
+    return code + jump(loop->test, loop->exit);
+}
+
+string RegionPrinter::jump(const Block *from, const Block *to)
+{
+    const Loop *loop = to->loop;
+    if (!variant.is_numbered(loop) || loop->header != to)
+        return Printer::jump(from, to);
+    if (loop->contains(from))
+        return pass_phis(from, to) + finish_trip(loop);
+    return pass_phis(from, to) + set_counters(loop, number_of(loop)) + format("goto b%d;", to->id);
+}
+
+string RegionPrinter::branch(const Block *block)
+{
+    return variant.is_numbered(block->loop) && block->loop->test == block
+               ? jump(block, block->loop->body)
+               : Printer::branch(block);
+}
+
+string DeviceSource::add_kernel(Interface &interface, const Variant &variant)
+{
+    const Region &region = interface.region;
+    string stem = format("%s_line%d_%d", cuda_identifier(name_of(region.host_function)).c_str(),
+                         LOCATION_LINE(region.source.location), kernel_count++);
+    string name = relocatable ? own_name(stem) : stem;
+    KernelCode code = (variant.sweep.loop ? print_sweep : print_points)(*this, interface, variant);
+    definitions +=
+        format("extern \"C\" __global__ void __launch_bounds__(OFFLOAD_BLOCK_THREADS%s)\n"
+               "%s(const __grid_constant__ Arguments<%s_slots> arguments)\n{\n",
+               code.resident_blocks ? format(", %d", code.resident_blocks).c_str() : "",
+               name.c_str(), name.c_str()) +
+        code.body + "}\n\n";
+    // The runtime passes all the slots that there could be, so a kernel takes those that it knows
+    // of.
+    declarations[name] =
+        format("enum { %s_slots = %zu };\n", name.c_str(), interface.slots.from_host.size() + 1);
+    return name;
+}
+
+} // namespace offload

@@ -1,0 +1,69 @@
+// What all kinds of kernel print alike: a region's slots, checks, updates and numbered loops.
+//
+// A kernel is a few lambdas over one set of variables, which it hands to a skeleton in device/.
+// Each lambda gets a `place`, with a number for every flat loop, and such a loop makes one trip.
+#ifndef OFFLOAD_CUDA_REGION_H
+#define OFFLOAD_CUDA_REGION_H
+
+#include "codegen/cuda_printer.h"
+#include "schedule/schedule.h"
+
+namespace offload {
+
+struct KernelCode {
+    string body;
+    int resident_blocks = 0; // on one multiprocessor, that its registers must leave room for
+};
+
+KernelCode print_points(DeviceSource &source, Interface &interface, const Variant &variant);
+KernelCode print_sweep(DeviceSource &source, Interface &interface, const Variant &variant);
+
+class RegionPrinter : protected Printer {
+protected:
+    RegionPrinter(DeviceSource &source, Interface &interface, const Variant &variant);
+
+    Interface &interface;
+    Region &region;
+    Evolution &evolution;
+    const Variant &variant;
+
+    static string from_words(tree type, const string &words, int at, const char *translation);
+    string fixed(const Poly &poly);
+    string place_type() const { return format("Place<%zu>", variant.flat.size()); }
+
+    void print_opening();
+    void open_lambda(const string &head);
+    void print_locate(size_t loops); // which numbers the first so many flat loops
+    void print_record(const char *type, const vector<Value *> &members, const string &extra = "");
+    // A lambda that returns the members, computed on their own.
+    void print_fetch(const string &head, const char *type, const vector<Value *> &members);
+    string slice_statement(Value *value);
+
+    // start + step * number, in the phi's type.
+    string counter_at(const Value *phi, const string &start, const Poly &step,
+                      const string &number);
+    string set_counters(const Loop *loop, const string &number);
+    string number_of(const Loop *loop) const;
+
+    string checked(const Value *access, const string &address);
+    bool is_shared_with_callees(const Value *access) const;
+    string operand_of(const Value *store);
+    // Adds to memory what a store has held back.
+    virtual string add_to_memory(const Value *store, const string &address, const string &amount);
+
+    std::optional<string> passed_in(const Value *value) override;
+    string checked_address(const Value *access) override;
+    string statement(const Value *value) override;
+    string jump(const Block *from, const Block *to) override;
+    string branch(const Block *block) override;
+
+    // What follows the one trip of a numbered loop.
+    virtual string finish_trip(const Loop *loop);
+
+private:
+    string overwrite(const Value *store);
+};
+
+} // namespace offload
+
+#endif

@@ -1,0 +1,181 @@
+// Prints the functions that kernels call, and puts an image's source together.
+#include "codegen/cuda_printer.h"
+#include "lift/lift.h"
+
+// The files of device/, and offload_launch.h.  The Makefile joins them.
+extern "C" const char offload_device_prelude[];
+asm(".section .rodata\n.hidden offload_device_prelude\noffload_device_prelude: .incbin "
+    "\"device_prelude.cuh\"\n.byte 0\n.previous");
+
+namespace offload {
+namespace {
+
+class FunctionPrinter : Printer {
+public:
+    FunctionPrinter(DeviceSource &source, Callee &callee)
+        : Printer(source, callee.function, callee.updates), evolution(callee.evolution),
+          accesses(find_accesses(function, evolution)), forms(evolution, updates)
+    {
+    }
+
+    string print()
+    {
+        print_variables();
+        line("const bool is_speculative = c.launch.is_speculative;");
+        if (any_of(function.values(), [](Value *value) { return value->op == Op::call; }))
+            line("check_stack(c);");
+        for (const Block *block : function.blocks)
+            print_block(block);
+        return "{\n" + text + "}\n\n";
+    }
+
+private:
+    Evolution &evolution;
+    vector<Access> accesses;
+    Forms forms;
+
+    std::optional<string> passed_in(const Value *value) override
+    {
+        if (value->op == Op::parameter)
+            return format("p%d", value->number);
+        if (value->op == Op::input)
+            return format("c.to_global(%s[%d])", source.own_name("addresses").c_str(),
+                          source.addresses.of_host(value->node));
+        return {};
+    }
+
+    // Only in a speculative run can a function touch what other iterations write.
+    string statement(const Value *value) override
+    {
+        const Form *form = form_shared_with_callees(forms, value);
+        string plain = Printer::statement(value), tracking;
+        for (const Access &access : accesses) {
+            bool is_constant = object_of(access.base) && TREE_READONLY(object_of(access.base));
+            if (access.value != value ||
+                ((access.is_local() || is_constant) && access.offset.as_constant()))
+                continue;
+            unsigned mode = access.writes() ? OFFLOAD_MODE_EXCLUSIVE : OFFLOAD_MODE_READ;
+            if (form && access.address == value->args[0])
+                mode = *fixed_mode(*form);
+            tracking += speculate_on(access, mode, OFFLOAD_MAX_SITES);
+        }
+        if (tracking.empty())
+            return plain;
+        if (!form || form->kind == Form::atomic || value == form->load)
+            return "if (is_speculative) { " + tracking + "} " + plain + retry_label(value, form);
+        return "if (is_speculative) { " + tracking + shared_store(value, *form) + " } else " +
+               plain;
+    }
+
+    string jump(const Block *from, const Block *to) override
+    {
+        return (needs_polling(evolution, from, to) ? "if (is_speculative) poll_conflicts(c); "
+                                                   : "") +
+               Printer::jump(from, to);
+    }
+
+    string branch(const Block *block) override
+    {
+        if (block != function.exit)
+            return Printer::branch(block);
+        return block->values.empty() || block->values.back()->op != Op::output
+                   ? "return;"
+                   : "return " + use(block->values.back()->args[0]) + ";";
+    }
+};
+
+tree passed_as(tree type)
+{
+    return AGGREGATE_TYPE_P(type) ? ptr_type_node : scalar_type(type);
+}
+
+} // namespace
+
+int DeviceSource::function_index(tree function)
+{
+    if (!has_body(function))
+        return OFFLOAD_NONE;
+    if (!contains(functions, function))
+        functions.push_back(function);
+    return int(std::find(functions.begin(), functions.end(), function) - functions.begin());
+}
+
+static bool is_linked_by_name(tree function, bool relocatable)
+{
+    return relocatable &&
+           (!has_body(function) || (TREE_PUBLIC(function) && !DECL_EXTERNAL(function)));
+}
+
+string DeviceSource::name_of_function(tree function)
+{
+    int index = function_index(function);
+    return is_linked_by_name(function, relocatable)
+               ? "offload_function_" +
+                     cuda_identifier(IDENTIFIER_POINTER(DECL_ASSEMBLER_NAME(function)))
+               : format("function%d_%s", index, cuda_identifier(name_of(function)).c_str());
+}
+
+// We have inlined what is worth it.  NVRTC would go on, even through an exponential tree of calls.
+string DeviceSource::signature(tree function, tree result, const vector<tree> &parameters)
+{
+    string text =
+        format("%s __device__ %s %s(const Context &c",
+               is_linked_by_name(function, relocatable) ? "extern \"C\"" : "static __noinline__",
+               cuda_type(result).c_str(), name_of_function(function).c_str());
+    for (size_t k = 0; k < parameters.size(); k++)
+        text += format(", %s p%zu", cuda_type(parameters[k]).c_str(), k);
+    return text + ")";
+}
+
+string DeviceSource::callee_name(const Value *call)
+{
+    vector<tree> parameters;
+    for (const Value *arg : call->args)
+        parameters.push_back(arg->type);
+    string name = name_of_function(call->node);
+    declarations[name] = signature(call->node, call->type, parameters) + ";\n";
+    return name;
+}
+
+void DeviceSource::print_functions()
+{
+    for (size_t k = 0; k < functions.size(); k++) { // NOLINT(modernize-loop-convert): it grows
+        tree function = functions[k], result = TREE_TYPE(TREE_TYPE(function));
+        vector<tree> parameters;
+        for (tree parameter = DECL_ARGUMENTS(function); parameter;
+             parameter = DECL_CHAIN(parameter))
+            parameters.push_back(passed_as(TREE_TYPE(parameter)));
+        if (AGGREGATE_TYPE_P(result))
+            parameters.push_back(ptr_type_node);
+        definitions += signature(function, scalar_type(result), parameters) + "\n";
+        definitions += FunctionPrinter(*this, callee_for(function)).print();
+    }
+}
+
+// Images are linked only if one exports what another calls, so no two have the same exports.
+string DeviceSource::own_name(const string &stem) const
+{
+    unsigned digest = crc32_string(0, lbasename(main_input_filename));
+    cgraph_node *node;
+    FOR_EACH_DEFINED_FUNCTION(node)
+        if (TREE_PUBLIC(node->decl) && !DECL_ARTIFICIAL(node->decl))
+            digest ^= crc32_string(0, name_of(node->decl).c_str());
+    return format("%s_%08x", stem.c_str(), digest);
+}
+
+string DeviceSource::text() const
+{
+    string all = offload_device_prelude;
+    if (!addresses.from_host.empty())
+        all += format("extern \"C\" { __device__ u64 %s[%zu]; }\n", own_name("addresses").c_str(),
+                      addresses.from_host.size());
+    if (kernel_count)
+        all += format("extern \"C\" __global__ void %s(const __grid_constant__ offload_move move) "
+                      "{ move_pieces(move); }\n",
+                      own_name("mover").c_str());
+    for (const auto &[name, declaration] : declarations)
+        all += declaration;
+    return all + "\n" + definitions;
+}
+
+} // namespace offload

@@ -1,0 +1,247 @@
+// Emits images and descriptors.
+#include "codegen/descriptor.h"
+
+#include "codegen/cpu.h"
+#include "codegen/cpu_vectors.h"
+#include "codegen/device_compiler.h"
+#include "support/late_data.h"
+#include "ir/graph.h"
+#include "ir/library.h"
+#include "lift/lift.h"
+#include "restructure/restructure.h"
+#include "analysis/readers.h"
+#include "schedule/schedule.h"
+
+namespace offload {
+
+static bool calls_other_files(const Function &function, std::set<tree> &seen)
+{
+    return any_of(function.values(), [&](Value *value) {
+        return value->op == Op::call && seen.insert(value->node).second &&
+               (!has_body(value->node) ||
+                calls_other_files(callee_for(value->node).function, seen));
+    });
+}
+
+// What the vectoriser is told about a loop holds only under that variant's conditions.
+static bool are_same_on_cpu(const Region &region, const Variant &a, const Variant &b)
+{
+    return a.atomic_on_cpu == b.atomic_on_cpu &&
+           all_of(region.function.loops, [&](const Loop *loop) {
+               return is_free_of_dependences(region, a, loop) ==
+                      is_free_of_dependences(region, b, loop);
+           });
+}
+
+void Descriptors::export_function(tree function)
+{
+    Callee &callee = callee_for(function);
+    if (!callee.problem && !find_unsupported(callee.function))
+        linked.source.function_index(function);
+}
+
+static void mark_fetched_output(const Region &region, Summary &summary)
+{
+    for (const Access &access : region.accesses)
+        if (access.writes() && !access.is_local() && host_reads_next(region, access))
+            if (int index = summary.index_of(access); index != OFFLOAD_NONE)
+                summary.accesses[index].flags |= OFFLOAD_FETCHED;
+}
+
+Descriptors::Image &Descriptors::image_for(const Region &region, bool tracks)
+{
+    std::set<tree> seen;
+    return calls_other_files(region.function, seen) ? linked : tracks ? tracking : whole;
+}
+
+static Variant tracking_variant(const Region &region, Variant::Tracking tracking)
+{
+    Variant variant = general_variant(region);
+    variant.tracking = tracking;
+    return variant;
+}
+
+void Descriptors::add(Region &region)
+{
+    for (const Inspector *inspector : {&region.inspector, &region.census})
+        if (inspector->slice)
+            add(*inspector->slice);
+    Image &image = image_for(region, region.is_inspector);
+    EmittedRegion &emitted = regions.emplace_back(region);
+    auto cpu_function = [&](const Variant &variant) {
+        return data.point<offload_cpu_function>(
+            build_fold_addr_expr(emit_cpu_function(emitted.interface, variant)));
+    };
+    mark_fetched_output(region, emitted.interface.summary);
+    for (const Variant &variant : region.variants) {
+        offload_variant record = {};
+        bool same_on_cpu =
+            !emitted.variants.empty() && are_same_on_cpu(region, variant, region.variants[0]);
+        record.kernel = data.text(image.source.add_kernel(emitted.interface, variant));
+        record.cpu = same_on_cpu ? emitted.variants[0].cpu : cpu_function(variant);
+        emitted.variants.push_back(record);
+    }
+    if (region.speculates)
+        emitted.speculative_kernel =
+            data.text(image_for(region, true)
+                          .source.add_kernel(emitted.interface,
+                                             tracking_variant(region, Variant::speculative)));
+    if (region.is_vouched_for() && region.legality.tracks())
+        emitted.audit = cpu_function(tracking_variant(region, Variant::audit));
+}
+
+offload_function Descriptors::describe(Callee &callee, DeviceSource &source)
+{
+    offload_function record = {};
+    record.name = data.text(name_of(callee.decl));
+    record.address = data.point(TREE_PUBLIC(callee.decl) ? own_address(callee.decl) : NULL_TREE);
+    record.prints = any_of(callee.function.values(), is_print);
+    record.parameter_count = list_length(DECL_ARGUMENTS(callee.decl)) +
+                             AGGREGATE_TYPE_P(TREE_TYPE(TREE_TYPE(callee.decl)));
+    record.reach = data.plain_array(find_reach(callee, record.parameter_count));
+
+    Summary summary(callee.evolution, source.addresses, nullptr);
+    summary.reserve_nodes(record.parameter_count + 1);
+    for (Value *value : callee.function.values())
+        if (value->op == Op::call)
+            summary.add_call(value);
+    vector<Access> accesses = find_accesses(callee.function, callee.evolution);
+    summary.add_accesses(accesses);
+    summary.add_escapes(callee.function);
+    record.summary =
+        summary.emit(data, [&](tree function) { return source.function_index(function); });
+    return record;
+}
+
+tree Descriptors::emit_image(DeviceSource &source)
+{
+    source.print_functions();
+    vector<offload_function> functions;
+    for (tree decl : source.functions)
+        functions.push_back(describe(callee_for(decl), source));
+    vector<const void *> addresses;
+    for (tree address : source.addresses.from_host) {
+        if (DECL_P(TREE_OPERAND(address, 0)))
+            TREE_ADDRESSABLE(TREE_OPERAND(address, 0)) = 1;
+        addresses.push_back(data.point(address));
+    }
+
+    DeviceCode code = compile_device_source(source.text(), source.relocatable);
+    vector<offload_cubin> cubins;
+    for (const auto &[architecture, cubin] : code.cubins)
+        cubins.push_back({data.point(emit_late_bytes(cubin)), architecture});
+    offload_image image = {};
+    image.ptx = data.point<const char>(code.ptx ? emit_late_bytes(code.ptx) : NULL_TREE);
+    image.mover = data.text(source.own_name("mover"));
+    image.address_table = data.text(source.own_name("addresses"));
+    image.addresses = data.point<const uint64_t>(data.emit(addresses));
+    image.address_count = (int)addresses.size();
+    image.functions = data.array(functions);
+    image.function_count = (int)functions.size();
+    image.cubins = data.array(cubins);
+    image.cubin_count = (int)cubins.size();
+    image.relocatable = source.relocatable;
+    return data.emit(image);
+}
+
+void Descriptors::describe(EmittedRegion &emitted)
+{
+    Interface &interface = emitted.interface;
+    const Region &region = interface.region;
+    vector<offload_variant> variants, speculative(1);
+    for (size_t k = 0; k < region.variants.size(); k++)
+        variants.push_back(interface.describe(data, region.variants[k], emitted.variants[k]));
+    speculative[0].kernel = emitted.speculative_kernel;
+    speculative[0] = interface.describe(data, general_variant(region), speculative[0]);
+    offload_region record = interface.describe(data);
+    auto emit = [&](Image &image, const vector<offload_variant> &own) {
+        record.variants = data.array(own);
+        record.variant_count = (int)own.size();
+        record.image = data.point<offload_image>(image.address);
+        return interface.emit(data, record,
+                              [&](tree function) { return image.source.function_index(function); });
+    };
+    auto descriptor_of = [&](const Inspector &inspector) {
+        return data.point<offload_region>(inspector.slice ? of(*inspector.slice).descriptor
+                                                          : NULL_TREE);
+    };
+    if (region.speculates)
+        record.tracking.speculation =
+            data.point<offload_region>(emit(image_for(region, true), speculative));
+    record.tracking.inspector.region = descriptor_of(region.inspector);
+    record.tracking.census.region = descriptor_of(region.census);
+    record.tracking.audit = emitted.audit;
+    emitted.descriptor = emit(image_for(region, region.is_inspector), variants);
+}
+
+void Descriptors::finish()
+{
+    for (Image *image : {&whole, &linked, &tracking})
+        if (!image->source.is_empty())
+            image->address = emit_image(image->source);
+    for (EmittedRegion &emitted : regions)
+        describe(emitted);
+    if (linked.address) {
+        offload_file file = {};
+        file.image = data.point<offload_image>(linked.address);
+        data.emit_registration(file);
+    }
+}
+
+EmittedRegion &Descriptors::of(const Region &region)
+{
+    return *std::find_if(regions.begin(), regions.end(), [&](EmittedRegion &emitted) {
+        return &emitted.interface.region == &region;
+    });
+}
+
+// Whether a piece leaves the variable as it was, having used a copy.  OFFLOAD_VERIFY must not
+// compare it.
+static bool is_discarded(const Launch &launch, tree variable)
+{
+    return any_of(launch.pieces, [&](const auto &piece) {
+        return any_of(piece->privates, [&](const PrivateCopy &copy) {
+            return !copy.copied_back && object_of(copy.original) == variable;
+        });
+    });
+}
+
+tree Descriptors::of_whole(const Launch &launch, Slots &slots)
+{
+    Region &whole = *launch.whole;
+    Summary summary(whole.evolution, slots, whole.loop);
+    summary.add_accesses(whole.accesses);
+    summary.expression(whole.evolution.count(whole.loop).trips());
+    vector<offload_check> checks = summary.checks_for(whole.required);
+    for (const offload_check &check : summary.stability_checks(whole.accesses))
+        checks.push_back(check);
+    for (const Access &access : whole.accesses)
+        if (is_discarded(launch, object_of(access.base))) {
+            auto &flags = summary.accesses[summary.index_of(access)].flags;
+            flags = (flags & ~OFFLOAD_WRITE) | OFFLOAD_READ;
+        }
+    vector<offload_region *> pieces;
+    for (const auto &piece : launch.pieces)
+        pieces.push_back(data.point<offload_region>(of(*piece).descriptor));
+    offload_region record = {};
+    record.pieces = data.array(pieces);
+    record.piece_count = (int64_t)pieces.size();
+    record.file = data.text(file_of(whole.location()));
+    record.line = LOCATION_LINE(whole.location());
+    record.marked = whole.is_marked();
+    record.checks = {data.plain_array(checks), (int64_t)checks.size()};
+    record.summary = summary.emit(data);
+    record.slot_count = (int)slots.from_host.size();
+    return data.emit(record);
+}
+
+tree Descriptors::of_host_loop(const SourceLoop &source)
+{
+    offload_region record = {};
+    record.file = data.text(file_of(source.directive->location));
+    record.line = LOCATION_LINE(source.directive->location);
+    record.marked = true;
+    return data.emit(record);
+}
+
+} // namespace offload

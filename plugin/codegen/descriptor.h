@@ -1,0 +1,51 @@
+// Gathers a file's regions and device functions into images, and emits their code and descriptors.
+#ifndef OFFLOAD_DESCRIPTOR_H
+#define OFFLOAD_DESCRIPTOR_H
+
+#include "codegen/cuda.h"
+
+namespace offload {
+
+struct EmittedRegion {
+    Interface interface;
+    vector<offload_variant> variants; // with their code
+    const char *speculative_kernel = nullptr;
+    offload_cpu_function *audit = nullptr;
+    tree descriptor = NULL_TREE; // its address
+
+    explicit EmittedRegion(Region &region) : interface(region) {}
+};
+
+class Descriptors {
+public:
+    // Offers a function to other files' regions, if a GPU can run it.
+    void export_function(tree function);
+    void add(Region &region);
+    // Runs the device compiler.  Only then do the descriptors exist.
+    void finish();
+
+    EmittedRegion &of(const Region &region);
+    tree of_whole(const Launch &launch, Slots &slots); // of one with several pieces
+    tree of_host_loop(const SourceLoop &source);
+
+private:
+    // Code that needs nothing from another file is compiled whole, which makes it faster to load
+    // and to run.  The rest is relocatable, and linked when a region first needs it.
+    // Few runs need the kernels that track, so those are loaded apart from the others.
+    struct Image {
+        DeviceSource source;
+        tree address = NULL_TREE;
+    };
+    Image whole{DeviceSource(false)}, linked{DeviceSource(true)}, tracking{DeviceSource(false)};
+    std::deque<EmittedRegion> regions;
+    Data data;
+
+    Image &image_for(const Region &region, bool tracks);
+    void describe(EmittedRegion &emitted);
+    offload_function describe(Callee &callee, DeviceSource &source);
+    tree emit_image(DeviceSource &source);
+};
+
+} // namespace offload
+
+#endif

@@ -1,0 +1,22 @@
+// Compiles device source.  The build links one of nvrtc.cc and no_toolkit.cc.
+#ifndef OFFLOAD_DEVICE_COMPILER_H
+#define OFFLOAD_DEVICE_COMPILER_H
+
+#include "support/support.h"
+
+namespace offload {
+
+// Waits for a compilation, and returns its code.  To be called once.
+using PendingCode = std::function<string()>;
+
+struct DeviceCode {
+    PendingCode ptx;                   // with a closing zero; null without the CUDA Toolkit
+    std::map<int, PendingCode> cubins; // by architecture
+};
+
+// Starts each compilation on a thread of its own, beside the rest of GCC's work.
+DeviceCode compile_device_source(const string &source, bool relocatable);
+
+} // namespace offload
+
+#endif

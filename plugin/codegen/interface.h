@@ -1,0 +1,67 @@
+// What passes between the host, the runtime and a region's code: its slots and its summary.
+#ifndef OFFLOAD_INTERFACE_H
+#define OFFLOAD_INTERFACE_H
+
+#include "summary/summary.h"
+#include "region/region.h"
+
+namespace offload {
+
+// Back ends ask for slots as they go, so the descriptor is emitted after them.
+class Interface {
+public:
+    explicit Interface(Region &region);
+
+    Region &region;
+    Slots slots;
+    Summary summary;
+    vector<offload_result> results; // as region.results
+    std::optional<int> output_slot; // if the region's own code prints
+    int inspector_slot = OFFLOAD_NONE, census_slot = OFFLOAD_NONE; // the host points them to theirs
+
+    // The slot that holds a value, if the code is to take it from there.
+    std::optional<int> slot_of(const Value *value);
+    int slot_of(const Poly &fixed);
+
+    // For a load or store to check: the index of the access, and the first of its two slots.
+    std::optional<std::pair<int, int>> bounds_of(const Value *access) const;
+    std::optional<int> tally_slot(const Value *store) const;
+    int control_slot(); // for CPU functions
+
+    // Whether a speculative run, or an audit, tracks the access.
+    bool is_tracked(const Access &access);
+
+    // The descriptor, but for its image, its summary and its code.  Call it after the back ends.
+    offload_region describe(Data &data);
+    // Adds a variant's checks and shape to a record that has its code.
+    offload_variant describe(Data &data, const Variant &variant, offload_variant record);
+    // Adds the summary.  No more can be described then.
+    tree emit(Data &data, offload_region record, const std::function<int(tree)> &function_index);
+
+private:
+    vector<offload_derived> derived;
+    vector<offload_tally> tallies;
+    vector<int> cell_accesses;
+    std::map<const Value *, int> value_slots, tally_slots;
+    std::map<const Value *, std::pair<int, int>> bounds;
+    int control = OFFLOAD_NONE;
+
+    int derived_slot(int expression);
+    int cell_slot(const Cell &cell);
+    void add_memory();
+    void mark_tracked();
+    void add_results();
+    void add_tallies();
+    offload_checks describe(Data &data, const Conditions &conditions);
+    offload_tracking describe_tracking(Data &data);
+};
+
+// The value that a thread's partial result starts from, or null for the variable's own.
+tree identity_of(const Carried &variable);
+
+// What stops the region's interface from being built, if anything.
+Outcome check_describable(Region &region);
+
+} // namespace offload
+
+#endif

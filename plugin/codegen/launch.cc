@@ -1,0 +1,190 @@
+// The loop stays as it was written, as the sequential version.
+//
+//     slots[0] = a; slots[1] = n; slots[2] = s;
+//     if (offload_v2_run(&descriptor, slots)) {
+//         s = slots[2];
+//     } else {
+//         for (i = 0; i < n; i++) s += a[i];
+//         if (<verifying>) { slots[2] = s; offload_v2_ran_as_written(slots); }
+//     }
+//
+// If the host must compute the bound, the launch goes after the loop's first test instead.  A loop
+// that was found is launched only if it has enough work.
+#include "codegen/launch.h"
+
+#include "lift/lift.h"
+#include "restructure/restructure.h"
+
+namespace offload {
+namespace {
+
+// A new variable of the loop: `start` at first, and afterwards what `step` makes of it.
+tree add_loop_variable(GccLoop *loop, tree start, const std::function<tree(Builder &, tree)> &step)
+{
+    tree variable = make_ssa_name(TREE_TYPE(start));
+    Builder latch = Builder::on(loop_latch_edge(loop), UNKNOWN_LOCATION);
+    tree next = step(latch, variable);
+    gphi *phi = create_phi_node(variable, loop->header);
+    for (edge e : loop->header->preds)
+        add_phi_arg(phi, e->src == latch.block ? next : start, e, UNKNOWN_LOCATION);
+    return variable;
+}
+
+using Deliveries = vector<std::pair<tree, tree>>; // a variable of the host's, and its value
+
+void read_results(Interface &interface, Builder &done, tree slots, Deliveries &values)
+{
+    for (size_t k = 0; k < interface.results.size(); k++)
+        for (tree target : interface.region.results[k].targets)
+            values.emplace_back(
+                target, done.read_slot(slots, interface.results[k].slot, TREE_TYPE(target)));
+    for (const FinalValue &final : interface.region.finals) {
+        tree type = TREE_TYPE(final.target);
+        values.emplace_back(final.target,
+                            !final.unchanged
+                                ? done.read_slot(slots, interface.slot_of(final.value), type)
+                                : done.value(final.unchanged->node
+                                                 ? fold_convert(type, final.unchanged->node)
+                                                 : build_zero_cst(type)));
+    }
+}
+
+// OFFLOAD_VERIFY takes the loop as written for its reference.  It keeps offload_v2_least_work at 0.
+void show_results(const Region &region, const vector<offload_result> &results, tree slots,
+                  edge exit)
+{
+    vector<std::pair<int, tree>> values;
+    for (size_t k = 0; k < region.results.size(); k++)
+        if (const vector<tree> &targets = region.results[k].targets; !targets.empty())
+            values.emplace_back(results[k].slot,
+                                PHI_ARG_DEF_FROM_EDGE(SSA_NAME_DEF_STMT(targets[0]), exit));
+    Builder after =
+        Builder::on(exit, region.source.location)
+            .unless_equal(build2(EQ_EXPR, boolean_type_node, runtime_decl(Entry::least_work),
+                                 build_zero_cst(long_unsigned_type_node)),
+                          boolean_false_node);
+    for (auto [slot, value] : values)
+        after.write_slot(slots, slot, value);
+    after.call(Entry::ran_as_written, {build_fold_addr_expr(slots)});
+}
+
+Builder if_true(Builder &builder, tree test)
+{
+    return builder.unless_equal(test, build_zero_cst(TREE_TYPE(test)), Builder::Odds::even);
+}
+
+// A smaller loop is worth a launch if its data may be on the device.  The first test is all that a
+// small loop pays for, and its odds keep the launch from taking the loop's registers.
+Builder if_worthwhile(Builder &builder, const Launch &launch)
+{
+    enum { RESIDENT_SHIFT = 5 };
+    tree type = long_unsigned_type_node, work = build_zero_cst(type);
+    for (const auto &piece : launch.pieces)
+        work = fold_build2(PLUS_EXPR, type, work, fold_convert(type, estimate_work(*piece)));
+    work = builder.value(work);
+    tree least = builder.value(runtime_decl(Entry::least_work));
+    tree smaller = build2(RSHIFT_EXPR, type, least, build_int_cst(type, RESIDENT_SHIFT));
+    Builder inside =
+        builder.unless_equal(build2(GE_EXPR, boolean_type_node, work, smaller), boolean_false_node);
+    tree resident =
+        build2(NE_EXPR, boolean_type_node, runtime_decl(Entry::resident), null_pointer_node);
+    return if_true(inside, build2(BIT_IOR_EXPR, boolean_type_node, resident,
+                                  build2(GE_EXPR, boolean_type_node, work, least)));
+}
+
+// The slots of its inspectors come first, since its own point to them.
+tree fill_slots(Builder &builder, Descriptors &descriptors, const Region &region)
+{
+    Interface &interface = descriptors.of(region).interface;
+    vector<tree> values = interface.slots.from_host;
+    // The runtime compares an inspector's slots with those of earlier runs, to the last bit.
+    for (size_t k = 0; region.is_inspector && k < values.size(); k++)
+        if (values[k] && TYPE_MODE(TREE_TYPE(values[k])) == SFmode)
+            values[k] = build1(VIEW_CONVERT_EXPR, unsigned_type_node, values[k]);
+    if (region.inspector.slice)
+        values[interface.inspector_slot] =
+            build_fold_addr_expr(fill_slots(builder, descriptors, *region.inspector.slice));
+    if (region.census.slice)
+        values[interface.census_slot] =
+            build_fold_addr_expr(fill_slots(builder, descriptors, *region.census.slice));
+    return builder.fill_slots(values);
+}
+
+void add_launch(const Launch &launch, Descriptors &descriptors, edge exit)
+{
+    Region &region = *launch.pieces[0];
+    GccLoop *loop = region.host_loop;
+    edge place = region.given_bound ? EDGE_SUCC(exit->src, EDGE_SUCC(exit->src, 0) == exit)
+                                    : loop_preheader_edge(loop);
+    Builder builder = Builder::on(place, region.source.location);
+    if (region.given_bound)
+        builder = builder.unless_equal(
+            add_loop_variable(loop, boolean_true_node,
+                              [](Builder &, tree) { return boolean_false_node; }),
+            boolean_false_node);
+    if (!region.is_marked() &&
+        !(region.source.directive && region.source.directive->device != OFFLOAD_AUTO))
+        builder = if_worthwhile(builder, launch);
+
+    vector<tree> slots; // of each piece
+    for (const auto &piece : launch.pieces)
+        slots.push_back(fill_slots(builder, descriptors, *piece));
+    tree descriptor = descriptors.of(region).descriptor, own_slots = slots[0];
+    if (launch.whole) {
+        Slots whole_slots;
+        for (tree piece_slots : slots)
+            whole_slots.add(1, build_fold_addr_expr(piece_slots));
+        descriptor = descriptors.of_whole(launch, whole_slots);
+        own_slots = builder.fill_slots(whole_slots.from_host);
+    }
+    Builder done =
+        if_true(builder, builder.call(Entry::run, {descriptor, build_fold_addr_expr(own_slots)}));
+    Deliveries values;
+    for (size_t k = 0; k < slots.size(); k++)
+        read_results(descriptors.of(*launch.pieces[k]).interface, done, slots[k], values);
+    edge around = done.leave_with(exit);
+    for (auto [target, value] : values)
+        SET_PHI_ARG_DEF(as_a<gphi *>(SSA_NAME_DEF_STMT(target)), around->dest_idx, value);
+    show_results(launch.whole ? *launch.whole : region, descriptors.of(region).interface.results,
+                 own_slots, exit);
+}
+
+} // namespace
+
+std::function<void()> plan_launch(const Launch &launch, Descriptors &descriptors)
+{
+    edge exit = main_exit(launch.pieces[0]->host_loop);
+    return [&launch, &descriptors, exit] { add_launch(launch, descriptors, exit); };
+}
+
+void count_iterations(GccLoop *loop, tree descriptor)
+{
+    tree type = long_unsigned_type_node;
+    calculate_dominance_info(CDI_DOMINATORS);
+    auto_vec<edge> exits = get_loop_exit_edges(loop);
+    free_dominance_info(CDI_DOMINATORS);
+    tree count = add_loop_variable(loop, build_zero_cst(type), [&](Builder &latch, tree before) {
+        return latch.value(build2(PLUS_EXPR, type, before, build_one_cst(type)));
+    });
+    for (edge e : exits)
+        if (!(e->flags & EDGE_COMPLEX))
+            Builder::on(e, UNKNOWN_LOCATION).call(Entry::ran_on_host, {descriptor, count});
+}
+
+void remove_markers()
+{
+    basic_block block;
+    FOR_EACH_BB_FN(block, cfun)
+        for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at);) {
+            gimple *statement = gsi_stmt(at);
+            if (!is_marker_call(statement)) {
+                gsi_next(&at);
+                continue;
+            }
+            unlink_stmt_vdef(statement);
+            gsi_remove(&at, true);
+            release_defs(statement);
+        }
+}
+
+} // namespace offload

@@ -1,0 +1,20 @@
+// Rewrites the host's function around its regions.
+#ifndef OFFLOAD_LAUNCH_EMIT_H
+#define OFFLOAD_LAUNCH_EMIT_H
+
+#include "codegen/descriptor.h"
+#include "support/edit.h"
+
+namespace offload {
+
+// Returns the edit that puts the launch before its loop.  Planning needs dominators.
+std::function<void()> plan_launch(const Launch &launch, Descriptors &descriptors);
+
+// Has a marked loop that only the host can run tell the runtime of its iterations.
+void count_iterations(GccLoop *loop, tree descriptor);
+
+void remove_markers();
+
+} // namespace offload
+
+#endif

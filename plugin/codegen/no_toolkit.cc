@@ -1,0 +1,14 @@
+// Without the CUDA Toolkit there is no device code, and regions run on CPU threads.
+#include "codegen/device_compiler.h"
+
+namespace offload {
+
+DeviceCode compile_device_source(const string & /*source*/, bool /*relocatable*/)
+{
+    if (!options.architectures.empty() || !options.keep.empty())
+        error("%<arch%> and %<keep%> need device code, but the offload plugin was built without "
+              "the CUDA Toolkit");
+    return {};
+}
+
+} // namespace offload

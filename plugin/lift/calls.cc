@@ -1,0 +1,316 @@
+// Lifts calls: into operations, library calls, inlined bodies, or calls that stay.
+#include "ir/library.h"
+#include "lift/lifter.h"
+
+namespace offload {
+namespace {
+
+// Statements that a region may take in from its callees.  Further calls stay calls.  A function
+// gets fewer, since a file may have many, each of which calls all the others.
+enum { REGION_INLINE_BUDGET = 10000, FUNCTION_INLINE_BUDGET = 1000 };
+
+bool starts_with(const string &text, const char *prefix)
+{
+    return text.rfind(prefix, 0) == 0;
+}
+
+// What GCC puts around an operation on an _Atomic double.  Regions keep no exception flags.
+bool touches_only_fp_flags(const string &name)
+{
+    static const std::set<string> names = {"ia32_fnstenv",          "ia32_fldenv",  "ia32_fnstsw",
+                                           "ia32_fnclex",           "ia32_stmxcsr", "ia32_ldmxcsr",
+                                           "__atomic_feraiseexcept"};
+    return names.count(name);
+}
+
+// The C library's headers turn some of what users write into calls of their own.
+string describe_library_call(const string &name)
+{
+    return starts_with(name, "__ctype_") ? "a function of " + quoted("<ctype.h>")
+           : name == "__errno_location"  ? quoted("errno")
+                                         : "the call to " + quoted(name);
+}
+
+vector<tree> parameter_types(gcall *statement, tree callee)
+{
+    vector<tree> types;
+    if (has_body(callee))
+        for (tree parameter = DECL_ARGUMENTS(callee); parameter; parameter = DECL_CHAIN(parameter))
+            types.push_back(TREE_TYPE(parameter));
+    else
+        for (unsigned k = 0; k < gimple_call_num_args(statement); k++) {
+            // GIMPLE drops conversions between pointers, so only the prototype tells what one
+            // points to.
+            tree given = TREE_TYPE(gimple_call_arg(statement, k)),
+                 declared = type_argument_type(TREE_TYPE(callee), k + 1);
+            types.push_back(is_pointer(given) && is_pointer(declared) ? declared : given);
+        }
+    return types;
+}
+
+} // namespace
+
+bool has_body(tree function)
+{
+    cgraph_node *node = cgraph_node::get(function);
+    return node && node->has_gimple_body_p() && !DECL_WEAK(function) &&
+           DECL_STRUCT_FUNCTION(function) && gimple_in_ssa_p(DECL_STRUCT_FUNCTION(function));
+}
+
+void Lifter::internal_call(gcall *statement)
+{
+    tree target = gimple_call_lhs(statement);
+    auto arg = [&](unsigned k) { return operand(gimple_call_arg(statement, k)); };
+    switch (internal_fn code = gimple_call_internal_fn(statement)) {
+    case IFN_ASAN_MARK:
+    case IFN_UBSAN_NULL:
+    case IFN_UBSAN_BOUNDS:
+    case IFN_UBSAN_PTR:
+    case IFN_UBSAN_OBJECT_SIZE:
+    case IFN_ASAN_POISON_USE:
+    case IFN_FALLTHROUGH:
+        break;
+    case IFN_ASAN_POISON:
+    case IFN_DEFERRED_INIT:
+        if (target && TREE_CODE(target) == SSA_NAME)
+            define(target, function.undefined(scalar_type(TREE_TYPE(target))));
+        break;
+    case IFN_ANNOTATE:
+    case IFN_BUILTIN_EXPECT:
+        define(target, arg(0));
+        break;
+    case IFN_UBSAN_CHECK_ADD:
+    case IFN_UBSAN_CHECK_SUB:
+    case IFN_UBSAN_CHECK_MUL:
+        define(target, binary(code == IFN_UBSAN_CHECK_ADD   ? PLUS_EXPR
+                              : code == IFN_UBSAN_CHECK_SUB ? MINUS_EXPR
+                                                            : MULT_EXPR,
+                              arg(0), arg(1)));
+        break;
+    case IFN_ADD_OVERFLOW:
+    case IFN_SUB_OVERFLOW:
+    case IFN_MUL_OVERFLOW:
+        if (checked_arithmetic(statement))
+            break;
+        gcc_fallthrough();
+    default:
+        Value *value = opaque(target ? TREE_TYPE(target) : NULL_TREE,
+                              "the built-in operation " + quoted(internal_fn_name(code)),
+                              gimple_vdef(statement));
+        define(target, value);
+    }
+}
+
+// Library functions that are operations of the IR.
+bool Lifter::intrinsic(gcall *statement, const string &name)
+{
+    tree target = gimple_call_lhs(statement);
+    unsigned count = gimple_call_num_args(statement);
+    auto arg = [&](unsigned k) { return operand(gimple_call_arg(statement, k)); };
+    if ((name == "memcpy" || name == "memmove" || name == "memset") && count >= 3) {
+        Value *to = arg(0);
+        emit(name == "memset" ? Op::fill : Op::copy, NULL_TREE,
+             {to, arg(1), convert(arg(2), size_type())})
+            ->moves_pointers = true;
+        define(target, to);
+    } else if ((name == "abs" || name == "labs" || name == "llabs" || name == "imaxabs") &&
+               count == 1) {
+        define(target, emit(Op::unary, arg(0)->type, {arg(0)}, ABS_EXPR));
+    } else if (name == "expect" || name == "expect_with_probability" || name == "assume_aligned") {
+        define(target, arg(0));
+    } else if (name == "constant_p" || touches_only_fp_flags(name)) {
+        define(target, size(0));
+    } else if (name == "object_size" || name == "dynamic_object_size") {
+        define(target, size(-1));
+    } else if (name == "__assert_fail" && count == 4) {
+        Value *fault = emit(Op::fault, NULL_TREE, {arg(0), arg(1), arg(2), arg(3)});
+        fault->number = OFFLOAD_FAULT_ASSERT;
+        fault->node = gimple_call_fndecl(statement);
+    } else if (gimple_alloca_call_p(statement) && gimple_call_alloca_for_var_p(statement)) {
+        emit(Op::library, NULL_TREE, {arg(0)})->library = reserve_function();
+        Value *array = make_local(build_array_type_nelts(char_type_node, OFFLOAD_LARGEST_VLA), "");
+        array->align = BIGGEST_ALIGNMENT / BITS_PER_UNIT;
+        define(target, array);
+    } else if (name == "stack_save" || name == "stack_restore") {
+        define(target, size(0));
+    } else if (name == "abort" || name == "trap") {
+        emit(Op::fault, NULL_TREE, {})->number = OFFLOAD_FAULT_ABORT;
+    } else {
+        return name == "unreachable" || name == "prefetch" || name == "__atomic_signal_fence" ||
+               starts_with(name, "__ubsan_");
+    }
+    return true;
+}
+
+void Lifter::library_call(gcall *statement, const LibraryFunction *library)
+{
+    tree target = gimple_call_lhs(statement);
+    vector<Value *> args;
+    for (unsigned k = 0; k < gimple_call_num_args(statement); k++) {
+        args.push_back(operand(gimple_call_arg(statement, k)));
+        if (!args.back()->type) {
+            define(target, opaque(NULL_TREE, args.back()->problem, library->writes()));
+            return;
+        }
+        // GIMPLE passes what is narrower than an int as an int.
+        if (tree type = type_argument_type(gimple_call_fntype(statement), k + 1); is_integer(type))
+            args.back() = convert(args.back(), scalar_type(type));
+    }
+    Value *value = emit(Op::library, scalar_type(gimple_call_return_type(statement)), args);
+    value->library = library;
+    value->node = gimple_call_fndecl(statement);
+    define(target, value);
+}
+
+void Lifter::leave(greturn *statement)
+{
+    tree value = gimple_return_retval(statement), type = TREE_TYPE(TREE_TYPE(frame->decl));
+    if (value && frame->result_address)
+        copy_aggregate(frame->result_address, address_of(value), type, {value});
+    else if (scalar_type(type))
+        frame->returned.push_back(value ? convert(operand(value), scalar_type(type))
+                                        : function.undefined(scalar_type(type)));
+    connect(current, frame->after);
+}
+
+// Lifts a function's body at the current point.  Returns its value, if that is a scalar.
+Value *Lifter::activate(tree callee, const vector<Value *> &args)
+{
+    struct function *code = DECL_STRUCT_FUNCTION(callee);
+    tree type = TREE_TYPE(TREE_TYPE(callee));
+    Activation inner = {callee, frame};
+    frame = &inner;
+    inner.after = function.add_block();
+    inner.result_address = AGGREGATE_TYPE_P(type) ? args.back() : nullptr;
+    auto arg = args.begin();
+    for (tree parameter = DECL_ARGUMENTS(callee); parameter;
+         parameter = DECL_CHAIN(parameter), ++arg) {
+        if (AGGREGATE_TYPE_P(TREE_TYPE(parameter)))
+            inner.locals[parameter] = *arg; // the caller's copy
+        else if (is_gimple_reg(parameter))
+            inner.names[parameter] = *arg;
+        else
+            store(parameter, *arg);
+    }
+    basic_block block;
+    FOR_EACH_BB_FN(block, code) {
+        inner.members.insert(block);
+        for (gimple_stmt_iterator at = gsi_start_nondebug_bb(block); !gsi_end_p(at);
+             gsi_next_nondebug(&at))
+            inlined_statements++;
+    }
+    edge entry = single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(code));
+    body(entry->dest, entry);
+    frame = inner.caller;
+    current = inner.after;
+    return scalar_type(type) ? emit(Op::phi, scalar_type(type), inner.returned) : nullptr;
+}
+
+bool Lifter::can_inline(tree callee) const
+{
+    for (const Activation *active = frame; active; active = active->caller)
+        if (active->decl == callee)
+            return false;
+    int budget = function.is_region ? REGION_INLINE_BUDGET : FUNCTION_INLINE_BUDGET;
+    return has_body(callee) && (inlined_statements < budget || DECL_EXTERNAL(callee));
+}
+
+// Scalars as they are; for an aggregate, the address of a copy.
+vector<Value *> Lifter::arguments(gcall *statement, tree callee)
+{
+    vector<Value *> args;
+    for (tree type : parameter_types(statement, callee)) {
+        tree given = gimple_call_arg(statement, args.size());
+        if (AGGREGATE_TYPE_P(type)) {
+            args.push_back(make_local(type, ""));
+            copy_aggregate(args.back(), address_of(given), type, {given});
+        } else {
+            args.push_back(scalar_type(type) ? convert(operand(given), scalar_type(type))
+                                             : operand(given));
+        }
+    }
+    return args;
+}
+
+void Lifter::own_call(gcall *statement, tree callee)
+{
+    tree target = gimple_call_lhs(statement), type = TREE_TYPE(TREE_TYPE(callee));
+    vector<tree> types = parameter_types(statement, callee);
+    bool fits = !stdarg_p(TREE_TYPE(callee)) && !DECL_STATIC_CHAIN(callee) &&
+                types.size() == gimple_call_num_args(statement) &&
+                (VOID_TYPE_P(type) || scalar_type(type) ||
+                 (AGGREGATE_TYPE_P(type) && int_size_in_bytes(type) >= 0));
+    for (size_t k = 0; fits && k < types.size(); k++)
+        fits = AGGREGATE_TYPE_P(types[k])
+                   ? AGGREGATE_TYPE_P(TREE_TYPE(gimple_call_arg(statement, k))) &&
+                         int_size_in_bytes(types[k]) >= 0
+                   : scalar_type(types[k]) && scalar_type(TREE_TYPE(gimple_call_arg(statement, k)));
+    if (!fits) {
+        opaque(NULL_TREE,
+               "the call to " + quoted(name_of(callee)) +
+                   ", which is nested, variadic or takes a type that a GPU lacks,",
+               true);
+        return;
+    }
+    if (!has_body(callee) && !prototype_p(TREE_TYPE(callee)) && !types.empty()) {
+        opaque(NULL_TREE, "the call to " + quoted(name_of(callee)) + ", which has no prototype,",
+               true);
+        return;
+    }
+    vector<Value *> args = arguments(statement, callee);
+    if (AGGREGATE_TYPE_P(type))
+        args.push_back(make_local(type, ""));
+    Value *result;
+    if (can_inline(callee)) {
+        location_t here = location;
+        int calls_before = calls_made;
+        result = activate(callee, args);
+        for (Value *arg : args) // a parameter holds it while the callee makes its own calls
+            arg->is_kept |= calls_made > calls_before;
+        location = here;
+    } else {
+        result = emit(Op::call, scalar_type(type), args);
+        result->node = callee;
+        result->argument_types = types;
+        calls_made++;
+    }
+    if (target && AGGREGATE_TYPE_P(type))
+        copy_aggregate(address_of(target), args.back(), type, {target});
+    else if (result)
+        define(target, result);
+}
+
+void Lifter::call(gcall *statement)
+{
+    if (is_marker_call(statement)) {
+        if (marked_loop(statement))
+            current->source = marked_loop(statement);
+        return;
+    }
+    if (gimple_call_internal_p(statement)) {
+        internal_call(statement);
+        return;
+    }
+    tree callee = gimple_call_fndecl(statement);
+    if (!callee) { // the pointer may be a known one that was passed to an inlined function
+        tree target = object_of(operand(gimple_call_fn(statement)));
+        if (target && TREE_CODE(target) == FUNCTION_DECL && !is_system_function(target))
+            own_call(statement, target);
+        else
+            opaque(NULL_TREE, "a call through a function pointer", true);
+        return;
+    }
+    if (cgraph_node *node = cgraph_node::get(callee); node && node->alias && node->analyzed)
+        callee = node->ultimate_alias_target()->decl;
+    string name = library_name(callee);
+    if (!is_system_function(callee))
+        own_call(statement, callee);
+    else if (intrinsic(statement, name) || print(statement, name))
+        return;
+    else if (const LibraryFunction *library = find_library_function(name))
+        library_call(statement, library);
+    else
+        opaque(NULL_TREE, describe_library_call(name), true);
+}
+
+} // namespace offload

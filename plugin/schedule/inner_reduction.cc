@@ -1,0 +1,202 @@
+// Recognises sweeps: row and column sums, all-pairs loops, and the depth of a contraction.
+//
+//     for (i ...) {                          the points
+//         <loads and stores>
+//         for (k = 0; k < n; k++)            the sweep: no stores, but for sums that it can hold
+//             s += f(i, k);
+//         <loads and stores>
+//     }
+#include "ir/graph.h"
+#include "ir/library.h"
+#include "schedule/schedule.h"
+
+namespace offload {
+namespace {
+
+enum { MOST_STAGED_BYTES = 64 }; // for each trip
+
+int64_t bytes_of_sums(const Variant &variant)
+{
+    int64_t bytes = 0;
+    for (const Carried &variable : variant.sweep.reductions)
+        bytes += std::max<int64_t>(int_size_in_bytes(variable.phi->type), 8);
+    for (const Value *store : variant.held)
+        bytes += std::max<int64_t>(store->size, 8) + 8; // and whether it was reached
+    return bytes;
+}
+
+// The points' code runs twice over, in part, and on other threads than their own.
+bool has_plain_points(const Region &region)
+{
+    return region.results.empty() && region.privates.empty() &&
+           all_of(region.function.values(), [](Value *value) {
+               return (value->op == Op::store || !has_effect(value)) &&
+                      (value->op != Op::library || value->library->effects.empty()) &&
+                      !any_of(value->args, [](Value *arg) { return arg->op == Op::local; });
+           });
+}
+
+// A thread starts each reduction afresh, so it must have a neutral value.
+bool take_reductions(Region &region, Sweep &sweep)
+{
+    for (const Carried &variable :
+         classify_carried(region.function, region.evolution, sweep.loop)) {
+        tree type = variable.phi->type;
+        if (variable.role == Role::counter)
+            continue;
+        if (variable.combiner > OFFLOAD_BIT_XOR || is_pointer(type) ||
+            (is_complex(type) && variable.combiner != OFFLOAD_SUM))
+            return false;
+        sweep.reductions.push_back(variable);
+    }
+    return true;
+}
+
+// Whether the loop leaves nothing behind but its reductions and held sums.
+bool only_reduces(Region &region, const Variant &variant)
+{
+    const Loop *loop = variant.sweep.loop;
+    return all_of(region.function.values(), [&](Value *value) {
+        if (loop->contains(value))
+            return value->op != Op::store || contains(variant.held, value);
+        return all_of(value->args, [&](Value *arg) {
+            return !loop->contains(arg) || (arg->op == Op::phi && arg->block == loop->header);
+        });
+    });
+}
+
+// Whether the sweep computes the same before the point's first statement as in its own place.
+bool can_run_first(Region &region, Variant &variant)
+{
+    const Loop *loop = variant.sweep.loop;
+    return all_of(slice_of(region, variant, sweep_roots(region, variant)), [&](Value *value) {
+        if (!loop->contains(value) && !is_movable(region, variant, value))
+            return false;
+        return value->op != Op::load || all_of(region.accesses, [&](const Access &write) {
+                   return !write.writes() || write.block()->order >= loop->header->order ||
+                          keep_apart(region, write, access_of(region, value), variant.conditions);
+               });
+    });
+}
+
+bool varies_with_points(Region &region, const Variant &variant, Value *load)
+{
+    return any_of(slice_of(region, variant, {load}), [&](Value *value) {
+        return value->op == Op::phi && (value->block != variant.sweep.loop->header ||
+                                        !is_numbered_counter(region, variant, value));
+    });
+}
+
+// Whether the block runs in every trip, or in all but the one where `k == i`.
+bool runs_for_some_point(Region &region, const Variant &variant, const Block *block)
+{
+    const Loop *loop = variant.sweep.loop;
+    auto is_counter_of = [&](Value *value, const Loop *owner) {
+        return value->block == owner->header && is_numbered_counter(region, variant, value) &&
+               region.evolution.progression(value, owner)->step.as_constant().value_or(0) != 0;
+    };
+    bool is_skipped_once = false;
+    for (; !always_passes(loop, {block}); block = block->predecessors[0]) {
+        if (block->predecessors.size() != 1)
+            return false;
+        const Block *branch = block->predecessors[0];
+        const Value *test = branch->test;
+        if (test &&
+            (std::exchange(is_skipped_once, true) ||
+             !test->is(Op::compare, branch->successors[0] == block ? NE_EXPR : EQ_EXPR) ||
+             !any_of(test->args, [&](Value *arg) { return is_counter_of(arg, loop); }) ||
+             !any_of(test->args, [&](Value *arg) { return is_counter_of(arg, region.loop); })))
+            return false;
+    }
+    return true;
+}
+
+void stage_common_loads(Region &region, Variant &variant, const vector<const Access *> &common)
+{
+    const Loop *loop = variant.sweep.loop;
+    int64_t bytes = 0;
+    for (const Access *load : common) {
+        if (load->block()->loop != loop || !runs_for_some_point(region, variant, load->block()) ||
+            (bytes += std::max<int64_t>(load->value->size, 8)) > MOST_STAGED_BYTES)
+            continue;
+        variant.sweep.staged.push_back(load->value);
+        if (Poly trips = region.evolution.count(region.loop).trips();
+            !always_passes(loop, {load->block()}) && !(trips.as_constant() > 1))
+            variant.conditions.add({{trips - 2}, {}});
+    }
+}
+
+// Lanes are adjacent threads if that makes more loads adjacent.  If every point loads the same,
+// the block loads it once.
+void lay_out_lanes(Region &region, Variant &variant)
+{
+    const Loop *loop = variant.sweep.loop, *fastest = variant.fastest_loop();
+    vector<const Access *> common;
+    int own = 0, gain = 0;
+    for (const Access &load : region.accesses) {
+        if (load.writes() || !loop->contains(load.value) ||
+            !region.evolution.varies_with(load.start + load.offset, loop))
+            continue;
+        if (varies_with_points(region, variant, load.value)) {
+            own++;
+            gain += is_adjacent(region, load, loop) - is_adjacent(region, load, fastest);
+        } else {
+            common.push_back(&load);
+        }
+    }
+    variant.lanes_coalesce = gain > 0;
+    if (!own)
+        stage_common_loads(region, variant, common);
+}
+
+} // namespace
+
+vector<Value *> sweep_roots(const Region &region, const Variant &variant)
+{
+    const Loop *loop = variant.sweep.loop;
+    vector<Value *> roots;
+    for (const Carried &variable : variant.sweep.reductions)
+        roots.push_back(loop->next(variable.phi));
+    for (const Value *store : variant.held)
+        roots.push_back(region.updates.at(store).operand);
+    for (const Block *block : loop->blocks)
+        if (block->test && !(variant.is_numbered(block->loop) && block->loop->test == block))
+            roots.push_back(block->test);
+    return roots;
+}
+
+bool adopt_sweep(Region &region, Variant &variant, const Loop *loop)
+{
+    Evolution &evolution = region.evolution;
+    const Count &count = evolution.count(loop);
+    if (!has_plain_points(region) || !is_shareable(region, loop) || loop->test != loop->header ||
+        !evolution.is_fixed(count.trips()) || !is_in_body(loop->parent, loop->header) ||
+        !always_passes(loop->parent, {loop->header}) || !scalars_allow(region, loop, true))
+        return false;
+    variant.sweep.loop = loop;
+    variant.lane_trips = evolution.apply(OFFLOAD_GREATER, count.trips(), 0);
+    variant.conditions.add_facts(evolution, count.trips());
+    hold_sums(region, variant, loop);
+    return take_reductions(region, variant.sweep) && only_reduces(region, variant) &&
+           bytes_of_sums(variant) > 0 && bytes_of_sums(variant) <= OFFLOAD_MAX_SUMS_BYTES &&
+           can_run_first(region, variant);
+}
+
+bool choose_sweep(Region &region, Variant &variant)
+{
+    const vector<Loop *> &inner = variant.flat.back()->children;
+    Variant swept = variant;
+    if (inner.size() != 1 || !adopt_sweep(region, swept, inner[0]))
+        return false;
+    // A long loop further in is better shared by a team.
+    if (any_of(inner[0]->children, [&](const Loop *deeper) {
+            return is_shareable(region, deeper) &&
+                   adjacency(region, deeper, deeper) > adjacency(region, deeper, swept.flat.back());
+        }))
+        return false;
+    lay_out_lanes(region, swept);
+    variant = swept;
+    return true;
+}
+
+} // namespace offload

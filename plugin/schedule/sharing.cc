@@ -1,0 +1,182 @@
+// What must be known about an inner loop before threads can share it.
+#include "ir/graph.h"
+#include "ir/library.h"
+#include "ir/sources.h"
+#include "schedule/schedule.h"
+
+namespace offload {
+namespace {
+
+enum { NEAR = 32 }; // bytes that the memory system moves together
+
+// Whether threads may take turns at the variable in any order within one outer iteration.
+bool is_unordered(const Carried &variable, Users &users)
+{
+    auto assignments = variable.assignments();
+    auto value_of = [](const auto &assignment) {
+        return assignment.first->args[assignment.second];
+    };
+    bool is_read = any_of(dependents(users, variable.web), [&](Value *value) {
+        return !contains(variable.web, value) && value->op != Op::output;
+    });
+    return !variable.has_position() || (variable.combiner == OFFLOAD_LAST && !is_read &&
+                                        all_of(assignments, [&](const auto &assignment) {
+                                            return !value_of(assignment)->block &&
+                                                   value_of(assignment) == value_of(assignments[0]);
+                                        }));
+}
+
+bool is_safe_to_overrun(Region &region, const Carried &variable)
+{
+    auto proof = prove_safe_to_overrun(region, variable);
+    return proof && proof->empty();
+}
+
+// For a variable that an inner loop reduces into.
+bool lanes_can_reduce(Region &region, const Carried &variable)
+{
+    return variable.role == Role::combined && !variable.has_position() &&
+           variable.type == variable.phi->type && !variable.may_truncate && !variable.takes_nan &&
+           is_safe_to_overrun(region, variable);
+}
+
+const Loop *loop_headed_by(const Value *phi)
+{
+    const Loop *loop = phi->op == Op::phi ? phi->block->loop : nullptr;
+    return loop && loop->header == phi->block ? loop : nullptr;
+}
+
+} // namespace
+
+const Result *result_holding(const Region &region, const Value *value)
+{
+    for (const Result &result : region.results)
+        if (contains(result.variable.web, value))
+            return &result;
+    return nullptr;
+}
+
+bool is_shareable(Region &region, const Loop *loop)
+{
+    Evolution &evolution = region.evolution;
+    const Count &count = evolution.count(loop);
+    if (!count.known || loop->has_other_exits ||
+        count.trips().as_constant().value_or(SHORTEST_SHARED) < SHORTEST_SHARED)
+        return false;
+    // A thread with no trips left still runs what comes before the test.
+    return all_of(loop->blocks, [&](Block *block) {
+        return all_of(block->values, [&](Value *value) {
+            if (is_in_body(loop, block))
+                return value->op != Op::fault;
+            return !has_effect(value) &&
+                   (value->op != Op::load ||
+                    !evolution.varies_with(evolution.value(value->args[0]), loop));
+        });
+    });
+}
+
+bool scalars_allow(Region &region, const Loop *loop, bool lanes)
+{
+    Evolution &evolution = region.evolution;
+    auto users = find_users(region.function);
+    auto is_used_after = [&](const Value *value) {
+        return any_of(users[value], [&](Value *user) { return !loop->contains(user); });
+    };
+    for (const Carried &variable : classify_carried(region.function, evolution, loop)) {
+        const Result *outer = result_holding(region, variable.phi);
+        if (is_position(variable.phi))
+            continue;
+        if (outer ? !is_unordered(outer->variable, users)
+            : variable.role == Role::counter
+                ? is_used_after(variable.phi) ||
+                      !evolution.is_fixed(evolution.progression(variable.phi, loop)->step)
+                : !lanes || !lanes_can_reduce(region, variable))
+            return false;
+    }
+    // Nothing else that varies may be used after it.
+    for (const Block *block : loop->blocks)
+        for (Value *value : block->values)
+            if (loop_headed_by(value) != loop && is_used_after(value) &&
+                evolution.varies_with(evolution.value(value), loop))
+                return false;
+    return true;
+}
+
+Poly width_of(Region &region, const vector<const Loop *> &flat)
+{
+    Poly width = 1;
+    for (size_t k = 1; k < flat.size(); k++)
+        width = width * region.evolution.count(flat[k]).trips();
+    return width;
+}
+
+bool is_adjacent(Region &region, const Access &access, const Loop *loop)
+{
+    auto stride = access.offset.coefficient(*region.evolution.index(loop).as_atom()).as_constant();
+    return stride && *stride && absu_hwi(*stride) <= NEAR;
+}
+
+int adjacency(Region &region, const Loop *scope, const Loop *loop)
+{
+    int count = 0;
+    for (const Access &access : region.accesses)
+        count += scope->contains(access.value) && is_adjacent(region, access, loop);
+    return count;
+}
+
+bool keep_apart(Region &region, const Access &write, const Access &other, Conditions &conditions)
+{
+    // The runtime reads a member such as g->data before the run, and checks that it stays.
+    bool is_read_by_runtime = other.value->op == Op::load && other.offset.as_constant() &&
+                              !is_real(other.value->type) &&
+                              region.evolution.fixed_load(other.value);
+    if (!may_alias(write, other) || is_read_by_runtime)
+        return true;
+    if (write.start == other.start || write.is_local() || other.is_local())
+        return false;
+    conditions.disjoint.emplace_back(write, other);
+    return true;
+}
+
+const Access &access_of(const Region &region, const Value *value)
+{
+    return *std::find_if(region.accesses.begin(), region.accesses.end(),
+                         [&](const Access &access) { return access.value == value; });
+}
+
+bool is_numbered_counter(Region &region, const Variant &variant, Value *value)
+{
+    const Loop *loop = loop_headed_by(value);
+    return variant.is_numbered(loop) && !result_holding(region, value) &&
+           is_counter(region.evolution, value, loop);
+}
+
+vector<Value *> slice_of(Region &region, const Variant &variant, vector<Value *> roots,
+                         const vector<Value *> &given)
+{
+    std::set<const Value *> needed;
+    while (!roots.empty()) {
+        Value *value = roots.back();
+        roots.pop_back();
+        if (!needed.insert(value).second || contains(given, value))
+            continue;
+        if (is_numbered_counter(region, variant, value))
+            roots.push_back(value->block->loop->initial(value));
+        else if (!variant.is_numbered(loop_headed_by(value)))
+            roots.insert(roots.end(), value->args.begin(), value->args.end());
+    }
+    vector<Value *> slice = region.function.values();
+    erase_if(slice, [&](Value *value) { return !needed.count(value); });
+    return slice;
+}
+
+bool is_movable(Region &region, const Variant &variant, Value *value)
+{
+    if (any_of(value->args, [](Value *arg) { return arg->op == Op::local; }))
+        return false;
+    return is_numbered_counter(region, variant, value) ||
+           (value->op >= Op::unary && value->op <= Op::load) ||
+           (value->op == Op::library && value->library->effects.empty());
+}
+
+} // namespace offload

@@ -1,0 +1,195 @@
+// Declarations of the runtime's entry points, and static data.
+#include "support/runtime.h"
+
+namespace offload {
+namespace {
+
+const char prefix[] = "offload_v2_";
+
+// In the order of Entry.  The result and then the parameters: v void, i int, u 64 bits, p pointer.
+const struct {
+    const char *name, *signature;
+} entries[] = {
+    {"register", "vp"},
+    {"unregister", "vp"},
+    {"run", "ipp"},
+    {"track", "ippuiiu"},
+    {"overwrite", "vpppuu"},
+    {"ran_as_written", "vp"},
+    {"ran_on_host", "vpu"},
+    {"update", "vpiiiu"},
+    {"print", "vpup"},
+    {"prepare", "ipp"},
+    {"is_far", "iuuuui"},
+    {"touch", "vpuip"},
+    {"copy", "ippup"},
+    {"fill", "ipiup"},
+    {"call", "vpp"},
+    {"synchronize", "vp"},
+    {"wait", "v"},
+    {"forget", "vpu"},
+    {"release_block", "vpip"},
+    {"stack_enter", "vpu"},
+    {"stack_depth", "u"},
+    {"stack_cut", "vu"},
+    {"stream", "vpp"},
+    {"standard_stream", "vip"},
+    {"environment", "vp"},
+    {"receive", "vpup"},
+    {"format", "vppp"},
+    {"exit", "vpp"},
+    {"remap", "vpu"},
+    {"mpi_call", "vpp"},
+    {"mpi_request", "vppip"},
+    {"least_work", "u"},
+    {"resident", "p"},
+    {"remaining", "u"},
+    {"callee", "p"},
+};
+
+tree decls[(int)Entry::count];
+
+tree type_for(char letter)
+{
+    return letter == 'v'   ? void_type_node
+           : letter == 'i' ? integer_type_node
+           : letter == 'u' ? long_unsigned_type_node
+                           : ptr_type_node;
+}
+
+tree declare(Entry entry)
+{
+    const char *signature = entries[(int)entry].signature;
+    string name = prefix + string(entries[(int)entry].name);
+    tree decl;
+    if (entry >= Entry::least_work) {
+        decl = build_decl(BUILTINS_LOCATION, VAR_DECL, get_identifier(name.c_str()),
+                          type_for(*signature));
+        TREE_PUBLIC(decl) = DECL_EXTERNAL(decl) = DECL_ARTIFICIAL(decl) = 1;
+        if (entry != Entry::least_work)
+            set_decl_tls_model(decl, TLS_MODEL_INITIAL_EXEC);
+    } else {
+        vector<tree> parameters;
+        std::transform(signature + 1, signature + strlen(signature), back_inserter(parameters),
+                       type_for);
+        decl = build_fn_decl(name.c_str(),
+                             build_function_type_array(type_for(*signature), (int)parameters.size(),
+                                                       parameters.data()));
+        set_call_expr_flags(decl, entry == Entry::run ? ECF_NOTHROW : ECF_NOTHROW | ECF_LEAF);
+    }
+    DECL_VISIBILITY_SPECIFIED(decl) = 1; // whatever -fvisibility says
+    mark_as_ours(decl);
+    return decl;
+}
+
+tree define_variable(tree type, tree initial, bool writable)
+{
+    static unsigned count;
+    tree decl = build_decl(BUILTINS_LOCATION, VAR_DECL,
+                           get_identifier(format("offload.data.%u", count++).c_str()), type);
+    TREE_STATIC(decl) = TREE_ADDRESSABLE(decl) = DECL_ARTIFICIAL(decl) = DECL_IGNORED_P(decl) =
+        DECL_USER_ALIGN(decl) = 1;
+    TREE_READONLY(decl) = !writable;
+    SET_DECL_ALIGN(decl, POINTER_SIZE);
+    TREE_CONSTANT(initial) = TREE_STATIC(initial) = 1;
+    DECL_INITIAL(decl) = initial;
+    mark_as_ours(decl);
+    varpool_node::add(decl);
+    return build_fold_addr_expr(decl);
+}
+
+} // namespace
+
+tree runtime_decl(Entry entry)
+{
+    tree &decl = decls[(int)entry];
+    return decl ? decl : decl = declare(entry);
+}
+
+tree runtime_version_of(tree function, const string &name)
+{
+    tree symbol = get_identifier((prefix + name).c_str());
+    if (symtab_node *known = symtab_node::get_for_asmname(symbol))
+        return known->decl;
+    tree decl = build_fn_decl(IDENTIFIER_POINTER(symbol), TREE_TYPE(function));
+    DECL_VISIBILITY_SPECIFIED(decl) = 1;
+    mark_as_ours(decl);
+    return cgraph_node::get_create(decl)->decl;
+}
+
+bool is_runtime_function(tree decl)
+{
+    return name_of(decl).rfind(prefix, 0) == 0;
+}
+
+void register_runtime_roots(const char *plugin)
+{
+    static ggc_root_tab roots[] = {
+        {decls, (size_t)Entry::count, sizeof(tree), &gt_ggc_mx_tree_node, &gt_pch_nx_tree_node},
+        LAST_GGC_ROOT_TAB};
+    register_callback(plugin, PLUGIN_REGISTER_GGC_ROOTS, nullptr, roots);
+}
+
+void mark_as_ours(tree decl)
+{
+    DECL_ATTRIBUTES(decl) =
+        tree_cons(get_identifier("offload made"), NULL_TREE, DECL_ATTRIBUTES(decl));
+}
+
+bool is_ours(tree decl)
+{
+    return lookup_attribute("offload made", DECL_ATTRIBUTES(decl));
+}
+
+tree string_literal(const string &text)
+{
+    return build_string_literal(text.size() + 1, text.c_str());
+}
+
+tree own_address(tree function)
+{
+    symtab_node *own = cgraph_node::get(function);
+    if (!decl_binds_to_current_def_p(function) && !(own = own->noninterposable_alias()))
+        return NULL_TREE;
+    return build_fold_addr_expr(own->decl);
+}
+
+tree Data::emit_bytes(const void *bytes, size_t size)
+{
+    if (!size)
+        return NULL_TREE;
+    tree initial = build_string(size, (const char *)bytes);
+    TREE_TYPE(initial) = build_array_type_nelts(char_type_node, size);
+    return define_variable(TREE_TYPE(initial), initial, false);
+}
+
+// Writable, so that the addresses in it are the true ones and not those of stubs.
+tree Data::emit_words(const void *bytes, size_t size)
+{
+    if (!size)
+        return NULL_TREE;
+    vec<constructor_elt, va_gc> *elements = nullptr;
+    for (size_t at = 0; at < size; at += sizeof(uintptr_t)) {
+        uintptr_t word;
+        memcpy(&word, (const char *)bytes + at, sizeof word);
+        tree value = word - STAND_IN < targets.size()
+                         ? fold_convert(ptr_type_node, unshare_expr(targets[word - STAND_IN]))
+                         : build_int_cstu(ptr_type_node, word);
+        CONSTRUCTOR_APPEND_ELT(elements, size_int(at / sizeof word), value);
+    }
+    tree type = build_array_type_nelts(ptr_type_node, size / sizeof(uintptr_t));
+    return define_variable(type, build_constructor(type, elements), true);
+}
+
+void Data::emit_registration(const offload_file &file)
+{
+    tree record = emit(file);
+    cgraph_build_static_cdtor('I', build_call_expr(runtime_decl(Entry::register_file), 1, record),
+                              MAX_RESERVED_INIT_PRIORITY);
+    if (flag_shlib) // it may be unloaded
+        cgraph_build_static_cdtor(
+            'D', build_call_expr(runtime_decl(Entry::unregister_file), 1, unshare_expr(record)),
+            MAX_RESERVED_INIT_PRIORITY);
+}
+
+} // namespace offload

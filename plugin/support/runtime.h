@@ -1,0 +1,110 @@
+// Declarations of the runtime's entry points, and static data in the layout of offload_abi.h.
+#ifndef OFFLOAD_RUNTIME_H
+#define OFFLOAD_RUNTIME_H
+
+#include "support/support.h"
+
+namespace offload {
+
+enum class Entry {
+    register_file,
+    unregister_file,
+    run,
+    track,
+    overwrite,
+    ran_as_written,
+    ran_on_host,
+    update,
+    print,
+    prepare,
+    is_far,
+    touch,
+    copy,
+    fill,
+    call,
+    synchronize,
+    wait,
+    forget,
+    release_block,
+    stack_enter,
+    stack_depth,
+    stack_cut,
+    stream,
+    standard_stream,
+    environment,
+    receive,
+    format,
+    exit,
+    remap,
+    mpi_call,
+    mpi_request,
+    least_work, // a variable
+    resident,
+    remaining,
+    callee, // the thread-local variables
+    count
+};
+
+tree runtime_decl(Entry entry);
+// A declaration of what the runtime puts in place of the C library's function of that name.
+tree runtime_version_of(tree function, const string &name);
+bool is_runtime_function(tree decl);
+void register_runtime_roots(const char *plugin);
+
+// What the plugin made: guards leave such functions and variables alone.
+void mark_as_ours(tree decl);
+bool is_ours(tree decl);
+
+tree string_literal(const string &text);
+
+// The address of a function that is defined here, even if another object overrides its name.
+tree own_address(tree function);
+
+// Static data.  The plugin and the program have the same ABI, so the plugin fills in the runtime's
+// own structs.  It puts pointers to other data in them with `point`.
+class Data {
+public:
+    // Returns a stand-in, to be stored in a pointer member of a struct that is then emitted.
+    template <class T = void> T *point(tree address)
+    {
+        if (!address)
+            return nullptr;
+        targets.push_back(address);
+        return reinterpret_cast<T *>(STAND_IN + targets.size() - 1);
+    }
+
+    const char *text(const string &text) { return point<const char>(string_literal(text)); }
+
+    // Each returns the address of a new variable, or null if there are no items.
+    template <class T> tree emit(const T &item) { return emit_words(&item, sizeof item); }
+    template <class T> tree emit(const vector<T> &items)
+    {
+        return emit_words(items.data(), items.size() * sizeof(T));
+    }
+
+    template <class T> const T *array(const vector<T> &items)
+    {
+        return point<const T>(emit(items));
+    }
+
+    // For data with no pointers, whose bytes could look like a stand-in.
+    static tree emit_bytes(const void *bytes, size_t size);
+    template <class T> const T *plain_array(const vector<T> &items)
+    {
+        return point<const T>(emit_bytes(items.data(), items.size() * sizeof(T)));
+    }
+
+    // Has the runtime told of the file before any constructor of the program's runs.
+    void emit_registration(const offload_file &file);
+
+private:
+    static constexpr uintptr_t STAND_IN =
+        0x8badf00d00000000; // no index, size or mask looks like this
+    vector<tree> targets;
+
+    tree emit_words(const void *bytes, size_t size);
+};
+
+} // namespace offload
+
+#endif

@@ -1,0 +1,53 @@
+// Small helpers that every stage uses.
+#include "support/support.h"
+
+#include "file-prefix-map.h"
+#include "intl.h"
+
+namespace offload {
+
+Options options;
+
+string format(const char *pattern, ...)
+{
+    va_list arguments;
+    va_start(arguments, pattern);
+    char *text;
+    if (vasprintf(&text, pattern, arguments) < 0) // GCC's xvasprintf does not know %zu
+        xmalloc_failed(0);
+    va_end(arguments);
+    string result = text;
+    free(text);
+    return result;
+}
+
+string quoted(const string &name)
+{
+    return open_quote + name + close_quote;
+}
+
+string name_of(tree decl)
+{
+    if (!decl || !DECL_P(decl) || !DECL_NAME(decl))
+        return "";
+    string name = IDENTIFIER_POINTER(DECL_NAME(decl));
+    return name.substr(0, name.find('.')); // GCC's own copies have suffixes
+}
+
+string file_of(location_t location)
+{
+    const char *file = expand_location(location).file;
+    return remap_macro_filename(file ? file : main_input_filename);
+}
+
+string debug_file_of(const expanded_location &where)
+{
+    return remap_debug_filename(where.file);
+}
+
+string site_of(location_t location)
+{
+    return format("%s:%d", file_of(location).c_str(), expand_location(location).line);
+}
+
+} // namespace offload

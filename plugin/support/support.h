@@ -1,0 +1,71 @@
+// The plugin's arguments, and small helpers that every stage uses.
+#ifndef OFFLOAD_SUPPORT_H
+#define OFFLOAD_SUPPORT_H
+
+#include "support/gcc.h"
+#include "offload_guard_abi.h"
+
+namespace offload {
+
+struct Options {
+    bool report = false;
+    bool automatic = false;
+    vector<int> architectures; // 90 for sm_90
+    string keep;               // a directory, or empty
+};
+
+extern Options options;
+
+// Why something cannot be done, in words for the user.
+struct Problem {
+    location_t location;
+    string what;
+    string remedy = "";
+    enum Kind {
+        limit,      // the loop does what regions cannot
+        dependence, // its iterations need each other, so the loops inside it are tried
+        misuse      // a clause contradicts it, which is an error
+    } kind = limit;
+};
+
+using Outcome = std::optional<Problem>; // empty on success
+
+string format(const char *pattern, ...) __attribute__((format(printf, 1, 2)));
+
+// In the quotes that GCC's diagnostics use.
+string quoted(const string &name);
+
+// As the source spells it.
+string name_of(tree decl);
+
+// For the object to hold: as __FILE__ would spell it, or the debug information.  So
+// -ffile-prefix-map keeps the build's folder out.
+string file_of(location_t location);
+string debug_file_of(const expanded_location &where);
+
+// "file:line"
+string site_of(location_t location);
+
+template <class Container, class Item> bool contains(const Container &items, const Item &item)
+{
+    return std::find(items.begin(), items.end(), item) != items.end();
+}
+
+template <class Container, class Test> bool any_of(const Container &items, Test test)
+{
+    return std::any_of(items.begin(), items.end(), test);
+}
+
+template <class Container, class Test> bool all_of(const Container &items, Test test)
+{
+    return std::all_of(items.begin(), items.end(), test);
+}
+
+template <class Item, class Test> void erase_if(vector<Item> &items, Test test)
+{
+    items.erase(std::remove_if(items.begin(), items.end(), test), items.end());
+}
+
+} // namespace offload
+
+#endif

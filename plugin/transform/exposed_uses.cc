@@ -1,0 +1,245 @@
+// A value is stale if it may be the one that the iteration found in the variable.  The search for a
+// stale use leaves out paths that cannot be taken:
+//
+//     if (c) t = e;  ...  if (c) use(t);            the tests agree
+//     for (j = 0; j < n; j++) t = e;  use(t);       n > 0 is checked at the launch
+//     for (j = 0; ...) { if (j > 0) use(t); t = e; }
+//
+// Where only the data can tell, as after a search, the run checks, and is vetoed at a stale use.
+#include "transform/exposed_uses.h"
+
+#include "ir/graph.h"
+#include "transform/verdict.h"
+
+namespace offload {
+namespace {
+
+enum { MOST_STEPS = 5000 }; // of one search, which could otherwise take exponential time
+
+bool is_logic(const Value *value)
+{
+    return value->type == bool_type() &&
+           (value->is(Op::binary, BIT_AND_EXPR) || value->is(Op::binary, BIT_IOR_EXPR));
+}
+
+bool hands_on(const Value *user, const Value *value)
+{
+    return user->op == Op::phi || user->op == Op::convert ||
+           (user->op == Op::select && user->args[0] != value);
+}
+
+// The variable's phi and all that `follows` leads to from there, within one iteration.
+template <class Test> vector<Value *> spread(Region &region, Value *phi, Test follows)
+{
+    auto users = find_users(region.function);
+    vector<Value *> found = {phi};
+    for (size_t k = 0; k < found.size(); k++)
+        for (Value *user : users[found[k]])
+            if (region.loop->contains(user) && follows(user, found[k]) && !contains(found, user) &&
+                !(user->op == Op::phi && user->block == region.loop->header))
+                found.push_back(user);
+    return found;
+}
+
+// The outcomes of tests along one path.
+struct Path {
+    std::map<const Value *, bool> outcomes;
+
+    // Each returns false if the path has become impossible.
+    bool assume(const Value *test, bool outcome)
+    {
+        for (auto [other, known] : outcomes)
+            if (test->op == Op::compare && other->op == Op::compare && test->args == other->args &&
+                test->code == invert_tree_comparison(other->code, is_real(test->args[0]->type)) &&
+                known == outcome)
+                return false;
+        if (outcomes.emplace(test, outcome).first->second != outcome)
+            return false;
+        return !is_logic(test) || (test->code == BIT_AND_EXPR) != outcome ||
+               all_of(test->args, [&](Value *part) { return assume(part, outcome); });
+    }
+
+    bool take(const Block *from, const Block *to)
+    {
+        return !from->test || assume(from->test, from->successors[0] == to);
+    }
+
+    bool reach(const Block *block)
+    {
+        for (; block; block = block->dominator)
+            if (block->predecessors.size() == 1 && !take(block->predecessors[0], block))
+                return false;
+        return true;
+    }
+
+    bool allows_first_trip(const Loop *loop) const
+    {
+        return all_of(outcomes, [&](const auto &entry) {
+            const Value *test = entry.first;
+            if (test->op != Op::compare || !is_integer(test->args[0]->type) ||
+                test->args[0]->op != Op::phi || test->args[0]->block != loop->header ||
+                loop->initial(test->args[0]) != test->args[1])
+                return true;
+            return entry.second ==
+                   (test->code == EQ_EXPR || test->code == LE_EXPR || test->code == GE_EXPR);
+        });
+    }
+};
+
+class StaleSearch {
+public:
+    Conditions conditions;
+    vector<std::pair<Value *, Value *>> stale_uses; // the user, or null for a choice, and the value
+
+    StaleSearch(Region &region, Value *phi) : region(region), phi(phi)
+    {
+        // These may have been moved out of a branch, so only what they lead to counts as a use.
+        derived = spread(region, phi, [](const Value *user, const Value *value) {
+            return hands_on(user, value) || user->op == Op::select || user->op == Op::compare ||
+                   user->op == Op::unary || is_logic(user);
+        });
+        // The variable may keep its old value, but nothing else about the new one may depend on it.
+        vector<Value *> kept = as_last_value(region, phi).web;
+        for (Value *member : kept)
+            for (size_t k = 0; k < member->args.size(); k++)
+                if (!contains(kept, member->args[k]) || (member->op == Op::select && k == 0))
+                    examine(nullptr, member->args[k],
+                            member->op == Op::phi ? member->block->predecessors[k] : member->block);
+        for (Block *block : region.loop->blocks) {
+            for (Value *user : block->values)
+                for (Value *arg : contains(derived, user) ? vector<Value *>() : user->args)
+                    examine(user, arg, user->op == Op::phi ? region.loop->latch : block);
+            examine(nullptr, block->test, block);
+        }
+    }
+
+private:
+    Region &region;
+    Value *phi;
+    vector<Value *> derived;
+    std::set<const Value *> unrolling; // inner loops' phis whose earlier trips are being searched
+    int steps = 0;
+
+    void examine(Value *user, Value *value, const Block *place)
+    {
+        Path path;
+        steps = 0;
+        if (contains(derived, value) && path.reach(place) && is_stale(value, place, path))
+            stale_uses.emplace_back(user, value);
+    }
+
+    bool is_stale_if(const Value *test, bool outcome, Value *value, const Block *place, Path path)
+    {
+        return path.assume(test, outcome) && is_stale(value, place, path);
+    }
+
+    bool is_stale_in_loop(Value *value, const Block *place, Path path)
+    {
+        const Loop *loop = value->block->loop;
+        const Count &count = region.evolution.count(loop);
+        if (!loop->latch || !loop->preheader)
+            return true;
+        bool has_run = !loop->contains(place) && !loop->has_other_exits && count.known &&
+                       region.evolution.is_fixed(count.trips());
+        bool may_be_first = path.allows_first_trip(loop);
+        for (auto at = path.outcomes.begin(); at != path.outcomes.end();)
+            at = loop->contains(at->first) ? path.outcomes.erase(at) : std::next(at);
+        if (may_be_first && is_stale(loop->initial(value), loop->preheader, path)) {
+            if (!has_run)
+                return true;
+            conditions.add({{count.trips() - 1}, {}});
+        }
+        if (!unrolling.insert(value).second)
+            return false;
+        bool stale = is_stale(loop->next(value), loop->latch, path);
+        unrolling.erase(value);
+        return stale;
+    }
+
+    bool is_stale(Value *value, const Block *place, const Path &path)
+    {
+        if (!contains(derived, value))
+            return false;
+        if (value == phi || ++steps > MOST_STEPS)
+            return true;
+        const vector<Value *> &args = value->args;
+        Block *block = value->block;
+        if (value->op == Op::select)
+            return is_stale(args[0], block, path) ||
+                   is_stale_if(args[0], true, args[1], block, path) ||
+                   is_stale_if(args[0], false, args[2], block, path);
+        if (bool matters = value->code == BIT_AND_EXPR; is_logic(value))
+            return is_stale_if(args[0], matters, args[1], block, path) ||
+                   (contains(derived, args[1])
+                        ? is_stale(args[0], block, path)
+                        : is_stale_if(args[1], matters, args[0], block, path));
+        if (value->op != Op::phi)
+            return any_of(args, [&](Value *arg) { return is_stale(arg, block, path); });
+        if (is_header(block))
+            return is_stale_in_loop(value, place, path);
+        for (size_t k = 0; k < args.size(); k++)
+            if (Path branch = path; branch.take(block->predecessors[k], block) &&
+                                    branch.reach(block->predecessors[k]) &&
+                                    is_stale(args[k], block->predecessors[k], branch))
+                return true;
+        return false;
+    }
+};
+
+// Whether the use has the look of a correct program's, and not of a value that is carried forward.
+bool is_worth_checking(const Region &region, const Carried &variable, const Value *user)
+{
+    auto assignments = variable.assignments();
+    bool in_inner_loop = any_of(assignments, [&](const auto &assignment) {
+        return assignment.first->block->loop != region.loop;
+    });
+    if (in_inner_loop) // a search, whose result is used after it
+        return all_of(assignments, [&](const auto &assignment) {
+            const Loop *loop = assignment.first->block->loop;
+            return loop == region.loop || !loop->contains(user);
+        });
+    // Cases that are meant to cover everything, since the variable has no value before the loop.
+    return assignments.size() > 1 && region.loop->initial(variable.phi)->op == Op::undefined;
+}
+
+} // namespace
+
+bool rule_out_stale_reads(Region &region, const Carried &variable)
+{
+    StaleSearch search(region, variable.phi);
+    vector<Value *> web = spread(region, variable.phi, hands_on);
+    if (!all_of(search.stale_uses, [&](const auto &use) {
+            return region.may_speculate() && !variable.feeds_itself && use.first &&
+                   use.first->op != Op::phi && contains(web, use.second) &&
+                   is_worth_checking(region, variable, use.first);
+        }))
+        return false;
+    region.required.add(search.conditions);
+    if (search.stale_uses.empty())
+        return true;
+    Function &function = region.function;
+    auto fresh = shadow_web(function, web, function.integer(bool_type(), 1));
+    fresh[variable.phi]->replacement = function.integer(bool_type(), 0);
+    for (auto [user, value] : search.stale_uses)
+        veto_unless(region, fresh[value], user,
+                    "an iteration reads the value of '" + variable.phi->name +
+                        "' that an earlier one wrote");
+    function.apply_replacements();
+    return true;
+}
+
+Carried as_last_value(Region &region, Value *phi)
+{
+    vector<Value *> web = {phi},
+                    copies = spread(region, phi, [&](const Value *user, const Value *value) {
+                        return hands_on(user, value) &&
+                               (user->op != Op::convert || keeps_variable(user, phi->type));
+                    });
+    for (size_t k = 0; k < web.size(); k++)
+        for (Value *arg : web[k]->args)
+            if (contains(copies, arg) && !contains(web, arg))
+                web.push_back(arg);
+    return {phi, Role::combined, OFFLOAD_LAST, web};
+}
+
+} // namespace offload

@@ -1,0 +1,237 @@
+// Gives a key of its own to a search that has only a position:
+//
+//     if (x[i] < x[at])                  if (x[i] < x[at0] && x[i] < key)
+//         at = i;                 =>         key = x[i], at = i;
+//
+//     if (c && first < 0)                if (c && first0 < 0 && 1 > key)
+//         first = i;              =>         key = 1, first = i;
+//
+// at0 and first0 are the values before the loop, and the key starts at the worst that it can hold.
+#include "transform/keys.h"
+#include "ir/graph.h"
+#include "ir/inserter.h"
+#include "ir/library.h"
+
+namespace offload {
+namespace {
+
+class KeyMaker {
+public:
+    KeyMaker(Region &region, Value *phi) : region(region), function(region.function), variable{phi}
+    {
+        Users users = find_users(function);
+        variable.web = {phi};
+        for (size_t k = 0; k < variable.web.size(); k++)
+            for (Value *user : users[variable.web[k]])
+                if (region.loop->contains(user) && !contains(variable.web, user) &&
+                    (user->op == Op::phi
+                         ? user->block != region.loop->header
+                         : user->op == Op::select && user->args[0] != variable.web[k]))
+                    variable.web.push_back(user);
+        auto assignments = variable.assignments();
+        if (assignments.size() != 1 || assignments[0].first == phi)
+            return;
+        auto [user, k] = assignments[0];
+        assigned = user->args[k];
+        place = user->op == Op::phi ? user->block->predecessors[k] : user->block;
+    }
+
+    bool add_key()
+    {
+        if (assigned && variable.phi->type == bool_type() && as_integer(assigned))
+            spell_out_tests();
+        for (Value *test : assigned ? function.values() : vector<Value *>())
+            if (test->op == Op::compare && region.loop->contains(test) &&
+                (key_by_rank(test, 0) || key_by_rank(test, 1) || key_by_order(test)))
+                return true;
+        return false;
+    }
+
+private:
+    Region &region;
+    Function &function;
+    Carried variable;
+    Value *assigned = nullptr; // the one value that the variable is given
+    Block *place = nullptr;    // and where
+    Value *member = nullptr;   // the variable as the test sees it
+
+    // A _Bool is its own test.  This makes it `found != 0`, as it would be for an int.
+    void spell_out_tests()
+    {
+        Value *zero = function.integer(bool_type(), 0);
+        for (Block *block : region.loop->blocks) {
+            for (Value *user : vector<Value *>(block->values)) {
+                if (user->args.empty() || !contains(variable.web, user->args[0]))
+                    continue;
+                if (user->op == Op::select) {
+                    user->args[0] = Inserter(function, user).compare(NE_EXPR, user->args[0], zero);
+                } else if (user->is(Op::unary, BIT_NOT_EXPR)) {
+                    user->op = Op::compare;
+                    user->code = EQ_EXPR;
+                    user->args.push_back(zero);
+                }
+            }
+            if (contains(variable.web, block->test))
+                block->test = Inserter(function, block, variable.phi->location)
+                                  .compare(NE_EXPR, block->test, zero);
+        }
+    }
+
+    // By the promise, a write through another pointer does not change it.
+    bool is_overwritten(const Value *load) const
+    {
+        Value *base = region.evolution.base_of(load->args[0]);
+        Poly start = region.evolution.value(base);
+        return base->op == Op::local || any_of(region.accesses, [&](const Access &access) {
+                   return access.writes() && access.start == start;
+               });
+    }
+
+    // Whether `fresh` is what `old` will be once the variable has been assigned.
+    bool is_same_function(Value *old, Value *fresh)
+    {
+        if (contains(variable.web, old)) {
+            member = member ? member : old;
+            return fresh == assigned && member == old;
+        }
+        if (old == fresh)
+            return is_invariant(old);
+        return old->block && fresh->block && old->op == fresh->op && old->code == fresh->code &&
+               old->type == fresh->type && old->library == fresh->library &&
+               old->args.size() == fresh->args.size() && is_computed(old) &&
+               std::equal(old->args.begin(), old->args.end(), fresh->args.begin(),
+                          [&](Value *a, Value *b) { return is_same_function(a, b); });
+    }
+
+    bool is_computed(const Value *value) const
+    {
+        return value->op == Op::load      ? !is_overwritten(value)
+               : value->op == Op::library ? value->library->effects.empty()
+                                          : value->op >= Op::unary && value->op <= Op::subscript;
+    }
+
+    bool is_invariant(Value *value) const
+    {
+        return !region.loop->contains(value) ||
+               (is_computed(value) &&
+                all_of(value->args, [&](Value *arg) { return is_invariant(arg); }));
+    }
+
+    // The value as it is for the variable's contents before the loop.
+    Value *at_start(Value *value, const Inserter &at)
+    {
+        if (value == member)
+            return region.loop->initial(variable.phi);
+        if (!region.loop->contains(value))
+            return value;
+        Value *copy = function.copy(value, nullptr);
+        for (Value *&arg : copy->args)
+            arg = at_start(arg, at);
+        return at.insert(copy);
+    }
+
+    // Makes `test` also ask that `rank` stands in the relation to the key.  `passes` is the test's
+    // outcome under which the variable is assigned.
+    void add_key(Value *test, bool passes, Value *rank, tree_code relation, tree worst)
+    {
+        auto keys = shadow_web(function, variable.web, rank);
+        Block *header = region.loop->header;
+        keys[variable.phi]->args[header->index_of(region.loop->preheader)] =
+            function.constant(worst);
+        keys[variable.phi]->name = variable.phi->name;
+        Inserter at(function, test);
+        vector<Value *> sides;
+        for (Value *side : test->args)
+            sides.push_back(side == rank ? rank : at_start(side, at));
+        test->args = {at.compare(test->code, sides[0], sides[1]),
+                      at.compare(passes ? relation : invert_tree_comparison(relation, false), rank,
+                                 keys[member])};
+        test->op = Op::binary;
+        test->code = passes ? BIT_AND_EXPR : BIT_IOR_EXPR;
+    }
+
+    bool key_by_rank(Value *test, size_t old)
+    {
+        Value *rank = test->args[1 - old];
+        tree_code relation = old ? test->code : swap_tree_comparison(test->code);
+        bool falls = relation == LT_EXPR || relation == LE_EXPR;
+        member = nullptr;
+        if ((!falls && relation != GT_EXPR && relation != GE_EXPR) || is_pointer(rank->type) ||
+            rank == assigned || !is_same_function(test->args[old], rank) || !member)
+            return false;
+        tree worst =
+            is_real(rank->type) ? build_real(rank->type, infinity()) : TYPE_MAX_VALUE(rank->type);
+        if (!falls)
+            worst = is_real(rank->type) ? const_unop(NEGATE_EXPR, rank->type, worst)
+                                        : TYPE_MIN_VALUE(rank->type);
+        add_key(test, true, rank, relation, worst);
+        return true;
+    }
+
+    static REAL_VALUE_TYPE infinity()
+    {
+        REAL_VALUE_TYPE value;
+        real_from_string(&value, "Inf");
+        return value;
+    }
+
+    // Has the launch check that what is assigned is never negative.  The loops will be found
+    // afresh, so the conditions must not mention their indices.
+    bool require_not_negative()
+    {
+        Evolution &evolution = region.evolution;
+        Poly exact = evolution.at(assigned, place);
+        Conditions wanted = {{exact}, {}}, conditions;
+        wanted.add_facts(evolution, exact);
+        for (Poly least : wanted.not_negative) {
+            for (const Loop *loop = place->loop; loop; loop = loop->parent) {
+                const Count &count = evolution.count(loop);
+                Poly index = evolution.index(loop), slope = least.coefficient(*index.as_atom());
+                bool falls = slope.as_constant().value_or(0) < 0;
+                conditions.add({{falls ? -slope : slope}, {}});
+                least = least + slope * ((falls ? count.last : count.first) - index);
+            }
+            conditions.add({{least}, {}});
+        }
+        bool can_check = !evolution.is_from_data(exact) &&
+                         all_of(conditions.not_negative,
+                                [&](const Poly &poly) { return evolution.is_fixed(poly); });
+        if (can_check)
+            region.required.add(conditions);
+        return can_check;
+    }
+
+    // The test compares the variable with a constant, and fails for good once it is assigned.
+    bool key_by_order(Value *test)
+    {
+        member = test->args[0];
+        auto limit = as_integer(test->args[1]);
+        if (!contains(variable.web, member) || !limit || !is_integer(member->type))
+            return false;
+        bool is_sign = !TYPE_UNSIGNED(member->type) && *limit <= 0 &&
+                       (*limit < 0 || test->code == LT_EXPR || test->code == GE_EXPR);
+        if (!as_integer(assigned) && !(is_sign && require_not_negative()))
+            return false;
+        tree afterwards =
+            fold_binary(test->code, boolean_type_node,
+                        as_integer(assigned) ? assigned->node : build_zero_cst(member->type),
+                        test->args[1]->node);
+        tree type = scalar_type(integer_type_node);
+        add_key(test, integer_zerop(afterwards), function.integer(type, 1), GT_EXPR,
+                build_zero_cst(type));
+        return true;
+    }
+};
+
+} // namespace
+
+bool add_missing_key(Region &region, const vector<Value *> &settled)
+{
+    for (const Carried &variable : classify_carried(region.function, region.evolution, region.loop))
+        if (variable.role == Role::dependence && !contains(settled, variable.phi) &&
+            KeyMaker(region, variable.phi).add_key())
+            return true;
+    return false;
+}
+
+} // namespace offload

@@ -1,0 +1,260 @@
+// Gives every scalar that the loop carries or leaves behind a way to be computed in parallel.
+#include "ir/graph.h"
+#include "ir/inserter.h"
+#include "ir/simplify.h"
+#include "transform/keys.h"
+#include "transform/canonicalise.h"
+#include "transform/exposed_uses.h"
+#include "transform/verdict.h"
+
+namespace offload {
+namespace {
+
+string name_of_variable(const Value *phi)
+{
+    return phi->name.empty() ? "a variable" : quoted(phi->name);
+}
+
+// Each iteration starts from what the variable held before the loop.
+void make_private(Region &region, Value *phi, bool original_survives)
+{
+    Value *before = region.loop->initial(phi);
+    for (Value *value : region.function.values())
+        if (value->op != Op::output || original_survives)
+            std::replace(value->args.begin(), value->args.end(), phi, before);
+    for (Block *block : region.function.blocks)
+        if (block->test == phi)
+            block->test = before;
+}
+
+bool is_read_after(const Region &region, const Value *phi)
+{
+    return any_of(region.function.exit->values,
+                  [&](Value *value) { return contains(value->args, phi); });
+}
+
+// A reduction as the user sees it, which rounds at every step or mixes two kinds of maximum.
+bool looks_like_reduction(const Carried &variable)
+{
+    bool has_extremum = any_of(variable.web, [](Value *member) {
+        return combiner_of(member, 0) >= OFFLOAD_MIN && combiner_of(member, 0) <= OFFLOAD_FMAX;
+    });
+    const Value *next = variable.phi->block->loop->next(variable.phi);
+    return variable.feeds_itself &&
+           ((next->op == Op::convert && is_real(next->args[0]->type) &&
+             variable.use->op == Op::convert && is_real(variable.use->type)) ||
+            (variable.use->op == Op::compare && has_extremum));
+}
+
+// As a store to a bit-field does.  The bits that are read may be others than those that are kept.
+bool sets_some_bits(const Value *next)
+{
+    return next->is(Op::binary, BIT_IOR_EXPR) && any_of(next->args, [](Value *kept) {
+               return kept->is(Op::binary, BIT_AND_EXPR) && as_integer(kept->args[1]) &&
+                      (kept->args[0]->op == Op::phi || sets_some_bits(kept->args[0]));
+           });
+}
+
+Problem describe_dependence(const Region &region, const Carried &variable)
+{
+    const Loop *loop = region.loop;
+    Value *next = loop->next(variable.phi), *use = variable.use;
+    if (use->op == Op::phi && use->block == loop->header && use != variable.phi)
+        use = loop->next(use); // what another variable is given
+    bool is_passed_on = next->op == Op::phi && next->block == loop->header && next != variable.phi;
+    bool always_assigned =
+        is_passed_on || (next->op != Op::phi && next->op != Op::select && !sets_some_bits(next));
+    bool certain = always_assigned && always_passes(loop, {use->block}) && use->op != Op::phi;
+    location_t location =
+        use->location != UNKNOWN_LOCATION ? use->location : region.source.location;
+    if (certain && looks_like_reduction(variable))
+        return {location,
+                "the result in " + name_of_variable(variable.phi) +
+                    " depends on the order of the iterations",
+                "give the variable the type of what it accumulates, and update it in one way",
+                Problem::dependence};
+    return {location,
+            certain ? "each iteration reads the value of " + name_of_variable(variable.phi) +
+                          " that the one before it wrote"
+                    : "an iteration may read the value of " + name_of_variable(variable.phi) +
+                          " that an earlier one wrote",
+            certain || variable.feeds_itself
+                ? ""
+                : "if each iteration sets it before reading it, declare it inside the loop",
+            Problem::dependence};
+}
+
+// In `if (e < best) { best = e; at = i; }` with a double e and a float best, whether a candidate
+// beats one that rounds alike depends on which way it rounds.  The last that does wins, and else
+// the first.  So this ranks the former by falling position, ahead of the latter by rising position.
+Value *rank_of_rounded(Function &function, const Carried &variable, Value *candidate,
+                       const Inserter &at)
+{
+    constexpr int64_t MIDDLE = int64_t(1) << 62;
+    Value *exact = candidate->op == Op::convert && is_real(candidate->args[0]->type)
+                       ? candidate->args[0]
+                       : candidate;
+    Value *rounded = at.convert(at.convert(exact, variable.type), exact->type);
+    tree_code relation = variable.combiner == OFFLOAD_FIRST_MIN   ? LT_EXPR
+                         : variable.combiner == OFFLOAD_LAST_MIN  ? LE_EXPR
+                         : variable.combiner == OFFLOAD_FIRST_MAX ? GT_EXPR
+                                                                  : GE_EXPR;
+    Value *position = function.make(Op::position, size_type());
+    return at.add(Op::select, size_type(),
+                  {at.compare(relation, exact, rounded),
+                   at.binary(MINUS_EXPR, at.size(MIDDLE), position),
+                   at.binary(PLUS_EXPR, at.size(MIDDLE), position)});
+}
+
+// Whether it is a float with a position, and is compared as a double.
+bool is_rounded_key(const Carried &variable)
+{
+    return variable.combiner != OFFLOAD_LAST && is_real(variable.type) &&
+           any_of(variable.web, [&](Value *member) { return member->type != variable.type; });
+}
+
+// A shadow of the variable's web that holds, in place of each value assigned, its position.
+Value *track_position(Function &function, Carried &variable)
+{
+    auto shadows = shadow_web(function, variable.web, function.make(Op::position, size_type()));
+    const Loop *loop = variable.phi->block->loop;
+    shadows[variable.phi]->args[loop->header->index_of(loop->preheader)] =
+        function.integer(size_type(), 0);
+    if (is_rounded_key(variable)) {
+        for (auto [user, k] : variable.assignments())
+            shadows[user]->args[k] = rank_of_rounded(
+                function, variable, user->args[k],
+                user->op == Op::phi
+                    ? Inserter(function, user->block->predecessors[k], user->location)
+                    : Inserter(function, shadows[user]));
+        variable.combiner =
+            variable.combiner == OFFLOAD_FIRST_MIN || variable.combiner == OFFLOAD_LAST_MIN
+                ? OFFLOAD_FIRST_MIN
+                : OFFLOAD_FIRST_MAX;
+    }
+    return shadows[variable.phi];
+}
+
+void add_result(Region &region, const Carried &variable)
+{
+    Result result = {variable};
+    result.word = region.result_words;
+    region.result_words += int_size_in_bytes(variable.phi->type) > 8 ? 2 : 1;
+    if (variable.has_position() && !variable.key) {
+        result.position = track_position(region.function, result.variable);
+        result.position_word = region.result_words++;
+    }
+    region.results.push_back(result);
+}
+
+Outcome route_output(Region &region, Value *output)
+{
+    Value *value = output->args[0];
+    if (output->number == VERDICT_OUTPUT) {
+        for (Result &result : region.results)
+            result.is_verdict |= result.variable.phi == value;
+        return {};
+    }
+    const Cell *cell = output->number ? &region.cells[output->number - 1] : nullptr;
+    for (Result &result : region.results)
+        if (result.variable.phi == value && !(cell && result.cell)) {
+            if (cell)
+                result.cell = cell;
+            else
+                result.targets.push_back(output->node);
+            return {};
+        }
+    if (cell && value == cell->before)
+        return {};
+    if (!cell && !value->block && (value->node || value->op == Op::undefined)) {
+        region.finals.push_back({output->node, 0, value});
+        return {};
+    }
+    auto counter = cell ? std::nullopt : region.evolution.progression(value, region.loop);
+    if (!counter)
+        return Problem{value->location,
+                       "a value that the loop's test computes is used after the loop"};
+    region.finals.push_back(
+        {output->node,
+         counter->start + counter->step * region.evolution.count(region.loop).trips()});
+    return {};
+}
+
+// The runtime delivers only results to memory, so a counter that lives there becomes a last value.
+Carried follow_counter(Region &region, Value *counter)
+{
+    Value *phi = region.function.add_phi(counter->block, counter->type);
+    phi->args = counter->args;
+    phi->name = counter->name;
+    for (Value *output : region.function.exit->values)
+        if (output->number > 0)
+            std::replace(output->args.begin(), output->args.end(), counter, phi);
+    return {phi, Role::combined, OFFLOAD_LAST, {phi}};
+}
+
+} // namespace
+
+Outcome find_results(Region &region)
+{
+    Function &function = region.function;
+    if (respell_reductions(function, region.loop))
+        region.reanalyse();
+    bool changed = false;
+    for (Value *phi : region.loop->header->phis()) {
+        bool declared_inside = phi->node && region.source.variables.count(DECL_UID(phi->node));
+        if (phi != region.evolution.count(region.loop).counter &&
+            (declared_inside || region.is_private_by_clause(phi->node))) {
+            make_private(region, phi, true);
+            changed = true;
+        }
+    }
+    vector<Value *> never_stale;
+    for (const Carried &variable : classify_carried(function, region.evolution, region.loop))
+        if (variable.role == Role::dependence && rule_out_stale_reads(region, variable)) {
+            never_stale.push_back(variable.phi);
+            if (!is_read_after(region, variable.phi))
+                make_private(region, variable.phi, false);
+            analyse_graph(function);
+            region.loop = function.loops[0];
+            region.evolution.refresh();
+        }
+    if (changed || !never_stale.empty())
+        region.reanalyse();
+    while (add_missing_key(region, never_stale))
+        region.reanalyse();
+    if (watch_extrema(region))
+        region.reanalyse();
+
+    for (Carried variable : classify_carried(function, region.evolution, region.loop)) {
+        if (contains(never_stale, variable.phi))
+            variable = as_last_value(region, variable.phi);
+        Value *phi = variable.phi;
+        bool in_memory = any_of(region.cells, [&](const Cell &cell) {
+            return cell.before == region.loop->initial(phi);
+        });
+        if (variable.role == Role::dependence)
+            return describe_dependence(region, variable);
+        if (variable.role == Role::counter)
+            region.counters.push_back(phi);
+        if (variable.role == Role::combined || in_memory)
+            add_result(region,
+                       variable.role == Role::counter ? follow_counter(region, phi) : variable);
+    }
+    // Threads start their counters from the step that the runtime computes.
+    for (const Loop *loop : function.loops)
+        for (Value *phi : loop->header->phis())
+            if (auto counter = region.evolution.progression(phi, loop);
+                counter && region.evolution.is_fixed(counter->step))
+                region.required.add_facts(region.evolution, counter->step);
+    if (region.result_words > OFFLOAD_MAX_RESULTS)
+        return Problem{region.source.location,
+                       format("the loop leaves more than %d scalar results", OFFLOAD_MAX_RESULTS),
+                       "gather them in an array"};
+    for (Value *output : function.exit->values)
+        if (output->op == Op::output)
+            if (Outcome problem = route_output(region, output))
+                return problem;
+    return {};
+}
+
+} // namespace offload

@@ -1,0 +1,196 @@
+/* The life of a run: evaluate, check, place, execute, deliver the results. */
+#include "exec/run.h"
+
+#include "base/settings.h"
+#include "base/threads.h"
+#include "base/trace.h"
+#include "checks/admit.h"
+#include "exec/attempt.h"
+#include "exec/combine.h"
+#include "checks/inspect.h"
+#include "exec/output.h"
+#include "placement/place.h"
+#include "verify/verify.h"
+
+static bool has_failed(const struct ofl_run *run)
+{
+    return run->control.verdict || run->has_faulted || ofl_is_vetoed(run);
+}
+
+static void tell_failure(const struct ofl_run *run)
+{
+    const struct offload_tracking *tracking = &run->region->tracking;
+    unsigned conflicts = run->control.verdict >> OFFLOAD_FIRST_SITE;
+    int site = conflicts ? __builtin_ctz(conflicts) : 0;
+    if (conflicts && site < tracking->site_count)
+        ofl_tell_in_order(run, "its iterations meet in '%s' on line %d", tracking->sites[site].name,
+                          (int)tracking->sites[site].line);
+    else if (conflicts && run->region->summary.call_count)
+        ofl_tell_in_order(run, "its iterations meet in what '%s', called on line %d, touches",
+                          run->region->summary.calls->name, run->region->summary.calls->line);
+    else if (conflicts || run->has_faulted)
+        ofl_tell_in_order(run, "an iteration failed or did not end when it ran out of order");
+    else
+        ofl_tell_in_order(run, "%s", run->region->veto);
+}
+
+/* Returns false if nothing has changed, and in the child process that verification starts to run
+ * the loop as written. */
+static bool execute(struct ofl_run *run, bool verify)
+{
+    ofl_fill_slots(run);
+    ofl_start_results(run);
+    struct ofl_verification *verification = NULL;
+    if (verify && !(verification = ofl_begin_verification(run)))
+        return false;
+    ofl_open_output(run);
+    ofl_place_and_run(run);
+    bool is_done = !run->is_declined && !has_failed(run);
+    if (!run->is_declined)
+        ofl_note_outcome(&run->state->whole->checking, is_done);
+    if (!run->is_declined && !is_done) {
+        tell_failure(run);
+        ofl_discard_output(run);
+    }
+    ofl_close_output(run);
+    if (is_done)
+        ofl_deliver_results(run);
+    if (verification)
+        ofl_end_verification(verification, is_done);
+    return is_done;
+}
+
+static bool speculate(struct ofl_run *run, struct ofl_tags *tags, bool verify)
+{
+    ofl_turn_speculative(run);
+    if (!ofl_gains_by_speculation(run))
+        return false;
+    *tags = ofl_plan_tags(run, OFL_TAG_ALL);
+    if (!ofl_set_up_tags(tags)) {
+        ofl_tell_in_order(run, "there is no memory for checking that its iterations do not meet");
+        return false;
+    }
+    run->tags = tags;
+    run->side = OFFLOAD_GPU;
+    return execute(run, verify);
+}
+
+static bool check_and_execute(struct ofl_run *run, struct ofl_tags *tags, bool verify)
+{
+    if (ofl_is_backing_off(&run->state->checking)) {
+        ofl_record_reason(run->state->record, "its iterations depended on each other of late");
+        return false;
+    }
+    enum ofl_admission admission = ofl_admit(run);
+    if (admission == OFL_REFUSED)
+        return false;
+    if (admission == OFL_TO_SPECULATE)
+        return speculate(run, tags, verify);
+    if (admission != OFL_ADMITTED &&
+        !ofl_inspect(run, admission == OFL_TO_INSPECT ? OFL_TAG_UNPROVED : OFL_TAG_TRACKED, tags)) {
+        if (run->control.verdict) {
+            tell_failure(run);
+            ofl_note_outcome(&run->state->checking, false);
+        }
+        return false;
+    }
+    ofl_choose_variant(run, ofl_take_census(run));
+    return execute(run, verify);
+}
+
+static void record_time(const struct ofl_run *run, double start)
+{
+    double end = ofl_now();
+    run->state->record->nanoseconds += (uint64_t)(1e9 * (end - start));
+    ofl_trace(OFL_TRACK_REGIONS, run->state->site, start, end, run->trips);
+}
+
+static bool checks_hold(struct ofl_run *run)
+{
+    return ofl_is_point(ofl_value(&run->frame, run->region->summary.trips)) &&
+           ofl_admit(run) == OFL_ADMITTED;
+}
+
+enum admission { REFUSED, EMPTY, ADMITTED };
+
+static enum admission admission_of(struct offload_region *region, uint64_t *slots)
+{
+    struct ofl_interval values[region->summary.expression_count + 1];
+    struct ofl_run run;
+    ofl_open_run(&run, region, slots, values);
+    enum admission admission = !checks_hold(&run) ? REFUSED : run.trips ? ADMITTED : EMPTY;
+    ofl_leave_run(&run);
+    return admission;
+}
+
+static bool run_one(struct offload_region *region, uint64_t *slots, bool verify)
+{
+    struct ofl_interval values[region->summary.expression_count + 1];
+    struct ofl_run run;
+    struct ofl_tags tags = {0};
+    double start = ofl_settings()->measures ? ofl_now() : 0;
+    ofl_open_run(&run, region, slots, values);
+    run.state->record->runs++;
+    bool taken = run.trips && check_and_execute(&run, &tags, verify);
+    ofl_free_tags(&run, &tags);
+    struct ofl_region_record *record = run.state->record;
+    record->gpu_iterations += taken ? run.gpu_iterations : 0;
+    record->cpu_iterations += taken ? run.trips - run.gpu_iterations : run.trips;
+    if (run.frame.space && !ofl_settings()->promote)
+        ofl_flush(run.frame.space);
+    ofl_leave_run(&run);
+    if (taken && ofl_settings()->measures)
+        record_time(&run, start);
+    return taken;
+}
+
+/* All of them run, or none does.  Verification compares the whole loop. */
+static bool run_pieces(struct offload_region *region, uint64_t *slots)
+{
+    struct ofl_interval values[region->summary.expression_count + 1];
+    enum admission admissions[region->piece_count];
+    struct ofl_run whole;
+    ofl_open_run(&whole, region, slots, values);
+    bool taken = whole.trips && checks_hold(&whole);
+    ofl_leave_run(&whole);
+    for (int k = 0; taken && k < region->piece_count; k++) {
+        admissions[k] = admission_of(region->pieces[k], (uint64_t *)slots[k]);
+        taken = admissions[k] != REFUSED;
+    }
+    if (!taken) {
+        ofl_count_host_run(region, whole.trips);
+        return false;
+    }
+    struct ofl_verification *verification = NULL;
+    if (ofl_settings()->verify) {
+        whole.state->record->runs++;
+        ofl_enter_run(&whole);
+        verification = ofl_begin_verification(&whole);
+        ofl_leave_run(&whole);
+        if (!verification)
+            return false;
+    }
+    for (int k = 0; k < region->piece_count; k++)
+        if (admissions[k] == ADMITTED && !run_one(region->pieces[k], (uint64_t *)slots[k], false))
+            ofl_die("%s: internal error: part of this loop has run, and the rest fails its checks",
+                    whole.state->site);
+    if (verification) {
+        ofl_enter_run(&whole);
+        ofl_end_verification(verification, true);
+        ofl_leave_run(&whole);
+    }
+    return true;
+}
+
+bool ofl_run_region(struct offload_region *region, uint64_t *slots)
+{
+    return region->piece_count ? run_pieces(region, slots)
+                               : run_one(region, slots, ofl_settings()->verify);
+}
+
+void ofl_count_host_run(struct offload_region *region, uint64_t iterations)
+{
+    struct ofl_region_record *record = ofl_state_of(region)->record;
+    record->runs++;
+    record->cpu_iterations += iterations;
+}

@@ -1,0 +1,270 @@
+/* After a run is undone, the loop as written makes all of its stores again.  So a checkpoint needs
+ * only what the run both reads and writes; or under speculation, whose stores may have gone
+ * anywhere, all that it may write.
+ *
+ * On the GPU, the host's copy is the checkpoint of what is not dirty.  The rest is copied within
+ * the device.  Nothing is marked dirty until the verdict is in.
+ */
+#include "exec/attempt.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/ranks.h"
+#include "base/threads.h"
+#include "coherence/backing.h"
+#include "coherence/staging_ring.h"
+#include "coherence/eviction.h"
+#include "memory/checkpoint.h"
+#include "plan/closure.h"
+#include "exec/absence.h"
+#include "exec/cpu.h"
+#include "exec/element.h"
+#include "exec/gpu.h"
+#include "exec/output.h"
+#include "exec/tags.h"
+#include "exec/workspace.h"
+
+static bool is_zero_extremum(const struct ofl_run *run, const struct offload_result *result)
+{
+    return (result->combiner == OFFLOAD_MIN || result->combiner == OFFLOAD_MAX) &&
+           ofl_is_floating(result->type) &&
+           ofl_read_floating(result->type, &run->totals[result->word]) == 0;
+}
+
+bool ofl_is_vetoed(const struct ofl_run *run)
+{
+    const struct offload_region *region = run->region;
+    unsigned verdict = run->control.verdict;
+    if (region->verdict_word != OFFLOAD_NONE)
+        verdict |= (unsigned)run->totals[region->verdict_word];
+    for (int k = 0; (verdict & OFFLOAD_NEGATIVE_ZERO) && k < region->result_count; k++)
+        if (is_zero_extremum(run, &region->results[k]))
+            return true;
+    return verdict & OFFLOAD_VETO;
+}
+
+/* Merged.  The caller frees the items. */
+static ofl_ranges find_at_risk(const struct ofl_run *run, const ofl_uses *uses)
+{
+    ofl_ranges written = ofl_written_by(uses), read = {0};
+    if (run->is_speculative)
+        return written;
+    for (size_t k = 0; k < uses->count; k++)
+        if (uses->items[k].flags & OFL_USE_READ)
+            OFL_PUSH(&read, uses->items[k].range);
+    ofl_ranges_merge(&read, 0);
+    ofl_ranges unread = ofl_ranges_without(&written, &read);
+    ofl_ranges at_risk = ofl_ranges_without(&written, &unread);
+    free(written.items);
+    free(read.items);
+    free(unread.items);
+    return at_risk;
+}
+
+static bool has_anything_at_risk(struct ofl_run *run)
+{
+    ofl_uses uses = ofl_uses_of(run, 0, run->trips);
+    ofl_ranges at_risk = find_at_risk(run, &uses);
+    free(uses.items);
+    free(at_risk.items);
+    return at_risk.count;
+}
+
+bool ofl_needs_attempt(struct ofl_run *run, enum offload_device side)
+{
+    const struct ofl_program *program = &run->state->program;
+    bool stops = run->variant->flags & OFFLOAD_MAY_VETO;
+    if (side == OFFLOAD_GPU &&
+        (stops || run->tags || run->is_speculative || program->recursive || program->prints))
+        return true;
+    return (stops || run->region->verdict_word != OFFLOAD_NONE) &&
+           (program->printing_callee || has_anything_at_risk(run));
+}
+
+/* ---- On the GPU ---- */
+
+/* Takes the ranges. */
+static ofl_ranges dirty_parts_of(const struct ofl_space *space, ofl_ranges ranges)
+{
+    ofl_ranges dirty = {0};
+    for (size_t k = 0; k < ranges.count; k++)
+        for (struct ofl_span part; ofl_map_take(&space->states, &ranges.items[k], &part);)
+            if (part.value & OFL_DIRTY)
+                OFL_PUSH(&dirty, part.range);
+    free(ranges.items);
+    ofl_ranges_merge(&dirty, 0);
+    return dirty;
+}
+
+static void copy_snapshot(struct ofl_space *space, const ofl_ranges *ranges, uintptr_t snapshot,
+                          bool back)
+{
+    for (size_t k = 0; k < ranges->count; snapshot += ofl_size(ranges->items[k++])) {
+        uintptr_t places[2] = {ofl_mirror(space, snapshot), ofl_mirror(space, ranges->items[k].lo)};
+        space->device->copy(space->compute_stream, places[back], places[!back],
+                            ofl_size(ranges->items[k]));
+    }
+}
+
+/* What was not dirty is current on the host, and no longer on the device. */
+static void drop_clean_parts(struct ofl_space *space, const ofl_uses *uses)
+{
+    ofl_ranges written = ofl_written_by(uses);
+    for (size_t k = 0; k < written.count; k++)
+        for (struct ofl_span part; ofl_map_take(&space->states, &written.items[k], &part);)
+            if (part.value && !(part.value & OFL_DIRTY))
+                ofl_host_acquire_range(space, part.range, OFL_USE_WRITE);
+            else
+                ofl_contents_change(&space->versions, part.range);
+    free(written.items);
+}
+
+/* Waits for the kernel, and returns its fault.  That of an earlier kernel stops the program. */
+static enum offload_fault take_fault(struct ofl_run *run)
+{
+    struct ofl_space *space = run->frame.space;
+    struct offload_mailbox *box = space->mailbox;
+    space->device->await_stream(space->compute_stream);
+    enum offload_fault fault =
+        box->region == (uintptr_t)run->region ? box->fault : OFFLOAD_FAULT_NONE;
+    if (fault == OFFLOAD_FAULT_CONFLICT)
+        run->control.verdict |=
+            1U << (OFFLOAD_FIRST_SITE + ofl_min(box->detail[0], OFFLOAD_MAX_SITES - 1));
+    if (fault) { /* the threads that it ended have left the counters of blocks as they were */
+        box->fault = OFFLOAD_FAULT_NONE;
+        space->device->fill(space->compute_stream, space->scratch, 0,
+                            offsetof(struct offload_scratch, output));
+    }
+    ofl_await_kernels(space);
+    return fault;
+}
+
+static enum ofl_attempt judge(struct ofl_gpu_share *share)
+{
+    struct ofl_run *run = share->run;
+    enum offload_fault fault = take_fault(run);
+    if (fault == OFFLOAD_FAULT_STACK || fault == OFFLOAD_FAULT_OUTPUT)
+        return OFL_NO_ROOM;
+    run->control.verdict |= fault == OFFLOAD_FAULT_VETO ? OFFLOAD_VETO : 0;
+    run->has_faulted = fault && !run->control.verdict;
+    if (fault)
+        return OFL_UNDONE;
+    ofl_gpu_finish(share);
+    return ofl_is_vetoed(run) ? OFL_UNDONE : OFL_DONE;
+}
+
+static bool make_room_for_all(struct ofl_run *run, const ofl_uses *uses, struct ofl_range snapshot)
+{
+    ofl_uses all = {0};
+    for (size_t k = 0; k < uses->count; k++)
+        OFL_PUSH(&all, uses->items[k]);
+    if (run->tags)
+        ofl_add_room_for_tags(run->tags, &all);
+    if (!ofl_is_empty(snapshot))
+        OFL_PUSH(&all, (struct ofl_use){.range = snapshot});
+    bool fits = ofl_make_room(run->frame.space, &all);
+    free(all.items);
+    return fits;
+}
+
+static enum ofl_attempt launch_and_judge(struct ofl_gpu_share *share, const ofl_uses *uses,
+                                         uintptr_t snapshot, bool clears_tags)
+{
+    struct ofl_run *run = share->run;
+    struct ofl_space *space = run->frame.space;
+    ofl_ranges saved = dirty_parts_of(space, find_at_risk(run, uses));
+    copy_snapshot(space, &saved, snapshot, false);
+    if (clears_tags)
+        ofl_clear_tags_on_device(space, run->tags);
+    ofl_gpu_launch(share, (struct ofl_iterations){0, run->trips}, &(ofl_uses){0});
+    enum ofl_attempt attempt = judge(share);
+    if (attempt == OFL_DONE) {
+        ofl_commit_region(&run->frame, &run->state->program, uses);
+    } else {
+        copy_snapshot(space, &saved, snapshot, true);
+        space->device->await_stream(space->compute_stream);
+        drop_clean_parts(space, uses);
+        ofl_discard_output(run);
+    }
+    ofl_await_kernels(space);
+    free(saved.items);
+    return attempt;
+}
+
+enum ofl_attempt ofl_attempt_on_gpu(struct ofl_run *run, bool clears_tags)
+{
+    struct ofl_space *space = run->frame.space;
+    struct ofl_gpu_share share;
+    if (ofl_gpu_begin(&share, run))
+        return OFL_NO_ROOM;
+    ofl_uses uses = {0};
+    ofl_find_uses(run, (struct ofl_iterations){0, run->trips}, &uses);
+    ofl_ranges dirty = dirty_parts_of(space, find_at_risk(run, &uses));
+    size_t bytes = ofl_ranges_size(&dirty);
+    free(dirty.items);
+    if (run->tags)
+        ofl_add_table_use(run->tags, &uses);
+
+    struct ofl_range workspace = bytes ? ofl_take_workspace(bytes) : (struct ofl_range){0, 0};
+    enum ofl_attempt attempt = OFL_NO_ROOM;
+    if (ofl_size(workspace) >= bytes &&
+        make_room_for_all(run, &uses, (struct ofl_range){workspace.lo, workspace.lo + bytes}) &&
+        ofl_device_acquire(space, &uses)) {
+        attempt = launch_and_judge(&share, &uses, workspace.lo, clears_tags);
+        if (attempt == OFL_NO_ROOM)
+            ofl_tell(run->state, "this region runs on the CPU: %s",
+                     run->state->program.recursive && !run->state->program.prints
+                         ? "its recursion is too deep for a GPU thread's stack"
+                     : run->state->program.recursive
+                         ? "its recursion or its output is too much for a GPU"
+                         : "it prints more than a GPU can hold");
+    } else if (!ofl_has_any_memory(space)) {
+        ofl_do_without_gpu();
+    } else if (!run->is_inspection) { /* which CPU threads can make for the GPU */
+        ofl_tell(
+            run->state,
+            "this region runs on the CPU, because its data does not fit on the GPU at once: %s",
+            ofl_device_error);
+    }
+    ofl_return_workspace(workspace);
+    free(uses.items);
+    return attempt;
+}
+
+/* ---- On the CPU ---- */
+
+/* Restoring a byte that the run did not write would undo someone else's store. */
+static bool can_restore(const ofl_uses *uses, const ofl_ranges *at_risk)
+{
+    for (const struct ofl_use *use = uses->items; use < uses->items + uses->count; use++)
+        if ((use->flags & OFL_USE_WRITE) && ofl_ranges_meet(at_risk, use->range) &&
+            (use->period || !(use->flags & OFL_USE_EXACT)) &&
+            ((use->flags & (OFL_USE_LOOSE | OFL_USE_TRANSIENT)) || ofl_has_mpi ||
+             !ofl_is_only_thread()))
+            return false;
+    return true;
+}
+
+enum ofl_attempt ofl_attempt_on_cpu(struct ofl_run *run)
+{
+    if (run->state->program.printing_callee || run->shares_atomics)
+        return OFL_NO_ROOM;
+    ofl_bring_data_home(run, 0, run->trips, true);
+    ofl_uses uses = ofl_uses_of(run, 0, run->trips);
+    ofl_ranges at_risk = find_at_risk(run, &uses);
+    struct ofl_checkpoint saved = {0};
+    if (can_restore(&uses, &at_risk))
+        saved = ofl_take_checkpoint(&at_risk, run->region->summary.node_count > 0);
+    enum ofl_attempt attempt = OFL_NO_ROOM;
+    if (saved.bytes) {
+        ofl_run_on_cpu(run, 0, run->trips, ofl_useful_workers(run), NULL);
+        attempt = ofl_is_vetoed(run) ? OFL_UNDONE : OFL_DONE;
+    }
+    if (attempt == OFL_UNDONE)
+        ofl_restore_checkpoint(&at_risk, saved);
+    free(saved.bytes);
+    free(at_risk.items);
+    free(uses.items);
+    return attempt;
+}

@@ -1,0 +1,187 @@
+/* Runs a region on CPU threads.
+ *
+ * The iterations are cut into groups whose size depends only on the trip count and the work, and
+ * the groups' results are merged in order.  So a reduction's bits do not depend on the threads.
+ */
+#include "exec/cpu.h"
+
+#include <stdlib.h>
+
+#include "base/pool.h"
+#include "base/settings.h"
+#include "base/threads.h"
+#include "exec/combine.h"
+#include "exec/team.h"
+
+/* A long run has more groups, so that none takes much over a millisecond. */
+#define LONG_GROUP_WORK 4e6
+enum { USUAL_GROUPS = 512, MOST_GROUPS = 16384 };
+
+enum { FEWEST_COLUMNS = 256 }; /* in a group whose iterations are the columns of a matrix */
+
+struct share {
+    _Alignas(64) _Atomic uint64_t next;
+    uint64_t end;
+};
+
+struct job {
+    struct ofl_crew crew;
+    uint64_t first, last, group_size;
+    uint64_t groups, shuffle; /* the seed of their order, or 0 */
+    uint64_t *partials;
+    /* Each worker starts on a share of its own, which keeps its data in its cache between runs.
+     * A job with a lookout has one share, so that the groups done are always the first ones. */
+    struct share *shares;
+    int share_count;
+    struct ofl_lookout *lookout;
+    double start;
+    _Atomic uint64_t done; /* iterations, counted only for a lookout */
+    _Atomic bool stopped;
+};
+
+static bool is_shuffled(const struct ofl_run *run)
+{
+    return ofl_settings()->shuffle && !run->state->program.printing_callee;
+}
+
+static uint64_t count_groups(const struct ofl_run *run, double work, uint64_t trips)
+{
+    if (is_shuffled(run))
+        return ofl_min(ofl_divide_up(trips, 1 + (ofl_settings()->shuffle - 1) % 3), MOST_GROUPS);
+    if (run->variant->flags & OFFLOAD_CPU_WALKS_ROWS)
+        trips = ofl_divide_up(trips, FEWEST_COLUMNS);
+    double groups = 1 + work / OFL_GROUP_WORK;
+    if (groups > USUAL_GROUPS)
+        groups = USUAL_GROUPS + work / LONG_GROUP_WORK;
+    return ofl_min(trips, groups < 1 ? 1 : groups < MOST_GROUPS ? (uint64_t)groups : MOST_GROUPS);
+}
+
+int ofl_useful_workers(const struct ofl_run *run)
+{
+    int workers =
+        (int)ofl_min(count_groups(run, ofl_work(run), run->trips), ofl_settings()->threads);
+    return run->state->program.printing_callee ? 1 : workers;
+}
+
+ofl_uses ofl_uses_of(struct ofl_run *run, uint64_t first, uint64_t last)
+{
+    ofl_uses uses = {0};
+    bool whole = last - first == run->trips;
+    if (run->region->summary.node_count) /* found once, for all iterations */
+        ofl_closure_of(&run->frame, &run->state->program);
+    if (!whole)
+        ofl_narrow(&run->frame, first, last);
+    ofl_add_footprint(&run->frame, &run->state->program, NULL, &uses);
+    if (!whole)
+        ofl_narrow(&run->frame, 0, run->trips);
+    return uses;
+}
+
+static void run_group(struct job *job, int worker, uint64_t group)
+{
+    enum { SCATTERING_PRIME = 1000003 }; /* greater than any number of groups */
+    if (job->shuffle)
+        group = (group + job->shuffle) * SCATTERING_PRIME % job->groups;
+    uint64_t first = job->first + group * job->group_size;
+    uint64_t size = ofl_min(job->group_size, job->last - first);
+    ofl_crew_iterate(&job->crew, worker, first, first + size,
+                     job->partials + group * job->crew.region->result_words);
+    if (!job->lookout)
+        return;
+    job->done += size;
+    if (worker == 0 && job->lookout->stops(job->lookout, job->done, ofl_now() - job->start))
+        job->stopped = true;
+}
+
+/* The driver starts far more slowly if it must share a core, so a quarter of the threads pause. */
+static bool must_stop(const struct job *job, int worker)
+{
+    int threads = ofl_settings()->threads;
+    return job->stopped ||
+           (worker > 1 && worker >= threads - (threads + 3) / 4 && ofl_device_is_starting());
+}
+
+static void work(void *argument, int worker)
+{
+    struct job *job = argument;
+    for (int k = 0; k < job->share_count; k++) {
+        struct share *share = &job->shares[(worker + k) % job->share_count];
+        for (uint64_t group; !must_stop(job, worker) && share->next < share->end &&
+                             (group = share->next++) < share->end;)
+            run_group(job, worker, group);
+    }
+}
+
+void ofl_bring_data_home(struct ofl_run *run, uint64_t first, uint64_t last, bool may_stop)
+{
+    if (!run->frame.space)
+        return;
+    ofl_uses uses = ofl_uses_of(run, first, last);
+    for (size_t k = 0; may_stop && k < uses.count; k++)
+        uses.items[k].flags &= ~OFL_USE_EXACT;
+    ofl_host_acquire(run->frame.space, &uses);
+    free(uses.items);
+}
+
+/* A small run cannot afford a job. */
+static void run_inline(struct ofl_run *run, uint64_t first, uint64_t last)
+{
+    uint64_t partial[run->region->result_words + 1];
+    for (int k = 0; k < run->region->tally_count; k++)
+        run->slots[run->region->tallies[k].slot] = 0;
+    ofl_inside_region = true;
+    run->variant->cpu(run->slots, first, last, partial);
+    ofl_inside_region = false;
+    ofl_merge_results(run->region, run->totals, partial);
+}
+
+uint64_t ofl_run_on_cpu(struct ofl_run *run, uint64_t first, uint64_t last, int workers,
+                        struct ofl_lookout *lookout)
+{
+    const struct offload_region *region = run->region;
+    uint64_t trips = last - first;
+    double work_here = ofl_work(run) * ((double)trips / (double)run->trips);
+    struct job job = {.first = first, .last = last, .lookout = lookout};
+    job.group_size = ofl_divide_up(trips, count_groups(run, work_here, trips));
+    uint64_t groups = ofl_divide_up(trips, job.group_size);
+    job.groups = groups;
+    job.shuffle = is_shuffled(run) && !lookout ? ofl_settings()->shuffle : 0;
+    if (groups == 1) {
+        run_inline(run, first, last);
+        return last;
+    }
+    if (run->state->program.printing_callee && ofl_settings()->threads > 1)
+        ofl_tell(run->state, "this region runs on one CPU thread: '%s' prints",
+                 run->state->program.printing_callee);
+
+    workers = (int)ofl_min(workers, groups);
+    job.share_count = lookout ? 1 : workers;
+    struct share shares[job.share_count];
+    for (int k = 0; k < job.share_count; k++) {
+        atomic_init(&shares[k].next, groups * k / job.share_count);
+        shares[k].end = groups * (k + 1) / job.share_count;
+    }
+    job.shares = shares;
+    job.partials = ofl_allocate(groups * region->result_words, sizeof *job.partials);
+    job.start = lookout ? ofl_now() : 0;
+
+    ofl_form_crew(&job.crew, run, workers, false);
+    ofl_pool_run(workers, work, &job);
+    ofl_disband_crew(&job.crew);
+
+    if (job.stopped)
+        last = first + job.done;
+    groups = region->result_words ? ofl_divide_up(last - first, job.group_size) : 0;
+    for (uint64_t group = 0; group < groups; group++)
+        ofl_merge_results(region, run->totals, job.partials + group * region->result_words);
+    free(job.partials);
+    return last;
+}
+
+void ofl_finish_on_cpu(struct ofl_run *run, uint64_t first, uint64_t last)
+{
+    if (first == last)
+        return;
+    ofl_bring_data_home(run, first, last, false);
+    ofl_run_on_cpu(run, first, last, ofl_useful_workers(run), NULL);
+}

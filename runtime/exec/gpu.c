@@ -1,0 +1,209 @@
+/* Loads a region's code, launches it, and collects its results.  pipeline.c brings the data. */
+#include "exec/gpu.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/settings.h"
+#include "device/suspects.h"
+#include "plan/chunks.h"
+#include "plan/closure.h"
+#include "exec/absence.h"
+#include "exec/combine.h"
+#include "exec/output.h"
+#include "exec/tags.h"
+
+/* Trips assumed for an inner loop whose bounds come from data, such as a sparse row. */
+enum { UNKNOWN_TRIPS = 32 };
+
+/* Timing a launch costs a few microseconds, so of the small ones only a sample is timed. */
+#define ALWAYS_TIMED_WORK 1e9
+enum { FIRST_RUNS_TIMED = 4, RUNS_PER_SAMPLE = 64 };
+
+/* After a launch with less work, a fence would cost more than transfers beside later work gain. */
+#define FENCED_WORK 1e8
+
+struct arguments {
+    struct offload_launch launch;
+    uint64_t slots[OFFLOAD_MAX_SLOTS];
+};
+
+/* Regions of one image share a module, unless they link with other images. */
+static ofl_module load_module(const struct ofl_device *device, const struct ofl_program *program)
+{
+    struct offload_image *image = program->images.items[0];
+    if (program->images.count > 1)
+        return device->load(program->images.items, program->images.count);
+    if (!image->state)
+        image->state = device->load(&image, 1);
+    return image->state;
+}
+
+static ofl_kernel *find_kernels(const struct ofl_device *device,
+                                const struct offload_region *region)
+{
+    struct ofl_region_state *state = region->state;
+    ofl_module module = load_module(device, &state->program);
+    ofl_kernel *kernels = ofl_allocate(region->variant_count + 1, sizeof(ofl_kernel));
+    for (int k = 0; k <= region->variant_count; k++) {
+        const char *name =
+            k < region->variant_count ? region->variants[k].kernel : region->image->mover;
+        if (!module || !(kernels[k] = device->find_kernel(module, name))) {
+            free(kernels);
+            return NULL;
+        }
+        state->frame_bytes = ofl_max(state->frame_bytes, device->frame_bytes(kernels[k]));
+    }
+    return kernels;
+}
+
+bool ofl_load_kernels(const struct ofl_device *device, const struct offload_region *region)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    struct ofl_region_state *state = region->state;
+    if (state->kernels)
+        return true;
+    pthread_mutex_lock(&lock);
+    if (state->load_error) /* compiling it again for each run would take far longer than the run */
+        snprintf(ofl_device_error, sizeof ofl_device_error, "%s", state->load_error);
+    else if (!state->kernels)
+        state->kernels = find_kernels(device, region);
+    if (!state->kernels && !state->load_error)
+        state->load_error = strdup(ofl_device_error);
+    pthread_mutex_unlock(&lock);
+    return state->kernels;
+}
+
+static ofl_kernel load_kernel(struct ofl_run *run)
+{
+    struct ofl_space *space = run->frame.space;
+    if (!ofl_load_kernels(space->device, run->region))
+        return NULL;
+    space->mover = run->state->kernels[run->region->variant_count];
+    return run->state->kernels[run->variant - run->region->variants];
+}
+
+static struct ofl_extent_of_run extent_of(const struct ofl_run *run)
+{
+    struct ofl_interval lane_trips = ofl_value(&run->frame, run->variant->lane_trips);
+    struct ofl_extent_of_run extent = {
+        .trips = run->trips,
+        .width = ofl_value(&run->frame, run->variant->width).lo,
+        .lane_trips = lane_trips.hi > INT32_MAX / 2 ? UNKNOWN_TRIPS
+                      : lane_trips.hi < 0           ? 0
+                                                    : lane_trips.hi,
+        .flags = run->variant->flags,
+        .result_words = run->region->result_words,
+    };
+    return extent;
+}
+
+static bool is_worth_timing(const struct ofl_region_record *record, double work)
+{
+    return ofl_settings()->measures || work >= ALWAYS_TIMED_WORK || record->kernel_rate == 0 ||
+           record->runs <= FIRST_RUNS_TIMED || record->runs % RUNS_PER_SAMPLE == 0;
+}
+
+static struct ofl_grid grid_for(const struct ofl_gpu_share *share, uint64_t iterations)
+{
+    uint64_t rows = ofl_min(share->geometry.group_rows, iterations);
+    return (struct ofl_grid){
+        ofl_divide_up(rows * share->extent.width, share->geometry.block_points) *
+            share->geometry.slices,
+        ofl_divide_up(iterations, rows)};
+}
+
+/* Each launch combines all the partial results so far, so any of them can be the last. */
+void ofl_gpu_launch(struct ofl_gpu_share *share, struct ofl_iterations iterations,
+                    const ofl_uses *uses)
+{
+    struct ofl_run *run = share->run;
+    struct ofl_space *space = run->frame.space;
+    struct ofl_geometry geometry = share->geometry;
+    uint64_t count = iterations.last - iterations.first;
+    struct ofl_grid grid = grid_for(share, count);
+    unsigned first_partial = share->partials;
+    if (share->extent.result_words)
+        share->partials += grid.x * grid.y;
+
+    struct arguments arguments;
+    arguments.launch = (struct offload_launch){
+        .shift = space->shift,
+        .mailbox = space->mailbox_on_device,
+        .scratch = space->scratch,
+        .region = (uintptr_t)run->region,
+        .stack_bytes = run->state->program.recursive ? space->device->deepen_stack() : 0,
+        .tags = run->tags ? ofl_mirror(space, run->tags->workspace.lo) : 0,
+        .is_speculative = run->is_speculative,
+        .first = iterations.first,
+        .last = iterations.last,
+        .width = share->extent.width,
+        .group_rows = ofl_min(geometry.group_rows, count),
+        .block_points = geometry.block_points,
+        .first_partial = first_partial,
+        .partials = share->partials,
+        .lanes = geometry.lanes,
+        .slices = geometry.slices,
+    };
+    memcpy(arguments.slots, run->slots, run->region->slot_count * sizeof *run->slots);
+    run->state->record->launches++;
+    ofl_add_suspect(space->compute_stream, run->state->site);
+    double work = ofl_work(run) * ofl_compute_fraction(count, run->trips, share->wave);
+    bool timed = is_worth_timing(run->state->record, work) && ofl_start_timer(space);
+    space->device->launch(space->compute_stream, share->kernel, grid, &arguments);
+    if (timed)
+        ofl_stop_timer(space, run->state->record, work, count);
+    ofl_commit_region(&run->frame, &run->state->program, uses);
+    if (work >= FENCED_WORK || count < run->trips)
+        ofl_set_fence(space);
+}
+
+const char *ofl_gpu_begin(struct ofl_gpu_share *share, struct ofl_run *run)
+{
+    const struct ofl_device *device = run->frame.space->device;
+    *share = (struct ofl_gpu_share){.run = run, .kernel = load_kernel(run)};
+    if (!share->kernel || !ofl_open_gpu_output(run) ||
+        (run->state->program.recursive && !device->deepen_stack())) {
+        ofl_do_without_gpu();
+        return "its device code cannot be loaded";
+    }
+    if (!device->fit_stack(run->state->frame_bytes)) {
+        ofl_tell(run->state,
+                 "this region runs on the CPU, because the GPU has no room for %zu bytes of "
+                 "local variables in each thread: %s",
+                 run->state->frame_bytes, ofl_device_error);
+        return "its local variables do not fit on the GPU";
+    }
+    share->extent = extent_of(run);
+    share->geometry = ofl_choose_geometry(share->extent);
+    share->alignment = share->geometry.alignment;
+    struct ofl_grid grid = grid_for(share, run->trips);
+    share->wave = (uint64_t)((double)run->trips * device->processors * share->geometry.surplus /
+                             ((double)grid.x * grid.y));
+    return NULL;
+}
+
+uint64_t ofl_full_wave(const struct ofl_gpu_share *share)
+{
+    return share->wave * share->run->frame.space->device->occupancy(share->kernel);
+}
+
+void ofl_gpu_finish(struct ofl_gpu_share *share)
+{
+    struct ofl_run *run = share->run;
+    struct ofl_space *space = run->frame.space;
+    if (!share->partials)
+        return;
+    ofl_await_kernels(space);
+    ofl_merge_results(run->region, run->totals, (const uint64_t *)space->mailbox->results);
+    ofl_record_copies(OFL_TO_HOST, 1, run->region->result_words * sizeof(uint64_t), space->site);
+}
+
+double ofl_kernel_seconds(const struct ofl_run *run)
+{
+    if (run->frame.space)
+        ofl_read_timers(run->frame.space);
+    double rate = run->state->record->kernel_rate;
+    return rate > 0 ? ofl_work(run) / rate : 0;
+}

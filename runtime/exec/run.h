@@ -1,0 +1,83 @@
+/* One run of a region, from its slots to its results. */
+#ifndef OFL_RUN_H
+#define OFL_RUN_H
+
+#include "base/report.h"
+#include "plan/footprint.h"
+#include "exec/history.h"
+
+/* What the runtime keeps for a region.  It is never freed. */
+struct ofl_region_state {
+    char *site;
+    struct ofl_region_state *whole; /* itself, unless it is an inspector's or for speculation */
+    struct ofl_region_record *record;
+    struct ofl_program program;
+    _Atomic(ofl_kernel *) kernels;    /* one for each variant and then the mover, once loaded */
+    char *load_error;                 /* why there will be none, or null */
+    size_t frame_bytes;               /* the most stack that one of them needs */
+    _Atomic bool told, told_in_order; /* a fallback has been announced */
+    struct ofl_history history[OFL_SIZE_CLASSES];
+    _Atomic bool told_unverified;
+    struct ofl_backoff checking, census;
+    struct ofl_verdicts *_Atomic verdicts; /* of an inspector */
+};
+
+struct ofl_run {
+    struct offload_region *region;
+    struct ofl_region_state *state;
+    const struct offload_variant *variant;
+    struct ofl_frame frame;
+    uint64_t *slots;
+    uint64_t trips, gpu_iterations;
+    enum offload_device side;       /* to which it is bound, or OFFLOAD_AUTO */
+    const struct ofl_tags *tags;    /* or null */
+    struct offload_control control; /* its verdict says why the run was undone */
+    bool is_speculative, is_inspection;
+    bool is_indivisible;         /* between the sides, or into chunks */
+    bool shares_atomics;         /* with other threads or processes */
+    bool has_faulted;            /* on the GPU, for a reason that the loop as written will show */
+    bool is_declined;            /* it did not start after all */
+    struct ofl_printout *output; /* if the region can print */
+    uint64_t totals[OFFLOAD_MAX_RESULTS]; /* the results so far */
+};
+
+/* Set while this thread runs a region's iterations.  A directive reached then launches nothing. */
+extern _Thread_local bool ofl_inside_region;
+
+/* Returns false if the caller must run the loop as written. */
+bool ofl_run_region(struct offload_region *region, uint64_t *slots);
+void ofl_count_host_run(struct offload_region *region, uint64_t iterations);
+
+/* ---- state.c ---- */
+
+struct ofl_region_state *ofl_state_of(struct offload_region *region);
+
+/* Enters the thread's space if it holds data, and evaluates the summary into `values`, of which
+ * there is one for each expression. */
+void ofl_open_run(struct ofl_run *run, struct offload_region *region, uint64_t *slots,
+                  struct ofl_interval *values);
+void ofl_enter_run(struct ofl_run *run);
+void ofl_leave_run(const struct ofl_run *run);
+
+/* The same within a run that is open, whose space it borrows. */
+void ofl_open_inspection(struct ofl_run *run, const struct ofl_run *whole,
+                         const struct offload_inspector *inspector, struct ofl_interval *values);
+
+/* Makes it a run of the region's speculative version. */
+void ofl_turn_speculative(struct ofl_run *run);
+
+/* Those that the runtime computes. */
+void ofl_fill_slots(struct ofl_run *run);
+
+/* Says, once for a marked loop, why it runs as written. */
+__attribute__((format(printf, 2, 3))) void ofl_tell_in_order(const struct ofl_run *run,
+                                                             const char *format, ...);
+
+/* Says, once for the region, why it does not run where it was meant to. */
+__attribute__((format(printf, 2, 3))) void ofl_tell(struct ofl_region_state *state,
+                                                    const char *format, ...);
+
+/* Roughly the operations in the whole run. */
+double ofl_work(const struct ofl_run *run);
+
+#endif

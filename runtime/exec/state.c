@@ -1,0 +1,159 @@
+/* What the runtime keeps for a region, and the opening and closing of one run. */
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "memory/mappings.h"
+#include "plan/closure.h"
+#include "exec/lend.h"
+#include "exec/run.h"
+
+_Thread_local bool ofl_inside_region;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* guards the making of states */
+
+static void take_lock(void)
+{
+    pthread_mutex_lock(&lock);
+}
+
+static void drop_lock(void)
+{
+    pthread_mutex_unlock(&lock);
+}
+
+/* After the lower layers, so that fork takes this lock before theirs. */
+__attribute__((constructor(102))) static void watch_forks(void)
+{
+    pthread_atfork(take_lock, drop_lock, drop_lock);
+}
+
+/* An inspector has its whole region's name.  It has a record of its own, which no report lists. */
+static struct ofl_region_state *state_within(struct offload_region *region,
+                                             struct ofl_region_state *whole, bool shares_record)
+{
+    struct ofl_region_state *state = __atomic_load_n(&region->state, __ATOMIC_ACQUIRE);
+    if (state)
+        return state;
+    pthread_mutex_lock(&lock);
+    if (!(state = region->state)) {
+        state = ofl_allocate(1, sizeof *state);
+        state->record = !whole          ? ofl_record_region(region->file, region->line)
+                        : shares_record ? whole->record
+                                        : ofl_allocate(1, sizeof *state->record);
+        state->whole = whole ? whole : state;
+        state->site = state->record->site = state->whole->record->site;
+        state->program = ofl_compose(region);
+        __atomic_store_n(&region->state, state, __ATOMIC_RELEASE);
+    }
+    pthread_mutex_unlock(&lock);
+    return state;
+}
+
+struct ofl_region_state *ofl_state_of(struct offload_region *region)
+{
+    return state_within(region, NULL, false);
+}
+
+static void tell(struct ofl_region_state *state, const char *opening, const char *format,
+                 va_list arguments)
+{
+    char text[768];
+    vsnprintf(text, sizeof text, format, arguments); // NOLINT(clang-analyzer-valist.Uninitialized)
+    ofl_say("%s: %s%s", state->site, opening, text);
+}
+
+void ofl_tell(struct ofl_region_state *state, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    if (!atomic_exchange(&state->whole->told, true))
+        tell(state, "", format, arguments);
+    va_end(arguments);
+}
+
+void ofl_tell_in_order(const struct ofl_run *run, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    if (run->region->marked && !atomic_exchange(&run->state->whole->told_in_order, true))
+        tell(run->state, "this loop runs in order on the host: ", format, arguments);
+    va_end(arguments);
+}
+
+double ofl_work(const struct ofl_run *run)
+{
+    return (double)run->trips * (double)ofl_value(&run->frame, run->region->work).hi;
+}
+
+void ofl_enter_run(struct ofl_run *run)
+{
+    run->frame.space = offload_v2_resident ? ofl_enter_space(run->state->site) : NULL;
+    if (!run->frame.space) /* calls that map memory have gone unseen */
+        ofl_mappings_changed();
+}
+
+void ofl_leave_run(const struct ofl_run *run)
+{
+    if (run->frame.space)
+        ofl_leave_space(run->frame.space);
+}
+
+/* The totals are too large to clear each time. */
+static void start_run(struct ofl_run *run, struct offload_region *region,
+                      struct ofl_region_state *state, uint64_t *slots, struct ofl_interval *values)
+{
+    memset(run, 0, offsetof(struct ofl_run, totals));
+    run->region = region;
+    run->state = state;
+    run->slots = slots;
+    run->frame = (struct ofl_frame){.summary = &region->summary, .slots = slots, .values = values};
+}
+
+static void evaluate(struct ofl_run *run)
+{
+    ofl_evaluate(&run->frame);
+    struct ofl_interval trips = ofl_value(&run->frame, run->region->summary.trips);
+    run->trips = ofl_is_point(trips) && trips.lo > 0 ? trips.lo : 0;
+}
+
+void ofl_open_run(struct ofl_run *run, struct offload_region *region, uint64_t *slots,
+                  struct ofl_interval *values)
+{
+    start_run(run, region, ofl_state_of(region), slots, values);
+    if (ofl_is_lending())
+        ofl_die("%s: this region starts during a loan; call offload_reclaim before it",
+                run->state->site);
+    ofl_enter_run(run);
+    evaluate(run);
+}
+
+void ofl_open_inspection(struct ofl_run *run, const struct ofl_run *whole,
+                         const struct offload_inspector *inspector, struct ofl_interval *values)
+{
+    start_run(run, inspector->region, state_within(inspector->region, whole->state, false),
+              (uint64_t *)whole->slots[inspector->slot], values);
+    run->frame.space = whole->frame.space;
+    run->is_inspection = true;
+    evaluate(run);
+}
+
+void ofl_turn_speculative(struct ofl_run *run)
+{
+    run->region = run->region->tracking.speculation;
+    run->state = state_within(run->region, run->state, true);
+    run->variant = run->region->variants;
+    ofl_replace_summary(&run->frame, &run->region->summary);
+    run->is_speculative = true;
+}
+
+void ofl_fill_slots(struct ofl_run *run)
+{
+    const struct offload_region *region = run->region;
+    for (int k = 0; k < region->derived_count; k++) {
+        struct ofl_interval value = ofl_value(&run->frame, region->derived[k].expression);
+        run->slots[region->derived[k].slot] = ofl_is_nothing(value) ? 0 : value.lo;
+    }
+    if (region->control_slot != OFFLOAD_NONE)
+        run->slots[region->control_slot] = (uintptr_t)&run->control;
+}

@@ -1,0 +1,230 @@
+/* Estimates a run's costs.  The constants stand in only until there is a measurement. */
+#include "placement/estimate.h"
+
+#include <stdlib.h>
+
+#include "base/settings.h"
+#include "coherence/rates.h"
+#include "exec/cpu.h"
+#include "exec/gpu.h"
+
+/* Operations or bytes a second. */
+#define THREAD_RATE 5e9
+#define THREAD_BANDWIDTH 5e9
+#define GPU_RATE 4e12
+#define GPU_THREAD_RATE 4e8
+#define GPU_BANDWIDTH 1.5e12
+#define BUS_RATE 25e9
+
+/* Seconds. */
+#define LAUNCH 5e-6
+#define ROUND_TRIP 8e-6 /* to wait for a result, or for a small copy */
+#define WORTH_A_TEAM 6e-6
+#define ALWAYS_A_TEAM 300e-6
+#define WORTH_FOLLOWING 20e-3 /* a run for which pointers are followed only to estimate it */
+#define TELLING_KERNEL_TIME 3e-3
+
+/* A launch that takes longer than this many times the usual has waited for other work. */
+#define SLOWEST_LAUNCH 2.5
+
+/* What the lesser of the two directions adds to the time of a run's copies. */
+#define UNHIDDEN_PART 0.3
+
+/* A team must beat one thread by this much: it also leaves the data in other cores' caches. */
+#define TEAM_MARGIN 1.2
+
+/* In every period the way that lost is tried again, often enough to warm the caches. */
+enum { TRIAL_PERIOD = 128, TRIAL_RUNS = 3 };
+
+struct ofl_history *ofl_history_of(const struct ofl_run *run)
+{
+    double work = ofl_work(run);
+    int bits = work < 1 ? 0 : work < 0x1p63 ? 63 - __builtin_clzll((uint64_t)work) : 63;
+    return &run->state->history[ofl_min(bits / 2, OFL_SIZE_CLASSES - 1)];
+}
+
+/* A run can be slow by accident, but not fast.  So a rate falls only gradually. */
+static void note_rate(_Atomic double *rate, double seen)
+{
+    double old = *rate;
+    *rate = seen > old ? seen : (3 * old + seen) / 4;
+}
+
+/* ---- The CPU ---- */
+
+int ofl_choose_workers(const struct ofl_run *run)
+{
+    int useful = ofl_useful_workers(run);
+    if (useful == 1)
+        return 1;
+    const struct ofl_history *history = ofl_history_of(run);
+    double alone_rate = history->alone_rate, team_rate = history->team_rate;
+    double alone = ofl_estimate_sequential(run);
+    if (alone >= ALWAYS_A_TEAM)
+        return useful;
+    if (alone_rate == 0 || alone < WORTH_A_TEAM)
+        return 1;
+    bool team_wins = team_rate == 0 || team_rate > TEAM_MARGIN * alone_rate;
+    bool is_trial = (history->cpu_runs + TRIAL_PERIOD - 2 * TRIAL_RUNS) % TRIAL_PERIOD < TRIAL_RUNS;
+    return team_wins != is_trial ? useful : 1;
+}
+
+void ofl_note_cpu_time(const struct ofl_run *run, int workers, uint64_t iterations, double seconds)
+{
+    struct ofl_history *history = ofl_history_of(run);
+    if (seconds <= 0 || !iterations)
+        return;
+    note_rate(workers > 1 ? &history->team_rate : &history->alone_rate,
+              ofl_work(run) * ((double)iterations / (double)run->trips) / seconds);
+    history->cpu_runs++;
+}
+
+static double estimate_cpu(const struct ofl_run *run, double bytes)
+{
+    const struct ofl_history *history = ofl_history_of(run);
+    double alone_rate = history->alone_rate, team_rate = history->team_rate, work = ofl_work(run);
+    int workers = ofl_useful_workers(run);
+    if (team_rate > 0)
+        return work / ofl_greater(team_rate, alone_rate);
+    if (alone_rate > 0)
+        return work / alone_rate / (work / alone_rate < WORTH_A_TEAM ? 1 : workers);
+    return ofl_greater(work / THREAD_RATE, bytes / THREAD_BANDWIDTH) / workers;
+}
+
+double ofl_estimate_sequential(const struct ofl_run *run)
+{
+    const struct ofl_history *history = ofl_history_of(run);
+    double alone_rate = history->alone_rate, team_rate = history->team_rate;
+    return ofl_work(run) / (alone_rate > 0  ? alone_rate
+                            : team_rate > 0 ? team_rate / ofl_useful_workers(run)
+                                            : THREAD_RATE);
+}
+
+/* ---- The GPU ---- */
+
+static double guess_kernel(const struct ofl_run *run)
+{
+    const struct ofl_history *history = ofl_history_of(run);
+    int64_t width = ofl_value(&run->frame, run->variant->width).hi;
+    int64_t lanes = ofl_value(&run->frame, run->variant->lane_trips).hi;
+    double threads = (double)run->trips * (double)(width > 1 ? width : 1) *
+                     (double)(lanes > 1 ? ofl_min(lanes, OFFLOAD_BLOCK_THREADS) : 1);
+    return ofl_work(run) * (1 / GPU_RATE + 1 / (threads * GPU_THREAD_RATE) +
+                            (history->read_density + history->written_density) / GPU_BANDWIDTH);
+}
+
+void ofl_note_launch_time(const struct ofl_run *run, double seconds)
+{
+    if (seconds > 0)
+        note_rate(&ofl_history_of(run)->launch_rate, 1 / seconds);
+}
+
+/* The measured rate is the region's at all sizes, and that of a short kernel is mostly latency. */
+static double estimate_kernel(const struct ofl_run *run)
+{
+    const struct ofl_history *history = ofl_history_of(run);
+    double measured = history->ran_on_gpu ? ofl_kernel_seconds(run) : 0;
+    bool telling = (double)run->state->record->kernel_nanoseconds * 1e-9 >= TELLING_KERNEL_TIME;
+    double on_device = measured > 0 && telling ? measured : guess_kernel(run);
+    double usual = LAUNCH + (run->region->result_words ? ROUND_TRIP : 0);
+    double launch_rate = history->launch_rate;
+    if (launch_rate == 0)
+        return on_device + usual;
+    return ofl_lesser(ofl_greater(1 / launch_rate, on_device), on_device + SLOWEST_LAUNCH * usual);
+}
+
+/* ---- The data ---- */
+
+/* Bytes, by what the device has of them. */
+struct census {
+    double all, resident, dirty;
+};
+
+static struct census take_census(const struct ofl_space *space, ofl_ranges *ranges)
+{
+    struct census census = {0};
+    ofl_ranges_merge(ranges, 0);
+    for (size_t k = 0; k < ranges->count; k++) {
+        struct ofl_range rest = ranges->items[k];
+        census.all += (double)ofl_size(rest);
+        for (struct ofl_span part; space && ofl_map_take(&space->states, &rest, &part);) {
+            census.resident += part.value ? (double)ofl_size(part.range) : 0;
+            census.dirty += part.value & OFL_DIRTY ? (double)ofl_size(part.range) : 0;
+        }
+    }
+    free(ranges->items);
+    return census;
+}
+
+/* `read` is all that must be current before the run, on whichever side. */
+static void survey(struct ofl_run *run, struct census *read, struct census *written)
+{
+    ofl_uses uses = ofl_uses_of(run, 0, run->trips);
+    ofl_ranges reads = {0}, writes = {0};
+    for (const struct ofl_use *use = uses.items; use < uses.items + uses.count; use++) {
+        if ((use->flags & OFL_USE_READ) || !(use->flags & OFL_USE_EXACT) ||
+            (use->period && use->run < OFL_KIB))
+            OFL_PUSH(&reads, use->range);
+        if (use->flags & OFL_USE_WRITE)
+            OFL_PUSH(&writes, use->range);
+    }
+    free(uses.items);
+    *read = take_census(run->frame.space, &reads);
+    *written = take_census(run->frame.space, &writes);
+}
+
+static double copy_seconds(enum ofl_direction direction, double bytes)
+{
+    double rate = ofl_bus_rate(direction);
+    return bytes > 0 ? ROUND_TRIP + bytes / (rate > 0 ? rate : BUS_RATE) : 0;
+}
+
+static double staging_seconds(double bytes)
+{
+    return bytes / ofl_staging_rate() / ofl_settings()->threads;
+}
+
+static double both_ways_seconds(double bytes_up, double bytes_down)
+{
+    double up = copy_seconds(OFL_TO_DEVICE, bytes_up), down = copy_seconds(OFL_TO_HOST, bytes_down);
+    return ofl_greater(ofl_greater(up, down) + UNHIDDEN_PART * ofl_lesser(up, down),
+                       staging_seconds(bytes_up + bytes_down));
+}
+
+/* With nothing on the device only the sizes matter.  Finding them can cost more than a short run,
+ * so they are found once. */
+static void recall_sizes(struct ofl_run *run, struct census *read, struct census *written)
+{
+    const struct ofl_history *history = ofl_history_of(run);
+    double work = ofl_work(run), cpu = estimate_cpu(run, 0);
+    *read = (struct census){.all = history->read_density * work};
+    *written = (struct census){.all = history->written_density * work};
+    if (read->all + written->all > 0)
+        return;
+    if (!run->region->summary.node_count || run->frame.closure || cpu >= WORTH_FOLLOWING)
+        survey(run, read, written);
+    else
+        read->all = written->all = work;
+}
+
+struct ofl_costs ofl_estimate(struct ofl_run *run)
+{
+    struct ofl_history *history = ofl_history_of(run);
+    struct census read, written;
+    if (run->frame.space)
+        survey(run, &read, &written);
+    else
+        recall_sizes(run, &read, &written);
+    history->read_density = read.all / ofl_work(run);
+    history->written_density = written.all / ofl_work(run);
+    double up = read.all - read.resident, down = written.all - written.dirty;
+    return (struct ofl_costs){
+        .cpu = estimate_cpu(run, read.all + written.all),
+        .kernel = estimate_kernel(run),
+        .to_cpu =
+            copy_seconds(OFL_TO_HOST, read.dirty) + copy_seconds(OFL_TO_DEVICE, written.resident),
+        .to_gpu = both_ways_seconds(up, down),
+        .crossing = both_ways_seconds(read.all, written.all),
+        .staging = staging_seconds(up + down),
+    };
+}

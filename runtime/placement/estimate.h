@@ -1,0 +1,24 @@
+/* What a run should cost on each side, from its history and from where its data is. */
+#ifndef OFL_ESTIMATE_H
+#define OFL_ESTIMATE_H
+
+#include "exec/run.h"
+
+struct ofl_history *ofl_history_of(const struct ofl_run *run);
+
+/* All but `host`. */
+struct ofl_costs ofl_estimate(struct ofl_run *run);
+
+/* The seconds that the loop should take as written. */
+double ofl_estimate_sequential(const struct ofl_run *run);
+
+/* The CPU threads that should finish the run soonest. */
+int ofl_choose_workers(const struct ofl_run *run);
+
+/* That many threads took `seconds` for some of the run's iterations. */
+void ofl_note_cpu_time(const struct ofl_run *run, int workers, uint64_t iterations, double seconds);
+
+/* A run on the GPU held up the calling thread for `seconds`, though its data was there. */
+void ofl_note_launch_time(const struct ofl_run *run, double seconds);
+
+#endif

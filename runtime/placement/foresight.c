@@ -1,0 +1,62 @@
+/* A counted host loop keeps offload_v2_remaining up to date.  The losses in a stretch of trips,
+ * divided by how far that has fallen, are a rate, whichever regions the loop runs and how often. */
+#include "placement/foresight.h"
+
+#include <stdint.h>
+
+#include "base/local.h"
+#include "offload_abi.h"
+#include "placement/decide.h"
+
+/* A stretch has at least these losses and trips.  One may still hold page faults, or a thread that
+ * woke late, so the lower rate of the last two is believed. */
+#define STRETCH_SECONDS 2e-3
+enum { STRETCH_TRIPS = 2 };
+
+/* The threshold for past losses is about this part of what the driver costs. */
+#define WEIGHT_AHEAD 0.6
+#define WEIGHT_BEHIND 0.25 /* bounds the loss if the rate misleads */
+
+__attribute__((visibility("default"))) _Thread_local uint64_t offload_v2_remaining;
+
+struct loop {
+    uint64_t remaining; /* as last seen */
+    double before;      /* the losses before the loop */
+    double rates[2];    /* of the last two stretches, or 0 */
+    struct stretch {
+        uint64_t remaining; /* this and the next are as at its start */
+        double forgone;
+        unsigned trips;
+    } stretch;
+};
+
+static struct ofl_local own_loop = {.size = sizeof(struct loop)};
+
+static void note_trip(struct loop *loop, uint64_t remaining, double forgone)
+{
+    double lost = forgone - loop->stretch.forgone;
+    if (++loop->stretch.trips < STRETCH_TRIPS || lost < STRETCH_SECONDS)
+        return;
+    loop->rates[0] = loop->rates[1];
+    loop->rates[1] = lost / (double)(loop->stretch.remaining - remaining);
+    loop->stretch = (struct stretch){remaining, forgone, 0};
+}
+
+double ofl_foresee(double forgone)
+{
+    struct loop *loop = ofl_local(&own_loop);
+    uint64_t remaining = offload_v2_remaining;
+    if (remaining > loop->remaining || remaining == 0) { /* a new loop, or none */
+        loop->before = forgone;
+        loop->rates[0] = loop->rates[1] = 0;
+        loop->stretch = (struct stretch){remaining, forgone, 0};
+    } else if (remaining < loop->remaining) {
+        note_trip(loop, remaining, forgone);
+    }
+    loop->remaining = remaining;
+    double rate = ofl_lesser(loop->rates[0], loop->rates[1]);
+    if (rate == 0)
+        return forgone;
+    return loop->before + ofl_greater(WEIGHT_AHEAD * rate * (double)remaining,
+                                      WEIGHT_BEHIND * (forgone - loop->before));
+}

@@ -1,0 +1,430 @@
+/* Decides where a run happens, and has it happen there.  decide.c has the rules. */
+#include "placement/place.h"
+
+#include <math.h>
+
+#include "base/settings.h"
+#include "base/threads.h"
+#include "coherence/staging_ring.h"
+#include "memory/files.h"
+#include "exec/absence.h"
+#include "exec/attempt.h"
+#include "exec/combine.h"
+#include "exec/cpu.h"
+#include "placement/division.h"
+#include "placement/estimate.h"
+#include "placement/foresight.h"
+#include "exec/gpu.h"
+#include "placement/hybrid.h"
+#include "exec/slices.h"
+
+/* A run on the CPU that should take this long is watched, and may move to the GPU part-way. */
+#define LONG_RUN_SECONDS 20e-3
+#define TELLING_SECONDS 2e-3 /* of a watched run, before its rate is believed */
+
+/* The driver starts sooner on an idle machine.  So a run waits for it if the gain is sure to
+ * outlast the start, and the GPU will make up the threads' work in this part of the time. */
+#define SURE_GAIN_SECONDS 0.8
+#define SMALL_PART 0.125
+
+/* Until it is measured, a vectorised or triangular loop looks several times as slow as it is. */
+#define TRUST_IN_GUESSES 0.3
+
+/* Checks may take this part of a sequential run, or of the time since they were last made.  The
+ * second lets a loop whose work is underestimated become parallel in the end. */
+#define CHECKS_PER_RUN 0.4
+#define CHECKS_PER_WAIT 0.05
+#define POINTER_SECONDS 150e-9
+enum { FREE_POINTERS = 64, FIRST_POINTERS = 4096 };
+
+#define TRACKING_SLOWDOWN 3.0 /* of a kernel, with its inspector or with speculation */
+
+/* An estimate costs half as much as a launch.  So a brief run that found all of its data on the
+ * faster side is followed there by a few more without one. */
+#define BRIEF_SECONDS 1e-3
+enum { RUNS_ON_TRUST = 15 };
+
+static const char *const reasons[][OFL_SPARES_COPIES + 1] = {
+    [OFFLOAD_GPU] = {[OFL_COMPUTES_FASTER] = "the GPU is faster, copies included",
+                     [OFL_REPEATS] = "it repeats, so copying its data to the GPU pays",
+                     [OFL_SPARES_COPIES] = "its data is on the GPU"},
+    [OFFLOAD_CPU] = {[OFL_COMPUTES_FASTER] = "the CPU is faster, copies included",
+                     [OFL_REPEATS] = "it repeats, so copying its data to the host pays",
+                     [OFL_SPARES_COPIES] = "copying its data costs more than the GPU saves"},
+};
+
+static _Atomic double forgone; /* the seconds that a GPU would have saved the process so far */
+static _Thread_local double seconds_in_regions;
+
+/* ---- Reaching the GPU ---- */
+
+/* Starts the device if need be, and enters the run's space. */
+static bool reach_gpu(struct ofl_run *run)
+{
+    if (ofl_settings()->device == OFFLOAD_GPU && !run->region->image->ptx)
+        ofl_die("%s: OFFLOAD_DEVICE is gpu, but this region has no device code: the plugin was "
+                "built without the CUDA Toolkit",
+                run->state->site);
+    if (!run->region->image->ptx || (!run->frame.space && !ofl_want_gpu()))
+        return false;
+    if (!run->frame.space)
+        run->frame.space = ofl_enter_space(run->state->site);
+    return true;
+}
+
+/* A library's region may be gone by now.  dlclose cannot wait for this thread, since it holds a
+ * lock that the driver needs. */
+static void load_ahead(const struct ofl_device *device, void *region)
+{
+    if (!device) {
+        ofl_do_without_gpu();
+        return;
+    }
+    if (ofl_is_in_executable(region)) {
+        device->enter();
+        ofl_load_kernels(device, region);
+        device->leave();
+    }
+    ofl_open_conveyor(device);
+}
+
+static void consider_driver(const struct ofl_run *run, double loss)
+{
+    if (ofl_repays_driver(loss, ofl_settings()->threads))
+        ofl_start_device_ahead(load_ahead, run->region);
+}
+
+/* ---- The ways to run.  Those that return text give the reason if they took another way. ---- */
+
+static uint64_t run_on_cpu(struct ofl_run *run, struct ofl_lookout *lookout)
+{
+    bool is_small = ofl_work(run) < OFL_GROUP_WORK && !ofl_settings()->shuffle;
+    if (ofl_needs_attempt(run, OFFLOAD_CPU)) {
+        run->is_declined = is_small || ofl_attempt_on_cpu(run) == OFL_NO_ROOM;
+        if (run->is_declined && !is_small)
+            ofl_tell_in_order(run, "it might have to be undone, and that cannot be done here");
+        return run->trips;
+    }
+    ofl_bring_data_home(run, 0, run->trips, lookout || (run->variant->flags & OFFLOAD_MAY_VETO));
+    if (is_small)
+        return ofl_run_on_cpu(run, 0, run->trips, 1, NULL);
+    int workers = ofl_settings()->shuffle ? ofl_useful_workers(run) : ofl_choose_workers(run);
+    double start = ofl_now();
+    uint64_t done = ofl_run_on_cpu(run, 0, run->trips, workers, lookout);
+    ofl_note_cpu_time(run, workers, done, ofl_now() - start);
+    return done;
+}
+
+/* The tags are on the device, so a run that has some cannot go to CPU threads instead. */
+static const char *attempt_on_gpu(struct ofl_run *run)
+{
+    bool is_reached = reach_gpu(run);
+    if (is_reached && ofl_attempt_on_gpu(run, run->is_speculative) != OFL_NO_ROOM) {
+        run->gpu_iterations = run->trips;
+        ofl_history_of(run)->ran_on_gpu = true;
+        return NULL;
+    }
+    run->is_declined = run->tags;
+    if (!run->is_declined)
+        run_on_cpu(run, NULL);
+    return is_reached ? "it needs more room than the GPU has" : "no GPU can be used";
+}
+
+/* The iterations from `first` on.  The CPU takes what the GPU cannot. */
+static const char *run_on_gpu(struct ofl_run *run, uint64_t first)
+{
+    if (run->is_indivisible)
+        return attempt_on_gpu(run);
+    struct ofl_gpu_share share;
+    const char *problem = reach_gpu(run) ? ofl_gpu_begin(&share, run) : "no GPU can be used";
+    if (!problem) {
+        uint64_t cut = ofl_min(run->trips, ofl_divide_up(first, share.alignment) * share.alignment);
+        ofl_finish_on_cpu(run, first, cut);
+        first = cut < run->trips ? ofl_gpu_iterate_in_slices(&share, cut, run->trips) : cut;
+        ofl_gpu_finish(&share);
+        run->gpu_iterations += first - cut;
+        ofl_history_of(run)->ran_on_gpu = true;
+        problem = first < run->trips ? "its data does not fit on the GPU" : NULL;
+    }
+    ofl_finish_on_cpu(run, first, run->trips);
+    return problem;
+}
+
+/* For a brief run that needs no copies.  On the GPU, the launch is then most of the cost. */
+static const char *run_briefly(struct ofl_run *run, enum offload_device side)
+{
+    if (side == OFFLOAD_CPU) {
+        run_on_cpu(run, NULL);
+        return NULL;
+    }
+    double start = ofl_now();
+    const char *problem = run_on_gpu(run, 0);
+    ofl_note_launch_time(run, ofl_now() - start);
+    return problem;
+}
+
+struct handover {
+    struct ofl_lookout lookout;
+    struct ofl_run *run;
+    struct ofl_costs costs;
+};
+
+/* A library's region may be running inside dlopen or dlclose, whose lock the driver needs to start.
+ * So only the executable's regions stop and wait. */
+static bool should_hand_over(struct ofl_lookout *lookout, uint64_t done, double seconds)
+{
+    const struct handover *handover = (const struct handover *)lookout;
+    double part = (double)done / (double)handover->run->trips;
+    double gain = (1 - part) * (seconds / part - handover->costs.kernel) - handover->costs.crossing;
+    if (seconds < TELLING_SECONDS || gain < LONG_RUN_SECONDS)
+        return false;
+    consider_driver(handover->run, ofl_foresee(forgone) + seconds + gain);
+    bool waits = gain > SURE_GAIN_SECONDS && handover->costs.kernel < SMALL_PART * seconds / part;
+    return ofl_device_is_ready() ||
+           (waits && ofl_device_is_starting() && ofl_is_in_executable(handover->run->region));
+}
+
+/* With no measurement the estimate may be far too low, as it is for a loop over data. */
+static const char *start_on_cpu(struct ofl_run *run, struct ofl_costs costs)
+{
+    const struct ofl_history *history = ofl_history_of(run);
+    struct handover handover = {{should_hand_over}, run, costs};
+    bool watched = !run->is_indivisible && (!history->cpu_runs || costs.cpu >= LONG_RUN_SECONDS);
+    uint64_t done = run_on_cpu(run, watched ? &handover.lookout : NULL);
+    if (done == run->trips)
+        return NULL;
+    ofl_await_device_start();
+    const char *problem = run_on_gpu(run, done);
+    return problem ? problem : "it began on the CPU, and was long enough to move to the GPU";
+}
+
+/* ---- The choices.  Each runs the region and returns the reason. ---- */
+
+static const char *without_driver(struct ofl_run *run, struct ofl_costs costs)
+{
+    bool is_measured = ofl_history_of(run)->cpu_runs;
+    consider_driver(run, (is_measured ? 1 : TRUST_IN_GUESSES) * ofl_forgone(costs));
+    double start = ofl_now();
+    const char *moved = start_on_cpu(run, costs);
+    if (moved)
+        return moved;
+    costs.cpu = ofl_now() - start;
+    double loss = ofl_forgone(costs), total = forgone + loss;
+    forgone = total;
+    total = ofl_foresee(total);
+    if (loss > 0) /* else it may be the program's last act, such as a checksum */
+        consider_driver(run, total);
+    return ofl_device_is_starting() ? "the driver was starting"
+                                    : "the work so far does not repay starting the driver";
+}
+
+static const char *on_better_side(struct ofl_run *run, struct ofl_costs costs, bool may_share)
+{
+    struct ofl_history *history = ofl_history_of(run);
+    struct ofl_choice choice = ofl_choose_side(history->account, costs);
+    bool ready = ofl_device_is_ready();
+    history->account = ready ? choice.account : (struct ofl_account){choice.account.credit, 0};
+    if (!ready)
+        return without_driver(run, costs);
+    if (may_share && !run->is_indivisible && choice.reason != OFL_REPEATS &&
+        ofl_gains_from_both(costs) && ofl_data_divides(run) && reach_gpu(run) &&
+        !ofl_run_on_both(run, costs))
+        return "the CPU and the GPU together are faster than either";
+    bool is_brief =
+        costs.cpu < BRIEF_SECONDS &&
+        (choice.side == OFFLOAD_GPU ? costs.to_gpu == 0 : costs.to_cpu == 0 && history->cpu_runs);
+    if (is_brief && choice.reason == OFL_COMPUTES_FASTER) {
+        history->trusted_side = choice.side;
+        history->trusted_runs = RUNS_ON_TRUST;
+    }
+    const char *other = is_brief                     ? run_briefly(run, choice.side)
+                        : choice.side == OFFLOAD_GPU ? run_on_gpu(run, 0)
+                                                     : start_on_cpu(run, costs);
+    return other ? other : reasons[choice.side][choice.reason];
+}
+
+/* Whether this is the first step of a time loop that has run before, on one side. */
+static bool resumes_loop(const struct ofl_history *history, struct ofl_costs costs)
+{
+    return !ofl_is_in_loop(costs) && ofl_choose_side(history->account, costs).reason == OFL_REPEATS;
+}
+
+static const char *by_estimate(struct ofl_run *run, enum offload_device wish, double host_seconds)
+{
+    struct ofl_costs costs = ofl_estimate(run);
+    costs.host = host_seconds;
+    if (wish == OFFLOAD_AUTO || resumes_loop(ofl_history_of(run), costs))
+        return on_better_side(run, costs, wish == OFFLOAD_AUTO);
+    const char *reason = ofl_run_on_both(run, costs);
+    if (reason)
+        on_better_side(run, costs, false);
+    return reason;
+}
+
+/* Null if the run needs an estimate. */
+static const char *on_trust(struct ofl_run *run)
+{
+    struct ofl_history *history = ofl_history_of(run);
+    int trusted = history->trusted_runs; /* before the side, which is set first */
+    enum offload_device side = history->trusted_side;
+    if (trusted <= 0 || (side == OFFLOAD_GPU && !run->frame.space))
+        return NULL;
+    history->trusted_runs = trusted - 1;
+    const char *other = run_briefly(run, side);
+    return other ? other : reasons[side][OFL_COMPUTES_FASTER];
+}
+
+static const char *by_costs(struct ofl_run *run, enum offload_device wish)
+{
+    struct ofl_history *history = ofl_history_of(run);
+    double start = ofl_now(), host_clock = start - seconds_in_regions, before = history->host_clock;
+    const char *reason = wish == OFFLOAD_AUTO ? on_trust(run) : NULL;
+    if (!reason)
+        reason = by_estimate(run, wish,
+                             before > 0 && before <= host_clock ? host_clock - before : INFINITY);
+    history->host_clock = host_clock;
+    seconds_in_regions += ofl_now() - start;
+    return reason;
+}
+
+static enum offload_device wish_of(const struct ofl_run *run)
+{
+    enum offload_device setting = ofl_settings()->device;
+    return setting != OFFLOAD_AUTO ? setting : (enum offload_device)run->region->device;
+}
+
+static bool follows_pointers(const struct ofl_run *run, struct offload_checks checks)
+{
+    const struct offload_access *accesses = run->region->summary.accesses;
+    for (const struct offload_check *check = checks.items; check < checks.items + checks.count;
+         check++)
+        if (check->kind == OFFLOAD_CHECK_CALLEES_ONLY_READ ||
+            (check->kind == OFFLOAD_CHECK_DISJOINT &&
+             (accesses[check->a].base == OFFLOAD_NONE || accesses[check->b].base == OFFLOAD_NONE)))
+            return true;
+    return false;
+}
+
+bool ofl_affords_checks(struct ofl_run *run, struct offload_checks checks)
+{
+    if (!run->region->marked || wish_of(run) != OFFLOAD_AUTO || ofl_settings()->verify ||
+        run->frame.space || run->frame.closure || !follows_pointers(run, checks) ||
+        ofl_device_is_ready())
+        return true;
+    struct ofl_history *history = ofl_history_of(run);
+    double now = ofl_now(), before = history->followed_at;
+    double seconds = CHECKS_PER_RUN * ofl_estimate_sequential(run) +
+                     (before > 0 && before < now ? CHECKS_PER_WAIT * (now - before) : 0);
+    size_t allowed = (before > 0 ? FREE_POINTERS : FIRST_POINTERS) +
+                     (seconds < 1e6 ? (size_t)(seconds / POINTER_SECONDS) : SIZE_MAX / 4);
+    if (allowed < history->steps)
+        return false;
+    size_t steps = ofl_try_closure(&run->frame, &run->state->program, allowed);
+    history->steps = steps <= allowed ? steps : 2 * steps;
+    history->followed_at = now;
+    return steps <= allowed;
+}
+
+static bool rounds_to_nearest(void)
+{
+    enum { ROUNDING_BITS = 0x6000 }; /* of MXCSR */
+    return !(__builtin_ia32_stmxcsr() & ROUNDING_BITS);
+}
+
+/* Why the run goes to the CPU without a look at its costs, if it does. */
+static const char *rules_out_gpu(struct ofl_run *run, enum offload_device wish)
+{
+    if (wish == OFFLOAD_AUTO && !run->frame.space && ofl_work(run) < OFL_GROUP_WORK)
+        return "it is small";
+    if (run->shares_atomics) {
+        ofl_tell(run->state,
+                 "this region runs on the CPU: another thread or process may use the atomic object "
+                 "on line %d",
+                 run->state->program.atomic->line);
+        return "its atomic operations may be shared";
+    }
+    if (!rounds_to_nearest()) {
+        ofl_tell(run->state,
+                 "this region runs on the CPU: the program has changed the rounding mode, "
+                 "and a GPU rounds to nearest");
+        return "the rounding mode is not the GPU's";
+    }
+    bool may_wait = wish == OFFLOAD_AUTO && !ofl_device_has_failed();
+    if (may_wait ? run->region->image->ptx != NULL : reach_gpu(run))
+        return NULL;
+    if (!run->region->image->ptx)
+        return "it has no device code";
+    if (wish == OFFLOAD_GPU && ofl_settings()->device == OFFLOAD_AUTO && ofl_device_is_closed())
+        ofl_tell(run->state, "this region runs on the CPU: %s", ofl_device_error);
+    return "no GPU can be used";
+}
+
+bool ofl_is_demanded(const struct ofl_run *run)
+{
+    return wish_of(run) != OFFLOAD_AUTO || ofl_settings()->verify;
+}
+
+/* The region's own runs do not start the driver while they go as written, so this must. */
+static bool gains_on_gpu(struct ofl_run *run, struct ofl_costs costs)
+{
+    struct ofl_history *history = ofl_history_of(run);
+    if (!ofl_device_is_ready()) {
+        double loss = TRUST_IN_GUESSES * ofl_forgone(costs), total = forgone + loss;
+        forgone = total;
+        consider_driver(run, ofl_foresee(total));
+        if (loss < SURE_GAIN_SECONDS || !ofl_device_is_starting() ||
+            !ofl_is_in_executable(run->region))
+            return false;
+        ofl_await_device_start();
+    }
+    struct ofl_choice choice = ofl_choose_side(history->checking_account, costs);
+    history->checking_account = choice.account;
+    return choice.side == OFFLOAD_GPU && reach_gpu(run);
+}
+
+bool ofl_prefers_gpu(struct ofl_run *run, double cpu_seconds)
+{
+    enum offload_device wish = wish_of(run);
+    if (wish == OFFLOAD_CPU || rules_out_gpu(run, wish))
+        return false;
+    if (wish != OFFLOAD_AUTO)
+        return true;
+    struct ofl_history *history = ofl_history_of(run);
+    struct ofl_costs costs = ofl_estimate(run);
+    double now = ofl_now(), before = history->checked_at;
+    costs.cpu = cpu_seconds;
+    costs.kernel *= TRACKING_SLOWDOWN;
+    costs.host = before > 0 ? ofl_greater(0, now - before - cpu_seconds) : INFINITY;
+    history->checked_at = now;
+    return gains_on_gpu(run, costs);
+}
+
+bool ofl_gains_by_speculation(struct ofl_run *run)
+{
+    if (ofl_prefers_gpu(run, ofl_estimate_sequential(run)))
+        return true;
+    ofl_record_reason(run->state->record, "only a GPU could check it, and none is worth using");
+    if ((wish_of(run) != OFFLOAD_AUTO || ofl_device_has_failed()) &&
+        ofl_work(run) >= OFL_GROUP_WORK)
+        ofl_tell_in_order(run, "only a GPU can check, as it runs, that its iterations do not meet; "
+                               "if they never do, add the clause 'independent'");
+    return false;
+}
+
+void ofl_place_and_run(struct ofl_run *run)
+{
+    enum offload_device wish = run->side != OFFLOAD_AUTO ? run->side : wish_of(run);
+    const char *reason = wish == OFFLOAD_CPU ? NULL : rules_out_gpu(run, wish);
+    run->is_indivisible = wish != OFFLOAD_CPU && !reason && ofl_needs_attempt(run, OFFLOAD_GPU);
+    if (run->is_indivisible && wish == OFFLOAD_HYBRID)
+        wish = OFFLOAD_GPU;
+    if (wish == OFFLOAD_CPU || reason)
+        run_on_cpu(run, NULL);
+    else
+        reason = wish == OFFLOAD_GPU ? run_on_gpu(run, 0) : by_costs(run, wish);
+    if (!reason)
+        reason = wish_of(run) == OFFLOAD_AUTO             ? "it is checked there"
+                 : ofl_settings()->device != OFFLOAD_AUTO ? "OFFLOAD_DEVICE chose"
+                                                          : "the device clause chose";
+    ofl_record_reason(run->state->record, reason);
+}

@@ -1,0 +1,24 @@
+/* Decides where a run happens, and has it happen there. */
+#ifndef OFL_PLACE_H
+#define OFL_PLACE_H
+
+#include "exec/run.h"
+
+/* Runs all iterations, and merges their results into the totals.  It may enter the run's space.
+ * The run may be declined or undone. */
+void ofl_place_and_run(struct ofl_run *run);
+
+/* Whether the checks are cheap enough to make.  Those that follow pointers may cost more than the
+ * loop; that matters only to the automatic choice, for a marked loop, while there is no GPU. */
+bool ofl_affords_checks(struct ofl_run *run, struct offload_checks checks);
+
+/* Whether a setting or a clause says where the run goes, whatever that costs. */
+bool ofl_is_demanded(const struct ofl_run *run);
+
+/* Whether the GPU beats a CPU that takes so long.  If so, the run's space is entered. */
+bool ofl_prefers_gpu(struct ofl_run *run, double cpu_seconds);
+
+/* The same against the loop as written, for a speculative run.  If not, the user knows why. */
+bool ofl_gains_by_speculation(struct ofl_run *run);
+
+#endif
