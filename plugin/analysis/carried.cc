@@ -442,7 +442,7 @@ bool is_counter(Evolution &evolution, Value *phi, const Loop *loop)
     return progression && !evolution.is_from_data(progression->step);
 }
 
-vector<Carried> classify_carried(Function &function, Evolution &evolution, const Loop *loop)
+vector<Carried> classify_carried(const Function &function, Evolution &evolution, const Loop *loop)
 {
     Users users = find_users(function);
     vector<Carried> all, ordered;

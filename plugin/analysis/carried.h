@@ -38,7 +38,7 @@ bool is_counter(Evolution &evolution, Value *phi, const Loop *loop);
 bool is_position(const Value *phi);
 
 // One for each phi of the loop's header.  A key comes just before its payloads.
-vector<Carried> classify_carried(Function &function, Evolution &evolution, const Loop *loop);
+vector<Carried> classify_carried(const Function &function, Evolution &evolution, const Loop *loop);
 
 // For each member of a web, a value that follows the same choices but is `assigned` wherever the
 // member takes something from outside the web.

@@ -435,6 +435,7 @@ void Conditions::add(const Conditions &more)
     unseen_by_callees.insert(unseen_by_callees.end(), more.unseen_by_callees.begin(),
                              more.unseen_by_callees.end());
     readable.insert(readable.end(), more.readable.begin(), more.readable.end());
+    fit_on_stack.insert(fit_on_stack.end(), more.fit_on_stack.begin(), more.fit_on_stack.end());
     callees_only_read |= more.callees_only_read;
     has_calls |= more.has_calls;
     doubtful |= more.doubtful;

@@ -31,6 +31,7 @@ struct Conditions {
     vector<Allowance> allowances = {};
     vector<Access> unseen_by_callees = {}; // writes that must miss the globals which callees read
     vector<Access> readable = {};          // wherever their bounds say that they may be
+    vector<Poly> fit_on_stack = {};        // the bytes of an iteration's variable-length arrays
     bool callees_only_read = false;
     bool has_calls = false; // whose callees must keep to their reach
     bool doubtful = false;  // ordinary programs may well fail them
@@ -38,7 +39,8 @@ struct Conditions {
     bool empty() const
     {
         return not_negative.empty() && disjoint.empty() && disjoint_or_same.empty() &&
-               rows_apart.empty() && readable.empty() && !has_calls && !callees_only_read;
+               rows_apart.empty() && readable.empty() && fit_on_stack.empty() && !has_calls &&
+               !callees_only_read;
     }
     void add(const Conditions &more);
     void add_facts(const Evolution &evolution, const Poly &poly);

@@ -45,20 +45,41 @@ Outcome simplify_within_limits(Function &function, const string &subject, locati
     return check_size(function, 1, subject, location);
 }
 
-Outcome check_pairs(const Region &region)
+Outcome check_pairs(const Nest &nest)
 {
     size_t writes = 0, all = 0;
-    for (const Access &access : region.accesses)
-        if (region.loop->contains(access.value) && !access.is_local()) {
+    for (const Access &access : nest.accesses())
+        if (nest.loop()->contains(access.value) && !access.is_local()) {
             writes += access.writes();
             all++;
         }
     if (writes * all <= MOST_PAIRS)
         return {};
     return Problem{
-        region.source.location,
+        nest.request.source.location,
         format("proving it parallel would compare more than %d pairs of accesses", MOST_PAIRS),
         "put " + quoted("#pragma offload") + " before it"};
+}
+
+Outcome check_slots(const Nest &nest)
+{
+    std::set<const Value *> passed;
+    std::set<int> loaded;
+    for (Value *value : nest.function.values()) {
+        std::copy_if(value->args.begin(), value->args.end(), inserter(passed, passed.end()),
+                     [](Value *arg) { return arg->op == Op::input; });
+        if (value->op == Op::load && !is_real(value->type))
+            if (auto atom = nest.evolution().fixed_load(value))
+                loaded.insert(*atom);
+    }
+    size_t needed = passed.size() + loaded.size() + 2 * nest.counters.size() + nest.result_words +
+                    4 * nest.function.loops.size();
+    if (needed + MAX_OPTIONAL_SLOTS > OFFLOAD_MAX_SLOTS)
+        return Problem{nest.request.source.location,
+                       format("the loop uses more than %d outside variables",
+                              OFFLOAD_MAX_SLOTS - MAX_OPTIONAL_SLOTS),
+                       "gather them in arrays, or split the loop"};
+    return {};
 }
 
 } // namespace offload

@@ -3,7 +3,7 @@
 #ifndef OFFLOAD_LIMITS_H
 #define OFFLOAD_LIMITS_H
 
-#include "region/region.h"
+#include "analysis/nest.h"
 
 namespace offload {
 
@@ -12,7 +12,11 @@ Outcome simplify_within_limits(Function &function, const string &subject, locati
 
 // A proof compares each write with every access, and asks isl about many of those pairs.
 enum { MOST_PAIRS = 10000 };
-Outcome check_pairs(const Region &region);
+Outcome check_pairs(const Nest &nest);
+
+// A kernel's arguments must leave this many slots for what only makes it faster or safer.
+enum { MAX_OPTIONAL_SLOTS = 128 };
+Outcome check_slots(const Nest &nest);
 
 } // namespace offload
 

@@ -148,7 +148,7 @@ private:
 
 } // namespace
 
-bool host_reads_next(const Region &region, const Access &access)
+bool host_reads_next(const Nest &nest, const Access &access)
 {
     const Value *base = access.base;
     tree array = base->op == Op::load                  ? object_of(place_of(base->args[0]).base)
@@ -157,11 +157,11 @@ bool host_reads_next(const Region &region, const Access &access)
     if (!array)
         return false;
     Search search;
-    Walk how = {region.host_function, array, loop_outer(region.host_loop), 0, true};
+    Walk how = {nest.request.host_function, array, loop_outer(nest.request.host_loop), 0, true};
     basic_block block;
-    FOR_EACH_BB_FN(block, DECL_STRUCT_FUNCTION(region.host_function))
+    FOR_EACH_BB_FN(block, DECL_STRUCT_FUNCTION(nest.request.host_function))
         for (edge e : block->succs)
-            if (is_in(region.host_loop, block) && !is_in(region.host_loop, e->dest))
+            if (is_in(nest.request.host_loop, block) && !is_in(nest.request.host_loop, e->dest))
                 search.walk(how, e->dest, gsi_start_bb(e->dest));
     return search.reads && !search.region_runs;
 }

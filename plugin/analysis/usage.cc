@@ -1,19 +1,19 @@
 // Gathers a variable's accesses, and looks for its other uses.
 #include "analysis/usage.h"
 
+#include "analysis/flow.h"
 #include "ir/alias.h"
 #include "ir/graph.h"
-#include "analysis/flow.h"
 
 namespace offload {
 
-Usage::Usage(Region &region, Value *object) : object(object), region(region)
+Usage::Usage(const Nest &nest, Value *object) : object(object), nest(nest)
 {
-    Evolution &evolution = region.evolution;
-    for (const Access &access : region.accesses)
+    Evolution &evolution = nest.evolution();
+    for (const Access &access : nest.accesses())
         if (access.base == object)
             accesses.push_back(&access);
-    for (Value *user : region.function.values())
+    for (Value *user : nest.function.values())
         for (size_t k = 0; k < user->args.size(); k++) {
             Value *arg = user->args[k];
             if (!is_pointer(arg->type) || evolution.base_of(arg) != object)
@@ -62,21 +62,41 @@ bool Usage::has_neighbours(const Access &access) const
     });
 }
 
-bool may_leave_last_value(Region &region, const Access &write)
+gcall *variable_array_at(const Value *address)
 {
-    Evolution &evolution = region.evolution;
+    tree name = address->op == Op::input ? address->node : NULL_TREE;
+    auto *call =
+        name && TREE_CODE(name) == SSA_NAME ? dyn_cast<gcall *>(SSA_NAME_DEF_STMT(name)) : nullptr;
+    return call && gimple_alloca_call_p(call) && gimple_call_alloca_for_var_p(call) ? call
+                                                                                    : nullptr;
+}
+
+bool is_unshared_variable_array(const Nest &nest, const Value *address)
+{
+    use_operand_p use;
+    imm_use_iterator at;
+    FOR_EACH_IMM_USE_FAST(use, at, address->node)
+    if (!is_gimple_debug(USE_STMT(use)) &&
+        !flow_bb_inside_loop_p(nest.request.host_loop, gimple_bb(USE_STMT(use))))
+        return false;
+    return true;
+}
+
+bool may_leave_last_value(const Nest &nest, const Access &write)
+{
+    Evolution &evolution = nest.evolution();
     if ((write.value->op == Op::store || write.value->op == Op::fill) &&
         is_uniform(evolution, write.value->args[1]))
         return false;
     bool by_counter = false, by_data = false;
     for (const Block *branch = write.block()->dominator; branch; branch = branch->dominator) {
         const Value *test = branch->test;
-        if (!test || branch == region.loop->test ||
+        if (!test || branch == nest.loop()->test ||
             (!is_under(branch, true, write.block()) && !is_under(branch, false, write.block())))
             continue;
         bool compares_counter = test->op == Op::compare && any_of(test->args, [&](Value *side) {
                                     return evolution.value(side).coefficient(
-                                               *evolution.index(region.loop).as_atom()) != 0;
+                                               *evolution.index(nest.loop()).as_atom()) != 0;
                                 });
         if (compares_counter && (test->code == EQ_EXPR || test->code == NE_EXPR) &&
             is_under(branch, test->code == EQ_EXPR, write.block()))
@@ -89,8 +109,8 @@ bool may_leave_last_value(Region &region, const Access &write)
 bool Usage::is_read_elsewhere() const
 {
     tree variable = object_of(object);
-    if (is_variable_array(object))
-        return !is_unshared_variable_array(region, object);
+    if (variable_array_at(object))
+        return !is_unshared_variable_array(nest, object);
     if (!variable || is_global_var(variable))
         return true;
     walk_stmt_load_store_addr_fn is_it = [](gimple * /*unused*/, tree base, tree /*unused*/,
@@ -99,7 +119,7 @@ bool Usage::is_read_elsewhere() const
     };
     basic_block block;
     FOR_EACH_BB_FN(block, cfun) {
-        if (flow_bb_inside_loop_p(region.host_loop, block))
+        if (flow_bb_inside_loop_p(nest.request.host_loop, block))
             continue;
         for (gphi_iterator at = gsi_start_phis(block); !gsi_end_p(at); gsi_next(&at))
             if (walk_stmt_load_store_addr_ops(at.phi(), variable, nullptr, nullptr, is_it))

@@ -2,13 +2,18 @@
 #ifndef OFFLOAD_USAGE_H
 #define OFFLOAD_USAGE_H
 
-#include "region/region.h"
+#include "analysis/nest.h"
 
 namespace offload {
 
+// The call that allocates it, if this is the address of a variable-length array that is declared
+// before the loop; and whether only the loop uses that array.
+gcall *variable_array_at(const Value *address);
+bool is_unshared_variable_array(const Nest &nest, const Value *address);
+
 // Whether it seems to matter which iteration makes the write last.  It does not if all store one
 // value, under `i == 0`, or under tests of the counter alone, as in the `else` of `i > 0`.
-bool may_leave_last_value(Region &region, const Access &write);
+bool may_leave_last_value(const Nest &nest, const Access &write);
 
 // Of two accesses to one variable.
 bool may_overlap(const Access &a, const Access &b);
@@ -16,7 +21,7 @@ bool may_overlap(const Access &a, const Access &b);
 class Usage {
 public:
     // `object` is the variable's address.  The region's accesses must outlive this.
-    Usage(Region &region, Value *object);
+    Usage(const Nest &nest, Value *object);
 
     Value *object;
     vector<const Access *> accesses;
@@ -30,7 +35,7 @@ public:
     bool is_read_elsewhere() const;
 
 private:
-    Region &region;
+    const Nest &nest;
 };
 
 } // namespace offload

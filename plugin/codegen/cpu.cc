@@ -41,17 +41,17 @@ public:
     {
         assign(iteration, first);
         start_rows();
-        for (const PrivateCopy &copy : region.privates)
+        for (const PrivateCopy &copy : region.nest->privates)
             if (copy.needs_contents)
                 call_builtin(BUILT_IN_MEMCPY, use(copy.local), use(copy.original),
                              fold_convert(size_type_node, fixed(copy.bytes)));
-        for (const Value *stamps : region.stamps)
+        for (const Value *stamps : region.nest->stamps)
             call_builtin(BUILT_IN_MEMSET, use(stamps), integer_zero_node,
                          build_int_cst(size_type_node, stamps->size));
-        for (const Loop *loop : region.function.loops)
+        for (const Loop *loop : region.nest->function.loops)
             if (auto strips = plan_strips(interface, variant, loop); strips && loop != rows)
                 stripped[loop->header] = {*strips};
-        for (const Block *block : region.function.blocks) {
+        for (const Block *block : region.nest->function.blocks) {
             if (stripped.count(block))
                 write_strips(stripped.at(block));
             write_block(block);
@@ -92,16 +92,16 @@ private:
 
     tree starting_value(Value *phi)
     {
-        if (contains(region.counters, phi)) {
-            Progression counter = *region.evolution.progression(phi, region.loop);
+        if (contains(region.nest->counters, phi)) {
+            Progression counter = *region.nest->evolution().progression(phi, region.nest->loop());
             return build2(PLUS_EXPR, size_type(), fixed(counter.start),
                           build2(MULT_EXPR, size_type(), fixed(counter.step), first));
         }
-        for (size_t k = 0; k < region.results.size(); k++)
-            if (const Carried &variable = region.results[k].variable; variable.phi == phi)
+        for (size_t k = 0; k < region.nest->results.size(); k++)
+            if (const Carried &variable = region.nest->results[k].variable; variable.phi == phi)
                 return identity_of(variable) ? identity_of(variable)
                                              : slot(interface.results[k].slot, phi->type);
-        return use(region.loop->initial(phi));
+        return use(region.nest->loop()->initial(phi));
     }
 
     tree label_of(const Block *block)
@@ -123,12 +123,12 @@ private:
             for (const Carried &reduced : copying->strips.spread)
                 add(assignment(use(reduced.phi), copying->lane_of(reduced.phi)), &list);
         for (Value *phi : to->phis()) {
-            tree next = enters && loop == region.loop ? starting_value(phi)
-                                                      : use(phi->args[to->index_of(from)]);
+            tree next = enters && loop == region.nest->loop() ? starting_value(phi)
+                                                              : use(phi->args[to->index_of(from)]);
             bool is_spread = copying && copying->lanes.count(phi);
             add(assignment(is_spread ? copying->lane_of(phi) : incoming_for(phi), next), &list);
         }
-        if (repeats && loop == region.loop)
+        if (repeats && loop == region.nest->loop())
             add(step(iteration), &list);
         if (repeats && copying)
             add(step(copying->lane), &list);
@@ -138,7 +138,7 @@ private:
 
     void write_results()
     {
-        for (const Result &result : region.results) {
+        for (const Result &result : region.nest->results) {
             tree type = result.variable.phi->type;
             assign(memory(partial, is_integer(type) ? size_type() : type, 8L * result.word),
                    use(result.variable.phi));
@@ -147,8 +147,8 @@ private:
                        use(result.position));
         }
         tree is_last = build2(EQ_EXPR, boolean_type_node, last,
-                              fixed(region.evolution.count(region.loop).trips()));
-        for (const PrivateCopy &copy : region.privates)
+                              fixed(region.nest->evolution().count(region.nest->loop()).trips()));
+        for (const PrivateCopy &copy : region.nest->privates)
             if (copy.copied_back)
                 add_if(unshare_expr(is_last),
                        build_call_expr(builtin_decl_explicit(BUILT_IN_MEMCPY), 3,
@@ -178,14 +178,14 @@ private:
     {
         add_label(label_of(block));
         write_values(block);
-        if (block == region.function.exit)
+        if (block == region.nest->function.exit)
             write_results();
         else if (copying && block == copying->strips.loop->test)
             add_if(annotated(less(copying->lane, number(copying->strips.size)), block),
                    jump(block, block->loop->body), go_to(copying->strip_done));
-        else if (block == region.loop->test)
-            add_if(annotated(less(iteration, last), block), jump(block, region.loop->body),
-                   rows ? after_row() : jump(block, region.loop->exit));
+        else if (block == region.nest->loop()->test)
+            add_if(annotated(less(iteration, last), block), jump(block, region.nest->loop()->body),
+                   rows ? after_row() : jump(block, region.nest->loop()->exit));
         else if (block->test)
             add_if(annotated(truth(block->test), block), jump(block, block->successors[0]),
                    jump(block, block->successors[1]));
@@ -215,7 +215,7 @@ private:
             add(assignment(incoming_for(counter), row), &list);
         if (from == rows->latch)
             add(assignment(next_row, use(rows->next(counter))), &list);
-        add(to == rows->exit ? jump(region.loop->test, region.loop->exit)
+        add(to == rows->exit ? jump(region.nest->loop()->test, region.nest->loop()->exit)
                              : go_to(label_of(from == rows->latch ? rows->exit : to)),
             &list);
         return list;
@@ -226,9 +226,9 @@ private:
         tree list = alloc_stmt_list();
         add(assignment(row, next_row), &list);
         add(assignment(iteration, first), &list);
-        add(jump(region.loop->preheader, region.loop->header), &list);
+        add(jump(region.nest->loop()->preheader, region.nest->loop()->header), &list);
         return build3(COND_EXPR, void_type_node, less(first, last), list,
-                      jump(region.loop->test, region.loop->exit));
+                      jump(region.nest->loop()->test, region.nest->loop()->exit));
     }
 
     // ---- Strips ----
@@ -236,11 +236,12 @@ private:
     // No more than the loop is about to make.
     tree least_trips(const Loop *loop)
     {
-        if (loop == region.loop)
+        if (loop == region.nest->loop())
             return minus(last, iteration);
         write_values(loop->header);
-        const Count &count = region.evolution.count(loop);
-        int64_t stride = *region.evolution.progression(count.counter, loop)->step.as_constant();
+        const Count &count = region.nest->evolution().count(loop);
+        int64_t stride =
+            *region.nest->evolution().progression(count.counter, loop)->step.as_constant();
         tree low = fold_convert(count.bound->type, use(count.counter)), high = use(count.bound);
         if (stride < 0)
             std::swap(low, high);

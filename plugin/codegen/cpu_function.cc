@@ -5,12 +5,13 @@
 
 namespace offload {
 
-CpuFunction::CpuFunction(const Region &region) : location(region.source.location)
+CpuFunction::CpuFunction(const Region &region) : location(region.nest->request.source.location)
 {
     static unsigned count;
     tree type = build_function_type_list(void_type_node, ptr_type_node, size_type(), size_type(),
                                          ptr_type_node, NULL_TREE);
-    string name = format("%s.offload.%u", name_of(region.host_function).c_str(), count++);
+    string name =
+        format("%s.offload.%u", name_of(region.nest->request.host_function).c_str(), count++);
     decl = build_decl(location, FUNCTION_DECL, get_identifier(name.c_str()), type);
     SET_DECL_ASSEMBLER_NAME(decl, DECL_NAME(decl));
     TREE_STATIC(decl) = TREE_USED(decl) = TREE_ADDRESSABLE(decl) = TREE_NOTHROW(decl) =
@@ -35,7 +36,8 @@ CpuFunction::CpuFunction(const Region &region) : location(region.source.location
     decl_attributes(&decl, build_tree_list(get_identifier("optimize"), levels), 0);
     // It is made too late for early debug information, without which GCC cannot fold two into one.
     decl_attributes(&decl, build_tree_list(get_identifier("no_icf"), NULL_TREE), 0);
-    DECL_FUNCTION_SPECIFIC_TARGET(decl) = DECL_FUNCTION_SPECIFIC_TARGET(region.host_function);
+    DECL_FUNCTION_SPECIFIC_TARGET(decl) =
+        DECL_FUNCTION_SPECIFIC_TARGET(region.nest->request.host_function);
     mark_as_ours(decl);
     push_struct_function(decl);
     cfun->function_end_locus = location;

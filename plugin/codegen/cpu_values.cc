@@ -2,10 +2,10 @@
 #include "codegen/cpu_values.h"
 
 #include "codegen/cpu_vectors.h"
-#include "support/runtime.h"
 #include "ir/library.h"
 #include "lift/lift.h"
 #include "schedule/schedule.h"
+#include "support/runtime.h"
 
 namespace offload {
 
@@ -186,7 +186,7 @@ void CpuValues::write_update(const Update &update)
     }
     // Through an integer: the copy is another object than the one that the address points to.
     auto as_number = [](tree pointer) { return fold_convert(size_type(), pointer); };
-    tree base = use(access_of(region, update.store).base);
+    tree base = use(access_of(*region.nest, update.store).base);
     tree copy = variable(ptr_type_node), moved = variable(ptr_type_node);
     assign(copy, build2(PLUS_EXPR, size_type(), as_number(base), slot(*tally, size_type())));
     assign(moved, fold_build_pointer_plus(
@@ -231,7 +231,7 @@ void CpuValues::write_shared(const Value *value, const Form &form)
     if (form.is_exchange)
         write_exchange(value, form);
     else
-        write_update(region.updates.at(value));
+        write_update(region.nest->updates().at(value));
 }
 
 // There are tags only if the inspector has found that iterations overwrite each other.
@@ -264,15 +264,15 @@ void CpuValues::write_overwrite(const Value *store)
 // A string's length is not known here, so only its first byte counts.
 void CpuValues::write_audit(const Value *value)
 {
-    for (const Access &access : region.accesses) {
-        if (access.value != value || !interface.is_tracked(access))
+    for (const Access &access : region.nest->accesses()) {
+        const Watch *watch = access.value == value ? interface.watch_on(access) : nullptr;
+        if (!watch)
             continue;
         auto width = access.width.as_constant();
         tree size = width || value->op == Op::library
                         ? build_int_cst(size_type(), width.value_or(1))
                         : use(value->args[2]);
-        Legality::Tracked tracking = region.legality.tracking_of(access);
-        add(track(use(access.address), size, tracking.mode, tracking.site));
+        add(track(use(access.address), size, watch->mode, watch->site));
     }
 }
 

@@ -17,7 +17,7 @@ public:
 
 protected:
     Interface &interface;
-    Region &region;
+    const Region &region;
     const Variant &variant;
     tree iteration = variable(size_type()); // the number of the outer loop's
     bool tallies_are_own = false;           // here `has_own_tally` is known to hold

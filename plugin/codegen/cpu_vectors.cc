@@ -15,48 +15,48 @@ enum {
 };
 
 // The bytes by which an access moves in each trip, if that is a small constant.
-std::optional<int64_t> stride_in(Region &region, const Access &access, const Loop *loop)
+std::optional<int64_t> stride_in(const Region &region, const Access &access, const Loop *loop)
 {
-    Poly address = access.start + access.offset, index = region.evolution.index(loop);
+    Poly address = access.start + access.offset, index = region.nest->evolution().index(loop);
     auto stride = address.coefficient(*index.as_atom()).as_constant();
     if (!stride || absu_hwi(*stride) > WIDEST_STRIDE ||
-        region.evolution.varies_with(address - index * *stride, loop))
+        region.nest->evolution().varies_with(address - index * *stride, loop))
         return {};
     return stride;
 }
 
 // Whether the trips that are left follow from the counter and what the header computes.
-bool can_count_ahead(Region &region, const Loop *loop)
+bool can_count_ahead(const Region &region, const Loop *loop)
 {
-    if (loop == region.loop)
+    if (loop == region.nest->loop())
         return true;
-    const Count &count = region.evolution.count(loop);
-    return loop->preheader && loop->test == loop->header && is_shareable(region, loop) &&
+    const Count &count = region.nest->evolution().count(loop);
+    return loop->preheader && loop->test == loop->header && is_shareable(*region.nest, loop) &&
            count.compares_counter && count.relation != NE_EXPR && !is_real(count.bound->type) &&
-           region.evolution.progression(count.counter, loop)->step.as_constant() &&
+           region.nest->evolution().progression(count.counter, loop)->step.as_constant() &&
            count.trips().as_constant().value_or(FEWEST_IN_STRIPS) >= FEWEST_IN_STRIPS;
 }
 
 // An inner loop is spread only if it walks along memory, and the GPU may reorder it too.
-bool gains_by_spreading(Region &region, const Variant &variant, const Loop *loop)
+bool gains_by_spreading(const Region &region, const Variant &variant, const Loop *loop)
 {
-    if (loop == region.loop)
+    if (loop == region.nest->loop())
         return is_free_of_dependences(region, variant, loop);
     return (loop == variant.sweep.loop || contains(variant.team, loop)) &&
-           all_of(region.accesses, [&](const Access &access) {
+           all_of(region.nest->accesses(), [&](const Access &access) {
                return !loop->contains(access.value) || stride_in(region, access, loop);
            });
 }
 
-vector<Carried> reductions_to_spread(Region &region, const Loop *loop)
+vector<Carried> reductions_to_spread(const Region &region, const Loop *loop)
 {
     vector<Carried> spread;
-    if (loop == region.loop)
-        for (const Result &result : region.results)
+    if (loop == region.nest->loop())
+        for (const Result &result : region.nest->results)
             spread.push_back(result.variable);
     else
-        spread = classify_carried(region.function, region.evolution, loop);
-    auto users = find_users(region.function);
+        spread = classify_carried(region.nest->function, region.nest->evolution(), loop);
+    auto users = find_users(region.nest->function);
     auto comes_before_test = [&](const Value *user) {
         return loop->contains(user) && !is_in_body(loop, user->block);
     };
@@ -68,11 +68,11 @@ vector<Carried> reductions_to_spread(Region &region, const Loop *loop)
 }
 
 // The loads that every trip makes from a steadily moving address, one for each array.
-vector<std::pair<const Value *, int64_t>> streams_of(Region &region, const Loop *loop)
+vector<std::pair<const Value *, int64_t>> streams_of(const Region &region, const Loop *loop)
 {
     vector<std::pair<const Value *, int64_t>> streams;
     std::set<Poly> seen;
-    for (const Access &access : region.accesses)
+    for (const Access &access : region.nest->accesses())
         if (access.value->op == Op::load && loop->contains(access.value) &&
             dominates(access.block(), loop->latch))
             if (int64_t stride = stride_in(region, access, loop).value_or(0);
@@ -90,10 +90,11 @@ bool is_free_of_dependences(const Region &region, const Variant &variant, const 
         any_of(variant.held, [&](const Value *store) { return loop->contains(store); });
     bool is_parallel =
         contains(variant.flat, loop) || (contains(variant.team, loop) && !holds_sums);
-    const auto &shared = loop == region.loop ? variant.atomic_on_cpu : variant.atomic_on_gpu;
+    const auto &shared =
+        loop == region.nest->loop() ? variant.atomic_on_cpu : variant.atomic_on_gpu;
     return is_parallel && !variant.tracking && loop->children.empty() &&
            !any_of(shared, [&](const Value *store) { return loop->contains(store); }) &&
-           !any_of(region.function.values(), [](Value *v) {
+           !any_of(region.nest->function.values(), [](Value *v) {
                return (v->op == Op::library && writes_memory(v)) || v->op == Op::track ||
                       any_of(v->args, [](Value *arg) { return arg->op == Op::local; });
            });
@@ -101,14 +102,14 @@ bool is_free_of_dependences(const Region &region, const Variant &variant, const 
 
 std::optional<Strips> plan_strips(Interface &interface, const Variant &variant, const Loop *loop)
 {
-    Region &region = interface.region;
+    const Region &region = interface.region;
     if (variant.tracking || !loop->children.empty() || !can_count_ahead(region, loop) ||
-        any_of(region.function.values(),
+        any_of(region.nest->function.values(),
                [&](Value *v) { return loop->contains(v) && (v->op == Op::call || is_print(v)); }))
         return {};
     Strips strips = {loop};
     bool is_histogram = false;
-    for (const Access &access : region.accesses)
+    for (const Access &access : region.nest->accesses())
         if (loop->contains(access.value) && variant.atomic_on_cpu.count(access.value)) {
             if (!interface.tally_slot(access.value))
                 return {};
@@ -127,10 +128,12 @@ std::optional<Strips> plan_strips(Interface &interface, const Variant &variant, 
 
 const Loop *row_loop_for_cpu(const Region &region)
 {
-    if (!region.interchanged || region.loop->children.size() != 1 || !region.privates.empty())
+    if (!region.nest->interchanged || region.nest->loop()->children.size() != 1 ||
+        !region.nest->privates.empty())
         return nullptr;
-    const Loop *inner = region.loop->children[0];
-    bool only_counts = region.loop->header->phis().size() == 1 && inner->header->phis().size() == 1;
+    const Loop *inner = region.nest->loop()->children[0];
+    bool only_counts =
+        region.nest->loop()->header->phis().size() == 1 && inner->header->phis().size() == 1;
     return only_counts && inner->exit->phis().empty() ? inner : nullptr;
 }
 

@@ -68,8 +68,8 @@ private:
     {
         open_lambda("finish = [&](const " + place_type() + " &place, const Sums &sums)");
         line("const u64 trip = 0;");
-        line(set_counters(region.loop, number_of(region.loop)));
-        for (const Block *block : region.loop->blocks)
+        line(set_counters(region.nest->loop(), number_of(region.nest->loop())));
+        for (const Block *block : region.nest->loop()->blocks)
             if (!sweep.loop->contains(block))
                 print_block(block);
         line("};");
@@ -89,7 +89,7 @@ private:
                     (is_conditional(store) ? "sums." + name(store) + "_reached"
                                            : fixed(variant.lane_trips)) +
                     ") { ";
-            for (Value *value : slice_of(region, variant, {store->args[0]}))
+            for (Value *value : slice_of(*region.nest, variant, {store->args[0]}))
                 if (sweep.loop->contains(value))
                     code += slice_statement(value) + " ";
             code += add_to_memory(store, use(store->args[0]), "sums." + name(store)) + " } ";
@@ -107,9 +107,9 @@ private:
 
     void print_step(const string &parameters)
     {
-        vector<Value *> operands = region.function.values();
+        vector<Value *> operands = region.nest->function.values();
         erase_if(operands, [&](Value *value) { return !given.count(value); });
-        in_step = slice_of(region, variant, sweep_roots(region, variant), operands);
+        in_step = slice_of(*region.nest, variant, sweep_roots(*region.nest, variant), operands);
         is_in_step = true;
         open_lambda("step = [&](" + parameters + ", Sums &sums)");
         for (Value *value : in_step)
@@ -133,7 +133,7 @@ private:
             return "";
         if (given.count(value))
             return name(value) + " = " + given[value] + ";";
-        if (is_numbered_counter(region, variant, *needed))
+        if (is_numbered_counter(*region.nest, variant, *needed))
             return slice_statement(*needed);
         if (value->op == Op::phi && value->block == sweep.loop->header)
             return name(value) + " = " + own + ";";
@@ -188,7 +188,7 @@ private:
         vector<const Loop *> planes(variant.flat.begin(), variant.flat.end() - 2);
         line(format("contract<Tile<Sums, Left, Right, %d, %d>, %zu>(launch, %s, %s,",
                     sweep.left_along_depth, sweep.right_along_depth, loops,
-                    fixed(width_of(region, planes)).c_str(),
+                    fixed(width_of(*region.nest, planes)).c_str(),
                     fixed(evolution.count(variant.flat[loops - 2]).trips()).c_str()));
         line(format("    Columns<%d, %d>{i64(%s)}, u32(%s), locate, left, right, step, finish);",
                     sweep.first_slope, sweep.last_slope, fixed(sweep.first_row_columns).c_str(),

@@ -27,7 +27,7 @@ public:
     {
         for (const Loop *loop : variant.team)
             for (const Carried &variable : classify_carried(function, evolution, loop))
-                if (!result_holding(region, variable.phi) &&
+                if (!result_holding(*region.nest, variable.phi) &&
                     !(variable.role == Role::combined && variable.has_position()))
                     shared[loop].push_back(variable);
     }
@@ -61,9 +61,9 @@ private:
         for (const Value *store : variant.held)
             line(format("%s held%d; ptr where%d;", cuda_type(store->args[1]->type).c_str(),
                         store->id, store->id));
-        for (const Value *stamps : region.stamps)
+        for (const Value *stamps : region.nest->stamps)
             line(format("u32 %s[%" PRId64 "] = {};", name(stamps).c_str(), stamps->size / 4));
-        for (const PrivateCopy &copy : region.privates) {
+        for (const PrivateCopy &copy : region.nest->privates) {
             line(format("alignas(%u) char %s[%" PRId64 "];", std::max(copy.local->align, 8U),
                         name(copy.local).c_str(), copy.local->size));
             line(copy.needs_contents ? copy_private(copy, false) : "");
@@ -120,7 +120,7 @@ private:
 
     string origin_of_tally(const Value *store)
     {
-        const Access &access = access_of(region, store);
+        const Access &access = access_of(*region.nest, store);
         return passed_in(access.base).value_or("c.to_global(" + fixed(access.start) + ")");
     }
 
@@ -129,7 +129,7 @@ private:
         for (const Value *store : variant.tallied) {
             int64_t bytes =
                 std::min<int64_t>(TALLY_BYTES, ALL_TALLIES_BYTES / variant.tallied.size());
-            if (int64_t size = object_size(access_of(region, store).base))
+            if (int64_t size = object_size(access_of(*region.nest, store).base))
                 bytes = std::min(bytes, std::max(size, store->size) *
                                             std::max<int64_t>(4 / store->size, 1));
             line(format("__shared__ Tally<%s, %" PRId64 "> tally%d; tally%d.clear();",
@@ -196,7 +196,8 @@ private:
     {
         const Form *form = region.legality.forms.of(load);
         return load->op == Op::load && belongs_to_update(updates, load) &&
-               !(form && form->is_exchange) && all_of(region.accesses, [&](const Access &other) {
+               !(form && form->is_exchange) &&
+               all_of(region.nest->accesses(), [&](const Access &other) {
                    const Value *store = other.value;
                    return !other.writes() || other.address != load->args[0] ||
                           (updates.count(store) && updates.at(store).combiner == OFFLOAD_SUM &&
@@ -239,17 +240,9 @@ private:
     string speculation_for(const Value *value)
     {
         string code;
-        for (const Access &access : region.accesses)
-            if (access.value == value && interface.is_tracked(access)) {
-                Legality::Tracked tracking = region.legality.tracking_of(access);
-                if (access.address == value->args[0] && is_shared_with_callees(value))
-                    tracking.mode = *fixed_mode(*region.legality.forms.of(value));
-                code += speculate_on(access,
-                                     tracking.mode == OFFLOAD_MODE_OVERWRITE
-                                         ? unsigned(OFFLOAD_MODE_EXCLUSIVE)
-                                         : tracking.mode,
-                                     tracking.site);
-            }
+        for (const Access &access : region.nest->accesses())
+            if (const Watch *watch = access.value == value ? interface.watch_on(access) : nullptr)
+                code += speculate_on(access, watch->mode, watch->site);
         return code;
     }
 
@@ -265,7 +258,7 @@ private:
         if (stores(value) && place_of(value->args[0]).base->op != Op::local)
             return by_leader(plain);
         // Every lane runs this step of a sum, and only one may count it.
-        const Result *result = result_holding(region, value);
+        const Result *result = result_holding(*region.nest, value);
         if (!result || !identity_of(result->variable) ||
             (value->op != Op::binary && value->op != Op::library))
             return plain;
@@ -287,7 +280,7 @@ private:
     string enter_team_loop(const Loop *loop)
     {
         string code = sync_around(loop);
-        for (Value *value : slice_of(region, variant, {evolution.count(loop).bound}))
+        for (Value *value : slice_of(*region.nest, variant, {evolution.count(loop).bound}))
             if (loop->contains(value))
                 code += RegionPrinter::statement(value) + " ";
         code += format("left%d = share_of(%s, team.lane, team.size); ", loop->id,
@@ -329,7 +322,7 @@ private:
         string code = format("left%d--; ", loop->id);
         for (Value *phi : loop->header->phis()) {
             auto counter = evolution.progression(phi, loop);
-            if (!is_counter(evolution, phi, loop) || result_holding(region, phi))
+            if (!is_counter(evolution, phi, loop) || result_holding(*region.nest, phi))
                 continue;
             auto step = counter->step.as_constant();
             bool is_plain = is_integer(phi->type) && counter->stages.empty() && step &&
@@ -345,8 +338,8 @@ private:
     string finish_trip(const Loop *loop) override
     {
         string code;
-        for (const PrivateCopy &copy : region.privates)
-            if (copy.copied_back && loop == region.loop)
+        for (const PrivateCopy &copy : region.nest->privates)
+            if (copy.copied_back && loop == region.nest->loop())
                 code += "if (iteration + 1 == " + fixed(evolution.count(loop).trips()) + ") " +
                         copy_private(copy, true) + " ";
         return code + RegionPrinter::finish_trip(loop);
@@ -389,8 +382,8 @@ private:
         open_lambda("run = [&](" + place + ", const Early &early)");
         line("iteration = place.number[0];");
         line(variant.tracking ? "c.in(iteration).trips = 0;" : "");
-        line(set_counters(region.loop, "iteration"));
-        for (const Block *block : region.loop->blocks)
+        line(set_counters(region.nest->loop(), "iteration"));
+        for (const Block *block : region.nest->loop()->blocks)
             print_block(block);
         line("};");
         line(format("for_each_point<%d>(launch, team, locate, fetch, run);", variant.points_ahead));
@@ -398,25 +391,25 @@ private:
 
     void start_results()
     {
-        for (Value *phi : region.loop->header->phis())
-            line(incoming(phi) + " = " + use(region.loop->initial(phi)) + ";");
-        for (size_t k = 0; k < region.results.size(); k++) {
-            const Carried &variable = region.results[k].variable;
+        for (Value *phi : region.nest->loop()->header->phis())
+            line(incoming(phi) + " = " + use(region.nest->loop()->initial(phi)) + ";");
+        for (size_t k = 0; k < region.nest->results.size(); k++) {
+            const Carried &variable = region.nest->results[k].variable;
             line(incoming(variable.phi) + " = " +
                  (identity_of(variable) ? cuda_literal(identity_of(variable))
                                         : from_words(variable.phi->type, "arguments.slots",
                                                      interface.results[k].slot, "to_device")) +
                  ";");
         }
-        if (!region.results.empty()) {
-            line(format("Partial<%d> identity, mine;", region.result_words));
+        if (!region.nest->results.empty()) {
+            line(format("Partial<%d> identity, mine;", region.nest->result_words));
             pack_results("identity");
         }
     }
 
     void pack_results(const char *partial)
     {
-        for (const Result &result : region.results) {
+        for (const Result &result : region.nest->results) {
             const Value *phi = result.variable.phi;
             line(format("to_words(%s.words + %d, %s);", partial, result.word,
                         (is_pointer(phi->type) ? "c.to_host(" + incoming(phi) + ")" : incoming(phi))
@@ -429,12 +422,12 @@ private:
 
     void finish_results()
     {
-        if (region.results.empty())
+        if (region.nest->results.empty())
             return;
         pack_results("mine");
         line("reduce(launch, mine, identity, [](u64 *into, const u64 *from) {");
         line("    bool wins = false;");
-        for (const Result &result : region.results) {
+        for (const Result &result : region.nest->results) {
             tree type = result.variable.type;
             string arguments = cuda_combiner(result.variable.combiner) + ", " +
                                (is_pointer(type) ? "u64" : cuda_type(type));

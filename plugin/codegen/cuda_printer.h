@@ -21,7 +21,7 @@ bool needs_polling(Evolution &evolution, const Block *from, const Block *to);
 
 class Printer {
 public:
-    Printer(DeviceSource &source, Function &function, const Updates &updates)
+    Printer(DeviceSource &source, const Function &function, const Updates &updates)
         : source(source), function(function), updates(updates)
     {
     }
@@ -29,7 +29,7 @@ public:
 
 protected:
     DeviceSource &source;
-    Function &function;
+    const Function &function;
     const Updates &updates;
     string text;
 

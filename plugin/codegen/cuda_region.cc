@@ -6,8 +6,9 @@
 namespace offload {
 
 RegionPrinter::RegionPrinter(DeviceSource &source, Interface &interface, const Variant &variant)
-    : Printer(source, interface.region.function, interface.region.updates), interface(interface),
-      region(interface.region), evolution(region.evolution), variant(variant)
+    : Printer(source, interface.region.nest->function, interface.region.nest->updates()),
+      interface(interface), region(interface.region), evolution(region.nest->evolution()),
+      variant(variant)
 {
 }
 
@@ -101,7 +102,7 @@ void RegionPrinter::print_opening()
     line("const offload_launch &launch = arguments.launch;");
     line("const Context c(launch);");
     print_variables();
-    for (Value *value : region.loop->preheader->values) // the start of a range that was cut
+    for (Value *value : region.nest->loop()->preheader->values) // the start of a range that was cut
         line(Printer::statement(value));
 }
 
@@ -111,7 +112,7 @@ void RegionPrinter::open_lambda(const string &head)
 {
     line("auto " + head + " INLINED {");
     for (const Value *value : function.values())
-        if (value->type && value->op != Op::phi && region.loop->contains(value))
+        if (value->type && value->op != Op::phi && region.nest->loop()->contains(value))
             line(cuda_type(value->type) + " " + name(value) + ";");
 }
 
@@ -165,7 +166,7 @@ void RegionPrinter::print_fetch(const string &head, const char *type,
                                 const vector<Value *> &members)
 {
     line("auto " + head + " INLINED {");
-    for (Value *value : slice_of(region, variant, members))
+    for (Value *value : slice_of(*region.nest, variant, members))
         line(slice_statement(value));
     string values;
     for (const Value *member : members)
@@ -186,7 +187,7 @@ string RegionPrinter::set_counters(const Loop *loop, const string &number)
 {
     string code;
     for (Value *phi : loop->header->phis())
-        if (is_counter(evolution, phi, loop) && !result_holding(region, phi))
+        if (is_counter(evolution, phi, loop) && !result_holding(*region.nest, phi))
             code += incoming(phi) + " = " +
                     counter_at(phi, use(loop->initial(phi)), evolution.progression(phi, loop)->step,
                                number) +
@@ -208,7 +209,7 @@ string RegionPrinter::number_of(const Loop *loop) const
 
 string RegionPrinter::finish_trip(const Loop *loop)
 {
-    if (loop == region.loop)
+    if (loop == region.nest->loop())
         return "return;";
     string code;
     for (const Value *phi : loop->header->phis())
@@ -236,8 +237,9 @@ string RegionPrinter::branch(const Block *block)
 string DeviceSource::add_kernel(Interface &interface, const Variant &variant)
 {
     const Region &region = interface.region;
-    string stem = format("%s_line%d_%d", cuda_identifier(name_of(region.host_function)).c_str(),
-                         LOCATION_LINE(region.source.location), kernel_count++);
+    string stem =
+        format("%s_line%d_%d", cuda_identifier(name_of(region.nest->request.host_function)).c_str(),
+               LOCATION_LINE(region.nest->request.source.location), kernel_count++);
     string name = relocatable ? own_name(stem) : stem;
     KernelCode code = (variant.sweep.loop ? print_sweep : print_points)(*this, interface, variant);
     definitions +=

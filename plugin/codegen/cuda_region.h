@@ -23,7 +23,7 @@ protected:
     RegionPrinter(DeviceSource &source, Interface &interface, const Variant &variant);
 
     Interface &interface;
-    Region &region;
+    const Region &region;
     Evolution &evolution;
     const Variant &variant;
 

@@ -1,4 +1,5 @@
 // Prints the functions that kernels call, and puts an image's source together.
+#include "analysis/callees.h"
 #include "codegen/cuda_printer.h"
 #include "lift/lift.h"
 
@@ -14,7 +15,7 @@ class FunctionPrinter : Printer {
 public:
     FunctionPrinter(DeviceSource &source, Callee &callee)
         : Printer(source, callee.function, callee.updates), evolution(callee.evolution),
-          accesses(find_accesses(function, evolution)), forms(evolution, updates)
+          accesses(find_accesses(callee.function, evolution)), forms(evolution, updates)
     {
     }
 

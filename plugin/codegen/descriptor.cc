@@ -1,16 +1,17 @@
 // Emits images and descriptors.
 #include "codegen/descriptor.h"
 
+#include "analysis/callees.h"
+#include "analysis/readers.h"
 #include "codegen/cpu.h"
 #include "codegen/cpu_vectors.h"
 #include "codegen/device_compiler.h"
-#include "support/late_data.h"
 #include "ir/graph.h"
 #include "ir/library.h"
 #include "lift/lift.h"
 #include "restructure/restructure.h"
-#include "analysis/readers.h"
 #include "schedule/schedule.h"
+#include "support/late_data.h"
 
 namespace offload {
 
@@ -27,7 +28,7 @@ static bool calls_other_files(const Function &function, std::set<tree> &seen)
 static bool are_same_on_cpu(const Region &region, const Variant &a, const Variant &b)
 {
     return a.atomic_on_cpu == b.atomic_on_cpu &&
-           all_of(region.function.loops, [&](const Loop *loop) {
+           all_of(region.nest->function.loops, [&](const Loop *loop) {
                return is_free_of_dependences(region, a, loop) ==
                       is_free_of_dependences(region, b, loop);
            });
@@ -42,8 +43,8 @@ void Descriptors::export_function(tree function)
 
 static void mark_fetched_output(const Region &region, Summary &summary)
 {
-    for (const Access &access : region.accesses)
-        if (access.writes() && !access.is_local() && host_reads_next(region, access))
+    for (const Access &access : region.nest->accesses())
+        if (access.writes() && !access.is_local() && host_reads_next(*region.nest, access))
             if (int index = summary.index_of(access); index != OFFLOAD_NONE)
                 summary.accesses[index].flags |= OFFLOAD_FETCHED;
 }
@@ -51,42 +52,42 @@ static void mark_fetched_output(const Region &region, Summary &summary)
 Descriptors::Image &Descriptors::image_for(const Region &region, bool tracks)
 {
     std::set<tree> seen;
-    return calls_other_files(region.function, seen) ? linked : tracks ? tracking : whole;
+    return calls_other_files(region.nest->function, seen) ? linked : tracks ? tracking : whole;
 }
 
 static Variant tracking_variant(const Region &region, Variant::Tracking tracking)
 {
-    Variant variant = general_variant(region);
+    Variant variant = general_variant(*region.nest, region.legality);
     variant.tracking = tracking;
     return variant;
 }
 
-void Descriptors::add(Region &region)
+void Descriptors::add(const Region &region)
 {
-    for (const Inspector *inspector : {&region.inspector, &region.census})
+    for (const Inspector *inspector : {&region.tracking.inspector, &region.tracking.census})
         if (inspector->slice)
             add(*inspector->slice);
-    Image &image = image_for(region, region.is_inspector);
+    Image &image = image_for(region, region.nest->request.is_inspector);
     EmittedRegion &emitted = regions.emplace_back(region);
     auto cpu_function = [&](const Variant &variant) {
         return data.point<offload_cpu_function>(
             build_fold_addr_expr(emit_cpu_function(emitted.interface, variant)));
     };
     mark_fetched_output(region, emitted.interface.summary);
-    for (const Variant &variant : region.variants) {
+    for (const Variant &variant : region.schedule.variants) {
         offload_variant record = {};
-        bool same_on_cpu =
-            !emitted.variants.empty() && are_same_on_cpu(region, variant, region.variants[0]);
+        bool same_on_cpu = !emitted.variants.empty() &&
+                           are_same_on_cpu(region, variant, region.schedule.variants[0]);
         record.kernel = data.text(image.source.add_kernel(emitted.interface, variant));
         record.cpu = same_on_cpu ? emitted.variants[0].cpu : cpu_function(variant);
         emitted.variants.push_back(record);
     }
-    if (region.speculates)
+    if (region.tracking.speculates)
         emitted.speculative_kernel =
             data.text(image_for(region, true)
                           .source.add_kernel(emitted.interface,
                                              tracking_variant(region, Variant::speculative)));
-    if (region.is_vouched_for() && region.legality.tracks())
+    if (region.nest->request.is_vouched_for() && region.legality.tracks())
         emitted.audit = cpu_function(tracking_variant(region, Variant::audit));
 }
 
@@ -149,10 +150,12 @@ void Descriptors::describe(EmittedRegion &emitted)
     Interface &interface = emitted.interface;
     const Region &region = interface.region;
     vector<offload_variant> variants, speculative(1);
-    for (size_t k = 0; k < region.variants.size(); k++)
-        variants.push_back(interface.describe(data, region.variants[k], emitted.variants[k]));
+    for (size_t k = 0; k < region.schedule.variants.size(); k++)
+        variants.push_back(
+            interface.describe(data, region.schedule.variants[k], emitted.variants[k]));
     speculative[0].kernel = emitted.speculative_kernel;
-    speculative[0] = interface.describe(data, general_variant(region), speculative[0]);
+    speculative[0] =
+        interface.describe(data, general_variant(*region.nest, region.legality), speculative[0]);
     offload_region record = interface.describe(data);
     auto emit = [&](Image &image, const vector<offload_variant> &own) {
         record.variants = data.array(own);
@@ -165,13 +168,13 @@ void Descriptors::describe(EmittedRegion &emitted)
         return data.point<offload_region>(inspector.slice ? of(*inspector.slice).descriptor
                                                           : NULL_TREE);
     };
-    if (region.speculates)
+    if (region.tracking.speculates)
         record.tracking.speculation =
             data.point<offload_region>(emit(image_for(region, true), speculative));
-    record.tracking.inspector.region = descriptor_of(region.inspector);
-    record.tracking.census.region = descriptor_of(region.census);
+    record.tracking.inspector.region = descriptor_of(region.tracking.inspector);
+    record.tracking.census.region = descriptor_of(region.tracking.census);
     record.tracking.audit = emitted.audit;
-    emitted.descriptor = emit(image_for(region, region.is_inspector), variants);
+    emitted.descriptor = emit(image_for(region, region.nest->request.is_inspector), variants);
 }
 
 void Descriptors::finish()
@@ -200,7 +203,7 @@ EmittedRegion &Descriptors::of(const Region &region)
 static bool is_discarded(const Launch &launch, tree variable)
 {
     return any_of(launch.pieces, [&](const auto &piece) {
-        return any_of(piece->privates, [&](const PrivateCopy &copy) {
+        return any_of(piece->nest->privates, [&](const PrivateCopy &copy) {
             return !copy.copied_back && object_of(copy.original) == variable;
         });
     });
@@ -208,14 +211,14 @@ static bool is_discarded(const Launch &launch, tree variable)
 
 tree Descriptors::of_whole(const Launch &launch, Slots &slots)
 {
-    Region &whole = *launch.whole;
-    Summary summary(whole.evolution, slots, whole.loop);
-    summary.add_accesses(whole.accesses);
-    summary.expression(whole.evolution.count(whole.loop).trips());
+    const Nest &whole = *launch.whole;
+    Summary summary(whole.evolution(), slots, whole.loop());
+    summary.add_accesses(whole.accesses());
+    summary.expression(whole.evolution().count(whole.loop()).trips());
     vector<offload_check> checks = summary.checks_for(whole.required);
-    for (const offload_check &check : summary.stability_checks(whole.accesses))
+    for (const offload_check &check : summary.stability_checks(whole.accesses()))
         checks.push_back(check);
-    for (const Access &access : whole.accesses)
+    for (const Access &access : whole.accesses())
         if (is_discarded(launch, object_of(access.base))) {
             auto &flags = summary.accesses[summary.index_of(access)].flags;
             flags = (flags & ~OFFLOAD_WRITE) | OFFLOAD_READ;
@@ -226,9 +229,9 @@ tree Descriptors::of_whole(const Launch &launch, Slots &slots)
     offload_region record = {};
     record.pieces = data.array(pieces);
     record.piece_count = (int64_t)pieces.size();
-    record.file = data.text(file_of(whole.location()));
-    record.line = LOCATION_LINE(whole.location());
-    record.marked = whole.is_marked();
+    record.file = data.text(file_of(whole.request.location()));
+    record.line = LOCATION_LINE(whole.request.location());
+    record.marked = whole.request.is_marked();
     record.checks = {data.plain_array(checks), (int64_t)checks.size()};
     record.summary = summary.emit(data);
     record.slot_count = (int)slots.from_host.size();

@@ -13,14 +13,14 @@ struct EmittedRegion {
     offload_cpu_function *audit = nullptr;
     tree descriptor = NULL_TREE; // its address
 
-    explicit EmittedRegion(Region &region) : interface(region) {}
+    explicit EmittedRegion(const Region &region) : interface(region) {}
 };
 
 class Descriptors {
 public:
     // Offers a function to other files' regions, if a GPU can run it.
     void export_function(tree function);
-    void add(Region &region);
+    void add(const Region &region);
     // Runs the device compiler.  Only then do the descriptors exist.
     void finish();
 

@@ -1,18 +1,17 @@
 // Builds a region's slots and descriptor.
 #include "codegen/interface.h"
 
+#include "analysis/limits.h"
+#include "analysis/work.h"
 #include "codegen/cpu_vectors.h"
 #include "ir/alias.h"
 #include "ir/graph.h"
 #include "ir/library.h"
-#include "lift/lift.h"
 #include "legality/pairs.h"
-#include "restructure/restructure.h"
+#include "lift/lift.h"
 #include "schedule/schedule.h"
 
 namespace offload {
-
-enum { MAX_OPTIONAL_SLOTS = 128 }; // for what only makes a region faster or safer
 
 tree identity_of(const Carried &variable)
 {
@@ -25,49 +24,29 @@ tree identity_of(const Carried &variable)
                             : const_unop(NEGATE_EXPR, type, build_zero_cst(type)); // -0.0 + x is x
 }
 
-Outcome check_describable(Region &region)
+Interface::Interface(const Region &region)
+    : region(region), summary(region.nest->evolution(), slots, region.nest->loop())
 {
-    std::set<const Value *> passed;
-    std::set<int> loaded;
-    for (Value *value : region.function.values()) {
-        std::copy_if(value->args.begin(), value->args.end(), inserter(passed, passed.end()),
-                     [](Value *arg) { return arg->op == Op::input; });
-        if (value->op == Op::load && !is_real(value->type))
-            if (auto atom = region.evolution.fixed_load(value))
-                loaded.insert(*atom);
-    }
-    size_t needed = passed.size() + loaded.size() + 2 * region.counters.size() +
-                    region.result_words + 4 * region.function.loops.size();
-    if (needed + MAX_OPTIONAL_SLOTS > OFFLOAD_MAX_SLOTS)
-        return Problem{region.source.location,
-                       format("the loop uses more than %d outside variables",
-                              OFFLOAD_MAX_SLOTS - MAX_OPTIONAL_SLOTS),
-                       "gather them in arrays, or split the loop"};
-    return {};
-}
-
-Interface::Interface(Region &region) : region(region), summary(region.evolution, slots, region.loop)
-{
-    for (const Cell &cell : region.cells)
+    for (const Cell &cell : region.nest->cells)
         summary.cell_addresses[cell.before] = cell.access.start + cell.access.offset;
-    if (any_of(region.function.values(), is_print))
+    if (any_of(region.nest->function.values(), is_print))
         output_slot = slots.add(1);
-    if (region.inspector.slice)
+    if (region.tracking.inspector.slice)
         inspector_slot = slots.add(1);
-    if (region.census.slice)
+    if (region.tracking.census.slice)
         census_slot = slots.add(1);
-    for (Value *value : region.function.values()) {
+    for (Value *value : region.nest->function.values()) {
         if (value->op == Op::call)
             summary.add_call(value);
         if (writes_memory(value) && region.legality.class_of(value).kind == StoreClass::ordered)
             internal_error("offload: the loop at %s has a store with no class",
-                           site_of(region.source.location).c_str());
+                           site_of(region.nest->request.source.location).c_str());
     }
     add_results();
     add_memory();
     add_tallies();
     mark_tracked();
-    summary.add_escapes(region.function);
+    summary.add_escapes(region.nest->function);
 }
 
 int Interface::derived_slot(int expression)
@@ -101,7 +80,7 @@ std::optional<int> Interface::slot_of(const Value *value)
 {
     if (value->op == Op::input && value->node)
         return slots.of_host(value->node);
-    for (const Cell &cell : region.cells)
+    for (const Cell &cell : region.nest->cells)
         if (cell.before == value && !value_slots.count(value))
             value_slots[value] = cell_slot(cell);
     return value_slots.count(value) ? std::optional(value_slots[value]) : std::nullopt;
@@ -110,7 +89,7 @@ std::optional<int> Interface::slot_of(const Value *value)
 void Interface::add_results()
 {
     Block outside;
-    for (const Cell &cell : region.cells) {
+    for (const Cell &cell : region.nest->cells) {
         Access access = cell.access;
         Value anywhere = *access.value;
         anywhere.block = &outside;
@@ -118,8 +97,8 @@ void Interface::add_results()
         cell_accesses.push_back(
             summary.add_access(access, access.flags | OFFLOAD_READ | OFFLOAD_BY_VALUE));
     }
-    for (const Result &result : region.results) {
-        const Value *phi = result.variable.phi, *before = region.loop->initial(phi);
+    for (const Result &result : region.nest->results) {
+        const Value *phi = result.variable.phi, *before = region.nest->loop()->initial(phi);
         offload_result record = {result.variable.combiner,
                                  runtime_type(result.variable.type),
                                  0,
@@ -129,10 +108,10 @@ void Interface::add_results()
                                  nullptr,
                                  before->op == Op::undefined};
         record.slot = OFFLOAD_NONE;
-        for (size_t k = 0; k < region.cells.size(); k++) {
-            if (region.cells[k].before == before)
-                record.slot = cell_slot(region.cells[k]);
-            if (&region.cells[k] == result.cell)
+        for (size_t k = 0; k < region.nest->cells.size(); k++) {
+            if (region.nest->cells[k].before == before)
+                record.slot = cell_slot(region.nest->cells[k]);
+            if (&region.nest->cells[k] == result.cell)
                 record.cell = cell_accesses[k];
         }
         if (record.slot == OFFLOAD_NONE)
@@ -146,15 +125,15 @@ void Interface::add_results()
 // it is of a variable or member: the host usually has those, and changes them between runs.
 void Interface::add_memory()
 {
-    Evolution &evolution = region.evolution;
+    Evolution &evolution = region.nest->evolution();
     vector<Access> moving, fixed;
-    for (const Access &access : region.accesses)
+    for (const Access &access : region.nest->accesses())
         (access.value->op == Op::load && !access.is_local() && evolution.fixed_load(access.value)
              ? fixed
              : moving)
             .push_back(access);
     summary.add_accesses(moving);
-    summary.expression(evolution.count(region.loop).trips());
+    summary.expression(evolution.count(region.nest->loop()).trips());
     for (const Access &access : fixed) {
         int atom = *evolution.fixed_load(access.value);
         if (summary.has_atom(atom) ||
@@ -178,12 +157,11 @@ void Interface::add_memory()
         if (entry.bounds_slot != OFFLOAD_NONE)
             bounds[access.value] = {index, entry.bounds_slot};
     }
-    for (const PrivateCopy &copy : region.privates) {
+    for (const PrivateCopy &copy : region.nest->privates) {
         if (!copy.needs_contents)
             continue;
-        Access whole = describe_access(evolution, region.function.make(Op::copy, NULL_TREE),
+        Access whole = describe_access(evolution, region.nest->stand_in(UNKNOWN_LOCATION),
                                        copy.original, copy.bytes, OFFLOAD_READ);
-        whole.value->block = region.function.entry;
         tree variable = object_of(copy.original);
         bool pointers = variable && may_hold_pointer(TREE_TYPE(variable));
         summary.add_access(
@@ -194,30 +172,23 @@ void Interface::add_memory()
     }
 }
 
-// What runs in every iteration, at addresses that the runtime knows, is right whatever was read.
-bool Interface::is_tracked(const Access &access)
+const Watch *Interface::watch_on(const Access &access) const
 {
-    Evolution &evolution = region.evolution;
-    const Legality &legality = region.legality;
-    if (legality.tracked.count({access.value, access.address}))
-        return !value_slots.count(access.value);
-    if (!region.speculates || value_slots.count(access.value))
-        return false;
-    if (access.is_local())
-        return evolution.is_from_data(access.offset + access.width);
-    return legality.by_closure || !evolution.is_fixed(access.start) ||
-           evolution.is_from_data(access.offset + access.width) ||
-           !is_certain(evolution, region.loop, {access.block()});
+    auto found = region.tracking.watches.find({access.value, access.address});
+    return found == region.tracking.watches.end() || value_slots.count(access.value)
+               ? nullptr
+               : &found->second;
 }
 
 void Interface::mark_tracked()
 {
-    for (const Access &access : region.accesses) {
-        if (region.census.slice && access.writes() &&
-            general_variant(region).atomic_on_cpu.count(access.value))
+    for (const Access &access : region.nest->accesses()) {
+        if (region.tracking.census.slice && access.writes() &&
+            general_variant(*region.nest, region.legality).atomic_on_cpu.count(access.value))
             summary.accesses[summary.index_of(access)].flags |= OFFLOAD_SHARED_UPDATE;
-        bool is_pinned = region.legality.tracks() && is_fixed_load(region.evolution, access);
-        if (access.is_local() || !(is_pinned || is_tracked(access)))
+        bool is_pinned =
+            region.legality.tracks() && is_fixed_load(region.nest->evolution(), access);
+        if (access.is_local() || !(is_pinned || watch_on(access)))
             continue;
         int index = summary.index_of(access);
         summary.accesses[index].flags |=
@@ -248,21 +219,22 @@ static bool can_have_tally(const Update *update)
 void Interface::add_tallies()
 {
     std::map<int, vector<const Update *>> by_entry;
-    for (const Access &access : region.accesses)
-        if (access.writes() && region.updates.count(access.value) &&
-            region.variants.back().atomic_on_cpu.count(access.value) &&
+    for (const Access &access : region.nest->accesses())
+        if (access.writes() && region.nest->updates().count(access.value) &&
+            region.schedule.variants.back().atomic_on_cpu.count(access.value) &&
             !region.legality.forms.of(access.value)->is_exchange)
-            by_entry[summary.index_of(access)].push_back(&region.updates.at(access.value));
+            by_entry[summary.index_of(access)].push_back(&region.nest->updates().at(access.value));
     for (const auto &[index, updates] : by_entry) {
         const Update *first = updates[0];
         tree type = first->store->args[1]->type;
-        bool uniform = all_of(region.accesses, [&, entry = index](const Access &access) {
+        bool uniform = all_of(region.nest->accesses(), [&, entry = index](const Access &access) {
             if (!access.writes() || access.is_local() || summary.index_of(access) != entry)
                 return true;
-            auto update = region.updates.find(access.value);
-            return update != region.updates.end() && update->second.combiner == first->combiner &&
+            auto update = region.nest->updates().find(access.value);
+            return update != region.nest->updates().end() &&
+                   update->second.combiner == first->combiner &&
                    access.value->args[1]->type == type &&
-                   all_of(region.variants, [&](const Variant &variant) {
+                   all_of(region.schedule.variants, [&](const Variant &variant) {
                        return variant.needs_census || variant.atomic_on_cpu.count(access.value);
                    });
         });
@@ -276,11 +248,11 @@ void Interface::add_tallies()
     }
     // The runtime must tell the reads that belong to updates from any others.
     std::set<int> plain_reads;
-    for (const Access &access : region.accesses)
+    for (const Access &access : region.nest->accesses())
         if (!access.writes() && !access.is_local() && !value_slots.count(access.value) &&
-            !belongs_to_update(region.updates, access.value))
+            !belongs_to_update(region.nest->updates(), access.value))
             plain_reads.insert(summary.index_of(access));
-    for (const Access &access : region.accesses)
+    for (const Access &access : region.nest->accesses())
         if (!access.writes() && !access.is_local() && !value_slots.count(access.value) &&
             !plain_reads.count(summary.index_of(access)))
             summary.accesses[summary.index_of(access)].flags |= OFFLOAD_UPDATE;
@@ -299,9 +271,9 @@ std::optional<int> Interface::tally_slot(const Value *store) const
 static uint32_t flags_of(const Region &region, const Variant &variant)
 {
     bool has_short_points =
-        region.function.loops.size() == variant.flat.size() &&
-        !any_of(region.function.values(), [](Value *value) { return value->op == Op::call; });
-    uint32_t legal = (may_veto(region, variant) ? OFFLOAD_MAY_VETO : 0) |
+        region.nest->function.loops.size() == variant.flat.size() &&
+        !any_of(region.nest->function.values(), [](Value *value) { return value->op == Op::call; });
+    uint32_t legal = (may_veto(*region.nest, region.legality, variant) ? OFFLOAD_MAY_VETO : 0) |
                      (variant.needs_census ? OFFLOAD_NEEDS_CENSUS : 0);
     if (variant.has_tiles())
         return legal | OFFLOAD_TILES |
@@ -335,25 +307,26 @@ offload_tracking Interface::describe_tracking(Data &data)
     record.hopes = describe(data, legality.hoped);
     record.by_reach = describe(data, legality.by_reach.value_or(Conditions()));
     record.by_closure = describe(data, legality.by_closure.value_or(Conditions()));
-    record.inspector = {nullptr, inspector_slot, describe(data, region.inspector.inputs_unchanged)};
-    record.census = {nullptr, census_slot, describe(data, region.census.inputs_unchanged)};
+    record.inspector = {nullptr, inspector_slot,
+                        describe(data, region.tracking.inspector.inputs_unchanged)};
+    record.census = {nullptr, census_slot, describe(data, region.tracking.census.inputs_unchanged)};
     vector<offload_site> sites;
     for (const auto &[name, location] : legality.sites)
         sites.push_back({data.text(name), LOCATION_LINE(location)});
     record.sites = data.array(sites);
     record.site_count = (int)sites.size();
-    record.is_vouched_for = region.is_vouched_for();
-    record.has_unproved = legality.has_unproved() && !region.is_vouched_for();
+    record.is_vouched_for = region.nest->request.is_vouched_for();
+    record.has_unproved = legality.has_unproved() && !region.nest->request.is_vouched_for();
     return record;
 }
 
 static string describe_vetoes(const Region &region)
 {
-    std::set<string> vetoes = region.vetoes;
-    for (const Access &access : region.accesses)
+    std::set<string> vetoes = region.nest->vetoes;
+    for (const Access &access : region.nest->accesses())
         if (const Form *form = region.legality.forms.of(access.value);
             form && !form->at_least.empty() &&
-            general_variant(region).atomic_on_cpu.count(access.value))
+            general_variant(*region.nest, region.legality).atomic_on_cpu.count(access.value))
             vetoes.insert("with these values, the updates of '" + access.name + "' on line " +
                           std::to_string(LOCATION_LINE(access.value->location)) +
                           " depend on their order");
@@ -365,36 +338,37 @@ static string describe_vetoes(const Region &region)
 
 offload_region Interface::describe(Data &data)
 {
-    for (const FinalValue &final : region.finals)
+    for (const FinalValue &final : region.nest->finals)
         if (!final.unchanged)
             slot_of(final.value);
 
     offload_region record = {};
-    record.file = data.text(file_of(region.location()));
-    record.line = LOCATION_LINE(region.location());
-    record.device = region.source.directive ? region.source.directive->device : OFFLOAD_AUTO;
-    record.marked = region.is_marked();
-    record.work = summary.expression(work_of_iteration(region.evolution, region.loop));
+    record.file = data.text(file_of(region.nest->request.location()));
+    record.line = LOCATION_LINE(region.nest->request.location());
+    record.device = region.nest->request.source.directive
+                        ? region.nest->request.source.directive->device
+                        : OFFLOAD_AUTO;
+    record.marked = region.nest->request.is_marked();
+    record.work =
+        summary.expression(work_of_iteration(region.nest->evolution(), region.nest->loop()));
     record.prints = output_slot.has_value();
     record.output_slot = output_slot.value_or(OFFLOAD_NONE);
-    vector<offload_check> checks = summary.checks_for(region.legality.required);
-    for (const Poly &bytes : region.array_sizes)
-        checks.push_back(
-            {OFFLOAD_CHECK_FITS, summary.expression(bytes), OFFLOAD_NONE, OFFLOAD_NONE});
-    record.checks = {data.plain_array(checks), (int64_t)checks.size()};
+    Conditions required = region.legality.required;
+    required.add(region.schedule.pays);
+    record.checks = describe(data, required);
     record.tracking = describe_tracking(data);
     record.control_slot = control;
     record.verdict_word = OFFLOAD_NONE;
-    for (const Result &result : region.results)
+    for (const Result &result : region.nest->results)
         record.verdict_word = result.is_verdict ? result.word : record.verdict_word;
     if (string vetoes = describe_vetoes(region); !vetoes.empty())
         record.veto = data.text(vetoes);
     record.slot_count = (int)slots.from_host.size();
-    record.result_words = region.result_words;
+    record.result_words = region.nest->result_words;
     record.derived = data.plain_array(derived);
     record.derived_count = (int)derived.size();
     for (size_t k = 0; k < results.size(); k++)
-        if (const Result &result = region.results[k]; result.cell || !result.targets.empty())
+        if (const Result &result = region.nest->results[k]; result.cell || !result.targets.empty())
             results[k].name = data.text(result.variable.phi->name);
     record.results = data.array(results);
     record.result_count = (int)results.size();

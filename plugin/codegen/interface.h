@@ -2,17 +2,17 @@
 #ifndef OFFLOAD_INTERFACE_H
 #define OFFLOAD_INTERFACE_H
 
-#include "summary/summary.h"
 #include "region/region.h"
+#include "summary/summary.h"
 
 namespace offload {
 
 // Back ends ask for slots as they go, so the descriptor is emitted after them.
 class Interface {
 public:
-    explicit Interface(Region &region);
+    explicit Interface(const Region &region);
 
-    Region &region;
+    const Region &region;
     Slots slots;
     Summary summary;
     vector<offload_result> results; // as region.results
@@ -28,8 +28,8 @@ public:
     std::optional<int> tally_slot(const Value *store) const;
     int control_slot(); // for CPU functions
 
-    // Whether a speculative run, or an audit, tracks the access.
-    bool is_tracked(const Access &access);
+    // Null too for a load that the runtime makes in the code's place.
+    const Watch *watch_on(const Access &access) const;
 
     // The descriptor, but for its image, its summary and its code.  Call it after the back ends.
     offload_region describe(Data &data);
@@ -58,9 +58,6 @@ private:
 
 // The value that a thread's partial result starts from, or null for the variable's own.
 tree identity_of(const Carried &variable);
-
-// What stops the region's interface from being built, if anything.
-Outcome check_describable(Region &region);
 
 } // namespace offload
 

@@ -12,8 +12,8 @@
 // that was found is launched only if it has enough work.
 #include "codegen/launch.h"
 
+#include "codegen/work_estimate.h"
 #include "lift/lift.h"
-#include "restructure/restructure.h"
 
 namespace offload {
 namespace {
@@ -35,10 +35,10 @@ using Deliveries = vector<std::pair<tree, tree>>; // a variable of the host's, a
 void read_results(Interface &interface, Builder &done, tree slots, Deliveries &values)
 {
     for (size_t k = 0; k < interface.results.size(); k++)
-        for (tree target : interface.region.results[k].targets)
+        for (tree target : interface.region.nest->results[k].targets)
             values.emplace_back(
                 target, done.read_slot(slots, interface.results[k].slot, TREE_TYPE(target)));
-    for (const FinalValue &final : interface.region.finals) {
+    for (const FinalValue &final : interface.region.nest->finals) {
         tree type = TREE_TYPE(final.target);
         values.emplace_back(final.target,
                             !final.unchanged
@@ -50,16 +50,15 @@ void read_results(Interface &interface, Builder &done, tree slots, Deliveries &v
 }
 
 // OFFLOAD_VERIFY takes the loop as written for its reference.  It keeps offload_v2_least_work at 0.
-void show_results(const Region &region, const vector<offload_result> &results, tree slots,
-                  edge exit)
+void show_results(const Nest &nest, const vector<offload_result> &results, tree slots, edge exit)
 {
     vector<std::pair<int, tree>> values;
-    for (size_t k = 0; k < region.results.size(); k++)
-        if (const vector<tree> &targets = region.results[k].targets; !targets.empty())
+    for (size_t k = 0; k < nest.results.size(); k++)
+        if (const vector<tree> &targets = nest.results[k].targets; !targets.empty())
             values.emplace_back(results[k].slot,
                                 PHI_ARG_DEF_FROM_EDGE(SSA_NAME_DEF_STMT(targets[0]), exit));
     Builder after =
-        Builder::on(exit, region.source.location)
+        Builder::on(exit, nest.request.source.location)
             .unless_equal(build2(EQ_EXPR, boolean_type_node, runtime_decl(Entry::least_work),
                                  build_zero_cst(long_unsigned_type_node)),
                           boolean_false_node);
@@ -80,7 +79,7 @@ Builder if_worthwhile(Builder &builder, const Launch &launch)
     enum { RESIDENT_SHIFT = 5 };
     tree type = long_unsigned_type_node, work = build_zero_cst(type);
     for (const auto &piece : launch.pieces)
-        work = fold_build2(PLUS_EXPR, type, work, fold_convert(type, estimate_work(*piece)));
+        work = fold_build2(PLUS_EXPR, type, work, fold_convert(type, estimate_work(*piece->nest)));
     work = builder.value(work);
     tree least = builder.value(runtime_decl(Entry::least_work));
     tree smaller = build2(RSHIFT_EXPR, type, least, build_int_cst(type, RESIDENT_SHIFT));
@@ -98,32 +97,34 @@ tree fill_slots(Builder &builder, Descriptors &descriptors, const Region &region
     Interface &interface = descriptors.of(region).interface;
     vector<tree> values = interface.slots.from_host;
     // The runtime compares an inspector's slots with those of earlier runs, to the last bit.
-    for (size_t k = 0; region.is_inspector && k < values.size(); k++)
+    for (size_t k = 0; region.nest->request.is_inspector && k < values.size(); k++)
         if (values[k] && TYPE_MODE(TREE_TYPE(values[k])) == SFmode)
             values[k] = build1(VIEW_CONVERT_EXPR, unsigned_type_node, values[k]);
-    if (region.inspector.slice)
-        values[interface.inspector_slot] =
-            build_fold_addr_expr(fill_slots(builder, descriptors, *region.inspector.slice));
-    if (region.census.slice)
+    if (region.tracking.inspector.slice)
+        values[interface.inspector_slot] = build_fold_addr_expr(
+            fill_slots(builder, descriptors, *region.tracking.inspector.slice));
+    if (region.tracking.census.slice)
         values[interface.census_slot] =
-            build_fold_addr_expr(fill_slots(builder, descriptors, *region.census.slice));
+            build_fold_addr_expr(fill_slots(builder, descriptors, *region.tracking.census.slice));
     return builder.fill_slots(values);
 }
 
 void add_launch(const Launch &launch, Descriptors &descriptors, edge exit)
 {
-    Region &region = *launch.pieces[0];
-    GccLoop *loop = region.host_loop;
-    edge place = region.given_bound ? EDGE_SUCC(exit->src, EDGE_SUCC(exit->src, 0) == exit)
-                                    : loop_preheader_edge(loop);
-    Builder builder = Builder::on(place, region.source.location);
-    if (region.given_bound)
+    const Region &region = *launch.pieces[0];
+    GccLoop *loop = region.nest->request.host_loop;
+    edge place = region.nest->request.given_bound
+                     ? EDGE_SUCC(exit->src, EDGE_SUCC(exit->src, 0) == exit)
+                     : loop_preheader_edge(loop);
+    Builder builder = Builder::on(place, region.nest->request.source.location);
+    if (region.nest->request.given_bound)
         builder = builder.unless_equal(
             add_loop_variable(loop, boolean_true_node,
                               [](Builder &, tree) { return boolean_false_node; }),
             boolean_false_node);
-    if (!region.is_marked() &&
-        !(region.source.directive && region.source.directive->device != OFFLOAD_AUTO))
+    if (!region.nest->request.is_marked() &&
+        !(region.nest->request.source.directive &&
+          region.nest->request.source.directive->device != OFFLOAD_AUTO))
         builder = if_worthwhile(builder, launch);
 
     vector<tree> slots; // of each piece
@@ -145,15 +146,15 @@ void add_launch(const Launch &launch, Descriptors &descriptors, edge exit)
     edge around = done.leave_with(exit);
     for (auto [target, value] : values)
         SET_PHI_ARG_DEF(as_a<gphi *>(SSA_NAME_DEF_STMT(target)), around->dest_idx, value);
-    show_results(launch.whole ? *launch.whole : region, descriptors.of(region).interface.results,
-                 own_slots, exit);
+    show_results(launch.whole ? *launch.whole : *region.nest,
+                 descriptors.of(region).interface.results, own_slots, exit);
 }
 
 } // namespace
 
 std::function<void()> plan_launch(const Launch &launch, Descriptors &descriptors)
 {
-    edge exit = main_exit(launch.pieces[0]->host_loop);
+    edge exit = main_exit(launch.pieces[0]->nest->request.host_loop);
     return [&launch, &descriptors, exit] { add_launch(launch, descriptors, exit); };
 }
 

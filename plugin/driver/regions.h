@@ -2,8 +2,6 @@
 #ifndef OFFLOAD_REGIONS_H
 #define OFFLOAD_REGIONS_H
 
-#include "region/region.h"
-
 namespace offload {
 
 void compile_regions();

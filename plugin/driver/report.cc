@@ -2,6 +2,7 @@
 // the terms of the source, and what to change if that would help.
 #include "driver/report.h"
 
+#include "region/region.h"
 #include "schedule/schedule.h"
 
 namespace offload {
@@ -68,10 +69,10 @@ void report_tracking(location_t location, const Region &region)
 {
     const Legality &legality = region.legality;
     std::set<string> names;
-    for (const Access &access : region.accesses)
+    for (const Access &access : region.nest->accesses())
         if (access.writes() && legality.tracking_of(access).is_unproved)
             names.insert(quoted(access.name));
-    const char *how = region.inspector.slice
+    const char *how = region.tracking.inspector.slice
                           ? "an extra pass finds out whether iterations meet"
                           : "it finds out as it runs, on a GPU, whether iterations meet";
     if (!names.empty())
@@ -80,32 +81,33 @@ void report_tracking(location_t location, const Region &region)
     Conditions hoped = legality.hoped;
     hoped.has_calls = legality.by_closure.has_value();
     report_checks(location, hoped, how);
-    if (region.census.slice)
+    if (region.tracking.census.slice)
         inform(location, "a short extra pass finds out whether its updates need to be atomic");
 }
 
 // ---- Inner loops ----
 
 // Empty if there is no reason that the user can act on.
-string why_in_order(Region &region, const Loop *loop)
+string why_in_order(const Region &region, const Loop *loop)
 {
-    const Count &count = region.evolution.count(loop);
+    const Count &count = region.nest->evolution().count(loop);
     if (!count.known || loop->has_other_exits)
         return ", since its number of iterations is not known when it starts";
     if (auto trips = count.trips().as_constant(); trips && trips < SHORTEST_SHARED)
         return ", since it is short";
-    for (const Carried &variable : classify_carried(region.function, region.evolution, loop))
+    for (const Carried &variable :
+         classify_carried(region.nest->function, region.nest->evolution(), loop))
         if (variable.role == Role::dependence && !variable.phi->name.empty())
             return ", since an iteration needs " + quoted(variable.phi->name) +
                    " from the one before";
-    for (const Value *value : region.function.values())
+    for (const Value *value : region.nest->function.values())
         if (value->op == Op::call && loop->contains(value))
             return ", since it calls " + quoted(name_of(value->node)) +
                    ", which is recursive, large or in another file";
     std::set<const Value *> atomic;
     const Access *conflict = nullptr;
     auto ignores_none = [](const Access & /*unused*/) { return false; };
-    if (prove_inner_parallel(region, loop, atomic, ignores_none, &conflict))
+    if (prove_inner_parallel(*region.nest, region.legality, loop, atomic, ignores_none, &conflict))
         return "";
     if (!conflict)
         return ", since it has too many loads and stores to compare";
@@ -115,9 +117,9 @@ string why_in_order(Region &region, const Loop *loop)
            "; if they never do, put " + quoted("#pragma offload independent") + " before it";
 }
 
-string describe_mapping(Region &region, const Loop *loop)
+string describe_mapping(const Region &region, const Loop *loop)
 {
-    const Variant &variant = region.variants[0];
+    const Variant &variant = region.schedule.variants[0];
     if (loop == variant.sweep.loop && variant.has_tiles())
         return "this loop works like that of a matrix product, so large sizes run in tiles";
     if (loop == variant.sweep.loop && !variant.sweep.staged.empty())
@@ -167,31 +169,31 @@ location_t location_of(const Carried &variable)
 // ---- Loops ----
 
 // The notes within a loop's body, in the source's order.  A callee may be inlined more than once.
-void report_body(Region &region)
+void report_body(const Region &region)
 {
     std::set<std::tuple<int, location_t, string>> notes;
     auto add = [&](location_t location, const string &text) {
         if (location == UNKNOWN_LOCATION)
-            location = region.source.location;
+            location = region.nest->request.source.location;
         notes.emplace(LOCATION_LINE(location), location, text);
     };
-    const Variant &variant = region.variants[0];
-    for (const Loop *loop : region.function.loops)
-        if (loop != region.loop && location_of(loop) != UNKNOWN_LOCATION)
+    const Variant &variant = region.schedule.variants[0];
+    for (const Loop *loop : region.nest->function.loops)
+        if (loop != region.nest->loop() && location_of(loop) != UNKNOWN_LOCATION)
             add(location_of(loop), describe_mapping(region, loop));
-    for (const Result &result : region.results)
+    for (const Result &result : region.nest->results)
         if (!result.is_verdict)
             add(location_of(result.variable), describe_role(result.variable));
-    for (const PrivateCopy &copy : region.privates)
+    for (const PrivateCopy &copy : region.nest->privates)
         add(UNKNOWN_LOCATION, "each iteration has its own " + quoted(copy.local->name));
-    for (const Access &access : region.accesses)
+    for (const Access &access : region.nest->accesses())
         if (access.writes() && variant.atomic_on_gpu.count(access.value))
             add(access.value->location, "iterations may share an element of " +
                                             quoted(access.name) + ", so it is updated atomically" +
                                             (contains(variant.tallied, access.value)
                                                  ? ", through shared memory while it is small"
                                                  : ", which is slow if many share the same one"));
-    for (const Access &access : region.accesses)
+    for (const Access &access : region.nest->accesses())
         if (access.writes() &&
             region.legality.class_of(access.value).kind == StoreClass::overwriting)
             add(access.value->location, "if iterations share an element of " + quoted(access.name) +
@@ -203,20 +205,20 @@ void report_body(Region &region)
 void report_launch(const Launch &launch)
 {
     const Region &first = *launch.pieces[0];
-    location_t location = first.source.location;
-    if (first.is_part_of_range)
+    location_t location = first.nest->request.source.location;
+    if (first.nest->request.is_part_of_range)
         inform(location, "this loop runs in parallel before and after the iteration that writes "
                          "what the others read");
     else if (launch.whole)
         inform(location, "this loop is split into %d loops, which each run in parallel",
                (int)launch.pieces.size());
-    else if (first.interchanged)
+    else if (first.nest->interchanged)
         inform(location, "this loop changes places with the one inside it, which runs in parallel");
-    else if (first.is_marked())
+    else if (first.nest->request.is_marked())
         inform(location, "this loop runs in parallel");
     else
         inform(location, "this loop runs in parallel: its iterations are independent%s",
-               first.legality.shared.empty() && first.results.empty()
+               first.legality.shared.empty() && first.nest->results.empty()
                    ? ""
                    : ", apart from the updates noted below");
 
@@ -226,10 +228,10 @@ void report_launch(const Launch &launch)
         required.has_calls |= piece->legality.by_reach && !piece->legality.by_closure;
     }
     report_checks(location, required, "it runs in order");
-    if (!first.is_vouched_for())
+    if (!first.nest->request.is_vouched_for())
         report_tracking(location, first);
     for (const auto &piece : launch.pieces)
-        if (piece.get() == &first || !piece->is_part_of_range)
+        if (piece.get() == &first || !piece->nest->request.is_part_of_range)
             report_body(*piece);
 }
 

@@ -1,8 +1,6 @@
 // What can be said about two addresses from the IR alone.
 #include "ir/alias.h"
 
-#include "lift/lift.h"
-
 namespace offload {
 namespace {
 

@@ -4,11 +4,12 @@
 // file says which it could without making iterations depend on each other: the allowance.  The
 // runtime compares the two.  So `b[i].acc = pull(&b[i], &b[j])` is parallel if pull leaves acc
 // alone.
+#include "analysis/callees.h"
 #include "ir/alias.h"
 #include "ir/library.h"
-#include "lift/lift.h"
+#include "legality/legality.h"
 #include "legality/pairs.h"
-#include "region/region.h"
+#include "lift/lift.h"
 
 namespace offload {
 namespace {
@@ -49,10 +50,10 @@ std::set<int64_t> member_bounds(tree type)
     return bounds;
 }
 
-void add_uses(Region &region, Value *call, size_t k, vector<Allowance> &allowances,
+void add_uses(const Nest &nest, Value *call, size_t k, vector<Allowance> &allowances,
               vector<Use> &uses)
 {
-    Evolution &evolution = region.evolution;
+    Evolution &evolution = nest.evolution();
     if (place_of(call->args[k]).base->op == Op::local) {
         allowances.push_back({call, k, {UINT64_MAX, UINT64_MAX}});
         return;
@@ -91,19 +92,19 @@ Access as_checked(Evolution &evolution, Access access)
 
 } // namespace
 
-std::optional<Conditions> prove_calls_by_reach(Region &region)
+std::optional<Conditions> prove_calls_by_reach(const Nest &nest)
 {
     Conditions all;
     all.has_calls = true;
     vector<Use> uses;
-    for (Value *call : region.function.values()) {
+    for (Value *call : nest.function.values()) {
         if (call->op != Op::call)
             continue;
         if (has_body(call->node) &&
             find_reach(callee_for(call->node), (int)call->args.size()).empty())
             return {};
         for (size_t k = 0; k < call->args.size(); k++)
-            add_uses(region, call, k, all.allowances, uses);
+            add_uses(nest, call, k, all.allowances, uses);
     }
 
     // Reads first, so that a member which other iterations may read is not written.
@@ -112,14 +113,14 @@ std::optional<Conditions> prove_calls_by_reach(Region &region)
     });
     std::stable_partition(uses.begin(), uses.end(),
                           [](const Use &use) { return use.words != UINT64_MAX; });
-    vector<Access> allowed = region.accesses;
+    vector<Access> allowed = nest.accesses();
     erase_if(allowed, [](const Access &access) { return access.is_local(); });
     for (const Use &use : uses) {
         Conditions conditions;
         allowed.push_back(use.access);
         if (!all_of(allowed, [&](const Access &other) {
-                bool is_fixed = is_fixed_load(region.evolution, other);
-                auto proof = prove_independent(region.evolution, region.loop, use.access, other,
+                bool is_fixed = is_fixed_load(nest.evolution(), other);
+                auto proof = prove_independent(nest.evolution(), nest.loop(), use.access, other,
                                                is_fixed ? Pairs::any : Pairs::different);
                 if (proof)
                     conditions.add(*proof);
@@ -131,7 +132,7 @@ std::optional<Conditions> prove_calls_by_reach(Region &region)
         for (auto &[a, b] : conditions.disjoint)
             for (Access *access : {&a, &b})
                 if (access->value->op == Op::call)
-                    *access = as_checked(region.evolution, *access);
+                    *access = as_checked(nest.evolution(), *access);
         all.add(conditions);
         offload_reach &reach = all.allowances[use.allowance].reach;
         (use.access.writes() ? reach.written : reach.read) |= use.words;
@@ -139,16 +140,16 @@ std::optional<Conditions> prove_calls_by_reach(Region &region)
     for (const Access &access : allowed)
         if (access.writes())
             all.unseen_by_callees.push_back(
-                access.value->op == Op::call ? as_checked(region.evolution, access) : access);
+                access.value->op == Op::call ? as_checked(nest.evolution(), access) : access);
     return all;
 }
 
-Conditions prove_calls_by_closure(Region &region)
+Conditions prove_calls_by_closure(const Nest &nest)
 {
     Conditions conditions;
     conditions.callees_only_read = true;
-    Access read = access_of_callees(region, OFFLOAD_READ);
-    for (const Access &write : region.accesses)
+    Access read = access_of_callees(nest, OFFLOAD_READ);
+    for (const Access &write : nest.accesses())
         if (write.writes() && !write.is_local())
             conditions.disjoint.emplace_back(write, read);
     return conditions;

@@ -8,11 +8,12 @@
 // A condition that looks at whole allocations, or at loose bounds, may fail for a loop that is
 // parallel.  It is only a hope, and if it fails the run tracks that pair too.
 #include "analysis/carried.h"
+#include "analysis/limits.h"
 #include "analysis/witness.h"
 #include "ir/graph.h"
 #include "ir/library.h"
+#include "legality/legality.h"
 #include "legality/pairs.h"
-#include "analysis/limits.h"
 
 namespace offload {
 namespace {
@@ -24,25 +25,25 @@ AccessKey key_of(const Access &access)
 
 class StoreClassifier {
 public:
-    StoreClassifier(Region &region, Legality &legality)
-        : region(region), evolution(region.evolution), loop(region.loop), legality(legality)
+    StoreClassifier(const Nest &nest, Legality &legality)
+        : nest(nest), evolution(nest.evolution()), loop(nest.loop()), legality(legality)
     {
-        for (const Access &access : region.accesses)
+        for (const Access &access : nest.accesses())
             if (!access.is_local())
                 accesses.push_back(&access);
     }
 
     Outcome classify()
     {
-        if (!region.is_vouched_for())
-            legality.forms = Forms(evolution, region.updates);
+        if (!nest.request.is_vouched_for())
+            legality.forms = Forms(evolution, nest.updates());
         prove_pairs();
         drop_forms_in_doubt();
         for (const Pair &pair : pairs)
             if (Outcome problem = settle(pair))
                 return problem;
         choose_modes();
-        for (const Access &access : region.accesses)
+        for (const Access &access : nest.accesses())
             if (access.writes())
                 legality.stores[access.value] =
                     std::max(legality.stores[access.value], classification_of(access),
@@ -56,7 +57,7 @@ private:
         std::optional<Conditions> proof;
     };
 
-    Region &region;
+    const Nest &nest;
     Evolution &evolution;
     const Loop *loop;
     Legality &legality;
@@ -227,7 +228,7 @@ private:
     {
         const Access &write = *pair.write, &other = *pair.other;
         auto commuting = prove_commuting(pair);
-        if (region.is_vouched_for()) {
+        if (nest.request.is_vouched_for()) {
             if (!commuting && !pair.proof && is_certain_dependence(write, other))
                 return describe_conflict(write, other, true);
             if (!commuting)
@@ -258,7 +259,7 @@ private:
             return {};
         }
         bool is_certain = is_certain_dependence(write, other);
-        if (is_certain || !region.may_speculate())
+        if (is_certain || !nest.request.may_speculate())
             return describe_conflict(write, other, is_certain);
         track(pair, true);
         if (!only_overwrites(write) || !only_overwrites(other))
@@ -303,7 +304,7 @@ private:
             if (auto entry = legality.tracked.find(key_of(*access));
                 entry != legality.tracked.end()) {
                 bool overwrites = entry->second.is_unproved && only_overwrites(*access) &&
-                                  !exposed.count(access) && !region.is_vouched_for();
+                                  !exposed.count(access) && !nest.request.is_vouched_for();
                 entry->second.mode =
                     overwrites ? unsigned(OFFLOAD_MODE_OVERWRITE) : usual_mode(legality, *access);
             }
@@ -313,7 +314,7 @@ private:
     {
         if (write.is_local())
             return {StoreClass::local};
-        if (region.is_vouched_for())
+        if (nest.request.is_vouched_for())
             return {StoreClass::vouched};
         if (Legality::Tracked tracking = legality.tracking_of(write); tracking.is_unproved)
             return {tracking.mode == OFFLOAD_MODE_OVERWRITE ? StoreClass::overwriting
@@ -336,16 +337,16 @@ public:
     }
 };
 
-Outcome classify_calls(Region &region, Legality &legality)
+Outcome classify_calls(const Nest &nest, Legality &legality)
 {
-    vector<Value *> calls = region.function.values();
+    vector<Value *> calls = nest.function.values();
     erase_if(calls, [](Value *value) { return value->op != Op::call; });
     if (calls.empty())
         return {};
-    if (!region.is_vouched_for()) {
-        legality.by_reach = prove_calls_by_reach(region);
-        if (region.may_speculate())
-            legality.by_closure = prove_calls_by_closure(region);
+    if (!nest.request.is_vouched_for()) {
+        legality.by_reach = prove_calls_by_reach(nest);
+        if (nest.request.may_speculate())
+            legality.by_closure = prove_calls_by_closure(nest);
         else if (!legality.by_reach)
             return Problem{calls[0]->location,
                            "the calls to " + quoted(name_of(calls[0]->node)) +
@@ -353,28 +354,29 @@ Outcome classify_calls(Region &region, Legality &legality)
                            "", Problem::dependence};
     }
     for (const Value *call : calls)
-        legality.stores[call] = {region.is_vouched_for() ? StoreClass::vouched : StoreClass::proved,
+        legality.stores[call] = {nest.request.is_vouched_for() ? StoreClass::vouched
+                                                               : StoreClass::proved,
                                  "by the summaries of the callees"};
     return {};
 }
 
 // A directive gives leave to buffer output, and to reorder the atomic operations.
-Outcome classify_ordered_effects(Region &region, Legality &legality)
+Outcome classify_ordered_effects(const Nest &nest, Legality &legality)
 {
-    for (const Value *value : region.function.values()) {
+    for (const Value *value : nest.function.values()) {
         if (!shows_order(value) || is_veto(value))
             continue;
-        if (!region.is_marked())
+        if (!nest.request.is_marked())
             return Problem{value->location, "this must happen in order"};
         if (!legality.stores.count(value))
             legality.stores[value] = {StoreClass::commutative, "a fence, a fault or output"};
     }
-    for (const Result &result : region.results) {
-        auto proof = prove_safe_to_overrun(region, result.variable);
-        if (region.is_vouched_for())
+    for (const Result &result : nest.results) {
+        auto proof = prove_safe_to_overrun(nest, result.variable);
+        if (nest.request.is_vouched_for())
             continue;
-        if (!proof && !region.may_speculate())
-            return Problem{region.source.location,
+        if (!proof && !nest.request.may_speculate())
+            return Problem{nest.request.source.location,
                            "what " + quoted(result.variable.phi->name) +
                                " lets an iteration skip may not be safe to run"};
         legality.may_overrun |= !proof;
@@ -414,35 +416,47 @@ Legality::Tracked Legality::tracking_of(const Access &access) const
             site == sites.end() ? OFFLOAD_MAX_SITES : int(site - sites.begin())};
 }
 
-Outcome classify(Region &region, Legality &legality)
+Expected<Legality> classify(const Nest &nest)
 {
-    if (Outcome problem = region.may_speculate() ? Outcome() : check_pairs(region))
-        return problem;
-    if (Outcome problem = StoreClassifier(region, legality).classify())
-        return problem;
-    legality.required.add(prove_originals_untouched(region));
-    if (Outcome problem = classify_ordered_effects(region, legality))
-        return problem;
-    return classify_calls(region, legality);
+    if (Outcome problem = nest.request.may_speculate() ? Outcome() : check_pairs(nest))
+        return *problem;
+    Legality legality;
+    legality.required = nest.required;
+    legality.required.fit_on_stack = nest.array_sizes;
+    if (Outcome problem = StoreClassifier(nest, legality).classify())
+        return *problem;
+    legality.required.add(prove_originals_untouched(nest));
+    if (Outcome problem = classify_ordered_effects(nest, legality))
+        return *problem;
+    if (Outcome problem = classify_calls(nest, legality))
+        return *problem;
+    return legality;
 }
 
-std::optional<Conditions> prove_inner_parallel(Region &region, const Loop *loop,
-                                               std::set<const Value *> &atomic,
+Legality without_tracking(Legality legality)
+{
+    legality.required.add(std::exchange(legality.hoped, {}));
+    legality.tracked.clear();
+    return legality;
+}
+
+std::optional<Conditions> prove_inner_parallel(const Nest &nest, const Legality &legality,
+                                               const Loop *loop, std::set<const Value *> &atomic,
                                                const std::function<bool(const Access &)> &ignored,
                                                const Access **conflict)
 {
     const SourceLoop *source = loop->header->source;
     if (source && source->is_vouched_for())
         return Conditions();
-    const Forms &forms = region.legality.forms;
+    const Forms &forms = legality.forms;
     bool is_asked_for = source && source->standing != Standing::candidate;
     vector<const Access *> accesses;
-    for (const Access &access : region.accesses)
+    for (const Access &access : nest.accesses())
         if (loop->contains(access.value) && !ignored(access))
             accesses.push_back(&access);
     Conditions conditions;
     std::set<const Value *> made_atomic;
-    PairProver prover(region.evolution, loop, accesses);
+    PairProver prover(nest.evolution(), loop, accesses);
     for (const Access *write : accesses)
         for (const Access *other : accesses) {
             if (!write->writes() || (other->writes() && other < write))
@@ -453,7 +467,7 @@ std::optional<Conditions> prove_inner_parallel(Region &region, const Loop *loop,
             if (is_asked_for && a && b && !a->is_exchange && !b->is_exchange &&
                 a->at_least.empty() && b->at_least.empty() && !a->only_bit && !b->only_bit &&
                 (!proof || (atomic.count(a->stores[0]) && atomic.count(b->stores[0]))) &&
-                prove_commuting(region.evolution, *a, *b)) {
+                prove_commuting(nest.evolution(), *a, *b)) {
                 proof = Conditions();
                 for (const Form *form : {a, b})
                     if (form->must_be_atomic())
@@ -469,10 +483,10 @@ std::optional<Conditions> prove_inner_parallel(Region &region, const Loop *loop,
     return conditions;
 }
 
-bool may_be_shared(Region &region, const Access &access)
+bool may_be_shared(const Nest &nest, const Access &access)
 {
-    return access.writes() && !access.is_local() && !region.is_vouched_for() &&
-           !prove_apart(region.evolution, region.loop, access, access);
+    return access.writes() && !access.is_local() && !nest.request.is_vouched_for() &&
+           !prove_apart(nest.evolution(), nest.loop(), access, access);
 }
 
 } // namespace offload

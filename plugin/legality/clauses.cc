@@ -1,6 +1,6 @@
 // Holds the reduction clauses against what the analysis found.  A clause changes nothing that is
 // computed: the loop's own code says that.
-#include "region/region.h"
+#include "legality/shape.h"
 
 namespace offload {
 namespace {
@@ -27,28 +27,28 @@ bool is_named(const ClauseVariable &named, tree decl)
     return decl && DECL_P(decl) && DECL_UID(decl) == named.uid;
 }
 
-Problem contradiction(const Region &region, const ClauseVariable &named, location_t location,
+Problem contradiction(const Nest &nest, const ClauseVariable &named, location_t location,
                       const string &what)
 {
-    return {location ? location : region.source.location,
+    return {location ? location : nest.request.source.location,
             quoted(format("reduction(%s: %s)", spelling(named.combiner), named.name.c_str())) +
                 " contradicts the loop, which " + what,
             "correct the clause or remove it; a reduction needs none", Problem::misuse};
 }
 
-Problem wrong_operator(const Region &region, const ClauseVariable &named, location_t location,
+Problem wrong_operator(const Nest &nest, const ClauseVariable &named, location_t location,
                        offload_combiner found)
 {
-    return contradiction(region, named, location,
+    return contradiction(nest, named, location,
                          found == OFFLOAD_LAST || found == OFFLOAD_PAYLOAD
                              ? "overwrites " + quoted(named.name)
                              : "combines " + quoted(named.name) + " with " +
                                    quoted(spelling(found)));
 }
 
-Outcome check_scalars(const Region &region, const ClauseVariable &named)
+Outcome check_scalars(const Nest &nest, const ClauseVariable &named)
 {
-    for (const Result &result : region.results) {
+    for (const Result &result : nest.results) {
         const Carried &variable = result.variable;
         if (!is_named(named,
                       result.cell ? object_of(result.cell->access.base) : variable.phi->node))
@@ -62,22 +62,22 @@ Outcome check_scalars(const Region &region, const ClauseVariable &named)
                                   (named.combiner == OFFLOAD_SUM && value->code == MINUS_EXPR);
                        });
         if (!is_flag && !agrees(named.combiner, variable.combiner))
-            return wrong_operator(region, named, variable.web.back()->location, variable.combiner);
+            return wrong_operator(nest, named, variable.web.back()->location, variable.combiner);
     }
     return {};
 }
 
-Outcome check_array(const Region &region, const ClauseVariable &named)
+Outcome check_array(const Nest &nest, const ClauseVariable &named)
 {
-    for (const Access &access : region.accesses) {
+    for (const Access &access : nest.accesses()) {
         if (!is_named(named, object_of(access.base)) || !access.writes() ||
             (access.flags & OFFLOAD_UPDATE))
             continue;
-        auto update = region.updates.find(access.value);
-        if (update != region.updates.end() && !agrees(named.combiner, update->second.combiner))
-            return wrong_operator(region, named, access.value->location, update->second.combiner);
+        auto update = nest.updates().find(access.value);
+        if (update != nest.updates().end() && !agrees(named.combiner, update->second.combiner))
+            return wrong_operator(nest, named, access.value->location, update->second.combiner);
         bool is_flag = access.value->op == Op::store && access.value->args[1]->op == Op::constant;
-        if (update == region.updates.end() && !is_flag)
+        if (update == nest.updates().end() && !is_flag)
             return Problem{access.value->location,
                            "this write to " + quoted(named.name) + " is not a step of a reduction",
                            "write it as in " + quoted("a[k] += x") + ", and do not use its value"};
@@ -87,13 +87,13 @@ Outcome check_array(const Region &region, const ClauseVariable &named)
 
 } // namespace
 
-Outcome check_clauses(Region &region)
+Outcome check_clauses(const Nest &nest)
 {
-    if (!region.is_marked())
+    if (!nest.request.is_marked())
         return {};
-    for (const ClauseVariable &named : region.source.directive->reductions)
+    for (const ClauseVariable &named : nest.request.source.directive->reductions)
         for (auto check : {check_scalars, check_array})
-            if (Outcome problem = check(region, named))
+            if (Outcome problem = check(nest, named))
                 return problem;
     return {};
 }

@@ -1,58 +1,56 @@
 // A region keeps some scalars in registers, and gives iterations copies of some arrays.  Nothing
 // else may then touch the originals.
-#include "legality/pairs.h"
 #include "analysis/usage.h"
+#include "legality/legality.h"
+#include "legality/pairs.h"
 
 namespace offload {
 
-// It makes an access that belongs to no loop.
-static Value *make_stand_in(Region &region, const Value *like, location_t location)
+static Value *make_stand_in(const Nest &nest, const Value *like, location_t location)
 {
-    Value *made = region.function.make(Op::copy, NULL_TREE);
-    made->block = region.function.entry;
-    made->location = location;
+    Value *made = nest.stand_in(location);
     made->alias = like ? like->alias : 0;
     return made;
 }
 
-Access access_of_callees(Region &region, unsigned flags)
+Access access_of_callees(const Nest &nest, unsigned flags)
 {
-    Value *stand_in = make_stand_in(region, nullptr, region.source.location);
+    Value *stand_in = make_stand_in(nest, nullptr, nest.request.source.location);
     return {stand_in, stand_in, stand_in, 0, 0, 0, flags | OFFLOAD_CALLEES, "called functions"};
 }
 
-Conditions prove_originals_untouched(Region &region)
+Conditions prove_originals_untouched(const Nest &nest)
 {
-    Evolution &evolution = region.evolution;
+    Evolution &evolution = nest.evolution();
     vector<Access> originals;
-    for (const Cell &cell : region.cells) {
+    for (const Cell &cell : nest.cells) {
         Access &access = originals.emplace_back(cell.access);
-        access.value = make_stand_in(region, access.value, access.value->location);
+        access.value = make_stand_in(nest, access.value, access.value->location);
         access.flags = OFFLOAD_READ | OFFLOAD_BY_VALUE;
     }
-    for (const PrivateCopy &copy : region.privates)
-        if (Usage(region, copy.original).is_read_elsewhere()) // else it has no other name
-            originals.push_back(
-                describe_access(evolution, make_stand_in(region, nullptr, region.source.location),
-                                copy.original, copy.bytes, OFFLOAD_READ | OFFLOAD_BY_VALUE));
+    for (const PrivateCopy &copy : nest.privates)
+        if (Usage(nest, copy.original).is_read_elsewhere()) // else it has no other name
+            originals.push_back(describe_access(
+                evolution, make_stand_in(nest, nullptr, nest.request.source.location),
+                copy.original, copy.bytes, OFFLOAD_READ | OFFLOAD_BY_VALUE));
 
     Conditions conditions;
-    bool has_calls = any_of(region.function.values(), [](Value *v) { return v->op == Op::call; });
+    bool has_calls = any_of(nest.function.values(), [](Value *v) { return v->op == Op::call; });
     for (auto original = originals.begin(); original != originals.end(); ++original) {
         auto keep_from = [&](const Access &other) {
             bool is_exact =
                 evolution.is_fixed(other.start) && !evolution.is_from_data(other.offset);
-            bool is_last_write = original >= originals.begin() + (long)region.cells.size() &&
+            bool is_last_write = original >= originals.begin() + (long)nest.cells.size() &&
                                  other.base == original->base;
             if (!other.is_local() && !is_last_write && may_alias(*original, other) &&
-                (is_exact || !region.is_vouched_for()))
+                (is_exact || !nest.request.is_vouched_for()))
                 conditions.disjoint.emplace_back(*original, other);
         };
-        std::for_each(region.accesses.begin(), region.accesses.end(), keep_from);
+        std::for_each(nest.accesses().begin(), nest.accesses().end(), keep_from);
         std::for_each(originals.begin(), original, keep_from);
         for (unsigned flags : {OFFLOAD_READ, OFFLOAD_WRITE})
-            if (has_calls && !region.is_vouched_for())
-                conditions.disjoint.emplace_back(*original, access_of_callees(region, flags));
+            if (has_calls && !nest.request.is_vouched_for())
+                conditions.disjoint.emplace_back(*original, access_of_callees(nest, flags));
     }
     return conditions;
 }

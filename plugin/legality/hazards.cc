@@ -1,7 +1,7 @@
 // What shows the order of the iterations, or is only safe in that order.
 #include "ir/graph.h"
 #include "ir/library.h"
-#include "region/region.h"
+#include "legality/legality.h"
 
 namespace offload {
 
@@ -14,32 +14,32 @@ bool shows_order(const Value *value)
            value->op != Op::fill && value->op != Op::call && value->op != Op::output;
 }
 
-static bool is_safe_anywhere(Region &region, const Value *value, Conditions &conditions)
+static bool is_safe_anywhere(const Nest &nest, const Value *value, Conditions &conditions)
 {
     if (value->op == Op::binary && (value->code == TRUNC_DIV_EXPR || value->code == TRUNC_MOD_EXPR))
         return as_integer(value->args[1]) > 0;
     if (value->op == Op::call || value->op == Op::fault)
         return false;
-    return all_of(region.accesses, [&](const Access &access) {
+    return all_of(nest.accesses(), [&](const Access &access) {
         if (access.value != value)
             return true;
         if (!access.is_local())
             conditions.readable.push_back(access);
-        return !region.evolution.is_from_data(access.offset + access.width) &&
-               (access.is_local() || region.evolution.is_fixed(access.start));
+        return !nest.evolution().is_from_data(access.offset + access.width) &&
+               (access.is_local() || nest.evolution().is_fixed(access.start));
     });
 }
 
-std::optional<Conditions> prove_safe_to_overrun(Region &region, const Carried &variable)
+std::optional<Conditions> prove_safe_to_overrun(const Nest &nest, const Carried &variable)
 {
     const Loop *loop = variable.phi->block->loop;
-    vector<Value *> reached = dependents(find_users(region.function), variable.web);
+    vector<Value *> reached = dependents(find_users(nest.function), variable.web);
     Conditions conditions;
     auto is_safe = [&](const Block *block) {
         return (!is_header(block) ||
-                !region.evolution.is_from_data(region.evolution.index(block->loop))) &&
+                !nest.evolution().is_from_data(nest.evolution().index(block->loop))) &&
                all_of(block->values,
-                      [&](Value *value) { return is_safe_anywhere(region, value, conditions); });
+                      [&](Value *value) { return is_safe_anywhere(nest, value, conditions); });
     };
     for (const Block *branch : loop->blocks)
         if (contains(reached, branch->test) && branch != loop->test && !is_veto_test(branch) &&

@@ -2,11 +2,10 @@
 #ifndef OFFLOAD_LEGALITY_H
 #define OFFLOAD_LEGALITY_H
 
+#include "analysis/nest.h"
 #include "legality/forms.h"
 
 namespace offload {
-
-struct Region;
 
 enum class StoreClass {
     ordered,     // nothing is known.  No parallel code may hold such a store.
@@ -63,31 +62,34 @@ struct Legality {
     Tracked tracking_of(const Access &access) const;
 };
 
-// Returns the dependence that keeps the loop in order, if there is one.
-Outcome classify(Region &region, Legality &legality);
+// Fails with the dependence that keeps the loop in order.
+Expected<Legality> classify(const Nest &nest);
+
+// The same for a region that cannot track: what it would have hoped for, it requires.
+Legality without_tracking(Legality legality);
 
 // The conditions under which an inner loop's iterations are independent in memory, apart from the
 // `ignored` accesses and from updates, which are added to `atomic`.  On failure, `conflict` gets
 // the write.
-std::optional<Conditions> prove_inner_parallel(Region &region, const Loop *loop,
-                                               std::set<const Value *> &atomic,
+std::optional<Conditions> prove_inner_parallel(const Nest &nest, const Legality &legality,
+                                               const Loop *loop, std::set<const Value *> &atomic,
                                                const std::function<bool(const Access &)> &ignored,
                                                const Access **conflict = nullptr);
 
 // Whether the access writes what another iteration may write through it too.
-bool may_be_shared(Region &region, const Access &access);
+bool may_be_shared(const Nest &nest, const Access &access);
 
 // Stands for all that called functions read or write, in a check.
-Access access_of_callees(Region &region, unsigned flags);
+Access access_of_callees(const Nest &nest, unsigned flags);
 
 // ---- calls.cc ----
 
 // That what callees touch through their arguments keeps the iterations apart.  The runtime compares
 // it with what they do touch.
-std::optional<Conditions> prove_calls_by_reach(Region &region);
+std::optional<Conditions> prove_calls_by_reach(const Nest &nest);
 
 // That callees write nothing, and read nothing that the loop writes.
-Conditions prove_calls_by_closure(Region &region);
+Conditions prove_calls_by_closure(const Nest &nest);
 
 struct Callee;
 
@@ -98,7 +100,7 @@ vector<offload_reach> find_reach(Callee &callee, int parameter_count);
 // ---- copies.cc ----
 
 // That nothing reaches the originals of what the region keeps in registers and private copies.
-Conditions prove_originals_untouched(Region &region);
+Conditions prove_originals_untouched(const Nest &nest);
 
 // ---- hazards.cc ----
 
@@ -109,7 +111,7 @@ bool shows_order(const Value *value);
 
 // `ok = ok && *p[i] > 0` stops reading once ok is false, but a thread sees only its own ok. Returns
 // the conditions under which all that the variable lets its loop skip is safe to run.
-std::optional<Conditions> prove_safe_to_overrun(Region &region, const Carried &variable);
+std::optional<Conditions> prove_safe_to_overrun(const Nest &nest, const Carried &variable);
 
 } // namespace offload
 

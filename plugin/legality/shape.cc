@@ -1,159 +1,47 @@
-// Checks that a loop has only what a GPU can do, and that its trips can be counted beforehand.
-#include "analysis/split_stores.h"
+// Checks that a loop's trips can be counted beforehand.
+#include "legality/shape.h"
+
 #include "ir/alias.h"
 #include "ir/graph.h"
-#include "ir/library.h"
 #include "lift/lift.h"
-#include "ir/simplify.h"
-#include "analysis/limits.h"
 
 namespace offload {
 
-static std::map<tree, Callee> callees;
-
-static void find_outside_updates(Callee &callee)
+Outcome check_repeats(const Nest &nest)
 {
-    Function &function = callee.function;
-    callee.updates = find_updates(function);
-    bool is_split = false;
-    for (Value *value : function.values())
-        is_split |=
-            value->op == Op::store && !callee.updates.count(value) && split_store(function, value);
-    if (is_split) {
-        simplify(function);
-        callee.updates = find_updates(function);
-    }
-    for (const Value *value : function.values())
-        if (callee.updates.count(value) && place_of(value->args[0]).base->op == Op::local)
-            callee.updates.erase(value);
-}
-
-Callee &callee_for(tree decl)
-{
-    Callee &callee = callees[decl];
-    if (callee.decl)
-        return callee;
-    callee.decl = decl;
-    auto is_passable = [](tree type) {
-        return scalar_type(type) || (AGGREGATE_TYPE_P(type) && int_size_in_bytes(type) >= 0);
-    };
-    bool passable =
-        !stdarg_p(TREE_TYPE(decl)) && !DECL_STATIC_CHAIN(decl) &&
-        (VOID_TYPE_P(TREE_TYPE(TREE_TYPE(decl))) || is_passable(TREE_TYPE(TREE_TYPE(decl))));
-    for (tree parameter = DECL_ARGUMENTS(decl); parameter; parameter = DECL_CHAIN(parameter))
-        passable &= is_passable(TREE_TYPE(parameter));
-    if (!passable) {
-        callee.problem = {DECL_SOURCE_LOCATION(decl), "the parameters of " + quoted(name_of(decl)) +
-                                                          " cannot be passed on a GPU"};
-        return callee;
-    }
-    lift_function(callee.function, decl);
-    callee.problem =
-        simplify_within_limits(callee.function, quoted(name_of(decl)), DECL_SOURCE_LOCATION(decl));
-    if (callee.problem)
-        return callee;
-    find_outside_updates(callee);
-    for (const Value *value : callee.function.values()) {
-        if (value->op == Op::opaque && !callee.problem)
-            callee.problem = {value->location, value->problem + " cannot run on a GPU"};
-        if (value->library == reserve_function() && !callee.problem)
-            callee.problem = {
-                value->location,
-                "a variable-length array in a recursive function cannot run on a GPU"};
-    }
-    return callee;
-}
-
-void forget_callees()
-{
-    callees.clear();
-}
-
-Outcome find_unsupported(const Function &function)
-{
-    vector<const Function *> reached = {&function};
-    for (size_t k = 0; k < reached.size(); k++)
-        for (const Value *value : reached[k]->values()) {
-            if (value->op == Op::opaque)
-                return Problem{value->location, value->problem + " cannot run on a GPU",
-                               "move it out of the loop"};
-            if (value->op != Op::call || !has_body(value->node))
-                continue;
-            Callee &callee = callee_for(value->node);
-            if (callee.problem)
-                return callee.problem;
-            if (!contains(reached, &callee.function))
-                reached.push_back(&callee.function);
-        }
+    if (!nest.loop() || nest.loop()->header->source != &nest.request.source || !nest.loop()->latch)
+        return Problem{nest.request.source.location, "this loop never reaches a second iteration"};
     return {};
 }
 
-bool Region::is_private_by_clause(tree variable) const
+static location_t location_of_other_exit(const Nest &nest)
 {
-    return variable && DECL_P(variable) && is_marked() &&
-           any_of(source.directive->privates,
-                  [&](const ClauseVariable &named) { return named.uid == DECL_UID(variable); });
-}
-
-void Region::reanalyse()
-{
-    simplify(function);
-    evolution.refresh();
-    loop = function.loops.empty() ? nullptr : function.loops[0];
-    accesses = find_accesses(function, evolution);
-    updates = find_updates(function);
-}
-
-Outcome check_repeats(Region &region)
-{
-    if (!region.loop || region.loop->header->source != &region.source || !region.loop->latch)
-        return Problem{region.source.location, "this loop never reaches a second iteration"};
-    return {};
-}
-
-Outcome check_constructs(Region &region)
-{
-    if (Outcome problem =
-            simplify_within_limits(region.function, "the loop", region.source.location))
-        return problem;
-    if (Outcome problem = find_unsupported(region.function))
-        return problem;
-    if (region.function.irreducible)
-        return Problem{region.source.location, "a jump into a loop cannot run on a GPU"};
-    region.reanalyse();
-    if (Outcome problem = check_repeats(region))
-        return problem;
-    return region.may_speculate() ? Outcome() : check_pairs(region);
-}
-
-static location_t location_of_other_exit(const Region &region)
-{
-    const Loop *loop = region.loop;
+    const Loop *loop = nest.loop();
     for (const Block *block : loop->blocks)
         if (block != loop->test && block->test && block->test->location != UNKNOWN_LOCATION &&
             any_of(block->successors, [&](Block *next) { return !loop->contains(next); }))
             return block->test->location;
-    return region.source.location;
+    return nest.request.source.location;
 }
 
-Outcome check_shape(Region &region)
+Outcome check_shape(const Nest &nest)
 {
-    const Loop *loop = region.loop;
-    const Count &count = region.evolution.count(loop);
+    const Loop *loop = nest.loop();
+    const Count &count = nest.evolution().count(loop);
     if (!leaves_by_main_exit(loop))
-        return Problem{location_of_other_exit(region),
+        return Problem{location_of_other_exit(nest),
                        "the loop does not have exactly one test that ends it",
                        "compare the counter with one bound, as in " + quoted("i < MIN(a, b)")};
-    if (!count.known || !region.evolution.is_fixed(count.trips()))
+    if (!count.known || !nest.evolution().is_fixed(count.trips()))
         return Problem{
-            region.source.location, "the number of iterations is not known when the loop starts",
+            nest.request.source.location,
+            "the number of iterations is not known when the loop starts",
             "compare an integer or pointer counter with a bound that the loop does not change"};
     for (const Block *block : loop->blocks)
         for (const Value *value : block->values)
             if (!is_in_body(loop, block) && has_visible_effect(value))
                 return Problem{value->location,
                                "this runs before the loop's test, and so once more than its body"};
-    region.required.add_facts(region.evolution, count.trips());
     return {};
 }
 

@@ -50,13 +50,6 @@ vector<tree> parameter_types(gcall *statement, tree callee)
 
 } // namespace
 
-bool has_body(tree function)
-{
-    cgraph_node *node = cgraph_node::get(function);
-    return node && node->has_gimple_body_p() && !DECL_WEAK(function) &&
-           DECL_STRUCT_FUNCTION(function) && gimple_in_ssa_p(DECL_STRUCT_FUNCTION(function));
-}
-
 void Lifter::internal_call(gcall *statement)
 {
     tree target = gimple_call_lhs(statement);

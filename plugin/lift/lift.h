@@ -30,9 +30,6 @@ struct HostMemory {
 // A host loop, for its accesses only.  Nothing is inlined.
 void lift_host_loop(Function &function, GccLoop *loop, const HostMemory &memory);
 
-// Whether the program's own function has a body here that calls are sure to reach.
-bool has_body(tree function);
-
 // The reference that holds a bit-field's bytes, or the reference itself if it is no bit-field.
 tree whole_bytes_of(tree reference);
 

@@ -1,20 +1,21 @@
-// Plans how a run finds out whether its iterations meet.
+// Slices a nest down to its addresses.
 //
 // An inspector is a slice of the loop that computes the addresses in question and nothing else:
 //
 //     for (i...) a[p[i]] = f(a[p[i]]);      =>      for (i...) verdict |= track(&a[p[i]]);
 //
-// It serves if the loop leaves alone what the slice reads.  Otherwise the loop itself must track as
-// it runs, and be undone at a conflict.
-//
 // A census is an inspector that only asks whether updates need to be atomic.  It may visit more
 // addresses than the loop does, and so can do without the loops and tests around an update.
+#include "region/inspector.h"
+
 #include "ir/alias.h"
 #include "ir/control.h"
 #include "ir/graph.h"
 #include "ir/library.h"
 #include "ir/sources.h"
 #include "legality/pairs.h"
+#include "legality/shape.h"
+#include "transform/transform.h"
 #include "transform/verdict.h"
 
 namespace offload {
@@ -35,14 +36,18 @@ bool may_be_local(Value *address)
     return any_of(sources(address, hands_on), [](const Value *v) { return v->op == Op::local; });
 }
 
+LoopRequest as_inspector(LoopRequest request)
+{
+    request.is_inspector = true;
+    return request;
+}
+
 class Slicer {
 public:
-    explicit Slicer(Region &whole)
-        : whole(whole),
-          made(std::make_unique<Region>(whole.host_loop, whole.source, whole.given_bound)),
+    explicit Slicer(const Nest &whole)
+        : whole(whole), made(std::make_unique<Nest>(as_inspector(whole.request))),
           function(made->function)
     {
-        made->is_inspector = true;
         function.copy_from(whole.function);
         analyse_graph(function);
     }
@@ -85,30 +90,35 @@ public:
     }
 
     // Null if the slice cannot stand alone.
-    std::unique_ptr<Region> finish()
+    std::unique_ptr<const Region> finish()
     {
         if (!all_of(needs.values, [&](const Value *value) { return can_keep(value); }) ||
             !prove_inputs_unchanged())
             return nullptr;
-        VerdictWord verdict(function, whole.source.location);
-        for (Value *track : tracks)
-            verdict.add(Inserter::after(function, track), track);
-        for (const PrivateCopy &copy : whole.privates)
-            function.value_with(copy.local->id)->is_private_copy = false;
-        made->reanalyse();
+        made->rewrite([&] {
+            VerdictWord verdict(function, whole.request.source.location);
+            for (Value *track : tracks)
+                verdict.add(Inserter::after(function, track), track);
+            for (const PrivateCopy &copy : whole.privates)
+                function.value_with(copy.local->id)->is_private_copy = false;
+            return true;
+        });
         if (check_repeats(*made) || check_shape(*made) || find_results(*made) ||
             !made->vetoes.empty())
             return nullptr;
-        made->legality.required = made->required;
-        return classify(*made, made->legality) || choose_variants(*made) ? nullptr
-                                                                         : std::move(made);
+        Expected<Legality> legality = classify(*made);
+        if (legality.problem)
+            return nullptr;
+        Schedule schedule = choose_schedule(*made, legality.value, {});
+        return std::make_unique<Region>(
+            Region{std::move(made), std::move(legality.value), {}, std::move(schedule)});
     }
 
     Conditions inputs_unchanged;
 
 private:
-    Region &whole;
-    std::unique_ptr<Region> made;
+    const Nest &whole;
+    std::unique_ptr<Nest> made;
     Function &function;
     vector<Value *> tracks;
     Needs needs;
@@ -149,20 +159,20 @@ private:
 
     bool prove_inputs_unchanged()
     {
-        Evolution &evolution = whole.evolution;
+        Evolution &evolution = whole.evolution();
         bool has_calls =
             any_of(whole.function.values(), [](Value *v) { return v->op == Op::call; });
-        for (const Access &read : whole.accesses) {
+        for (const Access &read : whole.accesses()) {
             if (!read.reads() || read.is_local() ||
                 !needs.values.count(function.value_with(read.value->id)))
                 continue;
             if (has_calls)
                 inputs_unchanged.disjoint.emplace_back(read,
                                                        access_of_callees(whole, OFFLOAD_WRITE));
-            for (const Access &write : whole.accesses) {
+            for (const Access &write : whole.accesses()) {
                 if (!write.writes() || write.is_local() || !may_alias(write, read))
                     continue;
-                auto proof = prove_apart(evolution, whole.loop, write, read, Pairs::any);
+                auto proof = prove_apart(evolution, whole.loop(), write, read, Pairs::any);
                 if (!proof || (!proof->disjoint.empty() && !evolution.is_fixed(write.start) &&
                                !evolution.is_fixed(read.start)))
                     return false;
@@ -227,25 +237,16 @@ private:
     }
 };
 
-bool is_surely_checkable(Region &region, const Conditions &conditions)
-{
-    return conditions.not_negative.empty() && all_of(conditions.disjoint, [&](const auto &pair) {
-               return all_of(vector{&pair.first, &pair.second}, [&](const Access *access) {
-                   return !access->reads() || (region.evolution.is_fixed(access->start) &&
-                                               !region.evolution.is_from_data(access->offset));
-               });
-           });
-}
+} // namespace
 
-Inspector make_inspector(Region &region)
+Inspector make_inspector(const Nest &nest, const Legality &legality)
 {
-    if (region.legality.may_overrun || region.legality.tracked.empty() ||
-        any_of(region.function.values(), is_veto))
+    if (legality.may_overrun || legality.tracked.empty() || any_of(nest.function.values(), is_veto))
         return {};
-    Slicer slicer(region);
-    for (const Access &access : region.accesses)
-        if (auto tracked = region.legality.tracked.find({access.value, access.address});
-            tracked != region.legality.tracked.end() && !is_fixed_load(region.evolution, access) &&
+    Slicer slicer(nest);
+    for (const Access &access : nest.accesses())
+        if (auto tracked = legality.tracked.find({access.value, access.address});
+            tracked != legality.tracked.end() && !is_fixed_load(nest.evolution(), access) &&
             !slicer.add_track(access, tracked->second.mode, tracked->second.site))
             return {};
     slicer.slice();
@@ -253,24 +254,24 @@ Inspector make_inspector(Region &region)
     return {std::move(slice), slicer.inputs_unchanged};
 }
 
-Inspector make_census(Region &region)
+Inspector make_census(const Nest &nest, const Legality &legality)
 {
-    Evolution &evolution = region.evolution;
+    Evolution &evolution = nest.evolution();
     vector<const Access *> updates;
-    for (const Access &access : region.accesses)
-        if (access.writes() && (region.legality.shared.count(access.value) ||
-                                region.legality.maybe_shared.count(access.value)))
+    for (const Access &access : nest.accesses())
+        if (access.writes() &&
+            (legality.shared.count(access.value) || legality.maybe_shared.count(access.value)))
             updates.push_back(&access);
     // If all iterations go to the same elements, there is nothing to ask.
-    if (region.legality.shared.empty() || any_of(region.function.values(), is_veto) ||
+    if (legality.shared.empty() || any_of(nest.function.values(), is_veto) ||
         any_of(updates, [&](const Access *update) {
             Poly address = update->start + update->offset;
-            return update->block()->loop == region.loop ||
+            return update->block()->loop == nest.loop() ||
                    (!evolution.is_from_data(address) &&
-                    !evolution.mentions_index(address, region.loop));
+                    !evolution.mentions_index(address, nest.loop()));
         }))
         return {};
-    Slicer slicer(region);
+    Slicer slicer(nest);
     for (const Access *update : updates)
         slicer.add_track(*update, OFFLOAD_MODE_UPDATE, 0);
     slicer.slice();
@@ -278,38 +279,6 @@ Inspector make_census(Region &region)
         return {};
     auto slice = slicer.finish();
     return {std::move(slice), slicer.inputs_unchanged};
-}
-
-// For a loop that was found: whether it reads x[col[k]] from what may be the allocation it writes.
-bool gathers_beside_writes(Region &region)
-{
-    return any_of(region.legality.hoped.disjoint, [&](const auto &pair) {
-        const auto &[write, read] = pair;
-        return !read.writes() && region.evolution.is_from_data(read.offset) &&
-               region.evolution.is_fixed(read.start) && !object_of(read.base) &&
-               !object_of(write.base);
-    });
-}
-
-} // namespace
-
-Outcome plan_tracking(Region &region)
-{
-    Legality &legality = region.legality;
-    if (region.is_vouched_for())
-        return {};
-    if (region.may_speculate() || (region.may_inspect && gathers_beside_writes(region)))
-        region.inspector = make_inspector(region);
-    if (region.may_speculate())
-        region.census = make_census(region);
-    region.speculates = region.may_speculate() && legality.tracks() &&
-                        (!region.inspector.slice || legality.by_closure ||
-                         !is_surely_checkable(region, region.inspector.inputs_unchanged));
-    if (!region.inspector.slice && !region.speculates) {
-        legality.required.add(std::exchange(legality.hoped, {}));
-        legality.tracked.clear();
-    }
-    return {};
 }
 
 } // namespace offload

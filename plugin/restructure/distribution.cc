@@ -55,16 +55,16 @@ bool is_computed_from(const Value *value, const Value *counter)
 }
 
 // A rectangular nest with nothing carried but its counters, and no effect but in the inner body.
-bool can_interchange(Region &region)
+bool can_interchange(Nest &nest)
 {
-    const Loop *outer = region.loop;
-    if (outer->children.size() != 1 || !region.function.exit->values.empty())
+    const Loop *outer = nest.loop();
+    if (outer->children.size() != 1 || !nest.function.exit->values.empty())
         return false;
     const Loop *inner = outer->children[0];
     for (const Loop *loop : {outer, inner}) {
-        const Count &count = region.evolution.count(loop);
+        const Count &count = nest.evolution().count(loop);
         if (loop->header->phis().size() != 1 || loop->test != loop->header ||
-            loop->initial(count.counter)->block || !region.evolution.is_fixed(count.last) ||
+            loop->initial(count.counter)->block || !nest.evolution().is_fixed(count.last) ||
             !is_computed_from(loop->next(count.counter), count.counter) ||
             !is_computed_from(count.test, count.counter) ||
             loop->body != loop->header->successors[0] || !loop->body->phis().empty())
@@ -72,8 +72,8 @@ bool can_interchange(Region &region)
     }
     // Loads move into the inner body, where one beside a store to its place would pass for an
     // update.
-    for (const Access &read : region.accesses)
-        if (!is_in_body(inner, read.block()) && any_of(region.accesses, [&](const Access &write) {
+    for (const Access &read : nest.accesses())
+        if (!is_in_body(inner, read.block()) && any_of(nest.accesses(), [&](const Access &write) {
                 return write.writes() && write.start + write.offset == read.start + read.offset;
             }))
             return false;
@@ -86,12 +86,12 @@ bool can_interchange(Region &region)
 
 // The stages then prove the new outer loop parallel.  That also shows the change to be right: all
 // that depends on each other lies in one of its iterations, in the old order.
-bool interchange(Region &region)
+bool interchange(Nest &nest)
 {
-    if (!can_interchange(region))
+    if (!can_interchange(nest))
         return false;
-    Function &function = region.function;
-    const Loop *loops[] = {region.loop, region.loop->children[0]};
+    Function &function = nest.function;
+    const Loop *loops[] = {nest.loop(), nest.loop()->children[0]};
     Value *old[] = {loops[0]->header->phis()[0], loops[1]->header->phis()[0]};
     Value *tests[] = {loops[0]->header->test, loops[1]->header->test};
     std::map<Value *, Value *> moved;
@@ -121,8 +121,7 @@ bool interchange(Region &region)
         if (block != loops[1]->header && block->test)
             block->test = sinker.copy(block->test);
     first.insert(first.begin(), sunk.begin(), sunk.end());
-    region.interchanged = true;
-    region.reanalyse();
+    nest.interchanged = true;
     return true;
 }
 
@@ -135,20 +134,20 @@ bool comes_first(const Loop *outer, const Value *a, const Value *b)
 }
 
 // The conditions for running all of one slice before any of the other.
-std::optional<Conditions> prove_split(Region &whole, const Slice &early, const Slice &late)
+std::optional<Conditions> prove_split(Nest &whole, const Slice &early, const Slice &late)
 {
     Conditions conditions;
-    for (const Access &a : whole.accesses)
-        for (const Access &b : whole.accesses) {
+    for (const Access &a : whole.accesses())
+        for (const Access &b : whole.accesses()) {
             if (!early.count(a.value->id) || !late.count(b.value->id))
                 continue;
             // The later piece's checks are made before the earlier one runs.
             if (a.writes() && b.start == a.start && !is_real(b.value->type) && b.reads() &&
-                whole.evolution.is_fixed(b.offset))
+                whole.evolution().is_fixed(b.offset))
                 return {};
             auto proof = prove_apart(
-                whole.evolution, whole.loop, a, b,
-                comes_first(whole.loop, a.value, b.value) ? Pairs::b_before : Pairs::b_not_after);
+                whole.evolution(), whole.loop(), a, b,
+                comes_first(whole.loop(), a.value, b.value) ? Pairs::b_before : Pairs::b_not_after);
             if (!proof)
                 return {};
             conditions.add(*proof);
@@ -160,21 +159,21 @@ std::optional<Conditions> prove_split(Region &whole, const Slice &early, const S
 
 } // namespace
 
-bool can_be_in_pieces(Region &whole)
+bool can_be_in_pieces(const Nest &whole)
 {
-    bool follows_pointers = any_of(whole.accesses, [&](const Access &access) {
-        return !whole.evolution.is_fixed(access.start);
+    bool follows_pointers = any_of(whole.accesses(), [&](const Access &access) {
+        return !whole.evolution().is_fixed(access.start);
     });
     return has_simple_loops(whole) &&
-           whole.evolution.is_fixed(whole.evolution.count(whole.loop).trips()) &&
+           whole.evolution().is_fixed(whole.evolution().count(whole.loop()).trips()) &&
            !any_of(whole.function.values(),
                    [](Value *value) { return value->op == Op::call || shows_order(value); }) &&
-           !any_of(whole.accesses, [&](const Access &access) {
+           !any_of(whole.accesses(), [&](const Access &access) {
                return access.is_local() || (follows_pointers && (access.flags & OFFLOAD_POINTERS));
            });
 }
 
-vector<std::unique_ptr<Region>> restructure(Region &whole, const RegionMaker &make)
+Pieces distribute(Nest &whole)
 {
     vector<Value *> statements = whole.function.values();
     erase_if(statements, [](Value *value) { return !has_effect(value); });
@@ -189,18 +188,18 @@ vector<std::unique_ptr<Region>> restructure(Region &whole, const RegionMaker &ma
         if (auto proof = prove_split(whole, slice(0, at), slice(at, statements.size())))
             cuts[at] = *proof;
 
-    vector<std::unique_ptr<Region>> pieces;
+    Pieces pieces;
     for (size_t first = 0; first < statements.size();) {
-        std::unique_ptr<Region> piece;
+        std::unique_ptr<const Region> piece;
         auto cut = cuts.rbegin();
         for (; cut != cuts.rend() && cut->first > first; ++cut) {
             Slice kept = slice(first, cut->first);
             bool is_all = first == 0 && cut->first == statements.size();
             for (int swaps = is_all; swaps < 2 && !piece; swaps++)
-                if (!swaps || !whole.loop->children.empty())
-                    piece = make([&](Region &region) {
-                        keep_only(region, kept);
-                        return !swaps || interchange(region);
+                if (!swaps || !whole.loop()->children.empty())
+                    piece = plan_piece(whole.request, [&](Nest &nest) {
+                        keep_only(nest, kept);
+                        return !swaps || nest.rewrite([&] { return interchange(nest); });
                     });
             if (piece)
                 break;

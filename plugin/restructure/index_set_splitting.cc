@@ -22,19 +22,19 @@ struct Range {
     bool inclusive;
 };
 
-std::optional<Range> range_of(Region &region, const Loop *loop)
+std::optional<Range> range_of(const Nest &nest, const Loop *loop)
 {
-    const Count &count = region.evolution.count(loop);
+    const Count &count = nest.evolution().count(loop);
     if (!count.known || loop->has_other_exits || loop->test != loop->header ||
         loop->body != loop->header->successors[0] || loop->preheader->successors.size() != 1 ||
         loop->header->phis().size() != 1 || !is_integer(count.counter->type) ||
         (TYPE_UNSIGNED(count.counter->type) && TYPE_PRECISION(count.counter->type) < 64) ||
         any_of(loop->header->values, has_effect) || !contains(count.test->args, count.counter) ||
         (count.relation != LT_EXPR && count.relation != LE_EXPR) ||
-        region.evolution.progression(count.counter, loop)->step != 1)
+        nest.evolution().progression(count.counter, loop)->step != 1)
         return {};
     auto is_inside = [&](const Value *value) { return value && loop->contains(value); };
-    for (const Block *block : region.function.blocks)
+    for (const Block *block : nest.function.blocks)
         if (!loop->contains(block) &&
             (is_inside(block->test) ||
              any_of(block->values, [&](Value *value) { return any_of(value->args, is_inside); })))
@@ -74,28 +74,28 @@ std::optional<Poly> meeting_point(Evolution &evolution, const Loop *loop, const 
     return meeting_point(evolution, index, entry(write.base), entry(read.base));
 }
 
-std::optional<Poly> find_cut(Region &region, const Loop *loop)
+std::optional<Poly> find_cut(const Nest &nest, const Loop *loop)
 {
-    if (!range_of(region, loop))
+    if (!range_of(nest, loop))
         return {};
-    for (const Access &write : region.accesses)
-        for (const Access &read : region.accesses)
+    for (const Access &write : nest.accesses())
+        for (const Access &read : nest.accesses())
             if (write.writes() && !read.writes() && loop->contains(write.value) &&
                 loop->contains(read.value))
-                if (auto point = meeting_point(region.evolution, loop, write, read))
+                if (auto point = meeting_point(nest.evolution(), loop, write, read))
                     return point;
     return {};
 }
 
-void narrow(Region &region, const Range &range, const Poly &point, Part part)
+void narrow(Nest &nest, const Range &range, const Poly &point, Part part)
 {
-    Function &function = region.function;
+    Function &function = nest.function;
     tree type = range.counter->type;
     auto past_point = [&](const Inserter &at, int distance) {
         Value *amount = function.integer(type, point.constant_term() + distance);
         if (point.as_constant())
             return amount;
-        Value *variable = region.evolution.atom(*point.variable_part().as_atom()).value;
+        Value *variable = nest.evolution().atom(*point.variable_part().as_atom()).value;
         return at.binary(PLUS_EXPR, at.convert(variable, type), amount);
     };
     if (part != BEFORE) {
@@ -111,7 +111,7 @@ void narrow(Region &region, const Range &range, const Poly &point, Part part)
     }
     // The point and the value after it fit the counter.
     int64_t largest = (int64_t(1) << std::min(TYPE_PRECISION(type) - 1, 62)) - 2;
-    region.required.add({{point, Poly(largest) - point}, {}});
+    nest.required.add({{point, Poly(largest) - point}, {}});
 }
 
 // Puts a copy of the loop before it, and gives the loop a new preheader.
@@ -149,36 +149,38 @@ Range copy_before(Function &function, const Loop *loop, Range &range)
 }
 
 // Cuts the first innermost loop that gains from it.
-void cut_inner_loop(Region &region)
+bool cut_inner_loop(Nest &nest)
 {
-    for (const Loop *loop : region.function.loops) {
-        auto point = loop->parent && loop->children.empty() ? find_cut(region, loop) : std::nullopt;
+    for (const Loop *loop : nest.function.loops) {
+        auto point = loop->parent && loop->children.empty() ? find_cut(nest, loop) : std::nullopt;
         if (!point)
             continue;
-        Range range = *range_of(region, loop);
+        Range range = *range_of(nest, loop);
         for (Part part : {BEFORE, AT})
-            narrow(region, copy_before(region.function, loop, range), *point, part);
-        narrow(region, range, *point, AFTER);
-        region.reanalyse();
-        return;
+            narrow(nest, copy_before(nest.function, loop, range), *point, part);
+        narrow(nest, range, *point, AFTER);
+        return true;
     }
+    return false;
 }
 
 } // namespace
 
-vector<std::unique_ptr<Region>> cut_range(Region &whole, const RegionMaker &make)
+Pieces split_index_set(const Nest &whole)
 {
-    if (!can_be_in_pieces(whole) || !find_cut(whole, whole.loop))
+    if (!can_be_in_pieces(whole) || !find_cut(whole, whole.loop()))
         return {};
-    vector<std::unique_ptr<Region>> pieces;
+    LoopRequest request = whole.request;
+    request.is_part_of_range = true;
+    Pieces pieces;
     for (Part part : {BEFORE, AT, AFTER}) {
-        pieces.push_back(make([&](Region &region) {
-            Poly point = *find_cut(region, region.loop);
-            cut_inner_loop(region);
-            narrow(region, *range_of(region, region.loop), point, part);
-            region.is_part_of_range = true;
-            region.reanalyse();
-            return true;
+        pieces.push_back(plan_piece(request, [&](Nest &nest) {
+            Poly point = *find_cut(nest, nest.loop());
+            nest.rewrite([&] { return cut_inner_loop(nest); });
+            return nest.rewrite([&] {
+                narrow(nest, *range_of(nest, nest.loop()), point, part);
+                return true;
+            });
         }));
         if (!pieces.back())
             return {};

@@ -3,19 +3,19 @@
 
 namespace offload {
 
-bool has_simple_loops(Region &region)
+bool has_simple_loops(const Nest &nest)
 {
-    return all_of(region.function.loops, [&](const Loop *loop) {
-        return !loop->has_other_exits && region.evolution.count(loop).known;
+    return all_of(nest.function.loops, [&](const Loop *loop) {
+        return !loop->has_other_exits && nest.evolution().count(loop).known;
     });
 }
 
-Slice slice_for(const Region &region, vector<Value *> roots)
+Slice slice_for(const Nest &nest, vector<Value *> roots)
 {
     vector<Value *> waiting = std::move(roots);
     Slice slice;
     std::set<const Loop *> kept;
-    waiting.push_back(region.loop->test->test);
+    waiting.push_back(nest.loop()->test->test);
     while (!waiting.empty()) {
         Value *value = waiting.back();
         waiting.pop_back();
@@ -31,15 +31,18 @@ Slice slice_for(const Region &region, vector<Value *> roots)
     return slice;
 }
 
-void keep_only(Region &region, const Slice &slice)
+void keep_only(Nest &nest, const Slice &slice)
 {
-    Function &function = region.function;
-    for (Block *block : function.blocks) {
-        erase_if(block->values, [&](Value *value) { return !slice.count(value->id); });
-        if (block->test && block->test->block && !slice.count(block->test->id))
-            block->test = function.integer(bool_type(), block->successors[0] == block->loop->exit);
-    }
-    region.reanalyse();
+    Function &function = nest.function;
+    nest.rewrite([&] {
+        for (Block *block : function.blocks) {
+            erase_if(block->values, [&](Value *value) { return !slice.count(value->id); });
+            if (block->test && block->test->block && !slice.count(block->test->id))
+                block->test =
+                    function.integer(bool_type(), block->successors[0] == block->loop->exit);
+        }
+        return true;
+    });
 }
 
 } // namespace offload

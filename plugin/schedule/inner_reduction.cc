@@ -26,10 +26,10 @@ int64_t bytes_of_sums(const Variant &variant)
 }
 
 // The points' code runs twice over, in part, and on other threads than their own.
-bool has_plain_points(const Region &region)
+bool has_plain_points(const Nest &nest)
 {
-    return region.results.empty() && region.privates.empty() &&
-           all_of(region.function.values(), [](Value *value) {
+    return nest.results.empty() && nest.privates.empty() &&
+           all_of(nest.function.values(), [](Value *value) {
                return (value->op == Op::store || !has_effect(value)) &&
                       (value->op != Op::library || value->library->effects.empty()) &&
                       !any_of(value->args, [](Value *arg) { return arg->op == Op::local; });
@@ -37,10 +37,9 @@ bool has_plain_points(const Region &region)
 }
 
 // A thread starts each reduction afresh, so it must have a neutral value.
-bool take_reductions(Region &region, Sweep &sweep)
+bool take_reductions(const Nest &nest, Sweep &sweep)
 {
-    for (const Carried &variable :
-         classify_carried(region.function, region.evolution, sweep.loop)) {
+    for (const Carried &variable : classify_carried(nest.function, nest.evolution(), sweep.loop)) {
         tree type = variable.phi->type;
         if (variable.role == Role::counter)
             continue;
@@ -53,10 +52,10 @@ bool take_reductions(Region &region, Sweep &sweep)
 }
 
 // Whether the loop leaves nothing behind but its reductions and held sums.
-bool only_reduces(Region &region, const Variant &variant)
+bool only_reduces(const Nest &nest, const Variant &variant)
 {
     const Loop *loop = variant.sweep.loop;
-    return all_of(region.function.values(), [&](Value *value) {
+    return all_of(nest.function.values(), [&](Value *value) {
         if (loop->contains(value))
             return value->op != Op::store || contains(variant.held, value);
         return all_of(value->args, [&](Value *arg) {
@@ -66,34 +65,34 @@ bool only_reduces(Region &region, const Variant &variant)
 }
 
 // Whether the sweep computes the same before the point's first statement as in its own place.
-bool can_run_first(Region &region, Variant &variant)
+bool can_run_first(const Nest &nest, Variant &variant)
 {
     const Loop *loop = variant.sweep.loop;
-    return all_of(slice_of(region, variant, sweep_roots(region, variant)), [&](Value *value) {
-        if (!loop->contains(value) && !is_movable(region, variant, value))
+    return all_of(slice_of(nest, variant, sweep_roots(nest, variant)), [&](Value *value) {
+        if (!loop->contains(value) && !is_movable(nest, variant, value))
             return false;
-        return value->op != Op::load || all_of(region.accesses, [&](const Access &write) {
+        return value->op != Op::load || all_of(nest.accesses(), [&](const Access &write) {
                    return !write.writes() || write.block()->order >= loop->header->order ||
-                          keep_apart(region, write, access_of(region, value), variant.conditions);
+                          keep_apart(nest, write, access_of(nest, value), variant.conditions);
                });
     });
 }
 
-bool varies_with_points(Region &region, const Variant &variant, Value *load)
+bool varies_with_points(const Nest &nest, const Variant &variant, Value *load)
 {
-    return any_of(slice_of(region, variant, {load}), [&](Value *value) {
+    return any_of(slice_of(nest, variant, {load}), [&](Value *value) {
         return value->op == Op::phi && (value->block != variant.sweep.loop->header ||
-                                        !is_numbered_counter(region, variant, value));
+                                        !is_numbered_counter(nest, variant, value));
     });
 }
 
 // Whether the block runs in every trip, or in all but the one where `k == i`.
-bool runs_for_some_point(Region &region, const Variant &variant, const Block *block)
+bool runs_for_some_point(const Nest &nest, const Variant &variant, const Block *block)
 {
     const Loop *loop = variant.sweep.loop;
     auto is_counter_of = [&](Value *value, const Loop *owner) {
-        return value->block == owner->header && is_numbered_counter(region, variant, value) &&
-               region.evolution.progression(value, owner)->step.as_constant().value_or(0) != 0;
+        return value->block == owner->header && is_numbered_counter(nest, variant, value) &&
+               nest.evolution().progression(value, owner)->step.as_constant().value_or(0) != 0;
     };
     bool is_skipped_once = false;
     for (; !always_passes(loop, {block}); block = block->predecessors[0]) {
@@ -105,22 +104,22 @@ bool runs_for_some_point(Region &region, const Variant &variant, const Block *bl
             (std::exchange(is_skipped_once, true) ||
              !test->is(Op::compare, branch->successors[0] == block ? NE_EXPR : EQ_EXPR) ||
              !any_of(test->args, [&](Value *arg) { return is_counter_of(arg, loop); }) ||
-             !any_of(test->args, [&](Value *arg) { return is_counter_of(arg, region.loop); })))
+             !any_of(test->args, [&](Value *arg) { return is_counter_of(arg, nest.loop()); })))
             return false;
     }
     return true;
 }
 
-void stage_common_loads(Region &region, Variant &variant, const vector<const Access *> &common)
+void stage_common_loads(const Nest &nest, Variant &variant, const vector<const Access *> &common)
 {
     const Loop *loop = variant.sweep.loop;
     int64_t bytes = 0;
     for (const Access *load : common) {
-        if (load->block()->loop != loop || !runs_for_some_point(region, variant, load->block()) ||
+        if (load->block()->loop != loop || !runs_for_some_point(nest, variant, load->block()) ||
             (bytes += std::max<int64_t>(load->value->size, 8)) > MOST_STAGED_BYTES)
             continue;
         variant.sweep.staged.push_back(load->value);
-        if (Poly trips = region.evolution.count(region.loop).trips();
+        if (Poly trips = nest.evolution().count(nest.loop()).trips();
             !always_passes(loop, {load->block()}) && !(trips.as_constant() > 1))
             variant.conditions.add({{trips - 2}, {}});
     }
@@ -128,73 +127,73 @@ void stage_common_loads(Region &region, Variant &variant, const vector<const Acc
 
 // Lanes are adjacent threads if that makes more loads adjacent.  If every point loads the same,
 // the block loads it once.
-void lay_out_lanes(Region &region, Variant &variant)
+void lay_out_lanes(const Nest &nest, Variant &variant)
 {
     const Loop *loop = variant.sweep.loop, *fastest = variant.fastest_loop();
     vector<const Access *> common;
     int own = 0, gain = 0;
-    for (const Access &load : region.accesses) {
+    for (const Access &load : nest.accesses()) {
         if (load.writes() || !loop->contains(load.value) ||
-            !region.evolution.varies_with(load.start + load.offset, loop))
+            !nest.evolution().varies_with(load.start + load.offset, loop))
             continue;
-        if (varies_with_points(region, variant, load.value)) {
+        if (varies_with_points(nest, variant, load.value)) {
             own++;
-            gain += is_adjacent(region, load, loop) - is_adjacent(region, load, fastest);
+            gain += is_adjacent(nest, load, loop) - is_adjacent(nest, load, fastest);
         } else {
             common.push_back(&load);
         }
     }
     variant.lanes_coalesce = gain > 0;
     if (!own)
-        stage_common_loads(region, variant, common);
+        stage_common_loads(nest, variant, common);
 }
 
 } // namespace
 
-vector<Value *> sweep_roots(const Region &region, const Variant &variant)
+vector<Value *> sweep_roots(const Nest &nest, const Variant &variant)
 {
     const Loop *loop = variant.sweep.loop;
     vector<Value *> roots;
     for (const Carried &variable : variant.sweep.reductions)
         roots.push_back(loop->next(variable.phi));
     for (const Value *store : variant.held)
-        roots.push_back(region.updates.at(store).operand);
+        roots.push_back(nest.updates().at(store).operand);
     for (const Block *block : loop->blocks)
         if (block->test && !(variant.is_numbered(block->loop) && block->loop->test == block))
             roots.push_back(block->test);
     return roots;
 }
 
-bool adopt_sweep(Region &region, Variant &variant, const Loop *loop)
+bool adopt_sweep(const Nest &nest, const Legality &legality, Variant &variant, const Loop *loop)
 {
-    Evolution &evolution = region.evolution;
+    Evolution &evolution = nest.evolution();
     const Count &count = evolution.count(loop);
-    if (!has_plain_points(region) || !is_shareable(region, loop) || loop->test != loop->header ||
+    if (!has_plain_points(nest) || !is_shareable(nest, loop) || loop->test != loop->header ||
         !evolution.is_fixed(count.trips()) || !is_in_body(loop->parent, loop->header) ||
-        !always_passes(loop->parent, {loop->header}) || !scalars_allow(region, loop, true))
+        !always_passes(loop->parent, {loop->header}) || !scalars_allow(nest, loop, true))
         return false;
     variant.sweep.loop = loop;
     variant.lane_trips = evolution.apply(OFFLOAD_GREATER, count.trips(), 0);
     variant.conditions.add_facts(evolution, count.trips());
-    hold_sums(region, variant, loop);
-    return take_reductions(region, variant.sweep) && only_reduces(region, variant) &&
+    hold_sums(nest, legality, variant, loop);
+    return take_reductions(nest, variant.sweep) && only_reduces(nest, variant) &&
            bytes_of_sums(variant) > 0 && bytes_of_sums(variant) <= OFFLOAD_MAX_SUMS_BYTES &&
-           can_run_first(region, variant);
+           can_run_first(nest, variant);
 }
 
-bool choose_sweep(Region &region, Variant &variant)
+bool choose_sweep(const Nest &nest, const Legality &legality, Variant &variant)
 {
     const vector<Loop *> &inner = variant.flat.back()->children;
     Variant swept = variant;
-    if (inner.size() != 1 || !adopt_sweep(region, swept, inner[0]))
+    if (inner.size() != 1 || !adopt_sweep(nest, legality, swept, inner[0]))
         return false;
     // A long loop further in is better shared by a team.
     if (any_of(inner[0]->children, [&](const Loop *deeper) {
-            return is_shareable(region, deeper) &&
-                   adjacency(region, deeper, deeper) > adjacency(region, deeper, swept.flat.back());
+            return is_shareable(nest, deeper) &&
+                   adjacency(nest, deeper, deeper) > adjacency(nest, deeper, swept.flat.back());
         }))
         return false;
-    lay_out_lanes(region, swept);
+    lay_out_lanes(nest, swept);
     variant = swept;
     return true;
 }

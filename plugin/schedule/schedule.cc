@@ -21,56 +21,61 @@ namespace {
 
 class Scheduler {
 public:
-    explicit Scheduler(Region &region) : region(region), evolution(region.evolution) {}
+    Scheduler(const Nest &nest, const Legality &legality, Inspections inspections)
+        : nest(nest), legality(legality), inspections(inspections), evolution(nest.evolution())
+    {
+    }
 
     // The best first.
     vector<Variant> tune(bool trusts_census)
     {
-        tuned.flat = {region.loop};
+        tuned.flat = {nest.loop()};
         tuned.needs_census = trusts_census;
         if (!trusts_census) {
-            tuned.atomic_on_cpu = region.legality.shared;
-            tuned.conditions = region.legality.unshared;
+            tuned.atomic_on_cpu = legality.shared;
+            tuned.conditions = legality.unshared;
         }
         tuned.atomic_on_gpu = tuned.atomic_on_cpu;
-        while (region.privates.empty() && flatten_next()) {
+        while (nest.privates.empty() && flatten_next()) {
         }
-        tuned.width = width_of(region, tuned.flat);
+        tuned.width = width_of(nest, tuned.flat);
         // An exchange goes back to its load, and the rest need to know the iteration's number.
-        bool needs_points = region.is_inspector || has_exchanges() ||
-                            any_of(region.legality.stores,
+        bool needs_points = nest.request.is_inspector || has_exchanges() ||
+                            any_of(legality.stores,
                                    [](const auto &store) {
                                        return store.second.kind == StoreClass::overwriting;
                                    }) ||
-                            may_veto(region, tuned);
-        std::optional<Variant> tiled = needs_points ? std::nullopt : find_tiles(region, tuned);
+                            may_veto(nest, legality, tuned);
+        std::optional<Variant> tiled =
+            needs_points ? std::nullopt : find_tiles(nest, legality, tuned);
         if (tiled && tiled->conditions.empty())
             return {*tiled};
         choose_fastest();
-        if (needs_points || !choose_sweep(region, tuned))
+        if (needs_points || !choose_sweep(nest, legality, tuned))
             plan_points();
         return tiled ? vector{*tiled, tuned} : vector{tuned};
     }
 
 private:
-    Region &region;
+    const Nest &nest;
+    const Legality &legality;
+    Inspections inspections;
     Evolution &evolution;
     Variant tuned;
 
     bool has_exchanges() const
     {
-        return any_of(tuned.atomic_on_gpu, [&](const Value *store) {
-            return region.legality.forms.of(store)->is_exchange;
-        });
+        return any_of(tuned.atomic_on_gpu,
+                      [&](const Value *store) { return legality.forms.of(store)->is_exchange; });
     }
 
     // A result's position needs each thread to take the outer iterations in order.
     void choose_fastest()
     {
-        int most = adjacency(region, region.loop, tuned.flat.back());
+        int most = adjacency(nest, nest.loop(), tuned.flat.back());
         for (const Loop *loop : tuned.flat)
-            if (int count = adjacency(region, region.loop, loop);
-                count > most && (loop != region.loop || region.results.empty())) {
+            if (int count = adjacency(nest, nest.loop(), loop);
+                count > most && (loop != nest.loop() || nest.results.empty())) {
                 most = count;
                 tuned.fastest = loop;
             }
@@ -78,29 +83,29 @@ private:
 
     void plan_points()
     {
-        for (const Loop *loop : region.function.loops)
+        for (const Loop *loop : nest.function.loops)
             if (!contains(tuned.flat, loop))
-                hold_sums(region, tuned, loop);
-        if (region.privates.empty() && can_have_teams())
+                hold_sums(nest, legality, tuned, loop);
+        if (nest.privates.empty() && can_have_teams())
             for (const Loop *child : tuned.flat.back()->children)
                 choose_team_loop(child);
         for (const Loop *loop : tuned.team) {
             tuned.lane_trips =
                 evolution.apply(OFFLOAD_GREATER, tuned.lane_trips, evolution.count(loop).trips());
             tuned.lanes_coalesce |=
-                adjacency(region, loop, loop) > adjacency(region, loop, tuned.fastest_loop());
+                adjacency(nest, loop, loop) > adjacency(nest, loop, tuned.fastest_loop());
         }
-        choose_tallies(region, tuned);
-        choose_early_loads(region, tuned);
-        mark_read_only(region, tuned);
+        choose_tallies(nest, legality, tuned);
+        choose_early_loads(nest, legality, tuned);
+        mark_read_only(nest, legality, inspections, tuned);
     }
 
     // Each point of a flat loop repeats the loads around it, so no other point may change those.
     bool leaves_outer_loads_alone(const Loop *loop, Conditions &conditions)
     {
-        return all_of(region.accesses, [&](const Access &write) {
-            return !write.writes() || all_of(region.accesses, [&](const Access &read) {
-                if (loop->contains(read.value) || keep_apart(region, write, read, conditions))
+        return all_of(nest.accesses(), [&](const Access &write) {
+            return !write.writes() || all_of(nest.accesses(), [&](const Access &read) {
+                if (loop->contains(read.value) || keep_apart(nest, write, read, conditions))
                     return true;
                 auto proof = prove_independent(evolution, loop, write, read);
                 if (proof)
@@ -113,19 +118,19 @@ private:
     // Proves the loop parallel in memory, and takes on the conditions.
     bool adopt(const Loop *loop)
     {
-        bool writes_local = any_of(region.accesses, [&](const Access &a) {
+        bool writes_local = any_of(nest.accesses(), [&](const Access &a) {
             return a.writes() && loop->contains(a.value) &&
                    any_of(sources(a.base), [](const Value *v) { return v->op == Op::local; });
         });
         bool is_vouched_for = loop->header->source && loop->header->source->is_vouched_for();
-        if (writes_local || (!is_vouched_for && any_of(region.function.values(), [&](Value *v) {
+        if (writes_local || (!is_vouched_for && any_of(nest.function.values(), [&](Value *v) {
                 return v->op == Op::call && loop->contains(v);
             })))
             return false;
         // The sums that the loop holds do not touch memory while it runs.
-        auto proof =
-            prove_inner_parallel(region, loop, tuned.atomic_on_gpu, [&](const Access &access) {
-                return access.block()->loop == loop && is_held(region, tuned, access.value);
+        auto proof = prove_inner_parallel(
+            nest, legality, loop, tuned.atomic_on_gpu, [&](const Access &access) {
+                return access.block()->loop == loop && is_held(nest, tuned, access.value);
             });
         if (proof)
             tuned.conditions.add(*proof);
@@ -138,19 +143,19 @@ private:
         if (outer->children.size() != 1)
             return false;
         const Loop *inner = outer->children[0];
-        if (!is_shareable(region, inner) || !is_certain(evolution, region.loop, {inner->body}))
+        if (!is_shareable(nest, inner) || !is_certain(evolution, nest.loop(), {inner->body}))
             return false;
         for (const Block *block : outer->blocks)
             for (Value *value : block->values)
                 if (!inner->contains(block) &&
-                    (has_effect(value) || (result_holding(region, value) && value->op != Op::phi)))
+                    (has_effect(value) || (result_holding(nest, value) && value->op != Op::phi)))
                     return false;
         for (Value *phi : inner->header->phis())
             if (auto counter = evolution.progression(phi, inner);
-                counter && !result_holding(region, phi) && !evolution.is_fixed(counter->step))
+                counter && !result_holding(nest, phi) && !evolution.is_fixed(counter->step))
                 return false;
         Conditions conditions;
-        if (!scalars_allow(region, inner, false) || !leaves_outer_loads_alone(inner, conditions) ||
+        if (!scalars_allow(nest, inner, false) || !leaves_outer_loads_alone(inner, conditions) ||
             !adopt(inner))
             return false;
         tuned.conditions.add(conditions);
@@ -165,30 +170,30 @@ private:
     // Outside the shared loops all lanes run the same code, and only the first of them stores.
     bool can_have_teams() const
     {
-        bool has_locals = any_of(region.function.values(), [](Value *v) {
+        bool has_locals = any_of(nest.function.values(), [](Value *v) {
             return any_of(v->args, [](Value *arg) { return arg->op == Op::local; });
         });
         // Lanes that read what other iterations write may disagree on a branch.
         bool may_diverge =
-            has_exchanges() || may_veto(region, tuned) ||
-            any_of(region.accesses, [&](const Access &access) {
-                const Form *form = region.legality.forms.of(access.value);
+            has_exchanges() || may_veto(nest, legality, tuned) ||
+            any_of(nest.accesses(), [&](const Access &access) {
+                const Form *form = legality.forms.of(access.value);
                 return form && (form->kind == Form::marking || form->has_companions) &&
-                       region.legality.class_of(form->stores[0]).kind == StoreClass::commutative;
+                       legality.class_of(form->stores[0]).kind == StoreClass::commutative;
             });
-        return !may_diverge && all_of(region.function.values(), [](Value *v) {
+        return !may_diverge && all_of(nest.function.values(), [](Value *v) {
             return v->op != Op::call && v->op != Op::fault &&
                    !(v->op == Op::library && writes_memory(v));
-        }) && all_of(region.accesses, [&](const Access &access) {
+        }) && all_of(nest.accesses(), [&](const Access &access) {
             if (!access.writes() || access.is_local())
                 return true;
             // Lanes must agree on what they read, and a store to a local must reach every
             // lane's.
             return !(has_locals && !evolution.is_fixed(access.start)) &&
                    (!evolution.is_from_data(access.offset) ||
-                    all_of(region.accesses, [&](const Access &other) {
+                    all_of(nest.accesses(), [&](const Access &other) {
                         return !other.reads() || other.start != access.start ||
-                               belongs_to_update(region.updates, other.value);
+                               belongs_to_update(nest.updates(), other.value);
                     }));
         });
     }
@@ -196,12 +201,12 @@ private:
     bool try_team_loop(const Loop *loop)
     {
         const Count &count = evolution.count(loop);
-        if (!is_shareable(region, loop) || !count.compares_counter || count.relation == NE_EXPR)
+        if (!is_shareable(nest, loop) || !count.compares_counter || count.relation == NE_EXPR)
             return false;
         // Lanes count their trips from the bounds, and a narrow counter may step over its own.
         auto step = evolution.progression(count.counter, loop)->step.as_constant();
         if (!step || (absu_hwi(*step) > 1 && TYPE_PRECISION(count.counter->type) < 32) ||
-            !scalars_allow(region, loop, true) || !adopt(loop))
+            !scalars_allow(nest, loop, true) || !adopt(loop))
             return false;
         tuned.team.push_back(loop);
         return true;
@@ -210,8 +215,8 @@ private:
     void choose_team_loop(const Loop *loop)
     {
         bool deeper_is_better = any_of(loop->children, [&](const Loop *child) {
-            return is_shareable(region, child) &&
-                   adjacency(region, child, child) > adjacency(region, child, loop);
+            return is_shareable(nest, child) &&
+                   adjacency(nest, child, child) > adjacency(nest, child, loop);
         });
         size_t before = tuned.team.size();
         if (!deeper_is_better && try_team_loop(loop))
@@ -225,38 +230,41 @@ private:
 
 } // namespace
 
-bool may_veto(const Region &region, const Variant &variant)
+bool may_veto(const Nest &nest, const Legality &legality, const Variant &variant)
 {
-    return any_of(region.function.values(), is_veto) ||
-           any_of(variant.atomic_on_gpu, [&](const Value *store) {
-               return !region.legality.forms.of(store)->at_least.empty();
-           });
+    return any_of(nest.function.values(), is_veto) ||
+           any_of(variant.atomic_on_gpu,
+                  [&](const Value *store) { return !legality.forms.of(store)->at_least.empty(); });
 }
 
-Variant general_variant(const Region &region)
+Variant general_variant(const Nest &nest, const Legality &legality)
 {
     Variant general;
-    general.flat = {region.loop};
-    general.atomic_on_cpu = region.legality.shared;
-    general.atomic_on_cpu.insert(region.legality.maybe_shared.begin(),
-                                 region.legality.maybe_shared.end());
+    general.flat = {nest.loop()};
+    general.atomic_on_cpu = legality.shared;
+    general.atomic_on_cpu.insert(legality.maybe_shared.begin(), legality.maybe_shared.end());
     general.atomic_on_gpu = general.atomic_on_cpu;
     return general;
 }
 
-Outcome choose_variants(Region &region)
+Schedule choose_schedule(const Nest &nest, const Legality &legality, Inspections inspections)
 {
-    if (region.census.slice)
-        region.variants = Scheduler(region).tune(true);
-    for (const Variant &variant : Scheduler(region).tune(false))
-        region.variants.push_back(variant);
+    vector<Variant> variants;
+    if (inspections.has_census)
+        variants = Scheduler(nest, legality, inspections).tune(true);
+    for (const Variant &variant : Scheduler(nest, legality, inspections).tune(false))
+        variants.push_back(variant);
     // Output needs a variant in which one thread runs all of an iteration, and any call may print.
-    bool splits = region.variants.back().flat.size() > 1 || !region.variants.back().team.empty();
+    bool splits = variants.back().flat.size() > 1 || !variants.back().team.empty();
     bool may_print =
-        any_of(region.function.values(), [](Value *v) { return v->op == Op::call || is_print(v); });
-    if (!region.variants.back().conditions.empty() || (splits && may_print))
-        region.variants.push_back(general_variant(region));
-    return {};
+        any_of(nest.function.values(), [](Value *v) { return v->op == Op::call || is_print(v); });
+    if (!variants.back().conditions.empty() || (splits && may_print))
+        variants.push_back(general_variant(nest, legality));
+    Schedule schedule = {std::move(variants)};
+    if (!nest.request.is_marked() && !nest.request.is_inspector)
+        if (auto breadth = breadth_condition(nest, schedule.variants[0]))
+            schedule.pays.not_negative = {*breadth};
+    return schedule;
 }
 
 } // namespace offload

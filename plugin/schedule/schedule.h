@@ -2,82 +2,104 @@
 #ifndef OFFLOAD_SCHEDULE_H
 #define OFFLOAD_SCHEDULE_H
 
-#include "region/region.h"
+#include "legality/legality.h"
+#include "schedule/version.h"
 
 namespace offload {
 
+struct Schedule {
+    vector<Variant> variants; // the best first
+    Conditions pays = {};     // without these, threads would be slower than the loop as written
+};
+
+// What a run finds out before it chooses a variant.
+struct Inspections {
+    bool has_inspector, has_census;
+};
+
 // ---- schedule.cc ----
 
+Schedule choose_schedule(const Nest &nest, const Legality &legality, Inspections inspections);
+
 // The variant that gives each iteration a thread, and assumes nothing.
-Variant general_variant(const Region &region);
+Variant general_variant(const Nest &nest, const Legality &legality);
 
 // Whether an iteration may stop, and ask for the loop as written.
-bool may_veto(const Region &region, const Variant &variant);
+bool may_veto(const Nest &nest, const Legality &legality, const Variant &variant);
+
+// ---- profitability.cc ----
+
+// Why the loop could never gain from being a region.
+Outcome check_worth(const Nest &nest);
+
+// If a few long iterations would leave most threads idle, the condition that there are enough.
+std::optional<Poly> breadth_condition(const Nest &nest, const Variant &variant);
 
 // ---- sharing.cc ----
 
 enum { SHORTEST_SHARED = 16 }; // trips; shorter loops are better unrolled by one thread
 
-const Result *result_holding(const Region &region, const Value *value);
+const Result *result_holding(const Nest &nest, const Value *value);
 
 // Whether the loop's trips are counted beforehand, and are enough to deal out.
-bool is_shareable(Region &region, const Loop *loop);
+bool is_shareable(const Nest &nest, const Loop *loop);
 
 // Whether the loop's scalars allow its iterations on different threads.  Only `lanes` can reduce
 // into a variable of the iteration around.
-bool scalars_allow(Region &region, const Loop *loop, bool lanes);
+bool scalars_allow(const Nest &nest, const Loop *loop, bool lanes);
 
 // The points in one iteration of the first of these loops, whose trips are fixed.
-Poly width_of(Region &region, const vector<const Loop *> &flat);
+Poly width_of(const Nest &nest, const vector<const Loop *> &flat);
 
 // Whether successive iterations of the loop make the access to adjacent memory.
-bool is_adjacent(Region &region, const Access &access, const Loop *loop);
+bool is_adjacent(const Nest &nest, const Access &access, const Loop *loop);
 
 // How many of the accesses within `scope` do.
-int adjacency(Region &region, const Loop *scope, const Loop *loop);
+int adjacency(const Nest &nest, const Loop *scope, const Loop *loop);
 
 // Whether the accesses never meet, under the conditions, to which a check may be added.
-bool keep_apart(Region &region, const Access &write, const Access &other, Conditions &conditions);
+bool keep_apart(const Nest &nest, const Access &write, const Access &other, Conditions &conditions);
 
 // The access that a load or store makes.
-const Access &access_of(const Region &region, const Value *value);
+const Access &access_of(const Nest &nest, const Value *value);
 
 // Whether the value is a counter of a loop that the variant numbers.
-bool is_numbered_counter(Region &region, const Variant &variant, Value *value);
+bool is_numbered_counter(const Nest &nest, const Variant &variant, Value *value);
 
 // The roots and what they are computed from, in the function's order, as far back as `given`.  A
 // numbered loop's counter comes from its first value alone, and its other phis from nothing.
-vector<Value *> slice_of(Region &region, const Variant &variant, vector<Value *> roots,
+vector<Value *> slice_of(const Nest &nest, const Variant &variant, vector<Value *> roots,
                          const vector<Value *> &given = {});
 
 // Whether the value can be computed away from its place, given its arguments and unchanged memory.
-bool is_movable(Region &region, const Variant &variant, Value *value);
+bool is_movable(const Nest &nest, const Variant &variant, Value *value);
 
 // ---- sweep.cc ----
 
 // Makes the loop inside the last flat one a sweep, if it can be.
-bool choose_sweep(Region &region, Variant &variant);
+bool choose_sweep(const Nest &nest, const Legality &legality, Variant &variant);
 
 // Takes `loop` as the sweep, with the sums that it holds.  On failure the variant is spoilt.
-bool adopt_sweep(Region &region, Variant &variant, const Loop *loop);
+bool adopt_sweep(const Nest &nest, const Legality &legality, Variant &variant, const Loop *loop);
 
 // What one trip of the sweep must compute.
-vector<Value *> sweep_roots(const Region &region, const Variant &variant);
+vector<Value *> sweep_roots(const Nest &nest, const Variant &variant);
 
 // ---- tiles.cc ----
 
 // The tiled version of a variant that has only its flat loops so far.
-std::optional<Variant> find_tiles(Region &region, const Variant &flat);
+std::optional<Variant> find_tiles(const Nest &nest, const Legality &legality, const Variant &flat);
 
 // ---- traffic.cc ----
 
 // Holds the sums in the loop whose address does not change as it runs.
-void hold_sums(Region &region, Variant &variant, const Loop *loop);
-bool is_held(const Region &region, const Variant &variant, const Value *access);
+void hold_sums(const Nest &nest, const Legality &legality, Variant &variant, const Loop *loop);
+bool is_held(const Nest &nest, const Variant &variant, const Value *access);
 
-void choose_tallies(Region &region, Variant &variant);
-void choose_early_loads(Region &region, Variant &variant);
-void mark_read_only(Region &region, Variant &variant);
+void choose_tallies(const Nest &nest, const Legality &legality, Variant &variant);
+void choose_early_loads(const Nest &nest, const Legality &legality, Variant &variant);
+void mark_read_only(const Nest &nest, const Legality &legality, Inspections inspections,
+                    Variant &variant);
 
 } // namespace offload
 

@@ -26,18 +26,18 @@ bool is_unordered(const Carried &variable, Users &users)
                                         }));
 }
 
-bool is_safe_to_overrun(Region &region, const Carried &variable)
+bool is_safe_to_overrun(const Nest &nest, const Carried &variable)
 {
-    auto proof = prove_safe_to_overrun(region, variable);
+    auto proof = prove_safe_to_overrun(nest, variable);
     return proof && proof->empty();
 }
 
 // For a variable that an inner loop reduces into.
-bool lanes_can_reduce(Region &region, const Carried &variable)
+bool lanes_can_reduce(const Nest &nest, const Carried &variable)
 {
     return variable.role == Role::combined && !variable.has_position() &&
            variable.type == variable.phi->type && !variable.may_truncate && !variable.takes_nan &&
-           is_safe_to_overrun(region, variable);
+           is_safe_to_overrun(nest, variable);
 }
 
 const Loop *loop_headed_by(const Value *phi)
@@ -48,17 +48,17 @@ const Loop *loop_headed_by(const Value *phi)
 
 } // namespace
 
-const Result *result_holding(const Region &region, const Value *value)
+const Result *result_holding(const Nest &nest, const Value *value)
 {
-    for (const Result &result : region.results)
+    for (const Result &result : nest.results)
         if (contains(result.variable.web, value))
             return &result;
     return nullptr;
 }
 
-bool is_shareable(Region &region, const Loop *loop)
+bool is_shareable(const Nest &nest, const Loop *loop)
 {
-    Evolution &evolution = region.evolution;
+    Evolution &evolution = nest.evolution();
     const Count &count = evolution.count(loop);
     if (!count.known || loop->has_other_exits ||
         count.trips().as_constant().value_or(SHORTEST_SHARED) < SHORTEST_SHARED)
@@ -75,22 +75,22 @@ bool is_shareable(Region &region, const Loop *loop)
     });
 }
 
-bool scalars_allow(Region &region, const Loop *loop, bool lanes)
+bool scalars_allow(const Nest &nest, const Loop *loop, bool lanes)
 {
-    Evolution &evolution = region.evolution;
-    auto users = find_users(region.function);
+    Evolution &evolution = nest.evolution();
+    auto users = find_users(nest.function);
     auto is_used_after = [&](const Value *value) {
         return any_of(users[value], [&](Value *user) { return !loop->contains(user); });
     };
-    for (const Carried &variable : classify_carried(region.function, evolution, loop)) {
-        const Result *outer = result_holding(region, variable.phi);
+    for (const Carried &variable : classify_carried(nest.function, evolution, loop)) {
+        const Result *outer = result_holding(nest, variable.phi);
         if (is_position(variable.phi))
             continue;
         if (outer ? !is_unordered(outer->variable, users)
             : variable.role == Role::counter
                 ? is_used_after(variable.phi) ||
                       !evolution.is_fixed(evolution.progression(variable.phi, loop)->step)
-                : !lanes || !lanes_can_reduce(region, variable))
+                : !lanes || !lanes_can_reduce(nest, variable))
             return false;
     }
     // Nothing else that varies may be used after it.
@@ -102,34 +102,34 @@ bool scalars_allow(Region &region, const Loop *loop, bool lanes)
     return true;
 }
 
-Poly width_of(Region &region, const vector<const Loop *> &flat)
+Poly width_of(const Nest &nest, const vector<const Loop *> &flat)
 {
     Poly width = 1;
     for (size_t k = 1; k < flat.size(); k++)
-        width = width * region.evolution.count(flat[k]).trips();
+        width = width * nest.evolution().count(flat[k]).trips();
     return width;
 }
 
-bool is_adjacent(Region &region, const Access &access, const Loop *loop)
+bool is_adjacent(const Nest &nest, const Access &access, const Loop *loop)
 {
-    auto stride = access.offset.coefficient(*region.evolution.index(loop).as_atom()).as_constant();
+    auto stride = access.offset.coefficient(*nest.evolution().index(loop).as_atom()).as_constant();
     return stride && *stride && absu_hwi(*stride) <= NEAR;
 }
 
-int adjacency(Region &region, const Loop *scope, const Loop *loop)
+int adjacency(const Nest &nest, const Loop *scope, const Loop *loop)
 {
     int count = 0;
-    for (const Access &access : region.accesses)
-        count += scope->contains(access.value) && is_adjacent(region, access, loop);
+    for (const Access &access : nest.accesses())
+        count += scope->contains(access.value) && is_adjacent(nest, access, loop);
     return count;
 }
 
-bool keep_apart(Region &region, const Access &write, const Access &other, Conditions &conditions)
+bool keep_apart(const Nest &nest, const Access &write, const Access &other, Conditions &conditions)
 {
     // The runtime reads a member such as g->data before the run, and checks that it stays.
     bool is_read_by_runtime = other.value->op == Op::load && other.offset.as_constant() &&
                               !is_real(other.value->type) &&
-                              region.evolution.fixed_load(other.value);
+                              nest.evolution().fixed_load(other.value);
     if (!may_alias(write, other) || is_read_by_runtime)
         return true;
     if (write.start == other.start || write.is_local() || other.is_local())
@@ -138,20 +138,20 @@ bool keep_apart(Region &region, const Access &write, const Access &other, Condit
     return true;
 }
 
-const Access &access_of(const Region &region, const Value *value)
+const Access &access_of(const Nest &nest, const Value *value)
 {
-    return *std::find_if(region.accesses.begin(), region.accesses.end(),
+    return *std::find_if(nest.accesses().begin(), nest.accesses().end(),
                          [&](const Access &access) { return access.value == value; });
 }
 
-bool is_numbered_counter(Region &region, const Variant &variant, Value *value)
+bool is_numbered_counter(const Nest &nest, const Variant &variant, Value *value)
 {
     const Loop *loop = loop_headed_by(value);
-    return variant.is_numbered(loop) && !result_holding(region, value) &&
-           is_counter(region.evolution, value, loop);
+    return variant.is_numbered(loop) && !result_holding(nest, value) &&
+           is_counter(nest.evolution(), value, loop);
 }
 
-vector<Value *> slice_of(Region &region, const Variant &variant, vector<Value *> roots,
+vector<Value *> slice_of(const Nest &nest, const Variant &variant, vector<Value *> roots,
                          const vector<Value *> &given)
 {
     std::set<const Value *> needed;
@@ -160,21 +160,21 @@ vector<Value *> slice_of(Region &region, const Variant &variant, vector<Value *>
         roots.pop_back();
         if (!needed.insert(value).second || contains(given, value))
             continue;
-        if (is_numbered_counter(region, variant, value))
+        if (is_numbered_counter(nest, variant, value))
             roots.push_back(value->block->loop->initial(value));
         else if (!variant.is_numbered(loop_headed_by(value)))
             roots.insert(roots.end(), value->args.begin(), value->args.end());
     }
-    vector<Value *> slice = region.function.values();
+    vector<Value *> slice = nest.function.values();
     erase_if(slice, [&](Value *value) { return !needed.count(value); });
     return slice;
 }
 
-bool is_movable(Region &region, const Variant &variant, Value *value)
+bool is_movable(const Nest &nest, const Variant &variant, Value *value)
 {
     if (any_of(value->args, [](Value *arg) { return arg->op == Op::local; }))
         return false;
-    return is_numbered_counter(region, variant, value) ||
+    return is_numbered_counter(nest, variant, value) ||
            (value->op >= Op::unary && value->op <= Op::load) ||
            (value->op == Op::library && value->library->effects.empty());
 }

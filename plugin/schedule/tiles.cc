@@ -30,9 +30,9 @@ enum { ON_ROW = 1, ON_COLUMN = 2, ON_BOTH = ON_ROW | ON_COLUMN, ON_OTHER_COUNTER
 
 class Tiler {
 public:
-    Tiler(Region &region, Variant flat)
-        : region(region), evolution(region.evolution), tiled(std::move(flat)), sweep(tiled.sweep),
-          row(tiled.flat.back())
+    Tiler(const Nest &nest, const Legality &legality, Variant flat)
+        : nest(nest), legality(legality), evolution(nest.evolution()), tiled(std::move(flat)),
+          sweep(tiled.sweep), row(tiled.flat.back())
     {
     }
 
@@ -44,14 +44,16 @@ public:
                 sweep.columns.push_back(child);
         tiled.flat.push_back(column);
         if (all_of(sweep.columns, [&](const Loop *loop) { return runs_over_columns(loop); }) &&
-            measure_columns() && are_points_independent() && adopt_sweep(region, tiled, depth) &&
-            has_small_step() && choose_operands() && require_sizes())
+            measure_columns() && are_points_independent() &&
+            adopt_sweep(nest, legality, tiled, depth) && has_small_step() && choose_operands() &&
+            require_sizes())
             return tiled;
         return {};
     }
 
 private:
-    Region &region;
+    const Nest &nest;
+    const Legality &legality;
     Evolution &evolution;
     Variant tiled;
     Sweep &sweep;
@@ -60,9 +62,9 @@ private:
     bool runs_over_columns(const Loop *loop)
     {
         const Count &count = evolution.count(loop), &main = evolution.count(sweep.columns[0]);
-        if (!is_shareable(region, loop) || count.first != main.first || count.last != main.last ||
+        if (!is_shareable(nest, loop) || count.first != main.first || count.last != main.last ||
             !is_in_body(loop->parent, loop->header) ||
-            !always_passes(loop->parent, {loop->header}) || !scalars_allow(region, loop, false))
+            !always_passes(loop->parent, {loop->header}) || !scalars_allow(nest, loop, false))
             return false;
         tiled.conditions.add_facts(evolution, count.trips());
         return true;
@@ -116,7 +118,7 @@ private:
     bool stay_in_their_columns(const Access &write, const Access &other)
     {
         const Loop *loop = column_around(write);
-        if (keep_apart(region, write, other, tiled.conditions))
+        if (keep_apart(nest, write, other, tiled.conditions))
             return true;
         bool share_loop = loop->parent == row && loop == column_around(other);
         if (!share_loop && (write.width != other.width || !element_of(write) ||
@@ -131,9 +133,9 @@ private:
 
     bool are_points_independent()
     {
-        return all_of(region.accesses, [&](const Access &write) {
+        return all_of(nest.accesses(), [&](const Access &write) {
             return !write.writes() ||
-                   (column_around(write) && all_of(region.accesses, [&](const Access &other) {
+                   (column_around(write) && all_of(nest.accesses(), [&](const Access &other) {
                         return stay_in_their_columns(write, other);
                     }));
         });
@@ -154,7 +156,7 @@ private:
 
     unsigned dependences_of_phi(Value *phi)
     {
-        if (!is_numbered_counter(region, tiled, phi))
+        if (!is_numbered_counter(nest, tiled, phi))
             return ON_BOTH;
         const Loop *loop = phi->block->loop;
         return loop == row ? ON_ROW : contains(sweep.columns, loop) ? ON_COLUMN : ON_OTHER_COUNTER;
@@ -195,13 +197,13 @@ private:
     // The step is what depends on both row and column; its operands are the rest of what it uses.
     bool choose_operands()
     {
-        vector<Value *> used = sweep_roots(region, tiled), slice = slice_of(region, tiled, used);
+        vector<Value *> used = sweep_roots(nest, tiled), slice = slice_of(nest, tiled, used);
         auto on = find_dependences(slice);
         int operations = 0;
         for (Value *value : slice) {
             if ((on[value] & ON_BOTH) != ON_BOTH)
                 continue;
-            if (!is_cheap(value) || is_numbered_counter(region, tiled, value))
+            if (!is_cheap(value) || is_numbered_counter(nest, tiled, value))
                 return false;
             if (value->op != Op::phi)
                 used.insert(used.end(), value->args.begin(), value->args.end());
@@ -226,12 +228,11 @@ private:
     bool is_along_depth(const vector<Value *> &operands, const Loop *across)
     {
         int votes = 0;
-        for (const Value *value : slice_of(region, tiled, operands))
+        for (const Value *value : slice_of(nest, tiled, operands))
             if (value->op == Op::load && sweep.loop->contains(value)) {
-                const Access &load = access_of(region, value);
+                const Access &load = access_of(nest, value);
                 if (evolution.varies_with(load.start + load.offset, sweep.loop))
-                    votes +=
-                        is_adjacent(region, load, sweep.loop) - is_adjacent(region, load, across);
+                    votes += is_adjacent(nest, load, sweep.loop) - is_adjacent(nest, load, across);
             }
         return votes > 0;
     }
@@ -247,7 +248,7 @@ private:
         for (const Poly &slack :
              {rows - FEWEST_ROWS, widest - FEWEST_ROWS, narrowest - 1, trips - FEWEST_TRIPS,
               Poly(INT32_MAX) - trips,
-              evolution.count(region.loop).trips() * tiled.width - FEWEST_TILED_POINTS}) {
+              evolution.count(nest.loop()).trips() * tiled.width - FEWEST_TILED_POINTS}) {
             if (slack.as_constant() < 0 && slack.as_constant())
                 return false;
             if (!slack.as_constant())
@@ -258,7 +259,7 @@ private:
 };
 
 // The last flat loop is to be the rows.
-std::optional<Variant> tile_below(Region &region, const Variant &flat)
+std::optional<Variant> tile_below(const Nest &nest, const Legality &legality, const Variant &flat)
 {
     vector<Loop *> nests = flat.flat.back()->children;
     erase_if(nests, [](const Loop *loop) { return loop->children.empty(); });
@@ -267,20 +268,20 @@ std::optional<Variant> tile_below(Region &region, const Variant &flat)
     const Loop *middle = nests[0], *inner = middle->children[0];
     if (!inner->children.empty())
         return {};
-    auto tiled = Tiler(region, flat).tile(middle, inner);
-    return tiled ? tiled : Tiler(region, flat).tile(inner, middle);
+    auto tiled = Tiler(nest, legality, flat).tile(middle, inner);
+    return tiled ? tiled : Tiler(nest, legality, flat).tile(inner, middle);
 }
 
 } // namespace
 
-std::optional<Variant> find_tiles(Region &region, const Variant &flat)
+std::optional<Variant> find_tiles(const Nest &nest, const Legality &legality, const Variant &flat)
 {
-    if (auto tiled = tile_below(region, flat); tiled || flat.flat.size() == 1)
+    if (auto tiled = tile_below(nest, legality, flat); tiled || flat.flat.size() == 1)
         return tiled;
     Variant rows = flat;
     rows.flat.pop_back();
-    rows.width = width_of(region, rows.flat);
-    return tile_below(region, rows);
+    rows.width = width_of(nest, rows.flat);
+    return tile_below(nest, legality, rows);
 }
 
 } // namespace offload

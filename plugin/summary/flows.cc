@@ -1,8 +1,8 @@
 // A summary's pointer nodes.  They come from use, not from declared types: a node is made for each
 // value through which memory is reached, and for the values that it comes from.
-#include "summary/summary.h"
 #include "ir/graph.h"
 #include "ir/library.h"
+#include "summary/summary.h"
 
 namespace offload {
 
@@ -78,7 +78,7 @@ void Summary::add_stored_contents(const Access &object)
     flows.push_back({OFFLOAD_FLOW_STORE, node, node, 0, 0, 0});
 }
 
-void Summary::add_escapes(Function &function)
+void Summary::add_escapes(const Function &function)
 {
     for (const Call &call : vector<Call>(calls))
         for (size_t k = 0; k < call.value->args.size(); k++)

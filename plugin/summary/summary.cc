@@ -327,6 +327,8 @@ vector<offload_check> Summary::checks_for(const Conditions &conditions)
         add_check(checks, {OFFLOAD_CHECK_UNSEEN, OFFLOAD_NONE, OFFLOAD_NONE, OFFLOAD_NONE});
     for (const Access &write : conditions.unseen_by_callees)
         add_check(checks, {OFFLOAD_CHECK_UNSEEN, index_of(write), OFFLOAD_NONE, OFFLOAD_NONE});
+    for (const Poly &bytes : conditions.fit_on_stack)
+        add_check(checks, {OFFLOAD_CHECK_FITS, expression(bytes), OFFLOAD_NONE, OFFLOAD_NONE});
     return checks;
 }
 

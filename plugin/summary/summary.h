@@ -63,8 +63,8 @@ public:
     void reserve_nodes(int count) { node_count = count; }
     int node_of(Value *pointer);
     void add_call(Value *call);
-    void
-    add_escapes(Function &function); // stored and returned pointers; after the accesses and calls
+    void add_escapes(
+        const Function &function); // stored and returned pointers; after the accesses and calls
     void add_stored_contents(const Access &object);
 
 private:

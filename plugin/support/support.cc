@@ -50,4 +50,11 @@ string site_of(location_t location)
     return format("%s:%d", file_of(location).c_str(), expand_location(location).line);
 }
 
+bool has_body(tree function)
+{
+    cgraph_node *node = cgraph_node::get(function);
+    return node && node->has_gimple_body_p() && !DECL_WEAK(function) &&
+           DECL_STRUCT_FUNCTION(function) && gimple_in_ssa_p(DECL_STRUCT_FUNCTION(function));
+}
+
 } // namespace offload

@@ -2,8 +2,8 @@
 #ifndef OFFLOAD_SUPPORT_H
 #define OFFLOAD_SUPPORT_H
 
-#include "support/gcc.h"
 #include "offload_guard_abi.h"
+#include "support/gcc.h"
 
 namespace offload {
 
@@ -30,10 +30,22 @@ struct Problem {
 
 using Outcome = std::optional<Problem>; // empty on success
 
+// What a stage makes, or why it cannot.
+template <class Made> struct Expected {
+    Expected(Made made) : value(std::move(made)) {}    // NOLINT(google-explicit-constructor)
+    Expected(Problem why) : problem(std::move(why)) {} // NOLINT(google-explicit-constructor)
+
+    Made value = {};
+    Outcome problem;
+};
+
 string format(const char *pattern, ...) __attribute__((format(printf, 1, 2)));
 
 // In the quotes that GCC's diagnostics use.
 string quoted(const string &name);
+
+// Whether the program's own function has a body here that calls are sure to reach.
+bool has_body(tree function);
 
 // As the source spells it.
 string name_of(tree decl);

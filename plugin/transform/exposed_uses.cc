@@ -29,14 +29,14 @@ bool hands_on(const Value *user, const Value *value)
 }
 
 // The variable's phi and all that `follows` leads to from there, within one iteration.
-template <class Test> vector<Value *> spread(Region &region, Value *phi, Test follows)
+template <class Test> vector<Value *> spread(Nest &nest, Value *phi, Test follows)
 {
-    auto users = find_users(region.function);
+    auto users = find_users(nest.function);
     vector<Value *> found = {phi};
     for (size_t k = 0; k < found.size(); k++)
         for (Value *user : users[found[k]])
-            if (region.loop->contains(user) && follows(user, found[k]) && !contains(found, user) &&
-                !(user->op == Op::phi && user->block == region.loop->header))
+            if (nest.loop()->contains(user) && follows(user, found[k]) && !contains(found, user) &&
+                !(user->op == Op::phi && user->block == nest.loop()->header))
                 found.push_back(user);
     return found;
 }
@@ -91,30 +91,30 @@ public:
     Conditions conditions;
     vector<std::pair<Value *, Value *>> stale_uses; // the user, or null for a choice, and the value
 
-    StaleSearch(Region &region, Value *phi) : region(region), phi(phi)
+    StaleSearch(Nest &nest, Value *phi) : nest(nest), phi(phi)
     {
         // These may have been moved out of a branch, so only what they lead to counts as a use.
-        derived = spread(region, phi, [](const Value *user, const Value *value) {
+        derived = spread(nest, phi, [](const Value *user, const Value *value) {
             return hands_on(user, value) || user->op == Op::select || user->op == Op::compare ||
                    user->op == Op::unary || is_logic(user);
         });
         // The variable may keep its old value, but nothing else about the new one may depend on it.
-        vector<Value *> kept = as_last_value(region, phi).web;
+        vector<Value *> kept = as_last_value(nest, phi).web;
         for (Value *member : kept)
             for (size_t k = 0; k < member->args.size(); k++)
                 if (!contains(kept, member->args[k]) || (member->op == Op::select && k == 0))
                     examine(nullptr, member->args[k],
                             member->op == Op::phi ? member->block->predecessors[k] : member->block);
-        for (Block *block : region.loop->blocks) {
+        for (Block *block : nest.loop()->blocks) {
             for (Value *user : block->values)
                 for (Value *arg : contains(derived, user) ? vector<Value *>() : user->args)
-                    examine(user, arg, user->op == Op::phi ? region.loop->latch : block);
+                    examine(user, arg, user->op == Op::phi ? nest.loop()->latch : block);
             examine(nullptr, block->test, block);
         }
     }
 
 private:
-    Region &region;
+    Nest &nest;
     Value *phi;
     vector<Value *> derived;
     std::set<const Value *> unrolling; // inner loops' phis whose earlier trips are being searched
@@ -136,11 +136,11 @@ private:
     bool is_stale_in_loop(Value *value, const Block *place, Path path)
     {
         const Loop *loop = value->block->loop;
-        const Count &count = region.evolution.count(loop);
+        const Count &count = nest.evolution().count(loop);
         if (!loop->latch || !loop->preheader)
             return true;
         bool has_run = !loop->contains(place) && !loop->has_other_exits && count.known &&
-                       region.evolution.is_fixed(count.trips());
+                       nest.evolution().is_fixed(count.trips());
         bool may_be_first = path.allows_first_trip(loop);
         for (auto at = path.outcomes.begin(); at != path.outcomes.end();)
             at = loop->contains(at->first) ? path.outcomes.erase(at) : std::next(at);
@@ -187,51 +187,51 @@ private:
 };
 
 // Whether the use has the look of a correct program's, and not of a value that is carried forward.
-bool is_worth_checking(const Region &region, const Carried &variable, const Value *user)
+bool is_worth_checking(const Nest &nest, const Carried &variable, const Value *user)
 {
     auto assignments = variable.assignments();
     bool in_inner_loop = any_of(assignments, [&](const auto &assignment) {
-        return assignment.first->block->loop != region.loop;
+        return assignment.first->block->loop != nest.loop();
     });
     if (in_inner_loop) // a search, whose result is used after it
         return all_of(assignments, [&](const auto &assignment) {
             const Loop *loop = assignment.first->block->loop;
-            return loop == region.loop || !loop->contains(user);
+            return loop == nest.loop() || !loop->contains(user);
         });
     // Cases that are meant to cover everything, since the variable has no value before the loop.
-    return assignments.size() > 1 && region.loop->initial(variable.phi)->op == Op::undefined;
+    return assignments.size() > 1 && nest.loop()->initial(variable.phi)->op == Op::undefined;
 }
 
 } // namespace
 
-bool rule_out_stale_reads(Region &region, const Carried &variable)
+bool rule_out_stale_reads(Nest &nest, const Carried &variable)
 {
-    StaleSearch search(region, variable.phi);
-    vector<Value *> web = spread(region, variable.phi, hands_on);
+    StaleSearch search(nest, variable.phi);
+    vector<Value *> web = spread(nest, variable.phi, hands_on);
     if (!all_of(search.stale_uses, [&](const auto &use) {
-            return region.may_speculate() && !variable.feeds_itself && use.first &&
+            return nest.request.may_speculate() && !variable.feeds_itself && use.first &&
                    use.first->op != Op::phi && contains(web, use.second) &&
-                   is_worth_checking(region, variable, use.first);
+                   is_worth_checking(nest, variable, use.first);
         }))
         return false;
-    region.required.add(search.conditions);
+    nest.required.add(search.conditions);
     if (search.stale_uses.empty())
         return true;
-    Function &function = region.function;
+    Function &function = nest.function;
     auto fresh = shadow_web(function, web, function.integer(bool_type(), 1));
     fresh[variable.phi]->replacement = function.integer(bool_type(), 0);
     for (auto [user, value] : search.stale_uses)
-        veto_unless(region, fresh[value], user,
+        veto_unless(nest, fresh[value], user,
                     "an iteration reads the value of '" + variable.phi->name +
                         "' that an earlier one wrote");
     function.apply_replacements();
     return true;
 }
 
-Carried as_last_value(Region &region, Value *phi)
+Carried as_last_value(Nest &nest, Value *phi)
 {
     vector<Value *> web = {phi},
-                    copies = spread(region, phi, [&](const Value *user, const Value *value) {
+                    copies = spread(nest, phi, [&](const Value *user, const Value *value) {
                         return hands_on(user, value) &&
                                (user->op != Op::convert || keeps_variable(user, phi->type));
                     });

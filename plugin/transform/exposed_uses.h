@@ -3,16 +3,16 @@
 #ifndef OFFLOAD_STALE_H
 #define OFFLOAD_STALE_H
 
-#include "region/region.h"
+#include "analysis/nest.h"
 
 namespace offload {
 
 // Whether no iteration uses what an earlier one left in the variable.  This may add to the region's
-// conditions, or add a check to its code, after which the region must be analysed again.
-bool rule_out_stale_reads(Region &region, const Carried &variable);
+// conditions, or add a check to its code.
+bool rule_out_stale_reads(Nest &nest, const Carried &variable);
 
 // Such a variable, as one of which only the last value matters.
-Carried as_last_value(Region &region, Value *phi);
+Carried as_last_value(Nest &nest, Value *phi);
 
 } // namespace offload
 

@@ -2,7 +2,7 @@
 // `for (k = row[i]; k < row[i + 1]; k++)` a bound that does not change, and so a trip count.
 #include "ir/alias.h"
 #include "ir/library.h"
-#include "region/region.h"
+#include "transform/transform.h"
 
 namespace offload {
 
@@ -22,10 +22,10 @@ static bool is_invariant(Value *value, const Loop *loop)
 }
 
 // A header runs at least once, so nothing is computed that was not before.
-Outcome hoist_bounds(Region &region)
+static bool hoist(Nest &nest)
 {
     bool moved = false;
-    for (const Loop *loop : region.function.loops) {
+    for (const Loop *loop : nest.function.loops) {
         Block *before = loop->preheader;
         if (!loop->parent || !before || before->successors.size() != 1)
             continue;
@@ -37,8 +37,12 @@ Outcome hoist_bounds(Region &region)
             }
         erase_if(loop->header->values, [&](Value *value) { return value->block == before; });
     }
-    if (moved)
-        region.reanalyse();
+    return moved;
+}
+
+Outcome hoist_bounds(Nest &nest)
+{
+    nest.rewrite([&] { return hoist(nest); });
     return {};
 }
 

@@ -17,15 +17,15 @@ namespace {
 
 class KeyMaker {
 public:
-    KeyMaker(Region &region, Value *phi) : region(region), function(region.function), variable{phi}
+    KeyMaker(Nest &nest, Value *phi) : nest(nest), function(nest.function), variable{phi}
     {
         Users users = find_users(function);
         variable.web = {phi};
         for (size_t k = 0; k < variable.web.size(); k++)
             for (Value *user : users[variable.web[k]])
-                if (region.loop->contains(user) && !contains(variable.web, user) &&
+                if (nest.loop()->contains(user) && !contains(variable.web, user) &&
                     (user->op == Op::phi
-                         ? user->block != region.loop->header
+                         ? user->block != nest.loop()->header
                          : user->op == Op::select && user->args[0] != variable.web[k]))
                     variable.web.push_back(user);
         auto assignments = variable.assignments();
@@ -41,14 +41,14 @@ public:
         if (assigned && variable.phi->type == bool_type() && as_integer(assigned))
             spell_out_tests();
         for (Value *test : assigned ? function.values() : vector<Value *>())
-            if (test->op == Op::compare && region.loop->contains(test) &&
+            if (test->op == Op::compare && nest.loop()->contains(test) &&
                 (key_by_rank(test, 0) || key_by_rank(test, 1) || key_by_order(test)))
                 return true;
         return false;
     }
 
 private:
-    Region &region;
+    Nest &nest;
     Function &function;
     Carried variable;
     Value *assigned = nullptr; // the one value that the variable is given
@@ -59,7 +59,7 @@ private:
     void spell_out_tests()
     {
         Value *zero = function.integer(bool_type(), 0);
-        for (Block *block : region.loop->blocks) {
+        for (Block *block : nest.loop()->blocks) {
             for (Value *user : vector<Value *>(block->values)) {
                 if (user->args.empty() || !contains(variable.web, user->args[0]))
                     continue;
@@ -80,9 +80,9 @@ private:
     // By the promise, a write through another pointer does not change it.
     bool is_overwritten(const Value *load) const
     {
-        Value *base = region.evolution.base_of(load->args[0]);
-        Poly start = region.evolution.value(base);
-        return base->op == Op::local || any_of(region.accesses, [&](const Access &access) {
+        Value *base = nest.evolution().base_of(load->args[0]);
+        Poly start = nest.evolution().value(base);
+        return base->op == Op::local || any_of(nest.accesses(), [&](const Access &access) {
                    return access.writes() && access.start == start;
                });
     }
@@ -112,7 +112,7 @@ private:
 
     bool is_invariant(Value *value) const
     {
-        return !region.loop->contains(value) ||
+        return !nest.loop()->contains(value) ||
                (is_computed(value) &&
                 all_of(value->args, [&](Value *arg) { return is_invariant(arg); }));
     }
@@ -121,8 +121,8 @@ private:
     Value *at_start(Value *value, const Inserter &at)
     {
         if (value == member)
-            return region.loop->initial(variable.phi);
-        if (!region.loop->contains(value))
+            return nest.loop()->initial(variable.phi);
+        if (!nest.loop()->contains(value))
             return value;
         Value *copy = function.copy(value, nullptr);
         for (Value *&arg : copy->args)
@@ -135,8 +135,8 @@ private:
     void add_key(Value *test, bool passes, Value *rank, tree_code relation, tree worst)
     {
         auto keys = shadow_web(function, variable.web, rank);
-        Block *header = region.loop->header;
-        keys[variable.phi]->args[header->index_of(region.loop->preheader)] =
+        Block *header = nest.loop()->header;
+        keys[variable.phi]->args[header->index_of(nest.loop()->preheader)] =
             function.constant(worst);
         keys[variable.phi]->name = variable.phi->name;
         Inserter at(function, test);
@@ -179,7 +179,7 @@ private:
     // afresh, so the conditions must not mention their indices.
     bool require_not_negative()
     {
-        Evolution &evolution = region.evolution;
+        Evolution &evolution = nest.evolution();
         Poly exact = evolution.at(assigned, place);
         Conditions wanted = {{exact}, {}}, conditions;
         wanted.add_facts(evolution, exact);
@@ -197,7 +197,7 @@ private:
                          all_of(conditions.not_negative,
                                 [&](const Poly &poly) { return evolution.is_fixed(poly); });
         if (can_check)
-            region.required.add(conditions);
+            nest.required.add(conditions);
         return can_check;
     }
 
@@ -225,11 +225,11 @@ private:
 
 } // namespace
 
-bool add_missing_key(Region &region, const vector<Value *> &settled)
+bool add_missing_key(Nest &nest, const vector<Value *> &settled)
 {
-    for (const Carried &variable : classify_carried(region.function, region.evolution, region.loop))
+    for (const Carried &variable : classify_carried(nest.function, nest.evolution(), nest.loop()))
         if (variable.role == Role::dependence && !contains(settled, variable.phi) &&
-            KeyMaker(region, variable.phi).add_key())
+            KeyMaker(nest, variable.phi).add_key())
             return true;
     return false;
 }

@@ -7,40 +7,40 @@
 // This spells such writes out element by element, so that each element can become a cell.
 #include "ir/graph.h"
 #include "ir/inserter.h"
-#include "region/region.h"
+#include "transform/transform.h"
 
 namespace offload {
 namespace {
 
 enum { MOST_ELEMENTS = 64 }; // in a region; each takes one or two of its result words
 
-bool is_left_for_after(Region &region, const Access &write)
+bool is_left_for_after(Nest &nest, const Access &write)
 {
-    Evolution &evolution = region.evolution;
+    Evolution &evolution = nest.evolution();
     return write.writes() && !write.is_local() && evolution.is_fixed(write.start) &&
            !evolution.is_from_data(write.offset) &&
-           !evolution.mentions_index(write.offset, region.loop) &&
-           !is_certain(evolution, region.loop, {write.block()}) &&
-           !any_of(region.accesses, [&](const Access &other) {
+           !evolution.mentions_index(write.offset, nest.loop()) &&
+           !is_certain(evolution, nest.loop(), {write.block()}) &&
+           !any_of(nest.accesses(), [&](const Access &other) {
                // Members beside the array, as the key may be, lie at constant offsets.
                return other.start == write.start &&
                       (other.offset.as_constant() && other.value->op != Op::copy
                            ? other.reads() && other.offset == write.offset.constant_term()
                            : other.reads() || evolution.is_from_data(other.offset) ||
-                                 evolution.mentions_index(other.offset, region.loop));
+                                 evolution.mentions_index(other.offset, nest.loop()));
            });
 }
 
 // The next two return the number of stores that they made, which is 0 if that would be over `room`.
-int64_t split_copy(Region &region, const Access &write, int64_t room)
+int64_t split_copy(Nest &nest, const Access &write, int64_t room)
 {
     Value *copy = write.value;
     int64_t bytes = write.width.as_constant().value_or(0),
             unit = std::gcd<int64_t>(bytes, sizeof(uint64_t));
-    if (!bytes || bytes / unit > room || !region.evolution.is_fixed(write.offset))
+    if (!bytes || bytes / unit > room || !nest.evolution().is_fixed(write.offset))
         return 0;
     tree word = scalar_type(build_nonstandard_integer_type(unit * BITS_PER_UNIT, 1));
-    Inserter at(region.function, copy);
+    Inserter at(nest.function, copy);
     vector<Value *> words;
     for (int64_t offset = 0; offset < bytes; offset += unit)
         words.push_back(at.load(at.offset(copy->args[1], offset), word));
@@ -52,13 +52,13 @@ int64_t split_copy(Region &region, const Access &write, int64_t room)
 }
 
 // The trips are made before the loop, which is then left at once.
-int64_t unroll(Region &region, const Loop *loop, int64_t room)
+int64_t unroll(Nest &nest, const Loop *loop, int64_t room)
 {
-    const Count &count = region.evolution.count(loop);
+    const Count &count = nest.evolution().count(loop);
     int64_t trips = count.known ? count.trips().as_constant().value_or(0) : 0, stores = 0;
-    for (const Access &access : region.accesses)
+    for (const Access &access : nest.accesses())
         if (access.writes() && loop->contains(access.value)) {
-            if (!is_left_for_after(region, access) || access.value->op != Op::store)
+            if (!is_left_for_after(nest, access) || access.value->op != Op::store)
                 return 0;
             stores += trips;
         }
@@ -66,7 +66,7 @@ int64_t unroll(Region &region, const Loop *loop, int64_t room)
         loop->blocks.size() != 2 || loop->test != loop->header || loop->has_other_exits ||
         !loop->preheader || loop->preheader->test)
         return 0;
-    Inserter before(region.function, loop->preheader, UNKNOWN_LOCATION);
+    Inserter before(nest.function, loop->preheader, UNKNOWN_LOCATION);
     vector<Value *> phis = loop->header->phis();
     for (int64_t trip = 0; trip < trips; trip++) {
         std::map<const Value *, Value *> copies;
@@ -77,7 +77,7 @@ int64_t unroll(Region &region, const Loop *loop, int64_t room)
             for (Value *value : block->values) {
                 if (copies.count(value))
                     continue;
-                Value *copy = before.insert(region.function.copy(value, loop->preheader));
+                Value *copy = before.insert(nest.function.copy(value, loop->preheader));
                 std::transform(copy->args.begin(), copy->args.end(), copy->args.begin(), copy_of);
                 copies[value] = copy;
             }
@@ -85,29 +85,30 @@ int64_t unroll(Region &region, const Loop *loop, int64_t room)
             phi->args[loop->header->index_of(loop->preheader)] = copy_of(loop->next(phi));
     }
     loop->header->test =
-        region.function.integer(bool_type(), loop->header->successors[0] == loop->exit);
+        nest.function.integer(bool_type(), loop->header->successors[0] == loop->exit);
     return stores;
 }
 
 } // namespace
 
-Outcome spell_out_payloads(Region &region)
+Outcome spell_out_payloads(Nest &nest)
 {
     int64_t room = MOST_ELEMENTS;
-    for (size_t k = 0; room && k < region.accesses.size();) {
-        const Access &write = region.accesses[k++];
+    for (size_t k = 0; room && k < nest.accesses().size();) {
+        const Access &write = nest.accesses()[k++];
         const Loop *loop = write.block()->loop;
-        if (!loop || !is_left_for_after(region, write))
+        if (!loop || !is_left_for_after(nest, write))
             continue;
-        int64_t made = write.value->op == Op::copy ? split_copy(region, write, room)
-                       : loop != region.loop && !region.evolution.is_fixed(write.offset)
-                           ? unroll(region, loop, room)
+        int64_t made = 0;
+        if (nest.rewrite([&] {
+                made = write.value->op == Op::copy ? split_copy(nest, write, room)
+                       : loop != nest.loop() && !nest.evolution().is_fixed(write.offset)
+                           ? unroll(nest, loop, room)
                            : 0;
-        if (made) {
-            room -= made;
-            region.reanalyse();
+                return made > 0;
+            }))
             k = 0;
-        }
+        room -= made;
     }
     return {};
 }

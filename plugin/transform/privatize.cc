@@ -3,8 +3,10 @@
 #include "ir/graph.h"
 #include "ir/inserter.h"
 #include "legality/coverage.h"
+#include "legality/shape.h"
 #include "transform/promote_scalars.h"
 #include "transform/stamps.h"
+#include "transform/transform.h"
 
 namespace offload {
 namespace {
@@ -44,14 +46,14 @@ tree tracked_element(const Usage &usage)
 //     written = 0;
 //     ...  copy[k] = e;  written |= 1 << k;  ...
 //     original[0] = written & 1 ? copy[0] : original[0];  and so on
-void keep_last_writes(Region &region, const Usage &usage, Value *copy, tree element)
+void keep_last_writes(Nest &nest, const Usage &usage, Value *copy, tree element)
 {
-    Function &function = region.function;
+    Function &function = nest.function;
     int64_t unit = int_size_in_bytes(element);
     Value *written = function.make(Op::local, ptr_type_node);
     written->size = sizeof(uint64_t);
-    Inserter start(function, region.loop->header, region.source.location),
-        end(function, region.loop->latch, region.source.location);
+    Inserter start(function, nest.loop()->header, nest.request.source.location),
+        end(function, nest.loop()->latch, nest.request.source.location);
     start.store(written, start.size(0));
     for (const Access *access : usage.accesses) {
         if (!access->writes())
@@ -76,11 +78,11 @@ void keep_last_writes(Region &region, const Usage &usage, Value *copy, tree elem
     }
 }
 
-Value *make_local(Region &region, Value *object)
+Value *make_local(Nest &nest, Value *object)
 {
-    if (is_variable_array(object))
-        return privatize_variable_array(region, object);
-    Value *local = region.function.make(Op::local, ptr_type_node);
+    if (variable_array_at(object))
+        return privatize_variable_array(nest, object);
+    Value *local = nest.function.make(Op::local, ptr_type_node);
     local->size = object_size(object);
     local->align = DECL_ALIGN_UNIT(object_of(object));
     return local;
@@ -89,31 +91,31 @@ Value *make_local(Region &region, Value *object)
 // What becomes of the original.
 enum class Ending { unchanged, last_iteration, last_writes };
 
-void give_copies(Region &region, const Usage &usage, const Poly &bytes, Ending ending,
+void give_copies(Nest &nest, const Usage &usage, const Poly &bytes, Ending ending,
                  bool needs_contents, const vector<const Access *> &doubtful_reads = {})
 {
     tree element = ending == Ending::last_writes ? tracked_element(usage) : NULL_TREE;
-    Value *local = make_local(region, usage.object);
+    Value *local = make_local(nest, usage.object);
     local->name = name_of_pointer(usage.object);
     local->is_private_copy = true;
-    region.function.replace_uses(usage.object, local);
-    region.privates.push_back({local, usage.object, bytes, ending == Ending::last_iteration,
-                               needs_contents || ending == Ending::last_iteration});
+    nest.function.replace_uses(usage.object, local);
+    nest.privates.push_back({local, usage.object, bytes, ending == Ending::last_iteration,
+                             needs_contents || ending == Ending::last_iteration});
     if (element)
-        keep_last_writes(region, usage, local, element);
+        keep_last_writes(nest, usage, local, element);
     if (!doubtful_reads.empty())
-        add_stamps(region, usage, local, doubtful_reads);
+        add_stamps(nest, usage, local, doubtful_reads);
 }
 
 // Whether iterations write the same parts, and a copy for each would be of use.
-bool looks_like_scratch(Region &region, const Usage &usage)
+bool looks_like_scratch(Nest &nest, const Usage &usage)
 {
     bool is_read = !usage.takers.empty() ||
                    any_of(usage.accesses, [](const Access *access) { return access->reads(); });
     return !usage.escapes && any_of(usage.accesses, [&](const Access *write) {
-        return write->writes() && !prove_apart(region.evolution, region.loop, *write, *write) &&
-               (is_read || (!region.evolution.is_from_data(write->offset) &&
-                            may_leave_last_value(region, *write)));
+        return write->writes() && !prove_apart(nest.evolution(), nest.loop(), *write, *write) &&
+               (is_read || (!nest.evolution().is_from_data(write->offset) &&
+                            may_leave_last_value(nest, *write)));
     });
 }
 
@@ -159,32 +161,32 @@ bool prove_written_alike(const Usage &usage, Coverage &coverage, Conditions &con
     return holds;
 }
 
-Outcome privatize(Region &region, Value *object)
+Outcome privatize(Nest &nest, Value *object)
 {
     tree variable = variable_of(object);
-    if (!variable && !is_variable_array(object))
+    if (!variable && !variable_array_at(object))
         return {};
-    Usage usage(region, object);
-    Poly bytes = variable ? object_size(object) : size_of_variable_array(region, object);
+    Usage usage(nest, object);
+    Poly bytes = variable ? object_size(object) : size_of_variable_array(nest, object);
     bool fits = !variable || (object_size(object) && object_size(object) <= LARGEST_PRIVATE);
-    if (region.is_private_by_clause(variable)) {
+    if (nest.request.is_private_by_clause(variable)) {
         if (!fits)
-            return Problem{region.source.location, "each iteration needs its own " +
-                                                       quoted(object->name) +
-                                                       ", which is larger than 256 KiB"};
-        give_copies(region, usage, bytes, Ending::unchanged, true);
+            return Problem{nest.request.source.location, "each iteration needs its own " +
+                                                             quoted(object->name) +
+                                                             ", which is larger than 256 KiB"};
+        give_copies(nest, usage, bytes, Ending::unchanged, true);
         return {};
     }
-    Coverage coverage(region.evolution, region.loop, usage.accesses, bytes, !usage.takers.empty());
+    Coverage coverage(nest.evolution(), nest.loop(), usage.accesses, bytes, !usage.takers.empty());
     Conditions conditions;
     vector<const Access *> doubtful;
-    if (!fits || !looks_like_scratch(region, usage) ||
+    if (!fits || !looks_like_scratch(nest, usage) ||
         !prove_reads_own(usage, coverage, conditions, doubtful) ||
-        (!doubtful.empty() && !(region.may_speculate() && stamped_unit(usage, doubtful))))
+        (!doubtful.empty() && !(nest.request.may_speculate() && stamped_unit(usage, doubtful))))
         return {};
     // If the conditions fail in a later run, the loop as written reads what this run left.
     bool is_needed = usage.is_read_elsewhere() || ((!conditions.empty() || !doubtful.empty()) &&
-                                                   loop_depth(region.host_loop) > 1);
+                                                   loop_depth(nest.request.host_loop) > 1);
     bool holds_pointers = !variable && any_of(usage.accesses, [](const Access *access) {
         return access->value->moves_pointers || is_pointer(access->value->type);
     });
@@ -193,45 +195,46 @@ Outcome privatize(Region &region, Value *object)
             return read->reads() && is_never_written(usage, *read);
         });
     if (!is_needed)
-        give_copies(region, usage, bytes, Ending::unchanged, needs_contents, doubtful);
+        give_copies(nest, usage, bytes, Ending::unchanged, needs_contents, doubtful);
     else if (!holds_pointers && prove_written_alike(usage, coverage, conditions))
-        give_copies(region, usage, bytes, Ending::last_iteration, needs_contents, doubtful);
+        give_copies(nest, usage, bytes, Ending::last_iteration, needs_contents, doubtful);
     else if (tracked_element(usage))
-        give_copies(region, usage, bytes, Ending::last_writes, needs_contents, doubtful);
+        give_copies(nest, usage, bytes, Ending::last_writes, needs_contents, doubtful);
     else
         return {};
-    region.required.add(conditions);
+    nest.required.add(conditions);
     return {};
 }
 
 } // namespace
 
-Outcome privatize_arrays(Region &region)
+Outcome privatize_arrays(Nest &nest)
 {
     // Scalars that stand alone go first.  They may be counters, or sums beside a scratch array.
-    if (Outcome problem = promote_some_cells(region, [&](const Access &store) {
+    if (Outcome problem = promote_some_cells(nest, [&](const Access &store) {
             tree variable = variable_of(store.base);
-            if (!variable || region.is_private_by_clause(variable))
+            if (!variable || nest.request.is_private_by_clause(variable))
                 return false;
-            Usage usage(region, store.base);
+            Usage usage(nest, store.base);
             return usage.takers.empty() && !usage.has_neighbours(store);
         }))
         return problem;
     vector<Value *> objects;
-    for (Value *value : region.function.values())
+    for (Value *value : nest.function.values())
         for (Value *arg : value->args)
             if (arg->op == Op::input && !contains(objects, arg))
                 objects.push_back(arg);
     for (Value *object : objects) {
-        size_t known = region.privates.size();
-        if (Outcome problem = privatize(region, object))
+        Outcome problem;
+        nest.rewrite([&] {
+            size_t known = nest.privates.size();
+            problem = privatize(nest, object);
+            return !problem && nest.privates.size() > known;
+        });
+        if (problem)
             return problem;
-        if (region.privates.size() > known) {
-            analyse_graph(region.function);
-            region.reanalyse();
-        }
     }
-    return check_repeats(region);
+    return check_repeats(nest);
 }
 
 } // namespace offload

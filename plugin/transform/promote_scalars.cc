@@ -1,25 +1,28 @@
 // Puts into registers the scalars that every iteration writes at the same address.
 #include "transform/promote_scalars.h"
 
+#include "analysis/callees.h"
+#include "analysis/usage.h"
 #include "ir/alias.h"
 #include "ir/graph.h"
 #include "ir/inserter.h"
+#include "legality/shape.h"
 #include "lift/lift.h"
-#include "analysis/usage.h"
+#include "transform/transform.h"
 
 namespace offload {
 namespace {
 
 // Whether a function that stays a call is given the pointer that the store writes through, or lies
 // in this file and writes the same global.
-bool is_seen_by_callees(Region &region, const Access &store)
+bool is_seen_by_callees(Nest &nest, const Access &store)
 {
     tree variable = object_of(store.base);
     auto writes_it = [&](Value *value) {
         return value->op == Op::store && variable &&
                object_of(place_of(value->args[0]).base) == variable;
     };
-    vector<const Function *> reached = {&region.function};
+    vector<const Function *> reached = {&nest.function};
     for (size_t k = 0; k < reached.size(); k++)
         for (Value *value : reached[k]->values()) {
             if (k && writes_it(value))
@@ -36,16 +39,16 @@ bool is_seen_by_callees(Region &region, const Access &store)
 }
 
 // The accesses that make up a cell with this store, or none if it should stay in memory.
-vector<const Access *> cell_accesses(Region &region, const Access &store)
+vector<const Access *> cell_accesses(Nest &nest, const Access &store)
 {
-    Evolution &evolution = region.evolution;
+    Evolution &evolution = nest.evolution();
     Poly address = store.start + store.offset;
     if (store.value->op != Op::store || store.is_local() || !evolution.is_fixed(address) ||
         !address.facts.empty())
         return {};
     vector<const Access *> members;
     bool has_neighbours = false;
-    for (const Access &other : region.accesses) {
+    for (const Access &other : nest.accesses()) {
         if (other.start != store.start)
             continue;
         auto distance = (other.offset - store.offset).as_constant(),
@@ -59,8 +62,8 @@ vector<const Access *> cell_accesses(Region &region, const Access &store)
             return {};
         else if (!distance && other.writes() && plain &&
                  offsets_may_overlap(store.value, other.value) &&
-                 (region.updates.count(other.value) ||
-                  (region.updates.count(store.value) && evolution.is_from_data(other.offset))))
+                 (nest.updates().count(other.value) ||
+                  (nest.updates().count(store.value) && evolution.is_from_data(other.offset))))
             return {}; // h[0]++ beside h[x]++, however that is spelt
         else
             // A last value at out[0] may stand beside out[1 + i]: the launch checks that they
@@ -69,61 +72,62 @@ vector<const Access *> cell_accesses(Region &region, const Access &store)
                 !distance &&
                 (!plain || other.base != store.base ||
                  offsets_may_overlap(other.value, store.value)) &&
-                (evolution.is_from_data(other.offset) || !may_leave_last_value(region, store));
+                (evolution.is_from_data(other.offset) || !may_leave_last_value(nest, store));
     }
     // Calls that count into the same place do so atomically, and then so must the loop.
-    if (is_seen_by_callees(region, store) && all_of(members, [&](const Access *member) {
-            return belongs_to_update(region.updates, member->value);
+    if (is_seen_by_callees(nest, store) && all_of(members, [&](const Access *member) {
+            return belongs_to_update(nest.updates(), member->value);
         }))
         return {};
     // `if (i == 0) out[0] = x; else out[i] = y;` is an ordinary store.
     bool only_stored = all_of(members, [](const Access *member) { return member->writes(); });
-    return has_neighbours && only_stored && !always_passes(region.loop, {store.block()})
+    return has_neighbours && only_stored && !always_passes(nest.loop(), {store.block()})
                ? vector<const Access *>()
                : members;
 }
 
-void make_cell(Region &region, const Access &store, const vector<const Access *> &members)
+void make_cell(Nest &nest, const Access &store, const vector<const Access *> &members)
 {
-    Function &function = region.function;
+    Function &function = nest.function;
     tree type = store.value->args[1]->type;
     Value *local = function.make(Op::local, ptr_type_node),
           *before = function.make(Op::input, type);
     local->size = store.value->size;
     local->name = before->name = store.name;
-    region.cells.push_back({store, before});
+    nest.cells.push_back({store, before});
     Inserter(function, function.entry, store.value->location).store(local, before);
     if (Inserter after(function, function.exit, store.value->location);
-        !region.is_private_by_clause(object_of(store.base)))
+        !nest.request.is_private_by_clause(object_of(store.base)))
         after.add(Op::output, NULL_TREE, {after.load(local, type)})->number =
-            (int)region.cells.size();
+            (int)nest.cells.size();
     for (const Access *member : members)
         member->value->args[0] = local;
 }
 
 } // namespace
 
-Outcome promote_some_cells(Region &region, const std::function<bool(const Access &)> &is_wanted)
+Outcome promote_some_cells(Nest &nest, const std::function<bool(const Access &)> &is_wanted)
 {
-    // A cell may hold a pointer, through which the next is reached.
-    for (size_t known = -1; known != region.cells.size();) {
-        known = region.cells.size();
-        for (const Access &access : region.accesses)
+    auto promote = [&] {
+        size_t known = nest.cells.size();
+        for (const Access &access : nest.accesses())
             if (access.value->args[0] == access.address)
-                if (auto members = cell_accesses(region, access);
+                if (auto members = cell_accesses(nest, access);
                     !members.empty() && is_wanted(access))
-                    make_cell(region, access, members);
-        if (known != region.cells.size())
-            region.reanalyse();
-        if (Outcome problem = check_repeats(region)) // a cell's value may decide a break
+                    make_cell(nest, access, members);
+        return nest.cells.size() > known;
+    };
+    // A cell may hold a pointer, through which the next is reached.
+    while (nest.rewrite(promote)) {
+        if (Outcome problem = check_repeats(nest)) // a cell's value may decide a break
             return problem;
     }
     return {};
 }
 
-Outcome promote_cells(Region &region)
+Outcome promote_cells(Nest &nest)
 {
-    return promote_some_cells(region, [](const Access & /*unused*/) { return true; });
+    return promote_some_cells(nest, [](const Access & /*unused*/) { return true; });
 }
 
 } // namespace offload

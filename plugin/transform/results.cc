@@ -2,9 +2,10 @@
 #include "ir/graph.h"
 #include "ir/inserter.h"
 #include "ir/simplify.h"
-#include "transform/keys.h"
 #include "transform/canonicalise.h"
 #include "transform/exposed_uses.h"
+#include "transform/keys.h"
+#include "transform/transform.h"
 #include "transform/verdict.h"
 
 namespace offload {
@@ -16,20 +17,20 @@ string name_of_variable(const Value *phi)
 }
 
 // Each iteration starts from what the variable held before the loop.
-void make_private(Region &region, Value *phi, bool original_survives)
+void make_private(Nest &nest, Value *phi, bool original_survives)
 {
-    Value *before = region.loop->initial(phi);
-    for (Value *value : region.function.values())
+    Value *before = nest.loop()->initial(phi);
+    for (Value *value : nest.function.values())
         if (value->op != Op::output || original_survives)
             std::replace(value->args.begin(), value->args.end(), phi, before);
-    for (Block *block : region.function.blocks)
+    for (Block *block : nest.function.blocks)
         if (block->test == phi)
             block->test = before;
 }
 
-bool is_read_after(const Region &region, const Value *phi)
+bool is_read_after(const Nest &nest, const Value *phi)
 {
-    return any_of(region.function.exit->values,
+    return any_of(nest.function.exit->values,
                   [&](Value *value) { return contains(value->args, phi); });
 }
 
@@ -55,9 +56,9 @@ bool sets_some_bits(const Value *next)
            });
 }
 
-Problem describe_dependence(const Region &region, const Carried &variable)
+Problem describe_dependence(const Nest &nest, const Carried &variable)
 {
-    const Loop *loop = region.loop;
+    const Loop *loop = nest.loop();
     Value *next = loop->next(variable.phi), *use = variable.use;
     if (use->op == Op::phi && use->block == loop->header && use != variable.phi)
         use = loop->next(use); // what another variable is given
@@ -66,7 +67,7 @@ Problem describe_dependence(const Region &region, const Carried &variable)
         is_passed_on || (next->op != Op::phi && next->op != Op::select && !sets_some_bits(next));
     bool certain = always_assigned && always_passes(loop, {use->block}) && use->op != Op::phi;
     location_t location =
-        use->location != UNKNOWN_LOCATION ? use->location : region.source.location;
+        use->location != UNKNOWN_LOCATION ? use->location : nest.request.source.location;
     if (certain && looks_like_reduction(variable))
         return {location,
                 "the result in " + name_of_variable(variable.phi) +
@@ -135,28 +136,28 @@ Value *track_position(Function &function, Carried &variable)
     return shadows[variable.phi];
 }
 
-void add_result(Region &region, const Carried &variable)
+void add_result(Nest &nest, const Carried &variable)
 {
     Result result = {variable};
-    result.word = region.result_words;
-    region.result_words += int_size_in_bytes(variable.phi->type) > 8 ? 2 : 1;
+    result.word = nest.result_words;
+    nest.result_words += int_size_in_bytes(variable.phi->type) > 8 ? 2 : 1;
     if (variable.has_position() && !variable.key) {
-        result.position = track_position(region.function, result.variable);
-        result.position_word = region.result_words++;
+        result.position = track_position(nest.function, result.variable);
+        result.position_word = nest.result_words++;
     }
-    region.results.push_back(result);
+    nest.results.push_back(result);
 }
 
-Outcome route_output(Region &region, Value *output)
+Outcome route_output(Nest &nest, Value *output)
 {
     Value *value = output->args[0];
     if (output->number == VERDICT_OUTPUT) {
-        for (Result &result : region.results)
+        for (Result &result : nest.results)
             result.is_verdict |= result.variable.phi == value;
         return {};
     }
-    const Cell *cell = output->number ? &region.cells[output->number - 1] : nullptr;
-    for (Result &result : region.results)
+    const Cell *cell = output->number ? &nest.cells[output->number - 1] : nullptr;
+    for (Result &result : nest.results)
         if (result.variable.phi == value && !(cell && result.cell)) {
             if (cell)
                 result.cell = cell;
@@ -167,92 +168,106 @@ Outcome route_output(Region &region, Value *output)
     if (cell && value == cell->before)
         return {};
     if (!cell && !value->block && (value->node || value->op == Op::undefined)) {
-        region.finals.push_back({output->node, 0, value});
+        nest.finals.push_back({output->node, 0, value});
         return {};
     }
-    auto counter = cell ? std::nullopt : region.evolution.progression(value, region.loop);
+    auto counter = cell ? std::nullopt : nest.evolution().progression(value, nest.loop());
     if (!counter)
         return Problem{value->location,
                        "a value that the loop's test computes is used after the loop"};
-    region.finals.push_back(
+    nest.finals.push_back(
         {output->node,
-         counter->start + counter->step * region.evolution.count(region.loop).trips()});
+         counter->start + counter->step * nest.evolution().count(nest.loop()).trips()});
     return {};
 }
 
 // The runtime delivers only results to memory, so a counter that lives there becomes a last value.
-Carried follow_counter(Region &region, Value *counter)
+Carried follow_counter(Nest &nest, Value *counter)
 {
-    Value *phi = region.function.add_phi(counter->block, counter->type);
+    Value *phi = nest.function.add_phi(counter->block, counter->type);
     phi->args = counter->args;
     phi->name = counter->name;
-    for (Value *output : region.function.exit->values)
+    for (Value *output : nest.function.exit->values)
         if (output->number > 0)
             std::replace(output->args.begin(), output->args.end(), counter, phi);
     return {phi, Role::combined, OFFLOAD_LAST, {phi}};
 }
 
-} // namespace
-
-Outcome find_results(Region &region)
+// The scalars that are declared inside the loop, or named in `private`.
+bool privatize_declared(Nest &nest)
 {
-    Function &function = region.function;
-    if (respell_reductions(function, region.loop))
-        region.reanalyse();
     bool changed = false;
-    for (Value *phi : region.loop->header->phis()) {
-        bool declared_inside = phi->node && region.source.variables.count(DECL_UID(phi->node));
-        if (phi != region.evolution.count(region.loop).counter &&
-            (declared_inside || region.is_private_by_clause(phi->node))) {
-            make_private(region, phi, true);
+    for (Value *phi : nest.loop()->header->phis()) {
+        bool declared_inside =
+            phi->node && nest.request.source.variables.count(DECL_UID(phi->node));
+        if (phi != nest.evolution().count(nest.loop()).counter &&
+            (declared_inside || nest.request.is_private_by_clause(phi->node))) {
+            make_private(nest, phi, true);
             changed = true;
         }
     }
-    vector<Value *> never_stale;
-    for (const Carried &variable : classify_carried(function, region.evolution, region.loop))
-        if (variable.role == Role::dependence && rule_out_stale_reads(region, variable)) {
-            never_stale.push_back(variable.phi);
-            if (!is_read_after(region, variable.phi))
-                make_private(region, variable.phi, false);
-            analyse_graph(function);
-            region.loop = function.loops[0];
-            region.evolution.refresh();
-        }
-    if (changed || !never_stale.empty())
-        region.reanalyse();
-    while (add_missing_key(region, never_stale))
-        region.reanalyse();
-    if (watch_extrema(region))
-        region.reanalyse();
+    return changed;
+}
 
-    for (Carried variable : classify_carried(function, region.evolution, region.loop)) {
-        if (contains(never_stale, variable.phi))
-            variable = as_last_value(region, variable.phi);
-        Value *phi = variable.phi;
-        bool in_memory = any_of(region.cells, [&](const Cell &cell) {
-            return cell.before == region.loop->initial(phi);
+// Returns the scalars that only seemed to pass a value to the next iteration.
+vector<Value *> rule_out_carried_values(Nest &nest)
+{
+    vector<Value *> never_stale;
+    for (const Carried &variable : classify_carried(nest.function, nest.evolution(), nest.loop()))
+        nest.patch([&] {
+            if (variable.role != Role::dependence || !rule_out_stale_reads(nest, variable))
+                return false;
+            never_stale.push_back(variable.phi);
+            if (!is_read_after(nest, variable.phi))
+                make_private(nest, variable.phi, false);
+            return true;
         });
-        if (variable.role == Role::dependence)
-            return describe_dependence(region, variable);
-        if (variable.role == Role::counter)
-            region.counters.push_back(phi);
-        if (variable.role == Role::combined || in_memory)
-            add_result(region,
-                       variable.role == Role::counter ? follow_counter(region, phi) : variable);
+    return never_stale;
+}
+
+} // namespace
+
+Outcome find_results(Nest &nest)
+{
+    Function &function = nest.function;
+    nest.rewrite([&] { return respell_reductions(function, nest.loop()); });
+    vector<Value *> never_stale;
+    nest.rewrite([&] {
+        bool has_privates = privatize_declared(nest);
+        never_stale = rule_out_carried_values(nest);
+        return has_privates || !never_stale.empty();
+    });
+    while (nest.rewrite([&] { return add_missing_key(nest, never_stale); })) {
     }
+    nest.rewrite([&] { return watch_extrema(nest); });
+
+    for (Carried variable : classify_carried(function, nest.evolution(), nest.loop())) {
+        if (contains(never_stale, variable.phi))
+            variable = as_last_value(nest, variable.phi);
+        Value *phi = variable.phi;
+        bool in_memory = any_of(
+            nest.cells, [&](const Cell &cell) { return cell.before == nest.loop()->initial(phi); });
+        if (variable.role == Role::dependence)
+            return describe_dependence(nest, variable);
+        if (variable.role == Role::counter)
+            nest.counters.push_back(phi);
+        if (variable.role == Role::combined || in_memory)
+            add_result(nest, variable.role == Role::counter ? follow_counter(nest, phi) : variable);
+    }
+    nest.required.add_facts(nest.evolution(), nest.evolution().count(nest.loop()).trips());
     // Threads start their counters from the step that the runtime computes.
     for (const Loop *loop : function.loops)
         for (Value *phi : loop->header->phis())
-            if (auto counter = region.evolution.progression(phi, loop);
-                counter && region.evolution.is_fixed(counter->step))
-                region.required.add_facts(region.evolution, counter->step);
-    if (region.result_words > OFFLOAD_MAX_RESULTS)
-        return Problem{region.source.location,
+            if (auto counter = nest.evolution().progression(phi, loop);
+                counter && nest.evolution().is_fixed(counter->step))
+                nest.required.add_facts(nest.evolution(), counter->step);
+    if (nest.result_words > OFFLOAD_MAX_RESULTS)
+        return Problem{nest.request.source.location,
                        format("the loop leaves more than %d scalar results", OFFLOAD_MAX_RESULTS),
                        "gather them in an array"};
     for (Value *output : function.exit->values)
         if (output->op == Op::output)
-            if (Outcome problem = route_output(region, output))
+            if (Outcome problem = route_output(nest, output))
                 return problem;
     return {};
 }

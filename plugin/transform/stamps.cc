@@ -37,10 +37,10 @@ int64_t stamped_unit(const Usage &usage, const vector<const Access *> &doubtful_
                : 0;
 }
 
-void add_stamps(Region &region, const Usage &usage, Value *copy,
+void add_stamps(Nest &nest, const Usage &usage, Value *copy,
                 const vector<const Access *> &doubtful_reads)
 {
-    Function &function = region.function;
+    Function &function = nest.function;
     int64_t unit = stamped_unit(usage, doubtful_reads);
     tree type = scalar_type(unsigned_type_node);
     int64_t stamp_bytes = int_size_in_bytes(type);
@@ -48,8 +48,8 @@ void add_stamps(Region &region, const Usage &usage, Value *copy,
     stamps->size = CEIL(copy->size, unit) * stamp_bytes;
     stamps->align = stamp_bytes;
     stamps->is_private_copy = true;
-    region.stamps.push_back(stamps);
-    region.required.add({{Poly(UINT32_MAX) - region.evolution.count(region.loop).trips()}, {}});
+    nest.stamps.push_back(stamps);
+    nest.required.add({{Poly(UINT32_MAX) - nest.evolution().count(nest.loop()).trips()}, {}});
 
     for (const Access *access : usage.accesses) {
         if (!access->writes() && !contains(doubtful_reads, access))
@@ -74,7 +74,7 @@ void add_stamps(Region &region, const Usage &usage, Value *copy,
             is_fresh = is_fresh ? at.binary(BIT_AND_EXPR, is_fresh, matches) : matches;
         }
         if (is_fresh)
-            veto_unless(region, is_fresh, access->value,
+            veto_unless(nest, is_fresh, access->value,
                         "an iteration reads an element of '" + copy->name +
                             "' that it has not written");
     }

@@ -10,7 +10,7 @@ namespace offload {
 int64_t stamped_unit(const Usage &usage, const vector<const Access *> &doubtful_reads);
 
 // `copy` has taken the object's place.  A doubtful read of an element with no stamp vetoes the run.
-void add_stamps(Region &region, const Usage &usage, Value *copy,
+void add_stamps(Nest &nest, const Usage &usage, Value *copy,
                 const vector<const Access *> &doubtful_reads);
 
 } // namespace offload

@@ -8,10 +8,12 @@
 #include "analysis/carried.h"
 #include "analysis/split_stores.h"
 #include "ir/alias.h"
+#include "ir/common_subexpressions.h"
 #include "ir/graph.h"
 #include "ir/inserter.h"
 #include "ir/sources.h"
-#include "ir/common_subexpressions.h"
+#include "legality/legality.h"
+#include "transform/transform.h"
 #include "transform/verdict.h"
 
 namespace offload {
@@ -34,31 +36,31 @@ bool adds_to_web(const Value *value, const vector<Value *> &web, tree type)
 }
 
 // The loads and all that is computed from them, if that is only the sum which the store writes.
-vector<Value *> web_of(Region &region, const vector<Value *> &loads, Value *store)
+vector<Value *> web_of(Nest &nest, const vector<Value *> &loads, Value *store)
 {
-    vector<Value *> web = dependents(find_users(region.function), loads, {store});
+    vector<Value *> web = dependents(find_users(nest.function), loads, {store});
     bool is_sum =
         contains(web, store->args[1]) && all_of(web, [&](Value *member) {
             return (contains(loads, member) || (adds_to_web(member, web, loads[0]->type) &&
                                                 member->block != store->block->loop->header)) &&
-                   !any_of(region.loop->blocks,
+                   !any_of(nest.loop()->blocks,
                            [&](Block *block) { return block->test == member; });
         });
     return is_sum ? web : vector<Value *>();
 }
 
 // The loads of the store's own place from which its value is computed.
-vector<Value *> old_values(Region &region, Value *store)
+vector<Value *> old_values(Nest &nest, Value *store)
 {
-    auto users = find_users(region.function);
+    auto users = find_users(nest.function);
     vector<const Value *> feeding = sources_in_iteration(store->args[1], store);
-    vector<Value *> loads = region.function.values();
+    vector<Value *> loads = nest.function.values();
     erase_if(loads, [&](Value *load) {
         if (load->op != Op::load || load->type != store->args[1]->type || !contains(feeding, load))
             return true;
         bool in_one_expression =
             !any_of(dependents(users, {load}, {store}), [](Value *step) { return step->is_kept; });
-        return !are_twins(region.function, load->args[0], store->args[0], store->block,
+        return !are_twins(nest.function, load->args[0], store->args[0], store->block,
                           in_one_expression);
     });
     return loads;
@@ -66,13 +68,13 @@ vector<Value *> old_values(Region &region, Value *store)
 
 // In `h[x[i]] = h[x[i]] + f(i)` and in `if (e < h[f(i)]) h[f(i)] = e`, GCC finds the address again
 // after the call.
-bool reuse_address(Region &region, Value *store)
+bool reuse_address(Nest &nest, Value *store)
 {
-    vector<Value *> olds = old_values(region, store), values = region.function.values();
+    vector<Value *> olds = old_values(nest, store), values = nest.function.values();
     auto last = std::find_if(values.rbegin(), values.rend(), [&](Value *load) {
         return load->op == Op::load && precedes(load, store) &&
                (contains(olds, load) ||
-                are_twins(region.function, load->args[0], store->args[0], store->block));
+                are_twins(nest.function, load->args[0], store->args[0], store->block));
     });
     return last != values.rend() &&
            std::exchange(store->args[0], (*last)->args[0]) != (*last)->args[0];
@@ -84,9 +86,9 @@ struct Sinking {
     vector<std::pair<Value *, Value *>> to_compare; // the load, and a store that must go elsewhere
 };
 
-bool can_sink(Region &region, Value *load, Value *store, Sinking &sinking)
+bool can_sink(Nest &nest, Value *load, Value *store, Sinking &sinking)
 {
-    Evolution &evolution = region.evolution;
+    Evolution &evolution = nest.evolution();
     Access read = describe_access(evolution, load, load->args[0], load->size, OFFLOAD_READ);
     auto keeps_old = [&](Value *value) {
         return value->is_kept && contains(sources_in_iteration(value, store), load);
@@ -100,29 +102,28 @@ bool can_sink(Region &region, Value *load, Value *store, Sinking &sinking)
             return true;
         Access write =
             describe_access(evolution, other, other->args[0], other->size, OFFLOAD_WRITE);
-        auto proof = prove_independent(evolution, region.loop, write, read, Pairs::same);
+        auto proof = prove_independent(evolution, nest.loop(), write, read, Pairs::same);
         sinking.conditions.add(proof.value_or(Conditions()));
         if (!proof)
             sinking.to_compare.emplace_back(load, other);
-        return !proof && !(region.may_speculate() && region.updates.count(other) &&
+        return !proof && !(nest.request.may_speculate() && nest.updates().count(other) &&
                            other->args[0] != load->args[0] && other->size == load->size &&
                            !is_packed(other) && !is_packed(load));
     });
 }
 
-bool respell_sum(Region &region, Value *store)
+bool respell_sum(Nest &nest, Value *store)
 {
-    Function &function = region.function;
+    Function &function = nest.function;
     tree type = store->args[1]->type;
-    vector<Value *> loads = old_values(region, store);
+    vector<Value *> loads = old_values(nest, store);
     Sinking sinking;
     if (loads.empty() || !(is_real(type) || (is_integer(type) && type != bool_type())) ||
         any_of(loads, [&](Value *load) {
-            return load->block->loop != store->block->loop ||
-                   !can_sink(region, load, store, sinking);
+            return load->block->loop != store->block->loop || !can_sink(nest, load, store, sinking);
         }))
         return false;
-    vector<Value *> web = web_of(region, loads, store);
+    vector<Value *> web = web_of(nest, loads, store);
     if (web.empty() || contains(loads, store->args[1]))
         return false;
 
@@ -140,59 +141,54 @@ bool respell_sum(Region &region, Value *store)
     old->alias = loads[0]->alias;
     old->name = loads[0]->name;
     store->args[1] = at.binary(PLUS_EXPR, old, store->args[1]);
-    region.required.add(sinking.conditions);
+    nest.required.add(sinking.conditions);
     for (auto [load, other] : sinking.to_compare)
-        veto_unless(region,
-                    Inserter(function, other).compare(NE_EXPR, other->args[0], load->args[0]),
+        veto_unless(nest, Inserter(function, other).compare(NE_EXPR, other->args[0], load->args[0]),
                     other,
                     "an iteration updates an element of '" + name_of_pointer(load->args[0]) +
                         "' while it holds its old value");
     return true;
 }
 
-bool split(Region &region, Value *store)
+bool split(Nest &nest, Value *store)
 {
-    return split_store(region.function, store);
+    return split_store(nest.function, store);
 }
 
-bool is_candidate(Region &region, const Access &access)
+bool is_candidate(Nest &nest, const Access &access)
 {
     auto meets = [&](const Access &other) {
-        return region.updates.count(other.value) && other.start == access.start
-                   ? !prove_apart(region.evolution, region.loop, access, other)
+        return nest.updates().count(other.value) && other.start == access.start
+                   ? !prove_apart(nest.evolution(), nest.loop(), access, other)
                    : other.writes() &&
-                         certain_distance(region.evolution, region.loop, access, other);
+                         certain_distance(nest.evolution(), nest.loop(), access, other);
     };
     auto reads_same_array = [&](const Access &other) {
         return other.reads() && other.name == access.name;
     };
     return access.value->op == Op::store && access.block()->loop && !access.is_local() &&
-           !region.updates.count(access.value) && any_of(region.accesses, reads_same_array) &&
-           (may_be_shared(region, access) || any_of(region.accesses, meets));
+           !nest.updates().count(access.value) && any_of(nest.accesses(), reads_same_array) &&
+           (may_be_shared(nest, access) || any_of(nest.accesses(), meets));
 }
 
 } // namespace
 
-Outcome respell_shared_sums(Region &region)
+Outcome respell_shared_sums(Nest &nest)
 {
     enum { ROUNDS = 4 }; // a step may open the way for another
-    bool has_changed = !region.is_vouched_for();
+    bool has_changed = !nest.request.is_vouched_for();
     for (int round = 0; round < ROUNDS && std::exchange(has_changed, false); round++)
         for (auto respell : {reuse_address, respell_sum, split}) {
             vector<Value *> stores;
-            for (const Access &access : region.accesses)
-                if (is_candidate(region, access))
+            for (const Access &access : nest.accesses())
+                if (is_candidate(nest, access))
                     stores.push_back(access.value);
-            bool is_respelt = false;
-            for (Value *store : stores)
-                if (respell(region, store)) {
-                    is_respelt = has_changed = true;
-                    analyse_graph(region.function);
-                    region.loop = region.function.loops[0];
-                    region.evolution.refresh();
-                }
-            if (is_respelt)
-                region.reanalyse();
+            has_changed |= nest.rewrite([&] {
+                bool is_respelt = false;
+                for (Value *store : stores)
+                    is_respelt |= nest.patch([&] { return respell(nest, store); });
+                return is_respelt;
+            });
         }
     return {};
 }

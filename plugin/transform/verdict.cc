@@ -23,9 +23,9 @@ void VerdictWord::add(const Inserter &at, Value *bits) const
     at.store(local, at.binary(BIT_IOR_EXPR, at.load(local, type()), bits));
 }
 
-void veto_unless(Region &region, Value *test, Value *user, const string &reason)
+void veto_unless(Nest &nest, Value *test, Value *user, const string &reason)
 {
-    Function &function = region.function;
+    Function &function = nest.function;
     Block *before = user->block, *after = Inserter(function, user).split(),
           *failure = function.add_block();
     before->test = test;
@@ -33,7 +33,7 @@ void veto_unless(Region &region, Value *test, Value *user, const string &reason)
     connect(before, failure);
     Inserter(function, failure, user->location).add(Op::fault, NULL_TREE, {})->number =
         OFFLOAD_FAULT_VETO;
-    region.vetoes.insert(reason);
+    nest.vetoes.insert(reason);
 }
 
 namespace {
@@ -52,7 +52,7 @@ bool may_be_negative_zero(const Value *value)
 
 class ExtremumWatcher {
 public:
-    explicit ExtremumWatcher(Region &region) : region(region), function(region.function) {}
+    explicit ExtremumWatcher(Nest &nest) : nest(nest), function(nest.function) {}
 
     std::optional<VerdictWord> verdict;
 
@@ -63,32 +63,32 @@ public:
         string name = "'" + variable.phi->name + "'";
         if (variable.may_truncate) {
             raise(at, OFFLOAD_VETO, is_truncated(at, variable, rival));
-            region.vetoes.insert("a value does not fit in " + name);
+            nest.vetoes.insert("a value does not fit in " + name);
         }
         if (!is_real(rival->type))
             return;
-        for (Value *value : {rival, region.loop->initial(variable.phi)}) {
+        for (Value *value : {rival, nest.loop()->initial(variable.phi)}) {
             if (value->op == Op::undefined)
                 continue;
             if (variable.takes_nan) {
                 raise(at, OFFLOAD_VETO, at.compare(UNORDERED_EXPR, value, value));
-                region.vetoes.insert(name + " meets a NaN");
+                nest.vetoes.insert(name + " meets a NaN");
             }
             if (!variable.has_position() && may_be_negative_zero(value)) {
                 raise(at, OFFLOAD_NEGATIVE_ZERO, is_negative_zero(at, value));
-                region.vetoes.insert("the sign of a zero in " + name + " depends on the order");
+                nest.vetoes.insert("the sign of a zero in " + name + " depends on the order");
             }
         }
     }
 
 private:
-    Region &region;
+    Nest &nest;
     Function &function;
 
     void raise(const Inserter &at, offload_verdict bit, Value *test)
     {
         if (!verdict)
-            verdict.emplace(function, region.source.location);
+            verdict.emplace(function, nest.request.source.location);
         tree type = VerdictWord::type();
         verdict->add(at, at.add(Op::select, type,
                                 {test, function.integer(type, bit), function.integer(type, 0)}));
@@ -119,10 +119,10 @@ private:
 
 } // namespace
 
-bool watch_extrema(Region &region)
+bool watch_extrema(Nest &nest)
 {
-    ExtremumWatcher watcher(region);
-    for (const Carried &variable : classify_carried(region.function, region.evolution, region.loop))
+    ExtremumWatcher watcher(nest);
+    for (const Carried &variable : classify_carried(nest.function, nest.evolution(), nest.loop()))
         if (variable.role == Role::combined)
             for (Value *comparison : variable.comparisons)
                 watcher.watch(variable, comparison);

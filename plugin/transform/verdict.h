@@ -2,8 +2,8 @@
 #ifndef OFFLOAD_VERDICT_H
 #define OFFLOAD_VERDICT_H
 
+#include "analysis/nest.h"
 #include "ir/inserter.h"
-#include "region/region.h"
 
 namespace offload {
 
@@ -19,13 +19,12 @@ private:
     Value *local;
 };
 
-// Stops the iteration before `user`, and asks for the loop as written, unless the test holds.  The
-// graph must then be analysed again.
-void veto_unless(Region &region, Value *test, Value *user, const string &reason);
+// Stops the iteration before `user`, and asks for the loop as written, unless the test holds.
+void veto_unless(Nest &nest, Value *test, Value *user, const string &reason);
 
 // Has the run vetoed where a minimum or maximum meets a value for which the order matters.  Returns
 // whether the function has changed.
-bool watch_extrema(Region &region);
+bool watch_extrema(Nest &nest);
 
 } // namespace offload
 

@@ -8,10 +8,11 @@
 #include "base/signals.h"
 #include "coherence/coherence.h"
 #include "entry/handlers.h"
-#include "memory/files.h"
+#include "entry/run.h"
 #include "exec/combine.h"
 #include "exec/output.h"
 #include "exec/suspend.h"
+#include "memory/files.h"
 #include "verify/verify.h"
 
 void offload_v2_register(struct offload_file *file)

@@ -1,13 +1,13 @@
 /* The life of a run: evaluate, check, place, execute, deliver the results. */
-#include "exec/run.h"
+#include "entry/run.h"
 
 #include "base/settings.h"
 #include "base/threads.h"
 #include "base/trace.h"
 #include "checks/admit.h"
+#include "checks/inspect.h"
 #include "exec/attempt.h"
 #include "exec/combine.h"
-#include "checks/inspect.h"
 #include "exec/output.h"
 #include "placement/place.h"
 #include "verify/verify.h"

@@ -3,8 +3,8 @@
 #define OFL_RUN_H
 
 #include "base/report.h"
-#include "plan/footprint.h"
 #include "exec/history.h"
+#include "plan/footprint.h"
 
 /* What the runtime keeps for a region.  It is never freed. */
 struct ofl_region_state {
@@ -43,12 +43,6 @@ struct ofl_run {
 
 /* Set while this thread runs a region's iterations.  A directive reached then launches nothing. */
 extern _Thread_local bool ofl_inside_region;
-
-/* Returns false if the caller must run the loop as written. */
-bool ofl_run_region(struct offload_region *region, uint64_t *slots);
-void ofl_count_host_run(struct offload_region *region, uint64_t iterations);
-
-/* ---- state.c ---- */
 
 struct ofl_region_state *ofl_state_of(struct offload_region *region);
 

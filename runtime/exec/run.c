@@ -3,10 +3,10 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "memory/mappings.h"
-#include "plan/closure.h"
 #include "exec/lend.h"
 #include "exec/run.h"
+#include "memory/mappings.h"
+#include "plan/closure.h"
 
 _Thread_local bool ofl_inside_region;
 

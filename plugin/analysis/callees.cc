@@ -1,0 +1,92 @@
+// Lifts each callee once, and finds its updates.
+#include "analysis/callees.h"
+
+#include "analysis/limits.h"
+#include "analysis/split_stores.h"
+#include "ir/alias.h"
+#include "ir/library.h"
+#include "ir/simplify.h"
+#include "lift/lift.h"
+
+namespace offload {
+
+static std::map<tree, Callee> callees;
+
+static void find_outside_updates(Callee &callee)
+{
+    Function &function = callee.function;
+    callee.updates = find_updates(function);
+    bool is_split = false;
+    for (Value *value : function.values())
+        is_split |=
+            value->op == Op::store && !callee.updates.count(value) && split_store(function, value);
+    if (is_split) {
+        simplify(function);
+        callee.updates = find_updates(function);
+    }
+    for (const Value *value : function.values())
+        if (callee.updates.count(value) && place_of(value->args[0]).base->op == Op::local)
+            callee.updates.erase(value);
+}
+
+Callee &callee_for(tree decl)
+{
+    Callee &callee = callees[decl];
+    if (callee.decl)
+        return callee;
+    callee.decl = decl;
+    auto is_passable = [](tree type) {
+        return scalar_type(type) || (AGGREGATE_TYPE_P(type) && int_size_in_bytes(type) >= 0);
+    };
+    bool passable =
+        !stdarg_p(TREE_TYPE(decl)) && !DECL_STATIC_CHAIN(decl) &&
+        (VOID_TYPE_P(TREE_TYPE(TREE_TYPE(decl))) || is_passable(TREE_TYPE(TREE_TYPE(decl))));
+    for (tree parameter = DECL_ARGUMENTS(decl); parameter; parameter = DECL_CHAIN(parameter))
+        passable &= is_passable(TREE_TYPE(parameter));
+    if (!passable) {
+        callee.problem = {DECL_SOURCE_LOCATION(decl), "the parameters of " + quoted(name_of(decl)) +
+                                                          " cannot be passed on a GPU"};
+        return callee;
+    }
+    lift_function(callee.function, decl);
+    callee.problem =
+        simplify_within_limits(callee.function, quoted(name_of(decl)), DECL_SOURCE_LOCATION(decl));
+    if (callee.problem)
+        return callee;
+    find_outside_updates(callee);
+    for (const Value *value : callee.function.values()) {
+        if (value->op == Op::opaque && !callee.problem)
+            callee.problem = {value->location, value->problem + " cannot run on a GPU"};
+        if (value->library == reserve_function() && !callee.problem)
+            callee.problem = {
+                value->location,
+                "a variable-length array in a recursive function cannot run on a GPU"};
+    }
+    return callee;
+}
+
+void forget_callees()
+{
+    callees.clear();
+}
+
+Outcome find_unsupported(const Function &function)
+{
+    vector<const Function *> reached = {&function};
+    for (size_t k = 0; k < reached.size(); k++)
+        for (const Value *value : reached[k]->values()) {
+            if (value->op == Op::opaque)
+                return Problem{value->location, value->problem + " cannot run on a GPU",
+                               "move it out of the loop"};
+            if (value->op != Op::call || !has_body(value->node))
+                continue;
+            Callee &callee = callee_for(value->node);
+            if (callee.problem)
+                return callee.problem;
+            if (!contains(reached, &callee.function))
+                reached.push_back(&callee.function);
+        }
+    return {};
+}
+
+} // namespace offload

@@ -1,0 +1,28 @@
+// The functions of this file that regions call without inlining them, or that other files' regions
+// may.
+#ifndef OFFLOAD_CALLEES_H
+#define OFFLOAD_CALLEES_H
+
+#include "analysis/scalar_evolution.h"
+#include "analysis/updates.h"
+
+namespace offload {
+
+struct Callee {
+    tree decl = NULL_TREE;
+    Function function;
+    Evolution evolution{function, false};
+    Updates updates; // of memory that is not local
+    Outcome problem;
+};
+
+// Lifted at the first request.  Valid until forget_callees.
+Callee &callee_for(tree decl);
+void forget_callees();
+
+// Why the function, or one that it calls in this file, cannot run on a GPU.
+Outcome find_unsupported(const Function &function);
+
+} // namespace offload
+
+#endif

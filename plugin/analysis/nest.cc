@@ -1,0 +1,29 @@
+// Derives a nest's analyses after a change.
+#include "analysis/nest.h"
+
+#include "ir/graph.h"
+#include "ir/simplify.h"
+
+namespace offload {
+
+Value *Nest::stand_in(location_t location) const
+{
+    Value &made = stand_ins.emplace_back();
+    made.op = Op::copy;
+    made.block = function.entry;
+    made.location = location;
+    return &made;
+}
+
+void Nest::analyse(bool simplifies)
+{
+    analyse_graph(function);
+    if (simplifies)
+        simplify(function);
+    cached_evolution.refresh();
+    outer_loop = function.loops.empty() ? nullptr : function.loops[0];
+    cached_accesses = find_accesses(function, cached_evolution);
+    cached_updates = find_updates(function);
+}
+
+} // namespace offload

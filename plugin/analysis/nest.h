@@ -1,0 +1,95 @@
+// A loop nest in the IR, with its analyses.  Transformations own it in turn, and change it through
+// `rewrite`, which keeps the analyses current.  Every later stage sees it as const.
+#ifndef OFFLOAD_NEST_H
+#define OFFLOAD_NEST_H
+
+#include "analysis/accesses.h"
+#include "analysis/carried.h"
+#include "analysis/dependence.h"
+#include "analysis/updates.h"
+#include "front/request.h"
+
+namespace offload {
+
+// A scalar in memory that the region keeps in a register, as it does `*total` in `*total += x`.
+struct Cell {
+    Access access; // one of the accesses that it replaced
+    Value *before; // the input that stands for its contents before the loop
+};
+
+// An array or struct of the host's of which each iteration gets a copy.
+struct PrivateCopy {
+    Value *local, *original;
+    Poly bytes;
+    bool copied_back;    // by the last iteration
+    bool needs_contents; // it starts as the original is
+};
+
+struct Result {
+    Carried variable;
+    Value *position = nullptr; // the phi that tracks which iteration assigned it
+    int word = 0, position_word = OFFLOAD_NONE;
+    vector<tree> targets = {}; // the host's phis that receive it
+    const Cell *cell = nullptr;
+    bool is_verdict = false; // it goes to the runtime
+};
+
+// A value after the loop that follows from the number of trips.
+struct FinalValue {
+    tree target;
+    Poly value;
+    Value *unchanged = nullptr; // instead, if the loop leaves the variable as it was
+};
+
+class Nest {
+public:
+    // Empty, for a first `rewrite` to fill.
+    explicit Nest(const LoopRequest &request) : request(request) {}
+
+    const LoopRequest request;
+    Function function;
+
+    // What transformations have made of the loop's variables.
+    std::deque<Cell> cells;
+    vector<PrivateCopy> privates;
+    vector<Value *> stamps; // locals that a thread clears once; see transform/stamps.cc
+    vector<Value *> counters;
+    vector<Result> results;
+    int result_words = 0;
+    vector<FinalValue> finals;
+    vector<Poly> array_sizes; // in bytes, of the variable-length arrays that iterations have
+    bool interchanged = false;
+    Conditions required;     // for their changes to be right
+    std::set<string> vetoes; // why a run may ask for the loop as written
+
+    Evolution &evolution() const { return cached_evolution; }
+    const Loop *loop() const { return outer_loop; } // null if there is none left
+    const vector<Access> &accesses() const { return cached_accesses; }
+    const Updates &updates() const { return cached_updates; }
+
+    // A value that is in no list, to make an access outside all loops.
+    Value *stand_in(location_t location) const;
+
+    // Calls `change`, which returns whether it has changed the function.  If so, the function is
+    // simplified, and values may merge or go.
+    template <class Change> bool rewrite(Change change)
+    {
+        return change() && (analyse(true), true);
+    }
+
+    // The same, but every value stays what it is, for a caller that holds on to some.
+    template <class Change> bool patch(Change change) { return change() && (analyse(false), true); }
+
+private:
+    mutable Evolution cached_evolution{function, true}; // it derives on demand
+    mutable std::deque<Value> stand_ins;
+    const Loop *outer_loop = nullptr;
+    vector<Access> cached_accesses;
+    Updates cached_updates;
+
+    void analyse(bool simplifies);
+};
+
+} // namespace offload
+
+#endif

@@ -1,0 +1,38 @@
+// What the driver asks of the stages: to make one loop of the host's parallel.
+#ifndef OFFLOAD_REQUEST_H
+#define OFFLOAD_REQUEST_H
+
+#include "front/directive.h"
+
+namespace offload {
+
+struct LoopRequest {
+    GccLoop *host_loop;
+    const SourceLoop &source;
+    tree given_bound = NULL_TREE; // see lift_region
+    tree host_function = current_function_decl;
+    bool may_inspect = true;       // not so a piece of a loop, which cannot be refused part-way
+    bool is_part_of_range = false; // of a loop whose index set was split; it may well be short
+    bool is_inspector = false;
+
+    bool is_marked() const { return source.standing == Standing::marked; }
+    location_t location() const
+    {
+        return is_marked() ? source.directive->location : source.location;
+    }
+    bool is_vouched_for() const { return source.is_vouched_for() && !is_inspector; }
+
+    // Checks that may come to nothing are worth their code and time only if the user has asked.
+    bool may_speculate() const { return is_marked() && may_inspect; }
+
+    bool is_private_by_clause(tree variable) const
+    {
+        return variable && DECL_P(variable) && is_marked() &&
+               any_of(source.directive->privates,
+                      [&](const ClauseVariable &named) { return named.uid == DECL_UID(variable); });
+    }
+};
+
+} // namespace offload
+
+#endif

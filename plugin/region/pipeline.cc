@@ -1,0 +1,127 @@
+//     request -> lift -> transform -> classify -> track -> schedule -> region
+//
+// Each stage gets what the ones before it made as const, and returns a value of its own.  After
+// each, -fdump-ipa-all prints the IR and -fchecking verifies it.
+#include "region/pipeline.h"
+
+#include "analysis/callees.h"
+#include "analysis/limits.h"
+#include "ir/verify.h"
+#include "legality/shape.h"
+#include "lift/lift.h"
+#include "region/tracking.h"
+#include "transform/transform.h"
+
+namespace offload {
+
+namespace {
+
+const struct {
+    const char *name;
+    std::function<Outcome(Nest &)> run;
+} transformations[] = {
+    {"profitability", check_worth},
+    {"payloads", spell_out_payloads},
+    {"private arrays", privatize_arrays},
+    {"promoted scalars",
+     promote_cells}, // before the shape: a bound may be one that the loop changes
+    {"bounds", hoist_bounds},
+    {"shape", check_shape},
+    {"sums", respell_shared_sums},
+    {"results", find_results},
+    {"clauses", check_clauses},
+    {"variable arrays", bound_variable_arrays},
+};
+
+Outcome after(const char *stage, const Nest &nest, Outcome problem = {})
+{
+    string site = site_of(nest.request.source.location);
+    if (dump_file) {
+        fprintf(dump_file, "\n;; loop at %s, after %s: %s\n", site.c_str(), stage,
+                problem ? problem->what.c_str() : "good");
+        nest.function.dump(dump_file);
+    }
+    if (auto fault = flag_checking && !problem ? find_malformation(nest.function) : std::nullopt)
+        internal_error("offload: the IR of the loop at %s is malformed after %qs: %s", site.c_str(),
+                       stage, fault->c_str());
+    return problem;
+}
+
+void dump_classes(const Nest &nest, const Legality &legality)
+{
+    for (const Value *value : nest.function.values())
+        if (Classification found = legality.class_of(value); found.kind != StoreClass::ordered)
+            fprintf(dump_file, ";; v%d is %s%s%s\n", value->id, name_of(found.kind),
+                    found.evidence.empty() ? "" : ": ", found.evidence.c_str());
+}
+
+Outcome fill(Nest &nest)
+{
+    const LoopRequest &request = nest.request;
+    Outcome problem;
+    nest.rewrite([&] {
+        lift_region(nest.function, request.host_loop, request.source, request.given_bound);
+        problem = simplify_within_limits(nest.function, "the loop", request.source.location);
+        if (!problem)
+            problem = find_unsupported(nest.function);
+        if (!problem && nest.function.irreducible)
+            problem = Problem{request.source.location, "a jump into a loop cannot run on a GPU"};
+        return !problem;
+    });
+    if (!problem)
+        problem = check_repeats(nest);
+    return problem || request.may_speculate() ? problem : check_pairs(nest);
+}
+
+} // namespace
+
+Expected<std::unique_ptr<Nest>> lift_nest(const LoopRequest &request)
+{
+    auto nest = std::make_unique<Nest>(request);
+    if (Outcome problem = after("lifting", *nest, fill(*nest)))
+        return *problem;
+    return nest;
+}
+
+Planned plan_region(std::unique_ptr<Nest> &nest)
+{
+    for (const auto &transformation : transformations)
+        if (Outcome problem = after(transformation.name, *nest, transformation.run(*nest)))
+            return *problem;
+
+    Expected<Legality> classified = classify(*nest);
+    if (Outcome problem = after("store classes", *nest, classified.problem))
+        return *problem;
+    Legality legality = std::move(classified.value);
+    if (dump_file)
+        dump_classes(*nest, legality);
+    if (Outcome problem = check_slots(*nest))
+        return *problem;
+
+    Tracking tracking = plan_tracking(*nest, legality);
+    for (const Inspector *inspector : {&tracking.inspector, &tracking.census})
+        if (inspector->slice)
+            after("slicing", *inspector->slice->nest);
+    if (!tracking.is_possible() && !nest->request.is_vouched_for())
+        legality = without_tracking(std::move(legality));
+
+    Schedule schedule = choose_schedule(
+        *nest, legality, {bool(tracking.inspector.slice), bool(tracking.census.slice)});
+    return {std::make_unique<const Region>(
+        Region{std::move(nest), std::move(legality), std::move(tracking), std::move(schedule)})};
+}
+
+std::unique_ptr<const Region> plan_piece(const LoopRequest &request,
+                                         const std::function<bool(Nest &)> &change)
+{
+    std::unique_ptr<Nest> nest = lift_nest(request).value;
+    if (!nest || !change(*nest) || check_repeats(*nest))
+        return nullptr;
+    std::unique_ptr<const Region> piece = plan_region(nest).value;
+    bool may_stop = piece && (!piece->nest->vetoes.empty() ||
+                              may_veto(*piece->nest, piece->legality,
+                                       general_variant(*piece->nest, piece->legality)));
+    return may_stop ? nullptr : std::move(piece);
+}
+
+} // namespace offload

@@ -1,0 +1,131 @@
+// Tries the loop as written first, and the other forms only if that fails or is in doubt.
+#include "restructure/launch_plan.h"
+
+#include "ir/alias.h"
+#include "ir/sources.h"
+#include "legality/shape.h"
+#include "lift/lift.h"
+#include "restructure/restructure.h"
+
+namespace offload {
+
+namespace {
+
+// Whether the loop surely leaves alone all that the value is computed from.
+bool is_invariant(const Nest &nest, Value *value)
+{
+    vector<Value *> values = nest.function.values();
+    return all_of(sources(value),
+                  [&](const Value *source) {
+                      if (source->op == Op::phi)
+                          return source->block != nest.loop()->header;
+                      if (source->op == Op::call)
+                          return (flags_from_decl_or_type(source->node) & ECF_CONST) ||
+                                 nest.request.is_vouched_for();
+                      return nest.request.is_vouched_for() ||
+                             all_of(nest.accesses(), [&](const Access &read) {
+                                 return read.value != source ||
+                                        (!read.writes() &&
+                                         !any_of(values,
+                                                 [](Value *v) {
+                                                     return v->op == Op::call &&
+                                                            has_visible_effect(v);
+                                                 }) &&
+                                         !any_of(nest.accesses(), [&](const Access &write) {
+                                             return write.writes() && may_alias(write, read);
+                                         }));
+                             });
+                  }) &&
+           (nest.request.is_vouched_for() || all_of(nest.cells, [&](const Cell &cell) {
+                return all_of(nest.accesses(), [&](const Access &read) {
+                    return !contains(sources(value), read.value) || !may_alias(cell.access, read);
+                });
+            }));
+}
+
+// The operand of the loop's test to let the host compute, if the bound is one that the runtime
+// cannot, such as a call or floating-point arithmetic.
+tree bound_for_host(const Nest &nest)
+{
+    if (nest.request.given_bound || !nest.loop() || !nest.loop()->test ||
+        !main_exit(nest.request.host_loop))
+        return NULL_TREE;
+    const Count &count = nest.evolution().count(nest.loop());
+    auto *test = safe_dyn_cast<gcond *>(
+        gsi_stmt(gsi_last_nondebug_bb(main_exit(nest.request.host_loop)->src)));
+    if (!count.bound || !test || (count.known && nest.evolution().is_fixed(count.trips())) ||
+        !is_invariant(nest, count.bound))
+        return NULL_TREE;
+    tree side = count.bound == count.test->args[0] ? gimple_cond_lhs(test) : gimple_cond_rhs(test);
+    return TREE_CODE(side) == SSA_NAME ? side : NULL_TREE;
+}
+
+bool is_in_doubt(const Region &region)
+{
+    const Legality &legality = region.legality;
+    return legality.required.doubtful || legality.hoped.doubtful || legality.has_unproved();
+}
+
+// No pieces if nothing is better than `as_written`, which may be null.
+Launch restructure(LoopRequest request, const Region *as_written)
+{
+    if (as_written && (!is_in_doubt(*as_written) || request.is_vouched_for()))
+        return {};
+    request.may_inspect = false;
+    std::unique_ptr<Nest> whole = lift_nest(request).value;
+    if (!whole || check_worth(*whole) || check_shape(*whole))
+        return {};
+    whole->required.add_facts(whole->evolution(), whole->evolution().count(whole->loop()).trips());
+    Pieces pieces = split_index_set(*whole);
+    if (pieces.empty() && (!as_written || as_written->legality.has_unproved())) {
+        pieces = distribute(*whole);
+        // Tracking is surer than a check that may fail.
+        if (as_written && (whole->required.doubtful ||
+                           any_of(pieces, [](const auto &piece) { return is_in_doubt(*piece); })))
+            return {};
+    }
+    if (pieces.size() < 2)
+        whole.reset();
+    return {std::move(pieces), std::move(whole)};
+}
+
+// With the bound left to the host, if the runtime cannot compute it.
+Planned plan_as_written(std::unique_ptr<Nest> nest)
+{
+    Planned planned = plan_region(nest);
+    tree bound = planned.problem ? bound_for_host(*nest) : NULL_TREE;
+    if (!bound)
+        return planned;
+    LoopRequest request = nest->request;
+    request.given_bound = bound;
+    auto lifted = lift_nest(request);
+    return lifted.problem ? *lifted.problem : plan_region(lifted.value);
+}
+
+} // namespace
+
+Expected<Launch> plan_loop(const LoopRequest &request)
+{
+    auto lifted = lift_nest(request);
+    if (lifted.problem)
+        return *lifted.problem;
+    Planned planned = plan_as_written(std::move(lifted.value));
+    if (planned.problem && planned.problem->kind == Problem::misuse)
+        return *planned.problem;
+    Launch launch = restructure(request, planned.value.get());
+    if (launch.pieces.empty() && planned.problem)
+        return *planned.problem;
+    if (launch.pieces.empty())
+        launch.pieces.push_back(std::move(planned.value));
+    return launch;
+}
+
+bool may_yield(const Launch &launch)
+{
+    return (launch.whole && launch.whole->required.doubtful) ||
+           any_of(launch.pieces, [](const auto &piece) {
+               return !piece->schedule.pays.empty() || is_in_doubt(*piece);
+           });
+}
+
+} // namespace offload

@@ -1,0 +1,18 @@
+// Chooses what runs in place of a loop: the loop as one region, or restructured.
+#ifndef OFFLOAD_LAUNCH_PLAN_H
+#define OFFLOAD_LAUNCH_PLAN_H
+
+#include "region/region.h"
+
+namespace offload {
+
+// Fails with the reason why the loop, as written, stays sequential.
+Expected<Launch> plan_loop(const LoopRequest &request);
+
+// Whether runs will often leave the loop as written, since it is too short for threads or fails a
+// check.  The loops inside it are then worth regions of their own.
+bool may_yield(const Launch &launch);
+
+} // namespace offload
+
+#endif
