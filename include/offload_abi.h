@@ -310,6 +310,9 @@ struct offload_control {
     uint32_t verdict;
 };
 
+/* What a loop sets only when it runs as written. */
+enum offload_status { OFFLOAD_ERRNO = 1, OFFLOAD_EXCEPTION_FLAGS = 2 };
+
 struct offload_region {
     const char *file;
     int32_t line, device;
@@ -320,6 +323,7 @@ struct offload_region {
     int32_t prints, output_slot; /* if its own code prints, the slot for offload_v2_print */
     int32_t control_slot;        /* if any, points to a struct offload_control */
     int32_t verdict_word;        /* if any, the partial result that holds an offload_verdict */
+    int64_t status;              /* the offload_status that the loop may set */
     struct offload_summary summary;
     struct offload_checks checks; /* if one fails, the loop runs as written */
     struct offload_tracking tracking;
@@ -363,6 +367,14 @@ extern uint64_t offload_v2_least_work;
 
 /* How far the counter of a host loop around regions is from its bound, or 0.  Only a hint. */
 extern _Thread_local uint64_t offload_v2_remaining;
+
+/* The offload_status that this thread's callers may read once their calls return. */
+extern _Thread_local unsigned offload_v2_live_status;
+/* A function that any code may call tests this offload_status. */
+void offload_v2_tests_status(int status);
+
+/* `pointer` has been computed from `origin`, and may lie outside the object that it serves. */
+void offload_v2_offset_pointer(const void *origin, const void *pointer);
 
 /* Runs a region.  Returns 0 if the caller must run the loop as written. */
 int offload_v2_run(struct offload_region *region, uint64_t *slots);

@@ -2,6 +2,7 @@
 #include "emit/interface.h"
 
 #include "emit/cpu_vectors.h"
+#include "host/status.h"
 #include "ir/alias.h"
 #include "ir/graph.h"
 #include "ir/library.h"
@@ -374,6 +375,7 @@ offload_region Interface::describe(Data &data)
     record.line = LOCATION_LINE(region.location());
     record.device = region.source.directive ? region.source.directive->device : OFFLOAD_AUTO;
     record.marked = region.is_marked();
+    record.status = status_set_by(region);
     record.work = summary.expression(work_of_iteration(region.evolution, region.loop));
     record.prints = output_slot.has_value();
     record.output_slot = output_slot.value_or(OFFLOAD_NONE);

@@ -3,6 +3,7 @@
 #include "region/regions.h"
 
 #include "emit/launch.h"
+#include "host/status.h"
 #include "ir/alias.h"
 #include "ir/library.h"
 #include "ir/lift.h"
@@ -25,13 +26,20 @@ const struct {
     const char *name;
     Outcome (*run)(Region &);
 } stages[] = {
-    {"constructs", check_constructs},   {"worth", check_worth},
-    {"payloads", spell_out_payloads},   {"private arrays", privatize_arrays},
+    {"constructs", check_constructs},
+    {"worth", check_worth},
+    {"status", check_status},
+    {"payloads", spell_out_payloads},
+    {"private arrays", privatize_arrays},
     {"cells", promote_cells}, // before the shape: a bound may be one, and the loop would change it
-    {"bounds", hoist_bounds},           {"shape", check_shape},
-    {"sums", respell_shared_sums},      {"results", find_results},
-    {"clauses", check_clauses},         {"variable arrays", bound_variable_arrays},
-    {"store classes", classify_stores}, {"tracking", plan_tracking},
+    {"bounds", hoist_bounds},
+    {"shape", check_shape},
+    {"sums", respell_shared_sums},
+    {"results", find_results},
+    {"clauses", check_clauses},
+    {"variable arrays", bound_variable_arrays},
+    {"store classes", classify_stores},
+    {"tracking", plan_tracking},
     {"variants", choose_variants},
 };
 
