@@ -3,6 +3,7 @@
 //   while parsing       front/   reads each directive and plants a marker in the loops it covers
 //   before optimising   region/  lifts those loops into our IR, and decides how they run
 //                       emit/    writes CPU code, device code, the descriptor and the launch
+//                       host/    notes what host code does that bears on regions
 //   after early opts    guards/  guards the host code
 //   at the end          emit/    appends the device code, which was compiled meanwhile
 //
@@ -13,6 +14,9 @@
 #include "front/directive.h"
 #include "guards/guards.h"
 #include "guards/mpi.h"
+#include "host/linkage.h"
+#include "host/offsets.h"
+#include "host/status.h"
 #include "langhooks.h"
 #include "offload.h"
 #include "region/regions.h"
@@ -100,8 +104,12 @@ __attribute__((visibility("default"))) int plugin_init(plugin_name_args *info,
     register_late_data(info->base_name);
     register_promise(info->base_name);
     register_mpi(info->base_name);
-    add_pass(info->base_name, "offload-regions", compile_regions, "build_ssa_passes");
-    add_pass(info->base_name, "offload-helpers", inline_helpers_early, "offload-regions");
+    add_pass(info->base_name, "offload-constants", find_constant_variables, "build_ssa_passes");
+    add_pass(info->base_name, "offload-regions", compile_regions, "offload-constants");
+    add_pass(info->base_name, "offload-status", announce_status_reads, "offload-regions");
+    add_pass(info->base_name, "offload-offsets", announce_offset_pointers, "offload-status");
+    add_pass(info->base_name, "offload-linkage", need_no_more_symbols, "offload-offsets");
+    add_pass(info->base_name, "offload-helpers", inline_helpers_early, "offload-linkage");
     add_pass(info->base_name, "offload-guards", guard_host_code, "opt_local_passes");
     return 0;
 }

@@ -1,6 +1,8 @@
 // Declarations of the runtime's entry points, and static data.
 #include "emit/runtime.h"
 
+#include "ir/library.h"
+
 namespace offload {
 namespace {
 
@@ -10,41 +12,19 @@ const char prefix[] = "offload_v2_";
 const struct {
     const char *name, *signature;
 } entries[] = {
-    {"register", "vp"},
-    {"unregister", "vp"},
-    {"run", "ipp"},
-    {"track", "ippuiiu"},
-    {"overwrite", "vpppuu"},
-    {"ran_as_written", "vp"},
-    {"ran_on_host", "vpu"},
-    {"update", "vpiiiu"},
-    {"print", "vpup"},
-    {"prepare", "ipp"},
-    {"is_far", "iuuuui"},
-    {"touch", "vpuip"},
-    {"copy", "ippup"},
-    {"fill", "ipiup"},
-    {"call", "vpp"},
-    {"synchronize", "vp"},
-    {"wait", "v"},
-    {"forget", "vpu"},
-    {"release_block", "vpip"},
-    {"stack_enter", "vpu"},
-    {"stack_depth", "u"},
-    {"stack_cut", "vu"},
-    {"stream", "vpp"},
-    {"standard_stream", "vip"},
-    {"environment", "vp"},
-    {"receive", "vpup"},
-    {"format", "vppp"},
-    {"exit", "vpp"},
-    {"remap", "vpu"},
-    {"mpi_call", "vpp"},
-    {"mpi_request", "vppip"},
-    {"least_work", "u"},
-    {"resident", "p"},
-    {"remaining", "u"},
-    {"callee", "p"},
+    {"register", "vp"},        {"unregister", "vp"},    {"run", "ipp"},
+    {"track", "ippuiiu"},      {"overwrite", "vpppuu"}, {"ran_as_written", "vp"},
+    {"ran_on_host", "vpu"},    {"update", "vpiiiu"},    {"print", "vpup"},
+    {"prepare", "ipp"},        {"is_far", "iuuuui"},    {"touch", "vpuip"},
+    {"copy", "ippup"},         {"fill", "ipiup"},       {"call", "vpp"},
+    {"synchronize", "vp"},     {"wait", "v"},           {"forget", "vpu"},
+    {"release_block", "vpip"}, {"stack_enter", "vpu"},  {"stack_depth", "u"},
+    {"stack_cut", "vu"},       {"stream", "vpp"},       {"standard_stream", "vip"},
+    {"environment", "vp"},     {"receive", "vpup"},     {"format", "vppp"},
+    {"exit", "vpp"},           {"remap", "vpu"},        {"mpi_call", "vpp"},
+    {"mpi_request", "vppip"},  {"tests_status", "vi"},  {"offset_pointer", "vpp"},
+    {"least_work", "u"},       {"resident", "p"},       {"remaining", "u"},
+    {"live_status", "i"},      {"callee", "p"},
 };
 
 tree decls[(int)Entry::count];
@@ -154,6 +134,41 @@ tree own_address(tree function)
     return build_fold_addr_expr(own->decl);
 }
 
+// The assembler makes the symbol weak unless the program's own code still names it.  The link-time
+// optimiser would part the directive from its users.
+tree weak_reference_to(tree decl)
+{
+    if (!VAR_OR_FUNCTION_DECL_P(decl) || !DECL_EXTERNAL(decl) || DECL_ARTIFICIAL(decl) ||
+        DECL_WEAK(decl) || is_ours(decl) || flag_generate_lto ||
+        (VAR_P(decl) ? DECL_THREAD_LOCAL_P(decl) : is_system_function(decl)))
+        return NULL_TREE;
+    string target = targetm.strip_name_encoding(IDENTIFIER_POINTER(DECL_ASSEMBLER_NAME(decl)));
+    tree name = get_identifier(("offload.weak." + target).c_str());
+    if (symtab_node *known = symtab_node::get_for_asmname(name))
+        return known->decl;
+    tree second = build_decl(BUILTINS_LOCATION, TREE_CODE(decl), name, TREE_TYPE(decl));
+    TREE_PUBLIC(second) = DECL_EXTERNAL(second) = DECL_ARTIFICIAL(second) = 1;
+    TREE_ADDRESSABLE(second) = DECL_VISIBILITY_SPECIFIED(second) = 1;
+    DECL_WEAK(second) = VAR_P(second); // its address may be null, so it must come from the GOT
+    SET_DECL_ASSEMBLER_NAME(second, name);
+    if (VAR_P(second))
+        varpool_node::get_create(second);
+    else
+        cgraph_node::get_create(second);
+    string directive = format("\t.weakref %s, %s", IDENTIFIER_POINTER(name), target.c_str());
+    symtab->finalize_toplevel_asm(build_string(directive.size() + 1, directive.c_str()));
+    return second;
+}
+
+// If only code that is optimised away names the symbol, no file need define it.
+static tree weakened(tree address)
+{
+    tree inner = address;
+    STRIP_NOPS(inner);
+    tree weak = TREE_CODE(inner) == ADDR_EXPR ? weak_reference_to(TREE_OPERAND(inner, 0)) : nullptr;
+    return weak ? build_fold_addr_expr(weak) : unshare_expr(address);
+}
+
 tree Data::emit_bytes(const void *bytes, size_t size)
 {
     if (!size)
@@ -173,7 +188,7 @@ tree Data::emit_words(const void *bytes, size_t size)
         uintptr_t word;
         memcpy(&word, (const char *)bytes + at, sizeof word);
         tree value = word - STAND_IN < targets.size()
-                         ? fold_convert(ptr_type_node, unshare_expr(targets[word - STAND_IN]))
+                         ? fold_convert(ptr_type_node, weakened(targets[word - STAND_IN]))
                          : build_int_cstu(ptr_type_node, word);
         CONSTRUCTOR_APPEND_ELT(elements, size_int(at / sizeof word), value);
     }

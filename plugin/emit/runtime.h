@@ -38,9 +38,12 @@ enum class Entry {
     remap,
     mpi_call,
     mpi_request,
+    tests_status,
+    offset_pointer,
     least_work, // a variable
     resident,
     remaining,
+    live_status,
     callee, // the thread-local variables
     count
 };
@@ -59,6 +62,10 @@ tree string_literal(const string &text);
 
 // The address of a function that is defined here, even if another object overrides its name.
 tree own_address(tree function);
+
+// The symbol under a second name, which does not by itself make the linker need a definition.  Null
+// unless it is one of the program's, from another file.
+tree weak_reference_to(tree decl);
 
 // Static data.  The plugin and the program have the same ABI, so the plugin fills in the runtime's
 // own structs.  It puts pointers to other data in them with `point`.

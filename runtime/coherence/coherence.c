@@ -151,8 +151,7 @@ static bool plan_use(struct ofl_space *space, const struct ofl_use *use, ofl_spa
     return spares_upload ? plan_gaps(space, use, plan) : plan_upload(space, use->range, 0, plan);
 }
 
-/* A program may protect pages in order to learn of their use, and a kernel would not tell it. */
-static bool may_miss_fault(const ofl_uses *uses)
+bool ofl_may_miss_fault(const ofl_uses *uses)
 {
     if (!(ofl_handled_signals & OFL_SIGNAL_BIT(SIGSEGV)))
         return false;
@@ -171,9 +170,9 @@ static void mark_doubts(const struct ofl_use *use, ofl_spans *plan, size_t first
 
 bool ofl_device_acquire(struct ofl_space *space, const ofl_uses *uses)
 {
-    if (may_miss_fault(uses)) {
+    if (ofl_may_miss_fault(uses)) {
         snprintf(ofl_device_error, sizeof ofl_device_error,
-                 "it has protected pages, and the program handles SIGSEGV");
+                 "its data has protected pages, and the program handles SIGSEGV");
         return false;
     }
     ofl_spans plan = {0};

@@ -16,6 +16,9 @@ enum ofl_state {
     OFL_MAY_FAULT = 64 /* never a state: it marks a span of an upload */
 };
 
+/* A program may protect pages in order to learn of their use, and a kernel would not tell it. */
+bool ofl_may_miss_fault(const ofl_uses *uses);
+
 /* Makes the device ready for the uses.  False, with ofl_device_error set, if it has no room, or if
  * the work may fault and the program handles that. */
 bool ofl_device_acquire(struct ofl_space *space, const ofl_uses *uses);

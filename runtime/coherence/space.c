@@ -8,10 +8,12 @@
 #include <string.h>
 #include <time.h>
 
+#include "base/float_state.h"
 #include "base/signals.h"
 #include "coherence/backing.h"
 #include "coherence/coherence.h"
 #include "coherence/transfer.h"
+#include "memory/exits.h"
 #include "memory/stack.h"
 
 __attribute__((visibility("default"))) _Thread_local const unsigned char *offload_v2_resident;
@@ -54,6 +56,8 @@ __attribute__((constructor(101))) static void watch_threads(void)
     pthread_atfork(NULL, NULL, disown_in_child);
 }
 
+static void close_spaces(void);
+
 static bool equip(struct ofl_space *space)
 {
     const struct ofl_device *device = space->device;
@@ -83,6 +87,9 @@ static struct ofl_space *make_space(const struct ofl_device *device)
     bool good = equip(space);
     device->leave();
     if (good) {
+        static atomic_flag is_registered = ATOMIC_FLAG_INIT;
+        if (!atomic_flag_test_and_set(&is_registered))
+            atexit(close_spaces); /* after the driver's handler, so it runs before */
         space->next = all;
         while (!atomic_compare_exchange_weak(&all, &space->next, space)) {
         }
@@ -124,7 +131,9 @@ struct ofl_space *ofl_enter_space(const char *site)
     atomic_store_explicit(&space->holder, pthread_self(), memory_order_relaxed);
     atomic_store_explicit(&space->holds_data, true, memory_order_relaxed);
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &space->saved_cancel_state);
-    space->device->enter();
+    space->saved_float_state = ofl_mask_traps();
+    if (!space->is_closed)
+        space->device->enter();
     space->site = site;
     space->saved_errno = saved_errno;
     return space;
@@ -139,7 +148,9 @@ void ofl_leave_space(struct ofl_space *space)
         atomic_store_explicit(&space->first_outputs, 0, memory_order_relaxed);
         memset(space->guarded_callees, 0, sizeof space->guarded_callees);
     }
-    space->device->leave();
+    if (!space->is_closed)
+        space->device->leave();
+    ofl_restore_float_state(space->saved_float_state);
     errno = space->saved_errno;
     pthread_setcancelstate(space->saved_cancel_state, NULL);
     atomic_store_explicit(&space->holds_data, resident, memory_order_relaxed);
@@ -167,18 +178,55 @@ bool ofl_other_spaces_hold_data(void)
     return false;
 }
 
-/* Not for ever: the owner may be waiting for a lock that the interrupted code holds, as that of a
- * stream which its region prints to. */
-static bool lock_as_visitor(struct ofl_space *space)
+static bool lock_in_time(struct ofl_space *space)
 {
-    enum { PATIENCE_SECONDS = 10 };
+    enum { PATIENCE_SECONDS = 5 };
     struct timespec deadline;
     clock_gettime(CLOCK_REALTIME, &deadline);
     deadline.tv_sec += PATIENCE_SECONDS;
+    return pthread_mutex_timedlock(&space->lock, &deadline) == 0;
+}
+
+/* A kernel ends, however long it takes.  But the owner may also be waiting for a lock that the
+ * interrupted code holds, as that of a stream which its region prints to. */
+static bool lock_as_visitor(struct ofl_space *space)
+{
     space->visitors++;
-    bool locked = pthread_mutex_timedlock(&space->lock, &deadline) == 0;
+    bool locked = lock_in_time(space);
+    if (!locked) {
+        space->device->enter();
+        space->device->await_stream(space->compute_stream);
+        space->device->leave();
+        locked = lock_in_time(space);
+    }
     space->visitors--;
     return locked;
+}
+
+/* A later exit handler or destructor may wait for a thread that is still at work, and read its
+ * results.  So they come home while there is a driver, and the thread goes on with the CPU. */
+static void close_spaces(void)
+{
+    OFL_HOLD_SIGNALS;
+    ofl_close_device();
+    if (ofl_nothing_follows_exit(NULL))
+        return;
+    for (struct ofl_space *space = all; space; space = space->next) {
+        if (space->holder == pthread_self())
+            continue;
+        space->visitors++;
+        pthread_mutex_lock(&space->lock);
+        space->visitors--;
+        if (space->holds_data) {
+            space->site = "(exit)";
+            space->device->enter();
+            ofl_flush(space);
+            ofl_await_kernels(space);
+            space->device->leave();
+        }
+        space->is_closed = true;
+        pthread_mutex_unlock(&space->lock);
+    }
 }
 
 void ofl_write_back_other_spaces(const char *site)

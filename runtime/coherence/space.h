@@ -50,11 +50,13 @@ struct ofl_space {
     _Atomic pthread_t holder; /* of the lock, or 0 */
     atomic_int visitors;      /* signal handlers on other threads that wait for the lock */
     atomic_bool holds_data;   /* it may */
+    bool is_closed;           /* it is empty for good, since the driver shuts down */
     const struct ofl_device *device;
     uintptr_t shift;
     const char *site; /* the line on whose behalf the space was entered */
     int saved_errno;  /* the program's, which a guard must not change */
     int saved_cancel_state;
+    unsigned saved_float_state;
 
     /* backing.c */
     OFL_ARRAY(struct ofl_mapping) mappings;

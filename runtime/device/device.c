@@ -54,13 +54,13 @@ void *ofl_pages_for_device(size_t size)
     return NULL;
 }
 
-static void close_at_exit(void)
+void ofl_close_device(void)
 {
     exiting_thread = gettid();
     closed = "the driver shuts down as the program exits";
 }
 
-/* Not for ever, since an exit handler may be waiting for this thread. */
+/* Not for ever: an exit handler that went unseen may be waiting for this thread. */
 void ofl_yield_to_exit(void)
 {
     unsigned seconds = closed && exiting_thread != gettid() ? 10 : 0;
@@ -87,7 +87,7 @@ static void start(void *unused)
     snprintf(start_error, sizeof start_error, "%s", ofl_device_error);
     if (state == OFL_CUDA_READY) {
         ofl_record_device(device.name);
-        atexit(close_at_exit); /* registered after the driver's handler, so it runs before */
+        atexit(ofl_close_device); /* registered after the driver's handler, so it runs before */
     }
     tried = true;
 }

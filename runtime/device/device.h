@@ -104,4 +104,7 @@ bool ofl_device_is_closed(void);
  * end the process with its own status. */
 void ofl_yield_to_exit(void);
 
+/* The process is exiting, and the driver is about to shut down. */
+void ofl_close_device(void);
+
 #endif

@@ -4,13 +4,16 @@
 #include <errno.h>
 #include <pthread.h>
 
+#include "base/float_state.h"
 #include "base/settings.h"
 #include "base/signals.h"
 #include "coherence/coherence.h"
 #include "entry/handlers.h"
 #include "memory/files.h"
+#include "memory/offsets.h"
 #include "run/combine.h"
 #include "run/output.h"
+#include "run/status.h"
 #include "run/suspend.h"
 #include "run/verify.h"
 
@@ -24,6 +27,14 @@ void offload_v2_unregister(struct offload_file *file)
 {
     OFL_HOLD_SIGNALS;
     ofl_remove_file(file);
+}
+
+void offload_v2_offset_pointer(const void *origin, const void *pointer)
+{
+    OFL_HOLD_SIGNALS;
+    int saved_errno = errno;
+    ofl_note_offset_pointer((uintptr_t)origin, (uintptr_t)pointer);
+    errno = saved_errno;
 }
 
 uint64_t offload_v2_least_work;
@@ -59,12 +70,13 @@ static void check_mapped_files(void)
     ofl_leave_space(space);
 }
 
-/* The loop as written neither sets errno nor lets its thread be cancelled, so a run must not. */
+/* The runtime must not set errno or the exception flags, or let its thread be cancelled. */
 static bool call_quietly(bool (*call)(struct offload_region *, uint64_t *),
                          struct offload_region *region, uint64_t *slots)
 {
     OFL_HOLD_SIGNALS;
     int saved_errno = errno, cancel_state;
+    unsigned float_state = ofl_set_traps_aside();
     struct _pthread_cleanup_buffer on_jump;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     _pthread_cleanup_push(&on_jump, abandon, &cancel_state);
@@ -73,6 +85,7 @@ static bool call_quietly(bool (*call)(struct offload_region *, uint64_t *),
     ofl_provide_for_handlers();
     _pthread_cleanup_pop(&on_jump, false);
     pthread_setcancelstate(cancel_state, NULL);
+    ofl_restore_float_state(float_state);
     errno = saved_errno;
     return answer;
 }

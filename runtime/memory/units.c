@@ -4,6 +4,7 @@
 #include "memory/files.h"
 #include "memory/heap.h"
 #include "memory/mappings.h"
+#include "memory/offsets.h"
 #include "memory/stack.h"
 
 /* How far before its block a pointer may be, as for an array indexed from 1. */
@@ -52,6 +53,8 @@ int ofl_units_around(uintptr_t pointer, bool backward, struct ofl_unit units[3])
         units[1].flags |= OFL_UNIT_LOOSE;
     if (!known && object_at(pointer + SLACK, &units[count]) && units[count].range.lo > pointer)
         count++;
+    if (known && ofl_may_be_offset(pointer)) /* it may be a bystander */
+        units[0].flags |= OFL_UNIT_LOOSE;
     return count;
 }
 

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "coherence/access.h"
-#include "memory/units.h"
+#include "memory/offsets.h"
 #include "plan/footprint.h"
 #include "plan/shape.h"
 
@@ -13,6 +13,8 @@ bool ofl_unit_is_clear(struct ofl_space *space, uintptr_t base, bool write)
 {
     uintptr_t *known = space->clear.bases[write];
     struct ofl_unit unit;
+    if (ofl_may_be_offset(base))
+        return false;
     for (int k = 0; k < OFL_CLEAR_RANGES; k++)
         if (known[k] == base)
             return base != 0;

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "memory/offsets.h"
 #include "memory/peek.h"
 #include "memory/stack.h"
 #include "plan/shape.h"
@@ -138,6 +139,8 @@ static void scan(struct walk *walk, struct ofl_unit unit, uintptr_t pointer, uin
         int count = ofl_units_around(loaded, node->backward, units);
         for (int k = 0; k < count; k++)
             add_item(walk, (struct item){units[k], loaded, 0, to, 0});
+        for (struct ofl_offset_search search = {0}; ofl_next_offset_unit(loaded, &search, units);)
+            add_item(walk, (struct item){*units, loaded, 0, to, 0});
     }
 }
 

@@ -3,13 +3,16 @@
 
 #include "base/raw.h"
 #include "coherence/coherence.h"
+#include "memory/peek.h"
 #include "memory/protection.h"
+#include "memory/stack.h"
 #include "memory/units.h"
 
 /* The loop may reach this load only under a condition, so the address may be anything.
- * `readable` holds the pages that the last such load found. */
+ * `readable` holds the pages that the last such load found.  If they hold no known object, they may
+ * have been unmapped since they were listed. */
 static struct ofl_interval load(struct ofl_frame *frame, const struct offload_expression *e,
-                                struct ofl_range *readable)
+                                struct ofl_unit *readable)
 {
     struct ofl_interval address = frame->values[e->a];
     size_t size = e->value;
@@ -17,16 +20,21 @@ static struct ofl_interval load(struct ofl_frame *frame, const struct offload_ex
         return ofl_is_nothing(address) ? OFL_NOTHING : OFL_ANYTHING;
     struct ofl_range range = ofl_range_at((const void *)address.lo, size);
     struct ofl_unit unit;
-    if (!e->readable && !ofl_contains(*readable, range) && ofl_unit_at(range.lo, &unit))
-        *readable = ofl_widen(unit.range, OFL_PAGE);
-    if (!e->readable && !ofl_contains(*readable, range))
+    if (range.lo < OFL_PAGE) /* a variable that only dead code names need not exist */
+        return OFL_NOTHING;
+    if (!e->readable && !ofl_contains(readable->range, range) && ofl_unit_at(range.lo, &unit))
+        *readable = (struct ofl_unit){ofl_widen(unit.range, OFL_PAGE), unit.flags};
+    if (!e->readable && !ofl_contains(readable->range, range))
         return OFL_NOTHING;
     if (!e->readable && !ofl_is_empty(ofl_first_protected(range, false)))
         return OFL_NOTHING;
     if (frame->space && ofl_map_any(&frame->space->states, range, OFL_DIRTY))
         ofl_host_acquire_range(frame->space, range, OFL_USE_READ);
     int64_t value = 0;
-    ofl_raw_copy(&value, (const void *)range.lo, size);
+    if (!e->readable && (readable->flags & OFL_UNIT_LOOSE) && !ofl_is_on_stack(range.lo))
+        ofl_peek(&value, range);
+    else
+        ofl_raw_copy(&value, (const void *)range.lo, size);
     return ofl_point(value);
 }
 
@@ -42,7 +50,7 @@ static inline struct ofl_interval operate(const struct ofl_frame *frame,
 
 void ofl_evaluate(struct ofl_frame *frame)
 {
-    struct ofl_range readable = {0, 0};
+    struct ofl_unit readable = {{0, 0}, 0};
     for (int k = 0; k < frame->summary->expression_count; k++) {
         const struct offload_expression *e = &frame->summary->expressions[k];
         switch (e->op) {

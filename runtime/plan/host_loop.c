@@ -6,7 +6,7 @@
 
 #include "coherence/access.h"
 #include "coherence/glue.h"
-#include "memory/units.h"
+#include "memory/offsets.h"
 #include "plan/footprint.h"
 #include "plan/shape.h"
 
@@ -54,7 +54,7 @@ static bool find_unit(const struct offload_access *access, uintptr_t base, struc
 {
     *unit = (struct ofl_unit){ofl_range_at((const void *)base, access->object_size), 0};
     return access->object_size || (!(access->flags & OFFLOAD_BACKWARD) && ofl_unit_at(base, unit) &&
-                                   !(unit->flags & OFL_UNIT_LOOSE));
+                                   !(unit->flags & OFL_UNIT_LOOSE) && !ofl_may_be_offset(base));
 }
 
 static bool add_at(struct preparation *p, const struct offload_access *access, uintptr_t base)

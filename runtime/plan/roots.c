@@ -1,7 +1,7 @@
 /* Evaluates the flows that start from a region's slots and from its callees' globals. */
 #include <stdlib.h>
 
-#include "memory/units.h"
+#include "memory/offsets.h"
 #include "plan/follow.h"
 #include "plan/shape.h"
 
@@ -12,9 +12,14 @@ static void add_seed(const struct ofl_frame *frame, const struct ofl_program *pr
     struct ofl_unit units[3];
     bool backward = flow->offset < 0 || program->nodes.items[node].backward;
     int count = ofl_is_point(value) ? ofl_units_around(value.lo, backward, units) : 0;
-    for (int k = 0; k < count; k++)
-        OFL_PUSH(roots, (struct ofl_root){units[k].range, value.lo + flow->offset, flow->stride,
-                                          node, OFL_ROOT_POINTER, units[k].flags});
+    struct ofl_offset_search search = {0};
+    for (int k = 0;
+         k < count || (ofl_is_point(value) && ofl_next_offset_unit(value.lo, &search, units));
+         k++) {
+        struct ofl_unit unit = units[k < count ? k : 0];
+        OFL_PUSH(roots, (struct ofl_root){unit.range, value.lo + flow->offset, flow->stride, node,
+                                          OFL_ROOT_POINTER, unit.flags});
+    }
 }
 
 static void add_ranges(const struct ofl_frame *frame, const struct offload_access *access,

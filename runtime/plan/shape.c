@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "memory/units.h"
+#include "memory/offsets.h"
 
 enum { MAX_AXES = 16 };
 
@@ -133,12 +133,20 @@ static void add_part(struct ofl_use use, struct ofl_unit part, ofl_uses *uses)
         OFL_PUSH(uses, use);
 }
 
+static void add_offset_units(uintptr_t base, struct ofl_use use, ofl_uses *uses)
+{
+    struct ofl_unit unit;
+    for (struct ofl_offset_search search = {0}; ofl_next_offset_unit(base, &search, &unit);)
+        add_part(use, unit, uses);
+}
+
 static void add_units_around(uintptr_t base, bool backward, struct ofl_use use, ofl_uses *uses)
 {
     struct ofl_unit units[3];
     int count = ofl_units_around(base, backward, units);
     for (int k = 0; k < count; k++)
         add_part(use, units[k], uses);
+    add_offset_units(base, use, uses);
 }
 
 /* Empty unless an object holds the middle of the range. */
@@ -166,6 +174,7 @@ static void add_clipped(struct ofl_use use, uintptr_t base, struct ofl_unit own,
 {
     struct ofl_range rival = ofl_intersect(rival_of(own.range, base, use.range), use.range);
     add_part(use, own, uses);
+    add_offset_units(base, use, uses);
     if (ofl_size(rival) <= ofl_size(ofl_intersect(own.range, use.range)))
         use.flags |= OFL_USE_UNLIKELY;
     add_part(use, (struct ofl_unit){rival, OFL_UNIT_LOOSE}, uses);

@@ -8,6 +8,7 @@
 #include "memory/stack.h"
 #include "run/cpu.h"
 #include "run/place.h"
+#include "run/status.h"
 
 static const struct offload_check *failed_check(struct ofl_run *run, struct offload_checks checks)
 {
@@ -94,7 +95,7 @@ enum ofl_admission ofl_admit(struct ofl_run *run)
                           unresolved->name, unresolved->line);
         return OFL_REFUSED;
     }
-    if (!admit_atomics(run))
+    if (ofl_needs_status(run) || !admit_atomics(run))
         return OFL_REFUSED;
     if (!ofl_affords_checks(run, run->region->checks) ||
         !ofl_affords_checks(run, tracking->hopes)) {

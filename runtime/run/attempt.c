@@ -15,6 +15,7 @@
 #include "base/threads.h"
 #include "coherence/conveyor.h"
 #include "coherence/eviction.h"
+#include "run/bases.h"
 #include "run/cpu.h"
 #include "run/element.h"
 #include "run/gpu.h"
@@ -128,6 +129,8 @@ static enum offload_fault take_fault(struct ofl_run *run)
     if (fault == OFFLOAD_FAULT_CONFLICT)
         run->control.verdict |=
             1U << (OFFLOAD_FIRST_SITE + ofl_min(box->detail[0], OFFLOAD_MAX_SITES - 1));
+    if (fault == OFFLOAD_FAULT_OUTSIDE)
+        ofl_learn_base(run, (int)box->detail[0], box->detail[1]);
     if (fault) { /* the threads that it ended have left the counters of blocks as they were */
         box->fault = OFFLOAD_FAULT_NONE;
         space->device->fill(space->compute_stream, space->scratch, 0,
@@ -178,6 +181,7 @@ static enum ofl_attempt launch_and_judge(struct ofl_gpu_share *share, const ofl_
     enum ofl_attempt attempt = judge(share);
     if (attempt == OFL_DONE) {
         ofl_device_commit(space, uses);
+        ofl_trust_bases(run);
     } else {
         copy_snapshot(space, &saved, snapshot, true);
         space->device->await_stream(space->compute_stream);
@@ -217,10 +221,10 @@ enum ofl_attempt ofl_attempt_on_gpu(struct ofl_run *run, bool clears_tags)
                          ? "its recursion or its output is too much for a GPU"
                          : "it prints more than a GPU can hold");
     } else {
-        ofl_tell(
-            run->state,
-            "this region runs on the CPU, because its data does not fit on the GPU at once: %s",
-            ofl_device_error);
+        ofl_tell(run->state, "this region runs on the CPU%s: %s",
+                 ofl_may_miss_fault(&uses) ? ""
+                                           : ", because its data does not fit on the GPU at once",
+                 ofl_device_error);
     }
     ofl_return_workspace(workspace);
     free(uses.items);

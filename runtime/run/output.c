@@ -100,10 +100,10 @@ struct buffer {
 
 static struct buffer *_Atomic buffers;
 
-/* Null if the space has none yet. */
+/* Null if the space has none yet, or can no longer use it. */
 static struct buffer *buffer_of(const struct ofl_space *space)
 {
-    struct buffer *buffer = buffers;
+    struct buffer *buffer = space && !space->is_closed ? buffers : NULL;
     while (buffer && buffer->space != space)
         buffer = buffer->next;
     return buffer;

@@ -300,9 +300,10 @@ uint64_t ofl_gpu_iterate(struct ofl_gpu_share *share, uint64_t first, uint64_t l
     if (remaining(&p) && !ofl_has_any_memory(p.space))
         ofl_do_without_gpu();
     else if (remaining(&p))
-        ofl_tell(share->run->state,
-                 "this region runs on the CPU, because its data does not fit on the GPU, even in "
-                 "chunks: %s",
+        ofl_tell(share->run->state, "this region runs on the CPU%s: %s",
+                 ofl_may_miss_fault(&p.uses)
+                     ? ""
+                     : ", because its data does not fit on the GPU, even in chunks",
                  ofl_device_error);
     free(p.uses.items);
     free(p.wanted.items);

@@ -9,6 +9,7 @@
 #include "memory/files.h"
 #include "run/absence.h"
 #include "run/attempt.h"
+#include "run/bases.h"
 #include "run/combine.h"
 #include "run/cpu.h"
 #include "run/division.h"
@@ -69,7 +70,7 @@ static bool reach_gpu(struct ofl_run *run)
         return false;
     if (!run->frame.space)
         run->frame.space = ofl_enter_space(run->state->site);
-    return true;
+    return !run->frame.space->is_closed;
 }
 
 /* A library's region may be gone by now.  dlclose cannot wait for this thread, since it holds a
@@ -133,7 +134,7 @@ static const char *attempt_on_gpu(struct ofl_run *run)
 /* The iterations from `first` on.  The CPU takes what the GPU cannot. */
 static const char *run_on_gpu(struct ofl_run *run, uint64_t first)
 {
-    if (run->is_indivisible)
+    if (run->is_indivisible || (!first && reach_gpu(run) && ofl_must_try_bases(run)))
         return attempt_on_gpu(run);
     struct ofl_gpu_share share;
     const char *problem = reach_gpu(run) ? ofl_gpu_begin(&share, run) : "no GPU can be used";
@@ -228,7 +229,7 @@ static const char *on_better_side(struct ofl_run *run, struct ofl_costs costs, b
         return without_driver(run, costs);
     if (may_share && !run->is_indivisible && choice.reason != OFL_REPEATS &&
         ofl_gains_from_both(costs) && ofl_data_divides(run) && reach_gpu(run) &&
-        !ofl_run_on_both(run, costs))
+        !ofl_must_try_bases(run) && !ofl_run_on_both(run, costs))
         return "the CPU and the GPU together are faster than either";
     bool is_brief =
         costs.cpu < BRIEF_SECONDS &&
@@ -416,7 +417,7 @@ void ofl_place_and_run(struct ofl_run *run)
     enum offload_device wish = run->side != OFFLOAD_AUTO ? run->side : wish_of(run);
     const char *reason = wish == OFFLOAD_CPU ? NULL : rules_out_gpu(run, wish);
     run->is_indivisible = wish != OFFLOAD_CPU && !reason && ofl_needs_attempt(run, OFFLOAD_GPU);
-    if (run->is_indivisible && wish == OFFLOAD_HYBRID)
+    if (wish == OFFLOAD_HYBRID && !reason && (run->is_indivisible || ofl_must_try_bases(run)))
         wish = OFFLOAD_GPU;
     if (wish == OFFLOAD_CPU || reason)
         run_on_cpu(run, NULL);

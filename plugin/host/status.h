@@ -1,0 +1,42 @@
+// errno and the floating-point exception flags.  Only the loop as written sets them, so it must run
+// wherever the program may go on to read them.
+#ifndef OFFLOAD_STATUS_H
+#define OFFLOAD_STATUS_H
+
+#include "support.h"
+
+namespace offload {
+
+struct Region;
+
+// ---- status.cc ----
+
+// The offload_status that the loop as written may set.
+unsigned status_set_by(const Region &region);
+
+// A stage.  It fails if the region's own function reads that after the loop.
+Outcome check_status(Region &region);
+
+// Once there are regions: tells the runtime of the reads that follow calls.
+void announce_status_reads();
+
+// ---- liveness.cc ----
+
+// Where the current function may go on to read an offload_status.
+struct LiveStatus {
+    struct Reads {
+        unsigned status = 0;
+        location_t places[2] = {}; // of a read of errno, and of one of the flags
+    };
+    std::map<int, Reads> at_start; // of a block, by its index
+    std::map<gcall *, unsigned> after_call;
+};
+
+LiveStatus find_live_status();
+
+// What the function may test for an error in arithmetic, as it was when the function was called.
+unsigned status_tested_by(tree function);
+
+} // namespace offload
+
+#endif

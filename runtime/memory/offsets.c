@@ -1,0 +1,101 @@
+/* For each such object, one of its addresses is kept with the distance of its farthest pointer.
+ * Nothing is forgotten: an object that takes a dead one's place is at worst moved for nothing. */
+#include "memory/offsets.h"
+
+#include <limits.h>
+#include <pthread.h>
+
+#include "base/map.h"
+#include "base/signals.h"
+
+enum { BEFORE, AFTER, SIDES };
+enum { STEP = 8 }; /* the bytes in which distances are counted */
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* guards changes to both */
+static struct ofl_map anchors[SIDES] = {{.keep_apart = true}, {.keep_apart = true}};
+static atomic_size_t farthest[SIDES];
+
+static void take_lock(void)
+{
+    ofl_hold_signals();
+    pthread_mutex_lock(&lock);
+}
+
+static void drop_lock(void)
+{
+    pthread_mutex_unlock(&lock);
+    ofl_release_signals();
+}
+
+/* The bounds of a loose unit change, so its anchor is the address that is known to be in use. */
+static void note(struct ofl_unit unit, uintptr_t inside, uintptr_t pointer)
+{
+    if (unit.range.lo <= pointer && pointer <= unit.range.hi)
+        return;
+    int side = pointer < unit.range.lo ? BEFORE : AFTER;
+    uintptr_t anchor = unit.flags & OFL_UNIT_LOOSE ? inside
+                       : side == BEFORE            ? unit.range.lo
+                                                   : unit.range.hi - 1;
+    size_t distance = side == BEFORE ? anchor - pointer : pointer - anchor;
+    size_t steps = ofl_min(ofl_divide_up(distance, STEP), UINT_MAX);
+    struct ofl_range place = {anchor, anchor + 1}, rest = place;
+    struct ofl_span known;
+    take_lock();
+    ofl_map_take(&anchors[side], &rest, &known);
+    if (steps > known.value)
+        ofl_map_set(&anchors[side], place, steps);
+    farthest[side] = ofl_max(farthest[side], steps * STEP);
+    drop_lock();
+}
+
+void ofl_note_offset_pointer(uintptr_t origin, uintptr_t pointer)
+{
+    struct ofl_unit unit;
+    if (pointer >= OFL_ADDRESS_END)
+        return;
+    if (ofl_unit_at(origin, &unit))
+        note(unit, origin, pointer);
+    for (struct ofl_offset_search search = {0}; ofl_next_offset_unit(origin, &search, &unit);)
+        note(unit, unit.range.lo, pointer);
+}
+
+/* On one side.  Returns 0 if there is no other. */
+static uintptr_t next_anchor(uintptr_t pointer, struct ofl_offset_search *search)
+{
+    size_t reach = farthest[search->side];
+    if (!reach || pointer >= OFL_ADDRESS_END)
+        return 0;
+    struct ofl_range near = search->side == BEFORE
+                                ? (struct ofl_range){pointer + 1, pointer + reach + 1}
+                                : (struct ofl_range){pointer - ofl_min(pointer, reach), pointer};
+    uintptr_t found = 0;
+    take_lock();
+    for (struct ofl_span span;
+         !found && ofl_map_next(&anchors[search->side], ofl_max(search->from, near.lo), &span) &&
+         span.range.lo < near.hi;) {
+        search->from = span.range.hi;
+        if (ofl_max(span.range.lo, pointer) - ofl_min(span.range.lo, pointer) <=
+            (size_t)span.value * STEP)
+            found = span.range.lo;
+    }
+    drop_lock();
+    return found;
+}
+
+bool ofl_next_offset_unit(uintptr_t pointer, struct ofl_offset_search *search,
+                          struct ofl_unit *unit)
+{
+    for (; search->side < SIDES; *search = (struct ofl_offset_search){search->side + 1, 0})
+        for (uintptr_t anchor; (anchor = next_anchor(pointer, search));)
+            if (ofl_unit_at(anchor, unit) &&
+                (pointer < unit->range.lo || pointer >= unit->range.hi)) {
+                unit->flags |= OFL_UNIT_LOOSE;
+                return true;
+            }
+    return false;
+}
+
+__attribute__((constructor(101))) static void watch_forks(void)
+{
+    pthread_atfork(take_lock, drop_lock, drop_lock);
+}

@@ -1,0 +1,39 @@
+/* The compiler deals with reads in a loop's own function.  Those in other functions come here. */
+#include "entry/export.h"
+
+#include "run/status.h"
+
+#include "base/float_state.h"
+
+_Thread_local unsigned offload_v2_live_status;
+
+static _Thread_local bool has_traps; /* the program has, though they are masked during the run */
+static atomic_uint tested_anywhere;
+
+void offload_v2_tests_status(int status)
+{
+    tested_anywhere |= status;
+}
+
+unsigned ofl_set_traps_aside(void)
+{
+    unsigned float_state = ofl_mask_traps();
+    has_traps = ofl_has_traps(float_state);
+    return float_state;
+}
+
+bool ofl_needs_status(const struct ofl_run *run)
+{
+    unsigned sets = run->region->status, by_callers = sets & offload_v2_live_status;
+    unsigned read = by_callers ? by_callers : sets & tested_anywhere;
+    if (has_traps && (sets & OFFLOAD_EXCEPTION_FLAGS))
+        ofl_tell_in_order(run, "the program traps floating-point exceptions, and a GPU does not");
+    else if (read)
+        ofl_tell_in_order(run, "%s reads %s, which a GPU does not set",
+                          by_callers ? "a caller" : "a function that may be called after it",
+                          read & OFFLOAD_ERRNO ? "'errno'" : "the floating-point exception flags");
+    else
+        return false;
+    ofl_record_reason(run->state->record, "the program looks for errors in its arithmetic");
+    return true;
+}

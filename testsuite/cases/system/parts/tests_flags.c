@@ -1,0 +1,6 @@
+#include <fenv.h>
+
+int has_overflowed(void)
+{
+    return fetestexcept(FE_OVERFLOW) != 0;
+}
