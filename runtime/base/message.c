@@ -5,6 +5,7 @@
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <stdio_ext.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -41,6 +42,20 @@ void ofl_say(const char *format, ...)
     va_end(arguments);
 }
 
+/* Not fflush(NULL): a thread that waits for input holds its stream's lock, and a stream with no
+ * file would call the program, whose data may be lost. */
+static void flush_files(void)
+{
+    /* NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): glibc's name */
+    extern FILE *_IO_list_all;
+    for (FILE *stream = _IO_list_all; stream; stream = stream->_chain)
+        if (ftrylockfile(stream) == 0) {
+            if (fileno(stream) >= 0 && __fpending(stream))
+                fflush(stream);
+            funlockfile(stream);
+        }
+}
+
 void ofl_die(const char *format, ...)
 {
     va_list arguments;
@@ -48,6 +63,7 @@ void ofl_die(const char *format, ...)
     va_start(arguments, format);
     print_line(format, arguments);
     va_end(arguments);
+    flush_files();
     _exit(1);
 }
 

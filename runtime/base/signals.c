@@ -5,6 +5,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "base/backlog.h"
+
 #define LARGE_STACK (8 * OFL_MIB)
 
 _Atomic uint64_t ofl_handled_signals;
@@ -37,7 +39,8 @@ void ofl_postpone_signal(const siginfo_t *info, ucontext_t *interrupted)
     change_mask(SIG_BLOCK, OFL_SIGNAL_BIT(info->si_signo)); /* with SA_NODEFER it is not yet */
     sigaddset(&interrupted->uc_sigmask, info->si_signo);
     ofl_postponed_signals |= OFL_SIGNAL_BIT(info->si_signo);
-    syscall(SYS_rt_tgsigqueueinfo, getpid(), gettid(), info->si_signo, info);
+    siginfo_t again = ofl_join_backlog(info);
+    syscall(SYS_rt_tgsigqueueinfo, getpid(), gettid(), info->si_signo, &again);
 }
 
 struct ofl_range ofl_signal_stack(void)

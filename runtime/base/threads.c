@@ -43,6 +43,17 @@ void ofl_call_as_own_thread(void (*run)(void *), void *argument)
     names_returned++;
 }
 
+/* The C library needs /proc, and a file descriptor, to tell this. */
+static struct ofl_range main_stack(void)
+{
+    /* NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): glibc's name */
+    extern void *__libc_stack_end;
+    struct rlimit limit;
+    uintptr_t end = ((uintptr_t)__libc_stack_end | (OFL_PAGE - 1)) + 1;
+    getrlimit(RLIMIT_STACK, &limit);
+    return (struct ofl_range){end - ofl_min(limit.rlim_cur, OFL_ADDRESS_END / 1024), end};
+}
+
 struct ofl_range ofl_own_stack(void)
 {
     static _Thread_local struct ofl_range stack;
@@ -50,8 +61,11 @@ struct ofl_range ofl_own_stack(void)
         pthread_attr_t attributes;
         void *start;
         size_t size;
-        if (pthread_getattr_np(pthread_self(), &attributes) != 0)
-            ofl_die("cannot find this thread's stack; is /proc mounted?");
+        int error = pthread_getattr_np(pthread_self(), &attributes);
+        if (error && gettid() == getpid())
+            return stack = main_stack();
+        if (error)
+            ofl_die("cannot find this thread's stack: %s", strerror(error));
         pthread_attr_getstack(&attributes, &start, &size);
         pthread_attr_destroy(&attributes);
         stack = ofl_range_at(start, size);

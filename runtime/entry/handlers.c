@@ -1,10 +1,9 @@
 /* Interposes the functions that install signal handlers, and gives the kernel a relay instead.
  *
- *   the signal comes                  the relay
- *   in the program                    treats the handler as any callee: one without guards finds
- * the device emptied.  Other threads' results come home too. in the runtime or the allocator
- * postpones it until the thread leaves them from an iteration's own fault     has the thread that
- * began the run suspend it for the handler
+ * In the program, the relay treats the handler as any callee: one without guards finds the device
+ * emptied.  Other threads' results come home too.  In the runtime or the allocator, it postpones
+ * the signal until the thread leaves them.  For an iteration's own fault, it has the thread that
+ * began the run suspend it for the handler.
  */
 #include "entry/handlers.h"
 
@@ -13,6 +12,7 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "base/backlog.h"
 #include "base/interpose.h"
 #include "base/signals.h"
 #include "coherence/space.h"
@@ -121,6 +121,7 @@ static void relay(int number, siginfo_t *info, void *context)
 {
     struct delivery delivery = {actions[number].handler, info, context, false};
     if (!ofl_signals_are_held()) {
+        ofl_pass_through_backlog(info);
         show_data(&delivery);
         call_handler(&delivery);
     } else if (!is_fault(info)) {
@@ -163,6 +164,8 @@ static int install(int number, const struct sigaction *action, struct sigaction 
         ofl_handled_signals |= OFL_SIGNAL_BIT(number);
     else if (action)
         ofl_handled_signals &= ~OFL_SIGNAL_BIT(number);
+    if (action && action->sa_handler == SIG_IGN)
+        ofl_drop_backlog(number);
     ofl_provide_for_handlers();
     return 0;
 }

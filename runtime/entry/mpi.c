@@ -12,6 +12,7 @@
 #include "base/settings.h"
 #include "base/signals.h"
 #include "coherence/watch.h"
+#include "entry/mpi_imports.h"
 #include "entry/mpi_threads.h"
 #include "plan/messages.h"
 
@@ -136,7 +137,8 @@ static void note_beginning(const struct offload_mpi_call *call, const uint64_t *
     pthread_mutex_unlock(&lock);
     if (made.number == OFL_MPI(call->mpi, REQUEST_DONE))
         return;
-    made.touches_anything = !ofl_add_message_uses(call, arguments, &made.uses);
+    made.touches_anything = !ofl_add_message_uses(call, arguments, &made.uses) ||
+                            (call->persistent && ofl_other_code_frees_requests(call));
     pthread_mutex_lock(&lock);
     earlier = record_of(handle);
     if (earlier) {
@@ -211,11 +213,14 @@ static bool add_uses(const struct offload_mpi_call *call, const uint64_t *argume
 
 /* ---- Code without guards ---- */
 
-/* Open MPI gives a window the lowest number that is free.  MPICH has no way to list them. */
+/* Open MPI gives a window the lowest number that is free.  MPICH has no way to list them, so there
+ * it is enough that one may have been made. */
 static bool has_window(const struct offload_mpi_queries *mpi)
 {
     enum { NUMBERS_TRIED = 256 };
-    for (int number = 1; mpi->Win_f2c && number <= NUMBERS_TRIED; number++)
+    if (!mpi->Win_f2c)
+        return ofl_any_code_makes_windows();
+    for (int number = 1; number <= NUMBERS_TRIED; number++)
         if (mpi->Win_f2c(number))
             return true;
     return false;

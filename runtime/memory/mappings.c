@@ -63,23 +63,22 @@ static bool continues(const struct mapping *before, const struct mapping *after)
 }
 
 /* Not through a stream: a signal handler may have interrupted fopen. */
-static void read_text(void)
+static bool read_text(void)
 {
     int file = (int)syscall(SYS_open, "/proc/thread-self/maps", O_RDONLY | O_CLOEXEC);
-    text.count = 0;
-    for (long got = 1; got; text.count += got) {
+    long got = file < 0 ? -1 : 1;
+    for (text.count = 0; got > 0; text.count += got > 0 ? got : 0) {
         if (text.capacity - text.count <= OFL_PAGE)
             text.items =
                 ofl_reallocate(text.items, text.capacity = 2 * text.capacity + 4 * OFL_PAGE, 1);
         /* These calls are no cancellation points. */
-        got = file < 0 ? -1
-                       : syscall(SYS_read, file, text.items + text.count,
-                                 text.capacity - text.count - 1);
-        if (got < 0)
-            ofl_die("cannot read /proc/thread-self/maps: %s", strerror(errno));
+        got = syscall(SYS_read, file, text.items + text.count, text.capacity - text.count - 1);
     }
-    text.items[text.count] = '\0';
-    syscall(SYS_close, file);
+    if (!got)
+        text.items[text.count] = '\0';
+    if (file >= 0)
+        syscall(SYS_close, file);
+    return !got;
 }
 
 /* As in "7f00-7f80 rw-p 00000000 08:01 1234    /name". */
@@ -116,11 +115,30 @@ static bool names_queue(const char *list)
            strstr(list, "/dev/infiniband/") || strstr(list, "[vfio-device]");
 }
 
-static void read_mappings(void)
+/* There may be no /proc, or no file descriptor left. */
+static void do_without_list(void)
 {
+    static bool told;
+    if (!told)
+        ofl_say("mapped memory is found page by page, and does not stay on the GPU: "
+                "/proc/thread-self/maps cannot be read: %s",
+                strerror(errno));
+    told = lists_queue = true;
+    current = false;
+    ofl_map_clear(&known);
+}
+
+/* Returns false if there is no list. */
+static bool read_mappings(void)
+{
+    int saved_errno = errno;
     current = true;
     known_break = sbrk(0);
-    read_text();
+    if (!read_text()) {
+        do_without_list();
+        errno = saved_errno;
+        return false;
+    }
     lists_queue = names_queue(text.items);
     ofl_watch_only(text.items);
     ofl_map_clear(&known);
@@ -135,12 +153,39 @@ static void read_mappings(void)
         last = this;
         ofl_map_set(&known, this.range, value_of(&this));
     }
+    return true;
 }
 
-static void update(void)
+static bool update(void)
 {
-    if (!current || known_break != sbrk(0))
-        read_mappings();
+    return (current && known_break == sbrk(0)) || read_mappings();
+}
+
+/* The readable pages around the first in the range.  No access reaches far before its object. */
+static bool feel_for_mapping(struct ofl_range range, struct ofl_unit *mapping)
+{
+    uintptr_t lo = ofl_max(range.lo & -OFL_PAGE, OFL_PAGE);
+    uintptr_t end = ofl_min(range.hi, lo + 16 * OFL_MIB);
+    while (lo < end && !is_readable(lo))
+        lo += OFL_PAGE;
+    if (lo >= end)
+        return false;
+    uintptr_t hi = lo + OFL_PAGE;
+    while (lo > OFL_PAGE && is_readable(lo - OFL_PAGE))
+        lo -= OFL_PAGE;
+    while (is_readable(hi))
+        hi += OFL_PAGE;
+    *mapping = (struct ofl_unit){{lo, hi}, OFL_UNIT_LOOSE | OFL_UNIT_TRANSIENT};
+    return true;
+}
+
+/* With no list, a page that can be read is taken to be writable. */
+static struct ofl_range feel_for_denied(struct ofl_range range)
+{
+    for (uintptr_t page = range.lo & -OFL_PAGE; page < range.hi; page += OFL_PAGE)
+        if (!is_readable(page))
+            return ofl_intersect((struct ofl_range){page, page + OFL_PAGE}, range);
+    return (struct ofl_range){0, 0};
 }
 
 /* What cannot be watched must not stay on the device. */
@@ -175,7 +220,8 @@ bool ofl_next_mapping(struct ofl_range range, struct ofl_unit *mapping)
 {
     bool found = false;
     pthread_mutex_lock(&lock);
-    update();
+    if (!update())
+        found = feel_for_mapping(range, mapping);
     for (struct ofl_span span;
          !found && ofl_map_next(&known, range.lo, &span) && span.range.lo < range.hi;) {
         uintptr_t end = span.range.hi;
@@ -198,8 +244,11 @@ struct ofl_range ofl_first_denied(struct ofl_range range, bool write)
 {
     struct ofl_range denied = {0, 0};
     pthread_mutex_lock(&lock);
-    update();
-    for (struct ofl_span part; ofl_is_empty(denied) && ofl_map_take(&known, &range, &part);)
+    bool is_listed = update();
+    if (!is_listed)
+        denied = feel_for_denied(range);
+    for (struct ofl_span part;
+         is_listed && ofl_is_empty(denied) && ofl_map_take(&known, &range, &part);)
         if (!part.value || (write && (part.value & READ_ONLY)))
             denied = part.range;
     pthread_mutex_unlock(&lock);

@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "base/settings.h"
+#include "memory/peek.h"
 #include "memory/stack.h"
 #include "plan/shape.h"
 #include "run/combine.h"
@@ -80,7 +81,7 @@ static const struct claim *find_row(const struct comparison *c, struct ofl_range
             continue;
         for (uintptr_t at = element.address, pointer; at + sizeof at <= table->hull.hi;
              at += sizeof at) {
-            memcpy(&pointer, (const void *)at, sizeof pointer);
+            ofl_peek(&pointer, ofl_range_at((const void *)at, sizeof pointer));
             if (unit.lo <= pointer && pointer <= address && (!found || pointer > *row)) {
                 found = table;
                 *entry = at;
@@ -131,7 +132,9 @@ static double sample_magnitude(const struct claim *claim, struct ofl_range range
             ofl_is_floating(element.type) &&
             ofl_contains(range,
                          ofl_range_at((void *)element.address, ofl_type_size(element.type)))) {
-            samples[count] = fabs(ofl_read_floating(element.type, (const void *)element.address));
+            uint64_t bits[2];
+            ofl_peek(bits, ofl_range_at((void *)element.address, ofl_type_size(element.type)));
+            samples[count] = fabs(ofl_read_floating(element.type, bits));
             count += isnormal(samples[count]) != 0;
         }
     }

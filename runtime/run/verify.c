@@ -22,8 +22,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/raw.h"
 #include "base/threads.h"
+#include "memory/peek.h"
 #include "memory/stack.h"
 #include "plan/shape.h"
 #include "run/combine.h"
@@ -121,15 +121,10 @@ static struct ofl_outcome *make_outcome(const struct ofl_verification *v)
     return pages;
 }
 
-static void copy_range(void *to, struct ofl_range from)
-{
-    ofl_raw_copy(to, (const void *)from.lo, ofl_size(from));
-}
-
 static void copy_watched(const struct ofl_verification *v, unsigned char *to)
 {
     for (size_t k = 0; k < v->watched.uses.count; to += ofl_size(v->watched.uses.items[k++].range))
-        copy_range(to, v->watched.uses.items[k].range);
+        ofl_peek(to, v->watched.uses.items[k].range);
 }
 
 static void finish_outcome(const struct ofl_verification *v, enum way way, const uint64_t *totals)
@@ -145,7 +140,7 @@ static void finish_outcome(const struct ofl_verification *v, enum way way, const
 static void make_private(struct ofl_range pages)
 {
     void *copy = ofl_map_pages(ofl_size(pages));
-    copy_range(copy, pages);
+    ofl_peek(copy, pages);
     if (mremap(copy, ofl_size(pages), ofl_size(pages), MREMAP_MAYMOVE | MREMAP_FIXED,
                (void *)pages.lo) == MAP_FAILED)
         _exit(1);

@@ -244,6 +244,8 @@ static void reuse_handles(void)
     reuse_a_handle(false);
 }
 
+/* Under MPICH, a program that can make a window empties the device at each call. */
+#ifndef NO_WINDOWS
 static void put_between_barriers(MPI_Win window)
 {
     MPI_Barrier(WORLD);
@@ -287,6 +289,7 @@ static void beyond_the_guards(void)
     CHECK(Win_create, data, CELLS * sizeof *data, sizeof *data, MPI_INFO_NULL, WORLD, &window);
     put_between_barriers(window);
 }
+#endif
 
 static void *take_turns(void *number)
 {
@@ -378,10 +381,12 @@ int main(int argc, char **argv)
         reuse_handles();
     } else if (strcmp(mode, "overlapped") == 0) {
         overlap_requests();
+#ifndef NO_WINDOWS
     } else if (strcmp(mode, "window") == 0) {
         use_a_library_window();
     } else if (strcmp(mode, "beyond") == 0) {
         beyond_the_guards();
+#endif
     } else {
         point_to_point();
         requests();

@@ -7,20 +7,23 @@ use_mpi "$1"
 if nm -D "$build/liboffload.so" | grep ' U P\?MPI_'; then
     fail "the core library needs MPI"
 fi
-"$mpicc" -c testsuite/mpi/plain.c -o "$SCRATCH/plain.o"
-"$mpicc" -w -Iinclude testsuite/mpi/messages.c "$SCRATCH/plain.o" -pthread -o "$SCRATCH/plain"
-offload_cc -O2 testsuite/mpi/messages.c "$SCRATCH/plain.o" -pthread -o "$SCRATCH/offloaded"
+
+build_both() {
+    "$mpicc" "$@" -c testsuite/mpi/plain.c -o "$SCRATCH/plain.o"
+    "$mpicc" "$@" -w -Iinclude testsuite/mpi/messages.c "$SCRATCH/plain.o" -pthread -o "$SCRATCH/plain"
+    offload_cc "$@" -O2 testsuite/mpi/messages.c "$SCRATCH/plain.o" -pthread -o "$SCRATCH/offloaded"
+}
 
 compare() {
     launch cpu 3 "$SCRATCH/plain" "$@" >"$SCRATCH/wanted"
     launch "${devices[0]}" 3 "$SCRATCH/offloaded" "$@" >"$SCRATCH/got"
     [[ -s $SCRATCH/wanted ]] && diff "$SCRATCH/wanted" "$SCRATCH/got"
 }
+build_both
 OMPI_MCA_osc=pt2pt compare beyond
+OMPI_MCA_osc=pt2pt compare window
+[[ $mpi == openmpi ]] || build_both -DNO_WINDOWS
 compare threads
-if [[ $mpi == openmpi ]]; then
-    OMPI_MCA_osc=pt2pt compare window
-fi
 if [[ $mpi == openmpi ]] && ompi_info | grep 'MCA pml: ucx' >/dev/null; then # which keeps a request's Fortran number
     OMPI_MCA_pml=ucx OMPI_MCA_pml_ucx_tls=any OMPI_MCA_pml_ucx_devices=any compare reuse
 fi

@@ -13,10 +13,12 @@ void plain_wait(MPI_Request *request)
     MPI_Wait(request, MPI_STATUS_IGNORE);
 }
 
+#ifndef NO_WINDOWS
 void plain_expose(void *memory, MPI_Aint bytes, MPI_Win *window)
 {
     MPI_Win_create(memory, bytes, sizeof(unsigned), MPI_INFO_NULL, MPI_COMM_WORLD, window);
 }
+#endif
 
 void plain_add_first(void *from, void *to, int *count, MPI_Datatype *type)
 {
