@@ -43,8 +43,10 @@ bool goes_back(tree offset, int depth = DEPTH)
     switch (gimple_assign_rhs_code(step)) {
     case NEGATE_EXPR:
     case BIT_NOT_EXPR:
-    case MINUS_EXPR:
         return true;
+    case MINUS_EXPR: // `1 - low`, but not `high - low`, or a length that has a name
+        return (TREE_CODE(left) == INTEGER_CST || goes_back(left, depth - 1)) &&
+               !SSA_NAME_VAR(gimple_assign_lhs(step));
     case PLUS_EXPR:
         return goes_back(left, depth - 1) || (!is_negative(right) && goes_back(right, depth - 1));
     case MULT_EXPR:
@@ -67,44 +69,54 @@ bool comes_from_memory(tree value, int depth = DEPTH)
     return false;
 }
 
-bool is_fresh(tree pointer, int depth = DEPTH);
-
-// As in `rows[i] = malloc(...); if (!rows[i]) fail(); rows[i] -= low;`.
-bool follows_fresh_store(tree memory, int depth)
+bool has_index_from_memory(tree reference)
 {
-    gimple *last = memory && depth ? SSA_NAME_DEF_STMT(memory) : nullptr;
-    if (auto *phi = safe_dyn_cast<gphi *>(last))
-        return gimple_phi_num_args(phi) <= 2 &&
-               (follows_fresh_store(gimple_phi_arg_def(phi, 0), depth - 1) ||
-                follows_fresh_store(gimple_phi_arg_def(phi, gimple_phi_num_args(phi) - 1),
-                                    depth - 1));
-    if (!last || gimple_nop_p(last))
-        return false;
-    tree stored = gimple_assign_single_p(last) ? gimple_assign_rhs1(last) : NULL_TREE;
-    if (stored && POINTER_TYPE_P(TREE_TYPE(stored)) && is_fresh(stored, depth - 1))
-        return true;
-    return follows_fresh_store(gimple_vuse(last), depth - 1);
+    for (; handled_component_p(reference); reference = TREE_OPERAND(reference, 0))
+        if (TREE_CODE(reference) == ARRAY_REF && comes_from_memory(TREE_OPERAND(reference, 1)))
+            return true;
+    return false;
 }
 
-// Whether it leads from a call that may allocate, or from a variable's own address.
-bool is_fresh(tree pointer, int depth)
+bool allocates(const gimple *call)
+{
+    tree callee = gimple_call_fndecl(call);
+    string name = callee ? name_of(callee) : "";
+    return (gimple_call_flags(call) & ECF_MALLOC) || name.find("alloc") != string::npos ||
+           name.rfind("mmap", 0) == 0;
+}
+
+bool is_fresh(tree pointer, const GccLoop *loop, int depth = DEPTH);
+
+// As in `rows[i] = malloc(...); if (!rows[i]) fail(); rows[i] -= low;`.
+bool follows_fresh_store(tree memory, const GccLoop *loop, int depth)
+{
+    gimple *last = memory && depth ? SSA_NAME_DEF_STMT(memory) : nullptr;
+    if (!last || gimple_nop_p(last) || gimple_bb(last)->loop_father != loop)
+        return false;
+    if (auto *phi = dyn_cast<gphi *>(last))
+        return follows_fresh_store(gimple_phi_arg_def(phi, 0), loop, depth - 1);
+    tree stored = gimple_assign_single_p(last) ? gimple_assign_rhs1(last) : NULL_TREE;
+    return (stored && POINTER_TYPE_P(TREE_TYPE(stored)) && is_fresh(stored, loop, depth - 1)) ||
+           follows_fresh_store(gimple_vuse(last), loop, depth - 1);
+}
+
+// Whether it leads from an allocation in the same trip of the loop, which costs more than our call.
+bool is_fresh(tree pointer, const GccLoop *loop, int depth)
 {
     gimple *source = source_of_value(pointer);
-    if (!source)
-        return TREE_CODE(original_of(pointer)) == ADDR_EXPR;
-    if (is_gimple_call(source)) {
-        tree callee = gimple_call_fndecl(source);
-        return !(gimple_call_flags(source) & (ECF_CONST | ECF_PURE)) &&
-               (!is_in_loop(source) || (gimple_call_flags(source) & ECF_MALLOC) ||
-                (callee && name_of(callee).find("alloc") != string::npos));
-    }
+    if (!source || !depth || !gimple_bb(source) || gimple_bb(source)->loop_father != loop)
+        return false;
+    if (is_gimple_call(source))
+        return allocates(source);
     if (gimple_assign_load_p(source))
-        return follows_fresh_store(gimple_vuse(source), depth);
-    return depth && is_gimple_assign(source) &&
-           (gimple_assign_rhs_code(source) == POINTER_PLUS_EXPR
-                ? is_fresh(gimple_assign_rhs1(source), depth - 1)
-                : gimple_assign_rhs_code(source) == ADDR_EXPR &&
-                      DECL_P(get_base_address(TREE_OPERAND(gimple_assign_rhs1(source), 0))));
+        return follows_fresh_store(gimple_vuse(source), loop, depth);
+    return is_gimple_assign(source) && gimple_assign_rhs_code(source) == POINTER_PLUS_EXPR &&
+           is_fresh(gimple_assign_rhs1(source), loop, depth - 1);
+}
+
+bool is_stored(gimple *user, tree pointer)
+{
+    return gimple_assign_single_p(user) && gimple_assign_rhs1(user) == pointer;
 }
 
 bool is_sum_with(const gimple *user, tree pointer)
@@ -124,10 +136,11 @@ bool may_become_base(tree pointer, bool may_escape, int depth = DEPTH)
         if (is_gimple_call(user))
             return !gimple_call_internal_p(user) &&
                    !(gimple_call_fndecl(user) && is_system_function(gimple_call_fndecl(user)));
-        if (gimple_assign_load_p(user)) // as in p->values[index[i]]
-            return is_in_loop(user) && handled_component_p(gimple_assign_rhs1(user));
-        return may_escape && (is_a<greturn *>(user) ||
-                              (gimple_assign_single_p(user) && gimple_assign_rhs1(user) == name));
+        if (is_stored(user, name) || is_a<greturn *>(user))
+            return may_escape;
+        return is_in_loop(user) && gimple_assign_single_p(user) && // as in (*row)[index[i]]
+               (has_index_from_memory(gimple_assign_lhs(user)) ||
+                has_index_from_memory(gimple_assign_rhs1(user)));
     });
 }
 
@@ -164,14 +177,14 @@ void add_if_offset(gassign *sum, tree origin, tree offset, vector<Offset> &found
     bool is_constant = TREE_CODE(offset) == INTEGER_CST;
     if (TREE_CODE(pointer) != SSA_NAME || (is_constant && integer_zerop(offset)))
         return;
-    bool from_call = source_of_value(origin) && is_gimple_call(source_of_value(origin));
-    if (from_call && is_fresh(origin) && !is_in_loop(sum) && may_become_base(pointer, true))
-        found.push_back({sum, origin, pointer, false});
-    else if ((!is_constant || is_negative(offset)) && is_fresh(origin) &&
-                     (!is_in_loop(sum) || goes_back(offset))
-                 ? may_become_base(pointer, true)
-                 : goes_back(offset) && !is_in_loop(sum) && may_become_base(pointer, !is_constant))
+    if (is_fresh(origin, gimple_bb(sum)->loop_father)) {
+        if (may_become_base(pointer, true))
+            found.push_back({sum, origin, pointer, false});
+    } else if (goes_back(offset) &&
+               (is_in_loop(sum) ? !is_constant && any_use(pointer, is_stored) // a table of rows
+                                : may_become_base(pointer, !is_constant))) {
         found.push_back({sum, origin, pointer, true});
+    }
 }
 
 void find_in_assignment(gassign *statement, vector<Offset> &found)

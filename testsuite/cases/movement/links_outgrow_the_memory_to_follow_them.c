@@ -35,7 +35,7 @@ int main(void)
     offload_init();
     limit_addresses();
     long sum = 0;
-#pragma offload
+#pragma offload independent
     for (int i = 0; i < 2; i++)
         for (struct node *p = heads[i]; p; p = p->next)
             sum += p->value++;

@@ -39,7 +39,7 @@ int main(void)
     pthread_create(&thread, NULL, come_and_go, blocks[1]);
     long sum = 0;
     for (int round = 0; round < 10 && !stop; round++) {
-#pragma offload
+#pragma offload independent
         for (int i = 0; i < BUCKETS; i++) {
             struct node *p = heads[i];
             for (int k = 0; k < 1 + (i < round - 10); k++, p = p->next)

@@ -84,5 +84,11 @@ int main(void)
     use_integers(from_second);
     use_integers(on_stack - LOW);
     use_matrix(matrix(LOW, LOW + ROWS - 1, 2 * LOW, 2 * LOW + N - 1));
+    double *rows[LOW + ROWS];
+    for (int i = 0, low = 2 * LOW; i < ROWS; i++) {
+        rows[LOW + i] = malloc(N * sizeof **rows);
+        rows[LOW + i] -= low;
+    }
+    use_matrix(rows);
     printf("%g %g\n", before[N - 1], after[0]);
 }
