@@ -207,27 +207,48 @@ void announce(const Offset &offset)
             .call(Entry::offset_pointer, {offset.origin, offset.pointer});
         return;
     }
+    tree origin = offset.origin;
+    if (TREE_CODE(origin) == SSA_NAME && SSA_NAME_OCCURS_IN_ABNORMAL_PHI(origin)) {
+        origin = make_ssa_name(TREE_TYPE(origin)); // it must not outlive its variable's next value
+        Builder::before(offset.statement).store(origin, offset.origin);
+    }
     Builder builder = Builder::after(offset.statement);
     if (offset.only_back) {
         tree word = long_integer_type_node;
         builder = builder.unless_equal(build2(LT_EXPR, boolean_type_node,
                                               fold_convert(word, offset.pointer),
-                                              fold_convert(word, offset.origin)),
+                                              fold_convert(word, origin)),
                                        boolean_false_node);
     }
-    builder.call(Entry::offset_pointer, {offset.origin, offset.pointer});
+    builder.call(Entry::offset_pointer, {origin, offset.pointer});
 }
 
-void announce_in_current_function()
+void announce_at_start(tree variable, tree pointer, tree *calls)
+{
+    append_to_statement_list(
+        build_call_expr(runtime_decl(Entry::offset_pointer), 2,
+                        fold_convert(ptr_type_node, build_fold_addr_expr(variable)),
+                        fold_convert(ptr_type_node, unshare_expr(pointer))),
+        calls);
+}
+
+void find_in_operand(gimple *statement, tree operand, vector<Offset> &found, tree *calls)
+{
+    tree variable = operand ? variable_after(operand) : NULL_TREE;
+    if (variable && is_global_var(variable) && !DECL_THREAD_LOCAL_P(variable))
+        announce_at_start(variable, operand, calls);
+    else if (variable)
+        found.push_back({statement, build_fold_addr_expr(variable), operand, true});
+}
+
+void announce_in_current_function(tree *calls)
 {
     vector<Offset> found;
     for (gimple *statement : statements_in(cfun)) {
         if (auto *assignment = dyn_cast<gassign *>(statement))
             find_in_assignment(assignment, found);
         for (unsigned k = 0; !is_a<gcond *>(statement) && k < gimple_num_ops(statement); k++)
-            if (tree operand = gimple_op(statement, k))
-                if (tree variable = variable_after(operand))
-                    found.push_back({statement, build_fold_addr_expr(variable), operand, true});
+            find_in_operand(statement, gimple_op(statement, k), found, calls);
     }
     if (found.empty())
         return;
@@ -242,11 +263,7 @@ void find_in_initializer(tree value, tree *calls)
         for (const constructor_elt &element : CONSTRUCTOR_ELTS(value))
             find_in_initializer(element.value, calls);
     } else if (tree variable = POINTER_TYPE_P(TREE_TYPE(value)) ? variable_after(value) : nullptr) {
-        append_to_statement_list(
-            build_call_expr(runtime_decl(Entry::offset_pointer), 2,
-                            fold_convert(ptr_type_node, build_fold_addr_expr(variable)),
-                            fold_convert(ptr_type_node, unshare_expr(value))),
-            calls);
+        announce_at_start(variable, value, calls);
     }
 }
 
@@ -254,12 +271,12 @@ void find_in_initializer(tree value, tree *calls)
 
 void announce_offset_pointers()
 {
+    tree calls = NULL_TREE; // for a constructor
     for (tree function : program_functions()) {
         push_cfun(DECL_STRUCT_FUNCTION(function));
-        announce_in_current_function();
+        announce_in_current_function(&calls);
         pop_cfun();
     }
-    tree calls = NULL_TREE;
     varpool_node *node;
     FOR_EACH_DEFINED_VARIABLE(node)
         if (tree initial = DECL_INITIAL(node->decl);

@@ -8,7 +8,7 @@
 
 enum { N = 600, LOW = 300, ROWS = 4 };
 
-static int order[N], first[N], second[N];
+static int order[N], first[N], second[N], third[N];
 static int *from_first = first - LOW, *from_second = second - LOW;
 
 static double *vector(long low, long high)
@@ -82,6 +82,7 @@ int main(void)
     use_vector(down, -N - LOW);
     use_integers(from_first);
     use_integers(from_second);
+    use_integers(third - LOW);
     use_integers(on_stack - LOW);
     use_matrix(matrix(LOW, LOW + ROWS - 1, 2 * LOW, 2 * LOW + N - 1));
     double *rows[LOW + ROWS];
