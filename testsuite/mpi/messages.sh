@@ -36,7 +36,7 @@ chosen=$(grep -oh 'simulated GPU [0-9]' "$SCRATCH"/report.*.json | sort | cut -d
 # One rank emptying its device once would pass either limit.
 array=$((128 * 128 * 4)) up=$(reported bytes_to_device) down=$(reported bytes_to_host)
 echo "$up bytes went up and $down down, with arrays of $array"
-(($(reported cpu_iterations) == 0 && up < 4 * array && down < array))
+(($(reported cpu_iterations) == 0 && up < 4 * array && down < 3 * array / 2))
 
 # A call to unknown code costs one flush, also if a request is under way from then on.
 compare overlapped

@@ -1,9 +1,10 @@
-/* An exit handler that runs after the driver's own lets a thread go on, and joins it.  The thread's
- * results were on the device when the program began to exit.
- * run: OFFLOAD_DEVICE=hybrid
- * placed: runs >= 1
+/* An exit handler that runs after the driver's own joins a thread that is still at work.  The
+ * thread's results were on the device when the program began to exit. run: OFFLOAD_DEVICE=gpu
+ * stderr: the driver shuts down as the program exits
+ * report: gpu_iterations >= 256
  */
 #include <pthread.h>
+#include <semaphore.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
@@ -13,6 +14,7 @@ enum { N = 256 };
 
 static int values[N];
 static pthread_t worker;
+static sem_t has_started;
 
 static void step(void)
 {
@@ -24,6 +26,8 @@ static void step(void)
 /* It waits by the clock, since to synchronise would bring its data home. */
 static void *work(void *unused)
 {
+    step();
+    sem_post(&has_started);
     step();
     for (time_t end = time(NULL) + 2; time(NULL) < end;) {
     }
@@ -40,6 +44,8 @@ static void finish(void)
 int main(void)
 {
     atexit(finish);
+    sem_init(&has_started, 0, 0);
     pthread_create(&worker, NULL, work, NULL);
-    usleep(500000);
+    sem_wait(&has_started);
+    usleep(300000);
 }
