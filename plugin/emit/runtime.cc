@@ -153,8 +153,8 @@ tree weak_reference_to(tree decl)
     SET_DECL_ASSEMBLER_NAME(second, name);
     if (VAR_P(second))
         varpool_node::get_create(second);
-    else
-        cgraph_node::get_create(second);
+    else // a call's operands depend on whether its callee is pure, or returns
+        set_call_expr_flags(cgraph_node::get_create(second)->decl, flags_from_decl_or_type(decl));
     string directive = format("\t.weakref %s, %s", IDENTIFIER_POINTER(name), target.c_str());
     symtab->finalize_toplevel_asm(build_string(directive.size() + 1, directive.c_str()));
     return second;

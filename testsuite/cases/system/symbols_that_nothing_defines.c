@@ -2,13 +2,14 @@
  * flags: -O2
  * flags: -O2 -fPIC -fno-semantic-interposition
  * report: gpu_iterations >= 64
- * stderr: 'trace', called on line .*, has no device code
+ * stderr: '(trace|depth_of)', called on line .*, has no device code
  */
 #include <stdio.h>
 
 enum { N = 64 };
 
 void trace(int value);
+__attribute__((pure)) int depth_of(int value);
 extern int trace_level;
 __attribute__((weak)) extern int tuning;
 __attribute__((weak)) void hook(int value);
@@ -35,7 +36,7 @@ extern inline __attribute__((gnu_inline)) int draw_twice(int *state)
 int checked(int value)
 {
     if (is_tracing)
-        trace(value + trace_level);
+        trace(depth_of(value) + trace_level);
     return value;
 }
 
