@@ -79,7 +79,7 @@ def jump_buffer(stage: Stage, room: str) -> Tenant:
     of, save, jump = stage.dice.choice([("jmp_buf", "setjmp(*place)", "longjmp"), ("jmp_buf", "_setjmp(*place)", "_longjmp"),
                                         ("sigjmp_buf", "sigsetjmp(*place, 1)", "siglongjmp")])
     return Tenant(f"{of} *place = ({of} *)({room});", f"if ({save}) abort();",
-                  f"if (!{save}) {{ {stage.dice.choice(['', 'fflush(NULL);', 'h += data[1];'])} {jump}(*place, 1); }}")
+                  f"if (!{save}) {{ {stage.dice.choice(['', 'getegid();', 'h += data[1];'])} {jump}(*place, 1); }}")
 
 
 def tokens(stage: Stage, room: str) -> Tenant:
