@@ -8,9 +8,9 @@
 // offset from a new block or a named array, and one that makes a base for other code to index.
 #include "host/offsets.h"
 
-#include "emit/edit.h"
 #include "host/statements.h"
 #include "ir/library.h"
+#include "support/edit.h"
 
 namespace offload {
 namespace {

@@ -2,7 +2,7 @@
 #ifndef OFFLOAD_STATEMENTS_H
 #define OFFLOAD_STATEMENTS_H
 
-#include "emit/runtime.h"
+#include "support/runtime.h"
 
 namespace offload {
 

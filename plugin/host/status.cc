@@ -8,12 +8,12 @@
 //     if (errno == EDOM) ...
 #include "host/status.h"
 
-#include "emit/edit.h"
 #include "guards/effects.h"
 #include "host/statements.h"
 #include "ir/library.h"
-#include "ir/lift.h"
+#include "lift/lift.h"
 #include "region/region.h"
+#include "support/edit.h"
 
 namespace offload {
 namespace {

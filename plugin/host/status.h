@@ -3,7 +3,7 @@
 #ifndef OFFLOAD_STATUS_H
 #define OFFLOAD_STATUS_H
 
-#include "support.h"
+#include "support/support.h"
 
 namespace offload {
 

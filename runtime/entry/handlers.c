@@ -16,9 +16,9 @@
 #include "base/interpose.h"
 #include "base/signals.h"
 #include "coherence/space.h"
+#include "exec/run.h"
+#include "exec/suspend.h"
 #include "memory/heap.h"
-#include "run/run.h"
-#include "run/suspend.h"
 
 #define SITE "(a signal handler)"
 

@@ -7,15 +7,15 @@
 #include "base/float_state.h"
 #include "base/settings.h"
 #include "base/signals.h"
+#include "checks/status.h"
 #include "coherence/coherence.h"
 #include "entry/handlers.h"
+#include "exec/combine.h"
+#include "exec/output.h"
+#include "exec/suspend.h"
 #include "memory/files.h"
 #include "memory/offsets.h"
-#include "run/combine.h"
-#include "run/output.h"
-#include "run/status.h"
-#include "run/suspend.h"
-#include "run/verify.h"
+#include "verify/verify.h"
 
 void offload_v2_register(struct offload_file *file)
 {

@@ -3,7 +3,7 @@
 #ifndef OFL_OFFSETS_H
 #define OFL_OFFSETS_H
 
-#include "memory/units.h"
+#include "memory/allocations.h"
 
 /* `pointer`, or any address between it and the object that `origin` serves, may serve that too. */
 void ofl_note_offset_pointer(uintptr_t origin, uintptr_t pointer);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "coherence/access.h"
+#include "memory/allocations.h"
 #include "memory/offsets.h"
 #include "plan/footprint.h"
 #include "plan/shape.h"

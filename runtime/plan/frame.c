@@ -3,10 +3,10 @@
 
 #include "base/raw.h"
 #include "coherence/coherence.h"
+#include "memory/allocations.h"
 #include "memory/peek.h"
 #include "memory/protection.h"
 #include "memory/stack.h"
-#include "memory/units.h"
 
 /* The loop may reach this load only under a condition, so the address may be anything.
  * `readable` holds the pages that the last such load found.  If they hold no known object, they may

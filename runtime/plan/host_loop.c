@@ -6,6 +6,7 @@
 
 #include "coherence/access.h"
 #include "coherence/glue.h"
+#include "memory/allocations.h"
 #include "memory/offsets.h"
 #include "plan/footprint.h"
 #include "plan/shape.h"

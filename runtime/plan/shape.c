@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "memory/allocations.h"
 #include "memory/offsets.h"
 
 enum { MAX_AXES = 16 };
