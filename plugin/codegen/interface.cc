@@ -4,6 +4,7 @@
 #include "analysis/limits.h"
 #include "analysis/work.h"
 #include "codegen/cpu_vectors.h"
+#include "host/status.h"
 #include "ir/alias.h"
 #include "ir/graph.h"
 #include "ir/library.h"
@@ -349,6 +350,7 @@ offload_region Interface::describe(Data &data)
                         ? region.nest->request.source.directive->device
                         : OFFLOAD_AUTO;
     record.marked = region.nest->request.is_marked();
+    record.status = status_set_by(*region.nest);
     record.work =
         summary.expression(work_of_iteration(region.nest->evolution(), region.nest->loop()));
     record.prints = output_slot.has_value();

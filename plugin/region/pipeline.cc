@@ -6,6 +6,7 @@
 
 #include "analysis/callees.h"
 #include "analysis/limits.h"
+#include "host/status.h"
 #include "ir/verify.h"
 #include "legality/shape.h"
 #include "lift/lift.h"
@@ -21,6 +22,7 @@ const struct {
     std::function<Outcome(Nest &)> run;
 } transformations[] = {
     {"profitability", check_worth},
+    {"errno and flags", check_status},
     {"payloads", spell_out_payloads},
     {"private arrays", privatize_arrays},
     {"promoted scalars",

@@ -13,17 +13,18 @@
 #include "base/ranks.h"
 #include "base/threads.h"
 #include "coherence/backing.h"
-#include "coherence/staging_ring.h"
 #include "coherence/eviction.h"
-#include "memory/checkpoint.h"
-#include "plan/closure.h"
+#include "coherence/staging_ring.h"
 #include "exec/absence.h"
+#include "exec/bases.h"
 #include "exec/cpu.h"
 #include "exec/element.h"
 #include "exec/gpu.h"
 #include "exec/output.h"
 #include "exec/tags.h"
 #include "exec/workspace.h"
+#include "memory/checkpoint.h"
+#include "plan/closure.h"
 
 static bool is_zero_extremum(const struct ofl_run *run, const struct offload_result *result)
 {
@@ -131,6 +132,8 @@ static enum offload_fault take_fault(struct ofl_run *run)
     if (fault == OFFLOAD_FAULT_CONFLICT)
         run->control.verdict |=
             1U << (OFFLOAD_FIRST_SITE + ofl_min(box->detail[0], OFFLOAD_MAX_SITES - 1));
+    if (fault == OFFLOAD_FAULT_OUTSIDE)
+        ofl_learn_base(run, (int)box->detail[0], box->detail[1]);
     if (fault) { /* the threads that it ended have left the counters of blocks as they were */
         box->fault = OFFLOAD_FAULT_NONE;
         space->device->fill(space->compute_stream, space->scratch, 0,
@@ -181,6 +184,7 @@ static enum ofl_attempt launch_and_judge(struct ofl_gpu_share *share, const ofl_
     enum ofl_attempt attempt = judge(share);
     if (attempt == OFL_DONE) {
         ofl_commit_region(&run->frame, &run->state->program, uses);
+        ofl_trust_bases(run);
     } else {
         copy_snapshot(space, &saved, snapshot, true);
         space->device->await_stream(space->compute_stream);
@@ -222,10 +226,10 @@ enum ofl_attempt ofl_attempt_on_gpu(struct ofl_run *run, bool clears_tags)
     } else if (!ofl_has_any_memory(space)) {
         ofl_do_without_gpu();
     } else if (!run->is_inspection) { /* which CPU threads can make for the GPU */
-        ofl_tell(
-            run->state,
-            "this region runs on the CPU, because its data does not fit on the GPU at once: %s",
-            ofl_device_error);
+        ofl_tell(run->state, "this region runs on the CPU%s: %s",
+                 ofl_may_miss_fault(&uses) ? ""
+                                           : ", because its data does not fit on the GPU at once",
+                 ofl_device_error);
     }
     ofl_return_workspace(workspace);
     free(uses.items);

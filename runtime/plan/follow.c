@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "memory/offsets.h"
 #include "memory/peek.h"
 #include "memory/stack.h"
 #include "plan/shape.h"
@@ -196,9 +197,12 @@ static void scan(struct walk *walk, struct ofl_unit unit, uintptr_t pointer, uin
     for (; at < unit.range.hi && unit.range.hi - at >= sizeof(void *) && goes_on(walk);
          at += stride ? stride : OFL_ADDRESS_END) {
         uintptr_t loaded = ofl_peek_word(&walk->memory, at);
+        struct ofl_unit units[3];
+        for (struct ofl_offset_search search = {0};
+             loaded && ofl_next_offset_unit(loaded, &search, units);)
+            add_item(walk, (struct item){*units, loaded, 0, to, 0});
         if (!loaded || covers(last, loaded, to))
             continue;
-        struct ofl_unit units[3];
         int count = ofl_units_around(loaded, node->backward, units);
         for (int k = 0; k < count; k++)
             add_item(walk, (struct item){units[k], loaded, 0, to, 0});

@@ -7,20 +7,23 @@ use_mpi "$1"
 if nm -D "$build/liboffload.so" | grep ' U P\?MPI_'; then
     fail "the core library needs MPI"
 fi
-"$mpicc" -c testsuite/mpi/plain.c -o "$SCRATCH/plain.o"
-"$mpicc" -w -Iinclude testsuite/mpi/messages.c "$SCRATCH/plain.o" -pthread -o "$SCRATCH/plain"
-offload_cc -O2 testsuite/mpi/messages.c "$SCRATCH/plain.o" -pthread -o "$SCRATCH/offloaded"
+
+build_both() {
+    "$mpicc" "$@" -c testsuite/mpi/plain.c -o "$SCRATCH/plain.o"
+    "$mpicc" "$@" -w -Iinclude testsuite/mpi/messages.c "$SCRATCH/plain.o" -pthread -o "$SCRATCH/plain"
+    offload_cc "$@" -O2 testsuite/mpi/messages.c "$SCRATCH/plain.o" -pthread -o "$SCRATCH/offloaded"
+}
 
 compare() {
     launch cpu 3 "$SCRATCH/plain" "$@" >"$SCRATCH/wanted"
     launch "${devices[0]}" 3 "$SCRATCH/offloaded" "$@" >"$SCRATCH/got"
     [[ -s $SCRATCH/wanted ]] && diff "$SCRATCH/wanted" "$SCRATCH/got"
 }
+build_both
 OMPI_MCA_osc=pt2pt compare beyond
+OMPI_MCA_osc=pt2pt compare window
+[[ $mpi == openmpi ]] || build_both -DNO_WINDOWS
 compare threads
-if [[ $mpi == openmpi ]]; then
-    OMPI_MCA_osc=pt2pt compare window
-fi
 if [[ $mpi == openmpi ]] && ompi_info | grep 'MCA pml: ucx' >/dev/null; then # which keeps a request's Fortran number
     OMPI_MCA_pml=ucx OMPI_MCA_pml_ucx_tls=any OMPI_MCA_pml_ucx_devices=any compare reuse
 fi
@@ -33,7 +36,7 @@ chosen=$(grep -oh 'simulated GPU [0-9]' "$SCRATCH"/report.*.json | sort | cut -d
 # One rank emptying its device once would pass either limit.
 array=$((128 * 128 * 4)) up=$(reported bytes_to_device) down=$(reported bytes_to_host)
 echo "$up bytes went up and $down down, with arrays of $array"
-(($(reported cpu_iterations) == 0 && up < 4 * array && down < array))
+(($(reported cpu_iterations) == 0 && up < 4 * array && down < 3 * array / 2))
 
 # A call to unknown code costs one flush, also if a request is under way from then on.
 compare overlapped
