@@ -266,7 +266,7 @@ void CpuValues::write_audit(const Value *value)
 {
     for (const Access &access : region.nest->accesses()) {
         const Watch *watch = access.value == value ? interface.watch_on(access) : nullptr;
-        if (!watch)
+        if (!watch || watch->is_claimed)
             continue;
         auto width = access.width.as_constant();
         tree size = width || value->op == Op::library

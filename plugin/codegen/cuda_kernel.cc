@@ -241,7 +241,8 @@ private:
     {
         string code;
         for (const Access &access : region.nest->accesses())
-            if (const Watch *watch = access.value == value ? interface.watch_on(access) : nullptr)
+            if (const Watch *watch = access.value == value ? interface.watch_on(access) : nullptr;
+                watch && !watch->is_claimed)
                 code += speculate_on(access, watch->mode, watch->site);
         return code;
     }

@@ -12,6 +12,7 @@
 #include "host/statements.h"
 #include "ir/library.h"
 #include "lift/lift.h"
+#include "analysis/callees.h"
 #include "analysis/nest.h"
 #include "support/edit.h"
 

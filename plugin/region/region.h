@@ -18,6 +18,7 @@ struct Inspector {
 struct Watch {
     unsigned mode; // an offload_mode
     int site;
+    bool is_claimed = false; // by an earlier access, so it need mark nothing
 };
 
 // How a run finds out whether iterations meet.

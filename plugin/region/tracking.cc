@@ -51,6 +51,29 @@ unsigned speculative_mode(const Legality &legality, const Access &access)
     return mode == OFFLOAD_MODE_OVERWRITE ? unsigned(OFFLOAD_MODE_EXCLUSIVE) : mode;
 }
 
+// In `a[k] = f(a[k])` the load claims the bytes for the store, which saves most of the atomic
+// operations on tags.
+void let_loads_claim(const Nest &nest, std::map<AccessKey, Watch> &watches)
+{
+    for (const Access &store : nest.accesses()) {
+        auto own = watches.find({store.value, store.address});
+        if (store.value->op != Op::store || own == watches.end() ||
+            own->second.mode != OFFLOAD_MODE_EXCLUSIVE)
+            continue;
+        for (Value *load : store.block()->values) {
+            if (load == store.value)
+                break;
+            auto first = watches.find({load, store.address});
+            if (load->op != Op::load || load->size != store.value->size || first == watches.end() ||
+                first->second.mode > OFFLOAD_MODE_READ || nest.evolution().fixed_load(load))
+                continue;
+            first->second = own->second;
+            own->second.is_claimed = true;
+            break;
+        }
+    }
+}
+
 std::map<AccessKey, Watch> choose_watches(const Nest &nest, const Legality &legality,
                                           bool speculates)
 {
@@ -62,6 +85,7 @@ std::map<AccessKey, Watch> choose_watches(const Nest &nest, const Legality &lega
             watches[key] = {speculates ? speculative_mode(legality, access) : tracked.mode,
                             tracked.site};
     }
+    let_loads_claim(nest, watches);
     return watches;
 }
 
