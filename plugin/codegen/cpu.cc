@@ -157,11 +157,16 @@ private:
         add(build1(RETURN_EXPR, void_type_node, NULL_TREE));
     }
 
-    // The vectoriser is told which loops are parallel.
+    // The vectoriser is told which loops are parallel.  GCC looks for that only in a loop's first
+    // block, and warns of it elsewhere.
     tree annotated(tree test, const Block *block)
     {
         const Loop *loop = block->loop;
-        if (!loop || loop->test != block || !is_free_of_dependences(region, variant, loop))
+        auto may_branch = [](const Value *value) {
+            return value->op == Op::select || value->op > Op::load;
+        };
+        if (!loop || loop->test != block || loop->header != block ||
+            any_of(block->values, may_branch) || !is_free_of_dependences(region, variant, loop))
             return test;
         return build3(ANNOTATE_EXPR, boolean_type_node, test,
                       build_int_cst(integer_type_node, annot_expr_ivdep_kind), integer_zero_node);

@@ -43,6 +43,22 @@ CpuFunction::CpuFunction(const Region &region) : location(region.nest->request.s
     cfun->function_end_locus = location;
 }
 
+// GCC warns of a loop that overflows on a path which it has made up, and heeds no suppress_warning.
+void silence_cpu_functions(const char *plugin)
+{
+    static int wanted;
+    auto start = [](void * /*unused*/, void * /*unused*/) {
+        wanted = warn_aggressive_loop_optimizations;
+        if (is_ours(current_function_decl))
+            warn_aggressive_loop_optimizations = 0;
+    };
+    auto end = [](void * /*unused*/, void * /*unused*/) {
+        warn_aggressive_loop_optimizations = wanted;
+    };
+    register_callback(plugin, PLUGIN_ALL_PASSES_START, start, nullptr);
+    register_callback(plugin, PLUGIN_ALL_PASSES_END, end, nullptr);
+}
+
 tree CpuFunction::finish()
 {
     append_to_statement_list_force(body, &prologue);

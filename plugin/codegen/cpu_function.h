@@ -7,6 +7,9 @@
 
 namespace offload {
 
+// Called once, as the plugin starts.
+void silence_cpu_functions(const char *plugin);
+
 // GCC's current function is the new one until `finish`.
 class CpuFunction {
 public:

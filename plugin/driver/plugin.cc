@@ -9,6 +9,7 @@
 //
 // Regions come before any optimisation, so that they look the same at every -O level.  Guards come
 // after early inlining, so that more of them can be hoisted, and before LTO streams the code out.
+#include "codegen/cpu_function.h"
 #include "driver/regions.h"
 #include "front/directive.h"
 #include "guards/guards.h"
@@ -88,6 +89,7 @@ __attribute__((visibility("default"))) int plugin_init(plugin_name_args *info,
     static plugin_info about = {OFFLOAD_VERSION,
                                 "the arguments are report, auto, arch=sm_90[,...] and keep=DIR"};
     register_callback(info->base_name, PLUGIN_INFO, nullptr, &about);
+    silence_cpu_functions(info->base_name);
     for (int k = 0; k < info->argc; k++)
         if (!read_argument(info->argv[k])) {
             error("bad plugin argument %<-fplugin-arg-%s-%s%s%s%>", info->base_name,
