@@ -84,7 +84,12 @@ RUNTIME_FLAGS := -std=c11 -D_GNU_SOURCE -pthread -Iruntime -Iinclude
 
 $(BUILD)/runtime/%.o: runtime/%.c
 	@mkdir -p $(@D)
-	$(CC) $(RUNTIME_FLAGS) -fPIC -fvisibility=hidden -ftls-model=initial-exec $(WARNINGS) $(CFLAGS) -MMD -MP -c $< -o $@
+	$(CC) $(RUNTIME_FLAGS) -fPIC -fvisibility=hidden -ftls-model=initial-exec $(WARNINGS) $(CFLAGS) $(OWN_FLAGS) \
+	    -MMD -MP -c $< -o $@
+
+# It runs between any two of the program's instructions, with only the general registers saved.
+$(BUILD)/runtime/entry/trampolines.o: OWN_FLAGS := -mgeneral-regs-only -fno-sanitize=all -fno-lto -fno-profile-arcs \
+    -fno-stack-protector -fno-tree-loop-distribute-patterns
 
 # It has threads and hooks, so it is never unloaded.
 $(BUILD)/liboffload.so.1: $(RUNTIME_OBJECTS)

@@ -39,13 +39,56 @@ enum offload_mark {
     OFFLOAD_MARK_BLOCK = 4  /* to free the heap block there, or to get a new one of REACH bytes */
 };
 
+/* The filter as a function's guarded version reads it: marks[(address >> SHIFT) & mask].  That is
+ * safe at any time, as the mask is 0 while nothing is resident. */
+struct offload_filter_view {
+    const unsigned char *marks;
+    uint64_t mask;
+};
+
+/* What a guard in machine code stands before. */
+enum offload_guard_kind {
+    OFFLOAD_GUARD_BYTES,    /* an access to `size` bytes */
+    OFFLOAD_GUARD_REPEATED, /* one to %rcx items of that size, by a string instruction */
+    OFFLOAD_GUARD_BLOCK,    /* one to %rdx bytes, by memcpy or its like */
+    OFFLOAD_GUARD_STRING,
+    OFFLOAD_GUARD_CALL,   /* a call of the address */
+    OFFLOAD_GUARD_RETURN, /* a return to it */
+    OFFLOAD_GUARD_VOLATILE,
+    OFFLOAD_GUARD_ANYTHING
+};
+
+enum { OFFLOAD_LARGEST_GUARD = 128, OFFLOAD_LAST_GUARDED_LINE = (1 << 18) - 1 };
+
+/* It follows such a guard's call, as the operand of `movabs $..., %r11`. */
+struct offload_guard {
+    int32_t site; /* from here to a site that has a newline in place of its line */
+    uint32_t kind : 3;
+    uint32_t flags : 4; /* the first offload_access_flags */
+    uint32_t last_byte : 7;
+    uint32_t line : 18;
+};
+
+/* A guarded version follows each call that may launch with `nopl OFFLOAD_RETURN_MARK(%rax)`. */
+#define OFFLOAD_RETURN_MARK 0x6f66666c
+
 #ifndef __cplusplus
 
 /* This thread's filter while it has data on the device, and else null.  Every guard tests it first.
  * Those that go by the filter may act on an old answer, so what they call must test it again. */
 extern _Thread_local const unsigned char *offload_v2_resident;
 
-/* A guarded caller stores the callee's address here; a callee that finds its own address clears
+extern _Thread_local struct offload_filter_view offload_v2_filter;
+
+/* The guards of machine code.  They take an address in %r11, and change only that and the flags.
+ * The first serves every kind, and the others are quicker for theirs. */
+void offload_v2_guard(void);
+void offload_v2_guard_read(void);
+void offload_v2_guard_write(void);
+void offload_v2_guard_call(void);
+void offload_v2_guard_return(void);
+
+/* Only for guards in GIMPLE.  A guarded caller stores the callee's address here; a callee that finds its own address clears
  * it, and may leave data on the device when it returns. */
 extern _Thread_local const void *offload_v2_callee;
 

@@ -3,7 +3,8 @@
 //   while parsing       front/   reads each directive and plants a marker in the loops it covers
 //   before optimising   region/  lifts those loops into our IR, and decides how they run
 //                       emit/    writes CPU code, device code, the descriptor and the launch
-//   after early opts    guards/  guards the host code
+//   after early opts    guards/  guards the host code's loops, frames and library calls
+//   on machine code     guards/  gives each function a second version, which guards its accesses
 //   at the end          emit/    appends the device code, which was compiled meanwhile
 //
 // Regions come before any optimisation, so that they look the same at every -O level.  Guards come
@@ -103,5 +104,6 @@ __attribute__((visibility("default"))) int plugin_init(plugin_name_args *info,
     add_pass(info->base_name, "offload-regions", compile_regions, "build_ssa_passes");
     add_pass(info->base_name, "offload-helpers", inline_helpers_early, "offload-regions");
     add_pass(info->base_name, "offload-guards", guard_host_code, "opt_local_passes");
+    register_versioning(info->base_name);
     return 0;
 }

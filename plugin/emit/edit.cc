@@ -65,6 +65,15 @@ void Builder::forget(tree variable)
     append(gimple_build_asm_vec("", nullptr, outputs, nullptr, nullptr));
 }
 
+void Builder::barrier(const char *assembly)
+{
+    vec<tree, va_gc> *clobbers = nullptr;
+    vec_safe_push(clobbers, build_tree_list(NULL_TREE, build_string(7, "memory")));
+    gasm *statement = gimple_build_asm_vec(assembly, nullptr, nullptr, clobbers, nullptr);
+    gimple_asm_set_volatile(statement, true);
+    append(statement);
+}
+
 tree Builder::call(Entry entry, const vector<tree> &args)
 {
     tree callee = runtime_decl(entry), returned = TREE_TYPE(TREE_TYPE(callee));

@@ -99,14 +99,18 @@ bool may_synchronize(const gimple *statement)
 
 void guard_accesses(HostCode &code, gimple *statement)
 {
-    if (gimple_clobber_p(statement) || !gimple_vuse(statement))
+    if (gimple_clobber_p(statement) || !gimple_vuse(statement) || is_version_switch(statement))
         return;
     if (is_opaque_asm(statement))
         Builder::before(statement).if_resident().call(Entry::call,
                                                       {null_pointer_node, site_literal(statement)});
-    else if (may_synchronize(statement))
+    else if (may_synchronize(statement) && (!makes_versions() || !is_gimple_assign(statement)))
         synchronize_before(statement);
-    if (auto *call = dyn_cast<gcall *>(statement)) {
+    auto *call = dyn_cast<gcall *>(statement);
+    // A guarded version does the rest, but does not see a library store a result in memory.
+    if (makes_versions() && !(call && effects_of(call) && gimple_store_p(call)))
+        return;
+    if (call) {
         guard_call_operands(code, call);
     } else if (auto *leave = dyn_cast<greturn *>(statement)) {
         guard_reference(code, statement, gimple_return_retval(leave), OFFLOAD_READ);

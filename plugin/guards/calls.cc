@@ -14,9 +14,26 @@
 namespace offload {
 namespace {
 
+// GCC may yet turn a call through a pointer into one of such a function, or into its code.
+bool has_pointer_to_library()
+{
+    cgraph_node *node;
+    FOR_EACH_FUNCTION(node)
+    if (node->address_taken && (is_system_function(node->decl) || has_known_effects(node->decl)))
+        return true;
+    return false;
+}
+
 void guard_own_call(gcall *call)
 {
     tree callee = gimple_call_fndecl(call), address = gimple_call_fn(call);
+    if (makes_versions()) {
+        static const bool may_reach_library = has_pointer_to_library();
+        if (!callee && may_reach_library)
+            Builder::before(call).if_resident().call(Entry::call, {address, site_literal(call)});
+        if (!callee || !is_told_of_caller(callee))
+            return;
+    }
     bool is_here = callee && is_defined_here(callee);
     if (is_here && !(function_may_launch(callee) && has_unknown_callers(callee)))
         return;
@@ -53,6 +70,12 @@ void guard_next_argument(const HostCode &code, gcall *call)
 
 } // namespace
 
+// A guarded version looks at its return address instead.  That leaves main's return, which is an exit.
+bool is_told_of_caller(tree function)
+{
+    return !makes_versions() || (MAIN_NAME_P(DECL_NAME(function)) && TREE_PUBLIC(function));
+}
+
 tree result_of(gcall *call)
 {
     tree target = gimple_call_lhs(call);
@@ -71,7 +94,7 @@ void guard_call(HostCode &code, gcall *call)
     tree callee = gimple_call_fndecl(call);
     if (gimple_call_internal_p(call, IFN_ATOMIC_COMPARE_EXCHANGE))
         guard_compare_exchange(call);
-    if (gimple_call_internal_p(call, IFN_VA_ARG))
+    if (gimple_call_internal_p(call, IFN_VA_ARG) && !makes_versions())
         guard_next_argument(code, call);
     if (gimple_call_internal_p(call) || (callee && is_runtime_function(callee)))
         return;

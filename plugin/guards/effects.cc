@@ -107,6 +107,16 @@ std::optional<Effects> effects_of(const gcall *call)
     return known ? known : promised_effects(call);
 }
 
+std::optional<Effects> effects_of(tree function)
+{
+    if (!DECL_EXTERNAL(function))
+        return {};
+    if (is_message_passing(function) ||
+        lookup_attribute("offload_arguments_only", DECL_ATTRIBUTES(function)))
+        return Effects{};
+    return library_effects(function);
+}
+
 bool may_run_on_device(const gcall *call)
 {
     tree size = gimple_call_num_args(call) >= 3 ? gimple_call_arg(call, 2) : integer_zero_node;

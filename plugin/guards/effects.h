@@ -37,6 +37,13 @@ string symbol_of(tree function);
 // Nothing if the callee's are not known.
 std::optional<Effects> effects_of(const gcall *call);
 
+// The same, as far as the declaration alone tells: a promise yields no list.
+std::optional<Effects> effects_of(tree function);
+inline bool has_known_effects(tree function)
+{
+    return effects_of(function).has_value();
+}
+
 // promise.cc: the attribute with which a program says that a function touches only what its
 // arguments point to, and the effects that follow for a call.
 void register_promise(const char *plugin);

@@ -157,7 +157,7 @@ void guard_frame(HostCode &code, const vector<gimple *> &statements)
     Builder entry = Builder::on(single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(cfun)),
                                 DECL_SOURCE_LOCATION(code.decl));
     tree caller = NULL_TREE, depth = has_objects ? entry.call(Entry::stack_depth, {}) : NULL_TREE;
-    if (has_unknown_callers(code.decl) &&
+    if (has_unknown_callers(code.decl) && is_told_of_caller(code.decl) &&
         !lookup_attribute("always_inline", DECL_ATTRIBUTES(code.decl))) {
         caller = entry.value(runtime_decl(Entry::callee));
         entry.store(runtime_decl(Entry::callee), null_pointer_node);

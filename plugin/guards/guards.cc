@@ -125,16 +125,22 @@ bool HostCode::is_guarded(tree reference) const
     return TREE_ADDRESSABLE(base) && may_launch;
 }
 
+bool needs_guards(tree function)
+{
+    return !is_ours(function) &&
+           !(DECL_ARTIFICIAL(function) &&
+             (DECL_STATIC_CONSTRUCTOR(function) || DECL_STATIC_DESTRUCTOR(function))) &&
+           !lookup_attribute("naked", DECL_ATTRIBUTES(function));
+}
+
 void guard_host_code()
 {
     vector<tree> functions;
     cgraph_node *node;
     FOR_EACH_FUNCTION_WITH_GIMPLE_BODY(node)
-        if (!is_ours(node->decl) &&
-            !(DECL_ARTIFICIAL(node->decl) &&
-              (DECL_STATIC_CONSTRUCTOR(node->decl) || DECL_STATIC_DESTRUCTOR(node->decl))) &&
-            !lookup_attribute("naked", DECL_ATTRIBUTES(node->decl)))
+        if (needs_guards(node->decl))
             functions.push_back(node->decl);
+    choose_versioning(functions);
     restore_inline_limits();
     for (tree decl : functions) {
         push_cfun(DECL_STRUCT_FUNCTION(decl));

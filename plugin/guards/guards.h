@@ -15,7 +15,20 @@ void inline_helpers_early();
 // The pass after it.
 void guard_host_code();
 
+// The pass over machine code, in versions.cc.
+void register_versioning(const char *plugin);
+
 // ---- Within guards/ ----
+
+// Whether this file's functions get guarded versions.  If not, their accesses and calls are guarded
+// in GIMPLE, which costs several times as much.
+bool makes_versions();
+void choose_versioning(const vector<tree> &functions);
+bool needs_guards(tree function);
+// Has control pass to the unguarded version; or from there on to the version that is due.
+void enter_unguarded_version(Builder builder);
+void leave_unguarded_version(Builder builder);
+bool is_version_switch(const gimple *statement);
 
 // One function, the current one, while it gets its guards.
 struct HostCode {
@@ -64,6 +77,8 @@ bool is_opaque_asm(const gimple *statement);
 bool may_synchronize(const gimple *statement);
 
 // calls.cc
+// Whether callers tell the function that they have guards through offload_v2_callee.
+bool is_told_of_caller(tree function);
 void guard_call(HostCode &code, gcall *call);
 // The call's scalar result as an SSA name, which it gets if it has none.
 tree result_of(gcall *call);

@@ -8,6 +8,9 @@
 // may answer that it is not prepared, and a copy of the loop runs that guards each access.  A loop
 // that chases pointers runs that copy whenever anything is resident.  A loop that only copies,
 // swaps and fills is skipped if the runtime answers that the device has done it.
+//
+// In a function with two versions the guarded one serves as that copy, and a prepared loop runs in
+// the other.
 #include "guards/glue.h"
 #include "guards/guards.h"
 #include "guards/mpi.h"
@@ -29,6 +32,7 @@ struct GuardedLoop {
     edge glue_exit;          // null unless the runtime may do the loop's work
     tree is_far = NULL_TREE; // a quick test that may spare the call
     tree answer = NULL_TREE; // an offload_preparation
+    vector<edge> exits = {}; // if it is to run in the unguarded version once it is prepared
 };
 
 // A plain load or store, for which a loop's guard can stand.
@@ -111,6 +115,8 @@ std::optional<GuardedLoop> describe(HostCode &code, GccLoop *loop, Data &data)
     if (function.irreducible || function.loops.empty())
         return {};
     Evolution evolution(function, true);
+    if (makes_versions() && !loop->inner && !evolution.count(function.loops[0]).known)
+        return {};
     vector<Access> accesses = find_accesses(function, evolution);
     if (accesses.empty())
         return {};
@@ -187,6 +193,21 @@ tree call_prepare(Builder &builder, const GuardedLoop &guarded)
                                          build_fold_addr_expr(builder.fill_slots(guarded.slots))});
 }
 
+// Whether its guard stands for all that it does.  A callee has guards of its own, but the call may
+// need one too.
+bool is_wholly_covered(GccLoop *loop)
+{
+    return all_of(statements_of(loop), [](gimple *statement) {
+        auto *call = dyn_cast<gcall *>(statement);
+        if (!call)
+            return !gimple_vuse(statement) || is_coverable(statement);
+        tree callee = gimple_call_fndecl(call);
+        return is_inert(call) ||
+               (!gimple_vuse(call) && (callee ? is_system_function(callee) || is_defined_here(callee)
+                                              : gimple_call_internal_p(call)));
+    });
+}
+
 void ask_runtime(GuardedLoop &guarded)
 {
     Builder inside = Builder::on(loop_preheader_edge(guarded.loop), guarded.location).if_resident();
@@ -197,7 +218,12 @@ void ask_runtime(GuardedLoop &guarded)
     } else if (guarded.descriptor) {
         answer = call_prepare(inside, guarded);
     }
-    if (guarded.has_copy || guarded.glue_exit)
+    if (!guarded.exits.empty()) {
+        Builder prepared = inside.unless_equal(answer, answer_constant(OFFLOAD_UNPREPARED),
+                                               Builder::Odds::even);
+        enter_unguarded_version(prepared);
+    }
+    if ((guarded.has_copy && !makes_versions()) || guarded.glue_exit)
         guarded.answer = inside.merge(answer, answer_constant(OFFLOAD_PREPARED));
 }
 
@@ -250,16 +276,24 @@ void guard_loops(HostCode &code, Data &data)
             if (is_coverable(statement))
                 code.covered.insert(statement);
 
+    for (GuardedLoop &guarded : loops)
+        if (makes_versions() && is_wholly_covered(guarded.loop))
+            for (edge exit : get_loop_exit_edges(guarded.loop))
+                guarded.exits.push_back(exit);
+
     free_dominance_info(CDI_DOMINATORS);
     std::for_each(loops.begin(), loops.end(), ask_runtime);
     calculate_dominance_info(CDI_DOMINATORS);
     mark_virtual_operands_for_renaming(cfun);
     update_ssa(TODO_update_ssa);
     for (const GuardedLoop &guarded : loops)
-        if (guarded.has_copy)
+        if (guarded.has_copy && !makes_versions())
             add_guarded_copy(guarded);
 
     free_dominance_info(CDI_DOMINATORS);
+    for (const GuardedLoop &guarded : loops) // first, so that a loop which is skipped passes there
+        for (edge exit : guarded.exits)
+            leave_unguarded_version(Builder::on(exit, guarded.location));
     for (const GuardedLoop &guarded : loops)
         if (guarded.glue_exit)
             skip_if_done(guarded);

@@ -13,6 +13,13 @@ static pthread_rwlock_t lock = PTHREAD_RWLOCK_INITIALIZER; /* guards all below *
 static struct ofl_map symbols = {.keep_apart = true};
 static OFL_ARRAY(struct offload_image *) images;
 
+const void *_Atomic ofl_vouched[OFL_VOUCHED];
+
+static const void *_Atomic *vouched_place(const void *function)
+{
+    return &ofl_vouched[((uintptr_t)function >> 4) % OFL_VOUCHED];
+}
+
 static void set_symbols(const struct offload_file *file, bool present)
 {
     for (int k = 0; k < file->function_count; k++)
@@ -35,6 +42,8 @@ void ofl_remove_file(struct offload_file *file)
 {
     pthread_rwlock_wrlock(&lock);
     set_symbols(file, false);
+    for (int k = 0; k < file->function_count; k++)
+        *vouched_place(file->functions[k]) = NULL;
     for (size_t k = images.count; k--;)
         if (images.items[k] == file->image)
             images.items[k] = images.items[--images.count];
@@ -84,7 +93,12 @@ static bool symbol_at(uintptr_t address, unsigned kind, struct ofl_range *range)
 bool ofl_is_guarded(const void *function)
 {
     struct ofl_range range;
-    return symbol_at((uintptr_t)function, FUNCTION, &range);
+    if (*vouched_place(function) == function)
+        return function;
+    if (!symbol_at((uintptr_t)function, FUNCTION, &range))
+        return false;
+    *vouched_place(function) = function;
+    return true;
 }
 
 bool ofl_global_at(uintptr_t address, struct ofl_range *object)

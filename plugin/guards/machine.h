@@ -1,0 +1,89 @@
+// Guards in machine code: what a function's guarded version needs, and the x86-64 code for it.
+#ifndef OFFLOAD_MACHINE_H
+#define OFFLOAD_MACHINE_H
+
+#include "support.h"
+
+// GCC's back end, which no other part of the plugin sees.
+// clang-format off
+#include "rtl.h"
+#include "df.h"
+#include "memmodel.h"
+#include "emit-rtl.h"
+#include "tm_p.h"
+#include "cfganal.h"
+#include "cfgrtl.h"
+#include "predict.h"
+#include "rtl-iter.h"
+// clang-format on
+
+namespace offload {
+
+// The general registers and the flags that hold a value, by GCC's numbers.
+using LiveSet = uint64_t;
+
+struct MachineGuard {
+    offload_guard_kind kind;
+    rtx address; // or null; for a call through memory, or a return, the memory that holds it
+    location_t location;
+    unsigned flags = 0; // offload_access_flags
+    int64_t size = 1;
+    bool is_in_tls = false; // the address is relative to the thread pointer
+    bool is_hot = false;
+    string remark = ""; // for the site
+};
+
+// What an instruction needs.
+struct Needs {
+    LiveSet live_before = 0, live_after = 0;
+    vector<MachineGuard> guards = {}; // before it
+    bool may_launch = false;          // data may be newly resident after it
+    bool is_in_loop = false;
+};
+
+// machine_accesses.cc.  It is indexed by INSN_UID.
+vector<Needs> plan_machine_guards();
+
+// x86.cc.  Appends instructions at a place in the current function.
+class Assembler {
+public:
+    explicit Assembler(rtx_insn *after) : last(after) {}
+
+    rtx_insn *last;
+
+    // To be called before the function is changed.
+    static void start_function();
+
+    void add(rtx_insn *label);
+    void jump(rtx_insn *label);
+    void jump_if_resident(bool is_resident, rtx_insn *label, LiveSet live, location_t location);
+    void mark_return();
+    // What seldom runs goes to `aside`, which control must not fall into.
+    void guard(const MachineGuard &guard, LiveSet live, Assembler &aside);
+
+    // An indirect jump computes a label of the unguarded version.  The distance to its counterpart
+    // lies before that label, and the guarded version adds it.
+    void distance_before(rtx_insn *label, rtx_insn *counterpart);
+    void jump_to_counterpart(rtx_insn *jump, const Needs &needs);
+    // Tells GCC of such a jump, and makes no code.
+    void may_reach(rtx_insn *label);
+
+private:
+    location_t location = UNKNOWN_LOCATION;
+    int64_t stack_shift = 0; // of what has been pushed
+
+    void text(const string &assembly, rtx operand = nullptr, LiveSet clobbered = 0);
+    void branch(rtx_code condition, rtx_insn *label);
+    void push(LiveSet saved);
+    void pop(LiveSet saved);
+    void load_address(const MachineGuard &guard);
+    void test_filter(const MachineGuard &guard, LiveSet live);
+    void call_runtime(const MachineGuard &guard, LiveSet live);
+};
+
+// Whether the guard's test may change the flags there.
+bool are_flags_live(LiveSet live);
+
+} // namespace offload
+
+#endif

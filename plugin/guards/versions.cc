@@ -1,0 +1,301 @@
+// Gives a function's machine code a second version, with guards.  The first has none, and runs while
+// nothing is resident.
+//
+//     f:  if (offload_v2_resident) goto 1        1:  <guard p->x>
+//         a = p->x                                   a = p->x
+//         g(a)                                       <guard the call>
+//         if (offload_v2_resident) goto 2            g(a)
+//         p->y = a                               2:  <guard p->y>
+//         return                                     p->y = a
+//                                                    <guard the return>
+//                                                    return
+//
+// The copy is made after all optimisation.  So it costs little time, the first version is what GCC
+// makes without guards, and the two agree on every register: control can pass between them anywhere.
+#include "guards/guards.h"
+#include "guards/machine.h"
+
+namespace offload {
+namespace {
+
+bool is_versioning;
+
+// Empty statements of assembly, as far as the assembler can tell.
+const char enter_mark[] = "# offload: unguarded", leave_mark[] = "# offload: guarded";
+
+bool is_mark(const rtx_insn *insn, const char *mark)
+{
+    rtx body = NONJUMP_INSN_P(insn) ? extract_asm_operands(PATTERN(insn)) : nullptr;
+    return body && strcmp(ASM_OPERANDS_TEMPLATE(body), mark) == 0;
+}
+
+// Whether it defines a label that a copy would define again.
+bool defines_symbol(const string &assembly)
+{
+    for (size_t end = assembly.find(':'); end != string::npos; end = assembly.find(':', end + 1)) {
+        size_t start = assembly.find_last_of(" \t\n;,(*", end) + 1;
+        string word = assembly.substr(start, end - start);
+        if (!contains(word, '%') && word.find_first_not_of("0123456789") != string::npos)
+            return true;
+    }
+    return false;
+}
+
+bool can_be_copied(tree function)
+{
+    basic_block block;
+    FOR_EACH_BB_FN(block, DECL_STRUCT_FUNCTION(function))
+        for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at))
+            if (auto *assembly = dyn_cast<gasm *>(gsi_stmt(at));
+                assembly && defines_symbol(gimple_asm_string(assembly)))
+                return false;
+    return true;
+}
+
+bool is_indirect_jump(const rtx_insn *insn)
+{
+    return JUMP_P(insn) && (tablejump_p(insn, nullptr, nullptr) || computed_jump_p(insn)) &&
+           !find_reg_note(insn, REG_NON_LOCAL_GOTO, nullptr);
+}
+
+bool is_table_label(const rtx_insn *insn)
+{
+    return LABEL_P(insn) && NEXT_INSN(insn) && JUMP_TABLE_DATA_P(NEXT_INSN(insn));
+}
+
+bool is_handler(basic_block block)
+{
+    return std::any_of(begin(block->preds), end(block->preds),
+                       [](edge e) { return e->flags & (EDGE_EH | EDGE_ABNORMAL_CALL); });
+}
+
+class Versions {
+public:
+    explicit Versions(vector<Needs> needs) : needs(std::move(needs)) {}
+
+    void make()
+    {
+        Assembler::start_function();
+        vector<vector<rtx_insn *>> sections(1); // the hot one, and maybe the cold
+        for (rtx_insn *insn = get_insns(); insn; insn = NEXT_INSN(insn)) {
+            if (NOTE_P(insn) && NOTE_KIND(insn) == NOTE_INSN_SWITCH_TEXT_SECTIONS)
+                sections.emplace_back();
+            else
+                sections.back().push_back(insn);
+            note_labels(insn);
+        }
+        for (const vector<rtx_insn *> &section : sections)
+            copy_section(section);
+        for (const Switch &added : switches)
+            Assembler(added.after).jump_if_resident(true, added.target, added.live, added.location);
+        for (const auto &[number, label] : computed)
+            lead_to_counterpart(label);
+        update_alignments(alignments);
+    }
+
+private:
+    struct Switch { // from the unguarded version
+        rtx_insn *after, *target;
+        LiveSet live;
+        location_t location;
+    };
+
+    vector<Needs> needs;
+    std::map<rtx_insn *, rtx_insn *> counterparts;
+    std::map<int, rtx_insn *> computed; // the targets of indirect jumps, by number
+    vector<Switch> switches;
+    auto_vec<rtx> alignments; // pairs: the first label takes the alignment of the second
+    bool has_entry = false, has_computed_goto = false;
+
+    const Needs &of(const rtx_insn *insn) const { return needs[INSN_UID(insn)]; }
+
+    void note_computed(rtx label)
+    {
+        if (LABEL_P(label))
+            computed[CODE_LABEL_NUMBER(label)] = as_a<rtx_insn *>(label);
+    }
+
+    void note_labels(rtx_insn *insn)
+    {
+        if (LABEL_P(insn) && !is_table_label(insn)) {
+            counterparts[insn] = gen_label_rtx();
+            LABEL_NUSES(counterparts[insn]) = 1;
+            alignments.safe_push(counterparts[insn]);
+            alignments.safe_push(insn);
+        }
+        if (auto *table = dyn_cast<rtx_jump_table_data *>(insn))
+            for (int k = 0; k < GET_NUM_ELEM(table->get_labels()); k++)
+                note_computed(XEXP(RTVEC_ELT(table->get_labels(), k), 0));
+        if (JUMP_P(insn) && computed_jump_p(insn) && !std::exchange(has_computed_goto, true))
+            for (rtx_insn *label : forced_labels)
+                note_computed(label);
+    }
+
+    // No padding may come between the distance and the label.
+    void lead_to_counterpart(rtx_insn *label)
+    {
+        Assembler(PREV_INSN(label)).distance_before(label, counterparts.at(label));
+        Assembler(label).may_reach(counterparts.at(label));
+        alignments.safe_push(label);
+        alignments.safe_push(gen_label_rtx());
+        align_labels = align_flags();
+    }
+
+    void switch_after(rtx_insn *insn, Assembler &copy, LiveSet live, location_t location)
+    {
+        rtx_insn *label = gen_label_rtx();
+        copy.add(label);
+        switches.push_back({insn, label, live, location});
+    }
+
+    rtx_insn *label_after(rtx_insn *insn) { return emit_label_after(gen_label_rtx(), insn); }
+
+    void copy_jump(rtx_insn *jump, Assembler &copy)
+    {
+        copy.last = emit_copy_of_insn_after(jump, copy.last);
+        if (rtx assembly = extract_asm_operands(PATTERN(copy.last))) // a copy shares its labels
+            ASM_OPERANDS_LABEL_VEC(assembly) = shallow_copy_rtvec(ASM_OPERANDS_LABEL_VEC(assembly));
+        subrtx_ptr_iterator::array_type parts;
+        FOR_EACH_SUBRTX_PTR(part, parts, &PATTERN(copy.last), ALL)
+            if (**part && GET_CODE(**part) == LABEL_REF && is_target(jump, label_ref_label(**part)))
+                **part = gen_rtx_LABEL_REF(GET_MODE(**part),
+                                           counterparts.at(label_ref_label(**part)));
+        rtx target = JUMP_LABEL(jump);
+        JUMP_LABEL(copy.last) =
+            target && LABEL_P(target) ? counterparts.at(as_a<rtx_insn *>(target)) : target;
+    }
+
+    static bool is_target(rtx_insn *jump, rtx_insn *label)
+    {
+        return label_is_jump_target_p(label, jump);
+    }
+
+    // A loop goes back to the unguarded version once the device is empty.
+    void follow_call(rtx_insn *call, Assembler &copy)
+    {
+        const Needs &own = of(call);
+        bool returns_twice = find_reg_note(call, REG_SETJMP, nullptr);
+        if (!(own.may_launch || returns_twice) || SIBLING_CALL_P(call) ||
+            find_reg_note(call, REG_NORETURN, nullptr))
+            return;
+        if (own.is_in_loop)
+            copy.jump_if_resident(false, label_after(call), own.live_after, INSN_LOCATION(call));
+        else
+            copy.mark_return();
+        switch_after(own.is_in_loop ? NEXT_INSN(call) : call, copy, own.live_after,
+                     INSN_LOCATION(call));
+    }
+
+    void copy_instruction(rtx_insn *insn, Assembler &copy, Assembler &aside)
+    {
+        for (const MachineGuard &guard : of(insn).guards)
+            copy.guard(guard, of(insn).live_before, aside);
+        if (is_mark(insn, enter_mark))
+            copy.jump(label_after(insn));
+        else if (is_mark(insn, leave_mark))
+            switch_after(insn, copy, of(insn).live_after, INSN_LOCATION(insn));
+        else if (is_indirect_jump(insn))
+            copy.jump_to_counterpart(insn, of(insn));
+        else if (JUMP_P(insn))
+            copy_jump(insn, copy);
+        else
+            copy.last = emit_copy_of_insn_after(insn, copy.last);
+        if (CALL_P(insn))
+            follow_call(insn, copy);
+    }
+
+    // Control enters the function, or comes from the unwinder or a non-local goto.
+    void copy_note(rtx_note *note, Assembler &copy)
+    {
+        if (NOTE_KIND(note) == NOTE_INSN_BASIC_BLOCK) {
+            if (is_handler(NOTE_BASIC_BLOCK(note)))
+                switch_after(note, copy, of(note).live_after, UNKNOWN_LOCATION);
+        } else if (NOTE_KIND(note) == NOTE_INSN_VAR_LOCATION) {
+            copy.last = emit_note_after(NOTE_INSN_VAR_LOCATION, copy.last);
+            NOTE_VAR_LOCATION(copy.last) = NOTE_VAR_LOCATION(note);
+        }
+    }
+
+    void enter(Assembler &copy)
+    {
+        rtx_insn *head = BB_HEAD(ENTRY_BLOCK_PTR_FOR_FN(cfun)->next_bb);
+        switch_after(LABEL_P(head) ? PREV_INSN(head) : head, copy, of(head).live_before,
+                     prologue_location);
+    }
+
+    void copy_section(const vector<rtx_insn *> &section)
+    {
+        Assembler copy(emit_barrier_after(section.back()));
+        Assembler aside(emit_barrier_after(copy.last));
+        if (!std::exchange(has_entry, true))
+            enter(copy);
+        for (rtx_insn *insn : section)
+            if (NONDEBUG_INSN_P(insn))
+                copy_instruction(insn, copy, aside);
+            else if (counterparts.count(insn))
+                copy.add(counterparts[insn]);
+            else if (BARRIER_P(insn))
+                copy.last = emit_barrier_after(copy.last);
+            else if (auto *note = dyn_cast<rtx_note *>(insn))
+                copy_note(note, copy);
+    }
+};
+
+class VersioningPass : public rtl_opt_pass {
+public:
+    VersioningPass()
+        : rtl_opt_pass({RTL_PASS, "offload-versions", OPTGROUP_NONE, TV_NONE, 0, 0, 0, 0, 0}, g)
+    {
+    }
+
+    bool gate(function *code) override { return is_versioning && needs_guards(code->decl); }
+
+    unsigned execute(function * /*unused*/) override
+    {
+        vector<Needs> needs = plan_machine_guards();
+        if (any_of(needs, [](const Needs &one) { return !one.guards.empty() || one.may_launch; }))
+            Versions(std::move(needs)).make();
+        return 0;
+    }
+};
+
+} // namespace
+
+bool makes_versions()
+{
+    return is_versioning;
+}
+
+// With -flto, machine code is made at link time, perhaps without the plugin.
+void choose_versioning(const vector<tree> &functions)
+{
+    bool has_small_addresses = ix86_cmodel == CM_SMALL || ix86_cmodel == CM_SMALL_PIC ||
+                               ix86_cmodel == CM_MEDIUM || ix86_cmodel == CM_MEDIUM_PIC;
+    is_versioning = !flag_generate_lto && ix86_asm_dialect == ASM_ATT && has_small_addresses &&
+                    !flag_split_stack && all_of(functions, can_be_copied);
+}
+
+void enter_unguarded_version(Builder builder)
+{
+    builder.barrier(enter_mark);
+}
+
+void leave_unguarded_version(Builder builder)
+{
+    builder.barrier(leave_mark);
+}
+
+bool is_version_switch(const gimple *statement)
+{
+    auto *assembly = dyn_cast<const gasm *>(statement);
+    return assembly && (strcmp(gimple_asm_string(assembly), enter_mark) == 0 ||
+                        strcmp(gimple_asm_string(assembly), leave_mark) == 0);
+}
+
+void register_versioning(const char *plugin)
+{
+    register_pass_info where = {new VersioningPass, "eh_ranges", 1, PASS_POS_INSERT_BEFORE};
+    register_callback(plugin, PLUGIN_PASS_MANAGER_SETUP, nullptr, &where);
+}
+
+} // namespace offload
