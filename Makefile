@@ -38,7 +38,7 @@ PLUGIN_OBJECTS := $(PLUGIN_SOURCES:%.cc=$(BUILD)/%.o)
 GCC_PLUGINS := $(shell $(CC) -print-file-name=plugin 2>/dev/null)
 PLUGIN_FLAGS = -std=gnu++17 -fPIC -fno-rtti -fno-exceptions -fvisibility-inlines-hidden -Iplugin -Iinclude \
     -isystem $(GCC_PLUGINS)/include $(if $(NVRTC_HEADER),-idirafter $(CUDA_HOME)/include)
-PLUGIN_LIBS = -lisl $(if $(NVRTC_HEADER),-L$(CUDA_LIB) -Xlinker -rpath=$(CUDA_LIB) -lnvrtc)
+PLUGIN_LIBS = -lisl -lz $(if $(NVRTC_HEADER),-L$(CUDA_LIB) -Xlinker -rpath=$(CUDA_LIB) -lnvrtc)
 
 # In the order in which they depend on each other.
 DEVICE_HEADERS := include/offload_launch.h plugin/device/base.cuh include/offload_tags.h \
@@ -71,7 +71,7 @@ $(BUILD)/plugin/%.o: plugin/%.cc $(PRECOMPILED).gch
 	@mkdir -p $(@D)
 	$(CXX) $(PLUGIN_FLAGS) $(WARNINGS) $(CXXFLAGS) -include $(PRECOMPILED) -Wa,-I$(BUILD)/plugin -MMD -MP -c $< -o $@
 
-$(BUILD)/plugin/emit/cuda_source.o: $(BUILD)/plugin/device_prelude.cuh
+$(BUILD)/plugin/emit/cuda_source.o: $(BUILD)/plugin/device_prelude.cuh plugin/device/support.cuh
 $(BUILD)/plugin/device_prelude.cuh: $(DEVICE_HEADERS)
 	@mkdir -p $(@D)
 	cat $^ > $@

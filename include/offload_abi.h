@@ -13,6 +13,7 @@
 #include <stdint.h>
 
 #include "offload_launch.h"
+#include "offload_packed_abi.h"
 #include "offload_tags.h"
 
 enum { OFFLOAD_NONE = -1 }; /* in place of any index */
@@ -188,7 +189,6 @@ struct offload_reach {
 /* A function with device code.  Node 0 is its result, and node k + 1 its parameter k. */
 struct offload_function {
     const char *name;
-    const void *address; /* of the host's version, if other files can call it */
     struct offload_summary summary;
     const struct offload_reach *reach; /* by parameter; null if it does more than read globals */
     int32_t parameter_count, prints;
@@ -201,7 +201,7 @@ struct offload_cubin {
 
 /* One run of the device compiler. */
 struct offload_image {
-    const char *ptx;           /* null when the plugin was built without the CUDA Toolkit */
+    const struct offload_packed *ptx; /* null for kernels, if the plugin has no CUDA Toolkit */
     const char *mover;         /* the kernel that takes a struct offload_move */
     const char *address_table; /* the device variable that receives `addresses` */
     const uint64_t *addresses; /* of the globals that functions use: their summaries' slots */
@@ -209,6 +209,14 @@ struct offload_image {
     const struct offload_cubin *cubins;
     int32_t address_count, function_count, cubin_count;
     int32_t relocatable;
+    void *state, *text; /* the runtime's */
+};
+
+/* Functions that other files' regions can call.  Until one does, they stay packed. */
+struct offload_exports {
+    const struct offload_packed *records; /* the last is a struct offload_image */
+    const void *const *addresses;         /* what those point to; first, the host's functions */
+    int64_t function_count;
     void *state; /* the runtime's */
 };
 
@@ -351,8 +359,9 @@ struct offload_object {
 struct offload_file {
     const void *const *functions; /* those with guards that other code can call */
     const struct offload_object *objects;
-    struct offload_image *image; /* with the functions that other files' regions can call */
+    struct offload_exports *exports;
     int32_t function_count, object_count;
+    int64_t export_count;
 };
 
 #ifndef __cplusplus

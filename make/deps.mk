@@ -1,6 +1,6 @@
 # `make deps` installs the packages that building and testing need, on Debian or Ubuntu.
 
-PACKAGES += ccache libgmp-dev libisl-dev check pkg-config python3 python3-numpy man-db libopenmpi-dev openmpi-bin
+PACKAGES += ccache libgmp-dev libisl-dev zlib1g-dev check pkg-config python3 python3-numpy man-db libopenmpi-dev openmpi-bin
 
 .PHONY: deps
 deps:

@@ -9,10 +9,15 @@ namespace offload {
 // The source of one image.
 class DeviceSource {
 public:
-    explicit DeviceSource(bool relocatable) : relocatable(relocatable) {}
+    // The images of a file that may be linked with each other have different tags.
+    explicit DeviceSource(bool relocatable, const char *tag = "")
+        : relocatable(relocatable), tag(tag)
+    {
+    }
 
     const bool relocatable;
     vector<tree> functions; // those defined in it
+    size_t export_count = 0; // the first of them are for other files
     Slots addresses;        // of the globals that they use
 
     // Returns the kernel's name.
@@ -20,6 +25,9 @@ public:
 
     // The function's place in `functions`, to which it is added; none if it is in another file.
     int function_index(tree function);
+    void export_function(tree function); // before any other is added
+    bool is_linked_by_name(tree function) const;
+    string name_of_function(tree function);
     void print_functions();
     bool is_empty() const { return !kernel_count && functions.empty(); }
 
@@ -32,11 +40,12 @@ public:
     string text() const;
 
 private:
+    const char *tag;
+    std::map<tree, size_t> function_numbers;
     std::map<string, string> declarations;
     string definitions;
     int kernel_count = 0;
 
-    string name_of_function(tree function);
     string signature(tree function, tree result, const vector<tree> &parameters);
 };
 

@@ -32,6 +32,13 @@ string cuda_identifier(const string &name)
     return result;
 }
 
+string ptx_file_name(string name)
+{
+    for (char &letter : name)
+        letter = ISALNUM(letter) || strchr("/._-+ ", letter) ? letter : '_';
+    return name;
+}
+
 string cuda_literal(tree constant)
 {
     tree type = TREE_TYPE(constant);
@@ -329,10 +336,7 @@ void Printer::mark_line(location_t location)
     expanded_location where = expand_location(location);
     if (debug_info_level == DINFO_LEVEL_NONE || (!where.file && !(where = last_line).file))
         return;
-    string escaped = debug_file_of(where);
-    for (char &letter : escaped) // it goes on into PTX, unescaped
-        letter = ISALNUM(letter) || strchr("/._-+ ", letter) ? letter : '_';
-    text += format("#line %d \"%s\"\n", where.line, escaped.c_str());
+    text += format("#line %d \"%s\"\n", where.line, ptx_file_name(debug_file_of(where)).c_str());
     last_line = where;
 }
 

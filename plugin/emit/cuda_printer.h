@@ -19,6 +19,29 @@ string cuda_identifier(const string &name);
 // Whether a speculative run must look for conflicts on this edge, lest it go round for ever.
 bool needs_polling(Evolution &evolution, const Block *from, const Block *to);
 
+// Without what PTX would have to escape.
+string ptx_file_name(string name);
+
+// What a device function takes after its context.  An aggregate result's address comes last.
+vector<tree> passed_types(tree function);
+
+// What a function tracks in a speculative run.  Only then can it touch what other iterations write.
+class CalleeTracking {
+public:
+    explicit CalleeTracking(Callee &callee);
+
+    struct Tracked {
+        const Access *access;
+        unsigned mode;
+    };
+    vector<Tracked> of(const Value *value) const;
+    const Form *form_of(const Value *value) const;
+
+private:
+    std::multimap<const Value *, Access> accesses;
+    Forms forms;
+};
+
 class Printer {
 public:
     Printer(DeviceSource &source, Function &function, const Updates &updates)

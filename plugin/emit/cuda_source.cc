@@ -6,6 +6,9 @@
 extern "C" const char offload_device_prelude[];
 asm(".section .rodata\n.hidden offload_device_prelude\noffload_device_prelude: .incbin "
     "\"device_prelude.cuh\"\n.byte 0\n.previous");
+extern "C" const char offload_device_support[];
+asm(".section .rodata\n.hidden offload_device_support\noffload_device_support: .incbin "
+    "\"plugin/device/support.cuh\"\n.byte 0\n.previous");
 
 namespace offload {
 namespace {
@@ -14,7 +17,7 @@ class FunctionPrinter : Printer {
 public:
     FunctionPrinter(DeviceSource &source, Callee &callee)
         : Printer(source, callee.function, callee.updates), evolution(callee.evolution),
-          accesses(find_accesses(function, evolution)), forms(evolution, updates)
+          callee_tracking(callee)
     {
     }
 
@@ -31,8 +34,7 @@ public:
 
 private:
     Evolution &evolution;
-    vector<Access> accesses;
-    Forms forms;
+    CalleeTracking callee_tracking;
 
     std::optional<string> passed_in(const Value *value) override
     {
@@ -44,21 +46,12 @@ private:
         return {};
     }
 
-    // Only in a speculative run can a function touch what other iterations write.
     string statement(const Value *value) override
     {
-        const Form *form = form_shared_with_callees(forms, value);
+        const Form *form = callee_tracking.form_of(value);
         string plain = Printer::statement(value), tracking;
-        for (const Access &access : accesses) {
-            bool is_constant = object_of(access.base) && TREE_READONLY(object_of(access.base));
-            if (access.value != value ||
-                ((access.is_local() || is_constant) && access.offset.as_constant()))
-                continue;
-            unsigned mode = access.writes() ? OFFLOAD_MODE_EXCLUSIVE : OFFLOAD_MODE_READ;
-            if (form && access.address == value->args[0])
-                mode = *fixed_mode(*form);
-            tracking += speculate_on(access, mode, OFFLOAD_MAX_SITES);
-        }
+        for (auto [access, mode] : callee_tracking.of(value))
+            tracking += speculate_on(*access, mode, OFFLOAD_MAX_SITES);
         if (tracking.empty())
             return plain;
         if (!form || form->kind == Form::atomic || value == form->load)
@@ -84,32 +77,70 @@ private:
     }
 };
 
-tree passed_as(tree type)
+} // namespace
+
+CalleeTracking::CalleeTracking(Callee &callee) : forms(callee.evolution, callee.updates)
 {
-    return AGGREGATE_TYPE_P(type) ? ptr_type_node : scalar_type(type);
+    for (const Access &access : find_accesses(callee.function, callee.evolution)) {
+        bool is_constant = object_of(access.base) && TREE_READONLY(object_of(access.base));
+        if (!(access.is_local() || is_constant) || !access.offset.as_constant())
+            accesses.insert({access.value, access});
+    }
 }
 
-} // namespace
+const Form *CalleeTracking::form_of(const Value *value) const
+{
+    return form_shared_with_callees(forms, value);
+}
+
+vector<CalleeTracking::Tracked> CalleeTracking::of(const Value *value) const
+{
+    vector<Tracked> tracked;
+    const Form *form = form_of(value);
+    for (auto [at, end] = accesses.equal_range(value); at != end; ++at) {
+        const Access &access = at->second;
+        unsigned mode = access.writes() ? OFFLOAD_MODE_EXCLUSIVE : OFFLOAD_MODE_READ;
+        tracked.push_back(
+            {&access, form && access.address == value->args[0] ? *fixed_mode(*form) : mode});
+    }
+    return tracked;
+}
+
+vector<tree> passed_types(tree function)
+{
+    vector<tree> types;
+    for (tree parameter = DECL_ARGUMENTS(function); parameter; parameter = DECL_CHAIN(parameter))
+        types.push_back(AGGREGATE_TYPE_P(TREE_TYPE(parameter)) ? ptr_type_node
+                                                               : scalar_type(TREE_TYPE(parameter)));
+    if (AGGREGATE_TYPE_P(TREE_TYPE(TREE_TYPE(function))))
+        types.push_back(ptr_type_node);
+    return types;
+}
 
 int DeviceSource::function_index(tree function)
 {
     if (!has_body(function))
         return OFFLOAD_NONE;
-    if (!contains(functions, function))
+    auto [known, is_new] = function_numbers.insert({function, functions.size()});
+    if (is_new)
         functions.push_back(function);
-    return int(std::find(functions.begin(), functions.end(), function) - functions.begin());
+    return (int)known->second;
 }
 
-static bool is_linked_by_name(tree function, bool relocatable)
+void DeviceSource::export_function(tree function)
 {
-    return relocatable &&
-           (!has_body(function) || (TREE_PUBLIC(function) && !DECL_EXTERNAL(function)));
+    export_count = function_index(function) + 1;
+}
+
+bool DeviceSource::is_linked_by_name(tree function) const
+{
+    return !has_body(function) || function_numbers.at(function) < export_count;
 }
 
 string DeviceSource::name_of_function(tree function)
 {
     int index = function_index(function);
-    return is_linked_by_name(function, relocatable)
+    return is_linked_by_name(function)
                ? "offload_function_" +
                      cuda_identifier(IDENTIFIER_POINTER(DECL_ASSEMBLER_NAME(function)))
                : format("function%d_%s", index, cuda_identifier(name_of(function)).c_str());
@@ -118,10 +149,11 @@ string DeviceSource::name_of_function(tree function)
 // We have inlined what is worth it.  NVRTC would go on, even through an exponential tree of calls.
 string DeviceSource::signature(tree function, tree result, const vector<tree> &parameters)
 {
+    string name = name_of_function(function);
     string text =
         format("%s __device__ %s %s(const Context &c",
-               is_linked_by_name(function, relocatable) ? "extern \"C\"" : "static __noinline__",
-               cuda_type(result).c_str(), name_of_function(function).c_str());
+               is_linked_by_name(function) ? "extern \"C\"" : "static __noinline__",
+               cuda_type(result).c_str(), name.c_str());
     for (size_t k = 0; k < parameters.size(); k++)
         text += format(", %s p%zu", cuda_type(parameters[k]).c_str(), k);
     return text + ")";
@@ -141,31 +173,33 @@ void DeviceSource::print_functions()
 {
     for (size_t k = 0; k < functions.size(); k++) { // NOLINT(modernize-loop-convert): it grows
         tree function = functions[k], result = TREE_TYPE(TREE_TYPE(function));
-        vector<tree> parameters;
-        for (tree parameter = DECL_ARGUMENTS(function); parameter;
-             parameter = DECL_CHAIN(parameter))
-            parameters.push_back(passed_as(TREE_TYPE(parameter)));
-        if (AGGREGATE_TYPE_P(result))
-            parameters.push_back(ptr_type_node);
-        definitions += signature(function, scalar_type(result), parameters) + "\n";
+        definitions += signature(function, scalar_type(result), passed_types(function)) + "\n";
         definitions += FunctionPrinter(*this, callee_for(function)).print();
     }
 }
 
-// Images are linked only if one exports what another calls, so no two have the same exports.
-string DeviceSource::own_name(const string &stem) const
+static unsigned digest_of_file()
 {
     unsigned digest = crc32_string(0, lbasename(main_input_filename));
     cgraph_node *node;
     FOR_EACH_DEFINED_FUNCTION(node)
         if (TREE_PUBLIC(node->decl) && !DECL_ARTIFICIAL(node->decl))
             digest ^= crc32_string(0, name_of(node->decl).c_str());
-    return format("%s_%08x", stem.c_str(), digest);
+    return digest;
+}
+
+// Files are linked only if one exports what another calls, so no two have the same exports.
+string DeviceSource::own_name(const string &stem) const
+{
+    static const unsigned digest = digest_of_file();
+    return format("%s_%08x%s", stem.c_str(), digest, tag);
 }
 
 string DeviceSource::text() const
 {
     string all = offload_device_prelude;
+    if (kernel_count && relocatable)
+        all += offload_device_support;
     if (!addresses.from_host.empty())
         all += format("extern \"C\" { __device__ u64 %s[%zu]; }\n", own_name("addresses").c_str(),
                       addresses.from_host.size());

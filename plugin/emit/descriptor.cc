@@ -5,6 +5,8 @@
 #include "emit/cpu_vectors.h"
 #include "emit/device_compiler.h"
 #include "emit/late_data.h"
+#include "emit/packing.h"
+#include "emit/ptx.h"
 #include "ir/graph.h"
 #include "ir/library.h"
 #include "ir/lift.h"
@@ -33,11 +35,25 @@ static bool are_same_on_cpu(const Region &region, const Variant &a, const Varian
            });
 }
 
+// With all that it calls in this file.
+bool Descriptors::is_printable(tree function, std::set<tree> &seen)
+{
+    if (!has_body(function) || !seen.insert(function).second)
+        return true;
+    Callee &callee = callee_for(function);
+    if (!printable.count(function))
+        printable[function] = can_print_ptx(callee);
+    return printable[function] && all_of(callee.function.values(), [&](Value *value) {
+        return value->op != Op::call || is_printable(value->node, seen);
+    });
+}
+
 void Descriptors::export_function(tree function)
 {
     Callee &callee = callee_for(function);
+    std::set<tree> seen;
     if (!callee.problem && !find_unsupported(callee.function))
-        linked.source.function_index(function);
+        (is_printable(function, seen) ? printed : compiled).export_function(function);
 }
 
 static void mark_fetched_output(const Region &region, Summary &summary)
@@ -90,11 +106,10 @@ void Descriptors::add(Region &region)
         emitted.audit = cpu_function(tracking_variant(region, Variant::audit));
 }
 
-offload_function Descriptors::describe(Callee &callee, DeviceSource &source)
+static offload_function describe_function(Data &data, Callee &callee, DeviceSource &source)
 {
     offload_function record = {};
     record.name = data.text(name_of(callee.decl));
-    record.address = data.point(TREE_PUBLIC(callee.decl) ? own_address(callee.decl) : NULL_TREE);
     record.prints = any_of(callee.function.values(), is_print);
     record.parameter_count = list_length(DECL_ARGUMENTS(callee.decl)) +
                              AGGREGATE_TYPE_P(TREE_TYPE(TREE_TYPE(callee.decl)));
@@ -113,35 +128,71 @@ offload_function Descriptors::describe(Callee &callee, DeviceSource &source)
     return record;
 }
 
-tree Descriptors::emit_image(DeviceSource &source)
+// All but its code.  Its functions have been printed.
+static offload_image describe_image(Data &data, DeviceSource &source)
 {
-    source.print_functions();
     vector<offload_function> functions;
     for (tree decl : source.functions)
-        functions.push_back(describe(callee_for(decl), source));
+        functions.push_back(describe_function(data, callee_for(decl), source));
     vector<const void *> addresses;
     for (tree address : source.addresses.from_host) {
         if (DECL_P(TREE_OPERAND(address, 0)))
             TREE_ADDRESSABLE(TREE_OPERAND(address, 0)) = 1;
         addresses.push_back(data.point(address));
     }
-
-    DeviceCode code = compile_device_source(source.text(), source.relocatable);
-    vector<offload_cubin> cubins;
-    for (const auto &[architecture, cubin] : code.cubins)
-        cubins.push_back({data.point(emit_late_bytes(cubin)), architecture});
     offload_image image = {};
-    image.ptx = data.point<const char>(code.ptx ? emit_late_bytes(code.ptx) : NULL_TREE);
     image.mover = data.text(source.own_name("mover"));
     image.address_table = data.text(source.own_name("addresses"));
     image.addresses = data.point<const uint64_t>(data.emit(addresses));
     image.address_count = (int)addresses.size();
     image.functions = data.array(functions);
     image.function_count = (int)functions.size();
+    image.relocatable = source.relocatable;
+    return image;
+}
+
+static tree emit_compiled_image(Data &data, DeviceSource &source)
+{
+    source.print_functions();
+    offload_image image = describe_image(data, source);
+    DeviceCode code = compile_device_source(source.text(), source.relocatable);
+    vector<offload_cubin> cubins;
+    for (const auto &[architecture, cubin] : code.cubins)
+        cubins.push_back({data.point(emit_late_bytes(cubin)), architecture});
+    if (code.ptx)
+        image.ptx = data.point<const offload_packed>(
+            emit_late_bytes([ptx = code.ptx] { return pack_ptx(ptx()); }));
     image.cubins = data.array(cubins);
     image.cubin_count = (int)cubins.size();
-    image.relocatable = source.relocatable;
     return data.emit(image);
+}
+
+static tree emit_printed_image(Data &data, DeviceSource &source)
+{
+    PtxModule module(source);
+    module.print_functions();
+    offload_image image = describe_image(data, source);
+    string ptx = module.text(), packed = pack_ptx(ptx);
+    if (!options.keep.empty()) {
+        source.print_functions();
+        keep_device_code(source.text(), ptx);
+    }
+    image.ptx = data.point<const offload_packed>(Data::emit_bytes(packed.data(), packed.size()));
+    return data.emit(image);
+}
+
+offload_exports Descriptors::emit_exports(DeviceSource &source)
+{
+    Data packer(true);
+    for (size_t k = 0; k < source.export_count; k++)
+        packer.add_outer(own_address(source.functions[k]));
+    (&source == &printed ? emit_printed_image : emit_compiled_image)(packer, source);
+    auto [records, table] = packer.emit_packed();
+    vector<const void *> addresses;
+    for (tree address : table)
+        addresses.push_back(data.point(address));
+    return {data.point<const offload_packed>(records), data.array(addresses),
+            (int64_t)source.export_count, nullptr};
 }
 
 void Descriptors::describe(EmittedRegion &emitted)
@@ -178,12 +229,17 @@ void Descriptors::finish()
 {
     for (Image *image : {&whole, &linked, &tracking})
         if (!image->source.is_empty())
-            image->address = emit_image(image->source);
+            image->address = emit_compiled_image(data, image->source);
     for (EmittedRegion &emitted : regions)
         describe(emitted);
-    if (linked.address) {
+    vector<offload_exports> exports;
+    for (DeviceSource *source : {&compiled, &printed})
+        if (!source->is_empty())
+            exports.push_back(emit_exports(*source));
+    if (!exports.empty()) {
         offload_file file = {};
-        file.image = data.point<offload_image>(linked.address);
+        file.exports = data.point<offload_exports>(data.emit(exports));
+        file.export_count = (int64_t)exports.size();
         data.emit_registration(file);
     }
 }

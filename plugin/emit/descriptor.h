@@ -37,13 +37,16 @@ private:
         tree address = NULL_TREE;
     };
     Image whole{DeviceSource(false)}, linked{DeviceSource(true)}, tracking{DeviceSource(false)};
+    // What the file offers to others: through NVRTC only if the plugin cannot print the PTX.
+    DeviceSource printed{true, "p"}, compiled{true, "c"};
+    std::map<tree, bool> printable;
     std::deque<EmittedRegion> regions;
     Data data;
 
     Image &image_for(const Region &region, bool tracks);
     void describe(EmittedRegion &emitted);
-    offload_function describe(Callee &callee, DeviceSource &source);
-    tree emit_image(DeviceSource &source);
+    bool is_printable(tree function, std::set<tree> &seen);
+    offload_exports emit_exports(DeviceSource &source);
 };
 
 } // namespace offload

@@ -10,12 +10,15 @@ namespace offload {
 using PendingCode = std::function<string()>;
 
 struct DeviceCode {
-    PendingCode ptx;                   // with a closing zero; null without the CUDA Toolkit
+    PendingCode ptx;                   // null without the CUDA Toolkit
     std::map<int, PendingCode> cubins; // by architecture
 };
 
 // Starts each compilation on a thread of its own, beside the rest of GCC's work.
 DeviceCode compile_device_source(const string &source, bool relocatable);
+
+// For the argument `keep`, where the PTX was not compiled from the source but means the same.
+void keep_device_code(const string &source, const string &ptx);
 
 } // namespace offload
 

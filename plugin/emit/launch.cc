@@ -9,7 +9,7 @@
 //     }
 //
 // If the host must compute the bound, the launch goes after the loop's first test instead.  A loop
-// that was found is launched only if it has enough work.
+// is launched only if it has enough work, unless it names its device.
 #include "emit/launch.h"
 
 #include "ir/lift.h"
@@ -84,10 +84,13 @@ Builder if_worthwhile(Builder &builder, const Launch &launch)
     work = builder.value(work);
     tree least = builder.value(runtime_decl(Entry::least_work));
     tree smaller = build2(RSHIFT_EXPR, type, least, build_int_cst(type, RESIDENT_SHIFT));
-    Builder inside =
-        builder.unless_equal(build2(GE_EXPR, boolean_type_node, work, smaller), boolean_false_node);
+    tree is_large = build2(GE_EXPR, boolean_type_node, work, smaller);
     tree resident =
         build2(NE_EXPR, boolean_type_node, runtime_decl(Entry::resident), null_pointer_node);
+    if (launch.pieces[0]->is_marked()) // however small, it may keep its data on the device
+        return builder.unless_equal(build2(BIT_IOR_EXPR, boolean_type_node, is_large, resident),
+                                    boolean_false_node);
+    Builder inside = builder.unless_equal(is_large, boolean_false_node);
     return if_true(inside, build2(BIT_IOR_EXPR, boolean_type_node, resident,
                                   build2(GE_EXPR, boolean_type_node, work, least)));
 }
@@ -122,8 +125,7 @@ void add_launch(const Launch &launch, Descriptors &descriptors, edge exit)
             add_loop_variable(loop, boolean_true_node,
                               [](Builder &, tree) { return boolean_false_node; }),
             boolean_false_node);
-    if (!region.is_marked() &&
-        !(region.source.directive && region.source.directive->device != OFFLOAD_AUTO))
+    if (!(region.source.directive && region.source.directive->device != OFFLOAD_AUTO))
         builder = if_worthwhile(builder, launch);
 
     vector<tree> slots; // of each piece

@@ -11,4 +11,9 @@ DeviceCode compile_device_source(const string & /*source*/, bool /*relocatable*/
     return {};
 }
 
+void keep_device_code(const string &source, const string & /*ptx*/)
+{
+    compile_device_source(source, true);
+}
+
 } // namespace offload

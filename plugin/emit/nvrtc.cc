@@ -103,7 +103,7 @@ PendingCode start_compiling(const string &source, const string &target, bool rel
     };
 }
 
-// DIR/name.c-<digest>.cu.  The digest keeps apart files of one name, and the two images of a file.
+// DIR/name.c-<digest>.cu.  The digest keeps apart files of one name, and the images of a file.
 void keep(const string &source, const char *suffix, const string &contents)
 {
     string path = format("%s/%s-%08x%s", options.keep.c_str(), lbasename(main_input_filename),
@@ -116,9 +116,15 @@ void keep(const string &source, const char *suffix, const string &contents)
 
 } // namespace
 
+void keep_device_code(const string &source, const string &ptx)
+{
+    keep(source, ".cu", source);
+    keep(source, ".ptx", ptx);
+}
+
 DeviceCode compile_device_source(const string &source, bool relocatable)
 {
-    if (!options.keep.empty())
+    if (!options.keep.empty()) // at once, since it may be what fails to compile
         keep(source, ".cu", source);
     PendingCode ptx =
         start_compiling(source, format("compute_%d", oldest_architecture()), relocatable);

@@ -1,6 +1,8 @@
 // Declarations of the runtime's entry points, and static data.
 #include "emit/runtime.h"
 
+#include "emit/packing.h"
+
 namespace offload {
 namespace {
 
@@ -163,11 +165,76 @@ tree Data::emit_bytes(const void *bytes, size_t size)
     return define_variable(TREE_TYPE(initial), initial, false);
 }
 
+const char *Data::text(const string &text)
+{
+    return point<const char>(packs ? emit_plain(text.c_str(), text.size() + 1)
+                                   : string_literal(text));
+}
+
+// Its address is the number of its first word.  Equal records share one.
+tree Data::add_record(string bytes, const string &own_kinds)
+{
+    bytes.resize(own_kinds.size() * sizeof(uintptr_t));
+    auto [known, is_new] = known_records.insert({bytes + own_kinds, kinds.size()});
+    if (is_new) {
+        words += bytes;
+        kinds += own_kinds;
+    }
+    return size_int(known->second);
+}
+
+tree Data::emit_plain(const void *bytes, size_t size)
+{
+    if (!packs || !size)
+        return emit_bytes(bytes, size);
+    return add_record(string((const char *)bytes, size),
+                      string(CEIL(size, sizeof(uintptr_t)), OFFLOAD_WORD_PLAIN));
+}
+
+static tree identity_of(tree address)
+{
+    return TREE_CODE(address) == ADDR_EXPR && DECL_P(TREE_OPERAND(address, 0))
+               ? TREE_OPERAND(address, 0)
+               : address;
+}
+
+void Data::add_outer(tree address)
+{
+    outer_numbers.insert({address ? identity_of(address) : NULL_TREE, outer.size()});
+    outer.push_back(address);
+}
+
+tree Data::pack_words(const void *bytes, size_t size)
+{
+    vector<uintptr_t> own(size / sizeof(uintptr_t));
+    string own_kinds(own.size(), OFFLOAD_WORD_PLAIN);
+    memcpy(own.data(), bytes, size);
+    for (size_t k = 0; k < own.size(); k++) {
+        if (own[k] - STAND_IN >= targets.size())
+            continue;
+        tree target = targets[own[k] - STAND_IN];
+        bool is_inner = TREE_CODE(target) == INTEGER_CST;
+        if (!is_inner && !outer_numbers.count(identity_of(target)))
+            add_outer(target);
+        own[k] = is_inner ? tree_to_uhwi(target) : outer_numbers[identity_of(target)];
+        own_kinds[k] = is_inner ? OFFLOAD_WORD_INNER : OFFLOAD_WORD_OUTER;
+    }
+    return add_record(string((const char *)own.data(), size), own_kinds);
+}
+
+std::pair<tree, vector<tree>> Data::emit_packed() const
+{
+    string packed = pack(words, kinds);
+    return {emit_bytes(packed.data(), packed.size()), outer};
+}
+
 // Writable, so that the addresses in it are the true ones and not those of stubs.
 tree Data::emit_words(const void *bytes, size_t size)
 {
     if (!size)
         return NULL_TREE;
+    if (packs)
+        return pack_words(bytes, size);
     vec<constructor_elt, va_gc> *elements = nullptr;
     for (size_t at = 0; at < size; at += sizeof(uintptr_t)) {
         uintptr_t word;

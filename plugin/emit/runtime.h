@@ -64,6 +64,9 @@ tree own_address(tree function);
 // own structs.  It puts pointers to other data in them with `point`.
 class Data {
 public:
+    // With `packs`, what it emits only has an address for its own use, until `emit_packed`.
+    explicit Data(bool packs = false) : packs(packs) {}
+
     // Returns a stand-in, to be stored in a pointer member of a struct that is then emitted.
     template <class T = void> T *point(tree address)
     {
@@ -73,7 +76,7 @@ public:
         return reinterpret_cast<T *>(STAND_IN + targets.size() - 1);
     }
 
-    const char *text(const string &text) { return point<const char>(string_literal(text)); }
+    const char *text(const string &text);
 
     // Each returns the address of a new variable, or null if there are no items.
     template <class T> tree emit(const T &item) { return emit_words(&item, sizeof item); }
@@ -91,8 +94,13 @@ public:
     static tree emit_bytes(const void *bytes, size_t size);
     template <class T> const T *plain_array(const vector<T> &items)
     {
-        return point<const T>(emit_bytes(items.data(), items.size() * sizeof(T)));
+        return point<const T>(emit_plain(items.data(), items.size() * sizeof(T)));
     }
+
+    // Makes the address the next of the packed records' table.
+    void add_outer(tree address);
+    // All that has been emitted, as a struct offload_packed; and the table.
+    std::pair<tree, vector<tree>> emit_packed() const;
 
     // Has the runtime told of the file before any constructor of the program's runs.
     void emit_registration(const offload_file &file);
@@ -102,6 +110,15 @@ private:
         0x8badf00d00000000; // no index, size or mask looks like this
     vector<tree> targets;
 
+    bool packs;
+    string words, kinds; // packed records
+    std::map<string, size_t> known_records;
+    vector<tree> outer;
+    std::map<tree, size_t> outer_numbers; // by what the address is of
+
+    tree add_record(string bytes, const string &own_kinds);
+    tree pack_words(const void *bytes, size_t size);
+    tree emit_plain(const void *bytes, size_t size);
     tree emit_words(const void *bytes, size_t size);
 };
 

@@ -86,7 +86,7 @@ void register_file(const vector<tree> &guarded, Data &data)
         }
     if (!functions.empty() || !objects.empty())
         data.emit_registration({data.array(functions), data.array(objects), nullptr,
-                                (int)functions.size(), (int)objects.size()});
+                                (int)functions.size(), (int)objects.size(), 0});
 }
 
 // Whether the address leads from one of the C library's locators: to errno, or into a table of

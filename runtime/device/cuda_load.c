@@ -4,9 +4,24 @@
 #include <string.h>
 
 #include "base/report.h"
+#include "base/unpack.h"
 #include "device/cuda_driver.h"
 
 static const char declaration_mark[] = "\n.extern .func";
+
+/* It is kept, as the image may be linked again for another region. */
+static const char *ptx_of(struct offload_image *image)
+{
+    void *text = __atomic_load_n(&image->text, __ATOMIC_ACQUIRE);
+    if (text || !image->ptx)
+        return text;
+    char *unpacked = ofl_unpack_ptx(image->ptx);
+    if (__atomic_compare_exchange_n(&image->text, &text, unpacked, false, __ATOMIC_ACQ_REL,
+                                    __ATOMIC_ACQUIRE))
+        return unpacked;
+    free(unpacked);
+    return text;
+}
 
 /* An image may declare functions that no image defines, for kernels that will never be launched.
  * The linker wants them all, so give each a weak body, which a true definition replaces.
@@ -45,9 +60,9 @@ static ofl_module link_images(struct offload_image *const *images, size_t count)
         return NULL;
     bool good = true;
     for (size_t k = 0; k < count; k++)
-        good = good && add_ptx(link, images[k]->ptx);
+        good = good && add_ptx(link, ptx_of(images[k]));
     for (size_t k = 0; good && k < count; k++) {
-        char *stubs = write_stubs(images[k]->ptx);
+        char *stubs = write_stubs(ptx_of(images[k]));
         good = add_ptx(link, stubs);
         free(stubs);
     }
@@ -63,7 +78,7 @@ static ofl_module link_images(struct offload_image *const *images, size_t count)
     return good ? module : NULL;
 }
 
-/* Machine code runs on any later GPU of the same major version. */
+/* Machine code runs on any later GPU of the same major version.  Null if there is none. */
 const void *ofl_cuda_code_for(const struct offload_image *image, int architecture)
 {
     const struct offload_cubin *best = NULL;
@@ -73,14 +88,14 @@ const void *ofl_cuda_code_for(const struct offload_image *image, int architectur
             (!best || made_for > best->architecture))
             best = &image->cubins[k];
     }
-    return best ? best->code : image->ptx;
+    return best ? best->code : NULL;
 }
 
-static ofl_module load_image(const struct offload_image *image)
+static ofl_module load_image(struct offload_image *image)
 {
     const void *code = ofl_cuda_code_for(image, ofl_cuda.architecture);
     ofl_module module;
-    return CUDA_TRY(cuModuleLoadData, &module, code) ? module : NULL;
+    return CUDA_TRY(cuModuleLoadData, &module, code ? code : ptx_of(image)) ? module : NULL;
 }
 
 static bool fill_address_table(ofl_module module, const struct offload_image *image)

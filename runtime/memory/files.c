@@ -4,14 +4,16 @@
 #include <dlfcn.h>
 #include <link.h>
 #include <pthread.h>
+#include <stdlib.h>
 
 #include "base/map.h"
+#include "base/unpack.h"
 
 enum { OBJECT = 1, FUNCTION = 2 };
 
 static pthread_rwlock_t lock = PTHREAD_RWLOCK_INITIALIZER; /* guards all below */
 static struct ofl_map symbols = {.keep_apart = true};
-static OFL_ARRAY(struct offload_image *) images;
+static OFL_ARRAY(struct offload_exports *) exports;
 
 const void *_Atomic ofl_vouched[OFL_VOUCHED];
 
@@ -33,8 +35,8 @@ void ofl_add_file(struct offload_file *file)
 {
     pthread_rwlock_wrlock(&lock);
     set_symbols(file, true);
-    if (file->image)
-        OFL_PUSH(&images, file->image);
+    for (int k = 0; k < file->export_count; k++)
+        OFL_PUSH(&exports, &file->exports[k]);
     pthread_rwlock_unlock(&lock);
 }
 
@@ -44,9 +46,10 @@ void ofl_remove_file(struct offload_file *file)
     set_symbols(file, false);
     for (int k = 0; k < file->function_count; k++)
         *vouched_place(file->functions[k]) = NULL;
-    for (size_t k = images.count; k--;)
-        if (images.items[k] == file->image)
-            images.items[k] = images.items[--images.count];
+    for (int own = 0; own < file->export_count; own++)
+        for (size_t k = exports.count; k--;)
+            if (exports.items[k] == &file->exports[own])
+                exports.items[k] = exports.items[--exports.count];
     pthread_rwlock_unlock(&lock);
 }
 
@@ -106,16 +109,30 @@ bool ofl_global_at(uintptr_t address, struct ofl_range *object)
     return symbol_at(address, OBJECT, object);
 }
 
+/* It is never freed: a thread may run a region while another's exit unregisters the file. */
+static struct offload_image *image_of(struct offload_exports *packed)
+{
+    void *image = __atomic_load_n(&packed->state, __ATOMIC_ACQUIRE), *memory;
+    if (image)
+        return image;
+    struct offload_image *end = ofl_unpack_records(packed->records, packed->addresses, &memory);
+    if (__atomic_compare_exchange_n(&packed->state, &image, end - 1, false, __ATOMIC_ACQ_REL,
+                                    __ATOMIC_ACQUIRE))
+        return end - 1;
+    free(memory);
+    return image;
+}
+
 const struct offload_function *ofl_find_function(const void *address, struct offload_image **image)
 {
     const struct offload_function *found = NULL;
     pthread_rwlock_rdlock(&lock);
-    for (size_t k = 0; address && k < images.count && !found; k++) {
-        *image = images.items[k];
-        for (int f = 0; f < (*image)->function_count; f++)
-            if ((*image)->functions[f].address == address)
+    for (size_t k = 0; address && k < exports.count && !found; k++)
+        for (int f = 0; f < exports.items[k]->function_count; f++)
+            if (exports.items[k]->addresses[f] == address) {
+                *image = image_of(exports.items[k]);
                 found = &(*image)->functions[f];
-    }
+            }
     pthread_rwlock_unlock(&lock);
     return found;
 }

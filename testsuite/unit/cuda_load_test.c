@@ -5,12 +5,12 @@
 START_TEST(takes_the_newest_machine_code_that_runs)
 {
     const struct offload_cubin cubins[] = {{"sm_86", 86}, {"sm_80", 80}, {"sm_103", 103}};
-    struct offload_image image = {.ptx = "ptx", .cubins = cubins, .cubin_count = 3};
+    struct offload_image image = {.cubins = cubins, .cubin_count = 3};
     ck_assert_str_eq(ofl_cuda_code_for(&image, 80), "sm_80");
     ck_assert_str_eq(ofl_cuda_code_for(&image, 89), "sm_86");
-    ck_assert_str_eq(ofl_cuda_code_for(&image, 75), "ptx");
-    ck_assert_str_eq(ofl_cuda_code_for(&image, 90), "ptx");
-    ck_assert_str_eq(ofl_cuda_code_for(&image, 100), "ptx");
+    ck_assert_ptr_null(ofl_cuda_code_for(&image, 75));
+    ck_assert_ptr_null(ofl_cuda_code_for(&image, 90));
+    ck_assert_ptr_null(ofl_cuda_code_for(&image, 100));
 }
 END_TEST
 

@@ -1,0 +1,31 @@
+/* The part of the compiler-runtime interface that is compressed, and unpacked at its first use. */
+#ifndef OFFLOAD_PACKED_ABI_H
+#define OFFLOAD_PACKED_ABI_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* A raw DEFLATE stream follows, which gives `size` bytes. */
+struct offload_packed {
+    uint64_t size;
+};
+
+/* Packed records are their words, and then one of these for each word. */
+enum offload_word_kind {
+    OFFLOAD_WORD_PLAIN,
+    OFFLOAD_WORD_INNER, /* a pointer, as the number of a word */
+    OFFLOAD_WORD_OUTER  /* a pointer, as an index into a table of addresses */
+};
+
+/* Packed PTX is its text with this character in place of the number of each register and label, a
+ * zero, and then those numbers.  Each is the difference from the last of its series, with the sign
+ * in bit 0, in groups of 7 bits from the lowest; bit 7 means that another group follows. */
+enum { OFFLOAD_NUMBER_GAP = 1, OFFLOAD_SERIES = 64 };
+
+/* Names that end in the same two characters before their number are a series. */
+static inline unsigned offload_series(const char *number)
+{
+    return (5U * (unsigned char)number[-2] + (unsigned char)number[-1]) % OFFLOAD_SERIES;
+}
+
+#endif

@@ -1,0 +1,68 @@
+// Compresses with zlib.
+#include "emit/packing.h"
+
+#define ZLIB_CONST
+#include <zlib.h>
+
+namespace offload {
+namespace {
+
+void append_difference(string &numbers, int64_t difference)
+{
+    uint64_t bits = (uint64_t)difference << 1 ^ -(uint64_t)(difference < 0);
+    for (; bits >= 128; bits >>= 7)
+        numbers += char(bits | 128);
+    numbers += char(bits);
+}
+
+} // namespace
+
+string pack(const string &first, const string &second)
+{
+    enum { MOST_MEMORY = 9, FLUSH_BYTES = 16 };
+    offload_packed header = {first.size() + second.size()};
+    z_stream stream = {};
+    if (deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, -MAX_WBITS, MOST_MEMORY,
+                     Z_DEFAULT_STRATEGY) != Z_OK)
+        fatal_error(UNKNOWN_LOCATION, "cannot start zlib to compress device code");
+    string packed(deflateBound(&stream, header.size) + FLUSH_BYTES, '\0');
+    stream.next_out = (Bytef *)packed.data();
+    stream.avail_out = packed.size();
+    auto add = [&](const string &part, int flush) {
+        stream.next_in = (const Bytef *)part.data();
+        stream.avail_in = part.size();
+        return deflate(&stream, flush);
+    };
+    add(first, Z_BLOCK);
+    int result = add(second, Z_FINISH);
+    gcc_assert(result == Z_STREAM_END);
+    packed.resize(stream.total_out);
+    deflateEnd(&stream);
+    return string((const char *)&header, sizeof header) + packed;
+}
+
+// Without their numbers most lines have been seen before.
+string pack_ptx(const string &ptx)
+{
+    enum { MOST_DIGITS = 9 };
+    string pattern, numbers;
+    int64_t last[OFFLOAD_SERIES] = {};
+    bool is_in_name = false;
+    for (const char *at = ptx.c_str(); *at;) {
+        size_t digits = is_in_name && !ISDIGIT(at[-1]) ? strspn(at, "0123456789") : 0;
+        if (!digits || digits > MOST_DIGITS || (digits > 1 && *at == '0') ||
+            at < ptx.c_str() + 2) {
+            is_in_name = *at == '%' || *at == '$' || (is_in_name && ISIDNUM(*at));
+            pattern += *at == OFFLOAD_NUMBER_GAP ? '?' : *at; // only a file's name may have one
+            at++;
+            continue;
+        }
+        int64_t number = strtol(at, nullptr, 10);
+        append_difference(numbers, number - std::exchange(last[offload_series(at)], number));
+        pattern += char(OFFLOAD_NUMBER_GAP);
+        at += digits;
+    }
+    return pack(pattern + '\0', numbers);
+}
+
+} // namespace offload

@@ -1,0 +1,14 @@
+/* Unpacks what the plugin has packed.  The caller frees each result. */
+#ifndef OFL_UNPACK_H
+#define OFL_UNPACK_H
+
+#include "offload_packed_abi.h"
+
+unsigned char *ofl_inflate(const struct offload_packed *packed);
+char *ofl_unpack_ptx(const struct offload_packed *packed);
+
+/* Returns the end of the words, and leaves their start in `memory`. */
+void *ofl_unpack_records(const struct offload_packed *packed, const void *const *addresses,
+                         void **memory);
+
+#endif
