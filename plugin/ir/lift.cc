@@ -486,9 +486,11 @@ bool leaves_by_main_exit(const Loop *loop)
            });
 }
 
-void lift_function(Function &function, tree decl)
+void lift_function(Function &function, tree decl, Inlining inlining)
 {
-    Lifter(function).whole_function(decl);
+    Lifter lifter(function);
+    lifter.inlining = inlining;
+    lifter.whole_function(decl);
 }
 
 void lift_host_loop(Function &function, GccLoop *loop, const HostMemory &memory)

@@ -19,7 +19,8 @@ void lift_region(Function &function, GccLoop *loop, const SourceLoop &source,
 bool leaves_by_main_exit(const Loop *loop);
 
 // A whole function that regions call.  Its one output, if any, is the value returned.
-void lift_function(Function &function, tree decl);
+enum class Inlining { small_callees, all_callees };
+void lift_function(Function &function, tree decl, Inlining inlining);
 
 // What matters in a host loop.
 struct HostMemory {

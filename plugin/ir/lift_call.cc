@@ -31,6 +31,20 @@ string describe_library_call(const string &name)
                                          : "the call to " + quoted(name);
 }
 
+// No larger than its call.
+bool is_small(tree function)
+{
+    enum { MOST_STATEMENTS = 12 };
+    int statements = 0;
+    basic_block block;
+    FOR_EACH_BB_FN(block, DECL_STRUCT_FUNCTION(function))
+        for (gimple_stmt_iterator at = gsi_start_nondebug_bb(block); !gsi_end_p(at);
+             gsi_next_nondebug(&at))
+            if (++statements > MOST_STATEMENTS)
+                return false;
+    return true;
+}
+
 vector<tree> parameter_types(gcall *statement, tree callee)
 {
     vector<tree> types;
@@ -211,6 +225,9 @@ bool Lifter::can_inline(tree callee) const
     for (const Activation *active = frame; active; active = active->caller)
         if (active->decl == callee)
             return false;
+    if (inlining == Inlining::small_callees && has_body(callee) && !DECL_EXTERNAL(callee) &&
+        !is_small(callee))
+        return false;
     int budget = function.is_region ? REGION_INLINE_BUDGET : FUNCTION_INLINE_BUDGET;
     return has_body(callee) && (inlined_statements < budget || DECL_EXTERNAL(callee));
 }

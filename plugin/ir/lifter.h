@@ -23,6 +23,8 @@ class Lifter {
 public:
     explicit Lifter(Function &function);
 
+    Inlining inlining = Inlining::all_callees;
+
     void region(GccLoop *loop, const SourceLoop &source, tree given);
     void whole_function(tree decl);
     void host_loop(GccLoop *loop, const HostMemory &memory);

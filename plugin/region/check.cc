@@ -28,11 +28,8 @@ static void find_outside_updates(Callee &callee)
             callee.updates.erase(value);
 }
 
-Callee &callee_for(tree decl)
+static void lift_callee(Callee &callee, tree decl, Inlining inlining)
 {
-    Callee &callee = callees[decl];
-    if (callee.decl)
-        return callee;
     callee.decl = decl;
     auto is_passable = [](tree type) {
         return scalar_type(type) || (AGGREGATE_TYPE_P(type) && int_size_in_bytes(type) >= 0);
@@ -45,13 +42,13 @@ Callee &callee_for(tree decl)
     if (!passable) {
         callee.problem = {DECL_SOURCE_LOCATION(decl), "the parameters of " + quoted(name_of(decl)) +
                                                           " cannot be passed on a GPU"};
-        return callee;
+        return;
     }
-    lift_function(callee.function, decl);
+    lift_function(callee.function, decl, inlining);
     callee.problem =
         simplify_within_limits(callee.function, quoted(name_of(decl)), DECL_SOURCE_LOCATION(decl));
     if (callee.problem)
-        return callee;
+        return;
     find_outside_updates(callee);
     for (const Value *value : callee.function.values()) {
         if (value->op == Op::opaque && !callee.problem)
@@ -60,6 +57,38 @@ Callee &callee_for(tree decl)
             callee.problem = {
                 value->location,
                 "a variable-length array in a recursive function cannot run on a GPU"};
+    }
+}
+
+static bool reaches_far(Value *value)
+{
+    auto is_local = [](Value *pointer) { return place_of(pointer).base->op == Op::local; };
+    if (value->op == Op::load || value->op == Op::store) {
+        Value *base = place_of(value->args[0]).base;
+        return base->op == Op::load && !is_local(base->args[0]);
+    }
+    vector<Value *> pointers = value->args;
+    erase_if(pointers, [](Value *arg) { return !is_pointer(arg->type); });
+    return value->op == Op::call &&
+           (has_body(value->node) ? !any_of(pointers, is_local) && callee_for(value->node).reaches_far
+                                  : !all_of(pointers, is_local));
+}
+
+// Inlining multiplies a file's device code.  So it is done only where it may show what a function
+// touches, or take away a part of a callee that a GPU cannot run.
+Callee &callee_for(tree decl)
+{
+    Callee &callee = callees[decl];
+    if (callee.decl)
+        return callee;
+    lift_callee(callee, decl, Inlining::small_callees);
+    vector<Value *> values = callee.function.values();
+    bool is_far = callee.reaches_far = any_of(values, reaches_far);
+    if (any_of(values, [](Value *value) { return value->op == Op::call && has_body(value->node); }) &&
+        (!is_far || find_unsupported(callee.function))) {
+        callee.~Callee();
+        lift_callee(*new (&callee) Callee, decl, Inlining::all_callees);
+        callee.reaches_far = is_far;
     }
     return callee;
 }

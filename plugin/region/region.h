@@ -133,6 +133,7 @@ struct Callee {
     Evolution evolution{function, false};
     Updates updates; // of memory that is not local
     Outcome problem;
+    bool reaches_far = false; // beyond what its parameters point to, whatever is inlined
 };
 
 // Lifted at the first request.  Valid until forget_callees.
