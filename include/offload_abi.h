@@ -347,6 +347,8 @@ struct offload_region {
 
 /* A found loop with fewer operations than this is not worth a call to the runtime. */
 enum { OFFLOAD_LEAST_WORK = 1 << 16 };
+/* And a marked loop with fewer than this ends sooner than such a call. */
+enum { OFFLOAD_LEAST_MARKED_WORK = 1 << 10 };
 
 /* ---- Files ---- */
 
@@ -371,6 +373,8 @@ void offload_v2_unregister(struct offload_file *file);
 
 /* OFFLOAD_LEAST_WORK, once the runtime has seen that no setting asks for every region; else 0. */
 extern uint64_t offload_v2_least_work;
+/* The same for OFFLOAD_LEAST_MARKED_WORK.  A report or a trace asks for every marked loop. */
+extern uint64_t offload_v2_least_marked_work;
 
 /* How far the counter of a host loop around regions is from its bound, or 0.  Only a hint. */
 extern _Thread_local uint64_t offload_v2_remaining;

@@ -73,24 +73,47 @@ Builder if_true(Builder &builder, tree test)
     return builder.unless_equal(test, build_zero_cst(TREE_TYPE(test)), Builder::Odds::even);
 }
 
+tree work_of(Builder &builder, const Launch &launch)
+{
+    tree type = long_unsigned_type_node, work = build_zero_cst(type);
+    for (const auto &piece : launch.pieces)
+        work = fold_build2(PLUS_EXPR, type, work, fold_convert(type, estimate_work(*piece)));
+    return builder.value(work);
+}
+
+// With a call, or a loop that data prolongs, only a run can tell.
+bool has_known_work(Region &region)
+{
+    return !any_of(region.function.values(), [](Value *value) { return value->op == Op::call; }) &&
+           all_of(region.function.loops, [&](const Loop *loop) {
+               const Count &count = region.evolution.count(loop);
+               return count.known && !region.evolution.is_from_data(count.trips());
+           });
+}
+
+// However small it is, a marked loop may keep its data on the device.
+Builder unless_tiny(Builder &builder, const Launch &launch)
+{
+    tree is_large = build2(GE_EXPR, boolean_type_node, work_of(builder, launch),
+                           runtime_decl(Entry::least_marked_work));
+    tree resident =
+        build2(NE_EXPR, boolean_type_node, runtime_decl(Entry::resident), null_pointer_node);
+    return builder.unless_equal(build2(BIT_IOR_EXPR, boolean_type_node, is_large, resident),
+                                boolean_false_node);
+}
+
 // A smaller loop is worth a launch if its data may be on the device.  The first test is all that a
 // small loop pays for, and its odds keep the launch from taking the loop's registers.
 Builder if_worthwhile(Builder &builder, const Launch &launch)
 {
     enum { RESIDENT_SHIFT = 5 };
-    tree type = long_unsigned_type_node, work = build_zero_cst(type);
-    for (const auto &piece : launch.pieces)
-        work = fold_build2(PLUS_EXPR, type, work, fold_convert(type, estimate_work(*piece)));
-    work = builder.value(work);
+    tree type = long_unsigned_type_node, work = work_of(builder, launch);
     tree least = builder.value(runtime_decl(Entry::least_work));
     tree smaller = build2(RSHIFT_EXPR, type, least, build_int_cst(type, RESIDENT_SHIFT));
-    tree is_large = build2(GE_EXPR, boolean_type_node, work, smaller);
+    Builder inside =
+        builder.unless_equal(build2(GE_EXPR, boolean_type_node, work, smaller), boolean_false_node);
     tree resident =
         build2(NE_EXPR, boolean_type_node, runtime_decl(Entry::resident), null_pointer_node);
-    if (launch.pieces[0]->is_marked()) // however small, it may keep its data on the device
-        return builder.unless_equal(build2(BIT_IOR_EXPR, boolean_type_node, is_large, resident),
-                                    boolean_false_node);
-    Builder inside = builder.unless_equal(is_large, boolean_false_node);
     return if_true(inside, build2(BIT_IOR_EXPR, boolean_type_node, resident,
                                   build2(GE_EXPR, boolean_type_node, work, least)));
 }
@@ -125,8 +148,11 @@ void add_launch(const Launch &launch, Descriptors &descriptors, edge exit)
             add_loop_variable(loop, boolean_true_node,
                               [](Builder &, tree) { return boolean_false_node; }),
             boolean_false_node);
-    if (!(region.source.directive && region.source.directive->device != OFFLOAD_AUTO))
+    bool is_placed = region.source.directive && region.source.directive->device != OFFLOAD_AUTO;
+    if (!is_placed && !region.is_marked())
         builder = if_worthwhile(builder, launch);
+    else if (!is_placed && all_of(launch.pieces, [](auto &piece) { return has_known_work(*piece); }))
+        builder = unless_tiny(builder, launch);
 
     vector<tree> slots; // of each piece
     for (const auto &piece : launch.pieces)

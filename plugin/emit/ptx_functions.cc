@@ -34,9 +34,13 @@ string signature(const string &name, const string &linkage, tree result, const v
 const char *update_instruction(const Update &update)
 {
     tree type = update.store->args[1]->type;
-    if (is_packed(update.store) || is_pointer(type) ||
+    if (is_packed(update.store) ||
         (is_real(type) ? update.operand->type != type : !is_integer(update.operand->type)))
         return nullptr;
+    if (update.combiner == OFFLOAD_MIN || update.combiner == OFFLOAD_MAX)
+        return is_real(type) || update.operand->type != type ? nullptr
+               : update.combiner == OFFLOAD_MIN              ? "min"
+                                                             : "max";
     return update.combiner == OFFLOAD_SUM       ? "add"
            : update.combiner == OFFLOAD_BIT_AND ? "and"
            : update.combiner == OFFLOAD_BIT_OR  ? "or"
@@ -196,11 +200,13 @@ private:
     // The hardware has no atomic operation on narrow integers or on local memory.
     void update(const Update &update, const string &done)
     {
-        tree type = update.store->args[1]->type;
+        tree stored = update.store->args[1]->type, type = is_pointer(stored) ? size_type() : stored;
         Operand address = use(update.store->args[0]), operand = fresh(type), old = fresh(type);
         string name = update_instruction(update), place_text = "[" + address.text + "]";
         string width = is_wide(type) ? "64" : "32";
-        string suffix = (name != "add" ? ".b" : is_real(type) ? ".f" : ".u") + width;
+        string suffix = name == "min" || name == "max"
+                            ? type_name(type)
+                            : (name != "add" ? ".b" : is_real(type) ? ".f" : ".u") + width;
         move(operand, as(type, use(update.operand)));
         if (update.negated)
             op((is_real(type) ? "neg.f" : "neg.s") + width, {operand.text, operand.text});

@@ -44,6 +44,7 @@ const struct {
     {"mpi_call", "vpp"},
     {"mpi_request", "vppip"},
     {"least_work", "u"},
+    {"least_marked_work", "u"},
     {"resident", "p"},
     {"remaining", "u"},
     {"callee", "p"},
@@ -68,7 +69,7 @@ tree declare(Entry entry)
         decl = build_decl(BUILTINS_LOCATION, VAR_DECL, get_identifier(name.c_str()),
                           type_for(*signature));
         TREE_PUBLIC(decl) = DECL_EXTERNAL(decl) = DECL_ARTIFICIAL(decl) = 1;
-        if (entry != Entry::least_work)
+        if (entry >= Entry::resident)
             set_decl_tls_model(decl, TLS_MODEL_INITIAL_EXEC);
     } else {
         vector<tree> parameters;

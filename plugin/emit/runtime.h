@@ -38,7 +38,8 @@ enum class Entry {
     remap,
     mpi_call,
     mpi_request,
-    least_work, // a variable
+    least_work, // the variables
+    least_marked_work,
     resident,
     remaining,
     callee, // the thread-local variables

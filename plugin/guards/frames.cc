@@ -5,7 +5,7 @@
 //     offload_v2_stack_enter(array, sizeof array);                 // if its address escapes
 //     ...
 //     offload_v2_stack_cut(depth);
-//     if (<marked in the filter>) offload_v2_forget(&scalar, sizeof scalar);
+//     if (offload_v2_resident) offload_v2_forget(&scalar, sizeof scalar);
 //     if (offload_v2_resident && !trusted) offload_v2_call(0, site);
 //     return;
 #include "guards/guards.h"
@@ -133,6 +133,13 @@ void cut_at_setjmp(const vector<gimple *> &statements)
     }
 }
 
+void forget_scalars(Builder builder, const vector<tree> &locals)
+{
+    for (tree local : locals)
+        if (!is_announced(local))
+            builder.call(Entry::forget, {build_fold_addr_expr(local), DECL_SIZE_UNIT(local)});
+}
+
 void return_to_unguarded(Builder builder, tree function)
 {
     tree site = string_literal(site_of(DECL_SOURCE_LOCATION(function)) + " (return from " +
@@ -172,11 +179,8 @@ void guard_frame(HostCode &code, const vector<gimple *> &statements)
         Builder exit = Builder::before(statement);
         if (depth)
             exit.call(Entry::stack_cut, {depth});
-        for (tree local : locals)
-            if (!is_announced(local))
-                if_marked(exit, build_fold_addr_expr(local), DECL_SIZE_UNIT(local),
-                          OFFLOAD_MARK_WRITE)
-                    .call(Entry::forget, {build_fold_addr_expr(local), DECL_SIZE_UNIT(local)});
+        if (!all_of(locals, is_announced))
+            forget_scalars(exit.if_resident(), locals);
         if (caller)
             return_to_unguarded(exit.if_resident().unless_equal(
                                     caller,

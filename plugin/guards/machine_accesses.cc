@@ -89,6 +89,13 @@ int64_t repeated_size(const rtx_insn *insn)
     return 1;
 }
 
+// By GCC's estimate, it runs in at least every other call.
+bool is_frequent(basic_block block)
+{
+    return optimize_bb_for_speed_p(block) &&
+           !(block->count < ENTRY_BLOCK_PTR_FOR_FN(cfun)->count.apply_scale(1, 2));
+}
+
 class Planner {
 public:
     vector<Needs> plan()
@@ -171,7 +178,7 @@ private:
         rtx_insn *insn;
         FOR_EACH_BB_FN(block, cfun)
             FOR_BB_INSNS(block, insn)
-                of(insn).is_in_loop = header_of[block->index] && optimize_bb_for_speed_p(block);
+                of(insn).is_in_loop = header_of[block->index] && is_frequent(block);
     }
 
     bool may_be_resident(const_rtx memory) const
@@ -233,7 +240,7 @@ private:
         if (size > guard.size || !(guard.flags & OFFLOAD_WRITE))
             guard.flags = (guard.flags & ~OFFLOAD_CERTAIN) | OFFLOAD_READ;
         guard.flags |= access.flags & (OFFLOAD_WRITE | OFFLOAD_POINTERS);
-        guard.address = plus_constant(Pmode, earlier.base, low);
+        guard.address = own < first ? access.address : guard.address;
         guard.size = size;
         guard.is_hot |= access.is_hot && BLOCK_FOR_INSN(earlier.insn) == BLOCK_FOR_INSN(insn);
         return true;

@@ -74,7 +74,9 @@ void offload_v2_touch(const void *address, size_t size, unsigned flags, const ch
     OFL_HOLD_SIGNALS;
     struct ofl_space *space = ofl_own_space;
     bool write = flags & OFFLOAD_WRITE;
-    if (!offload_v2_resident)
+    if (!offload_v2_resident ||
+        (!(flags & INDEFINITE) && ofl_passes_filter(&space->filter, ofl_range_at(address, size),
+                                                    write ? OFFLOAD_MARK_WRITE : OFFLOAD_MARK_READ)))
         return;
     if ((flags & INDEFINITE) || !ofl_is_known_clear(space, ofl_range_at(address, size), write))
         touch(address, size, flags, site);
@@ -202,7 +204,9 @@ void offload_v2_forget(const void *address, size_t size)
 {
     OFL_HOLD_SIGNALS;
     struct ofl_range range = ofl_range_at(address, size);
-    if (!address || !offload_v2_resident || ofl_is_clear(ofl_own_space, range, true))
+    if (!address || !offload_v2_resident ||
+        ofl_passes_filter(&ofl_own_space->filter, range, OFFLOAD_MARK_WRITE) ||
+        ofl_is_clear(ofl_own_space, range, true))
         return;
     struct ofl_space *space = ofl_enter_space("(the end of an object)");
     ofl_forget(space, range);

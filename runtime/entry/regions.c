@@ -26,15 +26,18 @@ void offload_v2_unregister(struct offload_file *file)
     ofl_remove_file(file);
 }
 
-uint64_t offload_v2_least_work;
+uint64_t offload_v2_least_work, offload_v2_least_marked_work;
 
 /* Until a loop has called, all do; and they go on doing so if a setting asks for every region. */
 static void turn_small_loops_away(void)
 {
     OFL_HOLD_SIGNALS; /* the first call reads the settings */
-    if (!__atomic_load_n(&offload_v2_least_work, __ATOMIC_RELAXED) &&
-        ofl_settings()->device == OFFLOAD_AUTO && !ofl_settings()->verify)
-        __atomic_store_n(&offload_v2_least_work, OFFLOAD_LEAST_WORK, __ATOMIC_RELAXED);
+    if (__atomic_load_n(&offload_v2_least_work, __ATOMIC_RELAXED) ||
+        ofl_settings()->device != OFFLOAD_AUTO || ofl_settings()->verify)
+        return;
+    __atomic_store_n(&offload_v2_least_work, OFFLOAD_LEAST_WORK, __ATOMIC_RELAXED);
+    if (!ofl_settings()->measures)
+        __atomic_store_n(&offload_v2_least_marked_work, OFFLOAD_LEAST_MARKED_WORK, __ATOMIC_RELAXED);
 }
 
 /* glibc's old cleanup handlers, which longjmp runs as it leaves their frames. */
