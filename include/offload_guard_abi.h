@@ -14,6 +14,12 @@ struct offload_assignment {
  * the host less than a call to the driver. */
 enum { OFFLOAD_MOST_ASSIGNMENTS = 16, OFFLOAD_SMALLEST_GLUE = 1024 };
 
+/* The runtime's notes on how often a loop asks.  Threads share them, as hints. */
+struct offload_pace {
+    uint64_t commands, time; /* the device's count and the processor's, after the last answer */
+    uint32_t streak, skips;
+};
+
 struct offload_loop {
     const char *site; /* "file:line", here and below */
     struct offload_summary summary;
@@ -21,6 +27,7 @@ struct offload_loop {
     int64_t has_guarded_copy;
     const struct offload_assignment *assignments; /* if they are all that it does */
     int64_t assignment_count;
+    struct offload_pace *pace; /* null unless the loop may always go unprepared */
 };
 
 enum offload_preparation {

@@ -2,7 +2,7 @@
 
 OVERHEAD := $(BUILD)/overhead
 OVERHEAD_SOURCE := testsuite/bench/overhead
-OVERHEAD_PROGRAMS := $(foreach name,arrays-O2 arrays-O3 pointers-O2 launches-O2 allocations-O2,\
+OVERHEAD_PROGRAMS := $(foreach name,arrays-O2 arrays-O3 pointers-O2 short_loops-O2 launches-O2 allocations-O2,\
     $(OVERHEAD)/$(name).plain $(OVERHEAD)/$(name).guarded)
 
 .PHONY: overhead overhead-programs
@@ -10,6 +10,11 @@ overhead: overhead-programs
 	$(OVERHEAD_SOURCE)/compare $(OVERHEAD)
 
 overhead-programs: $(OVERHEAD_PROGRAMS)
+
+# What code with no pragma pays, in run time, compile time and size.  The check is of the size.
+.PHONY: ratios check-size
+ratios check-size: all
+	OFFLOAD_BUILD=$(BUILD) CC=$(CC) $(OVERHEAD_SOURCE)/ratios $(if $(filter check-size,$@),--check)
 
 # A stem such as arrays-O3 names the source and the level.  Loops are aligned in both builds, since
 # where one happens to lie changes its time by more than a guard does.

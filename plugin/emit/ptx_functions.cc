@@ -227,11 +227,6 @@ private:
     {
         string plain = new_label(), done = new_label();
         op("@!%spec bra", {plain});
-        for (auto [greater, lesser] : form.at_least) {
-            Operand a = use(greater), b = use(lesser);
-            set_if("ge", a, is_real(a.type) ? b : as(a.type, b));
-            raise(OFFLOAD_FAULT_VETO, {}, "@!%p ");
-        }
         if (form.is_exchange) {
             Operand address = use(value->args[0]);
             exchange(address, place_of(form.load), use(value->args[1]), retry_of(form.load));
@@ -250,13 +245,13 @@ private:
         return label.empty() ? label = new_label() : label;
     }
 
-    void raise(int kind, const vector<Value *> &details, const char *predicate = "")
+    void raise(int kind, const vector<Value *> &details)
     {
         vector<Operand> args = {number(kind, unsigned_type_node)};
         for (const Value *detail : details)
             args.push_back(word(to_host(use(detail))));
         args.resize(5, number(0));
-        support("offload_fault", args, predicate);
+        support("offload_fault", args);
     }
 
     void own_call(const Value *value)

@@ -157,19 +157,25 @@ std::optional<GuardedLoop> describe(HostCode &code, GccLoop *loop, Data &data)
         summary.expression(count.trips());
     vector<offload_check> checks = summary.stability_checks(accesses);
 
+    bool is_paced = makes_versions() && assignments.empty();
+    // To find the allocation around an address takes too long for every run of a short loop.
+    bool is_quick = checks.empty() && !(is_paced && any_of(summary.accesses, [](const auto &access) {
+                        return (access.flags & OFFLOAD_INDIRECT) && !access.object_size;
+                    }));
     offload_loop record = {data.text(site_of(location)),
                            summary.emit(data),
                            {data.plain_array(checks), (int64_t)checks.size()},
                            has_copy,
                            data.plain_array(assignments),
-                           (int64_t)assignments.size()};
+                           (int64_t)assignments.size(),
+ data.point<offload_pace>(is_paced ? data.emit(offload_pace{}) : NULL_TREE)};
     return GuardedLoop{loop,
                        location,
                        data.emit(record),
                        slots.from_host,
                        has_copy,
                        assignments.empty() ? nullptr : get_loop_exit_edges(loop)[0],
-                       checks.empty() ? test_of_strides(summary, slots) : NULL_TREE};
+                       is_quick ? test_of_strides(summary, slots) : NULL_TREE};
 }
 
 void find_loops(HostCode &code, GccLoop *parent, Data &data, vector<GuardedLoop> &found)

@@ -77,6 +77,16 @@ bool is_gathered(const_rtx address)
     return false;
 }
 
+// GCC's probes and canaries are volatile too, as are the plugin's own variables.
+bool may_synchronize(const_rtx memory)
+{
+    tree object = MEM_EXPR(memory) ? get_base_address(MEM_EXPR(memory)) : NULL_TREE;
+    rtx address = XEXP(memory, 0);
+    return MEM_VOLATILE_P(memory) &&
+           (object ? !DECL_P(object) || !DECL_ARTIFICIAL(object)
+                   : GET_CODE(address) != SCRATCH && !reg_mentioned_p(stack_pointer_rtx, address));
+}
+
 // The bytes of each item of a string instruction, or 0 if it is none.
 int64_t repeated_size(const rtx_insn *insn)
 {
@@ -275,15 +285,11 @@ private:
 
     void add_access(rtx_insn *insn, const_rtx memory, unsigned flags)
     {
-        tree object = MEM_EXPR(memory) ? get_base_address(MEM_EXPR(memory)) : NULL_TREE;
-        if (MEM_VOLATILE_P(memory) && object && !(DECL_P(object) && is_ours(object)) &&
-            !(DECL_P(object) && DECL_ARTIFICIAL(object)))
-            add(insn, OFFLOAD_GUARD_VOLATILE, nullptr);
-        else if (MEM_VOLATILE_P(memory) && !object && GET_CODE(XEXP(memory, 0)) != SCRATCH)
+        if (may_synchronize(memory))
             add(insn, OFFLOAD_GUARD_VOLATILE, nullptr);
         if (!may_be_resident(memory))
             return;
-        if ((flags & OFFLOAD_WRITE) && (!MEM_EXPR(memory) || !SCALAR_FLOAT_MODE_P(GET_MODE(memory))) &&
+        if ((flags & OFFLOAD_WRITE) &&
             (!MEM_EXPR(memory) || may_hold_pointer(TREE_TYPE(MEM_EXPR(memory)))))
             flags |= OFFLOAD_POINTERS;
         MachineGuard access = {OFFLOAD_GUARD_BYTES, nullptr, location, flags};

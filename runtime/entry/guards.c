@@ -26,15 +26,47 @@ enum { INDEFINITE = OFFLOAD_STRING | OFFLOAD_ONWARD | OFFLOAD_VECTOR };
 
 _Thread_local const void *offload_v2_callee;
 
-int offload_v2_prepare(const struct offload_loop *loop, const uint64_t *slots)
+static enum offload_preparation prepare(const struct offload_loop *loop, const uint64_t *slots)
 {
-    OFL_HOLD_SIGNALS;
     if (ofl_loop_is_clear(ofl_own_space, loop, slots))
         return OFFLOAD_PREPARED;
     struct ofl_space *space = ofl_enter_space(loop->site);
     enum offload_preparation answer = ofl_prepare_loop(space, loop, slots);
     ofl_leave_space(space);
     return answer;
+}
+
+#define PEEK(place) __atomic_load_n(&(place), __ATOMIC_RELAXED)
+#define POKE(place, value) __atomic_store_n(&(place), value, __ATOMIC_RELAXED)
+
+/* A short loop that keeps asking while nothing moves is better off guarding each access. */
+static enum offload_preparation prepare_at_pace(const struct offload_loop *loop,
+                                                const uint64_t *slots)
+{
+    enum { LEAST_SPACING = 64, STREAK = 64, SKIPS = 1 << 16 }; /* spacing is in preparations' times */
+    struct offload_pace *pace = loop->pace;
+    uint32_t skips = PEEK(pace->skips);
+    if (skips && PEEK(pace->commands) == ofl_own_space->order.logged) {
+        POKE(pace->skips, skips - 1);
+        return OFFLOAD_UNPREPARED;
+    }
+    uint64_t start = __builtin_ia32_rdtsc();
+    enum offload_preparation answer = prepare(loop, slots);
+    uint64_t end = __builtin_ia32_rdtsc(), commands = ofl_own_space->order.logged;
+    bool is_soon = start - PEEK(pace->time) < LEAST_SPACING * (end - start);
+    uint32_t streak = PEEK(pace->streak);
+    streak = commands != PEEK(pace->commands) ? 0 : is_soon ? streak + 1 : streak - (streak > 0);
+    POKE(pace->commands, commands);
+    POKE(pace->time, end);
+    POKE(pace->streak, streak % STREAK);
+    POKE(pace->skips, streak == STREAK ? SKIPS : 0);
+    return answer;
+}
+
+int offload_v2_prepare(const struct offload_loop *loop, const uint64_t *slots)
+{
+    OFL_HOLD_SIGNALS;
+    return loop->pace ? prepare_at_pace(loop, slots) : prepare(loop, slots);
 }
 
 int offload_v2_is_far(uintptr_t first, int64_t stride, int64_t count, uint64_t width, int mark)

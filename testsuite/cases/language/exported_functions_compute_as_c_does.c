@@ -61,8 +61,8 @@ int main(void)
         printf("%d: %lx\n", k, digest);
     }
     for (int k = 0; k < 7; k++)
-        printf("%d %d %d %d %d %lx %g\n", counters.bytes[k], counters.shorts[k], counters.ints[k],
-               counters.least[k], counters.saturated[k], counters.bits[k], counters.reals[k]);
+        printf("%d %d %d %d %g %lx %g\n", counters.bytes[k], counters.shorts[k], counters.ints[k],
+               counters.least[k], counters.in_steps[k], counters.bits[k], counters.reals[k]);
     printf("%d %ld %d\n", chain[N], packs[7].wide, fields[9].middle);
     return 0;
 }

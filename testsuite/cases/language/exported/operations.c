@@ -137,8 +137,7 @@ void count(struct counters *c, int key, int k)
     c->reals[key] += k;
     if (-k < c->least[key])
         c->least[key] = -k;
-    if (c->saturated[key] < 20)
-        c->saturated[key]++;
+    c->in_steps[key] = c->in_steps[key] + k - 0.5;
 }
 
 void append(int *chain, int k)

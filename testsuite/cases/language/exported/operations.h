@@ -19,11 +19,11 @@ struct pair {
 };
 
 struct counters {
-    uint8_t bytes[7];
-    int16_t shorts[7];
-    int ints[7], least[7], saturated[7];
-    uint64_t bits[7];
-    double reals[7];
+    uint8_t bytes[8];
+    int16_t shorts[8];
+    int ints[8], least[8];
+    uint64_t bits[8];
+    double reals[8], in_steps[8];
 };
 
 int8_t narrow_arithmetic(int8_t a, uint16_t b, _Bool c);
