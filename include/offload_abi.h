@@ -202,8 +202,8 @@ struct offload_cubin {
 /* One run of the device compiler. */
 struct offload_image {
     const struct offload_packed *ptx; /* null for kernels, if the plugin has no CUDA Toolkit */
-    const char *mover;         /* the kernel that takes a struct offload_move */
-    const char *address_table; /* the device variable that receives `addresses` */
+    const char *mover;                /* the kernel that takes a struct offload_move */
+    const char *address_table;        /* the device variable that receives `addresses` */
     const uint64_t *addresses; /* of the globals that functions use: their summaries' slots */
     const struct offload_function *functions;
     const struct offload_cubin *cubins;

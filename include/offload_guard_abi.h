@@ -95,8 +95,8 @@ void offload_v2_guard_write(void);
 void offload_v2_guard_call(void);
 void offload_v2_guard_return(void);
 
-/* Only for guards in GIMPLE.  A guarded caller stores the callee's address here; a callee that finds its own address clears
- * it, and may leave data on the device when it returns. */
+/* Only for guards in GIMPLE.  A guarded caller stores the callee's address here; a callee that
+ * finds its own address clears it, and may leave data on the device when it returns. */
 extern _Thread_local const void *offload_v2_callee;
 
 /* The host is about to run a loop.  Returns an offload_preparation. */

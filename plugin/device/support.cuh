@@ -45,14 +45,14 @@ SUPPORT u64 offload_exchange(const Context &c, ptr address, u32 size, u64 expect
 
 SUPPORT void offload_copy(const Context &, ptr to, ptr from, u64 size, u32 align)
 {
-    align == 8 ? copy_bytes<8>(to, from, size)
+    align == 8   ? copy_bytes<8>(to, from, size)
     : align == 4 ? copy_bytes<4>(to, from, size)
                  : copy_bytes<1>(to, from, size);
 }
 
 SUPPORT void offload_fill(const Context &, ptr to, u32 byte, u64 size, u32 align)
 {
-    align == 8 ? fill_bytes<8>(to, byte, size)
+    align == 8   ? fill_bytes<8>(to, byte, size)
     : align == 4 ? fill_bytes<4>(to, byte, size)
                  : fill_bytes<1>(to, byte, size);
 }

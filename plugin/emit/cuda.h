@@ -16,9 +16,9 @@ public:
     }
 
     const bool relocatable;
-    vector<tree> functions; // those defined in it
+    vector<tree> functions;  // those defined in it
     size_t export_count = 0; // the first of them are for other files
-    Slots addresses;        // of the globals that they use
+    Slots addresses;         // of the globals that they use
 
     // Returns the kernel's name.
     string add_kernel(Interface &interface, const Variant &variant);

@@ -150,10 +150,9 @@ string DeviceSource::name_of_function(tree function)
 string DeviceSource::signature(tree function, tree result, const vector<tree> &parameters)
 {
     string name = name_of_function(function);
-    string text =
-        format("%s __device__ %s %s(const Context &c",
-               is_linked_by_name(function) ? "extern \"C\"" : "static __noinline__",
-               cuda_type(result).c_str(), name.c_str());
+    string text = format("%s __device__ %s %s(const Context &c",
+                         is_linked_by_name(function) ? "extern \"C\"" : "static __noinline__",
+                         cuda_type(result).c_str(), name.c_str());
     for (size_t k = 0; k < parameters.size(); k++)
         text += format(", %s p%zu", cuda_type(parameters[k]).c_str(), k);
     return text + ")";

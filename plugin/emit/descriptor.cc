@@ -44,8 +44,8 @@ bool Descriptors::is_printable(tree function, std::set<tree> &seen)
     if (!printable.count(function))
         printable[function] = can_print_ptx(callee);
     return printable[function] && all_of(callee.function.values(), [&](Value *value) {
-        return value->op != Op::call || is_printable(value->node, seen);
-    });
+               return value->op != Op::call || is_printable(value->node, seen);
+           });
 }
 
 void Descriptors::export_function(tree function)

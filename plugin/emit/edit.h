@@ -20,7 +20,7 @@ public:
 
     tree value(tree expression); // in a register
     void store(tree place, tree expression);
-    void forget(tree variable); // GCC then knows nothing of its value; this makes no code
+    void forget(tree variable);         // GCC then knows nothing of its value; this makes no code
     void barrier(const char *assembly); // no access to memory moves across it
     tree call(Entry entry, const vector<tree> &args);
 

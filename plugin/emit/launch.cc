@@ -151,7 +151,8 @@ void add_launch(const Launch &launch, Descriptors &descriptors, edge exit)
     bool is_placed = region.source.directive && region.source.directive->device != OFFLOAD_AUTO;
     if (!is_placed && !region.is_marked())
         builder = if_worthwhile(builder, launch);
-    else if (!is_placed && all_of(launch.pieces, [](auto &piece) { return has_known_work(*piece); }))
+    else if (!is_placed &&
+             all_of(launch.pieces, [](auto &piece) { return has_known_work(*piece); }))
         builder = unless_tiny(builder, launch);
 
     vector<tree> slots; // of each piece

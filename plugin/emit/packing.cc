@@ -50,8 +50,7 @@ string pack_ptx(const string &ptx)
     bool is_in_name = false;
     for (const char *at = ptx.c_str(); *at;) {
         size_t digits = is_in_name && !ISDIGIT(at[-1]) ? strspn(at, "0123456789") : 0;
-        if (!digits || digits > MOST_DIGITS || (digits > 1 && *at == '0') ||
-            at < ptx.c_str() + 2) {
+        if (!digits || digits > MOST_DIGITS || (digits > 1 && *at == '0') || at < ptx.c_str() + 2) {
             is_in_name = *at == '%' || *at == '$' || (is_in_name && ISIDNUM(*at));
             pattern += *at == OFFLOAD_NUMBER_GAP ? '?' : *at; // only a file's name may have one
             at++;

@@ -64,7 +64,8 @@ public:
         for (size_t k = 0; k < function.blocks.size(); k++)
             print_block(function.blocks[k],
                         k + 1 < function.blocks.size() ? function.blocks[k + 1] : nullptr);
-        return format("{\n.reg .pred %%p,%%spec;\n.reg .b64 %%c,%%shift,%%d<%d>;\n.reg .b32 %%r<%d>;\n",
+        return format("{\n.reg .pred %%p,%%spec;\n.reg .b64 %%c,%%shift,%%d<%d>;\n.reg .b32 "
+                      "%%r<%d>;\n",
                       register_counts[true] + 1, register_counts[false] + 1) +
                registers + locals + text + "}\n";
     }
@@ -118,7 +119,8 @@ private:
             return;
         expanded_location where = expand_location(location);
         if (where.file && (where.file != last_line.file || where.line != last_line.line)) {
-            text += format(".loc %d %d 0\n", module.number_of_file(debug_file_of(where)), where.line);
+            text +=
+                format(".loc %d %d 0\n", module.number_of_file(debug_file_of(where)), where.line);
             last_line = where;
         }
     }
@@ -204,9 +206,11 @@ private:
         Operand address = use(update.store->args[0]), operand = fresh(type), old = fresh(type);
         string name = update_instruction(update), place_text = "[" + address.text + "]";
         string width = is_wide(type) ? "64" : "32";
-        string suffix = name == "min" || name == "max"
-                            ? type_name(type)
-                            : (name != "add" ? ".b" : is_real(type) ? ".f" : ".u") + width;
+        string suffix = name == "min" || name == "max" ? type_name(type)
+                                                       : (name != "add"   ? ".b"
+                                                          : is_real(type) ? ".f"
+                                                                          : ".u") +
+                                                             width;
         move(operand, as(type, use(update.operand)));
         if (update.negated)
             op((is_real(type) ? "neg.f" : "neg.s") + width, {operand.text, operand.text});
@@ -387,7 +391,8 @@ int PtxModule::number_of_file(const string &name)
 
 void PtxModule::print_functions()
 {
-    for (size_t k = 0; k < source.functions.size(); k++) { // NOLINT(modernize-loop-convert): it grows
+    for (size_t k = 0; k < source.functions.size();
+         k++) { // NOLINT(modernize-loop-convert): it grows
         tree function = source.functions[k], result = scalar_type(TREE_TYPE(TREE_TYPE(function)));
         vector<tree> types = passed_types(function);
         string name = source.name_of_function(function);

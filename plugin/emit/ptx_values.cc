@@ -76,7 +76,10 @@ bool PtxPrinter::has_instruction(const Value *value)
 
 string PtxPrinter::type_name(tree type)
 {
-    return (is_real(type) ? ".f" : is_signed(type) ? ".s" : ".u") + string(is_wide(type) ? "64" : "32");
+    return (is_real(type)     ? ".f"
+            : is_signed(type) ? ".s"
+                              : ".u") +
+           string(is_wide(type) ? "64" : "32");
 }
 
 string PtxPrinter::memory_type(tree type)
@@ -177,7 +180,9 @@ PtxPrinter::Operand PtxPrinter::as(tree type, const Operand &integer)
         return number(is_signed(integer.type) ? value : (uint32_t)value, type);
     }
     Operand result = fresh(type);
-    op(!is_wide(type) ? "cvt.u32.u64" : is_signed(integer.type) ? "cvt.s64.s32" : "cvt.u64.u32",
+    op(!is_wide(type)            ? "cvt.u32.u64"
+       : is_signed(integer.type) ? "cvt.s64.s32"
+                                 : "cvt.u64.u32",
        {result.text, integer.text});
     return result;
 }
@@ -213,7 +218,8 @@ void PtxPrinter::set_if(const char *relation, const Operand &a, const Operand &b
 void PtxPrinter::call(const string &name, const Operand &result, const vector<Operand> &args,
                       const char *predicate)
 {
-    text += predicate + ("call " + (result.text.empty() ? "" : "(" + result.text + "),")) + name + ",(%c";
+    text += predicate + ("call " + (result.text.empty() ? "" : "(" + result.text + "),")) + name +
+            ",(%c";
     for (const Operand &arg : args)
         (text += ',') += arg.text;
     text += ");\n";
@@ -276,9 +282,9 @@ void PtxPrinter::arithmetic(const Value *value)
 void PtxPrinter::compare(const Value *value)
 {
     static const std::map<tree_code, const char *> relations = {
-        {LT_EXPR, "lt"},     {LE_EXPR, "le"},        {GT_EXPR, "gt"},    {GE_EXPR, "ge"},
-        {EQ_EXPR, "eq"},     {NE_EXPR, "neu"},       {UNLT_EXPR, "ltu"}, {UNLE_EXPR, "leu"},
-        {UNGT_EXPR, "gtu"},  {UNGE_EXPR, "geu"},     {UNEQ_EXPR, "equ"}, {LTGT_EXPR, "ne"},
+        {LT_EXPR, "lt"},       {LE_EXPR, "le"},        {GT_EXPR, "gt"},    {GE_EXPR, "ge"},
+        {EQ_EXPR, "eq"},       {NE_EXPR, "neu"},       {UNLT_EXPR, "ltu"}, {UNLE_EXPR, "leu"},
+        {UNGT_EXPR, "gtu"},    {UNGE_EXPR, "geu"},     {UNEQ_EXPR, "equ"}, {LTGT_EXPR, "ne"},
         {ORDERED_EXPR, "num"}, {UNORDERED_EXPR, "nan"}};
     Operand a = use(value->args[0]), b = use(value->args[1]);
     if (value->code != EQ_EXPR && value->code != NE_EXPR) { // pointers are in the host's order
@@ -348,10 +354,12 @@ void PtxPrinter::copy(const Value *value)
     vector<Operand> parts;
     for (int at = 0; at < *size; at += align) {
         parts.push_back(fresh(align == 8 ? size_type() : unsigned_type_node));
-        op(format("ld.u%d", 8 * align), {parts.back().text, format("[%s+%d]", from.text.c_str(), at)});
+        op(format("ld.u%d", 8 * align),
+           {parts.back().text, format("[%s+%d]", from.text.c_str(), at)});
     }
     for (int at = 0; at < *size; at += align)
-        op(format("st.u%d", 8 * align), {format("[%s+%d]", to.text.c_str(), at), parts[at / align].text});
+        op(format("st.u%d", 8 * align),
+           {format("[%s+%d]", to.text.c_str(), at), parts[at / align].text});
 }
 
 void PtxPrinter::library(const Value *value)

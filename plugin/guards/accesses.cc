@@ -31,7 +31,8 @@ static tree extent_of(tree size, unsigned flags)
 void touch(Builder &builder, tree address, tree size, unsigned flags, tree site)
 {
     // Two versions would each hold the test of the filter, which saves little beside a call.
-    if_marked(builder, address, makes_versions() ? NULL_TREE : extent_of(size, flags), mark_for(flags))
+    if_marked(builder, address, makes_versions() ? NULL_TREE : extent_of(size, flags),
+              mark_for(flags))
         .call(Entry::touch, {address, size, build_int_cst(integer_type_node, flags), site});
 }
 

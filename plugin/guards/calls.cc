@@ -70,7 +70,8 @@ void guard_next_argument(const HostCode &code, gcall *call)
 
 } // namespace
 
-// A guarded version looks at its return address instead.  That leaves main's return, which is an exit.
+// A guarded version looks at its return address instead.  That leaves main's return, which is an
+// exit.
 bool is_told_of_caller(tree function)
 {
     return !makes_versions() || (MAIN_NAME_P(DECL_NAME(function)) && TREE_PUBLIC(function));

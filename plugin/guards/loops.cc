@@ -159,16 +159,18 @@ std::optional<GuardedLoop> describe(HostCode &code, GccLoop *loop, Data &data)
 
     bool is_paced = makes_versions() && assignments.empty();
     // To find the allocation around an address takes too long for every run of a short loop.
-    bool is_quick = checks.empty() && !(is_paced && any_of(summary.accesses, [](const auto &access) {
-                        return (access.flags & OFFLOAD_INDIRECT) && !access.object_size;
-                    }));
-    offload_loop record = {data.text(site_of(location)),
-                           summary.emit(data),
-                           {data.plain_array(checks), (int64_t)checks.size()},
-                           has_copy,
-                           data.plain_array(assignments),
-                           (int64_t)assignments.size(),
- data.point<offload_pace>(is_paced ? data.emit(offload_pace{}) : NULL_TREE)};
+    bool is_quick =
+        checks.empty() && !(is_paced && any_of(summary.accesses, [](const auto &access) {
+                                return (access.flags & OFFLOAD_INDIRECT) && !access.object_size;
+                            }));
+    offload_loop record = {
+        data.text(site_of(location)),
+        summary.emit(data),
+        {data.plain_array(checks), (int64_t)checks.size()},
+        has_copy,
+        data.plain_array(assignments),
+        (int64_t)assignments.size(),
+        data.point<offload_pace>(is_paced ? data.emit(offload_pace{}) : NULL_TREE)};
     return GuardedLoop{loop,
                        location,
                        data.emit(record),
@@ -208,9 +210,9 @@ bool is_wholly_covered(GccLoop *loop)
         if (!call)
             return !gimple_vuse(statement) || is_coverable(statement);
         tree callee = gimple_call_fndecl(call);
-        return is_inert(call) ||
-               (!gimple_vuse(call) && (callee ? is_system_function(callee) || is_defined_here(callee)
-                                              : gimple_call_internal_p(call)));
+        return is_inert(call) || (!gimple_vuse(call) &&
+                                  (callee ? is_system_function(callee) || is_defined_here(callee)
+                                          : gimple_call_internal_p(call)));
     });
 }
 
@@ -225,8 +227,8 @@ void ask_runtime(GuardedLoop &guarded)
         answer = call_prepare(inside, guarded);
     }
     if (!guarded.exits.empty()) {
-        Builder prepared = inside.unless_equal(answer, answer_constant(OFFLOAD_UNPREPARED),
-                                               Builder::Odds::even);
+        Builder prepared =
+            inside.unless_equal(answer, answer_constant(OFFLOAD_UNPREPARED), Builder::Odds::even);
         enter_unguarded_version(prepared);
     }
     if ((guarded.has_copy && !makes_versions()) || guarded.glue_exit)

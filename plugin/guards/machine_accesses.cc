@@ -241,9 +241,10 @@ private:
             guard.is_in_tls != access.is_in_tls)
             return false;
         strip_offset_of(guard.address, &first);
-        int64_t low = std::min(first, own), size = std::max(first + guard.size, own + access.size) - low;
-        bool adds_writing = (access.flags & OFFLOAD_WRITE) &&
-                            (!(guard.flags & OFFLOAD_WRITE) || size > guard.size);
+        int64_t low = std::min(first, own),
+                size = std::max(first + guard.size, own + access.size) - low;
+        bool adds_writing =
+            (access.flags & OFFLOAD_WRITE) && (!(guard.flags & OFFLOAD_WRITE) || size > guard.size);
         if (size > OFFLOAD_LARGEST_GUARD ||
             (adds_writing && BLOCK_FOR_INSN(earlier.insn) != BLOCK_FOR_INSN(insn)))
             return false;

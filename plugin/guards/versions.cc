@@ -1,5 +1,5 @@
-// Gives a function's machine code a second version, with guards.  The first has none, and runs while
-// nothing is resident.
+// Gives a function's machine code a second version, with guards.  The first has none, and runs
+// while nothing is resident.
 //
 //     f:  if (offload_v2_resident) goto 1        1:  <guard p->x>
 //         a = p->x                                   a = p->x
@@ -11,7 +11,8 @@
 //                                                    return
 //
 // The copy is made after all optimisation.  So it costs little time, the first version is what GCC
-// makes without guards, and the two agree on every register: control can pass between them anywhere.
+// makes without guards, and the two agree on every register: control can pass between them
+// anywhere.
 #include "guards/guards.h"
 #include "guards/machine.h"
 
@@ -158,8 +159,8 @@ private:
         subrtx_ptr_iterator::array_type parts;
         FOR_EACH_SUBRTX_PTR(part, parts, &PATTERN(copy.last), ALL)
             if (**part && GET_CODE(**part) == LABEL_REF && is_target(jump, label_ref_label(**part)))
-                **part = gen_rtx_LABEL_REF(GET_MODE(**part),
-                                           counterparts.at(label_ref_label(**part)));
+                **part =
+                    gen_rtx_LABEL_REF(GET_MODE(**part), counterparts.at(label_ref_label(**part)));
         rtx target = JUMP_LABEL(jump);
         JUMP_LABEL(copy.last) =
             target && LABEL_P(target) ? counterparts.at(as_a<rtx_insn *>(target)) : target;

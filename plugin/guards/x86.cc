@@ -218,9 +218,10 @@ void Assembler::call_runtime(const MachineGuard &guard, LiveSet live)
     LiveSet saved = live & (R11 | FLAGS);
     push(saved);
     load_address(guard);
-    text(format("call *offload_v2_guard%s@GOTPCREL(%%%%rip)\n\t.byte 0x49, 0xbb\n\t.long %s - ., %u",
-                trampoline_for(guard), site_symbol(guard).c_str(), fields_of(guard)),
-         nullptr, (R11 | FLAGS) & ~saved);
+    text(
+        format("call *offload_v2_guard%s@GOTPCREL(%%%%rip)\n\t.byte 0x49, 0xbb\n\t.long %s - ., %u",
+               trampoline_for(guard), site_symbol(guard).c_str(), fields_of(guard)),
+        nullptr, (R11 | FLAGS) & ~saved);
     pop(saved);
 }
 
@@ -261,8 +262,8 @@ void Assembler::guard(const MachineGuard &guard, LiveSet live, Assembler &aside)
 
 void Assembler::distance_before(rtx_insn *label, rtx_insn *counterpart)
 {
-    if (!BARRIER_P(last) && !(NOTE_P(last) && prev_nonnote_insn(last) &&
-                              BARRIER_P(prev_nonnote_insn(last))))
+    if (!BARRIER_P(last) &&
+        !(NOTE_P(last) && prev_nonnote_insn(last) && BARRIER_P(prev_nonnote_insn(last))))
         jump(label);
     text(".quad " + name_of_label(counterpart) + " - " + name_of_label(label));
 }

@@ -69,9 +69,9 @@ static bool reaches_far(Value *value)
     }
     vector<Value *> pointers = value->args;
     erase_if(pointers, [](Value *arg) { return !is_pointer(arg->type); });
-    return value->op == Op::call &&
-           (has_body(value->node) ? !any_of(pointers, is_local) && callee_for(value->node).reaches_far
-                                  : !all_of(pointers, is_local));
+    return value->op == Op::call && (has_body(value->node) ? !any_of(pointers, is_local) &&
+                                                                 callee_for(value->node).reaches_far
+                                                           : !all_of(pointers, is_local));
 }
 
 // Inlining multiplies a file's device code.  So it is done only where it may show what a function
@@ -84,7 +84,8 @@ Callee &callee_for(tree decl)
     lift_callee(callee, decl, Inlining::small_callees);
     vector<Value *> values = callee.function.values();
     bool is_far = callee.reaches_far = any_of(values, reaches_far);
-    if (any_of(values, [](Value *value) { return value->op == Op::call && has_body(value->node); }) &&
+    if (any_of(values,
+               [](Value *value) { return value->op == Op::call && has_body(value->node); }) &&
         (!is_far || find_unsupported(callee.function))) {
         callee.~Callee();
         lift_callee(*new (&callee) Callee, decl, Inlining::all_callees);

@@ -115,7 +115,11 @@ static void read_dynamic_block(struct stream *stream)
         repeats = symbol < 16    ? 1
                   : symbol == 18 ? 11 + read_bits(stream, 7)
                                  : 3 + read_bits(stream, symbol == 16 ? 2 : 3);
-        memset(lengths + at, symbol < 16 ? (int)symbol : symbol == 16 ? lengths[at - 1] : 0, repeats);
+        memset(lengths + at,
+               symbol < 16    ? (int)symbol
+               : symbol == 16 ? lengths[at - 1]
+                              : 0,
+               repeats);
     }
     decode(stream, lengths, literal_count, distance_count);
 }
@@ -127,7 +131,9 @@ unsigned char *ofl_inflate(const struct offload_packed *packed)
     for (bool is_last = false; !is_last;) {
         is_last = read_bits(&stream, 1);
         unsigned kind = read_bits(&stream, 2);
-        (kind == 0 ? read_stored_block : kind == 1 ? read_fixed_block : read_dynamic_block)(&stream);
+        (kind == 0   ? read_stored_block
+         : kind == 1 ? read_fixed_block
+                     : read_dynamic_block)(&stream);
     }
     return bytes;
 }

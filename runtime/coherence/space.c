@@ -15,7 +15,8 @@
 #include "memory/stack.h"
 
 __attribute__((visibility("default"))) _Thread_local const unsigned char *offload_v2_resident;
-__attribute__((visibility("default"))) _Thread_local struct offload_filter_view offload_v2_filter = {
+__attribute__((
+    visibility("default"))) _Thread_local struct offload_filter_view offload_v2_filter = {
     (const unsigned char *)"", 0};
 _Thread_local struct ofl_space *ofl_own_space;
 

@@ -43,7 +43,11 @@ static enum offload_preparation prepare(const struct offload_loop *loop, const u
 static enum offload_preparation prepare_at_pace(const struct offload_loop *loop,
                                                 const uint64_t *slots)
 {
-    enum { LEAST_SPACING = 64, STREAK = 64, SKIPS = 1 << 16 }; /* spacing is in preparations' times */
+    enum {
+        LEAST_SPACING = 64,
+        STREAK = 64,
+        SKIPS = 1 << 16
+    }; /* spacing is in preparations' times */
     struct offload_pace *pace = loop->pace;
     uint32_t skips = PEEK(pace->skips);
     if (skips && PEEK(pace->commands) == ofl_own_space->order.logged) {
@@ -106,9 +110,9 @@ void offload_v2_touch(const void *address, size_t size, unsigned flags, const ch
     OFL_HOLD_SIGNALS;
     struct ofl_space *space = ofl_own_space;
     bool write = flags & OFFLOAD_WRITE;
-    if (!offload_v2_resident ||
-        (!(flags & INDEFINITE) && ofl_passes_filter(&space->filter, ofl_range_at(address, size),
-                                                    write ? OFFLOAD_MARK_WRITE : OFFLOAD_MARK_READ)))
+    if (!offload_v2_resident || (!(flags & INDEFINITE) &&
+                                 ofl_passes_filter(&space->filter, ofl_range_at(address, size),
+                                                   write ? OFFLOAD_MARK_WRITE : OFFLOAD_MARK_READ)))
         return;
     if ((flags & INDEFINITE) || !ofl_is_known_clear(space, ofl_range_at(address, size), write))
         touch(address, size, flags, site);

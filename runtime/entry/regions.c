@@ -37,7 +37,8 @@ static void turn_small_loops_away(void)
         return;
     __atomic_store_n(&offload_v2_least_work, OFFLOAD_LEAST_WORK, __ATOMIC_RELAXED);
     if (!ofl_settings()->measures)
-        __atomic_store_n(&offload_v2_least_marked_work, OFFLOAD_LEAST_MARKED_WORK, __ATOMIC_RELAXED);
+        __atomic_store_n(&offload_v2_least_marked_work, OFFLOAD_LEAST_MARKED_WORK,
+                         __ATOMIC_RELAXED);
 }
 
 /* glibc's old cleanup handlers, which longjmp runs as it leaves their frames. */

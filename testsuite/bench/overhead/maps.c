@@ -1,4 +1,5 @@
-/* A program of the project's own sources for `ratios` to time: range maps, which are balanced trees. */
+/* A program of the project's own sources for `ratios` to time: range maps, which are balanced
+ * trees. */
 #include "overhead.h"
 
 #include <stdint.h>

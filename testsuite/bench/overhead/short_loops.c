@@ -13,6 +13,7 @@ static KERNEL void add(float *y, const float *x, int n)
 int main(void)
 {
     static float x[TRIPS], y[TRIPS];
-    MEASURE("a million loops of 8 iterations", "", for (int k = 0; k < CALLS; k++) add(y, x, TRIPS));
+    MEASURE("a million loops of 8 iterations", "",
+            for (int k = 0; k < CALLS; k++) add(y, x, TRIPS));
     return 0;
 }

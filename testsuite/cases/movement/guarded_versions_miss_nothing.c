@@ -1,9 +1,6 @@
-/* Each way in which machine code reaches memory, or goes from one version of a function to the other,
- * finds what a region has just written.
- * flags: -O2
- * flags: -O0
- * flags: -Os -fPIC -fexceptions -fcf-protection
- * flags: -O3 -g -march=native -ffp-contract=off -fno-plt -fno-omit-frame-pointer
+/* Each way in which machine code reaches memory, or goes from one version of a function to the
+ * other, finds what a region has just written. flags: -O2 flags: -O0 flags: -Os -fPIC -fexceptions
+ * -fcf-protection flags: -O3 -g -march=native -ffp-contract=off -fno-plt -fno-omit-frame-pointer
  * flags: -O2 -flto
  * run: OFFLOAD_DEVICE=gpu
  */
