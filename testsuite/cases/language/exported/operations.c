@@ -135,8 +135,8 @@ void count(struct counters *c, int key, int k)
     c->ints[key] += k;
     c->bits[key] ^= (uint64_t)k << k % 50;
     c->reals[key] += k;
-    if (-k < c->least[key])
-        c->least[key] = -k;
+    int least = c->least[key], mine = -k;
+    c->least[key] = least < mine ? least : mine;
     c->in_steps[key] = c->in_steps[key] + k - 0.5;
 }
 
