@@ -5,23 +5,8 @@
 #include <stdint.h>
 
 #include "base/map.h"
-#include "base/message.h"
 
 enum { RANGES = 1 << 12, STEPS = 1 << 15 };
-
-void ofl_die(const char *format, ...)
-{
-    fputs(format, stderr);
-    abort();
-}
-
-void *ofl_allocate(size_t count, size_t size)
-{
-    void *block = calloc(count, size);
-    if (!block)
-        ofl_die("out of memory\n");
-    return block;
-}
 
 static KERNEL void use_map(void)
 {
