@@ -2,7 +2,7 @@
 // only that nothing but the next value depends on the current one, and that it does so in one way.
 #include "analysis/carried.h"
 
-#include "analysis/web.h"
+#include "analysis/chain.h"
 #include "ir/alias.h"
 #include "ir/library.h"
 #include "ir/sources.h"
@@ -442,7 +442,7 @@ bool is_counter(Evolution &evolution, Value *phi, const Loop *loop)
     return progression && !evolution.is_from_data(progression->step);
 }
 
-vector<Carried> classify_carried(Function &function, Evolution &evolution, const Loop *loop)
+vector<Carried> classify_carried(const Function &function, Evolution &evolution, const Loop *loop)
 {
     Users users = find_users(function);
     vector<Carried> all, ordered;

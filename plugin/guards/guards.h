@@ -3,9 +3,9 @@
 #ifndef OFFLOAD_GUARDS_H
 #define OFFLOAD_GUARDS_H
 
-#include "emit/edit.h"
 #include "guards/effects.h"
 #include "guards/filter.h"
+#include "support/edit.h"
 
 namespace offload {
 

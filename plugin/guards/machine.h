@@ -2,7 +2,7 @@
 #ifndef OFFLOAD_MACHINE_H
 #define OFFLOAD_MACHINE_H
 
-#include "support.h"
+#include "support/support.h"
 
 // GCC's back end, which no other part of the plugin sees.
 // clang-format off

@@ -4,7 +4,7 @@
 #include "guards/guards.h"
 #include "guards/machine.h"
 #include "ir/library.h"
-#include "ir/lift.h"
+#include "lift/lift.h"
 
 namespace offload {
 namespace {
@@ -12,7 +12,7 @@ namespace {
 std::set<unsigned> never_launching; // functions that have been compiled, by DECL_UID
 
 // What calls to it do.  Guards in GIMPLE have seen to the libraries.
-struct Callee {
+struct CallTarget {
     rtx address = nullptr;
     tree decl = NULL_TREE;
     bool may_lack_guards = false, may_launch = false;
@@ -23,7 +23,7 @@ bool launches(const Effects &effects)
     return any_of(effects.list, [](const Effect &effect) { return effect.kind == 'l'; });
 }
 
-Callee callee_of(const rtx_insn *insn)
+CallTarget callee_of(const rtx_insn *insn)
 {
     rtx memory = XEXP(get_call_rtx_from(insn), 0), address = XEXP(memory, 0);
     tree decl = SYMBOL_REF_P(address) ? SYMBOL_REF_DECL(address) : MEM_EXPR(memory);
@@ -365,7 +365,7 @@ private:
 
     void add_call(rtx_insn *insn)
     {
-        Callee callee = callee_of(insn);
+        CallTarget callee = callee_of(insn);
         if (callee.may_lack_guards)
             add(insn, OFFLOAD_GUARD_CALL, callee.address, 0, 1,
                 callee.decl ? " (" + library_name(callee.decl) + ")" : "");

@@ -6,8 +6,8 @@
 //     movabs $<struct offload_guard>, %r11
 //
 // In a loop the filter is tested in line, and that call lies aside.
-#include "emit/runtime.h"
 #include "guards/machine.h"
+#include "support/runtime.h"
 
 namespace offload {
 namespace {

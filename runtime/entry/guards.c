@@ -11,6 +11,7 @@
 #include "coherence/glue.h"
 #include "coherence/streams.h"
 #include "entry/library.h"
+#include "exec/lend.h"
 #include "memory/exits.h"
 #include "memory/files.h"
 #include "memory/heap.h"
@@ -19,7 +20,6 @@
 #include "plan/clear_loop.h"
 #include "plan/host_loop.h"
 #include "plan/shape.h"
-#include "run/lend.h"
 
 /* With one of these flags, the size does not tell how far an access goes. */
 enum { INDEFINITE = OFFLOAD_STRING | OFFLOAD_ONWARD | OFFLOAD_VECTOR };

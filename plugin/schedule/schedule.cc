@@ -1,0 +1,270 @@
+// Decides how a region's loops map to GPU threads.
+//
+// The general variant gives each iteration of the outer loop a thread, and assumes nothing.  The
+// tuned one runs inner loops in parallel too, under run-time checks:
+//
+//   flat   A perfect rectangular nest becomes one space of points, with the loop that walks along
+//          memory on adjacent threads.
+//   sweep  A point's one inner loop only reduces, and is divided among lanes and blocks.
+//   team   Several lanes share a point.  They all run its code, and deal out the iterations of its
+//          parallel loops among them.
+//
+// A contraction gets a third variant, in tiles, for when it is large.
+#include "schedule/schedule.h"
+
+#include "ir/graph.h"
+#include "ir/library.h"
+#include "ir/sources.h"
+
+namespace offload {
+namespace {
+
+class Scheduler {
+public:
+    Scheduler(const Nest &nest, const Legality &legality, Inspections inspections)
+        : nest(nest), legality(legality), inspections(inspections), evolution(nest.evolution())
+    {
+    }
+
+    // The best first.
+    vector<Variant> tune(bool trusts_census)
+    {
+        tuned.flat = {nest.loop()};
+        tuned.needs_census = trusts_census;
+        if (!trusts_census) {
+            tuned.atomic_on_cpu = legality.shared;
+            tuned.conditions = legality.unshared;
+        }
+        tuned.atomic_on_gpu = tuned.atomic_on_cpu;
+        while (nest.privates.empty() && flatten_next()) {
+        }
+        tuned.width = width_of(nest, tuned.flat);
+        // An exchange goes back to its load, and the rest need to know the iteration's number.
+        bool needs_points = nest.request.is_inspector || has_exchanges() ||
+                            any_of(legality.stores,
+                                   [](const auto &store) {
+                                       return store.second.kind == StoreClass::overwriting;
+                                   }) ||
+                            may_veto(nest, legality, tuned);
+        std::optional<Variant> tiled =
+            needs_points ? std::nullopt : find_tiles(nest, legality, tuned);
+        if (tiled && tiled->conditions.empty())
+            return {*tiled};
+        choose_fastest();
+        if (needs_points || !choose_sweep(nest, legality, tuned))
+            plan_points();
+        return tiled ? vector{*tiled, tuned} : vector{tuned};
+    }
+
+private:
+    const Nest &nest;
+    const Legality &legality;
+    Inspections inspections;
+    Evolution &evolution;
+    Variant tuned;
+
+    bool has_exchanges() const
+    {
+        return any_of(tuned.atomic_on_gpu,
+                      [&](const Value *store) { return legality.forms.of(store)->is_exchange; });
+    }
+
+    // A result's position needs each thread to take the outer iterations in order.
+    void choose_fastest()
+    {
+        int most = adjacency(nest, nest.loop(), tuned.flat.back());
+        for (const Loop *loop : tuned.flat)
+            if (int count = adjacency(nest, nest.loop(), loop);
+                count > most && (loop != nest.loop() || nest.results.empty())) {
+                most = count;
+                tuned.fastest = loop;
+            }
+    }
+
+    void plan_points()
+    {
+        for (const Loop *loop : nest.function.loops)
+            if (!contains(tuned.flat, loop))
+                hold_sums(nest, legality, tuned, loop);
+        if (nest.privates.empty() && can_have_teams())
+            for (const Loop *child : tuned.flat.back()->children)
+                choose_team_loop(child);
+        for (const Loop *loop : tuned.team) {
+            tuned.lane_trips =
+                evolution.apply(OFFLOAD_GREATER, tuned.lane_trips, evolution.count(loop).trips());
+            tuned.lanes_coalesce |=
+                adjacency(nest, loop, loop) > adjacency(nest, loop, tuned.fastest_loop());
+        }
+        choose_tallies(nest, legality, tuned);
+        choose_early_loads(nest, legality, tuned);
+        mark_read_only(nest, legality, inspections, tuned);
+    }
+
+    // Each point of a flat loop repeats the loads around it, so no other point may change those.
+    bool leaves_outer_loads_alone(const Loop *loop, Conditions &conditions)
+    {
+        return all_of(nest.accesses(), [&](const Access &write) {
+            return !write.writes() || all_of(nest.accesses(), [&](const Access &read) {
+                if (loop->contains(read.value) || keep_apart(nest, write, read, conditions))
+                    return true;
+                auto proof = prove_independent(evolution, loop, write, read);
+                if (proof)
+                    conditions.add(*proof);
+                return proof.has_value();
+            });
+        });
+    }
+
+    // Proves the loop parallel in memory, and takes on the conditions.
+    bool adopt(const Loop *loop)
+    {
+        bool writes_local = any_of(nest.accesses(), [&](const Access &a) {
+            return a.writes() && loop->contains(a.value) &&
+                   any_of(sources(a.base), [](const Value *v) { return v->op == Op::local; });
+        });
+        bool is_vouched_for = loop->header->source && loop->header->source->is_vouched_for();
+        if (writes_local || (!is_vouched_for && any_of(nest.function.values(), [&](Value *v) {
+                return v->op == Op::call && loop->contains(v);
+            })))
+            return false;
+        // The sums that the loop holds do not touch memory while it runs.
+        auto proof = prove_inner_parallel(
+            nest, legality, loop, tuned.atomic_on_gpu, [&](const Access &access) {
+                return access.block()->loop == loop && is_held(nest, tuned, access.value);
+            });
+        if (proof)
+            tuned.conditions.add(*proof);
+        return proof.has_value();
+    }
+
+    bool flatten_next()
+    {
+        const Loop *outer = tuned.flat.back();
+        if (outer->children.size() != 1)
+            return false;
+        const Loop *inner = outer->children[0];
+        if (!is_shareable(nest, inner) || !is_certain(evolution, nest.loop(), {inner->body}))
+            return false;
+        for (const Block *block : outer->blocks)
+            for (Value *value : block->values)
+                if (!inner->contains(block) &&
+                    (has_effect(value) || (result_holding(nest, value) && value->op != Op::phi)))
+                    return false;
+        for (Value *phi : inner->header->phis())
+            if (auto counter = evolution.progression(phi, inner);
+                counter && !result_holding(nest, phi) && !evolution.is_fixed(counter->step))
+                return false;
+        Conditions conditions;
+        if (!scalars_allow(nest, inner, false) || !leaves_outer_loads_alone(inner, conditions) ||
+            !adopt(inner))
+            return false;
+        tuned.conditions.add(conditions);
+        Poly trips = evolution.count(inner).trips();
+        tuned.conditions.add_facts(evolution, trips);
+        if (!trips.as_constant())
+            tuned.conditions.add({{trips - 1}, {}});
+        tuned.flat.push_back(inner);
+        return true;
+    }
+
+    // Outside the shared loops all lanes run the same code, and only the first of them stores.
+    bool can_have_teams() const
+    {
+        bool has_locals = any_of(nest.function.values(), [](Value *v) {
+            return any_of(v->args, [](Value *arg) { return arg->op == Op::local; });
+        });
+        // Lanes that read what other iterations write may disagree on a branch.
+        bool may_diverge =
+            has_exchanges() || may_veto(nest, legality, tuned) ||
+            any_of(nest.accesses(), [&](const Access &access) {
+                const Form *form = legality.forms.of(access.value);
+                return form && (form->kind == Form::marking || form->has_companions) &&
+                       legality.class_of(form->stores[0]).kind == StoreClass::commutative;
+            });
+        return !may_diverge && all_of(nest.function.values(), [](Value *v) {
+            return v->op != Op::call && v->op != Op::fault &&
+                   !(v->op == Op::library && writes_memory(v));
+        }) && all_of(nest.accesses(), [&](const Access &access) {
+            if (!access.writes() || access.is_local())
+                return true;
+            // Lanes must agree on what they read, and a store to a local must reach every
+            // lane's.
+            return !(has_locals && !evolution.is_fixed(access.start)) &&
+                   (!evolution.is_from_data(access.offset) ||
+                    all_of(nest.accesses(), [&](const Access &other) {
+                        return !other.reads() || other.start != access.start ||
+                               belongs_to_update(nest.updates(), other.value);
+                    }));
+        });
+    }
+
+    bool try_team_loop(const Loop *loop)
+    {
+        const Count &count = evolution.count(loop);
+        if (!is_shareable(nest, loop) || !count.compares_counter || count.relation == NE_EXPR)
+            return false;
+        // Lanes count their trips from the bounds, and a narrow counter may step over its own.
+        auto step = evolution.progression(count.counter, loop)->step.as_constant();
+        if (!step || (absu_hwi(*step) > 1 && TYPE_PRECISION(count.counter->type) < 32) ||
+            !scalars_allow(nest, loop, true) || !adopt(loop))
+            return false;
+        tuned.team.push_back(loop);
+        return true;
+    }
+
+    void choose_team_loop(const Loop *loop)
+    {
+        bool deeper_is_better = any_of(loop->children, [&](const Loop *child) {
+            return is_shareable(nest, child) &&
+                   adjacency(nest, child, child) > adjacency(nest, child, loop);
+        });
+        size_t before = tuned.team.size();
+        if (!deeper_is_better && try_team_loop(loop))
+            return;
+        for (const Loop *child : loop->children)
+            choose_team_loop(child);
+        if (deeper_is_better && tuned.team.size() == before)
+            try_team_loop(loop);
+    }
+};
+
+} // namespace
+
+bool may_veto(const Nest &nest, const Legality &legality, const Variant &variant)
+{
+    return any_of(nest.function.values(), is_veto) ||
+           any_of(variant.atomic_on_gpu,
+                  [&](const Value *store) { return !legality.forms.of(store)->at_least.empty(); });
+}
+
+Variant general_variant(const Nest &nest, const Legality &legality)
+{
+    Variant general;
+    general.flat = {nest.loop()};
+    general.atomic_on_cpu = legality.shared;
+    general.atomic_on_cpu.insert(legality.maybe_shared.begin(), legality.maybe_shared.end());
+    general.atomic_on_gpu = general.atomic_on_cpu;
+    return general;
+}
+
+Schedule choose_schedule(const Nest &nest, const Legality &legality, Inspections inspections)
+{
+    vector<Variant> variants;
+    if (inspections.has_census)
+        variants = Scheduler(nest, legality, inspections).tune(true);
+    for (const Variant &variant : Scheduler(nest, legality, inspections).tune(false))
+        variants.push_back(variant);
+    // Output needs a variant in which one thread runs all of an iteration, and any call may print.
+    bool splits = variants.back().flat.size() > 1 || !variants.back().team.empty();
+    bool may_print =
+        any_of(nest.function.values(), [](Value *v) { return v->op == Op::call || is_print(v); });
+    if (!variants.back().conditions.empty() || (splits && may_print))
+        variants.push_back(general_variant(nest, legality));
+    Schedule schedule = {std::move(variants)};
+    if (!nest.request.is_marked() && !nest.request.is_inspector)
+        if (auto breadth = breadth_condition(nest, schedule.variants[0]))
+            schedule.pays.not_negative = {*breadth};
+    return schedule;
+}
+
+} // namespace offload

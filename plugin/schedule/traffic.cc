@@ -1,0 +1,211 @@
+// Chooses what a kernel keeps in registers and shared memory, and which loads it may move.
+#include "ir/graph.h"
+#include "ir/library.h"
+#include "schedule/schedule.h"
+
+namespace offload {
+namespace {
+
+enum {
+    MOST_TALLIES = 8,  // they divide one block's shared memory
+    LIGHT_POINT = 120, // operations; a point with more hides its own loads, and is costly to copy
+    BYTES_AHEAD = 192, // of early loads that a thread's registers can spare
+    MOST_POINTS_AHEAD = 4
+};
+
+bool is_part_of_sum(const Nest &nest, const Legality &legality, const Value *access)
+{
+    return any_of(nest.updates(), [&](const auto &entry) {
+        const Update &update = entry.second;
+        const Form *form = legality.forms.of(update.store);
+        bool is_observed = legality.class_of(update.store).kind > StoreClass::commutative;
+        return update.combiner == OFFLOAD_SUM && !is_observed && !(form && form->is_exchange) &&
+               update.store->args[1]->type != bool_type() && !is_packed(update.store) &&
+               (update.store == access || update.load == access);
+    });
+}
+
+bool has_calls(const Nest &nest, const Loop *loop)
+{
+    return any_of(nest.function.values(),
+                  [&](Value *value) { return value->op == Op::call && loop->contains(value); });
+}
+
+// Whether nothing in `loop` can tell that the sum reaches memory late.  Other sums cannot.
+bool can_delay(const Nest &nest, const Legality &legality, const Access &sum, const Loop *loop,
+               Conditions &conditions)
+{
+    return all_of(nest.accesses(), [&](const Access &other) {
+        if (!loop->contains(other.value) || is_part_of_sum(nest, legality, other.value) ||
+            keep_apart(nest, sum, other, conditions))
+            return true;
+        // The proof covers other iterations, and the order covers this one.
+        auto proof =
+            !other.writes() && other.block()->loop == loop && precedes(other.value, sum.value)
+                ? prove_independent(nest.evolution(), loop, sum, other)
+                : std::nullopt;
+        if (proof)
+            conditions.add(*proof);
+        return proof.has_value();
+    });
+}
+
+// Whether the access is directly in the loop, and stays in one place while a point runs that.  A
+// point makes one trip of a column loop, so being in one of those makes no difference.
+bool has_one_address(const Nest &nest, const Variant &variant, const Access &access,
+                     const Loop *loop)
+{
+    const Loop *inner = access.block()->loop;
+    Poly address = access.start + access.offset;
+    if (contains(variant.sweep.columns, inner) && inner->parent == loop) {
+        Poly index = nest.evolution().index(inner), stride = address.coefficient(*index.as_atom());
+        return nest.evolution().is_fixed(stride) &&
+               !nest.evolution().varies_with(address - stride * index, loop);
+    }
+    return inner == loop && !nest.evolution().varies_with(address, loop);
+}
+
+bool is_light(const Nest &nest, const Variant &variant)
+{
+    vector<Value *> values = nest.function.values();
+    return nest.function.loops.size() == variant.flat.size() && values.size() <= LIGHT_POINT &&
+           !any_of(values, [](Value *value) {
+               return value->op == Op::call || (value->op == Op::library && !combiner_of(value, 0));
+           });
+}
+
+// Other points do not write what this one reads, so only its own earlier stores are in the way.
+bool can_load_early(const Nest &nest, const Variant &variant, Value *load, Conditions &conditions)
+{
+    Evolution &evolution = nest.evolution();
+    return all_of(slice_of(nest, variant, {load}), [&](Value *value) {
+        if (!is_movable(nest, variant, value) || value->op != Op::load)
+            return is_movable(nest, variant, value);
+        const Access &read = access_of(nest, value);
+        return !evolution.is_from_data(read.offset) &&
+               all_of(nest.accesses(), [&](const Access &write) {
+                   bool comes_after =
+                       write.block()->order > read.block()->order || precedes(value, write.value);
+                   return !write.writes() || comes_after || !may_alias(write, read) ||
+                          (evolution.is_fixed(write.start) && evolution.is_fixed(read.start) &&
+                           keep_apart(nest, write, read, conditions));
+               });
+    });
+}
+
+} // namespace
+
+bool is_held(const Nest &nest, const Variant &variant, const Value *access)
+{
+    return any_of(variant.held, [&](Value *store) {
+        return store == access || nest.updates().at(store).load == access;
+    });
+}
+
+void hold_sums(const Nest &nest, const Legality &legality, Variant &variant, const Loop *loop)
+{
+    if (!loop->test || !loop->preheader || loop->has_other_exits || has_calls(nest, loop))
+        return;
+    for (const Access &sum : nest.accesses()) {
+        Conditions conditions;
+        if (!sum.writes() || sum.is_local() || !is_part_of_sum(nest, legality, sum.value) ||
+            !has_one_address(nest, variant, sum, loop) ||
+            !can_delay(nest, legality, sum, loop, conditions))
+            continue;
+        variant.conditions.add(conditions);
+        variant.held.push_back(sum.value);
+    }
+}
+
+// An address that moves on with the outer loop is shared by few iterations, and gains nothing.
+void choose_tallies(const Nest &nest, const Legality &legality, Variant &variant)
+{
+    Evolution &evolution = nest.evolution();
+    int index = *evolution.index(nest.loop()).as_atom();
+    if (has_calls(nest, nest.loop()))
+        return;
+    for (const Access &sum : nest.accesses()) {
+        if (!sum.writes() || !variant.atomic_on_gpu.count(sum.value) ||
+            !is_part_of_sum(nest, legality, sum.value))
+            continue;
+        tree type = sum.value->args[1]->type;
+        Conditions conditions;
+        if (is_complex(type) || variant.tallied.size() == MOST_TALLIES ||
+            !evolution.is_fixed(sum.start) || sum.offset.coefficient(index) != 0 ||
+            !all_of(nest.accesses(), [&](const Access &other) {
+                return is_part_of_sum(nest, legality, other.value)
+                           ? !other.writes() || other.start != sum.start ||
+                                 variant.atomic_on_gpu.count(other.value)
+                           : keep_apart(nest, sum, other, conditions);
+            }))
+            continue;
+        variant.conditions.add(conditions);
+        variant.tallied.push_back(sum.value);
+    }
+}
+
+void choose_early_loads(const Nest &nest, const Legality &legality, Variant &variant)
+{
+    if (!is_light(nest, variant) || !nest.privates.empty())
+        return;
+    int64_t bytes = 0;
+    Conditions all;
+    for (const Access &access : nest.accesses()) {
+        Value *load = access.value;
+        const Form *form = legality.forms.of(load);
+        bool feeds_atomic =
+            form && (form->kind == Form::marking || variant.atomic_on_gpu.count(form->stores[0]));
+        Conditions conditions;
+        if (load->op != Op::load || feeds_atomic ||
+            nest.evolution().is_fixed(access.start + access.offset) ||
+            !is_certain(nest.evolution(), nest.loop(), {load->block}) ||
+            !can_load_early(nest, variant, load, conditions))
+            continue;
+        all.add(conditions);
+        variant.early.push_back(load);
+        bytes += load->size;
+    }
+    variant.points_ahead = MOST_POINTS_AHEAD;
+    while (variant.points_ahead > 1 && variant.points_ahead * bytes > BYTES_AHEAD)
+        variant.points_ahead /= 2;
+    if (variant.points_ahead > 1)
+        variant.conditions.add(all);
+    else
+        variant.early.clear();
+}
+
+// In an inner loop that stores, this lets the next trips' loads go ahead.  It adds no checks.
+void mark_read_only(const Nest &nest, const Legality &legality, Inspections inspections,
+                    Variant &variant)
+{
+    if (has_calls(nest, nest.loop()))
+        return;
+    auto are_checked = [&](const Access &a, const Access &b) {
+        auto is_pair = [&](const std::pair<Access, Access> &pair) {
+            return std::minmax(pair.first.address, pair.second.address) ==
+                       std::minmax(a.address, b.address) &&
+                   std::minmax(pair.first.value, pair.second.value) ==
+                       std::minmax(a.value, b.value);
+        };
+        return any_of(variant.conditions.disjoint, is_pair) ||
+               any_of(legality.required.disjoint, is_pair) ||
+               (!inspections.has_inspector && any_of(legality.hoped.disjoint, is_pair));
+    };
+    for (const Access &read : nest.accesses()) {
+        const Loop *loop = read.block()->loop;
+        if (read.value->op == Op::load && loop && !variant.is_numbered(loop) &&
+            nest.evolution().is_fixed(read.start) && !is_complex(read.value->type) &&
+            !is_pointer(read.value->type) && read.value->align >= read.value->size &&
+            nest.evolution().mentions_index(read.offset, loop) &&
+            any_of(nest.accesses(),
+                   [&](const Access &write) {
+                       return write.writes() && loop->contains(write.value);
+                   }) &&
+            all_of(nest.accesses(), [&](const Access &write) {
+                return !write.writes() || !may_alias(write, read) || are_checked(write, read);
+            }))
+            variant.read_only.insert(read.value);
+    }
+}
+
+} // namespace offload
