@@ -14,6 +14,12 @@ struct offload_assignment {
  * the host less than a call to the driver. */
 enum { OFFLOAD_MOST_ASSIGNMENTS = 16, OFFLOAD_SMALLEST_GLUE = 1024 };
 
+/* The runtime's notes on how often a loop asks.  Threads share them, as hints. */
+struct offload_pace {
+    uint64_t commands, time; /* the device's count and the processor's, after the last answer */
+    uint32_t streak, skips;
+};
+
 struct offload_loop {
     const char *site; /* "file:line", here and below */
     struct offload_summary summary;
@@ -21,6 +27,7 @@ struct offload_loop {
     int64_t has_guarded_copy;
     const struct offload_assignment *assignments; /* if they are all that it does */
     int64_t assignment_count;
+    struct offload_pace *pace; /* null unless the loop may always go unprepared */
 };
 
 enum offload_preparation {
@@ -39,14 +46,57 @@ enum offload_mark {
     OFFLOAD_MARK_BLOCK = 4  /* to free the heap block there, or to get a new one of REACH bytes */
 };
 
+/* The filter as a function's guarded version reads it: marks[(address >> SHIFT) & mask].  That is
+ * safe at any time, as the mask is 0 while nothing is resident. */
+struct offload_filter_view {
+    const unsigned char *marks;
+    uint64_t mask;
+};
+
+/* What a guard in machine code stands before. */
+enum offload_guard_kind {
+    OFFLOAD_GUARD_BYTES,    /* an access to `size` bytes */
+    OFFLOAD_GUARD_REPEATED, /* one to %rcx items of that size, by a string instruction */
+    OFFLOAD_GUARD_BLOCK,    /* one to %rdx bytes, by memcpy or its like */
+    OFFLOAD_GUARD_STRING,
+    OFFLOAD_GUARD_CALL,   /* a call of the address */
+    OFFLOAD_GUARD_RETURN, /* a return to it */
+    OFFLOAD_GUARD_VOLATILE,
+    OFFLOAD_GUARD_ANYTHING
+};
+
+enum { OFFLOAD_LARGEST_GUARD = 128, OFFLOAD_LAST_GUARDED_LINE = (1 << 18) - 1 };
+
+/* It follows such a guard's call, as the operand of `movabs $..., %r11`. */
+struct offload_guard {
+    int32_t site; /* from here to a site that has a newline in place of its line */
+    uint32_t kind : 3;
+    uint32_t flags : 4; /* the first offload_access_flags */
+    uint32_t last_byte : 7;
+    uint32_t line : 18;
+};
+
+/* A guarded version follows each call that may launch with `nopl OFFLOAD_RETURN_MARK(%rax)`. */
+#define OFFLOAD_RETURN_MARK 0x6f66666c
+
 #ifndef __cplusplus
 
 /* This thread's filter while it has data on the device, and else null.  Every guard tests it first.
  * Those that go by the filter may act on an old answer, so what they call must test it again. */
 extern _Thread_local const unsigned char *offload_v2_resident;
 
-/* A guarded caller stores the callee's address here; a callee that finds its own address clears
- * it, and may leave data on the device when it returns. */
+extern _Thread_local struct offload_filter_view offload_v2_filter;
+
+/* The guards of machine code.  They take an address in %r11, and change only that and the flags.
+ * The first serves every kind, and the others are quicker for theirs. */
+void offload_v2_guard(void);
+void offload_v2_guard_read(void);
+void offload_v2_guard_write(void);
+void offload_v2_guard_call(void);
+void offload_v2_guard_return(void);
+
+/* Only for guards in GIMPLE.  A guarded caller stores the callee's address here; a callee that
+ * finds its own address clears it, and may leave data on the device when it returns. */
 extern _Thread_local const void *offload_v2_callee;
 
 /* The host is about to run a loop.  Returns an offload_preparation. */

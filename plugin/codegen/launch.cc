@@ -9,7 +9,7 @@
 //     }
 //
 // If the host must compute the bound, the launch goes after the loop's first test instead.  A loop
-// that was found is launched only if it has enough work.
+// is launched only if it has enough work, unless it names its device.
 #include "codegen/launch.h"
 
 #include "codegen/work_estimate.h"
@@ -72,15 +72,41 @@ Builder if_true(Builder &builder, tree test)
     return builder.unless_equal(test, build_zero_cst(TREE_TYPE(test)), Builder::Odds::even);
 }
 
+tree work_of(Builder &builder, const Launch &launch)
+{
+    tree type = long_unsigned_type_node, work = build_zero_cst(type);
+    for (const auto &piece : launch.pieces)
+        work = fold_build2(PLUS_EXPR, type, work, fold_convert(type, estimate_work(*piece->nest)));
+    return builder.value(work);
+}
+
+// With a call, or a loop that data prolongs, only a run can tell.
+bool has_known_work(const Nest &nest)
+{
+    return !any_of(nest.function.values(), [](Value *value) { return value->op == Op::call; }) &&
+           all_of(nest.function.loops, [&](const Loop *loop) {
+               const Count &count = nest.evolution().count(loop);
+               return count.known && !nest.evolution().is_from_data(count.trips());
+           });
+}
+
+// However small it is, a marked loop may keep its data on the device.
+Builder unless_tiny(Builder &builder, const Launch &launch)
+{
+    tree is_large = build2(GE_EXPR, boolean_type_node, work_of(builder, launch),
+                           runtime_decl(Entry::least_marked_work));
+    tree resident =
+        build2(NE_EXPR, boolean_type_node, runtime_decl(Entry::resident), null_pointer_node);
+    return builder.unless_equal(build2(BIT_IOR_EXPR, boolean_type_node, is_large, resident),
+                                boolean_false_node);
+}
+
 // A smaller loop is worth a launch if its data may be on the device.  The first test is all that a
 // small loop pays for, and its odds keep the launch from taking the loop's registers.
 Builder if_worthwhile(Builder &builder, const Launch &launch)
 {
     enum { RESIDENT_SHIFT = 5 };
-    tree type = long_unsigned_type_node, work = build_zero_cst(type);
-    for (const auto &piece : launch.pieces)
-        work = fold_build2(PLUS_EXPR, type, work, fold_convert(type, estimate_work(*piece->nest)));
-    work = builder.value(work);
+    tree type = long_unsigned_type_node, work = work_of(builder, launch);
     tree least = builder.value(runtime_decl(Entry::least_work));
     tree smaller = build2(RSHIFT_EXPR, type, least, build_int_cst(type, RESIDENT_SHIFT));
     Builder inside =
@@ -122,10 +148,13 @@ void add_launch(const Launch &launch, Descriptors &descriptors, edge exit)
             add_loop_variable(loop, boolean_true_node,
                               [](Builder &, tree) { return boolean_false_node; }),
             boolean_false_node);
-    if (!region.nest->request.is_marked() &&
-        !(region.nest->request.source.directive &&
-          region.nest->request.source.directive->device != OFFLOAD_AUTO))
+    const Directive *directive = region.nest->request.source.directive;
+    bool is_placed = directive && directive->device != OFFLOAD_AUTO;
+    if (!is_placed && !region.nest->request.is_marked())
         builder = if_worthwhile(builder, launch);
+    else if (!is_placed &&
+             all_of(launch.pieces, [](auto &piece) { return has_known_work(*piece->nest); }))
+        builder = unless_tiny(builder, launch);
 
     vector<tree> slots; // of each piece
     for (const auto &piece : launch.pieces)

@@ -86,7 +86,7 @@ void register_file(const vector<tree> &guarded, Data &data)
         }
     if (!functions.empty() || !objects.empty())
         data.emit_registration({data.array(functions), data.array(objects), nullptr,
-                                (int)functions.size(), (int)objects.size()});
+                                (int)functions.size(), (int)objects.size(), 0});
 }
 
 // Whether the address leads from one of the C library's locators: to errno, or into a table of
@@ -125,16 +125,22 @@ bool HostCode::is_guarded(tree reference) const
     return TREE_ADDRESSABLE(base) && may_launch;
 }
 
+bool needs_guards(tree function)
+{
+    return !is_ours(function) &&
+           !(DECL_ARTIFICIAL(function) &&
+             (DECL_STATIC_CONSTRUCTOR(function) || DECL_STATIC_DESTRUCTOR(function))) &&
+           !lookup_attribute("naked", DECL_ATTRIBUTES(function));
+}
+
 void guard_host_code()
 {
     vector<tree> functions;
     cgraph_node *node;
     FOR_EACH_FUNCTION_WITH_GIMPLE_BODY(node)
-        if (!is_ours(node->decl) &&
-            !(DECL_ARTIFICIAL(node->decl) &&
-              (DECL_STATIC_CONSTRUCTOR(node->decl) || DECL_STATIC_DESTRUCTOR(node->decl))) &&
-            !lookup_attribute("naked", DECL_ATTRIBUTES(node->decl)))
+        if (needs_guards(node->decl))
             functions.push_back(node->decl);
+    choose_versioning(functions);
     restore_inline_limits();
     for (tree decl : functions) {
         push_cfun(DECL_STRUCT_FUNCTION(decl));

@@ -11,6 +11,7 @@
 #include "coherence/glue.h"
 #include "coherence/streams.h"
 #include "entry/library.h"
+#include "exec/lend.h"
 #include "memory/exits.h"
 #include "memory/files.h"
 #include "memory/heap.h"
@@ -19,22 +20,57 @@
 #include "plan/clear_loop.h"
 #include "plan/host_loop.h"
 #include "plan/shape.h"
-#include "exec/lend.h"
 
 /* With one of these flags, the size does not tell how far an access goes. */
 enum { INDEFINITE = OFFLOAD_STRING | OFFLOAD_ONWARD | OFFLOAD_VECTOR };
 
 _Thread_local const void *offload_v2_callee;
 
-int offload_v2_prepare(const struct offload_loop *loop, const uint64_t *slots)
+static enum offload_preparation prepare(const struct offload_loop *loop, const uint64_t *slots)
 {
-    OFL_HOLD_SIGNALS;
     if (ofl_loop_is_clear(ofl_own_space, loop, slots))
         return OFFLOAD_PREPARED;
     struct ofl_space *space = ofl_enter_space(loop->site);
     enum offload_preparation answer = ofl_prepare_loop(space, loop, slots);
     ofl_leave_space(space);
     return answer;
+}
+
+#define PEEK(place) __atomic_load_n(&(place), __ATOMIC_RELAXED)
+#define POKE(place, value) __atomic_store_n(&(place), value, __ATOMIC_RELAXED)
+
+/* A short loop that keeps asking while nothing moves is better off guarding each access. */
+static enum offload_preparation prepare_at_pace(const struct offload_loop *loop,
+                                                const uint64_t *slots)
+{
+    enum {
+        LEAST_SPACING = 64,
+        STREAK = 64,
+        SKIPS = 1 << 16
+    }; /* spacing is in preparations' times */
+    struct offload_pace *pace = loop->pace;
+    uint32_t skips = PEEK(pace->skips);
+    if (skips && PEEK(pace->commands) == ofl_own_space->order.logged) {
+        POKE(pace->skips, skips - 1);
+        return OFFLOAD_UNPREPARED;
+    }
+    uint64_t start = __builtin_ia32_rdtsc();
+    enum offload_preparation answer = prepare(loop, slots);
+    uint64_t end = __builtin_ia32_rdtsc(), commands = ofl_own_space->order.logged;
+    bool is_soon = start - PEEK(pace->time) < LEAST_SPACING * (end - start);
+    uint32_t streak = PEEK(pace->streak);
+    streak = commands != PEEK(pace->commands) ? 0 : is_soon ? streak + 1 : streak - (streak > 0);
+    POKE(pace->commands, commands);
+    POKE(pace->time, end);
+    POKE(pace->streak, streak % STREAK);
+    POKE(pace->skips, streak == STREAK ? SKIPS : 0);
+    return answer;
+}
+
+int offload_v2_prepare(const struct offload_loop *loop, const uint64_t *slots)
+{
+    OFL_HOLD_SIGNALS;
+    return loop->pace ? prepare_at_pace(loop, slots) : prepare(loop, slots);
 }
 
 int offload_v2_is_far(uintptr_t first, int64_t stride, int64_t count, uint64_t width, int mark)
@@ -74,7 +110,9 @@ void offload_v2_touch(const void *address, size_t size, unsigned flags, const ch
     OFL_HOLD_SIGNALS;
     struct ofl_space *space = ofl_own_space;
     bool write = flags & OFFLOAD_WRITE;
-    if (!offload_v2_resident)
+    if (!offload_v2_resident || (!(flags & INDEFINITE) &&
+                                 ofl_passes_filter(&space->filter, ofl_range_at(address, size),
+                                                   write ? OFFLOAD_MARK_WRITE : OFFLOAD_MARK_READ)))
         return;
     if ((flags & INDEFINITE) || !ofl_is_known_clear(space, ofl_range_at(address, size), write))
         touch(address, size, flags, site);
@@ -202,7 +240,9 @@ void offload_v2_forget(const void *address, size_t size)
 {
     OFL_HOLD_SIGNALS;
     struct ofl_range range = ofl_range_at(address, size);
-    if (!address || !offload_v2_resident || ofl_is_clear(ofl_own_space, range, true))
+    if (!address || !offload_v2_resident ||
+        ofl_passes_filter(&ofl_own_space->filter, range, OFFLOAD_MARK_WRITE) ||
+        ofl_is_clear(ofl_own_space, range, true))
         return;
     struct ofl_space *space = ofl_enter_space("(the end of an object)");
     ofl_forget(space, range);
