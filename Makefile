@@ -1,4 +1,4 @@
-# Builds the plugin and the runtime into build/.  README.md lists the targets.
+# Builds the plugin and the runtime into build/.  `make help` lists the targets.
 
 BUILD ?= build
 
@@ -19,7 +19,15 @@ CUDA_HOME ?= $(or $(LAST_CUDA_HOME),$(patsubst %/bin/nvcc,%,$(realpath $(shell c
 NVRTC_HEADER := $(wildcard $(CUDA_HOME)/include/nvrtc.h)
 CUDA_LIB := $(firstword $(wildcard $(CUDA_HOME)/lib64 $(CUDA_HOME)/lib))
 
-.PHONY: all clean FORCE
+# A build prints one short line for each file, or with V=1 its commands.
+ifneq ($(V),1)
+.SILENT:
+say = $(if $(findstring s,$(firstword -$(MAKEFLAGS))),,printf '  %-5s %s\n' $1 '$@')
+endif
+
+## all               build the plugin and the runtime; V=1 shows the commands
+## clean             remove all that was built
+.PHONY: all clean help FORCE
 .DELETE_ON_ERROR:
 all: $(BUILD)/offload.so $(BUILD)/liboffload.so $(BUILD)/liboffload.a
 	@printf 'LAST_%s := %s\n' CC "$$(command -v $(firstword $(CC))) $(wordlist 2,99,$(CC))" CUDA_HOME '$(CUDA_HOME)' \
@@ -31,76 +39,114 @@ endif
 clean:
 	rm -rf $(BUILD)
 
-# ---- The plugin ----
+help:
+	@sed -n 's/^## /  /p' $(filter-out %.d,$(MAKEFILE_LIST))
 
-PLUGIN_SOURCES := $(filter-out plugin/codegen/$(if $(NVRTC_HEADER),no_toolkit,nvrtc).cc,$(wildcard plugin/*/*.cc))
-PLUGIN_OBJECTS := $(PLUGIN_SOURCES:%.cc=$(BUILD)/%.o)
-GCC_PLUGINS := $(shell $(CC) -print-file-name=plugin 2>/dev/null)
-PLUGIN_FLAGS = -std=gnu++17 -fPIC -fno-rtti -fno-exceptions -fvisibility-inlines-hidden -Iplugin -Iinclude \
-    -isystem $(GCC_PLUGINS)/include $(if $(NVRTC_HEADER),-idirafter $(CUDA_HOME)/include)
-PLUGIN_LIBS = -lisl -lz $(if $(NVRTC_HEADER),-L$(CUDA_LIB) -Xlinker -rpath=$(CUDA_LIB) -lnvrtc)
+include plugin/plugin.mk runtime/runtime.mk runtime/ga/ga.mk
 
-# In the order in which they depend on each other.
-DEVICE_HEADERS := include/offload_launch.h plugin/device/base.cuh include/offload_tags.h \
-    $(addprefix plugin/device/,complex.cuh library.cuh reduce.cuh atomic.cuh tags.cuh inner_reduction.cuh tiles.cuh array_reduction.cuh print.cuh)
+# ---- Dependencies ----
 
-GCC_VERSION := $(shell $(CC) -dumpfullversion 2>/dev/null)
-PLUGIN := $(BUILD)/offload-gcc-$(GCC_VERSION).so
+PACKAGES += ccache libgmp-dev libisl-dev zlib1g-dev check pkg-config python3 python3-numpy man-db libopenmpi-dev openmpi-bin
 
-$(BUILD)/offload.so: plugin/loader/loader.c $(PLUGIN)
-	$(CC) -std=c11 -D_GNU_SOURCE -DBUILT_FOR='"$(GCC_VERSION)"' -shared -fPIC $(WARNINGS) $(CFLAGS) $(LDFLAGS) \
-	    -Wl,-soname,$(@F) $< -o $@
+## deps              install the packages that building and testing need, on Debian or Ubuntu
+.PHONY: deps
+deps:
+	@:
 
-$(PLUGIN): $(PLUGIN_OBJECTS) plugin/exports.map
-	$(CXX) -shared $(LDFLAGS) -Wl,--version-script=plugin/exports.map $(PLUGIN_OBJECTS) $(PLUGIN_LIBS) -o $@
+# Make remakes an included file first and then starts again.  So in `make deps check` the other
+# goals find what was installed, with any number of jobs.
+ifneq ($(filter deps,$(MAKECMDGOALS)),)
+MAKEFLAGS += -j$(shell nproc)
+include $(BUILD)/deps.done
+$(BUILD)/deps.done: $(if $(MAKE_RESTARTS),,FORCE)
+	@.ci/install-packages gcc g++
+	@.ci/install-packages gcc-$$($(CC) -dumpversion)-plugin-dev $(PACKAGES)
+	@mkdir -p $(@D) && touch $@
+endif
 
-# This file changes with the compiler or the toolkit, and then the plugin is built again.
-$(BUILD)/built-for: FORCE
-	@test -e $(GCC_PLUGINS)/include/gcc-plugin.h || \
-	    { echo "$(CC) lacks GCC's plugin headers; on Debian or Ubuntu, 'make deps' installs them" >&2; exit 1; }
-	@mkdir -p $(@D)
-	@now='$(GCC_VERSION) $(GCC_PLUGINS) $(NVRTC_HEADER)'; [ "$$now" = "$$(cat $@ 2>/dev/null)" ] || echo "$$now" > $@
+# ---- Installing, and the source tarball ----
 
-# GCC's headers are most of the time that each file takes, so they are compiled once.
-PRECOMPILED ?= $(BUILD)/plugin/support/gcc.h
-$(PRECOMPILED).gch: plugin/support/gcc.h $(BUILD)/built-for
-	@mkdir -p $(@D)
-	$(CXX) $(PLUGIN_FLAGS) $(WARNINGS) $(CXXFLAGS) -x c++-header $< -o $@
+VERSION := $(shell sed -n 's/.*define OFFLOAD_VERSION "\(.*\)"/\1/p' include/offload.h)
+PREFIX ?= /usr/local
 
-$(BUILD)/plugin/%.o: plugin/%.cc $(PRECOMPILED).gch
-	@mkdir -p $(@D)
-	$(CXX) $(PLUGIN_FLAGS) $(WARNINGS) $(CXXFLAGS) -include $(PRECOMPILED) -Wa,-I$(BUILD)/plugin -MMD -MP -c $< -o $@
+# In the shell's quotes, so that a folder may have any name.
+quote = '$(subst ','\'',$1)'
+TO := $(call quote,$(DESTDIR)$(PREFIX))
 
-$(BUILD)/plugin/codegen/cuda_source.o: $(BUILD)/plugin/device_prelude.cuh plugin/device/support.cuh
-$(BUILD)/plugin/device_prelude.cuh: $(DEVICE_HEADERS)
-	@mkdir -p $(@D)
-	cat $^ > $@
+# Only a system install touches anything outside PREFIX: it puts a link in GCC's plugin folder, for
+# -fplugin=offload, and refreshes the dynamic loader's cache, for -fplugin=offload.so.
+IS_SYSTEM := $(filter /usr /usr/ /usr/local /usr/local/,$(PREFIX))
+GCC_LINK = $(call quote,$(DESTDIR)$(GCC_PLUGINS)/offload.so)
+REFRESH := $(if $(IS_SYSTEM),$(if $(DESTDIR),,ldconfig))
 
-# ---- The runtime ----
+# The cache takes only files called lib*, and lists each under its SONAME.
+LOADER := liboffload-plugin.so
+LIBRARIES = liboffload $(if $(HAVE_MPI),liboffload-ga)
+HEADERS = offload.h $(if $(HAVE_MPI),offload_ga.h)
+INSTALLED = lib/$(LOADER) lib/offload.so $(foreach name,liboffload liboffload-ga,$(addprefix lib/$(name),.a .so .so.1)) \
+    lib/pkgconfig/offload.pc include/offload.h include/offload_ga.h share/man/man7/offload.7
 
-RUNTIME_SOURCES := $(filter-out runtime/ga/%,$(wildcard runtime/*/*.c))
-RUNTIME_OBJECTS := $(RUNTIME_SOURCES:%.c=$(BUILD)/%.o)
-RUNTIME_FLAGS := -std=c11 -D_GNU_SOURCE -pthread -Iruntime -Iinclude
+define PKG_CONFIG_TEXT
+libdir=$${prefix}/lib
+includedir=$${prefix}/include
 
-$(BUILD)/runtime/%.o: runtime/%.c
-	@mkdir -p $(@D)
-	$(CC) $(RUNTIME_FLAGS) -fPIC -fvisibility=hidden -ftls-model=initial-exec $(WARNINGS) $(CFLAGS) $(OWN_FLAGS) \
-	    -MMD -MP -c $< -o $@
+Name: offload
+Description: Runs C loops on a GPU with a pragma (for GCC $(GCC_VERSION))
+Version: $(VERSION)
+Cflags: -fplugin=$${libdir}/offload.so -I$${includedir}
+Libs: -L$${libdir} -Wl,-rpath,$${libdir} -loffload -lm
+Libs.private: -pthread
+endef
 
-# It runs between any two of the program's instructions, with only the general registers saved.
-$(BUILD)/runtime/entry/trampolines.o: OWN_FLAGS := -mgeneral-regs-only -fno-sanitize=all -fno-lto -fno-profile-arcs \
-    -fno-stack-protector -fno-tree-loop-distribute-patterns
+## install           install into PREFIX, by default /usr/local
+## uninstall         remove that again
+## dist              make a source tarball
+## check-install     build and install from that tarball
+.PHONY: install uninstall absolute-prefix dist check-install
+absolute-prefix:
+	@case $(call quote,$(PREFIX)) in /*) ;; *) \
+	    echo "PREFIX must start with /, but is" $(call quote,$(PREFIX)) >&2; exit 1;; esac
 
-# It has threads and hooks, so it is never unloaded.
-$(BUILD)/liboffload.so.1: $(RUNTIME_OBJECTS)
-	$(CC) -shared -pthread $(CFLAGS) $(LDFLAGS) -Wl,-soname,$(@F),-z,nodelete,-z,defs $^ -o $@
+install: export PKG_CONFIG_TEXT := $(PKG_CONFIG_TEXT)
+install: absolute-prefix all
+	install -d $(TO)/lib/pkgconfig $(TO)/include $(TO)/share/man/man7 $(TO)/share/doc/offload
+	install $(PLUGIN) $(LIBRARIES:%=$(BUILD)/%.so.1) $(TO)/lib
+	install $(BUILD)/offload.so $(TO)/lib/$(LOADER)
+	install -m 644 $(LIBRARIES:%=$(BUILD)/%.a) $(TO)/lib
+	ln -sf $(LOADER) $(TO)/lib/offload.so
+	for name in $(LIBRARIES); do ln -sf $$name.so.1 $(TO)/lib/$$name.so; done
+	install -m 644 $(HEADERS:%=include/%) $(TO)/include
+	install -m 644 docs/offload.7 $(TO)/share/man/man7
+	install -m 644 docs/*.md $(TO)/share/doc/offload
+	{ printf 'prefix=%s\n' $(call quote,$(PREFIX)) | sed 's/[ "#'\''\]/\\&/g'; printf '%s\n' "$$PKG_CONFIG_TEXT"; } | \
+	    install -m 644 /dev/stdin $(TO)/lib/pkgconfig/offload.pc
+ifneq ($(IS_SYSTEM),)
+	mkdir -p "$$(dirname $(GCC_LINK))"
+	ln -sf $(PREFIX:/=)/lib/$(LOADER) $(GCC_LINK)
+endif
+	$(REFRESH)
+ifeq ($(IS_SYSTEM)$(DESTDIR),)
+	@echo "Installed.  Add" $(TO)/lib/pkgconfig 'to PKG_CONFIG_PATH, then: gcc -O2 prog.c $$(pkg-config --cflags --libs offload)'
+endif
 
-$(BUILD)/liboffload.so: $(BUILD)/liboffload.so.1
-	ln -sf $(<F) $@
+uninstall: absolute-prefix
+	for file in $(INSTALLED); do rm -f $(TO)/$$file; done
+	rm -f $(TO)/lib/offload-gcc-*.so
+	rm -rf $(TO)/share/doc/offload
+ifneq ($(IS_SYSTEM),)
+	[ "$$(readlink $(GCC_LINK))" != $(PREFIX:/=)/lib/$(LOADER) ] || rm $(GCC_LINK)
+endif
+	$(REFRESH)
 
-$(BUILD)/liboffload.a: $(RUNTIME_OBJECTS)
-	rm -f $@
-	$(AR) rcs $@ $^
+# What is committed, without any other file of the working tree's.
+dist:
+	@mkdir -p $(BUILD)
+	git archive --prefix=offload-$(VERSION)/ -o $(BUILD)/offload-$(VERSION).tar.gz HEAD
 
--include $(PLUGIN_OBJECTS:.o=.d) $(RUNTIME_OBJECTS:.o=.d)
-include $(wildcard make/*.mk testsuite/*.mk)
+# Two builds from nothing, so it is no part of `check`.
+check-install: dist
+	CC=$(CC) testsuite/install_from_source $(BUILD)/offload-$(VERSION).tar.gz
+
+# The other benchmarks use the variables of peers.mk.
+include examples/demo.mk $(wildcard testsuite/*.mk) testsuite/lint/lint.mk testsuite/bench/peers/peers.mk
+include $(filter-out %/peers.mk,$(wildcard testsuite/bench/*/*.mk))

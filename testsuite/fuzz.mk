@@ -3,6 +3,7 @@
 
 PACKAGES += csmith libcsmith-dev
 
+## check-random      compare a seeded sample of random programs with plain gcc
 .PHONY: check-random
 check-random: all
 ifeq ($(NVRTC_HEADER),)

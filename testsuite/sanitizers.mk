@@ -9,6 +9,7 @@ SANITIZER_FLAGS_thread := -O1 -g -fsanitize=thread
 SANITIZER_RUN := TSAN_OPTIONS=halt_on_error=1:suppressions=testsuite/sim/thread_sanitizer.supp setarch -R
 
 SANITIZER_CHECKS := check-address-sanitizer check-thread-sanitizer
+## check-sanitizers  run the unit suites and threaded cases under ASan, UBSan and TSan
 .PHONY: check-sanitizers $(SANITIZER_CHECKS)
 check-sanitizers: $(SANITIZER_CHECKS)
 

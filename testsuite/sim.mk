@@ -7,6 +7,7 @@ SIM_FLAGS := -std=c11 -D_GNU_SOURCE -pthread -isystem $(CUDA_HOME)/include
 all: $(BUILD)/sim/libcuda.so.1
 
 $(BUILD)/sim/libcuda.so.1: $(SIM_SOURCES) $(wildcard testsuite/sim/*.h testsuite/sim/*.hh)
+	@$(call say,CC)
 	@mkdir -p $(@D)
 	ln -sf $(CUDA_HOME)/bin/ptxas $(@D)/ptxas
 	$(CC) $(SIM_FLAGS) -shared -fPIC -fvisibility=hidden -fcf-protection=none $(WARNINGS) -O2 -g \

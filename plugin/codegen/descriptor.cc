@@ -10,7 +10,6 @@
 #include "ir/graph.h"
 #include "ir/library.h"
 #include "lift/lift.h"
-#include "restructure/restructure.h"
 #include "schedule/schedule.h"
 #include "support/late_data.h"
 #include "support/packing.h"

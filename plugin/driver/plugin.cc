@@ -12,10 +12,11 @@
 // after early inlining, so that more of them can be hoisted, and before LTO streams the code out.
 #include "codegen/cpu_function.h"
 #include "driver/regions.h"
+#include "driver/report.h"
 #include "front/directive.h"
 #include "guards/guards.h"
-#include "guards/mpi.h"
 #include "host/linkage.h"
+#include "host/mpi_functions.h"
 #include "host/offsets.h"
 #include "host/status.h"
 #include "langhooks.h"
@@ -113,7 +114,9 @@ __attribute__((visibility("default"))) int plugin_init(plugin_name_args *info,
     add_pass(info->base_name, "offload-offsets", announce_offset_pointers, "offload-status");
     add_pass(info->base_name, "offload-linkage", need_no_more_symbols, "offload-offsets");
     add_pass(info->base_name, "offload-helpers", inline_helpers_early, "offload-linkage");
-    add_pass(info->base_name, "offload-guards", guard_host_code, "opt_local_passes");
+    add_pass(
+        info->base_name, "offload-guards",
+        [] { guard_host_code(options.report ? report_promotion : [] {}); }, "opt_local_passes");
     register_versioning(info->base_name);
     return 0;
 }

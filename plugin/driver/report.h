@@ -22,6 +22,9 @@ void report_loops(const vector<Verdict> &verdicts);
 
 bool is_reported_parallel(location_t loop);
 
+// Across which loops and calls data stays on the device.  In promotion.cc.
+void report_promotion();
+
 } // namespace offload
 
 #endif

@@ -5,9 +5,9 @@
 //         offload_v2_call(f, site);    // empties the device unless f has guards
 //     offload_v2_callee = f;           // tells f that its caller has them
 //     f(...);
-#include "guards/effects.h"
 #include "guards/guards.h"
 #include "guards/mpi.h"
+#include "host/effects.h"
 #include "ir/library.h"
 #include "lift/lift.h"
 
@@ -75,19 +75,6 @@ void guard_next_argument(const HostCode &code, gcall *call)
 bool is_told_of_caller(tree function)
 {
     return !makes_versions() || (MAIN_NAME_P(DECL_NAME(function)) && TREE_PUBLIC(function));
-}
-
-tree result_of(gcall *call)
-{
-    tree target = gimple_call_lhs(call);
-    if (target && TREE_CODE(target) == SSA_NAME)
-        return target;
-    tree result = make_ssa_name(gimple_call_return_type(call));
-    gimple_call_set_lhs(call, result);
-    update_stmt(call);
-    if (target)
-        Builder::after(call).store(target, result);
-    return result;
 }
 
 void guard_call(HostCode &code, gcall *call)

@@ -89,51 +89,9 @@ void register_file(const vector<tree> &guarded, Data &data)
                                 (int)functions.size(), (int)objects.size(), 0});
 }
 
-// Whether the address leads from one of the C library's locators: to errno, or into a table of
-// <ctype.h>.
-bool is_in_library_state(tree address)
-{
-    while (TREE_CODE(address) == SSA_NAME) {
-        gimple *definition = SSA_NAME_DEF_STMT(address);
-        if (tree callee = is_gimple_call(definition) ? gimple_call_fndecl(definition) : NULL_TREE)
-            return is_system_function(callee) && (name_of(callee) == "__errno_location" ||
-                                                  name_of(callee).rfind("__ctype_", 0) == 0);
-        if (!is_gimple_assign(definition))
-            break;
-        address = gimple_assign_rhs1(definition);
-        if (TREE_CODE(address) == MEM_REF)
-            address = TREE_OPERAND(address, 0);
-        else if (gimple_assign_rhs_code(definition) != POINTER_PLUS_EXPR)
-            break;
-    }
-    return false;
-}
-
 } // namespace
 
-bool HostCode::is_guarded(tree reference) const
-{
-    tree base = get_base_address(reference);
-    if (TREE_CODE(base) == MEM_REF || TREE_CODE(base) == TARGET_MEM_REF)
-        return !is_in_library_state(TREE_OPERAND(base, 0));
-    if (!DECL_P(base) || TREE_CODE(base) == FUNCTION_DECL || TREE_CODE(base) == CONST_DECL ||
-        is_gimple_reg(base) || is_ours(base))
-        return false;
-    if (is_global_var(base))
-        return !TREE_READONLY(base) && !DECL_HARD_REGISTER(base) &&
-               (TREE_ADDRESSABLE(base) || TREE_PUBLIC(base));
-    return TREE_ADDRESSABLE(base) && may_launch;
-}
-
-bool needs_guards(tree function)
-{
-    return !is_ours(function) &&
-           !(DECL_ARTIFICIAL(function) &&
-             (DECL_STATIC_CONSTRUCTOR(function) || DECL_STATIC_DESTRUCTOR(function))) &&
-           !lookup_attribute("naked", DECL_ATTRIBUTES(function));
-}
-
-void guard_host_code()
+void guard_host_code(void (*before_guards)())
 {
     vector<tree> functions;
     cgraph_node *node;
@@ -149,8 +107,7 @@ void guard_host_code()
         pop_cfun();
     }
     find_launching_functions();
-    if (options.report)
-        report_promotion();
+    before_guards();
     Data data;
     for (tree decl : functions)
         guard_function(decl, data);

@@ -3,8 +3,8 @@
 #ifndef OFFLOAD_GUARDS_H
 #define OFFLOAD_GUARDS_H
 
-#include "guards/effects.h"
 #include "guards/filter.h"
+#include "host/effects.h"
 #include "support/edit.h"
 
 namespace offload {
@@ -12,8 +12,8 @@ namespace offload {
 // A pass before early optimisation, in helpers.cc.
 void inline_helpers_early();
 
-// The pass after it.
-void guard_host_code();
+// The pass after it.  It calls back once it knows which functions may launch.
+void guard_host_code(void (*before_guards)());
 
 // The pass over machine code, in versions.cc.
 void register_versioning(const char *plugin);
@@ -24,7 +24,6 @@ void register_versioning(const char *plugin);
 // in GIMPLE, which costs several times as much.
 bool makes_versions();
 void choose_versioning(const vector<tree> &functions);
-bool needs_guards(tree function);
 // Has control pass to the unguarded version; or from there on to the version that is due.
 void enter_unguarded_version(Builder builder);
 void leave_unguarded_version(Builder builder);
@@ -41,6 +40,12 @@ struct HostCode {
     bool is_guarded(tree reference) const;
 };
 
+// host_code.cc
+bool needs_guards(tree function);
+vector<gimple *> statements_of(GccLoop *loop);
+// The call's scalar result as an SSA name, which it gets if it has none.
+tree result_of(gcall *call);
+
 // launching.cc: which calls can put data on the device and leave it there.
 void find_launching_functions();
 bool function_may_launch(tree function);
@@ -55,9 +60,6 @@ bool has_unknown_callers(tree function);
 // helpers.cc
 void restore_inline_limits();
 
-// promotion.cc
-void report_promotion();
-
 // interposed.cc
 void call_interposed_version(gcall *call);
 
@@ -66,7 +68,6 @@ void add_countdowns(const HostCode &code);
 
 // loops.cc
 void guard_loops(HostCode &code, Data &data);
-vector<gimple *> statements_of(GccLoop *loop);
 
 // accesses.cc
 void guard_accesses(HostCode &code, gimple *statement);
@@ -80,8 +81,6 @@ bool may_synchronize(const gimple *statement);
 // Whether callers tell the function that they have guards through offload_v2_callee.
 bool is_told_of_caller(tree function);
 void guard_call(HostCode &code, gcall *call);
-// The call's scalar result as an SSA name, which it gets if it has none.
-tree result_of(gcall *call);
 
 // library_calls.cc
 void guard_known_call(HostCode &code, gcall *call, const Effects &effects);

@@ -2,8 +2,8 @@
 // guarded once, and a function without one need not mind its locals or its caller.
 //
 // Code without guards is no such call: whatever it calls back gives everything up on returning.
-#include "guards/effects.h"
 #include "guards/guards.h"
+#include "host/effects.h"
 #include "ir/library.h"
 #include "lift/lift.h"
 

@@ -3,8 +3,8 @@
 //     if (<marked in the filter>) offload_v2_touch(a, size * n, OFFLOAD_READ, site);
 //     if (offload_v2_resident) offload_v2_stream(file, site);
 //     fwrite(a, size, n, file);
-#include "guards/effects.h"
 #include "guards/guards.h"
+#include "host/effects.h"
 #include "ir/library.h"
 
 namespace offload {

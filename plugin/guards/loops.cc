@@ -13,8 +13,8 @@
 // the other.
 #include "guards/glue.h"
 #include "guards/guards.h"
-#include "guards/mpi.h"
 #include "guards/strides.h"
+#include "host/mpi_functions.h"
 #include "ir/alias.h"
 #include "ir/graph.h"
 #include "ir/library.h"
@@ -257,18 +257,6 @@ void add_guarded_copy(const GuardedLoop &guarded)
 }
 
 } // namespace
-
-vector<gimple *> statements_of(GccLoop *loop)
-{
-    vector<gimple *> statements;
-    basic_block *blocks = get_loop_body(loop);
-    for (unsigned k = 0; k < loop->num_nodes; k++)
-        for (gimple_stmt_iterator at = gsi_start_nondebug_bb(blocks[k]); !gsi_end_p(at);
-             gsi_next_nondebug(&at))
-            statements.push_back(gsi_stmt(at));
-    free(blocks);
-    return statements;
-}
 
 void guard_loops(HostCode &code, Data &data)
 {

@@ -12,83 +12,19 @@
 // The global-array library makes its own calls to the runtime, and needs nothing here.
 #include "guards/mpi.h"
 
-#include "guards/effects.h"
 #include "guards/guards.h"
-#include "offload_mpi_abi.h"
+#include "host/effects.h"
+#include "host/mpi_functions.h"
 
 namespace offload {
 namespace {
-
-struct MpiFunction {
-    offload_mpi_kind kind;
-    string parameters; // mpi.def explains the letters
-};
-
-std::map<string, MpiFunction> make_mpi_table()
-{
-    std::map<string, MpiFunction> table;
-#define MPI(names, kind, parameters)           \
-    for (const string &name : words_of(names)) \
-        table["MPI_" + name] = {OFFLOAD_MPI_##kind, parameters};
-#define COLLECTIVE(name, kind, parameters) \
-    MPI(name, kind, parameters)            \
-    MPI(format("I%c%s", TOLOWER(*name), &name[1]), kind, parameters "q")
-#include "guards/mpi.def"
-    return table;
-}
-
-bool includes_mpich;
-
-offload_mpi_abi abi()
-{
-    return includes_mpich ? OFFLOAD_MPICH : OFFLOAD_OPEN_MPI;
-}
-
-// MPICH's handles are plain ints, as are those of stubs that stand in for MPI.  Its status is part
-// of its binary interface, and shows also in source that has been preprocessed.
-void look_for_mpich(void *parsed, void * /*unused*/)
-{
-    tree type = static_cast<tree>(parsed);
-    if (!type || TREE_CODE(type) != RECORD_TYPE || !TYPE_NAME(type) ||
-        !id_equal(TYPE_IDENTIFIER(type), "MPI_Status"))
-        return;
-    for (tree field = TYPE_FIELDS(type); field; field = DECL_CHAIN(field))
-        includes_mpich |= DECL_NAME(field) && id_equal(DECL_NAME(field), "count_hi_and_cancelled");
-}
-
-bool is_open_mpi_handle(tree type)
-{
-    while (POINTER_TYPE_P(type))
-        type = TREE_TYPE(type);
-    type = TYPE_MAIN_VARIANT(type);
-    return TREE_CODE(type) == RECORD_TYPE && TYPE_NAME(type) &&
-           startswith(IDENTIFIER_POINTER(TYPE_IDENTIFIER(type)), "ompi_");
-}
-
-const MpiFunction *find_mpi_function(tree function)
-{
-    static const std::map<string, MpiFunction> table = make_mpi_table();
-    auto found = table.find(name_of(function));
-    if (found == table.end() || !DECL_EXTERNAL(function) ||
-        type_num_arguments(TREE_TYPE(function)) != (int)found->second.parameters.size())
-        return nullptr;
-    for (tree list = TYPE_ARG_TYPES(TREE_TYPE(function)); list; list = TREE_CHAIN(list))
-        if (includes_mpich || is_open_mpi_handle(TREE_VALUE(list)))
-            return &found->second;
-    return nullptr;
-}
-
-bool guards_itself(tree function)
-{
-    return DECL_EXTERNAL(function) && startswith(name_of(function).c_str(), "offload_ga_");
-}
 
 enum class Libraries { ALL, OPEN_MPI, MPI_4 };
 
 // The profiling names, so that tools which count the program's calls do not see ours.
 tree address_of_query(const char *name, Libraries libraries)
 {
-    if (libraries == Libraries::OPEN_MPI && abi() != OFFLOAD_OPEN_MPI)
+    if (libraries == Libraries::OPEN_MPI && mpi_abi() != OFFLOAD_OPEN_MPI)
         return NULL_TREE;
     if (cgraph_node *known = cgraph_node::get_for_asmname(get_identifier(name)))
         return build_fold_addr_expr(known->decl);
@@ -103,7 +39,7 @@ tree emit_queries()
 {
     Data data;
     offload_mpi_queries queries = {};
-    queries.abi = abi();
+    queries.abi = mpi_abi();
 #define QUERY(name, libraries, result, ...) \
     queries.name =                          \
         data.point<result(__VA_ARGS__)>(address_of_query("PMPI_" #name, Libraries::libraries));
@@ -122,9 +58,9 @@ tree describe(const MpiFunction &function, const string &site)
 int bytes_of(char item)
 {
     return item == 'i'   ? sizeof(int)
-           : item == 's' ? offload_mpi_constant(abi(), OFFLOAD_MPI_STATUS_BYTES)
+           : item == 's' ? offload_mpi_constant(mpi_abi(), OFFLOAD_MPI_STATUS_BYTES)
            : item == 'a' ? sizeof(void *)
-                         : offload_mpi_constant(abi(), OFFLOAD_MPI_HANDLE_BYTES);
+                         : offload_mpi_constant(mpi_abi(), OFFLOAD_MPI_HANDLE_BYTES);
 }
 
 void guard_parameter(gcall *call, unsigned position, char letter, const string &site)
@@ -169,16 +105,6 @@ void announce_other_call(gcall *call, tree callee)
 }
 
 } // namespace
-
-void register_mpi(const char *plugin)
-{
-    register_callback(plugin, PLUGIN_FINISH_TYPE, look_for_mpich, nullptr);
-}
-
-bool is_message_passing(tree function)
-{
-    return find_mpi_function(function) || guards_itself(function);
-}
 
 bool guard_mpi_call(gcall *call)
 {

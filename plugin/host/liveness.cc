@@ -7,7 +7,7 @@
 #include <cfenv>
 
 #include "front/directive.h"
-#include "guards/effects.h"
+#include "host/effects.h"
 #include "host/statements.h"
 #include "host/status.h"
 #include "ir/library.h"

@@ -8,12 +8,12 @@
 //     if (errno == EDOM) ...
 #include "host/status.h"
 
-#include "guards/effects.h"
+#include "analysis/callees.h"
+#include "analysis/nest.h"
+#include "host/effects.h"
 #include "host/statements.h"
 #include "ir/library.h"
 #include "lift/lift.h"
-#include "analysis/callees.h"
-#include "analysis/nest.h"
 #include "support/edit.h"
 
 namespace offload {

@@ -88,10 +88,4 @@ tree item_type(tree function, size_t parameter)
     return item;
 }
 
-bool is_system_function(tree function)
-{
-    return DECL_EXTERNAL(function) &&
-           (fndecl_built_in_p(function) || DECL_IN_SYSTEM_HEADER(function));
-}
-
 } // namespace offload

@@ -43,9 +43,6 @@ bool orders_memory(const Value *value);
 // What a library function's pointer parameter points to.
 tree item_type(tree function, size_t parameter);
 
-// Whether the function is the C library's or GCC's, and not the program's own.
-bool is_system_function(tree function);
-
 } // namespace offload
 
 #endif

@@ -1,8 +1,6 @@
 // Declarations of the runtime's entry points, and static data.
 #include "support/runtime.h"
 
-#include "ir/library.h"
-
 #include "support/packing.h"
 
 namespace offload {

@@ -57,4 +57,20 @@ bool has_body(tree function)
            DECL_STRUCT_FUNCTION(function) && gimple_in_ssa_p(DECL_STRUCT_FUNCTION(function));
 }
 
+vector<string> words_of(const string &text)
+{
+    vector<string> words;
+    for (size_t at = 0, end; at < text.size(); at = end + 1) {
+        end = std::min(text.find(' ', at), text.size());
+        words.push_back(text.substr(at, end - at));
+    }
+    return words;
+}
+
+bool is_system_function(tree function)
+{
+    return DECL_EXTERNAL(function) &&
+           (fndecl_built_in_p(function) || DECL_IN_SYSTEM_HEADER(function));
+}
+
 } // namespace offload

@@ -47,6 +47,12 @@ string quoted(const string &name);
 // Whether the program's own function has a body here that calls are sure to reach.
 bool has_body(tree function);
 
+// Splits at spaces.
+vector<string> words_of(const string &text);
+
+// Whether the function is the C library's or GCC's, and not the program's own.
+bool is_system_function(tree function);
+
 // As the source spells it.
 string name_of(tree decl);
 

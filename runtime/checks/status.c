@@ -1,16 +1,14 @@
 /* The compiler deals with reads in a loop's own function.  Those in other functions come here. */
-#include "entry/export.h"
-
 #include "checks/status.h"
 
 #include "base/float_state.h"
 
-_Thread_local unsigned offload_v2_live_status;
+__attribute__((visibility("default"))) _Thread_local unsigned offload_v2_live_status;
 
 static _Thread_local bool has_traps; /* the program has, though they are masked during the run */
 static atomic_uint tested_anywhere;
 
-void offload_v2_tests_status(int status)
+__attribute__((visibility("default"))) void offload_v2_tests_status(int status)
 {
     tested_anywhere |= status;
 }

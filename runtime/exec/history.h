@@ -2,11 +2,20 @@
 #ifndef OFL_HISTORY_H
 #define OFL_HISTORY_H
 
-#include "placement/decide.h"
+#include <stdbool.h>
+
+#include "base/range.h"
+#include "offload_abi.h"
 
 /* One region may run at many sizes, as in multigrid, and rates differ with size.  So it has a
  * history for each power of four of the work. */
 enum { OFL_SIZE_CLASSES = 24 };
+
+/* What a region's earlier runs say for moving its data to the side that computes faster. */
+struct ofl_account {
+    float credit;    /* what that side has saved, or would have; above 0 for the GPU */
+    unsigned misses; /* moves that no cheap run has followed */
+};
 
 /* Threads may lose each other's updates, which does no harm.  Zero means not measured. */
 struct ofl_history {

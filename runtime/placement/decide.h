@@ -5,8 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "base/range.h"
-#include "offload_abi.h"
+#include "exec/history.h"
 
 /* What one run is expected to cost. */
 struct ofl_costs {
@@ -16,12 +15,6 @@ struct ofl_costs {
     double crossing;    /* to_gpu, if none of the data were there */
     double staging;     /* what all CPU threads together would spend on to_gpu */
     double host;        /* spent in host code since the region last ran; infinite at first */
-};
-
-/* What a region's earlier runs say for moving its data to the side that computes faster. */
-struct ofl_account {
-    float credit;    /* what that side has saved, or would have; above 0 for the GPU */
-    unsigned misses; /* moves that no cheap run has followed */
 };
 
 enum ofl_reason {

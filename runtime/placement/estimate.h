@@ -3,6 +3,7 @@
 #define OFL_ESTIMATE_H
 
 #include "exec/run.h"
+#include "placement/decide.h"
 
 struct ofl_history *ofl_history_of(const struct ofl_run *run);
 

@@ -15,13 +15,14 @@
 #include "base/pool.h"
 #include "base/settings.h"
 #include "base/threads.h"
-#include "coherence/staging_ring.h"
 #include "coherence/eviction.h"
+#include "coherence/staging_ring.h"
 #include "exec/combine.h"
 #include "exec/cpu.h"
+#include "exec/gpu.h"
+#include "placement/decide.h"
 #include "placement/division.h"
 #include "placement/estimate.h"
-#include "exec/gpu.h"
 
 /* A CPU thread's piece is long enough to stream.  Between its slices the thread stages copies,
  * which the bus should not have to wait for. */

@@ -14,6 +14,7 @@
 #include "exec/gpu.h"
 #include "exec/slices.h"
 #include "memory/files.h"
+#include "placement/decide.h"
 #include "placement/division.h"
 #include "placement/estimate.h"
 #include "placement/foresight.h"

@@ -22,43 +22,23 @@ GA_OBJECTS := $(GA_SOURCES:%.c=$(BUILD)/%.o)
 all: $(BUILD)/liboffload-ga.so $(BUILD)/liboffload-ga.a
 
 $(GA_OBJECTS): $(BUILD)/%.o: %.c
+	@$(call say,CC)
 	@mkdir -p $(@D)
 	$(MPI_COMPILER) $(RUNTIME_FLAGS) -fopenmp-simd -fPIC -fvisibility=hidden $(WARNINGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
 # The core does not export its helpers for messages and allocation, so this has its own copy.
 $(BUILD)/liboffload-ga.so.1: $(GA_OBJECTS) $(BUILD)/runtime/base/message.o $(BUILD)/liboffload.so.1
+	@$(call say,LD)
 	$(MPI_COMPILER) -shared -pthread $(CFLAGS) $(LDFLAGS) -Wl,-soname,$(@F),-z,defs,-rpath,'$$ORIGIN' $^ -o $@
 
 $(BUILD)/liboffload-ga.so: $(BUILD)/liboffload-ga.so.1
+	@$(call say,LN)
 	ln -sf $(<F) $@
 
 $(BUILD)/liboffload-ga.a: $(GA_OBJECTS) $(BUILD)/runtime/base/message.o
+	@$(call say,AR)
 	rm -f $@
 	$(AR) rcs $@ $^
 
 -include $(GA_OBJECTS:.o=.d)
-
-# ---- The benchmark, which needs a GPU ----
-
-MPI_BENCH := $(BUILD)/bench/mpi
-MPI_BENCH_ARCH ?= sm_90
-MPI_BENCH_CC = $(MPI_COMPILER) -O2 -fplugin=$(BUILD)/offload.so -fplugin-arg-offload-arch=$(MPI_BENCH_ARCH) \
-    -Iinclude $< -L$(BUILD) -Wl,-rpath,'$$ORIGIN/../..' -loffload-ga -loffload -lm -o $@
-
-.PHONY: bench-mpi
-bench-mpi: $(addprefix $(MPI_BENCH)/,heat rates ghosts heat_cuda bus)
-	cd $(MPI_BENCH) && $(CURDIR)/testsuite/bench/mpi/run
-
-$(MPI_BENCH)/%: examples/mpi/%.c $(BUILD)/offload.so $(BUILD)/liboffload.so $(BUILD)/liboffload-ga.so
-	@mkdir -p $(@D)
-	$(MPI_BENCH_CC)
-
-$(MPI_BENCH)/%: testsuite/bench/mpi/%.c $(BUILD)/offload.so $(BUILD)/liboffload.so $(BUILD)/liboffload-ga.so
-	@mkdir -p $(@D)
-	$(MPI_BENCH_CC)
-
-$(MPI_BENCH)/%: testsuite/bench/mpi/%.cu
-	@mkdir -p $(@D)
-	$(CUDA_HOME)/bin/nvcc -O3 -arch=$(MPI_BENCH_ARCH) $$($(MPICC) --showme:compile) $< \
-	    $(addprefix -L,$(shell $(MPICC) --showme:libdirs)) -lmpi -o $@
 endif

@@ -1,7 +1,7 @@
 // The promise that a function touches only what its arguments point to.  It may read through a
 // pointer to const and write through any other, as far as the end of the allocation.  GCC's access
 // attribute narrows that.
-#include "guards/effects.h"
+#include "host/effects.h"
 
 namespace offload {
 namespace {

@@ -4,6 +4,7 @@
 CHUNKS_BUILD := $(BUILD)/bench/chunks
 CHUNKS_SOURCE := testsuite/bench/chunks
 
+## bench-chunks      time chunks and overlap
 .PHONY: bench-chunks bench-chunks-programs
 bench-chunks: bench-chunks-programs
 	$(CHUNKS_BUILD)/run
@@ -12,9 +13,11 @@ bench-chunks-programs: $(CHUNKS_BUILD)/loops $(CHUNKS_BUILD)/peer $(BUILD)/libof
 	cp $(CHUNKS_SOURCE)/run $(BUILD)/liboffload.so.1 $(CHUNKS_BUILD)
 
 $(CHUNKS_BUILD)/loops: $(CHUNKS_SOURCE)/loops.c $(BUILD)/offload.so | $(BUILD)/liboffload.so
+	@$(call say,CC)
 	@mkdir -p $(@D)
 	$(CC) $(PEER_FLAGS) $(WARNINGS) $(PEER_PLUGIN) $< -loffload $(PEER_LIBS) -o $@
 
 $(CHUNKS_BUILD)/peer: $(CHUNKS_SOURCE)/peer.cu
+	@$(call say,NVCC)
 	@mkdir -p $(@D)
 	$(PEER_NVCC) $< -o $@

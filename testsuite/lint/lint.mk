@@ -1,8 +1,8 @@
-# `make lint` checks all code, tests too: its format, clang-tidy, and the scripts' linters.
+# `make lint` checks all code, tests too: its layers, its format, clang-tidy, and the scripts' linters.
 
 LINT_PACKAGES := clang-format clang-tidy shellcheck mypy
 CODE = $(shell find plugin runtime include testsuite examples -type f -regextype egrep -regex '.*\.(c|h|cc|hh|cu|cuh)')
-SCRIPTS = $(shell grep -rlE '^.!/usr/bin/env $(1)' .ci make testsuite examples)
+SCRIPTS = $(shell grep -rlE '^.!/usr/bin/env $(1)' .ci testsuite examples)
 
 # Cases are inputs to the compiler, and many are odd or wrong on purpose.  For them clang-tidy looks
 # only for what is never the point of a test.
@@ -17,11 +17,16 @@ C_FOLDERS := $(sort $(dir $(filter %.c,$(CODE))))
 TIDY_PLUGIN := $(PLUGIN_FOLDERS:%/=tidy-%)
 TIDY_C := $(C_FOLDERS:%/=tidy-%)
 
-.PHONY: lint lint-deps lint-format lint-scripts $(TIDY_PLUGIN) $(TIDY_C)
-lint: lint-format lint-scripts $(TIDY_PLUGIN) $(TIDY_C)
+## lint              check the format, the layers and the scripts, and run clang-tidy
+## lint-deps         install those tools
+.PHONY: lint lint-deps lint-layers lint-format lint-scripts $(TIDY_PLUGIN) $(TIDY_C)
+lint: lint-layers lint-format lint-scripts $(TIDY_PLUGIN) $(TIDY_C)
 
 lint-deps:
-	@make/install-packages $(LINT_PACKAGES)
+	@.ci/install-packages $(LINT_PACKAGES)
+
+lint-layers:
+	@testsuite/lint/layers
 
 lint-format:
 	@clang-format --dry-run --Werror $(CODE)

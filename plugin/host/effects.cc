@@ -1,20 +1,10 @@
 // Reads effects.def.
-#include "guards/effects.h"
+#include "host/effects.h"
 
-#include "guards/mpi.h"
+#include "host/mpi_functions.h"
 #include "ir/library.h"
 
 namespace offload {
-
-vector<string> words_of(const string &text)
-{
-    vector<string> words;
-    for (size_t at = 0, end; at < text.size(); at = end + 1) {
-        end = std::min(text.find(' ', at), text.size());
-        words.push_back(text.substr(at, end - at));
-    }
-    return words;
-}
 
 string symbol_of(tree function)
 {
@@ -50,7 +40,7 @@ std::map<string, Effects> make_table()
 #define EFFECTS(names, effects)                \
     for (const string &name : words_of(names)) \
         table[name] = parse(effects);
-#include "guards/effects.def"
+#include "host/effects.def"
     return table;
 }
 

@@ -25,6 +25,7 @@ PEER_PROGRAMS := $(foreach peer,$(PEERS),$(WORKLOADS:%=$(PEERS_BUILD)/%.$(peer))
     $(PEERS_BUILD)/rates $(if $(NVRTC_HEADER),$(PEERS_BUILD)/ceilings)
 PEER_LIBRARIES := libgomp.so.1 $(if $(HAS_GCC_OFFLOAD),libgomp-plugin-nvptx.so.1)
 
+## bench             time eight workloads against CUDA, OpenMP and OpenACC
 .PHONY: bench bench-programs
 bench: bench-programs
 	$(PEERS_BUILD)/run
@@ -44,31 +45,43 @@ $(PEERS_BUILD)/gemm.host: private PEER_FLAGS += -DSAMPLE
 $(PEERS_BUILD)/app-fdtd.%: private PEER_FLAGS += -DNMAX=3072
 
 $(PEERS_BUILD)/%.offload: $(PEERS_SOURCE)/%/loops.c
+	@$(call say,CC)
 	$(CC) $(PEER_FLAGS) -DVARIANT_OFFLOAD $(PEER_PLUGIN) $< -loffload $(PEER_LIBS) -o $@
 $(PEERS_BUILD)/%.host: $(PEERS_SOURCE)/%/loops.c
+	@$(call say,CC)
 	$(CC) $(PEER_FLAGS) -DVARIANT_HOST -fopenmp -foffload=disable $< $(PEER_LIBS) -o $@
 $(PEERS_BUILD)/%.omp: $(PEERS_SOURCE)/%/loops.c
+	@$(call say,CC)
 	$(CC) $(PEER_FLAGS) -DVARIANT_OMP -fopenmp $(GCC_TO_GPU) $< $(PEER_LIBS) -o $@
 $(PEERS_BUILD)/%.acc: $(PEERS_SOURCE)/%/loops.c
+	@$(call say,CC)
 	$(CC) $(PEER_FLAGS) -DVARIANT_ACC -fopenacc $(GCC_TO_GPU) $< $(PEER_LIBS) -o $@
 $(PEERS_BUILD)/%.clang: $(PEERS_SOURCE)/%/loops.c
+	@$(call say,CC)
 	$(BENCH_CLANG) $(PEER_FLAGS) -DVARIANT_OMP -fopenmp --offload-arch=$(BENCH_ARCH) -foffload-lto \
 	    --cuda-path=$(BENCH_CLANG_CUDA) $< $(PEER_LIBS) -o $@
 $(PEERS_BUILD)/%.cuda: $(PEERS_SOURCE)/%/cuda.cu
+	@$(call say,NVCC)
 	$(PEER_NVCC) -DVARIANT_CUDA $< -o $@
 $(PEERS_BUILD)/%.tuned: $(PEERS_SOURCE)/%/cuda.cu
+	@$(call say,NVCC)
 	$(PEER_NVCC) -DVARIANT_CUDA -DVARIANT_TUNED $< -lcublas -o $@
 
 $(PEERS_BUILD)/rates: $(PEERS_SOURCE)/rates.c
+	@$(call say,CC)
 	$(CC) $(PEER_FLAGS) $(PEER_PLUGIN) $< -loffload $(PEER_LIBS) -o $@
 $(PEERS_BUILD)/ceilings: $(PEERS_SOURCE)/ceilings.cu
+	@$(call say,NVCC)
 	$(PEER_NVCC) $< -lcublas -o $@
 
 # In an application, a comment after each directive holds OpenMP's form of it.
 $(PEERS_BUILD)/app-%.offload: testsuite/cases/apps/%.c
+	@$(call say,CC)
 	$(CC) $(PEER_FLAGS) $(PEER_PLUGIN) $< -loffload $(PEER_LIBS) -o $@
 $(PEERS_BUILD)/app-%.sequential: testsuite/cases/apps/%.c
+	@$(call say,CC)
 	$(CC) $(PEER_FLAGS) $< $(PEER_LIBS) -o $@
 $(PEERS_BUILD)/app-%.host: testsuite/cases/apps/%.c
+	@$(call say,CC)
 	sed -E 's|^#pragma offload.*/\* (omp .*) \*/|#pragma \1|' $< | \
 	    $(CC) $(PEER_FLAGS) -fopenmp -foffload=disable -x c - $(PEER_LIBS) -o $@

@@ -28,9 +28,6 @@ struct Effects {
     }
 };
 
-// Splits an entry of effects.def or mpi.def at its spaces.
-vector<string> words_of(const string &text);
-
 // The name that the linker sees, which headers redirect, less what marks a standard's variant.
 string symbol_of(tree function);
 

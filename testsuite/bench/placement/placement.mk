@@ -8,6 +8,7 @@ PLACEMENT_PEERS := $(foreach peer,offload host,$(WORKLOADS:%=$(PEERS_BUILD)/%.$(
 PLACEMENT_PROGRAMS := $(addprefix $(PLACEMENT_BUILD)/,loops.offload loops.host \
     $(foreach build,offload plain,$(PLACEMENT_APPS:%=app-%.$(build))))
 
+## bench-placement   time the choice between CPU and GPU
 .PHONY: bench-placement bench-placement-programs
 bench-placement: bench-placement-programs
 	$(PLACEMENT_BUILD)/run
@@ -21,11 +22,15 @@ $(PLACEMENT_BUILD):
 	mkdir -p $@
 
 $(PLACEMENT_BUILD)/loops.offload: $(PLACEMENT_SOURCE)/loops.c
+	@$(call say,CC)
 	$(CC) $(PEER_FLAGS) $(WARNINGS) $(PEER_PLUGIN) $< -loffload $(PEER_LIBS) -o $@
 $(PLACEMENT_BUILD)/loops.host: $(PLACEMENT_SOURCE)/loops.c
+	@$(call say,CC)
 	$(CC) $(PEER_FLAGS) $(WARNINGS) -fopenmp -foffload=disable $< $(PEER_LIBS) -o $@
 
 $(PLACEMENT_BUILD)/app-%.offload: testsuite/cases/apps/%.c
+	@$(call say,CC)
 	$(CC) -O2 -Iinclude $(PEER_PLUGIN) $< $(wildcard $(<:.c=)/*.c) -loffload $(PEER_LIBS) -o $@
 $(PLACEMENT_BUILD)/app-%.plain: testsuite/cases/apps/%.c
+	@$(call say,CC)
 	$(CC) -O2 -Iinclude $< $(wildcard $(<:.c=)/*.c) $(PEER_LIBS) -o $@

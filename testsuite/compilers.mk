@@ -4,6 +4,7 @@
 #
 # That compiler supplies the plugin's headers, and compiles the runtime and the tests.
 
+## check-compiler    build and test for another compiler, named by GCC=
 .PHONY: check-compiler
 check-compiler: OTHER_BUILD = $(BUILD)/gcc-$(shell $(GCC) -dumpfullversion)
 check-compiler:
