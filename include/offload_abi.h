@@ -22,11 +22,11 @@ enum { OFFLOAD_NONE = -1 }; /* in place of any index */
  * Each has an interval of 64-bit integers as its value.  Operands come earlier in the table. */
 
 enum offload_operator {
-    OFFLOAD_CONSTANT,  /* value */
-    OFFLOAD_SLOT,      /* slots[value] */
-    OFFLOAD_LOAD,      /* the `value` bytes at a, zero-extended; no value if a is not readable */
-    OFFLOAD_ITERATION, /* the numbers, from 0, of those of the outer loop's a trips in question */
-    OFFLOAD_SPAN,      /* from the least a to the greatest b */
+    OFFLOAD_CONSTANT,   /* value */
+    OFFLOAD_KERNEL_ARG, /* kernel arguments[value] */
+    OFFLOAD_LOAD,       /* the `value` bytes at a, zero-extended; no value if a is not readable */
+    OFFLOAD_ITERATION,  /* the numbers, from 0, of those of the outer loop's a trips in question */
+    OFFLOAD_SPAN,       /* from the least a to the greatest b */
     OFFLOAD_ADD,
     OFFLOAD_MULTIPLY,
     OFFLOAD_DIVIDE, /* rounds toward zero */
@@ -53,12 +53,12 @@ struct offload_expression {
 enum offload_access_flags {
     OFFLOAD_READ = 1,
     OFFLOAD_WRITE = 2,
-    OFFLOAD_CERTAIN = 4,      /* every byte described is touched */
-    OFFLOAD_POINTERS = 8,     /* what is written may hold a pointer */
-    OFFLOAD_BACKWARD = 16,    /* the base may point just past its object */
-    OFFLOAD_UPDATE = 32,      /* atomic; or, for a read, one that only feeds an update */
-    OFFLOAD_BY_VALUE = 64,    /* passed to the region in a slot: kernels do not touch it */
-    OFFLOAD_CALLEES = 128,    /* stands for all that the called functions read, or write */
+    OFFLOAD_CERTAIN = 4,   /* every byte described is touched */
+    OFFLOAD_POINTERS = 8,  /* what is written may hold a pointer */
+    OFFLOAD_BACKWARD = 16, /* the base may point just past its object */
+    OFFLOAD_UPDATE = 32,   /* atomic; or, for a read, one that only feeds an update */
+    OFFLOAD_BY_VALUE = 64, /* passed to the region in a kernel argument: kernels do not touch it */
+    OFFLOAD_CALLEES = 128, /* stands for all that the called functions read, or write */
     OFFLOAD_INDIRECT = 1024,  /* the offset comes from data, and stays in the base's allocation */
     OFFLOAD_ONWARD = 256,     /* guards only: from the address to the end of its allocation */
     OFFLOAD_STRING = 512,     /* guards only: up to the first zero byte */
@@ -103,7 +103,8 @@ struct offload_access {
     int32_t offset, width;
     int32_t valid; /* the description holds if this is not negative; else take the allocation */
     int32_t first_axis, axis_count;
-    int32_t bounds_slot; /* this slot and the next receive the device range to check against */
+    int32_t bounds_arg; /* this kernel argument and the next receive the device range to check
+                           against */
     int32_t line;
     int32_t granule;                     /* a power of two that divides its address and its width */
     int32_t depends_on_order;            /* it is atomic, and which iteration comes first shows */
@@ -157,7 +158,8 @@ enum offload_check_kind {
     OFFLOAD_CHECK_ROWS_APART,       /* the offsets b, from each pointer at the addresses a */
     OFFLOAD_CHECK_READ_WITHIN,      /* the callee reads only the words b of the argument node a */
     OFFLOAD_CHECK_WRITTEN_WITHIN,
-    OFFLOAD_CHECK_UNSEEN, /* callees keep to their reach, and read no global that meets access a */
+    OFFLOAD_CHECK_UNSEEN, /* callees keep to their mod/ref summaries, and read no global that meets
+                             access a */
     OFFLOAD_CHECK_CALLEES_ONLY_READ, /* apart from their callers' local variables */
     OFFLOAD_CHECK_READABLE,          /* the access a, even where a condition would skip it */
     OFFLOAD_CHECK_NOT_NEGATIVE,      /* the expression a */
@@ -179,10 +181,10 @@ struct offload_checks {
 /* ---- Device code ---- */
 
 /* What a function touches through a parameter: bit k stands for word k of what it points to. */
-enum { OFFLOAD_REACH_WORD = 4 };
-#define OFFLOAD_REACH_ANYWHERE (UINT64_C(1) << 63)
+enum { OFFLOAD_MOD_REF_WORD = 4 };
+#define OFFLOAD_MOD_REF_ANYWHERE (UINT64_C(1) << 63)
 
-struct offload_reach {
+struct offload_mod_ref {
     uint64_t read, written;
 };
 
@@ -190,7 +192,8 @@ struct offload_reach {
 struct offload_function {
     const char *name;
     struct offload_summary summary;
-    const struct offload_reach *reach; /* by parameter; null if it does more than read globals */
+    const struct offload_mod_ref
+        *mod_ref; /* by parameter; null if it does more than read globals */
     int32_t parameter_count, prints;
 };
 
@@ -204,7 +207,8 @@ struct offload_image {
     const struct offload_packed *ptx; /* null for kernels, if the plugin has no CUDA Toolkit */
     const char *mover;                /* the kernel that takes a struct offload_move */
     const char *address_table;        /* the device variable that receives `addresses` */
-    const uint64_t *addresses; /* of the globals that functions use: their summaries' slots */
+    const uint64_t
+        *addresses; /* of the globals that functions use: their summaries' kernel arguments */
     const struct offload_function *functions;
     const struct offload_cubin *cubins;
     int32_t address_count, function_count, cubin_count;
@@ -237,37 +241,39 @@ enum offload_type {
     OFFLOAD_C64 /* two words; every other type takes one */
 };
 
-/* A variable that outlives the loop.  Its slot holds the value before, and receives that after. */
+/* A variable that outlives the loop.  Its kernel argument holds the value before, and receives that
+ * after. */
 struct offload_result {
-    int32_t combiner, type, slot;
+    int32_t combiner, type, kernel_arg;
     int32_t word, position_word; /* in a set of partial results */
-    int32_t cell;                /* the access at which it lives in memory, if it does */
+    int32_t promoted;            /* the access at which it lives in memory, if it does */
     const char *name;            /* null if nothing reads it after the loop */
     int64_t starts_undefined;
 };
 
-/* A slot that the runtime fills. */
+/* A kernel argument that the runtime fills. */
 struct offload_derived {
-    int32_t slot, expression;
+    int32_t kernel_arg, expression;
 };
 
-/* Updates that a CPU thread may make to a copy of its own.  `slot` receives the distance from the
- * original to the copy, 0 to update in place, or OFFLOAD_NONE to ask for atomic updates. */
-struct offload_tally {
-    int32_t access, combiner, type, slot;
+/* Updates that a CPU thread may make to a copy of its own.  `kernel_arg` receives the distance from
+ * the original to the copy, 0 to update in place, or OFFLOAD_NONE to ask for atomic updates. */
+struct offload_array_reduction {
+    int32_t access, combiner, type, kernel_arg;
 };
 
 /* Runs iterations [first, last), and leaves their partial results. */
-typedef void offload_cpu_function(const uint64_t *slots, uint64_t first, uint64_t last,
+typedef void offload_cpu_function(const uint64_t *kernel_args, uint64_t first, uint64_t last,
                                   uint64_t *partial);
 
-enum offload_variant_flags {
+enum offload_loop_version_flags {
     OFFLOAD_LANES_COALESCE = 1,        /* adjacent lanes of a point touch adjacent memory */
-    OFFLOAD_SWEEP = 2,                 /* lanes share one loop, and so can several blocks */
+    OFFLOAD_INNER_REDUCTION = 2,       /* lanes share one loop, and so can several blocks */
     OFFLOAD_TILES = 4,                 /* a block takes tiles of points */
     OFFLOAD_TILES_SPAN_ITERATIONS = 8, /* their rows are the outer loop's iterations */
     OFFLOAD_SHORT_POINTS = 16,         /* they have no loops, so a thread does best with several */
-    OFFLOAD_BLOCK_TALLIES = 32,        /* each block ends by adding its own histograms to memory */
+    OFFLOAD_BLOCK_ARRAY_REDUCTIONS =
+        32,                      /* each block ends by adding its own histograms to memory */
     OFFLOAD_CPU_WALKS_ROWS = 64, /* iterations are columns, of which a CPU thread needs many */
     OFFLOAD_MAY_VETO = 128,      /* an iteration may stop, and ask for the loop as written */
     OFFLOAD_NEEDS_CENSUS =
@@ -275,7 +281,7 @@ enum offload_variant_flags {
 };
 
 /* One way to run a region.  The first whose checks hold is used; the last has none. */
-struct offload_variant {
+struct offload_loop_version {
     struct offload_checks checks;
     const char *kernel;
     offload_cpu_function *cpu;
@@ -295,18 +301,18 @@ struct offload_site {
 /* A slice of a region that only notes where the iterations go.  Its one result is a verdict. */
 struct offload_inspector {
     struct offload_region *region; /* or null */
-    int64_t slot;                  /* of the whole region: it points to the inspector's slots */
-    struct offload_checks checks;  /* that the region does not write what this reads */
+    int64_t kernel_arg; /* of the whole region: it points to the inspector's kernel arguments */
+    struct offload_checks checks; /* that the region does not write what this reads */
 };
 
 /* For iterations that are independent only for some data. */
 struct offload_tracking {
     /* Unless an access is UNPROVED, nothing is tracked while `hopes` hold, and one of the lists for
      * calls does. */
-    struct offload_checks hopes, by_reach, by_closure;
+    struct offload_checks hopes, by_mod_ref, by_closure;
     struct offload_inspector inspector;
     struct offload_inspector census;    /* tells only whether iterations share updates */
-    struct offload_region *speculation; /* the same region, with one variant that tracks; or null */
+    struct offload_region *speculation; /* the same region, with one version that tracks; or null */
     /* Under an `independent` clause: runs iterations, and tracks what they touch. */
     offload_cpu_function *audit;
     const struct offload_site *sites;
@@ -314,7 +320,7 @@ struct offload_tracking {
     int32_t is_vouched_for, unused; /* by an `independent` clause */
 };
 
-/* What a CPU function finds through its control slot. */
+/* What a CPU function finds through its control kernel argument. */
 struct offload_control {
     const struct offload_tags *tags; /* or null */
     uint32_t verdict;
@@ -328,22 +334,24 @@ struct offload_region {
     int32_t line, device;
     int32_t marked; /* 0 for a loop that the compiler found, of which nothing need be said */
     int32_t work;   /* expression: roughly the operations in one outer iteration */
-    int32_t slot_count, result_words;
-    int32_t derived_count, result_count, tally_count, variant_count;
-    int32_t prints, output_slot; /* if its own code prints, the slot for offload_v2_print */
-    int32_t control_slot;        /* if any, points to a struct offload_control */
-    int32_t verdict_word;        /* if any, the partial result that holds an offload_verdict */
-    int64_t status;              /* the offload_status that the loop may set */
+    int32_t kernel_arg_count, result_words;
+    int32_t derived_count, result_count, array_reduction_count, version_count;
+    int32_t prints,
+        output_arg;       /* if its own code prints, the kernel argument for offload_v2_print */
+    int32_t control_arg;  /* if any, points to a struct offload_control */
+    int32_t verdict_word; /* if any, the partial result that holds an offload_verdict */
+    int64_t status;       /* the offload_status that the loop may set */
     struct offload_summary summary;
     struct offload_checks checks; /* if one fails, the loop runs as written */
     struct offload_tracking tracking;
     const char *veto; /* what a veto means, if there can be one */
     const struct offload_derived *derived;
     const struct offload_result *results;
-    const struct offload_tally *tallies;
-    const struct offload_variant *variants; /* none for a loop that only the host can run */
+    const struct offload_array_reduction *array_reductions;
+    const struct offload_loop_version *versions; /* none for a loop that only the host can run */
     struct offload_image *image;
-    /* A loop that was split has no variants, only checks.  Slot k points to piece k's slots. */
+    /* A loop that was split has no versions, only checks.  Kernel argument k points to piece k's
+     * kernel arguments. */
     struct offload_region *const *pieces;
     int64_t piece_count;
     void *state; /* the runtime's */
@@ -392,9 +400,10 @@ void offload_v2_tests_status(int status);
 void offload_v2_offset_pointer(const void *origin, const void *pointer);
 
 /* Runs a region.  Returns 0 if the caller must run the loop as written. */
-int offload_v2_run(struct offload_region *region, uint64_t *slots);
-/* The caller has done so, and has left the results that are not in memory in their slots. */
-void offload_v2_ran_as_written(const uint64_t *slots);
+int offload_v2_run(struct offload_region *region, uint64_t *kernel_args);
+/* The caller has done so, and has left the results that are not in memory in their kernel
+ * arguments. */
+void offload_v2_ran_as_written(const uint64_t *kernel_args);
 /* Counts the iterations of a marked loop that ran as written. */
 void offload_v2_ran_on_host(struct offload_region *region, uint64_t iterations);
 /* An atomic update, for CPU threads.  The operand is an int64_t or, if `wide` is a floating type,

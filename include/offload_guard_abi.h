@@ -100,7 +100,7 @@ void offload_v2_guard_return(void);
 extern _Thread_local const void *offload_v2_callee;
 
 /* The host is about to run a loop.  Returns an offload_preparation. */
-int offload_v2_prepare(const struct offload_loop *loop, const uint64_t *slots);
+int offload_v2_prepare(const struct offload_loop *loop, const uint64_t *kernel_args);
 /* 1 only if `count` runs of `width` bytes, and at least one, do not need the offload_mark.  A width
  * of 0 stands for the allocation around `first`. */
 int offload_v2_is_far(uintptr_t first, int64_t stride, int64_t count, uint64_t width, int mark);

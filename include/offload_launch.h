@@ -9,12 +9,13 @@
 
 enum {
     OFFLOAD_BLOCK_THREADS = 256,
-    OFFLOAD_MAX_SLOTS = 480,   /* with the launch header, within the 4 KiB of kernel arguments */
+    OFFLOAD_MAX_KERNEL_ARGS =
+        480,                   /* with the launch header, within the 4 KiB of kernel arguments */
     OFFLOAD_MAX_RESULTS = 256, /* 8-byte words */
     OFFLOAD_MAX_PRINTED = 30,  /* arguments of one printf */
     OFFLOAD_OUTPUT_BYTES = 32 << 20, /* of the records that one run prints */
     OFFLOAD_TILE = 128, /* rows, and columns, of the points that a block of a contraction takes */
-    OFFLOAD_MAX_SUMS_BYTES = 64, /* of what one point's sweep reduces */
+    OFFLOAD_MAX_SUMS_BYTES = 64, /* of what one point's inner reduction reduces */
     OFFLOAD_MAX_SLICED_GROUPS = 512,
     OFFLOAD_MAX_PIECES = 160,
     OFFLOAD_LOCKS = 1024,
@@ -82,15 +83,15 @@ struct offload_scratch {
     unsigned locks[OFFLOAD_LOCKS]; /* for updates that are not aligned */
 };
 
-/* A kernel's first argument; the region's slots follow it.
+/* A kernel's first argument; the region's kernel arguments follow it.
  *
  * The kernel runs iterations [first, last) of the outer loop, each of `width` points.  They are cut
  * into groups of `group_rows` iterations, one for each blockIdx.y, and a group into runs of
  * `block_points` points, one for each blockIdx.x.  `lanes` threads share a point.  A block leaves
  * its partial results at index `first_partial` + its number.  If `partials` is not 0, the last
  * block to end combines that many and posts them to the mailbox.
- * In a sweep, `slices` successive blocks have the same points, and divide the inner loop.
- * `tags` is the device address of a struct offload_tags, or 0.
+ * In an inner reduction, `slices` successive blocks have the same points, and divide the inner
+ * loop. `tags` is the device address of a struct offload_tags, or 0.
  */
 struct offload_launch {
     unsigned long long shift, mailbox, scratch, region, stack_bytes, tags, is_speculative;

@@ -14,7 +14,7 @@ string name_of_pointer(const Value *pointer)
     return pointer->name.empty() ? "memory" : pointer->name;
 }
 
-Access describe_access(Evolution &evolution, Value *value, Value *address, const Poly &width,
+Access describe_access(ScalarEvolution &evolution, Value *value, Value *address, const Poly &width,
                        unsigned flags)
 {
     Value *base = evolution.base_of(address);
@@ -30,7 +30,7 @@ Access describe_access(Evolution &evolution, Value *value, Value *address, const
             flags,  object_of(base) || value->name.empty() ? name_of_pointer(base) : value->name};
 }
 
-static void add_library_accesses(Evolution &evolution, Value *call, vector<Access> &accesses)
+static void add_library_accesses(ScalarEvolution &evolution, Value *call, vector<Access> &accesses)
 {
     for (size_t k = 0; k < call->args.size(); k++) {
         char effect = call->library->effect(k);
@@ -48,7 +48,7 @@ static void add_library_accesses(Evolution &evolution, Value *call, vector<Acces
     }
 }
 
-vector<Access> find_accesses(Function &function, Evolution &evolution)
+vector<Access> find_accesses(Function &function, ScalarEvolution &evolution)
 {
     vector<Access> accesses;
     for (Value *value : function.values()) {
@@ -86,7 +86,7 @@ bool may_alias(const Access &a, const Access &b)
                                    alias_sets_conflict_p(a.value->alias, b.value->alias)));
 }
 
-bool is_certain(Evolution &evolution, const Loop *loop, const vector<const Block *> &blocks)
+bool is_certain(ScalarEvolution &evolution, const Loop *loop, const vector<const Block *> &blocks)
 {
     vector<const Block *> passed = blocks;
     for (const Loop *inner = blocks[0]->loop; inner; inner = inner->parent) {

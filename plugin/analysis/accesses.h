@@ -23,10 +23,10 @@ struct Access {
     Block *block() const { return value->block; }
 };
 
-vector<Access> find_accesses(Function &function, Evolution &evolution);
+vector<Access> find_accesses(Function &function, ScalarEvolution &evolution);
 
 // The access of `width` bytes that `value` makes through one of its arguments.
-Access describe_access(Evolution &evolution, Value *value, Value *address, const Poly &width,
+Access describe_access(ScalarEvolution &evolution, Value *value, Value *address, const Poly &width,
                        unsigned flags);
 
 // A power of two that divides the address and the width.
@@ -37,7 +37,7 @@ bool may_alias(const Access &a, const Access &b);
 
 // Whether, in every iteration of `loop` and of the loops between, one of the blocks runs; and those
 // loops have bounds that are known beforehand.  The blocks are in the same innermost loop.
-bool is_certain(Evolution &evolution, const Loop *loop, const vector<const Block *> &blocks);
+bool is_certain(ScalarEvolution &evolution, const Loop *loop, const vector<const Block *> &blocks);
 
 // An array's name as the source has it, as near as can be told.
 string name_of_pointer(const Value *pointer);

@@ -100,14 +100,14 @@ void forget_callees()
     callees.clear();
 }
 
-Outcome find_unsupported(const Function &function)
+MaybeDiagnostic find_unsupported(const Function &function)
 {
     vector<const Function *> reached = {&function};
     for (size_t k = 0; k < reached.size(); k++)
         for (const Value *value : reached[k]->values()) {
             if (value->op == Op::opaque)
-                return Problem{value->location, value->problem + " cannot run on a GPU",
-                               "move it out of the loop"};
+                return Diagnostic{value->location, value->problem + " cannot run on a GPU",
+                                  "move it out of the loop"};
             if (value->op != Op::call || !has_body(value->node))
                 continue;
             Callee &callee = callee_for(value->node);

@@ -11,9 +11,9 @@ namespace offload {
 struct Callee {
     tree decl = NULL_TREE;
     Function function;
-    Evolution evolution{function, false};
+    ScalarEvolution evolution{function, false};
     Updates updates; // of memory that is not local
-    Outcome problem;
+    MaybeDiagnostic problem;
     bool reaches_far = false; // beyond what its parameters point to, whatever is inlined
 };
 
@@ -22,7 +22,7 @@ Callee &callee_for(tree decl);
 void forget_callees();
 
 // Why the function, or one that it calls in this file, cannot run on a GPU.
-Outcome find_unsupported(const Function &function);
+MaybeDiagnostic find_unsupported(const Function &function);
 
 } // namespace offload
 

@@ -1,4 +1,4 @@
-// Recognises reductions by the web of values that grows from a header phi.  No spelling matters:
+// Recognises reductions by the chain of values that grows from a header phi.  No spelling matters:
 // only that nothing but the next value depends on the current one, and that it does so in one way.
 #include "analysis/carried.h"
 
@@ -20,9 +20,9 @@ bool implies(const Value *whole, bool whole_outcome, const Value *test, bool out
                   [&](Value *part) { return implies(part, whole_outcome, test, outcome); });
 }
 
-class Classifier : public Web {
+class Classifier : public Chain {
 public:
-    using Web::Web;
+    using Chain::Chain;
 
     // Values that are assigned only where this variable's tests say.
     vector<Value *> tainted;
@@ -38,7 +38,7 @@ public:
         tainted.clear();
         if (auto logical = as_logical(users, result.phi))
             return *logical;
-        found.use = !strays.empty() ? strays[0] : !tests.empty() ? tests[0] : found.web.back();
+        found.use = !strays.empty() ? strays[0] : !tests.empty() ? tests[0] : found.chain.back();
         found.feeds_itself = reaches_next();
         return found;
     }
@@ -54,9 +54,9 @@ private:
 
     void grow()
     {
-        result.web = {result.phi};
-        for (size_t k = 0; k < result.web.size(); k++) {
-            Value *member = result.web[k];
+        result.chain = {result.phi};
+        for (size_t k = 0; k < result.chain.size(); k++) {
+            Value *member = result.chain[k];
             if (is_branched_on(member))
                 strays.push_back(member);
             for (Value *user : users_of(member)) {
@@ -70,8 +70,8 @@ private:
                     steps.insert(*step);
                 if (!joins)
                     (user->op == Op::compare ? tests : strays).push_back(user);
-                else if (!in_web(user))
-                    result.web.push_back(user);
+                else if (!in_chain(user))
+                    result.chain.push_back(user);
             }
         }
     }
@@ -95,10 +95,10 @@ private:
 
     bool steps_are_sound() const
     {
-        return all_of(result.web, [&](Value *member) {
+        return all_of(result.chain, [&](Value *member) {
             return member->op == Op::phi || member->op == Op::select ||
                    std::count_if(member->args.begin(), member->args.end(),
-                                 [&](Value *arg) { return in_web(arg); }) == 1;
+                                 [&](Value *arg) { return in_chain(arg); }) == 1;
         });
     }
 
@@ -114,7 +114,7 @@ private:
     // If the value is the one that the test compares, and is assigned under it: as what combiner.
     std::optional<offload_combiner> guard_by(const Value *test, const Value *user, size_t position)
     {
-        size_t old = in_web(test->args[1]);
+        size_t old = in_chain(test->args[1]);
         const Block *place =
             user->op == Op::phi ? user->block->predecessors[position] : user->block;
         for (bool outcome : {true, false}) {
@@ -134,7 +134,7 @@ private:
 
     const Value *unconverted(const Value *member) const
     {
-        while (member->op == Op::convert && in_web(member))
+        while (member->op == Op::convert && in_chain(member))
             member = member->args[0];
         return member;
     }
@@ -143,10 +143,10 @@ private:
     // `if (a < m) m = a; else if (b < m) m = b;` whether b counts depends on what came before.
     bool is_old_or_better(const Value *test, const Value *user, size_t position)
     {
-        if (!in_web(user->args[position]))
+        if (!in_chain(user->args[position]))
             return guard_by(test, user, position).has_value();
         const Value *member = unconverted(user->args[position]);
-        if (member == unconverted(test->args[in_web(test->args[1])]))
+        if (member == unconverted(test->args[in_chain(test->args[1])]))
             return true;
         if (member->op == Op::phi && is_header(member->block))
             return false;
@@ -166,7 +166,7 @@ private:
                 if (user->type != bool_type() || user->op != Op::binary ||
                     !trace_condition(test, user))
                     return false;
-            } else if (!in_web(user)) {
+            } else if (!in_chain(user)) {
                 tainted.push_back(user);
             } else if (!is_old_or_better(test, user, 1) || !is_old_or_better(test, user, 2)) {
                 return false;
@@ -182,9 +182,9 @@ private:
                        [](Block *block) { return any_of(block->values, has_visible_effect); }))
                 return false;
             for (Value *phi : phis_decided(branch, controlled)) {
-                if (!in_web(phi))
+                if (!in_chain(phi))
                     tainted.push_back(phi);
-                for (size_t k = 0; in_web(phi) && k < phi->args.size(); k++)
+                for (size_t k = 0; in_chain(phi) && k < phi->args.size(); k++)
                     if (Block *from = controlled.join->predecessors[k];
                         (from == branch || contains(controlled.blocks, from)) &&
                         !is_old_or_better(test, phi, k))
@@ -207,7 +207,7 @@ private:
             found.insert(*guard);
         }
         if (found.size() != 1 || !steps.empty() || !all_of(tests, [&](Value *test) {
-                return in_web(test->args[0]) != in_web(test->args[1]) &&
+                return in_chain(test->args[0]) != in_chain(test->args[1]) &&
                        trace_condition(test, test);
             }))
             return false;
@@ -234,14 +234,14 @@ private:
     {
         tree own = result.phi->type;
         vector<Value *> &comparisons = result.comparisons = tests;
-        for (Value *member : result.web)
+        for (Value *member : result.chain)
             if (member->code == MIN_EXPR || member->code == MAX_EXPR)
                 comparisons.push_back(member);
         if (!is_integer(own) || comparisons.empty())
             return true;
         std::set<bool> orders;
         for (const Value *comparison : comparisons) {
-            size_t old = in_web(comparison->args[1]);
+            size_t old = in_chain(comparison->args[1]);
             const Value *other = comparison->args[1 - old];
             orders.insert(is_seen_unsigned(comparison->args[old]));
             result.may_truncate |=
@@ -269,7 +269,7 @@ void attach_payloads(Carried &key, const vector<Value *> &tainted, vector<Carrie
 {
     auto owner = [&](Value *value) {
         return std::find_if(all.begin(), all.end(), [&](const Carried &other) {
-            return other.role == Role::combined && contains(other.web, value) &&
+            return other.role == Role::combined && contains(other.chain, value) &&
                    (other.combiner == OFFLOAD_LAST || other.key == key.phi) &&
                    are_assigned_together(key, other);
         });
@@ -310,19 +310,19 @@ vector<std::pair<Value *, size_t>> Carried::assignments() const
 {
     vector<std::pair<Value *, size_t>> found;
     const Loop *loop = phi->block->loop;
-    for (Value *member : web)
+    for (Value *member : chain)
         for (size_t k = 0; k < member->args.size(); k++)
-            if (is_choice(member, k) && !contains(web, member->args[k]) &&
+            if (is_choice(member, k) && !contains(chain, member->args[k]) &&
                 (member != phi || phi->block->predecessors[k] == loop->latch))
                 found.emplace_back(member, k);
     return found;
 }
 
-std::map<const Value *, Value *> shadow_web(Function &function, const vector<Value *> &web,
-                                            Value *assigned)
+std::map<const Value *, Value *> shadow_chain(Function &function, const vector<Value *> &chain,
+                                              Value *assigned)
 {
     std::map<const Value *, Value *> shadows;
-    for (Value *member : web) {
+    for (Value *member : chain) {
         if (member->op == Op::phi) {
             shadows[member] = function.add_phi(member->block, assigned->type);
         } else if (member->op == Op::select) {
@@ -333,15 +333,15 @@ std::map<const Value *, Value *> shadow_web(Function &function, const vector<Val
         }
     }
     auto shadow_of = [&](const Value *value) {
-        while (contains(web, value) && !shadows.count(value))
+        while (contains(chain, value) && !shadows.count(value))
             value = value->args[0]; // a conversion
         return shadows.count(value) ? shadows[value] : assigned;
     };
-    for (Value *member : web)
+    for (Value *member : chain)
         for (size_t k = 0; shadows.count(member) && k < member->args.size(); k++)
             shadows[member]->args.push_back(
                 member->op == Op::select && k == 0 ? member->args[0] : shadow_of(member->args[k]));
-    for (Value *member : web)
+    for (Value *member : chain)
         shadows.emplace(member, shadow_of(member));
     return shadows;
 }
@@ -436,13 +436,14 @@ bool is_position(const Value *phi)
                   [](const Value *value) { return value->op == Op::position; });
 }
 
-bool is_counter(Evolution &evolution, Value *phi, const Loop *loop)
+bool is_counter(ScalarEvolution &evolution, Value *phi, const Loop *loop)
 {
     auto progression = evolution.progression(phi, loop);
     return progression && !evolution.is_from_data(progression->step);
 }
 
-vector<Carried> classify_carried(const Function &function, Evolution &evolution, const Loop *loop)
+vector<Carried> classify_carried(const Function &function, ScalarEvolution &evolution,
+                                 const Loop *loop)
 {
     Users users = find_users(function);
     vector<Carried> all, ordered;

@@ -16,12 +16,12 @@ struct Carried {
     Value *phi;
     Role role = Role::dependence;
     offload_combiner combiner = OFFLOAD_LAST;
-    vector<Value *> web = {};  // the values that stand for the variable, from the phi on
-    Value *key = nullptr;      // of a payload: the phi of the minimum or maximum that it goes with
-    Value *use = nullptr;      // of a dependence: a value that uses the variable
-    bool feeds_itself = false; // of a dependence: the new value is computed from the old
-    tree type = phi->type;     // in which partial results are combined; its sign may differ
-    bool may_truncate = false; // a minimum or maximum of values that need not fit the variable
+    vector<Value *> chain = {}; // the values that stand for the variable, from the phi on
+    Value *key = nullptr;       // of a payload: the phi of the minimum or maximum that it goes with
+    Value *use = nullptr;       // of a dependence: a value that uses the variable
+    bool feeds_itself = false;  // of a dependence: the new value is computed from the old
+    tree type = phi->type;      // in which partial results are combined; its sign may differ
+    bool may_truncate = false;  // a minimum or maximum of values that need not fit the variable
     vector<Value *> comparisons = {}; // of a minimum or maximum, with the candidates
     bool takes_nan = false; // a minimum or maximum that assigns when its test is unordered
 
@@ -32,18 +32,19 @@ struct Carried {
 
 // Whether the phi follows from the number of the loop's trip.  One whose step comes from data is a
 // sum.
-bool is_counter(Evolution &evolution, Value *phi, const Loop *loop);
+bool is_counter(ScalarEvolution &evolution, Value *phi, const Loop *loop);
 
 // Whether the phi only records which iteration last assigned another variable.
 bool is_position(const Value *phi);
 
 // One for each phi of the loop's header.  A key comes just before its payloads.
-vector<Carried> classify_carried(const Function &function, Evolution &evolution, const Loop *loop);
+vector<Carried> classify_carried(const Function &function, ScalarEvolution &evolution,
+                                 const Loop *loop);
 
-// For each member of a web, a value that follows the same choices but is `assigned` wherever the
-// member takes something from outside the web.
-std::map<const Value *, Value *> shadow_web(Function &function, const vector<Value *> &web,
-                                            Value *assigned);
+// For each member of a chain, a value that follows the same choices but is `assigned` wherever the
+// member takes something from outside the chain.
+std::map<const Value *, Value *> shadow_chain(Function &function, const vector<Value *> &chain,
+                                              Value *assigned);
 
 // Whether the operand at `position` is one of those that a phi or a select chooses among.
 bool is_choice(const Value *value, size_t position);

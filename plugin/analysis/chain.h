@@ -1,6 +1,6 @@
 // What the recognisers of reductions have in common.
-#ifndef OFFLOAD_WEB_H
-#define OFFLOAD_WEB_H
+#ifndef OFFLOAD_CHAIN_H
+#define OFFLOAD_CHAIN_H
 
 #include "analysis/carried.h"
 #include "ir/graph.h"
@@ -8,16 +8,16 @@
 namespace offload {
 
 // The values that stand for one variable, as they are being gathered.
-class Web {
+class Chain {
 public:
-    Web(const Users &users, Value *phi) : users(users), loop(phi->block->loop), result{phi} {}
+    Chain(const Users &users, Value *phi) : users(users), loop(phi->block->loop), result{phi} {}
 
 protected:
     const Users &users;
     const Loop *loop;
     Carried result;
 
-    bool in_web(const Value *value) const { return contains(result.web, value); }
+    bool in_chain(const Value *value) const { return contains(result.chain, value); }
 
     vector<Value *> users_of(const Value *value) const
     {

@@ -6,7 +6,7 @@ namespace offload {
 
 // Whether the value is computed from things outside the loop, and from loads, alone.  A load inside
 // the loop then comes out as an unknown that varies with it, unless it is a fixed one.
-bool Evolution::is_invariant_in(Value *of, const Loop *loop)
+bool ScalarEvolution::is_invariant_in(Value *of, const Loop *loop)
 {
     auto inside = [&](const Value *v) { return loop->contains(v); };
     auto is_phi_inside = [&](const Value *v) { return v->op == Op::phi && inside(v); };
@@ -17,7 +17,7 @@ bool Evolution::is_invariant_in(Value *of, const Loop *loop)
 
 // Follows conversions and invariant offsets back to a phi of the loop's header.  With `stop`, that
 // phi counts as 0 and must be the one reached; else it counts as its own progression.
-std::optional<Progression> Evolution::follow(Value *of, const Loop *loop, Value *stop)
+std::optional<Progression> ScalarEvolution::follow(Value *of, const Loop *loop, Value *stop)
 {
     if (of->op == Op::phi && of->block == loop->header)
         return !stop        ? progression(of, loop)
@@ -71,7 +71,7 @@ std::optional<Progression> Evolution::follow(Value *of, const Loop *loop, Value 
     return result;
 }
 
-std::optional<Progression> Evolution::progression(Value *of, const Loop *loop)
+std::optional<Progression> ScalarEvolution::progression(Value *of, const Loop *loop)
 {
     if (!loop->latch || (!is_integer(of->type) && !is_pointer(of->type)))
         return {};
@@ -90,7 +90,7 @@ std::optional<Progression> Evolution::progression(Value *of, const Loop *loop)
     return result;
 }
 
-bool Evolution::count_trips(Count &count, const Progression &counter, const Poly &bound)
+bool ScalarEvolution::count_trips(Count &count, const Progression &counter, const Poly &bound)
 {
     auto step = counter.step.as_constant();
     bool unit = step == 1 || step == -1,
@@ -148,14 +148,14 @@ bool Evolution::count_trips(Count &count, const Progression &counter, const Poly
     return true;
 }
 
-void Evolution::erase_true_facts(std::set<int> &numbers) const
+void ScalarEvolution::erase_true_facts(std::set<int> &numbers) const
 {
     for (auto at = numbers.begin(); at != numbers.end();)
         at = facts[*at].as_constant() >= 0 ? numbers.erase(at) : std::next(at);
 }
 
 // i < 1e6, or i <= n * 0.5: the runtime finds the integer at which the comparison changes.
-Count Evolution::find_count_to_real(const Loop *loop, Value *test)
+Count ScalarEvolution::find_count_to_real(const Loop *loop, Value *test)
 {
     Count count;
     for (size_t side = 0; side < 2 && loop->test->successors[0] == loop->body; side++) {
@@ -185,7 +185,7 @@ Count Evolution::find_count_to_real(const Loop *loop, Value *test)
     return count;
 }
 
-Count Evolution::find_count(const Loop *loop)
+Count ScalarEvolution::find_count(const Loop *loop)
 {
     Count count;
     Value *test = loop->test ? loop->test->test : nullptr;
@@ -220,7 +220,7 @@ Count Evolution::find_count(const Loop *loop)
     return count;
 }
 
-const Count &Evolution::count(const Loop *loop)
+const Count &ScalarEvolution::count(const Loop *loop)
 {
     if (counts.emplace(loop, Count()).second) {
         Count found = find_count(loop);

@@ -16,7 +16,7 @@ namespace {
 // A system of constraints on two iterations.  Side 0 is a's, and side 1 is b's.
 class System {
 public:
-    System(Evolution &evolution, const Loop *loop) : evolution(evolution), loop(loop) {}
+    System(ScalarEvolution &evolution, const Loop *loop) : evolution(evolution), loop(loop) {}
 
     string text(const Poly &poly, int side)
     {
@@ -51,7 +51,7 @@ public:
     }
 
 private:
-    Evolution &evolution;
+    ScalarEvolution &evolution;
     const Loop *loop;
     std::map<std::pair<Monomial, int>, string> variables;
     std::map<tree, string> host_variables;
@@ -138,7 +138,7 @@ int degree(const Poly &poly)
 }
 
 // The largest stride that is not a constant, among those of the atoms that vary with the loop.
-std::optional<Poly> symbolic_stride(Evolution &evolution, const Loop *loop, const Poly &a,
+std::optional<Poly> symbolic_stride(ScalarEvolution &evolution, const Loop *loop, const Poly &a,
                                     const Poly &b)
 {
     std::optional<Poly> best;
@@ -158,7 +158,7 @@ std::optional<Poly> symbolic_stride(Evolution &evolution, const Loop *loop, cons
 }
 
 // The largest constant stride, if there is a smaller one too: the row of `double a[N][N]`.
-std::optional<Poly> constant_stride(Evolution &evolution, const Poly &a, const Poly &b)
+std::optional<Poly> constant_stride(ScalarEvolution &evolution, const Poly &a, const Poly &b)
 {
     std::set<int64_t> strides;
     for (const Poly *offset : {&a, &b})
@@ -170,7 +170,7 @@ std::optional<Poly> constant_stride(Evolution &evolution, const Poly &a, const P
 }
 
 // Whether every term lowers the offset.  A loop that counts down by one has a negated index.
-bool only_falls(Evolution &evolution, const Poly &poly)
+bool only_falls(ScalarEvolution &evolution, const Poly &poly)
 {
     return poly != 0 && all_of(poly.terms, [&](const auto &term) {
                const Atom *atom = term.first.size() == 1 ? &evolution.atom(term.first[0]) : nullptr;
@@ -185,7 +185,7 @@ bool only_falls(Evolution &evolution, const Poly &poly)
 }
 
 // offset = first * stride + second.  Any such pair is sound; this one keeps the second in the row.
-std::pair<Poly, Poly> split(Evolution &evolution, const Poly &offset, const Poly &stride)
+std::pair<Poly, Poly> split(ScalarEvolution &evolution, const Poly &offset, const Poly &stride)
 {
     auto [subscript, rest] = offset.divide(stride);
     int64_t rows = 0;
@@ -197,7 +197,7 @@ std::pair<Poly, Poly> split(Evolution &evolution, const Poly &offset, const Poly
 }
 
 // A polynomial whose interval holds a - b, taken in different iterations.
-Poly spread(Evolution &evolution, const Loop *loop, const Poly &a, const Poly &b)
+Poly spread(ScalarEvolution &evolution, const Loop *loop, const Poly &a, const Poly &b)
 {
     Poly own;
     for (const auto &[monomial, factor] : b.terms)
@@ -210,7 +210,7 @@ Poly spread(Evolution &evolution, const Loop *loop, const Poly &a, const Poly &b
 
 // Whether programs may choose the stride apart from the loops' bounds, as they do a leading
 // dimension.  That of a VLA has no name.
-bool is_free_stride(Evolution &evolution, const Access &access, const Poly &stride)
+bool is_free_stride(ScalarEvolution &evolution, const Access &access, const Poly &stride)
 {
     std::set<int> in_bounds;
     std::function<void(const Poly &)> collect = [&](const Poly &bound) {
@@ -231,7 +231,8 @@ bool is_free_stride(Evolution &evolution, const Access &access, const Poly &stri
 // One attempt to show that two accesses with one base, or with bases from one table, never meet.
 class Proof {
 public:
-    Proof(Evolution &evolution, const Loop *loop, const Access &a, const Access &b, Pairs pairs)
+    Proof(ScalarEvolution &evolution, const Loop *loop, const Access &a, const Access &b,
+          Pairs pairs)
         : evolution(evolution), loop(loop), a(a), b(b), system(evolution, loop), rest_a(a.offset),
           rest_b(b.offset)
     {
@@ -277,7 +278,7 @@ public:
     }
 
 private:
-    Evolution &evolution;
+    ScalarEvolution &evolution;
     const Loop *loop;
     const Access &a, &b;
     System system;
@@ -364,7 +365,7 @@ private:
 };
 
 // For c[i][j] on a `double **`: the access that loads c[i].
-std::optional<Access> table_entry(Evolution &evolution, const Access &access)
+std::optional<Access> table_entry(ScalarEvolution &evolution, const Access &access)
 {
     Value *row = access.base;
     if (row->op != Op::load || !row->block->loop || !row->block->loop->contains(access.value))
@@ -375,7 +376,8 @@ std::optional<Access> table_entry(Evolution &evolution, const Access &access)
 }
 
 // A store gives allocated memory a new type, so `floats[i] = doubles[i]` may work in place.
-bool may_convert_in_place(Evolution &evolution, const Loop *loop, const Access &a, const Access &b)
+bool may_convert_in_place(ScalarEvolution &evolution, const Loop *loop, const Access &a,
+                          const Access &b)
 {
     return all_of(vector{&a, &b}, [&](const Access *access) {
         return !are_distinct_members(a.value, b.value) && !access->is_local() &&
@@ -385,7 +387,7 @@ bool may_convert_in_place(Evolution &evolution, const Loop *loop, const Access &
     });
 }
 
-std::optional<Conditions> prove(Evolution &evolution, const Loop *loop, const Access &a,
+std::optional<Conditions> prove(ScalarEvolution &evolution, const Loop *loop, const Access &a,
                                 const Access &b, Pairs pairs, bool hopeful)
 {
     if ((!a.writes() && !b.writes()) ||
@@ -441,27 +443,27 @@ void Conditions::add(const Conditions &more)
     doubtful |= more.doubtful;
 }
 
-void Conditions::add_facts(const Evolution &evolution, const Poly &poly)
+void Conditions::add_facts(const ScalarEvolution &evolution, const Poly &poly)
 {
     for (int fact : poly.facts)
         if (!(evolution.fact(fact).as_constant() >= 0))
             add({{evolution.fact(fact)}, {}});
 }
 
-std::optional<Conditions> prove_independent(Evolution &evolution, const Loop *loop, const Access &a,
-                                            const Access &b, Pairs pairs)
+std::optional<Conditions> prove_independent(ScalarEvolution &evolution, const Loop *loop,
+                                            const Access &a, const Access &b, Pairs pairs)
 {
     return prove(evolution, loop, a, b, pairs, false);
 }
 
-std::optional<Conditions> prove_apart(Evolution &evolution, const Loop *loop, const Access &a,
+std::optional<Conditions> prove_apart(ScalarEvolution &evolution, const Loop *loop, const Access &a,
                                       const Access &b, Pairs pairs)
 {
     return prove(evolution, loop, a, b, pairs, true);
 }
 
-std::optional<int64_t> certain_distance(Evolution &evolution, const Loop *loop, const Access &a,
-                                        const Access &b)
+std::optional<int64_t> certain_distance(ScalarEvolution &evolution, const Loop *loop,
+                                        const Access &a, const Access &b)
 {
     enum { NEAR = 4 }; // how far the inner loops may be shifted, in their own iterations
     if (a.start != b.start || !evolution.is_fixed(a.start) || evolution.is_from_data(a.offset) ||

@@ -10,7 +10,7 @@ namespace offload {
 struct Allowance {
     Value *call;
     size_t argument;
-    offload_reach reach;
+    offload_mod_ref mod_ref;
 };
 
 // Two accesses that may also have one base, if `margin` is not negative.
@@ -33,7 +33,7 @@ struct Conditions {
     vector<Access> readable = {};          // wherever their bounds say that they may be
     vector<Poly> fit_on_stack = {};        // the bytes of an iteration's variable-length arrays
     bool callees_only_read = false;
-    bool has_calls = false; // whose callees must keep to their reach
+    bool has_calls = false; // whose callees must keep to their mod/ref summaries
     bool doubtful = false;  // ordinary programs may well fail them
 
     bool empty() const
@@ -43,7 +43,7 @@ struct Conditions {
                !callees_only_read;
     }
     void add(const Conditions &more);
-    void add_facts(const Evolution &evolution, const Poly &poly);
+    void add_facts(const ScalarEvolution &evolution, const Poly &poly);
 };
 
 // Which pairs of iterations are in question: any two different ones; those in which b's is before
@@ -52,18 +52,19 @@ enum class Pairs { different, b_before, b_not_after, same, any };
 
 // The conditions under which no two different iterations of `loop`, within one iteration of the
 // loops around it, touch a common byte through these accesses.  Nothing if that cannot be shown.
-std::optional<Conditions> prove_independent(Evolution &evolution, const Loop *loop, const Access &a,
-                                            const Access &b, Pairs pairs = Pairs::different);
+std::optional<Conditions> prove_independent(ScalarEvolution &evolution, const Loop *loop,
+                                            const Access &a, const Access &b,
+                                            Pairs pairs = Pairs::different);
 
 // The same for a region's outer loop, where a check that fails only leaves the loop as it was
 // written.  So this also offers checks that are likely to fail.
-std::optional<Conditions> prove_apart(Evolution &evolution, const Loop *loop, const Access &a,
+std::optional<Conditions> prove_apart(ScalarEvolution &evolution, const Loop *loop, const Access &a,
                                       const Access &b, Pairs pairs = Pairs::different);
 
 // If b touches in every iteration what a touched a fixed number of iterations before or after, that
 // number.
-std::optional<int64_t> certain_distance(Evolution &evolution, const Loop *loop, const Access &a,
-                                        const Access &b);
+std::optional<int64_t> certain_distance(ScalarEvolution &evolution, const Loop *loop,
+                                        const Access &a, const Access &b);
 
 } // namespace offload
 

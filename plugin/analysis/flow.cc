@@ -17,7 +17,8 @@ bool only_computes(const Value *value)
 
 class Tracer {
 public:
-    Tracer(Evolution &evolution, const Users &users, Value *load, const vector<Value *> &stores)
+    Tracer(ScalarEvolution &evolution, const Users &users, Value *load,
+           const vector<Value *> &stores)
         : evolution(evolution), users(users), load(load), stores(stores)
     {
     }
@@ -36,7 +37,7 @@ public:
     }
 
 private:
-    Evolution &evolution;
+    ScalarEvolution &evolution;
     const Users &users;
     Value *load;
     const vector<Value *> &stores;
@@ -96,15 +97,15 @@ private:
     bool add_flag(Value *phi, const Controlled &controlled)
     {
         const Loop *outer = evolution.function.is_region ? evolution.function.loops[0] : nullptr;
-        vector<Value *> web = {phi};
+        vector<Value *> chain = {phi};
         std::set<Value *> assigned;
         const Value *header = nullptr;
         auto join = [&](Value *value) {
-            if (!contains(web, value))
-                web.push_back(value);
+            if (!contains(chain, value))
+                chain.push_back(value);
         };
-        for (size_t k = 0; outer && k < web.size(); k++) {
-            Value *member = web[k];
+        for (size_t k = 0; outer && k < chain.size(); k++) {
+            Value *member = chain[k];
             header = member->block == outer->header ? member : header;
             for (size_t m = member->op == Op::select; m < member->args.size(); m++)
                 if (Value *arg = member->args[m]; arg->op == Op::phi || arg->op == Op::select)
@@ -122,7 +123,7 @@ private:
         if (!header || stores.size() != 1 || assigned.size() != 1 ||
             !is_uniform(evolution, *assigned.begin()))
             return false;
-        for (const Value *member : web)
+        for (const Value *member : chain)
             for (size_t k = 0; k < member->args.size(); k++) {
                 const Block *from =
                     member->op == Op::phi ? member->block->predecessors[k] : member->block;
@@ -151,7 +152,7 @@ bool add_guards(const Flow &flow, const Value *test, bool outcome, vector<Guard>
 
 } // namespace
 
-bool is_uniform(Evolution &evolution, Value *value)
+bool is_uniform(ScalarEvolution &evolution, Value *value)
 {
     return all_of(sources(value, only_computes), [&](const Value *source) {
         return source->op == Op::constant || source->op == Op::input || only_computes(source) ||
@@ -171,7 +172,7 @@ std::optional<vector<Guard>> Flow::guards_of(const Value *store) const
     return guards;
 }
 
-std::optional<Flow> trace_flow(Evolution &evolution, const Users &users, Value *load,
+std::optional<Flow> trace_flow(ScalarEvolution &evolution, const Users &users, Value *load,
                                const vector<Value *> &stores)
 {
     return Tracer(evolution, users, load, stores).trace();

@@ -7,7 +7,7 @@
 namespace offload {
 
 // Whether the value is the same in all iterations.
-bool is_uniform(Evolution &evolution, Value *value);
+bool is_uniform(ScalarEvolution &evolution, Value *value);
 
 // A comparison, and the outcome that lets the store happen.
 using Guard = std::pair<const Value *, bool>;
@@ -29,7 +29,7 @@ struct Flow {
 };
 
 // Nothing if the loaded value shows anywhere but in the stores.
-std::optional<Flow> trace_flow(Evolution &evolution, const Users &users, Value *load,
+std::optional<Flow> trace_flow(ScalarEvolution &evolution, const Users &users, Value *load,
                                const vector<Value *> &stores);
 
 } // namespace offload

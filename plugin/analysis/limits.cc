@@ -12,14 +12,14 @@ enum { DEEPEST_NEST = 16, MOST_OPERATIONS = 20000, MOST_ACCESSES = 1000 };
 // Simplifying is not linear either.  It seldom shrinks a function by more than this factor.
 enum { MOST_SHRINKING = 4 };
 
-Outcome check_size(const Function &function, size_t slack, const string &subject,
-                   location_t location)
+MaybeDiagnostic check_size(const Function &function, size_t slack, const string &subject,
+                           location_t location)
 {
     auto excess = [&](const char *verb, int limit, const char *things) {
-        return Problem{location,
-                       format("%s %s more than %d %s", subject.c_str(), verb, limit, things),
-                       "that limit includes the callees in this file; split the loop, or move a "
-                       "part of it into a function in another file"};
+        return Diagnostic{location,
+                          format("%s %s more than %d %s", subject.c_str(), verb, limit, things),
+                          "that limit includes the callees in this file; split the loop, or move a "
+                          "part of it into a function in another file"};
     };
     if (any_of(function.loops, [](const Loop *loop) { return loop->depth >= DEEPEST_NEST; }))
         return excess("nests", DEEPEST_NEST, "loops");
@@ -37,15 +37,16 @@ Outcome check_size(const Function &function, size_t slack, const string &subject
 
 } // namespace
 
-Outcome simplify_within_limits(Function &function, const string &subject, location_t location)
+MaybeDiagnostic simplify_within_limits(Function &function, const string &subject,
+                                       location_t location)
 {
-    if (Outcome problem = check_size(function, MOST_SHRINKING, subject, location))
+    if (MaybeDiagnostic problem = check_size(function, MOST_SHRINKING, subject, location))
         return problem;
     simplify(function);
     return check_size(function, 1, subject, location);
 }
 
-Outcome check_pairs(const Nest &nest)
+MaybeDiagnostic check_pairs(const Nest &nest)
 {
     size_t writes = 0, all = 0;
     for (const Access &access : nest.accesses())
@@ -55,13 +56,13 @@ Outcome check_pairs(const Nest &nest)
         }
     if (writes * all <= MOST_PAIRS)
         return {};
-    return Problem{
+    return Diagnostic{
         nest.request.source.location,
         format("proving it parallel would compare more than %d pairs of accesses", MOST_PAIRS),
         "put " + quoted("#pragma offload") + " before it"};
 }
 
-Outcome check_slots(const Nest &nest)
+MaybeDiagnostic check_kernel_args(const Nest &nest)
 {
     std::set<const Value *> passed;
     std::set<int> loaded;
@@ -74,11 +75,11 @@ Outcome check_slots(const Nest &nest)
     }
     size_t needed = passed.size() + loaded.size() + 2 * nest.counters.size() + nest.result_words +
                     4 * nest.function.loops.size();
-    if (needed + MAX_OPTIONAL_SLOTS > OFFLOAD_MAX_SLOTS)
-        return Problem{nest.request.source.location,
-                       format("the loop uses more than %d outside variables",
-                              OFFLOAD_MAX_SLOTS - MAX_OPTIONAL_SLOTS),
-                       "gather them in arrays, or split the loop"};
+    if (needed + MAX_OPTIONAL_ARGS > OFFLOAD_MAX_KERNEL_ARGS)
+        return Diagnostic{nest.request.source.location,
+                          format("the loop uses more than %d outside variables",
+                                 OFFLOAD_MAX_KERNEL_ARGS - MAX_OPTIONAL_ARGS),
+                          "gather them in arrays, or split the loop"};
     return {};
 }
 

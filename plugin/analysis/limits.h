@@ -8,15 +8,17 @@
 namespace offload {
 
 // Simplifies a function that has just been lifted, unless it is too large or too deep.
-Outcome simplify_within_limits(Function &function, const string &subject, location_t location);
+MaybeDiagnostic simplify_within_limits(Function &function, const string &subject,
+                                       location_t location);
 
 // A proof compares each write with every access, and asks isl about many of those pairs.
 enum { MOST_PAIRS = 10000 };
-Outcome check_pairs(const Nest &nest);
+MaybeDiagnostic check_pairs(const Nest &nest);
 
-// A kernel's arguments must leave this many slots for what only makes it faster or safer.
-enum { MAX_OPTIONAL_SLOTS = 128 };
-Outcome check_slots(const Nest &nest);
+// A kernel's arguments must leave this many kernel arguments for what only makes it faster or
+// safer.
+enum { MAX_OPTIONAL_ARGS = 128 };
+MaybeDiagnostic check_kernel_args(const Nest &nest);
 
 } // namespace offload
 

@@ -6,17 +6,17 @@
 namespace offload {
 namespace {
 
-class Logical : public Web {
+class Logical : public Chain {
 public:
-    using Web::Web;
+    using Chain::Chain;
 
     std::optional<Carried> recognise(offload_combiner logic)
     {
-        result.web = {result.phi};
-        for (size_t k = 0; k < result.web.size(); k++) {
-            vector<Value *> next = users_of(result.web[k]);
+        result.chain = {result.phi};
+        for (size_t k = 0; k < result.chain.size(); k++) {
+            vector<Value *> next = users_of(result.chain[k]);
             for (Block *branch : loop->blocks) {
-                if (branch->test != result.web[k])
+                if (branch->test != result.chain[k])
                     continue;
                 Controlled controlled = controlled_by(branch, loop);
                 if (!controlled.join || any_of(controlled.blocks, [](Block *b) {
@@ -27,12 +27,12 @@ public:
                     next.push_back(phi);
             }
             for (Value *value : next)
-                if (!in_web(value))
-                    result.web.push_back(value);
+                if (!in_chain(value))
+                    result.chain.push_back(value);
         }
         absorbing = logic == OFFLOAD_ANY;
-        if (!all_of(result.web, [&](Value *value) { return is_logical_step(value); }) ||
-            !in_web(loop->next(result.phi)) || !stays_absorbed())
+        if (!all_of(result.chain, [&](Value *value) { return is_logical_step(value); }) ||
+            !in_chain(loop->next(result.phi)) || !stays_absorbed())
             return {};
         result.role = Role::combined;
         result.combiner = logic;
@@ -81,7 +81,7 @@ private:
         std::set<const Block *> reached = {loop->header};
         for (const Block *block : loop->blocks) {
             for (const Value *value : block->values)
-                if (in_web(value))
+                if (in_chain(value))
                     truths[value] = evaluate(value);
             auto known = block->test ? truth(block->test) : std::nullopt;
             for (size_t k = 0; reached.count(block) && k < block->successors.size(); k++)
@@ -90,14 +90,14 @@ private:
                     edges.emplace(block, block->successors[k]);
                 }
         }
-        return all_of(result.web, [&](const Value *member) {
+        return all_of(result.chain, [&](const Value *member) {
             return member->op != Op::phi || !truth(member) || absorbs_on_edges(member);
         });
     }
 
     bool is_truth_value(const Value *value, int depth = 0) const
     {
-        if (in_web(value) || value->type == bool_type() || as_integer(value) == 0 ||
+        if (in_chain(value) || value->type == bool_type() || as_integer(value) == 0 ||
             as_integer(value) == 1)
             return true;
         return depth < 8 && (value->op == Op::convert || value->op == Op::phi) &&

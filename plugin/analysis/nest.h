@@ -12,7 +12,7 @@
 namespace offload {
 
 // A scalar in memory that the region keeps in a register, as it does `*total` in `*total += x`.
-struct Cell {
+struct PromotedScalar {
     Access access; // one of the accesses that it replaced
     Value *before; // the input that stands for its contents before the loop
 };
@@ -30,7 +30,7 @@ struct Result {
     Value *position = nullptr; // the phi that tracks which iteration assigned it
     int word = 0, position_word = OFFLOAD_NONE;
     vector<tree> targets = {}; // the host's phis that receive it
-    const Cell *cell = nullptr;
+    const PromotedScalar *promoted = nullptr;
     bool is_verdict = false; // it goes to the runtime
 };
 
@@ -50,7 +50,7 @@ public:
     Function function;
 
     // What transformations have made of the loop's variables.
-    std::deque<Cell> cells;
+    std::deque<PromotedScalar> promoted_scalars;
     vector<PrivateCopy> privates;
     vector<Value *> stamps; // locals that a thread clears once; see transform/stamps.cc
     vector<Value *> counters;
@@ -62,7 +62,7 @@ public:
     Conditions required;     // for their changes to be right
     std::set<string> vetoes; // why a run may ask for the loop as written
 
-    Evolution &evolution() const { return cached_evolution; }
+    ScalarEvolution &evolution() const { return cached_evolution; }
     const Loop *loop() const { return outer_loop; } // null if there is none left
     const vector<Access> &accesses() const { return cached_accesses; }
     const Updates &updates() const { return cached_updates; }
@@ -81,7 +81,7 @@ public:
     template <class Change> bool patch(Change change) { return change() && (analyse(false), true); }
 
 private:
-    mutable Evolution cached_evolution{function, true}; // it derives on demand
+    mutable ScalarEvolution cached_evolution{function, true}; // it derives on demand
     mutable std::deque<Value> stand_ins;
     const Loop *outer_loop = nullptr;
     vector<Access> cached_accesses;

@@ -1,5 +1,5 @@
 // Polynomials with 64-bit coefficients, which wrap.  Their variables, atoms, are numbers that an
-// Evolution hands out and explains.
+// ScalarEvolution hands out and explains.
 #ifndef OFFLOAD_POLY_H
 #define OFFLOAD_POLY_H
 

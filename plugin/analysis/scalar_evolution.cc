@@ -31,7 +31,7 @@ bool holds_all_of(tree wide, tree narrow)
 }
 
 // Atoms share their operands, but are walked as trees, which may double in size at every step.
-bool has_small_tree(const Evolution &evolution, const Poly &poly, int &budget)
+bool has_small_tree(const ScalarEvolution &evolution, const Poly &poly, int &budget)
 {
     return all_of(poly.terms, [&](const auto &term) {
         return all_of(term.first, [&](int number) {
@@ -42,7 +42,7 @@ bool has_small_tree(const Evolution &evolution, const Poly &poly, int &budget)
     });
 }
 
-bool is_manageable(const Evolution &evolution, const Poly &poly)
+bool is_manageable(const ScalarEvolution &evolution, const Poly &poly)
 {
     int budget = MAX_NESTED_ATOMS;
     return has_small_tree(evolution, poly, budget) && poly.terms.size() <= MAX_TERMS &&
@@ -51,7 +51,7 @@ bool is_manageable(const Evolution &evolution, const Poly &poly)
 
 } // namespace
 
-void Evolution::refresh()
+void ScalarEvolution::refresh()
 {
     exact_values.clear();
     modular_values.clear();
@@ -59,7 +59,7 @@ void Evolution::refresh()
     writers.reset();
 }
 
-Poly Evolution::intern(Atom atom)
+Poly ScalarEvolution::intern(Atom atom)
 {
     int owner = atom.kind == Atom::load ? 0
                 : atom.value            ? atom.value->id
@@ -81,7 +81,7 @@ Poly Evolution::intern(Atom atom)
     return result;
 }
 
-Poly Evolution::unknown(Value *value)
+Poly ScalarEvolution::unknown(Value *value)
 {
     Atom atom = {Atom::unknown, value};
     atom.from_data = true;
@@ -90,7 +90,7 @@ Poly Evolution::unknown(Value *value)
     return intern(atom);
 }
 
-Poly Evolution::index(const Loop *loop)
+Poly ScalarEvolution::index(const Loop *loop)
 {
     Atom atom = {Atom::index, nullptr, loop};
     const Count &trips = count(loop);
@@ -99,7 +99,7 @@ Poly Evolution::index(const Loop *loop)
     return intern(atom).assuming(trips.first.facts).assuming(trips.last.facts);
 }
 
-Poly Evolution::apply(offload_operator op, const Poly &a, const Poly &b, int64_t number)
+Poly ScalarEvolution::apply(offload_operator op, const Poly &a, const Poly &b, int64_t number)
 {
     auto x = a.as_constant(), y = b.as_constant();
     if (op == OFFLOAD_DIVIDE && y > 0 && (x || a.content() % *y == 0))
@@ -112,12 +112,12 @@ Poly Evolution::apply(offload_operator op, const Poly &a, const Poly &b, int64_t
     return intern({Atom::operation, nullptr, nullptr, op, a, b, number});
 }
 
-Poly Evolution::load_atom(const Poly &address, int64_t size, Value *example)
+Poly ScalarEvolution::load_atom(const Poly &address, int64_t size, Value *example)
 {
     return intern({Atom::load, example, nullptr, OFFLOAD_LOAD, address, 0, size});
 }
 
-int Evolution::add_fact(const Poly &not_negative)
+int ScalarEvolution::add_fact(const Poly &not_negative)
 {
     auto known = std::find(facts.begin(), facts.end(), not_negative);
     if (known == facts.end())
@@ -125,25 +125,25 @@ int Evolution::add_fact(const Poly &not_negative)
     return (int)(known - facts.begin());
 }
 
-bool Evolution::varies_with(const Poly &poly, const Loop *loop) const
+bool ScalarEvolution::varies_with(const Poly &poly, const Loop *loop) const
 {
     return any_of(poly.atoms(), [&](int k) {
         return any_of(atoms[k].varies_with, [&](const Loop *l) { return loop->contains(l); });
     });
 }
 
-bool Evolution::is_fixed(const Poly &poly) const
+bool ScalarEvolution::is_fixed(const Poly &poly) const
 {
     return all_of(poly.atoms(),
                   [&](int k) { return atoms[k].varies_with.empty() && !atoms[k].from_data; });
 }
 
-bool Evolution::is_from_data(const Poly &poly) const
+bool ScalarEvolution::is_from_data(const Poly &poly) const
 {
     return any_of(poly.atoms(), [&](int k) { return atoms[k].from_data; });
 }
 
-bool Evolution::mentions_index(const Poly &poly, const Loop *loop) const
+bool ScalarEvolution::mentions_index(const Poly &poly, const Loop *loop) const
 {
     return any_of(poly.atoms(), [&](int k) {
         const Atom &atom = atoms[k];
@@ -154,7 +154,7 @@ bool Evolution::mentions_index(const Poly &poly, const Loop *loop) const
 }
 
 // An index stays within its bounds only in the loop's body.  Elsewhere it may be one step further.
-Poly Evolution::seen_from(const Poly &poly, const Block *place, bool head_counts)
+Poly ScalarEvolution::seen_from(const Poly &poly, const Block *place, bool head_counts)
 {
     Poly result = Poly().assuming(poly.facts);
     for (const auto &[monomial, factor] : poly.terms) {
@@ -173,17 +173,17 @@ Poly Evolution::seen_from(const Poly &poly, const Block *place, bool head_counts
     return result;
 }
 
-Poly Evolution::at(Value *of, const Block *place)
+Poly ScalarEvolution::at(Value *of, const Block *place)
 {
     return seen_from(value(of), place, false);
 }
 
-Poly Evolution::operand(Value *user, size_t k, bool exact)
+Poly ScalarEvolution::operand(Value *user, size_t k, bool exact)
 {
     return seen_from(exact ? value(user->args[k]) : modular(user->args[k]), user->block, true);
 }
 
-std::set<int> Evolution::range_facts(const Poly &poly, tree type)
+std::set<int> ScalarEvolution::range_facts(const Poly &poly, tree type)
 {
     if (bits_of(type) == 64)
         return TYPE_UNSIGNED(type) && !is_pointer(type) && !(poly.as_constant() >= 0)
@@ -194,7 +194,7 @@ std::set<int> Evolution::range_facts(const Poly &poly, tree type)
 }
 
 // From the modular form to the exact one.
-Poly Evolution::fit(Poly poly, Value *of)
+Poly ScalarEvolution::fit(Poly poly, Value *of)
 {
     int bits = bits_of(of->type);
     if (bits == 64)
@@ -212,7 +212,7 @@ Poly Evolution::fit(Poly poly, Value *of)
     return reduced.assuming(range_facts(reduced, of->type));
 }
 
-std::optional<int> Evolution::fixed_load(Value *load)
+std::optional<int> ScalarEvolution::fixed_load(Value *load)
 {
     if (!trusts_loads || !load->type || is_complex(load->type))
         return {};
@@ -239,7 +239,7 @@ std::optional<int> Evolution::fixed_load(Value *load)
 
 // Steps and strides such as `1 << level` or `n | 1`, in terms of the operators that the runtime
 // has.
-Poly Evolution::derive_fixed_bits(Value *of, bool exact)
+Poly ScalarEvolution::derive_fixed_bits(Value *of, bool exact)
 {
     constexpr int TOP = 62; // the highest bit of a positive number
     bool shifts = of->code == LSHIFT_EXPR;
@@ -252,7 +252,7 @@ Poly Evolution::derive_fixed_bits(Value *of, bool exact)
     return bits_of(of->type) < 64 ? a * power : a * power * apply(OFFLOAD_GREATER, b - TOP + 1, 1);
 }
 
-Poly Evolution::derive_binary(Value *of, bool exact)
+Poly ScalarEvolution::derive_binary(Value *of, bool exact)
 {
     tree_code code = of->code;
     auto shift = as_integer(of->args[1]);
@@ -292,7 +292,7 @@ Poly Evolution::derive_binary(Value *of, bool exact)
 }
 
 // `up ? 1 : -1` or `a < b ? 1 : -1`, where nothing varies, is -1 + 2 * (the test as 0 or 1).
-std::optional<Poly> Evolution::derive_choice(Value *of)
+std::optional<Poly> ScalarEvolution::derive_choice(Value *of)
 {
     Value *test = of->args[0];
     bool compares = test->op == Op::compare;
@@ -318,7 +318,7 @@ std::optional<Poly> Evolution::derive_choice(Value *of)
 }
 
 // With `exact`, the operands are taken exactly; the result is then exact unless it may wrap.
-Poly Evolution::derive(Value *of, bool exact)
+Poly ScalarEvolution::derive(Value *of, bool exact)
 {
     switch (of->op) {
     case Op::constant:
@@ -375,7 +375,7 @@ Poly Evolution::derive(Value *of, bool exact)
     return unknown(of);
 }
 
-Poly Evolution::modular(Value *of)
+Poly ScalarEvolution::modular(Value *of)
 {
     if (!is_integer(of->type) && !is_pointer(of->type))
         return unknown(of);
@@ -404,7 +404,7 @@ static bool may_wrap(const Value *value)
     }
 }
 
-Poly Evolution::value(Value *of)
+Poly ScalarEvolution::value(Value *of)
 {
     if (auto known = exact_values.find(of); known != exact_values.end())
         return known->second;
@@ -417,7 +417,7 @@ Poly Evolution::value(Value *of)
     return exact_values[of] = wraps ? fit(poly, of) : poly;
 }
 
-Value *Evolution::base_of(Value *address)
+Value *ScalarEvolution::base_of(Value *address)
 {
     for (;;) {
         address = place_of(address).base;

@@ -2,8 +2,8 @@
 //
 // GCC's scalar evolution gives up on unsigned i*n+j, loaded bounds and variable steps.  This goes
 // on, and records what it assumed as facts, which the runtime checks.
-#ifndef OFFLOAD_EVOLUTION_H
-#define OFFLOAD_EVOLUTION_H
+#ifndef OFFLOAD_SCALAR_EVOLUTION_H
+#define OFFLOAD_SCALAR_EVOLUTION_H
 
 #include "analysis/poly.h"
 #include "ir/ir.h"
@@ -50,11 +50,11 @@ struct Progression {
     vector<std::pair<Poly, tree>> stages; // the start and type of each intermediate that may wrap
 };
 
-class Evolution {
+class ScalarEvolution {
 public:
     // With `trusts_loads`, a load from a fixed address becomes an atom unless a store certainly
     // may hit it.  Whoever relies on such an atom must check that no other store does.
-    Evolution(Function &function, bool trusts_loads)
+    ScalarEvolution(Function &function, bool trusts_loads)
         : function(function), trusts_loads(trusts_loads)
     {
     }

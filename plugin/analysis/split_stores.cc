@@ -3,9 +3,9 @@
 
 #include "analysis/carried.h"
 #include "ir/alias.h"
+#include "ir/common_subexpressions.h"
 #include "ir/inserter.h"
 #include "ir/sources.h"
-#include "ir/common_subexpressions.h"
 
 namespace offload {
 namespace {
@@ -47,7 +47,7 @@ Value *find_old(const Function &function, const Value *value, const Value *store
     vector<const Value *> feeding = sources_in_iteration(value, store);
     for (Value *load : function.values())
         if (load->op == Op::load && contains(feeding, load) &&
-            are_twins(function, load->args[0], store->args[0], store->block))
+            are_equivalent(function, load->args[0], store->args[0], store->block))
             return load;
     return nullptr;
 }

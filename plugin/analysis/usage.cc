@@ -9,7 +9,7 @@ namespace offload {
 
 Usage::Usage(const Nest &nest, Value *object) : object(object), nest(nest)
 {
-    Evolution &evolution = nest.evolution();
+    ScalarEvolution &evolution = nest.evolution();
     for (const Access &access : nest.accesses())
         if (access.base == object)
             accesses.push_back(&access);
@@ -84,7 +84,7 @@ bool is_unshared_variable_array(const Nest &nest, const Value *address)
 
 bool may_leave_last_value(const Nest &nest, const Access &write)
 {
-    Evolution &evolution = nest.evolution();
+    ScalarEvolution &evolution = nest.evolution();
     if ((write.value->op == Op::store || write.value->op == Op::fill) &&
         is_uniform(evolution, write.value->args[1]))
         return false;

@@ -21,7 +21,7 @@ bool is_row(const Atom &atom)
 }
 
 // Whether the access is made in every trip of every loop around it.
-bool is_unconditional(Evolution &evolution, const Access &access)
+bool is_unconditional(ScalarEvolution &evolution, const Access &access)
 {
     const Block *block = access.block();
     for (const Loop *loop = block->loop; loop; block = loop->header, loop = loop->parent)
@@ -33,7 +33,7 @@ bool is_unconditional(Evolution &evolution, const Access &access)
 
 class Search {
 public:
-    explicit Search(Evolution &evolution) : evolution(evolution) {}
+    explicit Search(ScalarEvolution &evolution) : evolution(evolution) {}
 
     // Notes what the access depends on.  False if that is more than can be tried.
     bool admit(const Access &access)
@@ -68,7 +68,7 @@ public:
     }
 
 private:
-    Evolution &evolution;
+    ScalarEvolution &evolution;
     vector<int> parameters;
     std::map<int, int64_t> values; // of the parameters, pointers and indices
 
@@ -174,7 +174,7 @@ private:
 
 } // namespace
 
-bool certainly_meet(Evolution &evolution, const Access &write, const Access &read)
+bool certainly_meet(ScalarEvolution &evolution, const Access &write, const Access &read)
 {
     auto is_in_row = [&](const Access &access) {
         return access.start.as_atom() && is_row(evolution.atom(*access.start.as_atom()));

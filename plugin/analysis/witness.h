@@ -7,7 +7,7 @@
 namespace offload {
 
 // Whether `read` certainly touches what `write` does in another iteration, whatever the sizes are.
-bool certainly_meet(Evolution &evolution, const Access &write, const Access &read);
+bool certainly_meet(ScalarEvolution &evolution, const Access &write, const Access &read);
 
 } // namespace offload
 

@@ -23,7 +23,7 @@ int64_t own_operations(const Loop *loop)
     return operations;
 }
 
-Poly work_of_iteration(Evolution &evolution, const Loop *loop)
+Poly work_of_iteration(ScalarEvolution &evolution, const Loop *loop)
 {
     Poly work = own_operations(loop);
     for (const Loop *child : loop->children) {

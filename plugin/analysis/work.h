@@ -8,7 +8,7 @@ namespace offload {
 
 // In one iteration: without the loops inside it, and with them.
 int64_t own_operations(const Loop *loop);
-Poly work_of_iteration(Evolution &evolution, const Loop *loop);
+Poly work_of_iteration(ScalarEvolution &evolution, const Loop *loop);
 
 } // namespace offload
 

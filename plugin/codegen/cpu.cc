@@ -1,8 +1,9 @@
 // Writes the control flow of a region's CPU function.
 //
-//     void f.offload(const uint64_t *slots, uint64_t first, uint64_t last, uint64_t *partial)
+//     void f.offload(const uint64_t *kernel arguments, uint64_t first, uint64_t last, uint64_t
+//     *partial)
 //     {
-//         <each slot that is used, into a variable>
+//         <each kernel argument that is used, into a variable>
 //         i = start + step * first;  s = 0;
 //         for (k = first; k < last; k++) <the body, which steps i and adds to s>
 //         partial[0] = s;
@@ -49,7 +50,7 @@ public:
             call_builtin(BUILT_IN_MEMSET, use(stamps), integer_zero_node,
                          build_int_cst(size_type_node, stamps->size));
         for (const Loop *loop : region.nest->function.loops)
-            if (auto strips = plan_strips(interface, variant, loop); strips && loop != rows)
+            if (auto strips = plan_strips(interface, version, loop); strips && loop != rows)
                 stripped[loop->header] = {*strips};
         for (const Block *block : region.nest->function.blocks) {
             if (stripped.count(block))
@@ -99,8 +100,9 @@ private:
         }
         for (size_t k = 0; k < region.nest->results.size(); k++)
             if (const Carried &variable = region.nest->results[k].variable; variable.phi == phi)
-                return identity_of(variable) ? identity_of(variable)
-                                             : slot(interface.results[k].slot, phi->type);
+                return identity_of(variable)
+                           ? identity_of(variable)
+                           : kernel_arg(interface.results[k].kernel_arg, phi->type);
         return use(region.nest->loop()->initial(phi));
     }
 
@@ -166,7 +168,7 @@ private:
             return value->op == Op::select || value->op > Op::load;
         };
         if (!loop || loop->test != block || loop->header != block ||
-            any_of(block->values, may_branch) || !is_free_of_dependences(region, variant, loop))
+            any_of(block->values, may_branch) || !is_free_of_dependences(region, version, loop))
             return test;
         return build3(ANNOTATE_EXPR, boolean_type_node, test,
                       build_int_cst(integer_type_node, annot_expr_ivdep_kind), integer_zero_node);
@@ -309,17 +311,17 @@ private:
         add_label(loop.entry);
         assign(left, least_trips(strips.loop));
         add_if(less(left, number(FEWEST_IN_STRIPS)), go_to(rest));
-        for (const Value *store : strips.tallied)
-            add_if(has_own_tally(store), NULL_TREE, go_to(rest));
+        for (const Value *store : strips.reduced_arrays)
+            add_if(has_own_array_reduction(store), NULL_TREE, go_to(rest));
         start_lanes(loop);
 
         add_label(next_strip);
         assign(loop.lane, number(0));
         copying = &loop;
-        tallies_are_own = true;
+        has_own_array_reductions = true;
         for (const Block *block : strips.loop->blocks)
             write_block(block);
-        tallies_are_own = false;
+        has_own_array_reductions = false;
         copying = nullptr;
 
         add_label(loop.strip_done);
@@ -332,9 +334,9 @@ private:
 
 } // namespace
 
-tree emit_cpu_function(Interface &interface, const Variant &variant)
+tree emit_cpu_function(Interface &interface, const LoopVersion &version)
 {
-    return CpuWriter(interface, variant).write();
+    return CpuWriter(interface, version).write();
 }
 
 } // namespace offload

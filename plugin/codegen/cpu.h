@@ -6,8 +6,8 @@
 
 namespace offload {
 
-// Adds to the file an offload_cpu_function for the variant, and returns its declaration.
-tree emit_cpu_function(Interface &interface, const Variant &variant);
+// Adds to the file an offload_cpu_function for the version, and returns its declaration.
+tree emit_cpu_function(Interface &interface, const LoopVersion &version);
 
 } // namespace offload
 

@@ -20,7 +20,7 @@ CpuFunction::CpuFunction(const Region &region) : location(region.nest->request.s
     DECL_CONTEXT(DECL_RESULT(decl)) = decl;
     DECL_INITIAL(decl) = make_node(BLOCK);
     BLOCK_SUPERCONTEXT(DECL_INITIAL(decl)) = decl;
-    for (tree *parameter : {&partial, &last, &first, &slots}) {
+    for (tree *parameter : {&partial, &last, &first, &kernel_args}) {
         *parameter =
             build_decl(location, PARM_DECL, NULL_TREE,
                        parameter == &first || parameter == &last ? size_type() : ptr_type_node);
@@ -80,12 +80,12 @@ tree CpuFunction::variable(tree type)
     return variables = chainon(made, variables);
 }
 
-tree CpuFunction::slot(int number, tree type)
+tree CpuFunction::kernel_arg(int number, tree type)
 {
-    tree &held = slot_values[{number, type}];
+    tree &held = kernel_arg_values[{number, type}];
     if (!held)
         add(assignment(held = variable(type),
-                       memory(slots, is_integer(type) ? size_type() : type, 8L * number)),
+                       memory(kernel_args, is_integer(type) ? size_type() : type, 8L * number)),
             &prologue);
     return held;
 }

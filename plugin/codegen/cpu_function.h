@@ -19,14 +19,14 @@ public:
     tree finish();
 
 protected:
-    tree slots = NULL_TREE, first = NULL_TREE, last = NULL_TREE, partial = NULL_TREE;
+    tree kernel_args = NULL_TREE, first = NULL_TREE, last = NULL_TREE, partial = NULL_TREE;
     tree prologue = alloc_stmt_list(); // runs before the body
     location_t location;               // of the statements to come
 
     tree variable(tree type);
 
-    // The variable that holds a slot's value.
-    tree slot(int number, tree type);
+    // The variable that holds a kernel argument's value.
+    tree kernel_arg(int number, tree type);
 
     // These append to the body, unless a list is given.
     void add(tree statement, tree *list = nullptr);
@@ -47,7 +47,7 @@ protected:
 
 private:
     tree decl = NULL_TREE, variables = NULL_TREE, body = alloc_stmt_list();
-    std::map<std::pair<int, tree>, tree> slot_values;
+    std::map<std::pair<int, tree>, tree> kernel_arg_values;
 };
 
 } // namespace offload

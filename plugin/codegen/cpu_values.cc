@@ -12,7 +12,7 @@ namespace offload {
 tree CpuValues::fixed(const Poly &poly)
 {
     return poly.as_constant() ? build_int_cst(size_type(), *poly.as_constant())
-                              : slot(interface.slot_of(poly), size_type());
+                              : kernel_arg(interface.arg_of(poly), size_type());
 }
 
 tree CpuValues::use(const Value *value)
@@ -21,8 +21,8 @@ tree CpuValues::use(const Value *value)
         return value->node ? value->node : build_zero_cst(value->type);
     if (value->op == Op::position)
         return build2(PLUS_EXPR, size_type(), iteration, build_one_cst(size_type()));
-    if (auto number = interface.slot_of(value))
-        return slot(*number, value->type);
+    if (auto number = interface.arg_of(value))
+        return kernel_arg(*number, value->type);
     tree &held = values[value];
     if (!held && value->op == Op::local) {
         tree storage = variable(build_array_type_nelts(char_type_node, value->size));
@@ -73,7 +73,7 @@ tree CpuValues::call(const Value *value)
 
 tree CpuValues::control()
 {
-    return slot(interface.control_slot(), ptr_type_node);
+    return kernel_arg(interface.control_arg(), ptr_type_node);
 }
 
 tree CpuValues::track(tree address, tree size, unsigned mode, int site)
@@ -134,9 +134,10 @@ tree CpuValues::expression(const Value *value)
     }
 }
 
-tree CpuValues::has_own_tally(const Value *store)
+tree CpuValues::has_own_array_reduction(const Value *store)
 {
-    return build2(NE_EXPR, boolean_type_node, slot(*interface.tally_slot(store), size_type()),
+    return build2(NE_EXPR, boolean_type_node,
+                  kernel_arg(*interface.array_reduction_arg(store), size_type()),
                   build_minus_one_cst(size_type()));
 }
 
@@ -179,8 +180,8 @@ void CpuValues::write_update(const Update &update)
     tree address = use(update.store->args[0]), operand = variable(update.operand->type);
     assign(operand, update.negated ? build1(NEGATE_EXPR, update.operand->type, use(update.operand))
                                    : use(update.operand));
-    auto tally = interface.tally_slot(update.store);
-    if (!tally) {
+    auto array_reduction = interface.array_reduction_arg(update.store);
+    if (!array_reduction) {
         add(atomic_update(update, address, operand));
         return;
     }
@@ -188,19 +189,20 @@ void CpuValues::write_update(const Update &update)
     auto as_number = [](tree pointer) { return fold_convert(size_type(), pointer); };
     tree base = use(access_of(*region.nest, update.store).base);
     tree copy = variable(ptr_type_node), moved = variable(ptr_type_node);
-    assign(copy, build2(PLUS_EXPR, size_type(), as_number(base), slot(*tally, size_type())));
+    assign(copy, build2(PLUS_EXPR, size_type(), as_number(base),
+                        kernel_arg(*array_reduction, size_type())));
     assign(moved, fold_build_pointer_plus(
                       copy, build2(MINUS_EXPR, size_type(), as_number(address), as_number(base))));
-    if (tallies_are_own)
+    if (has_own_array_reductions)
         add(plain_update(update, moved, operand));
     else
-        add_if(has_own_tally(update.store), plain_update(update, moved, operand),
+        add_if(has_own_array_reduction(update.store), plain_update(update, moved, operand),
                atomic_update(update, address, operand));
 }
 
 //     seen = compare_and_swap(address, old, fresh);
 //     if (seen != old) { old = seen; goto <just after the load>; }
-void CpuValues::write_exchange(const Value *store, const Form &form)
+void CpuValues::write_cas_loop(const Value *store, const Form &form)
 {
     tree type = form.load->type,
          word = build_nonstandard_integer_type(store->size * BITS_PER_UNIT, true);
@@ -214,7 +216,7 @@ void CpuValues::write_exchange(const Value *store, const Form &form)
     assign(seen, build_call_expr(builtin, 3, use(store->args[0]), expected,
                                  recast(word, use(store->args[1]))));
     add(assignment(use(form.load), recast(type, seen)), &list);
-    add(build1(GOTO_EXPR, void_type_node, retries.at(form.load)), &list);
+    add(build1(GOTO_EXPR, void_type_node, cas_loops.at(form.load)), &list);
     add_if(build2(NE_EXPR, boolean_type_node, seen, expected), list);
 }
 
@@ -222,14 +224,14 @@ void CpuValues::write_shared(const Value *value, const Form &form)
 {
     if (value == form.load) {
         write_plain(value);
-        if (form.is_exchange)
-            add_label(retries[value] = create_artificial_label(UNKNOWN_LOCATION));
+        if (form.needs_cas_loop)
+            add_label(cas_loops[value] = create_artificial_label(UNKNOWN_LOCATION));
         return;
     }
     for (auto [greater, lesser] : form.at_least)
         add_if(build2(GE_EXPR, boolean_type_node, use(greater), use(lesser)), NULL_TREE, veto());
-    if (form.is_exchange)
-        write_exchange(value, form);
+    if (form.needs_cas_loop)
+        write_cas_loop(value, form);
     else
         write_update(region.nest->updates().at(value));
 }
@@ -278,8 +280,8 @@ void CpuValues::write_audit(const Value *value)
 
 void CpuValues::print(tree words)
 {
-    add(build_call_expr(runtime_decl(Entry::print), 3, slot(*interface.output_slot, ptr_type_node),
-                        iteration, words));
+    add(build_call_expr(runtime_decl(Entry::print), 3,
+                        kernel_arg(*interface.output_arg, ptr_type_node), iteration, words));
 }
 
 void CpuValues::write_print(const Value *call)
@@ -299,7 +301,7 @@ void CpuValues::write_fault(const Value *fault)
         add(veto());
         return;
     }
-    if (interface.output_slot)
+    if (interface.output_arg)
         print(null_pointer_node);
     if (fault->number == OFFLOAD_FAULT_ASSERT)
         add(build_call_expr(fault->node, 4, use(fault->args[0]), use(fault->args[1]),
@@ -312,9 +314,9 @@ void CpuValues::write_value(const Value *value)
 {
     location = value->location != UNKNOWN_LOCATION ? value->location : location;
     const Form *form = region.legality.forms.of(value);
-    if (variant.tracking == Variant::audit)
+    if (version.tracking == LoopVersion::audit)
         write_audit(value);
-    if (form && variant.atomic_on_cpu.count(form->stores[0]))
+    if (form && version.atomic_on_cpu.count(form->stores[0]))
         write_shared(value, *form);
     else if (region.legality.class_of(value).kind == StoreClass::overwriting)
         write_overwrite(value);
@@ -336,7 +338,7 @@ void CpuValues::write_plain(const Value *value)
         write_fault(value);
     else if (is_print(value))
         write_print(value);
-    else if (value->type && !interface.slot_of(value))
+    else if (value->type && !interface.arg_of(value))
         assign(use(value), expression(value));
     else if (value->op == Op::call || value->op == Op::library)
         add(call(value));

@@ -9,18 +9,18 @@ namespace offload {
 
 class CpuValues : public CpuFunction {
 public:
-    CpuValues(Interface &interface, const Variant &variant)
+    CpuValues(Interface &interface, const LoopVersion &version)
         : CpuFunction(interface.region), interface(interface), region(interface.region),
-          variant(variant)
+          version(version)
     {
     }
 
 protected:
     Interface &interface;
     const Region &region;
-    const Variant &variant;
+    const LoopVersion &version;
     tree iteration = variable(size_type()); // the number of the outer loop's
-    bool tallies_are_own = false;           // here `has_own_tally` is known to hold
+    bool has_own_array_reductions = false;  // here `has_own_array_reduction` is known to hold
 
     void write_value(const Value *value);
 
@@ -32,10 +32,10 @@ protected:
     tree incoming_for(const Value *phi);
 
     // Tests whether no other thread makes this update in the same copy of its array.
-    tree has_own_tally(const Value *store);
+    tree has_own_array_reduction(const Value *store);
 
 private:
-    std::map<const Value *, tree> values, incoming, retries; // the last are labels, by load
+    std::map<const Value *, tree> values, incoming, cas_loops; // the last are labels, by load
 
     tree accessed(const Value *access, tree type, tree address);
     tree call(const Value *value);
@@ -43,7 +43,7 @@ private:
     tree atomic_update(const Update &update, tree address, tree operand);
     tree plain_update(const Update &update, tree address, tree operand);
     void write_update(const Update &update);
-    void write_exchange(const Value *store, const Form &form);
+    void write_cas_loop(const Value *store, const Form &form);
     void write_shared(const Value *value, const Form &form);
     void write_overwrite(const Value *store);
     void write_plain(const Value *value);

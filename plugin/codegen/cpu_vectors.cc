@@ -38,11 +38,11 @@ bool can_count_ahead(const Region &region, const Loop *loop)
 }
 
 // An inner loop is spread only if it walks along memory, and the GPU may reorder it too.
-bool gains_by_spreading(const Region &region, const Variant &variant, const Loop *loop)
+bool gains_by_spreading(const Region &region, const LoopVersion &version, const Loop *loop)
 {
     if (loop == region.nest->loop())
-        return is_free_of_dependences(region, variant, loop);
-    return (loop == variant.sweep.loop || contains(variant.team, loop)) &&
+        return is_free_of_dependences(region, version, loop);
+    return (loop == version.inner_reduction.loop || contains(version.team, loop)) &&
            all_of(region.nest->accesses(), [&](const Access &access) {
                return !loop->contains(access.value) || stride_in(region, access, loop);
            });
@@ -83,16 +83,16 @@ vector<std::pair<const Value *, int64_t>> streams_of(const Region &region, const
 
 } // namespace
 
-bool is_free_of_dependences(const Region &region, const Variant &variant, const Loop *loop)
+bool is_free_of_dependences(const Region &region, const LoopVersion &version, const Loop *loop)
 {
     // A team may share a loop only because the GPU holds its sums in registers.  The CPU does not.
     bool holds_sums =
-        any_of(variant.held, [&](const Value *store) { return loop->contains(store); });
+        any_of(version.held, [&](const Value *store) { return loop->contains(store); });
     bool is_parallel =
-        contains(variant.flat, loop) || (contains(variant.team, loop) && !holds_sums);
+        contains(version.flat, loop) || (contains(version.team, loop) && !holds_sums);
     const auto &shared =
-        loop == region.nest->loop() ? variant.atomic_on_cpu : variant.atomic_on_gpu;
-    return is_parallel && !variant.tracking && loop->children.empty() &&
+        loop == region.nest->loop() ? version.atomic_on_cpu : version.atomic_on_gpu;
+    return is_parallel && !version.tracking && loop->children.empty() &&
            !any_of(shared, [&](const Value *store) { return loop->contains(store); }) &&
            !any_of(region.nest->function.values(), [](Value *v) {
                return (v->op == Op::library && writes_memory(v)) || v->op == Op::track ||
@@ -100,26 +100,27 @@ bool is_free_of_dependences(const Region &region, const Variant &variant, const 
            });
 }
 
-std::optional<Strips> plan_strips(Interface &interface, const Variant &variant, const Loop *loop)
+std::optional<Strips> plan_strips(Interface &interface, const LoopVersion &version,
+                                  const Loop *loop)
 {
     const Region &region = interface.region;
-    if (variant.tracking || !loop->children.empty() || !can_count_ahead(region, loop) ||
+    if (version.tracking || !loop->children.empty() || !can_count_ahead(region, loop) ||
         any_of(region.nest->function.values(),
                [&](Value *v) { return loop->contains(v) && (v->op == Op::call || is_print(v)); }))
         return {};
     Strips strips = {loop};
     bool is_histogram = false;
     for (const Access &access : region.nest->accesses())
-        if (loop->contains(access.value) && variant.atomic_on_cpu.count(access.value)) {
-            if (!interface.tally_slot(access.value))
+        if (loop->contains(access.value) && version.atomic_on_cpu.count(access.value)) {
+            if (!interface.array_reduction_arg(access.value))
                 return {};
-            strips.tallied.push_back(access.value);
+            strips.reduced_arrays.push_back(access.value);
             is_histogram |= !stride_in(region, access, loop);
         }
     if (is_histogram) {
         strips.size = UNROLLED_STRIP;
         strips.streams = streams_of(region, loop);
-    } else if (gains_by_spreading(region, variant, loop)) {
+    } else if (gains_by_spreading(region, version, loop)) {
         strips.size = SPREAD_STRIP;
         strips.spread = reductions_to_spread(region, loop);
     }

@@ -7,7 +7,7 @@
 namespace offload {
 
 // Whether no iteration of this innermost loop touches memory that another writes.
-bool is_free_of_dependences(const Region &region, const Variant &variant, const Loop *loop);
+bool is_free_of_dependences(const Region &region, const LoopVersion &version, const Loop *loop);
 
 enum { FEWEST_IN_STRIPS = 128 }; // trips; with fewer, combining the lanes costs what they save
 
@@ -22,11 +22,12 @@ struct Strips {
     const Loop *loop;
     int size = 0;
     vector<Carried> spread = {};
-    vector<const Value *> tallied = {}; // all of the loop's updates that threads may share
+    vector<const Value *> reduced_arrays = {}; // all of the loop's updates that threads may share
     vector<std::pair<const Value *, int64_t>> streams = {}; // an address, and its stride
 };
 
-std::optional<Strips> plan_strips(Interface &interface, const Variant &variant, const Loop *loop);
+std::optional<Strips> plan_strips(Interface &interface, const LoopVersion &version,
+                                  const Loop *loop);
 
 // `a` combined with `b`, for floating-point variables, without a call.
 tree combine_reals(offload_combiner combiner, tree a, tree b);

@@ -16,12 +16,12 @@ public:
     }
 
     const bool relocatable;
-    vector<tree> functions;  // those defined in it
-    size_t export_count = 0; // the first of them are for other files
-    Slots addresses;         // of the globals that they use
+    vector<tree> functions;    // those defined in it
+    size_t export_count = 0;   // the first of them are for other files
+    KernelArguments addresses; // of the globals that they use
 
     // Returns the kernel's name.
-    string add_kernel(Interface &interface, const Variant &variant);
+    string add_kernel(Interface &interface, const LoopVersion &version);
 
     // The function's place in `functions`, to which it is added; none if it is in another file.
     int function_index(tree function);

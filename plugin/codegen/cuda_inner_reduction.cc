@@ -1,11 +1,13 @@
-// Prints a variant that has a sweep.  device/sweep.cuh and device/tiles.cuh run the lambdas.
+// Prints a version that has an inner reduction.  device/inner_reduction.cuh and device/tiles.cuh
+// run the lambdas.
 //
 //     for (i ...) {                   struct Sums { double s; clear(); merge(); };
 //         s = y[i];                   step = [&](place, trip, staged, sums) {
 //         for (k ...)          =>         i = ...; k = ...; sums.s += a[k][i]; };
 //             s += a[k][i];           finish = [&](place, sums) {
 //         y[i] = s;                       i = ...; s = y[i]; s += sums.s; y[i] = s; };
-//     }                               sweep<Sums, ...>(launch, trips, locate, stage, step, finish);
+//     }                               inner reduction<Sums, ...>(launch, trips, locate, stage,
+//     step, finish);
 #include "codegen/cuda_region.h"
 #include "ir/graph.h"
 
@@ -17,10 +19,10 @@ enum {
     LONG_STEP = 160
 };
 
-class SweepPrinter : RegionPrinter {
+class InnerReductionPrinter : RegionPrinter {
 public:
-    SweepPrinter(DeviceSource &source, Interface &interface, const Variant &variant)
-        : RegionPrinter(source, interface, variant), sweep(variant.sweep)
+    InnerReductionPrinter(DeviceSource &source, Interface &interface, const LoopVersion &version)
+        : RegionPrinter(source, interface, version), inner_reduction(version.inner_reduction)
     {
     }
 
@@ -29,18 +31,18 @@ public:
         print_opening();
         print_sums();
         print_finish();
-        return variant.has_tiles() ? print_tiles() : print_lanes();
+        return version.has_tiles() ? print_tiles() : print_lanes();
     }
 
 private:
-    const Sweep &sweep;
+    const InnerReduction &inner_reduction;
     std::map<const Value *, string> given; // the members that the step takes in place of values
     vector<Value *> in_step;               // what it computes
     bool is_in_step = false;               // as against the point's code, which is printed first
 
     bool is_conditional(const Value *store) const
     {
-        return !variant.has_tiles() && !always_passes(sweep.loop, {store->block});
+        return !version.has_tiles() && !always_passes(inner_reduction.loop, {store->block});
     }
 
     void print_sums()
@@ -52,9 +54,9 @@ private:
             clear += field + " = neutral<" + kind + ", " + type + ">(); ";
             merge += field + " = combine<" + kind + ">(" + field + ", other." + field + "); ";
         };
-        for (const Carried &variable : sweep.reductions)
+        for (const Carried &variable : inner_reduction.reductions)
             add(name(variable.phi), cuda_type(variable.phi->type), variable.combiner);
-        for (const Value *store : variant.held) {
+        for (const Value *store : version.held) {
             add(name(store), cuda_type(store->args[1]->type), OFFLOAD_SUM);
             if (is_conditional(store))
                 add(name(store) + "_reached", "u32", OFFLOAD_BIT_OR);
@@ -70,7 +72,7 @@ private:
         line("const u64 trip = 0;");
         line(set_counters(region.nest->loop(), number_of(region.nest->loop())));
         for (const Block *block : region.nest->loop()->blocks)
-            if (!sweep.loop->contains(block))
+            if (!inner_reduction.loop->contains(block))
                 print_block(block);
         line("};");
     }
@@ -79,22 +81,22 @@ private:
     string take_sums()
     {
         string code;
-        for (const Carried &variable : sweep.reductions)
-            code +=
-                format("%s = combine<%s>(%s, sums.%s); ", name(variable.phi).c_str(),
-                       cuda_combiner(variable.combiner).c_str(),
-                       use(sweep.loop->initial(variable.phi)).c_str(), name(variable.phi).c_str());
-        for (const Value *store : variant.held) {
+        for (const Carried &variable : inner_reduction.reductions)
+            code += format("%s = combine<%s>(%s, sums.%s); ", name(variable.phi).c_str(),
+                           cuda_combiner(variable.combiner).c_str(),
+                           use(inner_reduction.loop->initial(variable.phi)).c_str(),
+                           name(variable.phi).c_str());
+        for (const Value *store : version.held) {
             code += "if (" +
                     (is_conditional(store) ? "sums." + name(store) + "_reached"
-                                           : fixed(variant.lane_trips)) +
+                                           : fixed(version.lane_trips)) +
                     ") { ";
-            for (Value *value : slice_of(*region.nest, variant, {store->args[0]}))
-                if (sweep.loop->contains(value))
+            for (Value *value : slice_of(*region.nest, version, {store->args[0]}))
+                if (inner_reduction.loop->contains(value))
                     code += slice_statement(value) + " ";
             code += add_to_memory(store, use(store->args[0]), "sums." + name(store)) + " } ";
         }
-        return code + jump(sweep.loop->test, sweep.loop->exit);
+        return code + jump(inner_reduction.loop->test, inner_reduction.loop->exit);
     }
 
     void print_operands(const char *type, const char *parameter, const vector<Value *> &operands,
@@ -109,13 +111,14 @@ private:
     {
         vector<Value *> operands = region.nest->function.values();
         erase_if(operands, [&](Value *value) { return !given.count(value); });
-        in_step = slice_of(*region.nest, variant, sweep_roots(*region.nest, variant), operands);
+        in_step =
+            slice_of(*region.nest, version, inner_reduction_roots(*region.nest, version), operands);
         is_in_step = true;
         open_lambda("step = [&](" + parameters + ", Sums &sums)");
         for (Value *value : in_step)
-            if (!sweep.loop->contains(value))
+            if (!inner_reduction.loop->contains(value))
                 line(statement(value));
-        for (const Block *block : sweep.loop->blocks)
+        for (const Block *block : inner_reduction.loop->blocks)
             print_block(block);
         line("};");
     }
@@ -125,7 +128,7 @@ private:
         if (!is_in_step)
             return RegionPrinter::statement(value);
         string own = "sums." + name(value);
-        if (contains(variant.held, value))
+        if (contains(version.held, value))
             return own + " = add_to(" + own + ", " + operand_of(value) + ");" +
                    (is_conditional(value) ? " " + own + "_reached = 1;" : "");
         auto needed = std::find(in_step.begin(), in_step.end(), value);
@@ -133,66 +136,68 @@ private:
             return "";
         if (given.count(value))
             return name(value) + " = " + given[value] + ";";
-        if (is_numbered_counter(*region.nest, variant, *needed))
+        if (is_numbered_counter(*region.nest, version, *needed))
             return slice_statement(*needed);
-        if (value->op == Op::phi && value->block == sweep.loop->header)
+        if (value->op == Op::phi && value->block == inner_reduction.loop->header)
             return name(value) + " = " + own + ";";
         return RegionPrinter::statement(value);
     }
 
-    // The step sets its counters where it needs them, and ends with the sweep's one trip.
+    // The step sets its counters where it needs them, and ends with the inner reduction's one trip.
     string jump(const Block *from, const Block *to) override
     {
         const Loop *loop =
-            variant.is_numbered(to->loop) && to->loop->header == to ? to->loop : nullptr;
-        if (!loop || (!is_in_step && loop != sweep.loop))
+            version.is_numbered(to->loop) && to->loop->header == to ? to->loop : nullptr;
+        if (!loop || (!is_in_step && loop != inner_reduction.loop))
             return RegionPrinter::jump(from, to);
         if (!is_in_step)
             return take_sums();
-        if (loop != sweep.loop)
+        if (loop != inner_reduction.loop)
             return format("goto b%d;", (loop->contains(from) ? loop->exit : to)->id);
         string code;
-        for (const Carried &variable : sweep.reductions)
+        for (const Carried &variable : inner_reduction.reductions)
             code += "sums." + name(variable.phi) + " = " + use(loop->next(variable.phi)) + "; ";
         return code + "return;";
     }
 
     KernelCode print_lanes()
     {
-        print_locate(variant.flat.size());
-        print_operands("Staged", "staged", sweep.staged,
-                       format("enum { is_used = %d }; ", !sweep.staged.empty()));
-        print_fetch("stage = [&](u64 trip)", "Staged", sweep.staged);
+        print_locate(version.flat.size());
+        print_operands("Staged", "staged", inner_reduction.staged,
+                       format("enum { is_used = %d }; ", !inner_reduction.staged.empty()));
+        print_fetch("stage = [&](u64 trip)", "Staged", inner_reduction.staged);
         print_step("const " + place_type() + " &place, u64 trip, const Staged &staged");
         size_t size = 0;
         for (const Value *value : in_step)
-            size += !sweep.loop->contains(value) ? 0 : value->op == Op::library ? 8 : 1;
-        int unroll = !sweep.loop->children.empty() || size > LONG_STEP ? 1
-                     : size > SHORT_STEP                               ? 4
-                                                                       : 8;
-        line(format("sweep<Sums, Staged, %d, %d>(launch, %s, locate, stage, step, finish);",
-                    variant.lanes_coalesce, unroll, fixed(variant.lane_trips).c_str()));
+            size += !inner_reduction.loop->contains(value) ? 0 : value->op == Op::library ? 8 : 1;
+        int unroll = !inner_reduction.loop->children.empty() || size > LONG_STEP ? 1
+                     : size > SHORT_STEP                                         ? 4
+                                                                                 : 8;
+        line(format(
+            "inner_reduction<Sums, Staged, %d, %d>(launch, %s, locate, stage, step, finish);",
+            version.lanes_coalesce, unroll, fixed(version.lane_trips).c_str()));
         return {text};
     }
 
     KernelCode print_tiles()
     {
-        size_t loops = variant.flat.size();
+        size_t loops = version.flat.size();
         print_locate(loops - 2);
-        print_operands("Left", "left", sweep.left);
-        print_operands("Right", "right", sweep.right);
+        print_operands("Left", "left", inner_reduction.left);
+        print_operands("Right", "right", inner_reduction.right);
         string parameters = " = [&](const " + place_type() + " &place, u32 trip)";
-        print_fetch("left" + parameters, "Left", sweep.left);
-        print_fetch("right" + parameters, "Right", sweep.right);
+        print_fetch("left" + parameters, "Left", inner_reduction.left);
+        print_fetch("right" + parameters, "Right", inner_reduction.right);
         print_step("const Left &left, const Right &right");
-        vector<const Loop *> planes(variant.flat.begin(), variant.flat.end() - 2);
+        vector<const Loop *> planes(version.flat.begin(), version.flat.end() - 2);
         line(format("contract<Tile<Sums, Left, Right, %d, %d>, %zu>(launch, %s, %s,",
-                    sweep.left_along_depth, sweep.right_along_depth, loops,
+                    inner_reduction.left_along_depth, inner_reduction.right_along_depth, loops,
                     fixed(width_of(*region.nest, planes)).c_str(),
-                    fixed(evolution.count(variant.flat[loops - 2]).trips()).c_str()));
+                    fixed(evolution.count(version.flat[loops - 2]).trips()).c_str()));
         line(format("    Columns<%d, %d>{i64(%s)}, u32(%s), locate, left, right, step, finish);",
-                    sweep.first_slope, sweep.last_slope, fixed(sweep.first_row_columns).c_str(),
-                    fixed(variant.lane_trips).c_str()));
+                    inner_reduction.first_slope, inner_reduction.last_slope,
+                    fixed(inner_reduction.first_row_columns).c_str(),
+                    fixed(version.lane_trips).c_str()));
         return {text, has_narrow_tiles() ? 2 : 1};
     }
 
@@ -206,19 +211,21 @@ private:
             return bytes <= 4;
         };
         vector<Value *> sums;
-        for (const Carried &variable : sweep.reductions)
+        for (const Carried &variable : inner_reduction.reductions)
             sums.push_back(variable.phi);
-        for (const Value *store : variant.held)
+        for (const Value *store : version.held)
             sums.push_back(store->args[1]);
-        return is_one_word(sums) && is_one_word(sweep.left) && is_one_word(sweep.right);
+        return is_one_word(sums) && is_one_word(inner_reduction.left) &&
+               is_one_word(inner_reduction.right);
     }
 };
 
 } // namespace
 
-KernelCode print_sweep(DeviceSource &source, Interface &interface, const Variant &variant)
+KernelCode print_inner_reduction(DeviceSource &source, Interface &interface,
+                                 const LoopVersion &version)
 {
-    return SweepPrinter(source, interface, variant).print();
+    return InnerReductionPrinter(source, interface, version).print();
 }
 
 } // namespace offload

@@ -1,4 +1,4 @@
-// Prints a variant whose threads, or teams of them, each run whole points.
+// Prints a version whose threads, or teams of them, each run whole points.
 //
 //     s_in = 0;
 //     fetch = [&](place) { <the early loads> };
@@ -16,16 +16,16 @@ namespace offload {
 namespace {
 
 enum {
-    TALLY_BYTES = 16 << 10, // of shared memory; with more, fewer blocks would be resident
-    ALL_TALLIES_BYTES = 24 << 10
+    ARRAY_REDUCTION_BYTES = 16 << 10, // of shared memory; with more, fewer blocks would be resident
+    ALL_ARRAY_REDUCTIONS_BYTES = 24 << 10
 };
 
 class PointsPrinter : RegionPrinter {
 public:
-    PointsPrinter(DeviceSource &source, Interface &interface, const Variant &variant)
-        : RegionPrinter(source, interface, variant)
+    PointsPrinter(DeviceSource &source, Interface &interface, const LoopVersion &version)
+        : RegionPrinter(source, interface, version)
     {
-        for (const Loop *loop : variant.team)
+        for (const Loop *loop : version.team)
             for (const Carried &variable : classify_carried(function, evolution, loop))
                 if (!result_holding(*region.nest, variable.phi) &&
                     !(variable.role == Role::combined && variable.has_position()))
@@ -36,10 +36,10 @@ public:
     {
         print_opening();
         print_own_variables();
-        start_tallies();
+        start_array_reductions();
         start_results();
         print_points();
-        finish_tallies();
+        finish_array_reductions();
         finish_results();
         return {text};
     }
@@ -51,14 +51,14 @@ private:
     {
         line(has_teams() ? "const Team team(launch.lanes);" : "const Team team(1);");
         line("u64 iteration;");
-        for (const Loop *loop : variant.team)
+        for (const Loop *loop : version.team)
             line(format("%s left%d;",
                         TYPE_PRECISION(evolution.count(loop).bound->type) > 32 ? "u64" : "u32",
                         loop->id));
         for (const Value *value : function.values())
             if (is_checked_late(value))
                 line(format("ptr missed%d = nullptr;", value->id));
-        for (const Value *store : variant.held)
+        for (const Value *store : version.held)
             line(format("%s held%d; ptr where%d;", cuda_type(store->args[1]->type).c_str(),
                         store->id, store->id));
         for (const Value *stamps : region.nest->stamps)
@@ -70,16 +70,16 @@ private:
         }
     }
 
-    bool has_teams() const { return !variant.team.empty(); }
+    bool has_teams() const { return !version.team.empty(); }
 
     bool is_in_team_loop(const Value *value) const
     {
-        return any_of(variant.team, [&](const Loop *loop) { return loop->contains(value); });
+        return any_of(version.team, [&](const Loop *loop) { return loop->contains(value); });
     }
 
     bool stores(const Value *value) const
     {
-        return writes_memory(value) && !contains(variant.held, value);
+        return writes_memory(value) && !contains(version.held, value);
     }
 
     // A check that may end the thread keeps the loads after it waiting.  So a short-lived loop that
@@ -87,12 +87,12 @@ private:
     bool is_checked_late(const Value *load)
     {
         const Loop *loop = load->block->loop;
-        return load->op == Op::load && !variant.tracking && !region.legality.forms.of(load) &&
+        return load->op == Op::load && !version.tracking && !region.legality.forms.of(load) &&
                interface.bounds_of(load) && load->align >= load->size && loop &&
-               !contains(variant.flat, loop) && loop->children.empty() && !loop->has_other_exits &&
+               !contains(version.flat, loop) && loop->children.empty() && !loop->has_other_exits &&
                evolution.count(loop).known && all_of(loop->blocks, [&](Block *block) {
                    return !any_of(block->values, [&](Value *value) {
-                       return (has_effect(value) && !contains(variant.held, value)) ||
+                       return (has_effect(value) && !contains(version.held, value)) ||
                               (value->op == Op::load && is_pointer(value->type));
                    });
                });
@@ -118,49 +118,50 @@ private:
                       fixed(copy.bytes).c_str());
     }
 
-    string origin_of_tally(const Value *store)
+    string origin_of_array_reduction(const Value *store)
     {
         const Access &access = access_of(*region.nest, store);
         return passed_in(access.base).value_or("c.to_global(" + fixed(access.start) + ")");
     }
 
-    void start_tallies()
+    void start_array_reductions()
     {
-        for (const Value *store : variant.tallied) {
-            int64_t bytes =
-                std::min<int64_t>(TALLY_BYTES, ALL_TALLIES_BYTES / variant.tallied.size());
+        for (const Value *store : version.reduced_arrays) {
+            int64_t bytes = std::min<int64_t>(
+                ARRAY_REDUCTION_BYTES, ALL_ARRAY_REDUCTIONS_BYTES / version.reduced_arrays.size());
             if (int64_t size = object_size(access_of(*region.nest, store).base))
                 bytes = std::min(bytes, std::max(size, store->size) *
                                             std::max<int64_t>(4 / store->size, 1));
-            line(format("__shared__ Tally<%s, %" PRId64 "> tally%d; tally%d.clear();",
+            line(format("__shared__ ArrayReduction<%s, %" PRId64
+                        "> array_reduction%d; array_reduction%d.clear();",
                         cuda_type(store->args[1]->type).c_str(), bytes, store->id, store->id));
         }
-        line(variant.tallied.empty() ? "" : "__syncthreads();");
+        line(version.reduced_arrays.empty() ? "" : "__syncthreads();");
     }
 
-    void finish_tallies()
+    void finish_array_reductions()
     {
-        line(variant.tallied.empty() ? "" : "__syncthreads();");
-        for (const Value *store : variant.tallied)
-            line(format("tally%d.flush(%s, [&](ptr address, auto total) { %s });", store->id,
-                        origin_of_tally(store).c_str(),
+        line(version.reduced_arrays.empty() ? "" : "__syncthreads();");
+        for (const Value *store : version.reduced_arrays)
+            line(format("array_reduction%d.flush(%s, [&](ptr address, auto total) { %s });",
+                        store->id, origin_of_array_reduction(store).c_str(),
                         RegionPrinter::add_to_memory(store, "address", "total").c_str()));
     }
 
     string add_to_memory(const Value *store, const string &address, const string &amount) override
     {
         string direct = RegionPrinter::add_to_memory(store, address, amount);
-        return !contains(variant.tallied, store)
+        return !contains(version.reduced_arrays, store)
                    ? direct
-                   : format("if (!tally%d.add(%s, %s, %s)) %s", store->id,
-                            origin_of_tally(store).c_str(), address.c_str(), amount.c_str(),
-                            direct.c_str());
+                   : format("if (!array_reduction%d.add(%s, %s, %s)) %s", store->id,
+                            origin_of_array_reduction(store).c_str(), address.c_str(),
+                            amount.c_str(), direct.c_str());
     }
 
     string start_held(const Loop *loop)
     {
         string code;
-        for (const Value *store : variant.held)
+        for (const Value *store : version.held)
             if (store->block->loop == loop)
                 code += format("held%d = neutral<OFFLOAD_SUM, %s>(); where%d = nullptr; ",
                                store->id, cuda_type(store->args[1]->type).c_str(), store->id);
@@ -170,16 +171,16 @@ private:
     string finish_held(const Loop *loop)
     {
         string code;
-        for (const Value *store : variant.held) {
+        for (const Value *store : version.held) {
             if (store->block->loop != loop)
                 continue;
             string held = format("held%d", store->id), where = format("where%d", store->id);
             string add = "if (" + where + ") { " + add_to_memory(store, where, held) + " }";
-            if (contains(variant.team, loop))
+            if (contains(version.team, loop))
                 code += held + " = team.combine_all<OFFLOAD_SUM>(" + held + "); ";
-            if (contains(variant.team, loop) && !always_passes(loop, {store->block}))
+            if (contains(version.team, loop) && !always_passes(loop, {store->block}))
                 code += where + " = ptr(team.combine_all<OFFLOAD_BIT_OR>(u64(" + where + "))); ";
-            bool is_own = any_of(variant.team,
+            bool is_own = any_of(version.team,
                                  [&](const Loop *team) { return team->contains(loop->parent); });
             code += (has_teams() && !is_own ? by_leader(add) : add) + " ";
         }
@@ -196,12 +197,12 @@ private:
     {
         const Form *form = region.legality.forms.of(load);
         return load->op == Op::load && belongs_to_update(updates, load) &&
-               !(form && form->is_exchange) &&
+               !(form && form->needs_cas_loop) &&
                all_of(region.nest->accesses(), [&](const Access &other) {
                    const Value *store = other.value;
                    return !other.writes() || other.address != load->args[0] ||
                           (updates.count(store) && updates.at(store).combiner == OFFLOAD_SUM &&
-                           (variant.atomic_on_gpu.count(store) || contains(variant.held, store)));
+                           (version.atomic_on_gpu.count(store) || contains(version.held, store)));
                });
     }
 
@@ -210,20 +211,20 @@ private:
     {
         if (is_unused_load(value))
             return name(value) + " = {};";
-        if (contains(variant.early, value))
+        if (contains(version.early, value))
             return name(value) + " = early." + name(value) + ";";
         if (is_checked_late(value))
-            return format("%s = load_if_inside<%s>(c, %s, arguments.slots + %d, missed%d);",
+            return format("%s = load_if_inside<%s>(c, %s, arguments.kernel_args + %d, missed%d);",
                           name(value).c_str(), cuda_type(value->type).c_str(),
                           use(value->args[0]).c_str(), interface.bounds_of(value)->second,
                           value->id);
-        if (variant.read_only.count(value))
+        if (version.read_only.count(value))
             return format("%s = __ldg((const %s *)(%s));", name(value).c_str(),
                           cuda_type(value->type).c_str(), checked_address(value).c_str());
-        if (contains(variant.held, value))
+        if (contains(version.held, value))
             return format("held%d = add_to(held%d, %s); where%d = %s;", value->id, value->id,
                           operand_of(value).c_str(), value->id, use(value->args[0]).c_str());
-        if (contains(variant.tallied, value))
+        if (contains(version.reduced_arrays, value))
             return add_to_memory(value, use(value->args[0]), operand_of(value));
         return RegionPrinter::statement(value);
     }
@@ -232,7 +233,7 @@ private:
     // it.
     bool is_racing_update(const Value *value) const
     {
-        return variant.atomic_on_gpu.count(value) && updates.count(value) &&
+        return version.atomic_on_gpu.count(value) && updates.count(value) &&
                (updates.at(value).combiner == OFFLOAD_MIN ||
                 updates.at(value).combiner == OFFLOAD_MAX);
     }
@@ -250,7 +251,7 @@ private:
     string statement(const Value *value) override
     {
         string plain = own_statement(value);
-        if (variant.tracking == Variant::speculative)
+        if (version.tracking == LoopVersion::speculative)
             return speculation_for(value) + plain;
         if (!has_teams() || is_in_team_loop(value))
             return plain;
@@ -264,7 +265,7 @@ private:
             (value->op != Op::binary && value->op != Op::library))
             return plain;
         auto own = std::find_if(value->args.begin(), value->args.end(),
-                                [&](Value *arg) { return contains(result->variable.web, arg); });
+                                [&](Value *arg) { return contains(result->variable.chain, arg); });
         return name(value) + " = team.leads() ? " + expression(value) + " : " + use(*own) + ";";
     }
 
@@ -281,7 +282,7 @@ private:
     string enter_team_loop(const Loop *loop)
     {
         string code = sync_around(loop);
-        for (Value *value : slice_of(*region.nest, variant, {evolution.count(loop).bound}))
+        for (Value *value : slice_of(*region.nest, version, {evolution.count(loop).bound}))
             if (loop->contains(value))
                 code += RegionPrinter::statement(value) + " ";
         code += format("left%d = share_of(%s, team.lane, team.size); ", loop->id,
@@ -350,15 +351,15 @@ private:
     {
         const Loop *left = from->loop, *loop = to->loop;
         string code =
-            variant.tracking && needs_polling(evolution, from, to) ? "poll_conflicts(c); " : "";
+            version.tracking && needs_polling(evolution, from, to) ? "poll_conflicts(c); " : "";
         if (left && from == left->test && to == left->exit)
             code += raise_misses(left) +
-                    (contains(variant.team, left) ? leave_team_loop(left) : "") + finish_held(left);
-        if (!loop || loop->header != to || variant.is_numbered(loop))
+                    (contains(version.team, left) ? leave_team_loop(left) : "") + finish_held(left);
+        if (!loop || loop->header != to || version.is_numbered(loop))
             return code + RegionPrinter::jump(from, to);
         bool repeats = loop->contains(from);
         code += pass_phis(from, to) + (repeats ? "" : start_held(loop));
-        if (contains(variant.team, loop))
+        if (contains(version.team, loop))
             code += repeats ? next_team_trip(loop) : enter_team_loop(loop);
         return code + format("goto b%d;", to->id);
     }
@@ -366,9 +367,9 @@ private:
     string branch(const Block *block) override
     {
         const Loop *loop = block->loop;
-        if (variant.tracking && block->successors.empty()) // a value read too early may lead here
+        if (version.tracking && block->successors.empty()) // a value read too early may lead here
             return "fault(c, OFFLOAD_FAULT_ABORT);";
-        if (!contains(variant.team, loop) || loop->test != block)
+        if (!contains(version.team, loop) || loop->test != block)
             return RegionPrinter::branch(block);
         return format("if (left%d) { ", loop->id) + jump(block, loop->body) + " } else { " +
                jump(block, loop->exit) + " }";
@@ -377,17 +378,17 @@ private:
     void print_points()
     {
         string place = "const " + place_type() + " &place";
-        print_locate(variant.flat.size());
-        print_record("Early", variant.early);
-        print_fetch("fetch = [&](" + place + ")", "Early", variant.early);
+        print_locate(version.flat.size());
+        print_record("Early", version.early);
+        print_fetch("fetch = [&](" + place + ")", "Early", version.early);
         open_lambda("run = [&](" + place + ", const Early &early)");
         line("iteration = place.number[0];");
-        line(variant.tracking ? "c.in(iteration).trips = 0;" : "");
+        line(version.tracking ? "c.in(iteration).trips = 0;" : "");
         line(set_counters(region.nest->loop(), "iteration"));
         for (const Block *block : region.nest->loop()->blocks)
             print_block(block);
         line("};");
-        line(format("for_each_point<%d>(launch, team, locate, fetch, run);", variant.points_ahead));
+        line(format("for_each_point<%d>(launch, team, locate, fetch, run);", version.points_ahead));
     }
 
     void start_results()
@@ -397,9 +398,10 @@ private:
         for (size_t k = 0; k < region.nest->results.size(); k++) {
             const Carried &variable = region.nest->results[k].variable;
             line(incoming(variable.phi) + " = " +
-                 (identity_of(variable) ? cuda_literal(identity_of(variable))
-                                        : from_words(variable.phi->type, "arguments.slots",
-                                                     interface.results[k].slot, "to_device")) +
+                 (identity_of(variable)
+                      ? cuda_literal(identity_of(variable))
+                      : from_words(variable.phi->type, "arguments.kernel_args",
+                                   interface.results[k].kernel_arg, "to_device")) +
                  ";");
         }
         if (!region.nest->results.empty()) {
@@ -444,9 +446,9 @@ private:
 
 } // namespace
 
-KernelCode print_points(DeviceSource &source, Interface &interface, const Variant &variant)
+KernelCode print_points(DeviceSource &source, Interface &interface, const LoopVersion &version)
 {
-    return PointsPrinter(source, interface, variant).print();
+    return PointsPrinter(source, interface, version).print();
 }
 
 } // namespace offload

@@ -257,16 +257,17 @@ string Printer::shared_store(const Value *store, const Form &form)
     for (auto [greater, lesser] : form.at_least)
         code += format("if (!(%s >= %s)) fault(c, OFFLOAD_FAULT_VETO); ", use(greater).c_str(),
                        use(lesser).c_str());
-    return code + (!form.is_exchange
+    return code + (!form.needs_cas_loop
                        ? atomic_update(updates.at(store))
                        : format("if (!exchange(c, %s, %s, %s)) goto again%d;",
                                 checked_address(store).c_str(), name(form.load).c_str(),
                                 use(store->args[1]).c_str(), form.load->id));
 }
 
-string Printer::retry_label(const Value *value, const Form *form)
+string Printer::cas_loop_label(const Value *value, const Form *form)
 {
-    return form && form->is_exchange && value == form->load ? format(" again%d:;", value->id) : "";
+    return form && form->needs_cas_loop && value == form->load ? format(" again%d:;", value->id)
+                                                               : "";
 }
 
 string Printer::effect(const Value *value)

@@ -17,7 +17,7 @@ string cuda_combiner(offload_combiner combiner);
 string cuda_identifier(const string &name);
 
 // Whether a speculative run must look for conflicts on this edge, lest it go round for ever.
-bool needs_polling(Evolution &evolution, const Block *from, const Block *to);
+bool needs_polling(ScalarEvolution &evolution, const Block *from, const Block *to);
 
 // Without what PTX would have to escape.
 string ptx_file_name(string name);
@@ -71,7 +71,7 @@ protected:
     string effect(const Value *value);
     // A store that other iterations may share; and what must follow its load.
     string shared_store(const Value *store, const Form &form);
-    static string retry_label(const Value *value, const Form *form);
+    static string cas_loop_label(const Value *value, const Form *form);
     // cuda_speculation.cc: what a speculative run does before the access.
     string speculate_on(const Access &access, unsigned mode, int site);
     string pass_phis(const Block *from, const Block *to);

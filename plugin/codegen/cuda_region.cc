@@ -5,10 +5,10 @@
 
 namespace offload {
 
-RegionPrinter::RegionPrinter(DeviceSource &source, Interface &interface, const Variant &variant)
+RegionPrinter::RegionPrinter(DeviceSource &source, Interface &interface, const LoopVersion &version)
     : Printer(source, interface.region.nest->function, interface.region.nest->updates()),
       interface(interface), region(interface.region), evolution(region.nest->evolution()),
-      variant(variant)
+      version(version)
 {
 }
 
@@ -22,23 +22,24 @@ string RegionPrinter::from_words(tree type, const string &words, int at, const c
 string RegionPrinter::fixed(const Poly &poly)
 {
     return poly.as_constant() ? format("u64(%" PRIu64 "ULL)", (uint64_t)*poly.as_constant())
-                              : format("arguments.slots[%d]", interface.slot_of(poly));
+                              : format("arguments.kernel_args[%d]", interface.arg_of(poly));
 }
 
 std::optional<string> RegionPrinter::passed_in(const Value *value)
 {
-    auto slot = interface.slot_of(value);
-    return slot ? std::optional(from_words(value->type, "arguments.slots", *slot, "to_global"))
-                : std::nullopt;
+    auto kernel_arg = interface.arg_of(value);
+    return kernel_arg ? std::optional(from_words(value->type, "arguments.kernel_args", *kernel_arg,
+                                                 "to_global"))
+                      : std::nullopt;
 }
 
 string RegionPrinter::checked(const Value *access, const string &address)
 {
     auto bounds = interface.bounds_of(access);
-    return !bounds || variant.tracking == Variant::speculative
+    return !bounds || version.tracking == LoopVersion::speculative
                ? address
-               : format("checked(c, %s, arguments.slots + %d, %d)", address.c_str(), bounds->second,
-                        bounds->first);
+               : format("checked(c, %s, arguments.kernel_args + %d, %d)", address.c_str(),
+                        bounds->second, bounds->first);
 }
 
 string RegionPrinter::checked_address(const Value *access)
@@ -55,7 +56,7 @@ string RegionPrinter::operand_of(const Value *store)
 string RegionPrinter::add_to_memory(const Value *store, const string &address, const string &amount)
 {
     return format("%s((%s *)%s, %s);",
-                  variant.atomic_on_gpu.count(store) ? "update<OFFLOAD_SUM>" : "add_in_place",
+                  version.atomic_on_gpu.count(store) ? "update<OFFLOAD_SUM>" : "add_in_place",
                   cuda_type(store->args[1]->type).c_str(), checked(store, address).c_str(),
                   amount.c_str());
 }
@@ -75,7 +76,7 @@ string RegionPrinter::overwrite(const Value *store)
 
 bool RegionPrinter::is_shared_with_callees(const Value *access) const
 {
-    return variant.tracking == Variant::speculative && region.legality.by_closure &&
+    return version.tracking == LoopVersion::speculative && region.legality.by_closure &&
            form_shared_with_callees(region.legality.forms, access);
 }
 
@@ -83,16 +84,16 @@ string RegionPrinter::statement(const Value *value)
 {
     const Legality &legality = region.legality;
     const Form *form = legality.forms.of(value);
-    bool is_atomic = form && (variant.atomic_on_gpu.count(form->stores[0]) ||
+    bool is_atomic = form && (version.atomic_on_gpu.count(form->stores[0]) ||
                               (form->must_be_atomic() && is_shared_with_callees(value)));
     if (is_atomic && value != form->load)
         return shared_store(value, *form);
     if (is_atomic)
-        return Printer::statement(value) + retry_label(value, form);
+        return Printer::statement(value) + cas_loop_label(value, form);
     if (form && form->kind == Form::marking && value == form->load && !is_pointer(value->type))
         return format("%s = load_racing<%s>(%s);", name(value).c_str(),
                       cuda_type(value->type).c_str(), checked_address(value).c_str());
-    if (legality.class_of(value).kind == StoreClass::overwriting && !variant.tracking)
+    if (legality.class_of(value).kind == StoreClass::overwriting && !version.tracking)
         return overwrite(value);
     return Printer::statement(value);
 }
@@ -122,9 +123,9 @@ void RegionPrinter::print_locate(size_t loops)
     line(place_type() + " place = {};");
     vector<size_t> order;
     for (size_t k = loops; k-- > 0;)
-        order.insert(variant.flat[k] == variant.fastest ? order.begin() : order.end(), k);
+        order.insert(version.flat[k] == version.fastest ? order.begin() : order.end(), k);
     for (size_t k : order) {
-        Poly trips = evolution.count(variant.flat[k]).trips();
+        Poly trips = evolution.count(version.flat[k]).trips();
         string number = k == order.back() ? "point"
                         : k == 0          ? "split(point, rows)"
                         : trips.as_constant()
@@ -166,7 +167,7 @@ void RegionPrinter::print_fetch(const string &head, const char *type,
                                 const vector<Value *> &members)
 {
     line("auto " + head + " INLINED {");
-    for (Value *value : slice_of(*region.nest, variant, members))
+    for (Value *value : slice_of(*region.nest, version, members))
         line(slice_statement(value));
     string values;
     for (const Value *member : members)
@@ -198,12 +199,12 @@ string RegionPrinter::set_counters(const Loop *loop, const string &number)
 // A tile's columns are counted from the first one of row 0.
 string RegionPrinter::number_of(const Loop *loop) const
 {
-    const vector<const Loop *> &flat = variant.flat;
-    if (loop == variant.sweep.loop)
+    const vector<const Loop *> &flat = version.flat;
+    if (loop == version.inner_reduction.loop)
         return "trip";
-    if (contains(variant.sweep.columns, loop))
+    if (contains(version.inner_reduction.columns, loop))
         return format("(place.number[%zu] - i64(%d) * place.number[%zu])", flat.size() - 1,
-                      variant.sweep.first_slope, flat.size() - 2);
+                      version.inner_reduction.first_slope, flat.size() - 2);
     return format("place.number[%td]", std::find(flat.begin(), flat.end(), loop) - flat.begin());
 }
 
@@ -220,7 +221,7 @@ string RegionPrinter::finish_trip(const Loop *loop)
 string RegionPrinter::jump(const Block *from, const Block *to)
 {
     const Loop *loop = to->loop;
-    if (!variant.is_numbered(loop) || loop->header != to)
+    if (!version.is_numbered(loop) || loop->header != to)
         return Printer::jump(from, to);
     if (loop->contains(from))
         return pass_phis(from, to) + finish_trip(loop);
@@ -229,29 +230,30 @@ string RegionPrinter::jump(const Block *from, const Block *to)
 
 string RegionPrinter::branch(const Block *block)
 {
-    return variant.is_numbered(block->loop) && block->loop->test == block
+    return version.is_numbered(block->loop) && block->loop->test == block
                ? jump(block, block->loop->body)
                : Printer::branch(block);
 }
 
-string DeviceSource::add_kernel(Interface &interface, const Variant &variant)
+string DeviceSource::add_kernel(Interface &interface, const LoopVersion &version)
 {
     const Region &region = interface.region;
     string stem =
         format("%s_line%d_%d", cuda_identifier(name_of(region.nest->request.host_function)).c_str(),
                LOCATION_LINE(region.nest->request.source.location), kernel_count++);
     string name = relocatable ? own_name(stem) : stem;
-    KernelCode code = (variant.sweep.loop ? print_sweep : print_points)(*this, interface, variant);
+    KernelCode code = (version.inner_reduction.loop ? print_inner_reduction
+                                                    : print_points)(*this, interface, version);
     definitions +=
         format("extern \"C\" __global__ void __launch_bounds__(OFFLOAD_BLOCK_THREADS%s)\n"
-               "%s(const __grid_constant__ Arguments<%s_slots> arguments)\n{\n",
+               "%s(const __grid_constant__ Arguments<%s_args> arguments)\n{\n",
                code.resident_blocks ? format(", %d", code.resident_blocks).c_str() : "",
                name.c_str(), name.c_str()) +
         code.body + "}\n\n";
-    // The runtime passes all the slots that there could be, so a kernel takes those that it knows
-    // of.
-    declarations[name] =
-        format("enum { %s_slots = %zu };\n", name.c_str(), interface.slots.from_host.size() + 1);
+    // The runtime passes all the kernel arguments that there could be, so a kernel takes those that
+    // it knows of.
+    declarations[name] = format("enum { %s_args = %zu };\n", name.c_str(),
+                                interface.kernel_args.from_host.size() + 1);
     return name;
 }
 

@@ -1,4 +1,5 @@
-// What all kinds of kernel print alike: a region's slots, checks, updates and numbered loops.
+// What all kinds of kernel print alike: a region's kernel arguments, checks, updates and numbered
+// loops.
 //
 // A kernel is a few lambdas over one set of variables, which it hands to a skeleton in device/.
 // Each lambda gets a `place`, with a number for every flat loop, and such a loop makes one trip.
@@ -15,21 +16,22 @@ struct KernelCode {
     int resident_blocks = 0; // on one multiprocessor, that its registers must leave room for
 };
 
-KernelCode print_points(DeviceSource &source, Interface &interface, const Variant &variant);
-KernelCode print_sweep(DeviceSource &source, Interface &interface, const Variant &variant);
+KernelCode print_points(DeviceSource &source, Interface &interface, const LoopVersion &version);
+KernelCode print_inner_reduction(DeviceSource &source, Interface &interface,
+                                 const LoopVersion &version);
 
 class RegionPrinter : protected Printer {
 protected:
-    RegionPrinter(DeviceSource &source, Interface &interface, const Variant &variant);
+    RegionPrinter(DeviceSource &source, Interface &interface, const LoopVersion &version);
 
     Interface &interface;
     const Region &region;
-    Evolution &evolution;
-    const Variant &variant;
+    ScalarEvolution &evolution;
+    const LoopVersion &version;
 
     static string from_words(tree type, const string &words, int at, const char *translation);
     string fixed(const Poly &poly);
-    string place_type() const { return format("Place<%zu>", variant.flat.size()); }
+    string place_type() const { return format("Place<%zu>", version.flat.size()); }
 
     void print_opening();
     void open_lambda(const string &head);

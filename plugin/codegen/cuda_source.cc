@@ -34,7 +34,7 @@ public:
     }
 
 private:
-    Evolution &evolution;
+    ScalarEvolution &evolution;
     CalleeTracking callee_tracking;
 
     std::optional<string> passed_in(const Value *value) override
@@ -56,7 +56,7 @@ private:
         if (tracking.empty())
             return plain;
         if (!form || form->kind == Form::atomic || value == form->load)
-            return "if (is_speculative) { " + tracking + "} " + plain + retry_label(value, form);
+            return "if (is_speculative) { " + tracking + "} " + plain + cas_loop_label(value, form);
         return "if (is_speculative) { " + tracking + shared_store(value, *form) + " } else " +
                plain;
     }

@@ -42,7 +42,7 @@ string Printer::speculate_on(const Access &access, unsigned mode, int site)
                   std::min(granule_of(access), 8), mode, site);
 }
 
-bool needs_polling(Evolution &evolution, const Block *from, const Block *to)
+bool needs_polling(ScalarEvolution &evolution, const Block *from, const Block *to)
 {
     return is_header(to) && to->loop->contains(from) &&
            (!evolution.count(to->loop).known || evolution.is_from_data(evolution.index(to->loop)));

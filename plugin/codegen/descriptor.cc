@@ -25,8 +25,8 @@ static bool calls_other_files(const Function &function, std::set<tree> &seen)
     });
 }
 
-// What the vectoriser is told about a loop holds only under that variant's conditions.
-static bool are_same_on_cpu(const Region &region, const Variant &a, const Variant &b)
+// What the vectoriser is told about a loop holds only under that version's conditions.
+static bool are_same_on_cpu(const Region &region, const LoopVersion &a, const LoopVersion &b)
 {
     return a.atomic_on_cpu == b.atomic_on_cpu &&
            all_of(region.nest->function.loops, [&](const Loop *loop) {
@@ -70,11 +70,11 @@ Descriptors::Image &Descriptors::image_for(const Region &region, bool tracks)
     return calls_other_files(region.nest->function, seen) ? linked : tracks ? tracking : whole;
 }
 
-static Variant tracking_variant(const Region &region, Variant::Tracking tracking)
+static LoopVersion tracking_version(const Region &region, LoopVersion::Tracking tracking)
 {
-    Variant variant = general_variant(*region.nest, region.legality);
-    variant.tracking = tracking;
-    return variant;
+    LoopVersion version = general_version(*region.nest, region.legality);
+    version.tracking = tracking;
+    return version;
 }
 
 void Descriptors::add(const Region &region)
@@ -84,26 +84,26 @@ void Descriptors::add(const Region &region)
             add(*inspector->slice);
     Image &image = image_for(region, region.nest->request.is_inspector);
     EmittedRegion &emitted = regions.emplace_back(region);
-    auto cpu_function = [&](const Variant &variant) {
+    auto cpu_function = [&](const LoopVersion &version) {
         return data.point<offload_cpu_function>(
-            build_fold_addr_expr(emit_cpu_function(emitted.interface, variant)));
+            build_fold_addr_expr(emit_cpu_function(emitted.interface, version)));
     };
     mark_fetched_output(region, emitted.interface.summary);
-    for (const Variant &variant : region.schedule.variants) {
-        offload_variant record = {};
-        bool same_on_cpu = !emitted.variants.empty() &&
-                           are_same_on_cpu(region, variant, region.schedule.variants[0]);
-        record.kernel = data.text(image.source.add_kernel(emitted.interface, variant));
-        record.cpu = same_on_cpu ? emitted.variants[0].cpu : cpu_function(variant);
-        emitted.variants.push_back(record);
+    for (const LoopVersion &version : region.schedule.versions) {
+        offload_loop_version record = {};
+        bool same_on_cpu = !emitted.versions.empty() &&
+                           are_same_on_cpu(region, version, region.schedule.versions[0]);
+        record.kernel = data.text(image.source.add_kernel(emitted.interface, version));
+        record.cpu = same_on_cpu ? emitted.versions[0].cpu : cpu_function(version);
+        emitted.versions.push_back(record);
     }
     if (region.tracking.speculates)
         emitted.speculative_kernel =
             data.text(image_for(region, true)
                           .source.add_kernel(emitted.interface,
-                                             tracking_variant(region, Variant::speculative)));
+                                             tracking_version(region, LoopVersion::speculative)));
     if (region.nest->request.is_vouched_for() && region.legality.tracks())
-        emitted.audit = cpu_function(tracking_variant(region, Variant::audit));
+        emitted.audit = cpu_function(tracking_version(region, LoopVersion::audit));
 }
 
 static offload_function describe_function(Data &data, Callee &callee, DeviceSource &source)
@@ -113,7 +113,7 @@ static offload_function describe_function(Data &data, Callee &callee, DeviceSour
     record.prints = any_of(callee.function.values(), is_print);
     record.parameter_count = list_length(DECL_ARGUMENTS(callee.decl)) +
                              AGGREGATE_TYPE_P(TREE_TYPE(TREE_TYPE(callee.decl)));
-    record.reach = data.plain_array(find_reach(callee, record.parameter_count));
+    record.mod_ref = data.plain_array(find_mod_ref(callee, record.parameter_count));
 
     Summary summary(callee.evolution, source.addresses, nullptr);
     summary.reserve_nodes(record.parameter_count + 1);
@@ -199,17 +199,17 @@ void Descriptors::describe(EmittedRegion &emitted)
 {
     Interface &interface = emitted.interface;
     const Region &region = interface.region;
-    vector<offload_variant> variants, speculative(1);
-    for (size_t k = 0; k < region.schedule.variants.size(); k++)
-        variants.push_back(
-            interface.describe(data, region.schedule.variants[k], emitted.variants[k]));
+    vector<offload_loop_version> versions, speculative(1);
+    for (size_t k = 0; k < region.schedule.versions.size(); k++)
+        versions.push_back(
+            interface.describe(data, region.schedule.versions[k], emitted.versions[k]));
     speculative[0].kernel = emitted.speculative_kernel;
     speculative[0] =
-        interface.describe(data, general_variant(*region.nest, region.legality), speculative[0]);
+        interface.describe(data, general_version(*region.nest, region.legality), speculative[0]);
     offload_region record = interface.describe(data);
-    auto emit = [&](Image &image, const vector<offload_variant> &own) {
-        record.variants = data.array(own);
-        record.variant_count = (int)own.size();
+    auto emit = [&](Image &image, const vector<offload_loop_version> &own) {
+        record.versions = data.array(own);
+        record.version_count = (int)own.size();
         record.image = data.point<offload_image>(image.address);
         return interface.emit(data, record,
                               [&](tree function) { return image.source.function_index(function); });
@@ -224,7 +224,7 @@ void Descriptors::describe(EmittedRegion &emitted)
     record.tracking.inspector.region = descriptor_of(region.tracking.inspector);
     record.tracking.census.region = descriptor_of(region.tracking.census);
     record.tracking.audit = emitted.audit;
-    emitted.descriptor = emit(image_for(region, region.nest->request.is_inspector), variants);
+    emitted.descriptor = emit(image_for(region, region.nest->request.is_inspector), versions);
 }
 
 void Descriptors::finish()
@@ -264,10 +264,10 @@ static bool is_discarded(const Launch &launch, tree variable)
     });
 }
 
-tree Descriptors::of_whole(const Launch &launch, Slots &slots)
+tree Descriptors::of_whole(const Launch &launch, KernelArguments &kernel_args)
 {
     const Nest &whole = *launch.whole;
-    Summary summary(whole.evolution(), slots, whole.loop());
+    Summary summary(whole.evolution(), kernel_args, whole.loop());
     summary.add_accesses(whole.accesses());
     summary.expression(whole.evolution().count(whole.loop()).trips());
     vector<offload_check> checks = summary.checks_for(whole.required);
@@ -289,7 +289,7 @@ tree Descriptors::of_whole(const Launch &launch, Slots &slots)
     record.marked = whole.request.is_marked();
     record.checks = {data.plain_array(checks), (int64_t)checks.size()};
     record.summary = summary.emit(data);
-    record.slot_count = (int)slots.from_host.size();
+    record.kernel_arg_count = (int)kernel_args.from_host.size();
     return data.emit(record);
 }
 

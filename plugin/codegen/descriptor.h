@@ -8,7 +8,7 @@ namespace offload {
 
 struct EmittedRegion {
     Interface interface;
-    vector<offload_variant> variants; // with their code
+    vector<offload_loop_version> versions; // with their code
     const char *speculative_kernel = nullptr;
     offload_cpu_function *audit = nullptr;
     tree descriptor = NULL_TREE; // its address
@@ -25,7 +25,7 @@ public:
     void finish();
 
     EmittedRegion &of(const Region &region);
-    tree of_whole(const Launch &launch, Slots &slots); // of one with several pieces
+    tree of_whole(const Launch &launch, KernelArguments &kernel_args); // of one with several pieces
     tree of_host_loop(const SourceLoop &source);
 
 private:

@@ -1,4 +1,4 @@
-// Builds a region's slots and descriptor.
+// Builds a region's kernel arguments and descriptor.
 #include "codegen/interface.h"
 
 #include "analysis/limits.h"
@@ -26,16 +26,17 @@ tree identity_of(const Carried &variable)
 }
 
 Interface::Interface(const Region &region)
-    : region(region), summary(region.nest->evolution(), slots, region.nest->loop())
+    : region(region), summary(region.nest->evolution(), kernel_args, region.nest->loop())
 {
-    for (const Cell &cell : region.nest->cells)
-        summary.cell_addresses[cell.before] = cell.access.start + cell.access.offset;
+    for (const PromotedScalar &promoted : region.nest->promoted_scalars)
+        summary.promoted_addresses[promoted.before] =
+            promoted.access.start + promoted.access.offset;
     if (any_of(region.nest->function.values(), is_print))
-        output_slot = slots.add(1);
+        output_arg = kernel_args.add(1);
     if (region.tracking.inspector.slice)
-        inspector_slot = slots.add(1);
+        inspector_arg = kernel_args.add(1);
     if (region.tracking.census.slice)
-        census_slot = slots.add(1);
+        census_arg = kernel_args.add(1);
     for (Value *value : region.nest->function.values()) {
         if (value->op == Op::call)
             summary.add_call(value);
@@ -45,57 +46,57 @@ Interface::Interface(const Region &region)
     }
     add_results();
     add_memory();
-    add_tallies();
+    add_array_reductions();
     mark_tracked();
     summary.add_escapes(region.nest->function);
 }
 
-int Interface::derived_slot(int expression)
+int Interface::derived_arg(int expression)
 {
     for (offload_derived known : derived)
         if (known.expression == expression && !any_of(results, [&](const offload_result &result) {
-                return result.slot == known.slot;
+                return result.kernel_arg == known.kernel_arg;
             }))
-            return known.slot;
-    derived.push_back({slots.add(1), expression});
-    return derived.back().slot;
+            return known.kernel_arg;
+    derived.push_back({kernel_args.add(1), expression});
+    return derived.back().kernel_arg;
 }
 
-int Interface::slot_of(const Poly &fixed)
+int Interface::arg_of(const Poly &fixed)
 {
-    return derived_slot(summary.expression(fixed));
+    return derived_arg(summary.expression(fixed));
 }
 
-int Interface::cell_slot(const Cell &cell)
+int Interface::promoted_arg(const PromotedScalar &promoted)
 {
-    int64_t size = int_size_in_bytes(cell.before->type);
-    int first = slots.add(size > 8 ? 2 : 1);
+    int64_t size = int_size_in_bytes(promoted.before->type);
+    int first = kernel_args.add(size > 8 ? 2 : 1);
     for (int64_t at = 0; at < size; at += 8)
-        derived.push_back(
-            {first + int(at / 8), summary.load_expression(summary.cell_addresses[cell.before] + at,
-                                                          std::min<int64_t>(size, 8))});
+        derived.push_back({first + int(at / 8),
+                           summary.load_expression(summary.promoted_addresses[promoted.before] + at,
+                                                   std::min<int64_t>(size, 8))});
     return first;
 }
 
-std::optional<int> Interface::slot_of(const Value *value)
+std::optional<int> Interface::arg_of(const Value *value)
 {
     if (value->op == Op::input && value->node)
-        return slots.of_host(value->node);
-    for (const Cell &cell : region.nest->cells)
-        if (cell.before == value && !value_slots.count(value))
-            value_slots[value] = cell_slot(cell);
-    return value_slots.count(value) ? std::optional(value_slots[value]) : std::nullopt;
+        return kernel_args.of_host(value->node);
+    for (const PromotedScalar &promoted : region.nest->promoted_scalars)
+        if (promoted.before == value && !value_args.count(value))
+            value_args[value] = promoted_arg(promoted);
+    return value_args.count(value) ? std::optional(value_args[value]) : std::nullopt;
 }
 
 void Interface::add_results()
 {
     Block outside;
-    for (const Cell &cell : region.nest->cells) {
-        Access access = cell.access;
+    for (const PromotedScalar &promoted : region.nest->promoted_scalars) {
+        Access access = promoted.access;
         Value anywhere = *access.value;
         anywhere.block = &outside;
         access.value = &anywhere;
-        cell_accesses.push_back(
+        promoted_accesses.push_back(
             summary.add_access(access, access.flags | OFFLOAD_READ | OFFLOAD_BY_VALUE));
     }
     for (const Result &result : region.nest->results) {
@@ -108,16 +109,17 @@ void Interface::add_results()
                                  OFFLOAD_NONE,
                                  nullptr,
                                  before->op == Op::undefined};
-        record.slot = OFFLOAD_NONE;
-        for (size_t k = 0; k < region.nest->cells.size(); k++) {
-            if (region.nest->cells[k].before == before)
-                record.slot = cell_slot(region.nest->cells[k]);
-            if (&region.nest->cells[k] == result.cell)
-                record.cell = cell_accesses[k];
+        record.kernel_arg = OFFLOAD_NONE;
+        for (size_t k = 0; k < region.nest->promoted_scalars.size(); k++) {
+            if (region.nest->promoted_scalars[k].before == before)
+                record.kernel_arg = promoted_arg(region.nest->promoted_scalars[k]);
+            if (&region.nest->promoted_scalars[k] == result.promoted)
+                record.promoted = promoted_accesses[k];
         }
-        if (record.slot == OFFLOAD_NONE)
-            record.slot = slots.add(record.type == OFFLOAD_C64 ? 2 : 1,
-                                    before->node ? before->node : build_zero_cst(phi->type));
+        if (record.kernel_arg == OFFLOAD_NONE)
+            record.kernel_arg =
+                kernel_args.add(record.type == OFFLOAD_C64 ? 2 : 1,
+                                before->node ? before->node : build_zero_cst(phi->type));
         results.push_back(record);
     }
 }
@@ -126,7 +128,7 @@ void Interface::add_results()
 // it is of a variable or member: the host usually has those, and changes them between runs.
 void Interface::add_memory()
 {
-    Evolution &evolution = region.nest->evolution();
+    ScalarEvolution &evolution = region.nest->evolution();
     vector<Access> moving, fixed;
     for (const Access &access : region.nest->accesses())
         (access.value->op == Op::load && !access.is_local() && evolution.fixed_load(access.value)
@@ -138,8 +140,8 @@ void Interface::add_memory()
     for (const Access &access : fixed) {
         int atom = *evolution.fixed_load(access.value);
         if (summary.has_atom(atom) ||
-            (access.offset.as_constant() && slots.from_host.size() < MAX_OPTIONAL_SLOTS)) {
-            value_slots[access.value] = slot_of(Poly::of_atom(atom));
+            (access.offset.as_constant() && kernel_args.from_host.size() < MAX_OPTIONAL_ARGS)) {
+            value_args[access.value] = arg_of(Poly::of_atom(atom));
             summary.passed_loads.insert(access.value);
         } else {
             summary.index_of(access);
@@ -153,10 +155,10 @@ void Interface::add_memory()
         offload_access &entry = summary.accesses[index];
         if (!(entry.flags & OFFLOAD_INDIRECT) || entry.base == OFFLOAD_NONE || entry.object_size)
             continue;
-        if (entry.bounds_slot == OFFLOAD_NONE && slots.from_host.size() < MAX_OPTIONAL_SLOTS)
-            entry.bounds_slot = slots.add(2);
-        if (entry.bounds_slot != OFFLOAD_NONE)
-            bounds[access.value] = {index, entry.bounds_slot};
+        if (entry.bounds_arg == OFFLOAD_NONE && kernel_args.from_host.size() < MAX_OPTIONAL_ARGS)
+            entry.bounds_arg = kernel_args.add(2);
+        if (entry.bounds_arg != OFFLOAD_NONE)
+            bounds[access.value] = {index, entry.bounds_arg};
     }
     for (const PrivateCopy &copy : region.nest->privates) {
         if (!copy.needs_contents)
@@ -176,7 +178,7 @@ void Interface::add_memory()
 const Watch *Interface::watch_on(const Access &access) const
 {
     auto found = region.tracking.watches.find({access.value, access.address});
-    return found == region.tracking.watches.end() || value_slots.count(access.value)
+    return found == region.tracking.watches.end() || value_args.count(access.value)
                ? nullptr
                : &found->second;
 }
@@ -185,7 +187,7 @@ void Interface::mark_tracked()
 {
     for (const Access &access : region.nest->accesses()) {
         if (region.tracking.census.slice && access.writes() &&
-            general_variant(*region.nest, region.legality).atomic_on_cpu.count(access.value))
+            general_version(*region.nest, region.legality).atomic_on_cpu.count(access.value))
             summary.accesses[summary.index_of(access)].flags |= OFFLOAD_SHARED_UPDATE;
         bool is_pinned =
             region.legality.tracks() && is_fixed_load(region.nest->evolution(), access);
@@ -200,14 +202,14 @@ void Interface::mark_tracked()
     }
 }
 
-int Interface::control_slot()
+int Interface::control_arg()
 {
-    return control != OFFLOAD_NONE ? control : control = slots.add(1);
+    return control != OFFLOAD_NONE ? control : control = kernel_args.add(1);
 }
 
-// Tallies are merged in the type that is stored, which must have the order that the update compares
-// in.
-static bool can_have_tally(const Update *update)
+// Array reductions are merged in the type that is stored, which must have the order that the update
+// compares in.
+static bool can_be_array_reduction(const Update *update)
 {
     tree type = update->store->args[1]->type, wide = update->operand->type;
     bool compares = update->combiner == OFFLOAD_MIN || update->combiner == OFFLOAD_MAX;
@@ -216,14 +218,14 @@ static bool can_have_tally(const Update *update)
                                           int_fits_type_p(TYPE_MAX_VALUE(type), wide)));
 }
 
-// An update gets a tally if its access stands for nothing but updates of one kind.
-void Interface::add_tallies()
+// An update gets an array reduction if its access stands for nothing but updates of one kind.
+void Interface::add_array_reductions()
 {
     std::map<int, vector<const Update *>> by_entry;
     for (const Access &access : region.nest->accesses())
         if (access.writes() && region.nest->updates().count(access.value) &&
-            region.schedule.variants.back().atomic_on_cpu.count(access.value) &&
-            !region.legality.forms.of(access.value)->is_exchange)
+            region.schedule.versions.back().atomic_on_cpu.count(access.value) &&
+            !region.legality.forms.of(access.value)->needs_cas_loop)
             by_entry[summary.index_of(access)].push_back(&region.nest->updates().at(access.value));
     for (const auto &[index, updates] : by_entry) {
         const Update *first = updates[0];
@@ -235,26 +237,27 @@ void Interface::add_tallies()
             return update != region.nest->updates().end() &&
                    update->second.combiner == first->combiner &&
                    access.value->args[1]->type == type &&
-                   all_of(region.schedule.variants, [&](const Variant &variant) {
-                       return variant.needs_census || variant.atomic_on_cpu.count(access.value);
+                   all_of(region.schedule.versions, [&](const LoopVersion &version) {
+                       return version.needs_census || version.atomic_on_cpu.count(access.value);
                    });
         });
         if (!uniform || summary.accesses[index].base == OFFLOAD_NONE || type == bool_type() ||
-            !all_of(updates, can_have_tally) || first->combiner >= OFFLOAD_ALL ||
-            slots.from_host.size() >= MAX_OPTIONAL_SLOTS)
+            !all_of(updates, can_be_array_reduction) || first->combiner >= OFFLOAD_ALL ||
+            kernel_args.from_host.size() >= MAX_OPTIONAL_ARGS)
             continue;
-        tallies.push_back({index, first->combiner, runtime_type(type), slots.add(1)});
+        array_reductions.push_back(
+            {index, first->combiner, runtime_type(type), kernel_args.add(1)});
         for (const Update *update : updates)
-            tally_slots[update->store] = tallies.back().slot;
+            array_reduction_args[update->store] = array_reductions.back().kernel_arg;
     }
     // The runtime must tell the reads that belong to updates from any others.
     std::set<int> plain_reads;
     for (const Access &access : region.nest->accesses())
-        if (!access.writes() && !access.is_local() && !value_slots.count(access.value) &&
+        if (!access.writes() && !access.is_local() && !value_args.count(access.value) &&
             !belongs_to_update(region.nest->updates(), access.value))
             plain_reads.insert(summary.index_of(access));
     for (const Access &access : region.nest->accesses())
-        if (!access.writes() && !access.is_local() && !value_slots.count(access.value) &&
+        if (!access.writes() && !access.is_local() && !value_args.count(access.value) &&
             !plain_reads.count(summary.index_of(access)))
             summary.accesses[summary.index_of(access)].flags |= OFFLOAD_UPDATE;
 }
@@ -264,25 +267,26 @@ std::optional<std::pair<int, int>> Interface::bounds_of(const Value *access) con
     return bounds.count(access) ? std::optional(bounds.at(access)) : std::nullopt;
 }
 
-std::optional<int> Interface::tally_slot(const Value *store) const
+std::optional<int> Interface::array_reduction_arg(const Value *store) const
 {
-    return tally_slots.count(store) ? std::optional(tally_slots.at(store)) : std::nullopt;
+    return array_reduction_args.count(store) ? std::optional(array_reduction_args.at(store))
+                                             : std::nullopt;
 }
 
-static uint32_t flags_of(const Region &region, const Variant &variant)
+static uint32_t flags_of(const Region &region, const LoopVersion &version)
 {
     bool has_short_points =
-        region.nest->function.loops.size() == variant.flat.size() &&
+        region.nest->function.loops.size() == version.flat.size() &&
         !any_of(region.nest->function.values(), [](Value *value) { return value->op == Op::call; });
-    uint32_t legal = (may_veto(*region.nest, region.legality, variant) ? OFFLOAD_MAY_VETO : 0) |
-                     (variant.needs_census ? OFFLOAD_NEEDS_CENSUS : 0);
-    if (variant.has_tiles())
+    uint32_t legal = (may_veto(*region.nest, region.legality, version) ? OFFLOAD_MAY_VETO : 0) |
+                     (version.needs_census ? OFFLOAD_NEEDS_CENSUS : 0);
+    if (version.has_tiles())
         return legal | OFFLOAD_TILES |
-               (variant.flat.size() == 2 ? OFFLOAD_TILES_SPAN_ITERATIONS : 0);
-    return legal | (variant.lanes_coalesce ? OFFLOAD_LANES_COALESCE : 0) |
-           (variant.sweep.loop ? OFFLOAD_SWEEP : 0) |
+               (version.flat.size() == 2 ? OFFLOAD_TILES_SPAN_ITERATIONS : 0);
+    return legal | (version.lanes_coalesce ? OFFLOAD_LANES_COALESCE : 0) |
+           (version.inner_reduction.loop ? OFFLOAD_INNER_REDUCTION : 0) |
            (has_short_points ? OFFLOAD_SHORT_POINTS : 0) |
-           (variant.tallied.empty() ? 0 : OFFLOAD_BLOCK_TALLIES);
+           (version.reduced_arrays.empty() ? 0 : OFFLOAD_BLOCK_ARRAY_REDUCTIONS);
 }
 
 offload_checks Interface::describe(Data &data, const Conditions &conditions)
@@ -291,13 +295,14 @@ offload_checks Interface::describe(Data &data, const Conditions &conditions)
     return {data.plain_array(checks), (int64_t)checks.size()};
 }
 
-offload_variant Interface::describe(Data &data, const Variant &variant, offload_variant record)
+offload_loop_version Interface::describe(Data &data, const LoopVersion &version,
+                                         offload_loop_version record)
 {
-    record.checks = describe(data, variant.conditions);
-    record.width = summary.expression(variant.width);
-    record.lane_trips = summary.expression(variant.lane_trips);
+    record.checks = describe(data, version.conditions);
+    record.width = summary.expression(version.width);
+    record.lane_trips = summary.expression(version.lane_trips);
     record.flags =
-        flags_of(region, variant) | (row_loop_for_cpu(region) ? OFFLOAD_CPU_WALKS_ROWS : 0);
+        flags_of(region, version) | (row_loop_for_cpu(region) ? OFFLOAD_CPU_WALKS_ROWS : 0);
     return record;
 }
 
@@ -306,11 +311,11 @@ offload_tracking Interface::describe_tracking(Data &data)
     const Legality &legality = region.legality;
     offload_tracking record = {};
     record.hopes = describe(data, legality.hoped);
-    record.by_reach = describe(data, legality.by_reach.value_or(Conditions()));
+    record.by_mod_ref = describe(data, legality.by_mod_ref.value_or(Conditions()));
     record.by_closure = describe(data, legality.by_closure.value_or(Conditions()));
-    record.inspector = {nullptr, inspector_slot,
+    record.inspector = {nullptr, inspector_arg,
                         describe(data, region.tracking.inspector.inputs_unchanged)};
-    record.census = {nullptr, census_slot, describe(data, region.tracking.census.inputs_unchanged)};
+    record.census = {nullptr, census_arg, describe(data, region.tracking.census.inputs_unchanged)};
     vector<offload_site> sites;
     for (const auto &[name, location] : legality.sites)
         sites.push_back({data.text(name), LOCATION_LINE(location)});
@@ -327,7 +332,7 @@ static string describe_vetoes(const Region &region)
     for (const Access &access : region.nest->accesses())
         if (const Form *form = region.legality.forms.of(access.value);
             form && !form->at_least.empty() &&
-            general_variant(*region.nest, region.legality).atomic_on_cpu.count(access.value))
+            general_version(*region.nest, region.legality).atomic_on_cpu.count(access.value))
             vetoes.insert("with these values, the updates of '" + access.name + "' on line " +
                           std::to_string(LOCATION_LINE(access.value->location)) +
                           " depend on their order");
@@ -341,7 +346,7 @@ offload_region Interface::describe(Data &data)
 {
     for (const FinalValue &final : region.nest->finals)
         if (!final.unchanged)
-            slot_of(final.value);
+            arg_of(final.value);
 
     offload_region record = {};
     record.file = data.text(file_of(region.nest->request.location()));
@@ -353,29 +358,30 @@ offload_region Interface::describe(Data &data)
     record.status = status_set_by(*region.nest);
     record.work =
         summary.expression(work_of_iteration(region.nest->evolution(), region.nest->loop()));
-    record.prints = output_slot.has_value();
-    record.output_slot = output_slot.value_or(OFFLOAD_NONE);
+    record.prints = output_arg.has_value();
+    record.output_arg = output_arg.value_or(OFFLOAD_NONE);
     Conditions required = region.legality.required;
     required.add(region.schedule.pays);
     record.checks = describe(data, required);
     record.tracking = describe_tracking(data);
-    record.control_slot = control;
+    record.control_arg = control;
     record.verdict_word = OFFLOAD_NONE;
     for (const Result &result : region.nest->results)
         record.verdict_word = result.is_verdict ? result.word : record.verdict_word;
     if (string vetoes = describe_vetoes(region); !vetoes.empty())
         record.veto = data.text(vetoes);
-    record.slot_count = (int)slots.from_host.size();
+    record.kernel_arg_count = (int)kernel_args.from_host.size();
     record.result_words = region.nest->result_words;
     record.derived = data.plain_array(derived);
     record.derived_count = (int)derived.size();
     for (size_t k = 0; k < results.size(); k++)
-        if (const Result &result = region.nest->results[k]; result.cell || !result.targets.empty())
+        if (const Result &result = region.nest->results[k];
+            result.promoted || !result.targets.empty())
             results[k].name = data.text(result.variable.phi->name);
     record.results = data.array(results);
     record.result_count = (int)results.size();
-    record.tallies = data.plain_array(tallies);
-    record.tally_count = (int)tallies.size();
+    record.array_reductions = data.plain_array(array_reductions);
+    record.array_reduction_count = (int)array_reductions.size();
     return record;
 }
 

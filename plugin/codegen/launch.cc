@@ -1,11 +1,12 @@
 // The loop stays as it was written, as the sequential version.
 //
-//     slots[0] = a; slots[1] = n; slots[2] = s;
-//     if (offload_v2_run(&descriptor, slots)) {
-//         s = slots[2];
+//     kernel arguments[0] = a; kernel arguments[1] = n; kernel arguments[2] = s;
+//     if (offload_v2_run(&descriptor, kernel arguments)) {
+//         s = kernel arguments[2];
 //     } else {
 //         for (i = 0; i < n; i++) s += a[i];
-//         if (<verifying>) { slots[2] = s; offload_v2_ran_as_written(slots); }
+//         if (<verifying>) { kernel arguments[2] = s; offload_v2_ran_as_written(kernel arguments);
+//         }
 //     }
 //
 // If the host must compute the bound, the launch goes after the loop's first test instead.  A loop
@@ -32,39 +33,41 @@ tree add_loop_variable(GccLoop *loop, tree start, const std::function<tree(Build
 
 using Deliveries = vector<std::pair<tree, tree>>; // a variable of the host's, and its value
 
-void read_results(Interface &interface, Builder &done, tree slots, Deliveries &values)
+void read_results(Interface &interface, Builder &done, tree kernel_args, Deliveries &values)
 {
     for (size_t k = 0; k < interface.results.size(); k++)
         for (tree target : interface.region.nest->results[k].targets)
-            values.emplace_back(
-                target, done.read_slot(slots, interface.results[k].slot, TREE_TYPE(target)));
+            values.emplace_back(target,
+                                done.read_kernel_arg(kernel_args, interface.results[k].kernel_arg,
+                                                     TREE_TYPE(target)));
     for (const FinalValue &final : interface.region.nest->finals) {
         tree type = TREE_TYPE(final.target);
-        values.emplace_back(final.target,
-                            !final.unchanged
-                                ? done.read_slot(slots, interface.slot_of(final.value), type)
-                                : done.value(final.unchanged->node
-                                                 ? fold_convert(type, final.unchanged->node)
-                                                 : build_zero_cst(type)));
+        values.emplace_back(
+            final.target,
+            !final.unchanged
+                ? done.read_kernel_arg(kernel_args, interface.arg_of(final.value), type)
+                : done.value(final.unchanged->node ? fold_convert(type, final.unchanged->node)
+                                                   : build_zero_cst(type)));
     }
 }
 
 // OFFLOAD_VERIFY takes the loop as written for its reference.  It keeps offload_v2_least_work at 0.
-void show_results(const Nest &nest, const vector<offload_result> &results, tree slots, edge exit)
+void show_results(const Nest &nest, const vector<offload_result> &results, tree kernel_args,
+                  edge exit)
 {
     vector<std::pair<int, tree>> values;
     for (size_t k = 0; k < nest.results.size(); k++)
         if (const vector<tree> &targets = nest.results[k].targets; !targets.empty())
-            values.emplace_back(results[k].slot,
+            values.emplace_back(results[k].kernel_arg,
                                 PHI_ARG_DEF_FROM_EDGE(SSA_NAME_DEF_STMT(targets[0]), exit));
     Builder after =
         Builder::on(exit, nest.request.source.location)
             .unless_equal(build2(EQ_EXPR, boolean_type_node, runtime_decl(Entry::least_work),
                                  build_zero_cst(long_unsigned_type_node)),
                           boolean_false_node);
-    for (auto [slot, value] : values)
-        after.write_slot(slots, slot, value);
-    after.call(Entry::ran_as_written, {build_fold_addr_expr(slots)});
+    for (auto [kernel_arg, value] : values)
+        after.write_kernel_arg(kernel_args, kernel_arg, value);
+    after.call(Entry::ran_as_written, {build_fold_addr_expr(kernel_args)});
 }
 
 Builder if_true(Builder &builder, tree test)
@@ -117,22 +120,23 @@ Builder if_worthwhile(Builder &builder, const Launch &launch)
                                   build2(GE_EXPR, boolean_type_node, work, least)));
 }
 
-// The slots of its inspectors come first, since its own point to them.
-tree fill_slots(Builder &builder, Descriptors &descriptors, const Region &region)
+// The kernel arguments of its inspectors come first, since its own point to them.
+tree fill_kernel_args(Builder &builder, Descriptors &descriptors, const Region &region)
 {
     Interface &interface = descriptors.of(region).interface;
-    vector<tree> values = interface.slots.from_host;
-    // The runtime compares an inspector's slots with those of earlier runs, to the last bit.
+    vector<tree> values = interface.kernel_args.from_host;
+    // The runtime compares an inspector's kernel arguments with those of earlier runs, to the last
+    // bit.
     for (size_t k = 0; region.nest->request.is_inspector && k < values.size(); k++)
         if (values[k] && TYPE_MODE(TREE_TYPE(values[k])) == SFmode)
             values[k] = build1(VIEW_CONVERT_EXPR, unsigned_type_node, values[k]);
     if (region.tracking.inspector.slice)
-        values[interface.inspector_slot] = build_fold_addr_expr(
-            fill_slots(builder, descriptors, *region.tracking.inspector.slice));
+        values[interface.inspector_arg] = build_fold_addr_expr(
+            fill_kernel_args(builder, descriptors, *region.tracking.inspector.slice));
     if (region.tracking.census.slice)
-        values[interface.census_slot] =
-            build_fold_addr_expr(fill_slots(builder, descriptors, *region.tracking.census.slice));
-    return builder.fill_slots(values);
+        values[interface.census_arg] = build_fold_addr_expr(
+            fill_kernel_args(builder, descriptors, *region.tracking.census.slice));
+    return builder.fill_kernel_args(values);
 }
 
 void add_launch(const Launch &launch, Descriptors &descriptors, edge exit)
@@ -156,27 +160,27 @@ void add_launch(const Launch &launch, Descriptors &descriptors, edge exit)
              all_of(launch.pieces, [](auto &piece) { return has_known_work(*piece->nest); }))
         builder = unless_tiny(builder, launch);
 
-    vector<tree> slots; // of each piece
+    vector<tree> kernel_args; // of each piece
     for (const auto &piece : launch.pieces)
-        slots.push_back(fill_slots(builder, descriptors, *piece));
-    tree descriptor = descriptors.of(region).descriptor, own_slots = slots[0];
+        kernel_args.push_back(fill_kernel_args(builder, descriptors, *piece));
+    tree descriptor = descriptors.of(region).descriptor, own_args = kernel_args[0];
     if (launch.whole) {
-        Slots whole_slots;
-        for (tree piece_slots : slots)
-            whole_slots.add(1, build_fold_addr_expr(piece_slots));
-        descriptor = descriptors.of_whole(launch, whole_slots);
-        own_slots = builder.fill_slots(whole_slots.from_host);
+        KernelArguments whole_args;
+        for (tree piece_args : kernel_args)
+            whole_args.add(1, build_fold_addr_expr(piece_args));
+        descriptor = descriptors.of_whole(launch, whole_args);
+        own_args = builder.fill_kernel_args(whole_args.from_host);
     }
     Builder done =
-        if_true(builder, builder.call(Entry::run, {descriptor, build_fold_addr_expr(own_slots)}));
+        if_true(builder, builder.call(Entry::run, {descriptor, build_fold_addr_expr(own_args)}));
     Deliveries values;
-    for (size_t k = 0; k < slots.size(); k++)
-        read_results(descriptors.of(*launch.pieces[k]).interface, done, slots[k], values);
+    for (size_t k = 0; k < kernel_args.size(); k++)
+        read_results(descriptors.of(*launch.pieces[k]).interface, done, kernel_args[k], values);
     edge around = done.leave_with(exit);
     for (auto [target, value] : values)
         SET_PHI_ARG_DEF(as_a<gphi *>(SSA_NAME_DEF_STMT(target)), around->dest_idx, value);
     show_results(launch.whole ? *launch.whole : *region.nest,
-                 descriptors.of(region).interface.results, own_slots, exit);
+                 descriptors.of(region).interface.results, own_args, exit);
 }
 
 } // namespace

@@ -76,7 +76,7 @@ private:
     CalleeTracking tracking;
     std::map<const Block *, size_t> labels;
     std::map<const Value *, Operand> incoming; // a phi's next value waits here
-    std::map<const Value *, string> retries;   // by the load of an exchange
+    std::map<const Value *, string> cas_loops; // by the load of a CAS loop
     size_t label_count = 0;
     expanded_location last_line = {};
 
@@ -231,7 +231,7 @@ private:
     {
         string plain = new_label(), done = new_label();
         op("@!%spec bra", {plain});
-        if (form.is_exchange) {
+        if (form.needs_cas_loop) {
             Operand address = use(value->args[0]);
             exchange(address, place_of(form.load), use(value->args[1]), retry_of(form.load));
         } else {
@@ -245,7 +245,7 @@ private:
 
     string retry_of(const Value *load)
     {
-        string &label = retries[load];
+        string &label = cas_loops[load];
         return label.empty() ? label = new_label() : label;
     }
 
@@ -292,7 +292,7 @@ private:
             own_call(value);
         else if (value->op != Op::output)
             compute(value);
-        if (form && form->is_exchange && value == form->load)
+        if (form && form->needs_cas_loop && value == form->load)
             place(retry_of(value));
     }
 
@@ -371,7 +371,7 @@ bool can_print_ptx(Callee &callee)
     CalleeTracking tracking(callee);
     return all_of(callee.updates, [&](const auto &entry) {
         const Form *form = tracking.form_of(entry.first);
-        return !form || form->is_exchange || update_instruction(entry.second);
+        return !form || form->needs_cas_loop || update_instruction(entry.second);
     });
 }
 

@@ -23,7 +23,7 @@ public:
 
 private:
     const Nest &nest;
-    Evolution &evolution;
+    ScalarEvolution &evolution;
 
     static tree number(int64_t value) { return build_int_cst(size_type(), value); }
 

@@ -1,6 +1,6 @@
 // Device code: a block's own copy of the start of an array that a region only adds to.
 
-template <class T, int Bytes> struct Tally {
+template <class T, int Bytes> struct ArrayReduction {
     typedef decltype(+T()) Bin; // the hardware adds nothing narrower than an int
     enum { BINS = Bytes / sizeof(Bin) };
     Bin bins[BINS];

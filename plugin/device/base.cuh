@@ -17,16 +17,16 @@ typedef char *ptr;
 #define OFFLOAD_LOAD_TAG(place) (*(volatile u64 *)(place))
 #define OFFLOAD_SWAP_TAG(place, expected, fresh) atomicCAS(place, expected, fresh)
 
-template <int Slots> struct Arguments {
+template <int KernelArguments> struct Arguments {
     offload_launch launch;
-    u64 slots[Slots];
+    u64 kernel_args[KernelArguments];
 };
 
 struct Context {
     const offload_launch &launch;
     u64 shift;
     mutable u64 iteration;    // for what is printed or tracked
-    mutable u32 failures = 0; // of the exchange that is being retried
+    mutable u32 failures = 0; // of the CAS loop that is running
     mutable u32 trips = 0;    // of the iteration's loops, in a speculative run
 
     __device__ explicit Context(const offload_launch &launch) : launch(launch), shift(launch.shift)
@@ -56,7 +56,7 @@ template <class To, class From> INLINE To bit_cast(From from)
     return to;
 }
 
-// A value in slots or partial results: its bytes, from the start of a word.
+// A value in kernel arguments or partial results: its bytes, from the start of a word.
 template <class T> INLINE T from_words(const u64 *words)
 {
     u64 copy[2] = {words[0], sizeof(T) > 8 ? words[1] : 0};

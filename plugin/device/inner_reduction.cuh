@@ -1,4 +1,5 @@
-// Device code: runs a sweep, an inner loop that only reduces, and then the rest of each point.
+// Device code: runs an inner reduction, an inner loop that only reduces, and then the rest of each
+// point.
 //
 // The kernel supplies `Sums`, which has clear() and merge(), and these functions:
 //   locate(point, first, rows)         the point's place
@@ -65,12 +66,12 @@ template <class Sums> INLINE void merge_lanes(Sums &sums, u32 stride, u32 lanes)
     }
 }
 
-// A thread's part in a sweep.  A block has `teams` points at a time, and `slices` blocks have the
-// same points.
-template <bool LanesAdjacent> struct Sweeper {
+// A thread's part in an inner reduction.  A block has `teams` points at a time, and `slices` blocks
+// have the same points.
+template <bool LanesAdjacent> struct InnerReducer {
     u32 lanes, teams, lane, team, slices, slice, group;
 
-    __device__ explicit Sweeper(const offload_launch &launch)
+    __device__ explicit InnerReducer(const offload_launch &launch)
         : lanes(launch.lanes), teams(OFFLOAD_BLOCK_THREADS >> log_of(lanes)),
           lane(LanesAdjacent ? threadIdx.x & (lanes - 1) : threadIdx.x >> log_of(teams)),
           team(LanesAdjacent ? threadIdx.x >> log_of(lanes) : threadIdx.x & (teams - 1)),
@@ -132,10 +133,10 @@ INLINE void visit_staged(const Lanes &me, bool has_point, u64 begin, u64 end, St
 
 template <class Sums, class Staged, bool LanesAdjacent, int Unroll, class Locate, class Stage,
           class Step, class Finish>
-INLINE void sweep(const offload_launch &launch, u64 trips, Locate locate, Stage stage, Step step,
-                  Finish finish)
+INLINE void inner_reduction(const offload_launch &launch, u64 trips, Locate locate, Stage stage,
+                            Step step, Finish finish)
 {
-    const Sweeper<LanesAdjacent> me(launch);
+    const InnerReducer<LanesAdjacent> me(launch);
     const u64 rows = launch.last - launch.first, point = u64(me.group) * me.teams + me.team,
               length = (trips + me.slices - 1) >> log_of(me.slices),
               begin = combine<OFFLOAD_MIN>(me.slice * length, trips),

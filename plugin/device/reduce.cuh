@@ -1,5 +1,5 @@
 // Device code: how threads share a launch's points, and combine what they found.
-// runtime/run/combine.c has the same combiners for the host.
+// runtime/exec/combine.c has the same combiners for the host.
 
 enum { WARP = 32, WARPS = OFFLOAD_BLOCK_THREADS / WARP };
 

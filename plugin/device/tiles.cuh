@@ -1,6 +1,6 @@
 // Device code: runs a contraction in square tiles, each thread with 8 by 8 sums in registers.
 //
-// The kernel supplies `Sums`, locate and finish as for a sweep, and:
+// The kernel supplies `Sums`, locate and finish as for an inner reduction, and:
 //   left(place, trip), right(place, trip)    the operands that a row, or a column, has in common
 //   step(left, right, sums)                  one trip
 // While a block works through the trips that it has in shared memory, it fetches the next ones.

@@ -17,14 +17,14 @@ struct HostFunction {
     vector<Verdict> verdicts = {};
 };
 
-void diagnose(const SourceLoop &source, const Problem &problem)
+void diagnose(const SourceLoop &source, const Diagnostic &problem)
 {
     auto_diagnostic_group group;
     // GCC drops a warning that lies in a system header, as the body of `isdigit` does.
     location_t location = expansion_point_location_if_in_system_header(problem.location);
     if (location == UNKNOWN_LOCATION || in_system_header_at(location))
         location = source.location;
-    if (problem.kind == Problem::misuse)
+    if (problem.kind == Diagnostic::misuse)
         error_at(location, "%s", problem.what.c_str());
     else if (!warning_at(location, 0, "%s; the loop on line %d runs in order on the host",
                          problem.what.c_str(), LOCATION_LINE(source.location)))
@@ -55,7 +55,7 @@ void find_regions(HostFunction &host, GccLoop *loop, bool finds)
 {
     const SourceLoop *source = loop_outer(loop) ? source_of(loop) : nullptr;
     bool marked = source && source->standing == Standing::marked;
-    Outcome problem;
+    MaybeDiagnostic problem;
     if (marked || (source && finds && !holds_marked_loop(loop))) {
         Expected<Launch> planned = plan_loop({loop, *source});
         if (!(problem = planned.problem))
@@ -70,7 +70,7 @@ void find_regions(HostFunction &host, GccLoop *loop, bool finds)
     std::sort(inner.begin(), inner.end(),
               [](GccLoop *a, GccLoop *b) { return a->header->index < b->header->index; });
     // What keeps a marked loop from the GPU, other than a dependence, is for the user to mend.
-    bool is_dependent = marked && problem->kind == Problem::dependence;
+    bool is_dependent = marked && problem->kind == Diagnostic::dependence;
     size_t launches_before = host.launches.size(), verdict = host.verdicts.size() - 1;
     for (GccLoop *child : inner)
         find_regions(host, child, marked ? is_dependent || options.automatic : finds);

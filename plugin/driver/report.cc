@@ -119,15 +119,15 @@ string why_in_order(const Region &region, const Loop *loop)
 
 string describe_mapping(const Region &region, const Loop *loop)
 {
-    const Variant &variant = region.schedule.variants[0];
-    if (loop == variant.sweep.loop && variant.has_tiles())
+    const LoopVersion &version = region.schedule.versions[0];
+    if (loop == version.inner_reduction.loop && version.has_tiles())
         return "this loop works like that of a matrix product, so large sizes run in tiles";
-    if (loop == variant.sweep.loop && !variant.sweep.staged.empty())
+    if (loop == version.inner_reduction.loop && !version.inner_reduction.staged.empty())
         return "several GPU threads divide this loop among them, and read its data from shared "
                "memory";
-    if (loop == variant.sweep.loop || contains(variant.team, loop))
+    if (loop == version.inner_reduction.loop || contains(version.team, loop))
         return "several GPU threads divide this loop among them";
-    if (variant.is_numbered(loop))
+    if (version.is_numbered(loop))
         return "each iteration of this inner loop gets a GPU thread too";
     return "each thread runs this loop in order" + why_in_order(region, loop);
 }
@@ -160,7 +160,7 @@ string describe_role(const Carried &variable)
 // Of the operation that updates the variable, if there is one.
 location_t location_of(const Carried &variable)
 {
-    for (const Value *member : variable.web)
+    for (const Value *member : variable.chain)
         if (member->op != Op::phi && member->location != UNKNOWN_LOCATION)
             return member->location;
     return UNKNOWN_LOCATION;
@@ -177,7 +177,7 @@ void report_body(const Region &region)
             location = region.nest->request.source.location;
         notes.emplace(LOCATION_LINE(location), location, text);
     };
-    const Variant &variant = region.schedule.variants[0];
+    const LoopVersion &version = region.schedule.versions[0];
     for (const Loop *loop : region.nest->function.loops)
         if (loop != region.nest->loop() && location_of(loop) != UNKNOWN_LOCATION)
             add(location_of(loop), describe_mapping(region, loop));
@@ -187,10 +187,10 @@ void report_body(const Region &region)
     for (const PrivateCopy &copy : region.nest->privates)
         add(UNKNOWN_LOCATION, "each iteration has its own " + quoted(copy.local->name));
     for (const Access &access : region.nest->accesses())
-        if (access.writes() && variant.atomic_on_gpu.count(access.value))
+        if (access.writes() && version.atomic_on_gpu.count(access.value))
             add(access.value->location, "iterations may share an element of " +
                                             quoted(access.name) + ", so it is updated atomically" +
-                                            (contains(variant.tallied, access.value)
+                                            (contains(version.reduced_arrays, access.value)
                                                  ? ", through shared memory while it is small"
                                                  : ", which is slow if many share the same one"));
     for (const Access &access : region.nest->accesses())
@@ -225,7 +225,7 @@ void report_launch(const Launch &launch)
     Conditions required = launch.whole ? launch.whole->required : Conditions();
     for (const auto &piece : launch.pieces) {
         required.add(piece->legality.required);
-        required.has_calls |= piece->legality.by_reach && !piece->legality.by_closure;
+        required.has_calls |= piece->legality.by_mod_ref && !piece->legality.by_closure;
     }
     report_checks(location, required, "it runs in order");
     if (!first.nest->request.is_vouched_for())
@@ -237,7 +237,7 @@ void report_launch(const Launch &launch)
 
 void report_sequential(const Verdict &verdict, bool holds_region)
 {
-    const Problem &problem = *verdict.problem;
+    const Diagnostic &problem = *verdict.problem;
     location_t loop = verdict.source->location;
     location_t location = problem.location != UNKNOWN_LOCATION ? problem.location : loop;
     string which =

@@ -13,7 +13,7 @@ struct Verdict {
     const GccLoop *loop;
     const SourceLoop *source;
     const Launch *launch;      // null if it stays sequential
-    Outcome problem;           // then why
+    MaybeDiagnostic problem;   // then why
     bool is_diagnosed = false; // by a warning
 };
 

@@ -14,7 +14,7 @@
 namespace offload {
 namespace {
 
-bool is_within_reach(tree size, int64_t offset = 0)
+bool is_within_mod_ref(tree size, int64_t offset = 0)
 {
     return size && offset >= 0 && offset < OFFLOAD_FILTER_REACH && tree_fits_uhwi_p(size) &&
            tree_to_uhwi(size) <= (uint64_t)(OFFLOAD_FILTER_REACH - offset);
@@ -61,7 +61,7 @@ tree anchor_of(tree address, tree size)
     bool indirect = TREE_CODE(base) == MEM_REF;
     if (indirect)
         offset += mem_ref_offset(base).force_shwi();
-    if (!is_within_reach(size, offset.to_constant()))
+    if (!is_within_mod_ref(size, offset.to_constant()))
         return address;
     return indirect ? TREE_OPERAND(base, 0) : build_fold_addr_expr(base);
 }
@@ -70,14 +70,14 @@ tree anchor_of(tree address, tree size)
 
 Builder if_marked(Builder &builder, tree address, tree size, unsigned mark)
 {
-    if (is_within_reach(size))
+    if (is_within_mod_ref(size))
         return if_among(builder, look_up(builder, address, NULL_TREE), mark);
     if (!size || TREE_CONSTANT(size))
         return builder.if_resident();
     return if_among(builder, look_up(builder, address, size), mark);
 }
 
-void SharedMarks::survey(const vector<gimple *> &statements, bool may_launch)
+void SharedMarks::scan(const vector<gimple *> &statements, bool may_launch)
 {
     calculate_dominance_info(CDI_DOMINATORS);
     basic_block block = nullptr;
@@ -100,7 +100,7 @@ void SharedMarks::survey(const vector<gimple *> &statements, bool may_launch)
 Builder SharedMarks::if_marked(Builder &builder, gimple *statement, tree address, tree size,
                                unsigned mark)
 {
-    if (!places.count(statement) || !is_within_reach(size))
+    if (!places.count(statement) || !is_within_mod_ref(size))
         return offload::if_marked(builder, address, size, mark);
     Place here = places[statement];
     tree anchor = anchor_of(address, size);

@@ -14,7 +14,7 @@ Builder if_marked(Builder &builder, tree address, tree size, unsigned mark);
 class SharedMarks {
 public:
     // Notes where the statements are, while the function has no guards between them.
-    void survey(const vector<gimple *> &statements, bool may_launch);
+    void scan(const vector<gimple *> &statements, bool may_launch);
 
     // The builder is just before or after the statement.  Statements must come in order.
     Builder if_marked(Builder &builder, gimple *statement, tree address, tree size, unsigned mark);

@@ -115,7 +115,7 @@ bool is_block_in_memory(tree reference)
 } // namespace
 
 vector<offload_assignment> find_assignments(GccLoop *loop, const vector<Access> &accesses,
-                                            Evolution &evolution, Summary &summary,
+                                            ScalarEvolution &evolution, Summary &summary,
                                             const Loop *outer)
 {
     auto is_regular = [&](const Access &access) {

@@ -9,7 +9,7 @@ namespace offload {
 // All that the loop does, with accesses added to the summary; or nothing if it does more.
 // `outer` is the loop in the IR.
 vector<offload_assignment> find_assignments(GccLoop *loop, const vector<Access> &accesses,
-                                            Evolution &evolution, Summary &summary,
+                                            ScalarEvolution &evolution, Summary &summary,
                                             const Loop *outer);
 
 // Turns the assignment of a large aggregate into memmove or memset, which is often how it was

@@ -41,7 +41,7 @@ void guard_function(tree decl, Data &data)
     guard_loops(code, data);
     free_dominance_info(CDI_DOMINATORS);
     vector<gimple *> statements = all_statements();
-    code.marks.survey(statements, code.may_launch);
+    code.marks.scan(statements, code.may_launch);
     for (gimple *statement : statements) {
         if (!code.covered.count(statement))
             guard_accesses(code, statement);

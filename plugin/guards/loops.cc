@@ -1,7 +1,7 @@
 // Guards a loop nest once, before it starts.
 //
 //     if (offload_v2_resident && !<far from the device's data>)
-//         offload_v2_prepare(&summary, slots);
+//         offload_v2_prepare(&summary, kernel arguments);
 //     for (...) <as it was>
 //
 // If some addresses cannot be known beforehand, or conditions may skip most of them, the runtime
@@ -27,7 +27,7 @@ struct GuardedLoop {
     GccLoop *loop;
     location_t location;
     tree descriptor; // null if the runtime could never prepare it
-    vector<tree> slots;
+    vector<tree> kernel_args;
     bool has_copy;
     edge glue_exit;          // null unless the runtime may do the loop's work
     tree is_far = NULL_TREE; // a quick test that may spare the call
@@ -76,7 +76,7 @@ bool can_guard_once(GccLoop *loop)
 
 // For a[i][k]: the access that loads a[i], if the loop does not change that table.
 int table_of(const Access &access, const vector<Access> &all, Function &function, Summary &summary,
-             Evolution &evolution)
+             ScalarEvolution &evolution)
 {
     for (const Access &table : all)
         if (table.value == access.base && evolution.is_fixed(table.start) &&
@@ -114,15 +114,15 @@ std::optional<GuardedLoop> describe(HostCode &code, GccLoop *loop, Data &data)
                    {[&](tree reference) { return code.is_guarded(reference); }, is_inert});
     if (function.irreducible || function.loops.empty())
         return {};
-    Evolution evolution(function, true);
+    ScalarEvolution evolution(function, true);
     if (makes_versions() && !loop->inner && !evolution.count(function.loops[0]).known)
         return {};
     vector<Access> accesses = find_accesses(function, evolution);
     if (accesses.empty())
         return {};
 
-    Slots slots;
-    Summary summary(evolution, slots, function.loops[0]);
+    KernelArguments kernel_args;
+    Summary summary(evolution, kernel_args, function.loops[0]);
     summary.follows_pointers = false;
     summary.add_accesses(accesses);
     for (const Access &access : accesses)
@@ -174,10 +174,10 @@ std::optional<GuardedLoop> describe(HostCode &code, GccLoop *loop, Data &data)
     return GuardedLoop{loop,
                        location,
                        data.emit(record),
-                       slots.from_host,
+                       kernel_args.from_host,
                        has_copy,
                        assignments.empty() ? nullptr : get_loop_exit_edges(loop)[0],
-                       is_quick ? test_of_strides(summary, slots) : NULL_TREE};
+                       is_quick ? test_of_strides(summary, kernel_args) : NULL_TREE};
 }
 
 void find_loops(HostCode &code, GccLoop *parent, Data &data, vector<GuardedLoop> &found)
@@ -197,8 +197,9 @@ tree answer_constant(offload_preparation answer)
 
 tree call_prepare(Builder &builder, const GuardedLoop &guarded)
 {
-    return builder.call(Entry::prepare, {guarded.descriptor,
-                                         build_fold_addr_expr(builder.fill_slots(guarded.slots))});
+    return builder.call(
+        Entry::prepare,
+        {guarded.descriptor, build_fold_addr_expr(builder.fill_kernel_args(guarded.kernel_args))});
 }
 
 // Whether its guard stands for all that it does.  A callee has guards of its own, but the call may

@@ -85,7 +85,7 @@ tree pass_arguments(Builder &builder, gcall *call)
     vector<tree> values;
     for (unsigned k = 0; k < gimple_call_num_args(call); k++)
         values.push_back(gimple_call_arg(call, k));
-    return build_fold_addr_expr(builder.fill_slots(values));
+    return build_fold_addr_expr(builder.fill_kernel_args(values));
 }
 
 // Requests are noted even if nothing is resident: something may be by the time that they complete.

@@ -14,7 +14,10 @@ enum { MOST_TESTS = 8 };
 
 class Evaluator {
 public:
-    Evaluator(const Summary &summary, const Slots &slots) : summary(summary), slots(slots) {}
+    Evaluator(const Summary &summary, const KernelArguments &kernel_args)
+        : summary(summary), kernel_args(kernel_args)
+    {
+    }
 
     bool has_failed = false; // an expression had more than one value, or was unsafe to compute
 
@@ -27,8 +30,8 @@ public:
         switch (e.op) {
         case OFFLOAD_CONSTANT:
             return build_int_cst(word, e.value);
-        case OFFLOAD_SLOT:
-            return slot(slots.from_host[e.value]);
+        case OFFLOAD_KERNEL_ARG:
+            return kernel_arg(kernel_args.from_host[e.value]);
         case OFFLOAD_LOAD:
             return e.readable ? load(value(e.a), e.value) : fail();
         case OFFLOAD_ITERATION:
@@ -66,7 +69,7 @@ public:
 
 private:
     const Summary &summary;
-    const Slots &slots;
+    const KernelArguments &kernel_args;
     tree word = long_unsigned_type_node;
 
     tree fail()
@@ -75,7 +78,7 @@ private:
         return build_zero_cst(word);
     }
 
-    tree slot(tree given)
+    tree kernel_arg(tree given)
     {
         return INTEGRAL_TYPE_P(TREE_TYPE(given)) || POINTER_TYPE_P(TREE_TYPE(given))
                    ? fold_convert(word, given)
@@ -149,7 +152,7 @@ tree test_of(Evaluator &evaluator, const Pattern &pattern, unsigned mark)
 
 } // namespace
 
-tree test_of_strides(const Summary &summary, const Slots &slots)
+tree test_of_strides(const Summary &summary, const KernelArguments &kernel_args)
 {
     std::map<Pattern, unsigned> marks;
     for (const offload_access &access : summary.accesses) {
@@ -160,7 +163,7 @@ tree test_of_strides(const Summary &summary, const Slots &slots)
     }
     if (marks.size() > MOST_TESTS)
         return NULL_TREE;
-    Evaluator evaluator(summary, slots);
+    Evaluator evaluator(summary, kernel_args);
     tree test = NULL_TREE;
     for (const auto &[pattern, mark] : marks) {
         tree one = test_of(evaluator, pattern, mark);

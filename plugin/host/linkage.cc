@@ -69,9 +69,9 @@ void pass_weakly(cgraph_node *node)
     for (gimple *statement : statements_in(cfun)) {
         if (!gimple_assign_single_p(statement) || !gimple_store_p(statement))
             continue;
-        tree slots = get_base_address(gimple_assign_lhs(statement));
+        tree kernel_args = get_base_address(gimple_assign_lhs(statement));
         tree address = gimple_assign_rhs1(statement);
-        if (!VAR_P(slots) || !is_ours(slots) || TREE_CODE(address) != ADDR_EXPR)
+        if (!VAR_P(kernel_args) || !is_ours(kernel_args) || TREE_CODE(address) != ADDR_EXPR)
             continue;
         if (tree weak = weak_reference_to(TREE_OPERAND(address, 0))) {
             gimple_assign_set_rhs1(statement, build_fold_addr_expr(weak));

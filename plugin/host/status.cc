@@ -133,7 +133,7 @@ unsigned status_set_by(const Nest &nest)
     return status_set_by(nest.function, seen);
 }
 
-Outcome check_status(const Nest &nest)
+MaybeDiagnostic check_status(const Nest &nest)
 {
     static unsigned analysed; // the DECL_UID of the function that `live` is about
     static LiveStatus live;
@@ -144,7 +144,7 @@ Outcome check_status(const Nest &nest)
     if (!status)
         return {};
     bool is_errno = status & OFFLOAD_ERRNO;
-    return Problem{
+    return Diagnostic{
         nest.request.source.location,
         format("line %d reads %s, which a GPU does not set",
                LOCATION_LINE(expansion_point_location(reads.places[!is_errno])),

@@ -15,7 +15,7 @@ class Nest;
 unsigned status_set_by(const Nest &nest);
 
 // A stage.  It fails if the region's own function reads that after the loop.
-Outcome check_status(const Nest &nest);
+MaybeDiagnostic check_status(const Nest &nest);
 
 // Once there are regions: tells the runtime of the reads that follow calls.
 void announce_status_reads();

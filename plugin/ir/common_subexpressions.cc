@@ -13,9 +13,9 @@ namespace {
 
 enum { CANDIDATES_BACK = 32, MOST_PAIRS = 2000 };
 
-class Twins {
+class CommonSubexpressions {
 public:
-    Twins(const Function &function, const Block *place, bool ignores_calls)
+    CommonSubexpressions(const Function &function, const Block *place, bool ignores_calls)
         : function(function), place(place), ignores_calls(ignores_calls)
     {
     }
@@ -126,36 +126,36 @@ private:
 
 } // namespace
 
-bool are_twins(const Function &function, Value *a, Value *b, const Block *place,
-               bool in_one_expression)
+bool are_equivalent(const Function &function, Value *a, Value *b, const Block *place,
+                    bool in_one_expression)
 {
-    return Twins(function, place, in_one_expression).are_equal(a, b);
+    return CommonSubexpressions(function, place, in_one_expression).are_equal(a, b);
 }
 
-bool merge_twins(Function &function)
+bool merge_common_subexpressions(Function &function)
 {
     bool changed = false;
     vector<Value *> used; // phis and calls, by their first use
-    std::set<const Value *> without_twin;
+    std::set<const Value *> without_equivalent;
     for (Value *user : function.irreducible ? vector<Value *>() : function.values())
         for (size_t k = 0; k < user->args.size(); k++) {
             Value *&arg = user->args[k];
             const Block *place = user->op == Op::phi ? user->block->predecessors[k] : user->block;
-            if ((arg->op != Op::phi && arg->op != Op::call) || without_twin.count(arg) ||
+            if ((arg->op != Op::phi && arg->op != Op::call) || without_equivalent.count(arg) ||
                 (arg->op == Op::phi && is_header(arg->block) &&
                  arg->block->loop->contains(place)) ||
                 place->order > user->block->order)
                 continue;
-            auto twin = std::find_if(
+            auto equivalent = std::find_if(
                 used.end() - std::min<long>((long)used.size(), CANDIDATES_BACK), used.end(),
                 [&](Value *earlier) {
-                    return precedes(earlier, arg) && are_twins(function, earlier, arg, place);
+                    return precedes(earlier, arg) && are_equivalent(function, earlier, arg, place);
                 });
-            changed |= twin != used.end();
-            if (twin != used.end()) {
-                arg = *twin;
+            changed |= equivalent != used.end();
+            if (equivalent != used.end()) {
+                arg = *equivalent;
             } else {
-                without_twin.insert(arg);
+                without_equivalent.insert(arg);
                 used.push_back(arg);
             }
         }

@@ -27,7 +27,7 @@ string library_name(tree function);
 
 const LibraryFunction *find_library_function(const string &name);
 
-// What printf and its relatives become; lift_print.cc describes the arguments.
+// What printf and its relatives become; lift/print.cc describes the arguments.
 const LibraryFunction *print_function(const string &effects);
 bool is_print(const Value *value);
 

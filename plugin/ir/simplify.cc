@@ -2,10 +2,10 @@
 #include "ir/simplify.h"
 
 #include "ir/alias.h"
+#include "ir/common_subexpressions.h"
 #include "ir/graph.h"
 #include "ir/library.h"
 #include "ir/sources.h"
-#include "ir/common_subexpressions.h"
 
 namespace offload {
 namespace {
@@ -133,7 +133,7 @@ private:
     {
         auto is_access = [&](const Value *value, Op op) {
             return value->op == op && value->size == load->size &&
-                   are_twins(function, value->args[0], load->args[0], load->block);
+                   are_equivalent(function, value->args[0], load->args[0], load->block);
         };
         return store->op == Op::store && place_of(load->args[0]).base->op != Op::local &&
                any_of(sources_in_iteration(store->args[1], store),
@@ -288,7 +288,7 @@ void simplify(Function &function)
     for (int round = 0; changed && round < MAX_ROUNDS; round++) {
         changed = scalarize(function);
         changed |= number_values(function);
-        changed |= merge_twins(function);
+        changed |= merge_common_subexpressions(function);
         changed |= remove_dead_values(function);
         changed |= simplify_graph(function);
     }

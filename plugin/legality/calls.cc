@@ -1,8 +1,8 @@
 // Calls that are not inlined, perhaps because they go to another file.
 //
-// The callee's file says which words of each argument it reads and writes: its reach.  The loop's
-// file says which it could without making iterations depend on each other: the allowance.  The
-// runtime compares the two.  So `b[i].acc = pull(&b[i], &b[j])` is parallel if pull leaves acc
+// The callee's file says which words of each argument it reads and writes: its mod/ref summary. The
+// loop's file says which it could without making iterations depend on each other: the allowance.
+// The runtime compares the two.  So `b[i].acc = pull(&b[i], &b[j])` is parallel if pull leaves acc
 // alone.
 #include "analysis/callees.h"
 #include "ir/alias.h"
@@ -14,14 +14,14 @@
 namespace offload {
 namespace {
 
-constexpr int64_t NEAR_BYTES = 63 * OFFLOAD_REACH_WORD;
+constexpr int64_t NEAR_BYTES = 63 * OFFLOAD_MOD_REF_WORD;
 
 uint64_t words_of(int64_t start, int64_t end)
 {
     if (start < 0 || end > NEAR_BYTES)
-        return OFFLOAD_REACH_ANYWHERE;
+        return OFFLOAD_MOD_REF_ANYWHERE;
     uint64_t words = 0;
-    for (int64_t word = start / OFFLOAD_REACH_WORD; word * OFFLOAD_REACH_WORD < end; word++)
+    for (int64_t word = start / OFFLOAD_MOD_REF_WORD; word * OFFLOAD_MOD_REF_WORD < end; word++)
         words |= uint64_t(1) << word;
     return words;
 }
@@ -38,7 +38,7 @@ std::set<int64_t> member_bounds(tree type)
 {
     std::set<int64_t> bounds = {0};
     auto add = [&](int64_t offset) {
-        bounds.insert(std::min(ROUND_UP(offset, OFFLOAD_REACH_WORD), NEAR_BYTES));
+        bounds.insert(std::min(ROUND_UP(offset, OFFLOAD_MOD_REF_WORD), NEAR_BYTES));
     };
     if (int_size_in_bytes(type) <= 0)
         return bounds;
@@ -53,7 +53,7 @@ std::set<int64_t> member_bounds(tree type)
 void add_uses(const Nest &nest, Value *call, size_t k, vector<Allowance> &allowances,
               vector<Use> &uses)
 {
-    Evolution &evolution = nest.evolution();
+    ScalarEvolution &evolution = nest.evolution();
     if (place_of(call->args[k]).base->op == Op::local) {
         allowances.push_back({call, k, {UINT64_MAX, UINT64_MAX}});
         return;
@@ -83,7 +83,7 @@ void add_uses(const Nest &nest, Value *call, size_t k, vector<Allowance> &allowa
 }
 
 // The use as the runtime can check it: all of its object's allocation, if need be.
-Access as_checked(Evolution &evolution, Access access)
+Access as_checked(ScalarEvolution &evolution, Access access)
 {
     access.offset = evolution.unknown(access.value);
     access.flags = OFFLOAD_READ;
@@ -92,7 +92,7 @@ Access as_checked(Evolution &evolution, Access access)
 
 } // namespace
 
-std::optional<Conditions> prove_calls_by_reach(const Nest &nest)
+std::optional<Conditions> prove_calls_by_mod_ref(const Nest &nest)
 {
     Conditions all;
     all.has_calls = true;
@@ -101,7 +101,7 @@ std::optional<Conditions> prove_calls_by_reach(const Nest &nest)
         if (call->op != Op::call)
             continue;
         if (has_body(call->node) &&
-            find_reach(callee_for(call->node), (int)call->args.size()).empty())
+            find_mod_ref(callee_for(call->node), (int)call->args.size()).empty())
             return {};
         for (size_t k = 0; k < call->args.size(); k++)
             add_uses(nest, call, k, all.allowances, uses);
@@ -134,8 +134,8 @@ std::optional<Conditions> prove_calls_by_reach(const Nest &nest)
                 if (access->value->op == Op::call)
                     *access = as_checked(nest.evolution(), *access);
         all.add(conditions);
-        offload_reach &reach = all.allowances[use.allowance].reach;
-        (use.access.writes() ? reach.written : reach.read) |= use.words;
+        offload_mod_ref &mod_ref = all.allowances[use.allowance].mod_ref;
+        (use.access.writes() ? mod_ref.written : mod_ref.read) |= use.words;
     }
     for (const Access &access : allowed)
         if (access.writes())
@@ -155,9 +155,9 @@ Conditions prove_calls_by_closure(const Nest &nest)
     return conditions;
 }
 
-vector<offload_reach> find_reach(Callee &callee, int parameter_count)
+vector<offload_mod_ref> find_mod_ref(Callee &callee, int parameter_count)
 {
-    vector<offload_reach> reach(parameter_count + 1);
+    vector<offload_mod_ref> mod_ref(parameter_count + 1);
     for (Value *value : callee.function.values()) {
         bool keeps_to_locals = all_of(value->args, [](Value *arg) {
             return !is_pointer(arg->type) || place_of(arg).base->op == Op::local;
@@ -171,11 +171,11 @@ vector<offload_reach> find_reach(Callee &callee, int parameter_count)
         if (access.base->op != Op::parameter || access.base->number >= parameter_count)
             return {};
         auto start = access.offset.as_constant(), width = access.width.as_constant();
-        offload_reach &own = reach[access.base->number];
+        offload_mod_ref &own = mod_ref[access.base->number];
         (access.writes() ? own.written : own.read) |=
-            start && width ? words_of(*start, *start + *width) : OFFLOAD_REACH_ANYWHERE;
+            start && width ? words_of(*start, *start + *width) : OFFLOAD_MOD_REF_ANYWHERE;
     }
-    return reach;
+    return mod_ref;
 }
 
 } // namespace offload

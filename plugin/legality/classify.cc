@@ -33,14 +33,14 @@ public:
                 accesses.push_back(&access);
     }
 
-    Outcome classify()
+    MaybeDiagnostic classify()
     {
         if (!nest.request.is_vouched_for())
             legality.forms = Forms(evolution, nest.updates());
         prove_pairs();
         drop_forms_in_doubt();
         for (const Pair &pair : pairs)
-            if (Outcome problem = settle(pair))
+            if (MaybeDiagnostic problem = settle(pair))
                 return problem;
         choose_modes();
         for (const Access &access : nest.accesses())
@@ -58,7 +58,7 @@ private:
     };
 
     const Nest &nest;
-    Evolution &evolution;
+    ScalarEvolution &evolution;
     const Loop *loop;
     Legality &legality;
     vector<const Access *> accesses;
@@ -200,7 +200,7 @@ private:
         });
     }
 
-    Problem describe_conflict(const Access &write, const Access &other, bool is_certain) const
+    Diagnostic describe_conflict(const Access &write, const Access &other, bool is_certain) const
     {
         string met =
             &write == &other
@@ -221,10 +221,10 @@ private:
             : is_certain
                 ? ""
                 : "put " + quoted("#pragma offload") + " before the loop, and each run will check",
-            Problem::dependence};
+            Diagnostic::dependence};
     }
 
-    Outcome settle(const Pair &pair)
+    MaybeDiagnostic settle(const Pair &pair)
     {
         const Access &write = *pair.write, &other = *pair.other;
         auto commuting = prove_commuting(pair);
@@ -337,21 +337,21 @@ public:
     }
 };
 
-Outcome classify_calls(const Nest &nest, Legality &legality)
+MaybeDiagnostic classify_calls(const Nest &nest, Legality &legality)
 {
     vector<Value *> calls = nest.function.values();
     erase_if(calls, [](Value *value) { return value->op != Op::call; });
     if (calls.empty())
         return {};
     if (!nest.request.is_vouched_for()) {
-        legality.by_reach = prove_calls_by_reach(nest);
+        legality.by_mod_ref = prove_calls_by_mod_ref(nest);
         if (nest.request.may_speculate())
             legality.by_closure = prove_calls_by_closure(nest);
-        else if (!legality.by_reach)
-            return Problem{calls[0]->location,
-                           "the calls to " + quoted(name_of(calls[0]->node)) +
-                               " may depend on each other",
-                           "", Problem::dependence};
+        else if (!legality.by_mod_ref)
+            return Diagnostic{calls[0]->location,
+                              "the calls to " + quoted(name_of(calls[0]->node)) +
+                                  " may depend on each other",
+                              "", Diagnostic::dependence};
     }
     for (const Value *call : calls)
         legality.stores[call] = {nest.request.is_vouched_for() ? StoreClass::vouched
@@ -361,13 +361,13 @@ Outcome classify_calls(const Nest &nest, Legality &legality)
 }
 
 // A directive gives leave to buffer output, and to reorder the atomic operations.
-Outcome classify_ordered_effects(const Nest &nest, Legality &legality)
+MaybeDiagnostic classify_ordered_effects(const Nest &nest, Legality &legality)
 {
     for (const Value *value : nest.function.values()) {
         if (!shows_order(value) || is_veto(value))
             continue;
         if (!nest.request.is_marked())
-            return Problem{value->location, "this must happen in order"};
+            return Diagnostic{value->location, "this must happen in order"};
         if (!legality.stores.count(value))
             legality.stores[value] = {StoreClass::commutative, "a fence, a fault or output"};
     }
@@ -376,9 +376,9 @@ Outcome classify_ordered_effects(const Nest &nest, Legality &legality)
         if (nest.request.is_vouched_for())
             continue;
         if (!proof && !nest.request.may_speculate())
-            return Problem{nest.request.source.location,
-                           "what " + quoted(result.variable.phi->name) +
-                               " lets an iteration skip may not be safe to run"};
+            return Diagnostic{nest.request.source.location,
+                              "what " + quoted(result.variable.phi->name) +
+                                  " lets an iteration skip may not be safe to run"};
         legality.may_overrun |= !proof;
         legality.required.add(proof.value_or(Conditions()));
     }
@@ -418,17 +418,18 @@ Legality::Tracked Legality::tracking_of(const Access &access) const
 
 Expected<Legality> classify(const Nest &nest)
 {
-    if (Outcome problem = nest.request.may_speculate() ? Outcome() : check_pairs(nest))
+    if (MaybeDiagnostic problem =
+            nest.request.may_speculate() ? MaybeDiagnostic() : check_pairs(nest))
         return *problem;
     Legality legality;
     legality.required = nest.required;
     legality.required.fit_on_stack = nest.array_sizes;
-    if (Outcome problem = StoreClassifier(nest, legality).classify())
+    if (MaybeDiagnostic problem = StoreClassifier(nest, legality).classify())
         return *problem;
     legality.required.add(prove_originals_untouched(nest));
-    if (Outcome problem = classify_ordered_effects(nest, legality))
+    if (MaybeDiagnostic problem = classify_ordered_effects(nest, legality))
         return *problem;
-    if (Outcome problem = classify_calls(nest, legality))
+    if (MaybeDiagnostic problem = classify_calls(nest, legality))
         return *problem;
     return legality;
 }
@@ -464,7 +465,7 @@ std::optional<Conditions> prove_inner_parallel(const Nest &nest, const Legality 
             auto proof = prover.prove(*write, *other, PairProver::Aim::independent);
             const Form *a = forms.of(write->value), *b = forms.of(other->value);
             // Atomic updates are worth it only in a loop that the user wants to be parallel.
-            if (is_asked_for && a && b && !a->is_exchange && !b->is_exchange &&
+            if (is_asked_for && a && b && !a->needs_cas_loop && !b->needs_cas_loop &&
                 a->at_least.empty() && b->at_least.empty() && !a->only_bit && !b->only_bit &&
                 (!proof || (atomic.count(a->stores[0]) && atomic.count(b->stores[0]))) &&
                 prove_commuting(nest.evolution(), *a, *b)) {

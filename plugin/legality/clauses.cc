@@ -27,17 +27,17 @@ bool is_named(const ClauseVariable &named, tree decl)
     return decl && DECL_P(decl) && DECL_UID(decl) == named.uid;
 }
 
-Problem contradiction(const Nest &nest, const ClauseVariable &named, location_t location,
-                      const string &what)
+Diagnostic contradiction(const Nest &nest, const ClauseVariable &named, location_t location,
+                         const string &what)
 {
     return {location ? location : nest.request.source.location,
             quoted(format("reduction(%s: %s)", spelling(named.combiner), named.name.c_str())) +
                 " contradicts the loop, which " + what,
-            "correct the clause or remove it; a reduction needs none", Problem::misuse};
+            "correct the clause or remove it; a reduction needs none", Diagnostic::misuse};
 }
 
-Problem wrong_operator(const Nest &nest, const ClauseVariable &named, location_t location,
-                       offload_combiner found)
+Diagnostic wrong_operator(const Nest &nest, const ClauseVariable &named, location_t location,
+                          offload_combiner found)
 {
     return contradiction(nest, named, location,
                          found == OFFLOAD_LAST || found == OFFLOAD_PAYLOAD
@@ -46,12 +46,12 @@ Problem wrong_operator(const Nest &nest, const ClauseVariable &named, location_t
                                    quoted(spelling(found)));
 }
 
-Outcome check_scalars(const Nest &nest, const ClauseVariable &named)
+MaybeDiagnostic check_scalars(const Nest &nest, const ClauseVariable &named)
 {
     for (const Result &result : nest.results) {
         const Carried &variable = result.variable;
-        if (!is_named(named,
-                      result.cell ? object_of(result.cell->access.base) : variable.phi->node))
+        if (!is_named(named, result.promoted ? object_of(result.promoted->access.base)
+                                             : variable.phi->node))
             continue;
         // `if (c) found = 1;` is how a logical reduction is often written.
         bool is_flag = variable.combiner == OFFLOAD_LAST &&
@@ -62,12 +62,12 @@ Outcome check_scalars(const Nest &nest, const ClauseVariable &named)
                                   (named.combiner == OFFLOAD_SUM && value->code == MINUS_EXPR);
                        });
         if (!is_flag && !agrees(named.combiner, variable.combiner))
-            return wrong_operator(nest, named, variable.web.back()->location, variable.combiner);
+            return wrong_operator(nest, named, variable.chain.back()->location, variable.combiner);
     }
     return {};
 }
 
-Outcome check_array(const Nest &nest, const ClauseVariable &named)
+MaybeDiagnostic check_array(const Nest &nest, const ClauseVariable &named)
 {
     for (const Access &access : nest.accesses()) {
         if (!is_named(named, object_of(access.base)) || !access.writes() ||
@@ -78,22 +78,23 @@ Outcome check_array(const Nest &nest, const ClauseVariable &named)
             return wrong_operator(nest, named, access.value->location, update->second.combiner);
         bool is_flag = access.value->op == Op::store && access.value->args[1]->op == Op::constant;
         if (update == nest.updates().end() && !is_flag)
-            return Problem{access.value->location,
-                           "this write to " + quoted(named.name) + " is not a step of a reduction",
-                           "write it as in " + quoted("a[k] += x") + ", and do not use its value"};
+            return Diagnostic{
+                access.value->location,
+                "this write to " + quoted(named.name) + " is not a step of a reduction",
+                "write it as in " + quoted("a[k] += x") + ", and do not use its value"};
     }
     return {};
 }
 
 } // namespace
 
-Outcome check_clauses(const Nest &nest)
+MaybeDiagnostic check_clauses(const Nest &nest)
 {
     if (!nest.request.is_marked())
         return {};
     for (const ClauseVariable &named : nest.request.source.directive->reductions)
         for (auto check : {check_scalars, check_array})
-            if (Outcome problem = check(nest, named))
+            if (MaybeDiagnostic problem = check(nest, named))
                 return problem;
     return {};
 }

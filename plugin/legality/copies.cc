@@ -21,10 +21,10 @@ Access access_of_callees(const Nest &nest, unsigned flags)
 
 Conditions prove_originals_untouched(const Nest &nest)
 {
-    Evolution &evolution = nest.evolution();
+    ScalarEvolution &evolution = nest.evolution();
     vector<Access> originals;
-    for (const Cell &cell : nest.cells) {
-        Access &access = originals.emplace_back(cell.access);
+    for (const PromotedScalar &promoted : nest.promoted_scalars) {
+        Access &access = originals.emplace_back(promoted.access);
         access.value = make_stand_in(nest, access.value, access.value->location);
         access.flags = OFFLOAD_READ | OFFLOAD_BY_VALUE;
     }
@@ -40,8 +40,9 @@ Conditions prove_originals_untouched(const Nest &nest)
         auto keep_from = [&](const Access &other) {
             bool is_exact =
                 evolution.is_fixed(other.start) && !evolution.is_from_data(other.offset);
-            bool is_last_write = original >= originals.begin() + (long)nest.cells.size() &&
-                                 other.base == original->base;
+            bool is_last_write =
+                original >= originals.begin() + (long)nest.promoted_scalars.size() &&
+                other.base == original->base;
             if (!other.is_local() && !is_last_write && may_alias(*original, other) &&
                 (is_exact || !nest.request.is_vouched_for()))
                 conditions.disjoint.emplace_back(*original, other);

@@ -10,8 +10,8 @@ namespace offload {
 class Coverage {
 public:
     // `accesses` are all that the loop makes to the object, whose size is `bytes`.
-    Coverage(Evolution &evolution, const Loop *outer, vector<const Access *> accesses, Poly bytes,
-             bool is_handed_on)
+    Coverage(ScalarEvolution &evolution, const Loop *outer, vector<const Access *> accesses,
+             Poly bytes, bool is_handed_on)
         : evolution(evolution), outer(outer), accesses(std::move(accesses)),
           bytes(std::move(bytes)), is_handed_on(is_handed_on)
     {
@@ -40,7 +40,7 @@ private:
         const Value *value;
     };
 
-    Evolution &evolution;
+    ScalarEvolution &evolution;
     const Loop *outer;
     vector<const Access *> accesses;
     Poly bytes;

@@ -1,11 +1,12 @@
-// Finds the forms, and tells which of them commute.  exchanges.cc has those of several steps.
+// Finds the forms, and tells which of them commute.  read_modify_write.cc has those of several
+// steps.
 #include "legality/forms.h"
 
 #include "analysis/carried.h"
+#include "analysis/flow.h"
 #include "ir/alias.h"
 #include "ir/graph.h"
 #include "ir/library.h"
-#include "analysis/flow.h"
 
 namespace offload {
 namespace {
@@ -38,7 +39,8 @@ bool confine_extremum(Function &function, const Update &update, const Flow &flow
     return true;
 }
 
-std::optional<Form> match_update(Evolution &evolution, const Users &users, const Update &update)
+std::optional<Form> match_update(ScalarEvolution &evolution, const Users &users,
+                                 const Update &update)
 {
     auto flow = trace_flow(evolution, users, update.load, {update.store});
     if (!flow)
@@ -93,7 +95,7 @@ tree type_of_parts(const Form &form)
 }
 
 // Of bit-fields that are stored through units of different sizes.
-bool have_distinct_bits(Evolution &evolution, const Form &a, const Form &b)
+bool have_distinct_bits(ScalarEvolution &evolution, const Form &a, const Form &b)
 {
     auto access_of = [&](Value *store) {
         return describe_access(evolution, store, store->args[0], store->size, OFFLOAD_WRITE);
@@ -139,7 +141,7 @@ const char *Form::evidence() const
     return words[kind];
 }
 
-Forms::Forms(Evolution &evolution, const Updates &updates)
+Forms::Forms(ScalarEvolution &evolution, const Updates &updates)
 {
     Users users = find_users(evolution.function);
     vector<Value *> values = evolution.function.values();
@@ -159,7 +161,7 @@ Forms::Forms(Evolution &evolution, const Updates &updates)
         if (stores.empty() || any_of(stores, [&](Value *store) { return of(store); }))
             continue;
         if (auto flow = trace_flow(evolution, users, load, stores))
-            if (auto form = match_exchange(evolution, *flow, stores))
+            if (auto form = match_read_modify_write(evolution, *flow, stores))
                 add(*form);
     }
     for (Value *value : values)
@@ -195,7 +197,7 @@ void Forms::drop(const Form *form)
     numbers.erase(form->load);
 }
 
-std::optional<Conditions> prove_commuting(Evolution &evolution, const Form &a, const Form &b)
+std::optional<Conditions> prove_commuting(ScalarEvolution &evolution, const Form &a, const Form &b)
 {
     const Value *x = a.stores[0], *y = b.stores[0];
     auto when = [](bool holds) { return holds ? std::optional(Conditions()) : std::nullopt; };

@@ -24,7 +24,7 @@ struct Form {
     Value *load = nullptr;
 
     // To be atomic, it must store only if the old value is still there, and else load again.
-    bool is_exchange = false;
+    bool needs_cas_loop = false;
 
     offload_combiner combiner = OFFLOAD_LAST;
     bool compares_unsigned = false;
@@ -45,7 +45,7 @@ struct Form {
 class Forms {
 public:
     Forms() = default;
-    Forms(Evolution &evolution, const Updates &updates);
+    Forms(ScalarEvolution &evolution, const Updates &updates);
 
     // The form that a load, store or atomic operation belongs to, or null.
     const Form *of(const Value *access) const;
@@ -59,7 +59,7 @@ private:
 };
 
 // The conditions under which two iterations may apply them to the same bytes in either order.
-std::optional<Conditions> prove_commuting(Evolution &evolution, const Form &a, const Form &b);
+std::optional<Conditions> prove_commuting(ScalarEvolution &evolution, const Form &a, const Form &b);
 
 // The mode for tags, if it can be told without a look at the other forms.
 std::optional<unsigned> fixed_mode(const Form &form);
@@ -68,16 +68,16 @@ enum { FIRST_FREE_MODE = 1 << 10 };
 // The form of an access, if a speculative run lets iterations and their callees share it.
 const Form *form_shared_with_callees(const Forms &forms, const Value *access);
 
-// ---- exchanges.cc ----
+// ---- read_modify_write.cc ----
 
 struct Flow;
 
 // The form of a load and the stores to its place that follow, if they have one.
-std::optional<Form> match_exchange(Evolution &evolution, const Flow &flow,
-                                   const vector<Value *> &stores);
+std::optional<Form> match_read_modify_write(ScalarEvolution &evolution, const Flow &flow,
+                                            const vector<Value *> &stores);
 
 // For an update of `store`'s place by a mask of the one bit `1 << position`.
-std::optional<Access> find_bit(Evolution &evolution, Value *store, Value *mask);
+std::optional<Access> find_bit(ScalarEvolution &evolution, Value *store, Value *mask);
 
 } // namespace offload
 

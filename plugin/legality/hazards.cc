@@ -33,7 +33,7 @@ static bool is_safe_anywhere(const Nest &nest, const Value *value, Conditions &c
 std::optional<Conditions> prove_safe_to_overrun(const Nest &nest, const Carried &variable)
 {
     const Loop *loop = variable.phi->block->loop;
-    vector<Value *> reached = dependents(find_users(nest.function), variable.web);
+    vector<Value *> reached = dependents(find_users(nest.function), variable.chain);
     Conditions conditions;
     auto is_safe = [&](const Block *block) {
         return (!is_header(block) ||

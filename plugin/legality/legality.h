@@ -36,7 +36,7 @@ struct Legality {
     // The iterations may well be independent though these fail, so the run then tracks the
     // accesses.
     Conditions hoped;
-    std::optional<Conditions> by_reach, by_closure; // either clears the calls
+    std::optional<Conditions> by_mod_ref, by_closure; // either clears the calls
 
     struct Tracked {
         unsigned mode = OFFLOAD_MODE_EXCLUSIVE;
@@ -86,7 +86,7 @@ Access access_of_callees(const Nest &nest, unsigned flags);
 
 // That what callees touch through their arguments keeps the iterations apart.  The runtime compares
 // it with what they do touch.
-std::optional<Conditions> prove_calls_by_reach(const Nest &nest);
+std::optional<Conditions> prove_calls_by_mod_ref(const Nest &nest);
 
 // That callees write nothing, and read nothing that the loop writes.
 Conditions prove_calls_by_closure(const Nest &nest);
@@ -95,7 +95,7 @@ struct Callee;
 
 // What a function touches through each parameter, then a closing entry.  Empty if it does anything
 // else but read globals.
-vector<offload_reach> find_reach(Callee &callee, int parameter_count);
+vector<offload_mod_ref> find_mod_ref(Callee &callee, int parameter_count);
 
 // ---- copies.cc ----
 

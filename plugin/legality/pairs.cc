@@ -1,21 +1,21 @@
 // Where two large groups of accesses are apart as wholes, so are all their members.
 #include "legality/pairs.h"
 
+#include "analysis/limits.h"
 #include "ir/alias.h"
 #include "ir/library.h"
-#include "analysis/limits.h"
 
 namespace offload {
 
 enum { FEWEST_PAIRS_AS_ONE = 17 }; // a whole may need conditions that its parts do not
 
-bool is_fixed_load(Evolution &evolution, const Access &access)
+bool is_fixed_load(ScalarEvolution &evolution, const Access &access)
 {
     return access.value->op == Op::load && evolution.fixed_load(access.value);
 }
 
 // Whether the value takes numbers from a counter that all of the loop only adds to in this way.
-static bool is_ticket(Evolution &evolution, const Value *value)
+static bool is_ticket(ScalarEvolution &evolution, const Value *value)
 {
     auto draws = [&](const Value *other) {
         return other->op == Op::library &&
@@ -35,7 +35,7 @@ static bool is_ticket(Evolution &evolution, const Value *value)
 }
 
 // In `queue[atomic_fetch_add(&length, 1)] = x`, no two iterations get the same place.
-static bool have_own_places(Evolution &evolution, const Access &a, const Access &b)
+static bool have_own_places(ScalarEvolution &evolution, const Access &a, const Access &b)
 {
     auto distance = (b.offset - a.offset).as_constant();
     if (a.start != b.start || !evolution.is_fixed(a.start) || !distance || !a.width.as_constant() ||
@@ -56,7 +56,7 @@ static bool have_own_places(Evolution &evolution, const Access &a, const Access 
 
 // How many iterations' strides its constant offset spans.  A group wider than one could not be
 // apart.
-static int64_t strides_ahead(Evolution &evolution, const Loop *loop, const Access &access)
+static int64_t strides_ahead(ScalarEvolution &evolution, const Loop *loop, const Access &access)
 {
     int64_t stride =
         access.offset.coefficient(*evolution.index(loop).as_atom()).as_constant().value_or(0);
@@ -64,7 +64,7 @@ static int64_t strides_ahead(Evolution &evolution, const Loop *loop, const Acces
     return stride ? constant / stride - (constant % stride < 0) : 0;
 }
 
-PairProver::PairProver(Evolution &evolution, const Loop *loop,
+PairProver::PairProver(ScalarEvolution &evolution, const Loop *loop,
                        const vector<const Access *> &accesses)
     : evolution(evolution), loop(loop)
 {

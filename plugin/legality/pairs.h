@@ -9,7 +9,8 @@ namespace offload {
 class PairProver {
 public:
     // The accesses must outlive this.
-    PairProver(Evolution &evolution, const Loop *loop, const vector<const Access *> &accesses);
+    PairProver(ScalarEvolution &evolution, const Loop *loop,
+               const vector<const Access *> &accesses);
 
     enum class Aim {
         independent, // as prove_independent
@@ -29,7 +30,7 @@ private:
         size_t size = 0;
     };
 
-    Evolution &evolution;
+    ScalarEvolution &evolution;
     const Loop *loop;
     std::deque<Group> groups;
     std::map<const Access *, const Group *> group_of;
@@ -40,7 +41,7 @@ private:
 };
 
 // Whether it is a load that yields one value throughout the run.
-bool is_fixed_load(Evolution &evolution, const Access &access);
+bool is_fixed_load(ScalarEvolution &evolution, const Access &access);
 
 } // namespace offload
 

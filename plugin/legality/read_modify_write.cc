@@ -1,9 +1,9 @@
 // The forms that take several steps from the old value to the new.  Each matcher says why its form
 // commutes.
 #include "analysis/carried.h"
+#include "analysis/flow.h"
 #include "ir/alias.h"
 #include "ir/graph.h"
-#include "analysis/flow.h"
 #include "legality/forms.h"
 
 namespace offload {
@@ -21,7 +21,7 @@ Value *unconverted(Value *value, int bits)
 
 class Matcher {
 public:
-    Matcher(Evolution &evolution, const Flow &flow, const vector<Value *> &stores)
+    Matcher(ScalarEvolution &evolution, const Flow &flow, const vector<Value *> &stores)
         : evolution(evolution), function(evolution.function), flow(flow), stores(stores),
           old(flow.steps[0]), fresh(stores[0]->args[1]), form{Form::repeated, stores, old}
     {
@@ -37,7 +37,7 @@ public:
             form.parameter = fresh;
             return flow.branches.empty() ? std::nullopt : std::optional(form);
         }
-        form.is_exchange = true;
+        form.needs_cas_loop = true;
         if (is_pointer(old->type) || any_of(stores, [&](Value *store) {
                 return any_between(old, store, has_visible_effect);
             }))
@@ -50,7 +50,7 @@ public:
     }
 
 private:
-    Evolution &evolution;
+    ScalarEvolution &evolution;
     Function &function;
     const Flow &flow;
     const vector<Value *> &stores;
@@ -253,14 +253,14 @@ private:
 
 } // namespace
 
-std::optional<Form> match_exchange(Evolution &evolution, const Flow &flow,
-                                   const vector<Value *> &stores)
+std::optional<Form> match_read_modify_write(ScalarEvolution &evolution, const Flow &flow,
+                                            const vector<Value *> &stores)
 {
     return Matcher(evolution, flow, stores).match();
 }
 
 // The position must be e % width, and the word's number e / width.
-std::optional<Access> find_bit(Evolution &evolution, Value *store, Value *mask)
+std::optional<Access> find_bit(ScalarEvolution &evolution, Value *store, Value *mask)
 {
     int width = (int)store->size * BITS_PER_UNIT;
     mask = unconverted(mask, width);

@@ -7,13 +7,13 @@
 namespace offload {
 
 // Whether it is still a loop, after a rewrite.
-Outcome check_repeats(const Nest &nest);
+MaybeDiagnostic check_repeats(const Nest &nest);
 
 // Whether it has one test, and a number of trips that is known when it starts.
-Outcome check_shape(const Nest &nest);
+MaybeDiagnostic check_shape(const Nest &nest);
 
 // Whether the reduction clauses agree with the nest's results.  In clauses.cc.
-Outcome check_clauses(const Nest &nest);
+MaybeDiagnostic check_clauses(const Nest &nest);
 
 } // namespace offload
 

@@ -61,7 +61,7 @@ private:
     vector<std::pair<Block *, edge>> cases(gswitch *statement);
     bool is_iteration_variable(tree decl) const;
 
-    // lift_memory.cc
+    // memory.cc
     Value *make_local(tree type, const string &name);
     Value *offset(Value *address, Value *bytes);
     Value *address_of(tree reference);
@@ -84,17 +84,17 @@ private:
     void assign_aggregate(tree target, tree from);
     bool move_wide_integer(gassign *assignment);
 
-    // lift_host.cc
+    // host.cc
     void host_access(tree reference, bool write, tree value);
     void host_statement(gimple *statement);
 
-    // lift_print.cc
+    // print.cc
     bool print(gcall *statement, const string &name);
 
-    // lift_overflow.cc
+    // overflow.cc
     bool checked_arithmetic(gcall *statement);
 
-    // lift_call.cc
+    // calls.cc
     void call(gcall *statement);
     void internal_call(gcall *statement);
     bool intrinsic(gcall *statement, const string &name);

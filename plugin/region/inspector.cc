@@ -159,7 +159,7 @@ private:
 
     bool prove_inputs_unchanged()
     {
-        Evolution &evolution = whole.evolution();
+        ScalarEvolution &evolution = whole.evolution();
         bool has_calls =
             any_of(whole.function.values(), [](Value *v) { return v->op == Op::call; });
         for (const Access &read : whole.accesses()) {
@@ -256,7 +256,7 @@ Inspector make_inspector(const Nest &nest, const Legality &legality)
 
 Inspector make_census(const Nest &nest, const Legality &legality)
 {
-    Evolution &evolution = nest.evolution();
+    ScalarEvolution &evolution = nest.evolution();
     vector<const Access *> updates;
     for (const Access &access : nest.accesses())
         if (access.writes() &&

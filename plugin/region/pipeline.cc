@@ -19,23 +19,23 @@ namespace {
 
 const struct {
     const char *name;
-    std::function<Outcome(Nest &)> run;
+    std::function<MaybeDiagnostic(Nest &)> run;
 } transformations[] = {
-    {"profitability", check_worth},
+    {"profitability", check_profitability},
     {"errno and flags", check_status},
-    {"payloads", spell_out_payloads},
+    {"payloads", expand_payloads},
     {"private arrays", privatize_arrays},
     {"promoted scalars",
-     promote_cells}, // before the shape: a bound may be one that the loop changes
+     promote_scalars}, // before the shape: a bound may be one that the loop changes
     {"bounds", hoist_bounds},
     {"shape", check_shape},
-    {"sums", respell_shared_sums},
+    {"sums", canonicalise_shared_sums},
     {"results", find_results},
     {"clauses", check_clauses},
     {"variable arrays", bound_variable_arrays},
 };
 
-Outcome after(const char *stage, const Nest &nest, Outcome problem = {})
+MaybeDiagnostic after(const char *stage, const Nest &nest, MaybeDiagnostic problem = {})
 {
     string site = site_of(nest.request.source.location);
     if (dump_file) {
@@ -57,17 +57,17 @@ void dump_classes(const Nest &nest, const Legality &legality)
                     found.evidence.empty() ? "" : ": ", found.evidence.c_str());
 }
 
-Outcome fill(Nest &nest)
+MaybeDiagnostic fill(Nest &nest)
 {
     const LoopRequest &request = nest.request;
-    Outcome problem;
+    MaybeDiagnostic problem;
     nest.rewrite([&] {
         lift_region(nest.function, request.host_loop, request.source, request.given_bound);
         problem = simplify_within_limits(nest.function, "the loop", request.source.location);
         if (!problem)
             problem = find_unsupported(nest.function);
         if (!problem && nest.function.irreducible)
-            problem = Problem{request.source.location, "a jump into a loop cannot run on a GPU"};
+            problem = Diagnostic{request.source.location, "a jump into a loop cannot run on a GPU"};
         return !problem;
     });
     if (!problem)
@@ -80,7 +80,7 @@ Outcome fill(Nest &nest)
 Expected<std::unique_ptr<Nest>> lift_nest(const LoopRequest &request)
 {
     auto nest = std::make_unique<Nest>(request);
-    if (Outcome problem = after("lifting", *nest, fill(*nest)))
+    if (MaybeDiagnostic problem = after("lifting", *nest, fill(*nest)))
         return *problem;
     return nest;
 }
@@ -88,16 +88,16 @@ Expected<std::unique_ptr<Nest>> lift_nest(const LoopRequest &request)
 Planned plan_region(std::unique_ptr<Nest> &nest)
 {
     for (const auto &transformation : transformations)
-        if (Outcome problem = after(transformation.name, *nest, transformation.run(*nest)))
+        if (MaybeDiagnostic problem = after(transformation.name, *nest, transformation.run(*nest)))
             return *problem;
 
     Expected<Legality> classified = classify(*nest);
-    if (Outcome problem = after("store classes", *nest, classified.problem))
+    if (MaybeDiagnostic problem = after("store classes", *nest, classified.problem))
         return *problem;
     Legality legality = std::move(classified.value);
     if (dump_file)
         dump_classes(*nest, legality);
-    if (Outcome problem = check_slots(*nest))
+    if (MaybeDiagnostic problem = check_kernel_args(*nest))
         return *problem;
 
     Tracking tracking = plan_tracking(*nest, legality);
@@ -122,7 +122,7 @@ std::unique_ptr<const Region> plan_piece(const LoopRequest &request,
     std::unique_ptr<const Region> piece = plan_region(nest).value;
     bool may_stop = piece && (!piece->nest->vetoes.empty() ||
                               may_veto(*piece->nest, piece->legality,
-                                       general_variant(*piece->nest, piece->legality)));
+                                       general_version(*piece->nest, piece->legality)));
     return may_stop ? nullptr : std::move(piece);
 }
 

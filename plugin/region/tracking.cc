@@ -33,7 +33,7 @@ bool gathers_beside_writes(const Nest &nest, const Legality &legality)
 // What runs in every iteration, at addresses that the runtime knows, is right whatever was read.
 bool needs_confining(const Nest &nest, const Legality &legality, const Access &access)
 {
-    Evolution &evolution = nest.evolution();
+    ScalarEvolution &evolution = nest.evolution();
     if (access.is_local())
         return evolution.is_from_data(access.offset + access.width);
     return legality.by_closure || !evolution.is_fixed(access.start) ||

@@ -45,7 +45,7 @@ std::optional<Range> range_of(const Nest &nest, const Loop *loop)
 
 // The value of `index` at which the address `moving` is the address `still`, if that is a constant
 // away from one of the host's variables, or from 0.
-std::optional<Poly> meeting_point(Evolution &evolution, int index, const Poly &moving,
+std::optional<Poly> meeting_point(ScalarEvolution &evolution, int index, const Poly &moving,
                                   const Poly &still)
 {
     Poly stride = moving.coefficient(index);
@@ -60,7 +60,7 @@ std::optional<Poly> meeting_point(Evolution &evolution, int index, const Poly &m
     return rest == 0 && is_simple ? std::optional(point) : std::nullopt;
 }
 
-std::optional<Poly> meeting_point(Evolution &evolution, const Loop *loop, const Access &write,
+std::optional<Poly> meeting_point(ScalarEvolution &evolution, const Loop *loop, const Access &write,
                                   const Access &read)
 {
     int index = *evolution.index(loop).as_atom();
@@ -74,7 +74,7 @@ std::optional<Poly> meeting_point(Evolution &evolution, const Loop *loop, const 
     return meeting_point(evolution, index, entry(write.base), entry(read.base));
 }
 
-std::optional<Poly> find_cut(const Nest &nest, const Loop *loop)
+std::optional<Poly> find_split_point(const Nest &nest, const Loop *loop)
 {
     if (!range_of(nest, loop))
         return {};
@@ -149,10 +149,11 @@ Range copy_before(Function &function, const Loop *loop, Range &range)
 }
 
 // Cuts the first innermost loop that gains from it.
-bool cut_inner_loop(Nest &nest)
+bool split_inner_loop(Nest &nest)
 {
     for (const Loop *loop : nest.function.loops) {
-        auto point = loop->parent && loop->children.empty() ? find_cut(nest, loop) : std::nullopt;
+        auto point =
+            loop->parent && loop->children.empty() ? find_split_point(nest, loop) : std::nullopt;
         if (!point)
             continue;
         Range range = *range_of(nest, loop);
@@ -168,15 +169,15 @@ bool cut_inner_loop(Nest &nest)
 
 Pieces split_index_set(const Nest &whole)
 {
-    if (!can_be_in_pieces(whole) || !find_cut(whole, whole.loop()))
+    if (!can_be_in_pieces(whole) || !find_split_point(whole, whole.loop()))
         return {};
     LoopRequest request = whole.request;
     request.is_part_of_range = true;
     Pieces pieces;
     for (Part part : {BEFORE, AT, AFTER}) {
         pieces.push_back(plan_piece(request, [&](Nest &nest) {
-            Poly point = *find_cut(nest, nest.loop());
-            nest.rewrite([&] { return cut_inner_loop(nest); });
+            Poly point = *find_split_point(nest, nest.loop());
+            nest.rewrite([&] { return split_inner_loop(nest); });
             return nest.rewrite([&] {
                 narrow(nest, *range_of(nest, nest.loop()), point, part);
                 return true;

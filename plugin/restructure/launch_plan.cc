@@ -36,9 +36,11 @@ bool is_invariant(const Nest &nest, Value *value)
                                          }));
                              });
                   }) &&
-           (nest.request.is_vouched_for() || all_of(nest.cells, [&](const Cell &cell) {
+           (nest.request.is_vouched_for() ||
+            all_of(nest.promoted_scalars, [&](const PromotedScalar &promoted) {
                 return all_of(nest.accesses(), [&](const Access &read) {
-                    return !contains(sources(value), read.value) || !may_alias(cell.access, read);
+                    return !contains(sources(value), read.value) ||
+                           !may_alias(promoted.access, read);
                 });
             }));
 }
@@ -73,7 +75,7 @@ Launch restructure(LoopRequest request, const Region *as_written)
         return {};
     request.may_inspect = false;
     std::unique_ptr<Nest> whole = lift_nest(request).value;
-    if (!whole || check_worth(*whole) || check_shape(*whole))
+    if (!whole || check_profitability(*whole) || check_shape(*whole))
         return {};
     whole->required.add_facts(whole->evolution(), whole->evolution().count(whole->loop()).trips());
     Pieces pieces = split_index_set(*whole);
@@ -110,7 +112,7 @@ Expected<Launch> plan_loop(const LoopRequest &request)
     if (lifted.problem)
         return *lifted.problem;
     Planned planned = plan_as_written(std::move(lifted.value));
-    if (planned.problem && planned.problem->kind == Problem::misuse)
+    if (planned.problem && planned.problem->kind == Diagnostic::misuse)
         return *planned.problem;
     Launch launch = restructure(request, planned.value.get());
     if (launch.pieces.empty() && planned.problem)

@@ -27,7 +27,7 @@ bool walks_small_array(const Nest &nest)
 
 } // namespace
 
-Outcome check_worth(const Nest &nest)
+MaybeDiagnostic check_profitability(const Nest &nest)
 {
     const Count &count = nest.evolution().count(nest.loop());
     const Directive *directive = nest.request.source.directive;
@@ -36,17 +36,18 @@ Outcome check_worth(const Nest &nest)
         return {};
     auto work = (count.trips() * work_of_iteration(nest.evolution(), nest.loop())).as_constant();
     if ((work && work < OFFLOAD_LEAST_WORK) || walks_small_array(nest))
-        return Problem{nest.request.source.location, "it has too little work to gain from threads"};
+        return Diagnostic{nest.request.source.location,
+                          "it has too little work to gain from threads"};
     return {};
 }
 
-std::optional<Poly> breadth_condition(const Nest &nest, const Variant &variant)
+std::optional<Poly> breadth_condition(const Nest &nest, const LoopVersion &version)
 {
-    Evolution &evolution = nest.evolution();
+    ScalarEvolution &evolution = nest.evolution();
     Poly trips = evolution.count(nest.loop()).trips();
     if (nest.interchanged && !nest.request.source.directive)
         return trips - FEWEST_INTERCHANGED;
-    if (nest.request.is_part_of_range || variant.flat.size() > 1 || variant.team.empty() ||
+    if (nest.request.is_part_of_range || version.flat.size() > 1 || version.team.empty() ||
         trips.as_constant() >= FEWEST_POINTS)
         return {};
     return evolution.apply(OFFLOAD_GREATER, trips - FEWEST_POINTS,

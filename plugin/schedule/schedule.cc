@@ -1,15 +1,15 @@
 // Decides how a region's loops map to GPU threads.
 //
-// The general variant gives each iteration of the outer loop a thread, and assumes nothing.  The
+// The general version gives each iteration of the outer loop a thread, and assumes nothing.  The
 // tuned one runs inner loops in parallel too, under run-time checks:
 //
 //   flat   A perfect rectangular nest becomes one space of points, with the loop that walks along
 //          memory on adjacent threads.
-//   sweep  A point's one inner loop only reduces, and is divided among lanes and blocks.
+//   inner reduction  A point's one inner loop only reduces, and is divided among lanes and blocks.
 //   team   Several lanes share a point.  They all run its code, and deal out the iterations of its
 //          parallel loops among them.
 //
-// A contraction gets a third variant, in tiles, for when it is large.
+// A contraction gets a third version, in tiles, for when it is large.
 #include "schedule/schedule.h"
 
 #include "ir/graph.h"
@@ -27,7 +27,7 @@ public:
     }
 
     // The best first.
-    vector<Variant> tune(bool trusts_census)
+    vector<LoopVersion> tune(bool trusts_census)
     {
         tuned.flat = {nest.loop()};
         tuned.needs_census = trusts_census;
@@ -39,19 +39,19 @@ public:
         while (nest.privates.empty() && flatten_next()) {
         }
         tuned.width = width_of(nest, tuned.flat);
-        // An exchange goes back to its load, and the rest need to know the iteration's number.
-        bool needs_points = nest.request.is_inspector || has_exchanges() ||
+        // A CAS loop goes back to its load, and the rest need to know the iteration's number.
+        bool needs_points = nest.request.is_inspector || has_cas_loops() ||
                             any_of(legality.stores,
                                    [](const auto &store) {
                                        return store.second.kind == StoreClass::overwriting;
                                    }) ||
                             may_veto(nest, legality, tuned);
-        std::optional<Variant> tiled =
+        std::optional<LoopVersion> tiled =
             needs_points ? std::nullopt : find_tiles(nest, legality, tuned);
         if (tiled && tiled->conditions.empty())
             return {*tiled};
         choose_fastest();
-        if (needs_points || !choose_sweep(nest, legality, tuned))
+        if (needs_points || !choose_inner_reduction(nest, legality, tuned))
             plan_points();
         return tiled ? vector{*tiled, tuned} : vector{tuned};
     }
@@ -60,13 +60,13 @@ private:
     const Nest &nest;
     const Legality &legality;
     Inspections inspections;
-    Evolution &evolution;
-    Variant tuned;
+    ScalarEvolution &evolution;
+    LoopVersion tuned;
 
-    bool has_exchanges() const
+    bool has_cas_loops() const
     {
         return any_of(tuned.atomic_on_gpu,
-                      [&](const Value *store) { return legality.forms.of(store)->is_exchange; });
+                      [&](const Value *store) { return legality.forms.of(store)->needs_cas_loop; });
     }
 
     // A result's position needs each thread to take the outer iterations in order.
@@ -95,7 +95,7 @@ private:
             tuned.lanes_coalesce |=
                 adjacency(nest, loop, loop) > adjacency(nest, loop, tuned.fastest_loop());
         }
-        choose_tallies(nest, legality, tuned);
+        choose_array_reductions(nest, legality, tuned);
         choose_early_loads(nest, legality, tuned);
         mark_read_only(nest, legality, inspections, tuned);
     }
@@ -175,7 +175,7 @@ private:
         });
         // Lanes that read what other iterations write may disagree on a branch.
         bool may_diverge =
-            has_exchanges() || may_veto(nest, legality, tuned) ||
+            has_cas_loops() || may_veto(nest, legality, tuned) ||
             any_of(nest.accesses(), [&](const Access &access) {
                 const Form *form = legality.forms.of(access.value);
                 return form && (form->kind == Form::marking || form->has_companions) &&
@@ -230,16 +230,16 @@ private:
 
 } // namespace
 
-bool may_veto(const Nest &nest, const Legality &legality, const Variant &variant)
+bool may_veto(const Nest &nest, const Legality &legality, const LoopVersion &version)
 {
     return any_of(nest.function.values(), is_veto) ||
-           any_of(variant.atomic_on_gpu,
+           any_of(version.atomic_on_gpu,
                   [&](const Value *store) { return !legality.forms.of(store)->at_least.empty(); });
 }
 
-Variant general_variant(const Nest &nest, const Legality &legality)
+LoopVersion general_version(const Nest &nest, const Legality &legality)
 {
-    Variant general;
+    LoopVersion general;
     general.flat = {nest.loop()};
     general.atomic_on_cpu = legality.shared;
     general.atomic_on_cpu.insert(legality.maybe_shared.begin(), legality.maybe_shared.end());
@@ -249,20 +249,20 @@ Variant general_variant(const Nest &nest, const Legality &legality)
 
 Schedule choose_schedule(const Nest &nest, const Legality &legality, Inspections inspections)
 {
-    vector<Variant> variants;
+    vector<LoopVersion> versions;
     if (inspections.has_census)
-        variants = Scheduler(nest, legality, inspections).tune(true);
-    for (const Variant &variant : Scheduler(nest, legality, inspections).tune(false))
-        variants.push_back(variant);
-    // Output needs a variant in which one thread runs all of an iteration, and any call may print.
-    bool splits = variants.back().flat.size() > 1 || !variants.back().team.empty();
+        versions = Scheduler(nest, legality, inspections).tune(true);
+    for (const LoopVersion &version : Scheduler(nest, legality, inspections).tune(false))
+        versions.push_back(version);
+    // Output needs a version in which one thread runs all of an iteration, and any call may print.
+    bool splits = versions.back().flat.size() > 1 || !versions.back().team.empty();
     bool may_print =
         any_of(nest.function.values(), [](Value *v) { return v->op == Op::call || is_print(v); });
-    if (!variants.back().conditions.empty() || (splits && may_print))
-        variants.push_back(general_variant(nest, legality));
-    Schedule schedule = {std::move(variants)};
+    if (!versions.back().conditions.empty() || (splits && may_print))
+        versions.push_back(general_version(nest, legality));
+    Schedule schedule = {std::move(versions)};
     if (!nest.request.is_marked() && !nest.request.is_inspector)
-        if (auto breadth = breadth_condition(nest, schedule.variants[0]))
+        if (auto breadth = breadth_condition(nest, schedule.versions[0]))
             schedule.pays.not_negative = {*breadth};
     return schedule;
 }

@@ -1,4 +1,4 @@
-// The steps that build a region's variants, and the questions that they share with the back end.
+// The steps that build a region's versions, and the questions that they share with the back end.
 #ifndef OFFLOAD_SCHEDULE_H
 #define OFFLOAD_SCHEDULE_H
 
@@ -8,11 +8,11 @@
 namespace offload {
 
 struct Schedule {
-    vector<Variant> variants; // the best first
-    Conditions pays = {};     // without these, threads would be slower than the loop as written
+    vector<LoopVersion> versions; // the best first
+    Conditions pays = {};         // without these, threads would be slower than the loop as written
 };
 
-// What a run finds out before it chooses a variant.
+// What a run finds out before it chooses a version.
 struct Inspections {
     bool has_inspector, has_census;
 };
@@ -21,19 +21,19 @@ struct Inspections {
 
 Schedule choose_schedule(const Nest &nest, const Legality &legality, Inspections inspections);
 
-// The variant that gives each iteration a thread, and assumes nothing.
-Variant general_variant(const Nest &nest, const Legality &legality);
+// The version that gives each iteration a thread, and assumes nothing.
+LoopVersion general_version(const Nest &nest, const Legality &legality);
 
 // Whether an iteration may stop, and ask for the loop as written.
-bool may_veto(const Nest &nest, const Legality &legality, const Variant &variant);
+bool may_veto(const Nest &nest, const Legality &legality, const LoopVersion &version);
 
 // ---- profitability.cc ----
 
 // Why the loop could never gain from being a region.
-Outcome check_worth(const Nest &nest);
+MaybeDiagnostic check_profitability(const Nest &nest);
 
 // If a few long iterations would leave most threads idle, the condition that there are enough.
-std::optional<Poly> breadth_condition(const Nest &nest, const Variant &variant);
+std::optional<Poly> breadth_condition(const Nest &nest, const LoopVersion &version);
 
 // ---- sharing.cc ----
 
@@ -63,43 +63,46 @@ bool keep_apart(const Nest &nest, const Access &write, const Access &other, Cond
 // The access that a load or store makes.
 const Access &access_of(const Nest &nest, const Value *value);
 
-// Whether the value is a counter of a loop that the variant numbers.
-bool is_numbered_counter(const Nest &nest, const Variant &variant, Value *value);
+// Whether the value is a counter of a loop that the version numbers.
+bool is_numbered_counter(const Nest &nest, const LoopVersion &version, Value *value);
 
 // The roots and what they are computed from, in the function's order, as far back as `given`.  A
 // numbered loop's counter comes from its first value alone, and its other phis from nothing.
-vector<Value *> slice_of(const Nest &nest, const Variant &variant, vector<Value *> roots,
+vector<Value *> slice_of(const Nest &nest, const LoopVersion &version, vector<Value *> roots,
                          const vector<Value *> &given = {});
 
 // Whether the value can be computed away from its place, given its arguments and unchanged memory.
-bool is_movable(const Nest &nest, const Variant &variant, Value *value);
+bool is_movable(const Nest &nest, const LoopVersion &version, Value *value);
 
-// ---- sweep.cc ----
+// ---- inner_reduction.cc ----
 
-// Makes the loop inside the last flat one a sweep, if it can be.
-bool choose_sweep(const Nest &nest, const Legality &legality, Variant &variant);
+// Makes the loop inside the last flat one an inner reduction, if it can be.
+bool choose_inner_reduction(const Nest &nest, const Legality &legality, LoopVersion &version);
 
-// Takes `loop` as the sweep, with the sums that it holds.  On failure the variant is spoilt.
-bool adopt_sweep(const Nest &nest, const Legality &legality, Variant &variant, const Loop *loop);
+// Takes `loop` as the inner reduction, with the sums that it holds.  On failure the version is
+// spoilt.
+bool adopt_inner_reduction(const Nest &nest, const Legality &legality, LoopVersion &version,
+                           const Loop *loop);
 
-// What one trip of the sweep must compute.
-vector<Value *> sweep_roots(const Nest &nest, const Variant &variant);
+// What one trip of the inner reduction must compute.
+vector<Value *> inner_reduction_roots(const Nest &nest, const LoopVersion &version);
 
 // ---- tiles.cc ----
 
-// The tiled version of a variant that has only its flat loops so far.
-std::optional<Variant> find_tiles(const Nest &nest, const Legality &legality, const Variant &flat);
+// The tiled version of a version that has only its flat loops so far.
+std::optional<LoopVersion> find_tiles(const Nest &nest, const Legality &legality,
+                                      const LoopVersion &flat);
 
 // ---- traffic.cc ----
 
 // Holds the sums in the loop whose address does not change as it runs.
-void hold_sums(const Nest &nest, const Legality &legality, Variant &variant, const Loop *loop);
-bool is_held(const Nest &nest, const Variant &variant, const Value *access);
+void hold_sums(const Nest &nest, const Legality &legality, LoopVersion &version, const Loop *loop);
+bool is_held(const Nest &nest, const LoopVersion &version, const Value *access);
 
-void choose_tallies(const Nest &nest, const Legality &legality, Variant &variant);
-void choose_early_loads(const Nest &nest, const Legality &legality, Variant &variant);
+void choose_array_reductions(const Nest &nest, const Legality &legality, LoopVersion &version);
+void choose_early_loads(const Nest &nest, const Legality &legality, LoopVersion &version);
 void mark_read_only(const Nest &nest, const Legality &legality, Inspections inspections,
-                    Variant &variant);
+                    LoopVersion &version);
 
 } // namespace offload
 

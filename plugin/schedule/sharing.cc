@@ -16,8 +16,8 @@ bool is_unordered(const Carried &variable, Users &users)
     auto value_of = [](const auto &assignment) {
         return assignment.first->args[assignment.second];
     };
-    bool is_read = any_of(dependents(users, variable.web), [&](Value *value) {
-        return !contains(variable.web, value) && value->op != Op::output;
+    bool is_read = any_of(dependents(users, variable.chain), [&](Value *value) {
+        return !contains(variable.chain, value) && value->op != Op::output;
     });
     return !variable.has_position() || (variable.combiner == OFFLOAD_LAST && !is_read &&
                                         all_of(assignments, [&](const auto &assignment) {
@@ -51,14 +51,14 @@ const Loop *loop_headed_by(const Value *phi)
 const Result *result_holding(const Nest &nest, const Value *value)
 {
     for (const Result &result : nest.results)
-        if (contains(result.variable.web, value))
+        if (contains(result.variable.chain, value))
             return &result;
     return nullptr;
 }
 
 bool is_shareable(const Nest &nest, const Loop *loop)
 {
-    Evolution &evolution = nest.evolution();
+    ScalarEvolution &evolution = nest.evolution();
     const Count &count = evolution.count(loop);
     if (!count.known || loop->has_other_exits ||
         count.trips().as_constant().value_or(SHORTEST_SHARED) < SHORTEST_SHARED)
@@ -77,7 +77,7 @@ bool is_shareable(const Nest &nest, const Loop *loop)
 
 bool scalars_allow(const Nest &nest, const Loop *loop, bool lanes)
 {
-    Evolution &evolution = nest.evolution();
+    ScalarEvolution &evolution = nest.evolution();
     auto users = find_users(nest.function);
     auto is_used_after = [&](const Value *value) {
         return any_of(users[value], [&](Value *user) { return !loop->contains(user); });
@@ -144,14 +144,14 @@ const Access &access_of(const Nest &nest, const Value *value)
                          [&](const Access &access) { return access.value == value; });
 }
 
-bool is_numbered_counter(const Nest &nest, const Variant &variant, Value *value)
+bool is_numbered_counter(const Nest &nest, const LoopVersion &version, Value *value)
 {
     const Loop *loop = loop_headed_by(value);
-    return variant.is_numbered(loop) && !result_holding(nest, value) &&
+    return version.is_numbered(loop) && !result_holding(nest, value) &&
            is_counter(nest.evolution(), value, loop);
 }
 
-vector<Value *> slice_of(const Nest &nest, const Variant &variant, vector<Value *> roots,
+vector<Value *> slice_of(const Nest &nest, const LoopVersion &version, vector<Value *> roots,
                          const vector<Value *> &given)
 {
     std::set<const Value *> needed;
@@ -160,9 +160,9 @@ vector<Value *> slice_of(const Nest &nest, const Variant &variant, vector<Value 
         roots.pop_back();
         if (!needed.insert(value).second || contains(given, value))
             continue;
-        if (is_numbered_counter(nest, variant, value))
+        if (is_numbered_counter(nest, version, value))
             roots.push_back(value->block->loop->initial(value));
-        else if (!variant.is_numbered(loop_headed_by(value)))
+        else if (!version.is_numbered(loop_headed_by(value)))
             roots.insert(roots.end(), value->args.begin(), value->args.end());
     }
     vector<Value *> slice = nest.function.values();
@@ -170,11 +170,11 @@ vector<Value *> slice_of(const Nest &nest, const Variant &variant, vector<Value 
     return slice;
 }
 
-bool is_movable(const Nest &nest, const Variant &variant, Value *value)
+bool is_movable(const Nest &nest, const LoopVersion &version, Value *value)
 {
     if (any_of(value->args, [](Value *arg) { return arg->op == Op::local; }))
         return false;
-    return is_numbered_counter(nest, variant, value) ||
+    return is_numbered_counter(nest, version, value) ||
            (value->op >= Op::unary && value->op <= Op::load) ||
            (value->op == Op::library && value->library->effects.empty());
 }

@@ -1,4 +1,5 @@
-// Recognises contractions: sweeps whose every operand is common to a row or a column of points.
+// Recognises contractions: inner reductions whose every operand is common to a row or a column of
+// points.
 //
 // The nest may have the depth or the columns innermost, and more loops over the same columns:
 //
@@ -30,23 +31,24 @@ enum { ON_ROW = 1, ON_COLUMN = 2, ON_BOTH = ON_ROW | ON_COLUMN, ON_OTHER_COUNTER
 
 class Tiler {
 public:
-    Tiler(const Nest &nest, const Legality &legality, Variant flat)
+    Tiler(const Nest &nest, const Legality &legality, LoopVersion flat)
         : nest(nest), legality(legality), evolution(nest.evolution()), tiled(std::move(flat)),
-          sweep(tiled.sweep), row(tiled.flat.back())
+          inner_reduction(tiled.inner_reduction), row(tiled.flat.back())
     {
     }
 
-    std::optional<Variant> tile(const Loop *column, const Loop *depth)
+    std::optional<LoopVersion> tile(const Loop *column, const Loop *depth)
     {
-        sweep.columns = {column};
+        inner_reduction.columns = {column};
         for (const Loop *child : row->children)
             if (child->children.empty())
-                sweep.columns.push_back(child);
+                inner_reduction.columns.push_back(child);
         tiled.flat.push_back(column);
-        if (all_of(sweep.columns, [&](const Loop *loop) { return runs_over_columns(loop); }) &&
+        if (all_of(inner_reduction.columns,
+                   [&](const Loop *loop) { return runs_over_columns(loop); }) &&
             measure_columns() && are_points_independent() &&
-            adopt_sweep(nest, legality, tiled, depth) && has_small_step() && choose_operands() &&
-            require_sizes())
+            adopt_inner_reduction(nest, legality, tiled, depth) && has_small_step() &&
+            choose_operands() && require_sizes())
             return tiled;
         return {};
     }
@@ -54,14 +56,15 @@ public:
 private:
     const Nest &nest;
     const Legality &legality;
-    Evolution &evolution;
-    Variant tiled;
-    Sweep &sweep;
+    ScalarEvolution &evolution;
+    LoopVersion tiled;
+    InnerReduction &inner_reduction;
     const Loop *row;
 
     bool runs_over_columns(const Loop *loop)
     {
-        const Count &count = evolution.count(loop), &main = evolution.count(sweep.columns[0]);
+        const Count &count = evolution.count(loop),
+                    &main = evolution.count(inner_reduction.columns[0]);
         if (!is_shareable(nest, loop) || count.first != main.first || count.last != main.last ||
             !is_in_body(loop->parent, loop->header) ||
             !always_passes(loop->parent, {loop->header}) || !scalars_allow(nest, loop, false))
@@ -72,7 +75,8 @@ private:
 
     bool measure_columns()
     {
-        const Count &columns = evolution.count(sweep.columns[0]), &rows = evolution.count(row);
+        const Count &columns = evolution.count(inner_reduction.columns[0]),
+                    &rows = evolution.count(row);
         Poly index = evolution.index(row);
         auto slope_of = [&](const Poly &bound) {
             Poly slope = bound.coefficient(*index.as_atom());
@@ -84,15 +88,16 @@ private:
         auto first = slope_of(columns.first), last = slope_of(columns.last);
         if (!first || !last || !evolution.is_fixed(rows.first))
             return false;
-        sweep.first_slope = (int)*first;
-        sweep.last_slope = (int)*last;
-        sweep.first_row_columns = columns.trips() - (index - rows.first) * (*last - *first);
+        inner_reduction.first_slope = (int)*first;
+        inner_reduction.last_slope = (int)*last;
+        inner_reduction.first_row_columns =
+            columns.trips() - (index - rows.first) * (*last - *first);
         return true;
     }
 
     const Loop *column_around(const Access &access) const
     {
-        for (const Loop *loop : sweep.columns)
+        for (const Loop *loop : inner_reduction.columns)
             if (loop->contains(access.value))
                 return loop;
         return nullptr;
@@ -144,11 +149,11 @@ private:
     bool has_small_step() const
     {
         int64_t bytes = 0;
-        for (const Carried &variable : sweep.reductions)
+        for (const Carried &variable : inner_reduction.reductions)
             bytes += int_size_in_bytes(variable.phi->type);
         for (const Value *store : tiled.held)
             bytes += store->size;
-        return bytes <= MOST_SUM_BYTES && all_of(sweep.loop->blocks, [&](Block *block) {
+        return bytes <= MOST_SUM_BYTES && all_of(inner_reduction.loop->blocks, [&](Block *block) {
                    return !block->test ||
                           (tiled.is_numbered(block->loop) && block->loop->test == block);
                });
@@ -159,7 +164,9 @@ private:
         if (!is_numbered_counter(nest, tiled, phi))
             return ON_BOTH;
         const Loop *loop = phi->block->loop;
-        return loop == row ? ON_ROW : contains(sweep.columns, loop) ? ON_COLUMN : ON_OTHER_COUNTER;
+        return loop == row                               ? ON_ROW
+               : contains(inner_reduction.columns, loop) ? ON_COLUMN
+                                                         : ON_OTHER_COUNTER;
     }
 
     // A counter's first value counts too, unless it cancels out, as it does in `j = i; j < n; j++`.
@@ -174,7 +181,8 @@ private:
             } else if (mask != ON_BOTH) {
                 const Loop *loop = value->block->loop;
                 Progression counter = *evolution.progression(value, loop);
-                bool slides = contains(sweep.columns, loop) && sweep.first_slope;
+                bool slides =
+                    contains(inner_reduction.columns, loop) && inner_reduction.first_slope;
                 if (!slides)
                     mask |= on[loop->initial(value)];
                 else if (!evolution.is_fixed(counter.start -
@@ -197,7 +205,8 @@ private:
     // The step is what depends on both row and column; its operands are the rest of what it uses.
     bool choose_operands()
     {
-        vector<Value *> used = sweep_roots(nest, tiled), slice = slice_of(nest, tiled, used);
+        vector<Value *> used = inner_reduction_roots(nest, tiled),
+                        slice = slice_of(nest, tiled, used);
         auto on = find_dependences(slice);
         int operations = 0;
         for (Value *value : slice) {
@@ -211,10 +220,13 @@ private:
         }
         for (Value *value : slice)
             if (on[value] && (on[value] & ON_BOTH) != ON_BOTH && contains(used, value))
-                (on[value] & ON_COLUMN ? sweep.right : sweep.left).push_back(value);
-        sweep.left_along_depth = is_along_depth(sweep.left, row);
-        sweep.right_along_depth = is_along_depth(sweep.right, sweep.columns[0]);
-        return operations <= MOST_IN_STEP && fits(sweep.left) && fits(sweep.right);
+                (on[value] & ON_COLUMN ? inner_reduction.right : inner_reduction.left)
+                    .push_back(value);
+        inner_reduction.left_along_depth = is_along_depth(inner_reduction.left, row);
+        inner_reduction.right_along_depth =
+            is_along_depth(inner_reduction.right, inner_reduction.columns[0]);
+        return operations <= MOST_IN_STEP && fits(inner_reduction.left) &&
+               fits(inner_reduction.right);
     }
 
     static bool fits(const vector<Value *> &operands)
@@ -229,20 +241,23 @@ private:
     {
         int votes = 0;
         for (const Value *value : slice_of(nest, tiled, operands))
-            if (value->op == Op::load && sweep.loop->contains(value)) {
+            if (value->op == Op::load && inner_reduction.loop->contains(value)) {
                 const Access &load = access_of(nest, value);
-                if (evolution.varies_with(load.start + load.offset, sweep.loop))
-                    votes += is_adjacent(nest, load, sweep.loop) - is_adjacent(nest, load, across);
+                if (evolution.varies_with(load.start + load.offset, inner_reduction.loop))
+                    votes += is_adjacent(nest, load, inner_reduction.loop) -
+                             is_adjacent(nest, load, across);
             }
         return votes > 0;
     }
 
     bool require_sizes()
     {
-        Poly rows = evolution.count(row).trips(), trips = evolution.count(sweep.loop).trips(),
-             in_first = sweep.first_row_columns,
-             in_last = in_first + (rows - 1) * (sweep.last_slope - sweep.first_slope);
-        bool widens = sweep.last_slope > sweep.first_slope;
+        Poly rows = evolution.count(row).trips(),
+             trips = evolution.count(inner_reduction.loop).trips(),
+             in_first = inner_reduction.first_row_columns,
+             in_last =
+                 in_first + (rows - 1) * (inner_reduction.last_slope - inner_reduction.first_slope);
+        bool widens = inner_reduction.last_slope > inner_reduction.first_slope;
         Poly widest = widens ? in_last : in_first, narrowest = widens ? in_first : in_last;
         tiled.width = tiled.width * widest;
         for (const Poly &slack :
@@ -259,7 +274,8 @@ private:
 };
 
 // The last flat loop is to be the rows.
-std::optional<Variant> tile_below(const Nest &nest, const Legality &legality, const Variant &flat)
+std::optional<LoopVersion> tile_below(const Nest &nest, const Legality &legality,
+                                      const LoopVersion &flat)
 {
     vector<Loop *> nests = flat.flat.back()->children;
     erase_if(nests, [](const Loop *loop) { return loop->children.empty(); });
@@ -274,11 +290,12 @@ std::optional<Variant> tile_below(const Nest &nest, const Legality &legality, co
 
 } // namespace
 
-std::optional<Variant> find_tiles(const Nest &nest, const Legality &legality, const Variant &flat)
+std::optional<LoopVersion> find_tiles(const Nest &nest, const Legality &legality,
+                                      const LoopVersion &flat)
 {
     if (auto tiled = tile_below(nest, legality, flat); tiled || flat.flat.size() == 1)
         return tiled;
-    Variant rows = flat;
+    LoopVersion rows = flat;
     rows.flat.pop_back();
     rows.width = width_of(nest, rows.flat);
     return tile_below(nest, legality, rows);

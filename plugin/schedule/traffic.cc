@@ -7,7 +7,7 @@ namespace offload {
 namespace {
 
 enum {
-    MOST_TALLIES = 8,  // they divide one block's shared memory
+    MOST_ARRAY_REDUCTIONS = 8, // they divide one block's shared memory
     LIGHT_POINT = 120, // operations; a point with more hides its own loads, and is costly to copy
     BYTES_AHEAD = 192, // of early loads that a thread's registers can spare
     MOST_POINTS_AHEAD = 4
@@ -19,7 +19,7 @@ bool is_part_of_sum(const Nest &nest, const Legality &legality, const Value *acc
         const Update &update = entry.second;
         const Form *form = legality.forms.of(update.store);
         bool is_observed = legality.class_of(update.store).kind > StoreClass::commutative;
-        return update.combiner == OFFLOAD_SUM && !is_observed && !(form && form->is_exchange) &&
+        return update.combiner == OFFLOAD_SUM && !is_observed && !(form && form->needs_cas_loop) &&
                update.store->args[1]->type != bool_type() && !is_packed(update.store) &&
                (update.store == access || update.load == access);
     });
@@ -52,12 +52,12 @@ bool can_delay(const Nest &nest, const Legality &legality, const Access &sum, co
 
 // Whether the access is directly in the loop, and stays in one place while a point runs that.  A
 // point makes one trip of a column loop, so being in one of those makes no difference.
-bool has_one_address(const Nest &nest, const Variant &variant, const Access &access,
+bool has_one_address(const Nest &nest, const LoopVersion &version, const Access &access,
                      const Loop *loop)
 {
     const Loop *inner = access.block()->loop;
     Poly address = access.start + access.offset;
-    if (contains(variant.sweep.columns, inner) && inner->parent == loop) {
+    if (contains(version.inner_reduction.columns, inner) && inner->parent == loop) {
         Poly index = nest.evolution().index(inner), stride = address.coefficient(*index.as_atom());
         return nest.evolution().is_fixed(stride) &&
                !nest.evolution().varies_with(address - stride * index, loop);
@@ -65,22 +65,23 @@ bool has_one_address(const Nest &nest, const Variant &variant, const Access &acc
     return inner == loop && !nest.evolution().varies_with(address, loop);
 }
 
-bool is_light(const Nest &nest, const Variant &variant)
+bool is_light(const Nest &nest, const LoopVersion &version)
 {
     vector<Value *> values = nest.function.values();
-    return nest.function.loops.size() == variant.flat.size() && values.size() <= LIGHT_POINT &&
+    return nest.function.loops.size() == version.flat.size() && values.size() <= LIGHT_POINT &&
            !any_of(values, [](Value *value) {
                return value->op == Op::call || (value->op == Op::library && !combiner_of(value, 0));
            });
 }
 
 // Other points do not write what this one reads, so only its own earlier stores are in the way.
-bool can_load_early(const Nest &nest, const Variant &variant, Value *load, Conditions &conditions)
+bool can_load_early(const Nest &nest, const LoopVersion &version, Value *load,
+                    Conditions &conditions)
 {
-    Evolution &evolution = nest.evolution();
-    return all_of(slice_of(nest, variant, {load}), [&](Value *value) {
-        if (!is_movable(nest, variant, value) || value->op != Op::load)
-            return is_movable(nest, variant, value);
+    ScalarEvolution &evolution = nest.evolution();
+    return all_of(slice_of(nest, version, {load}), [&](Value *value) {
+        if (!is_movable(nest, version, value) || value->op != Op::load)
+            return is_movable(nest, version, value);
         const Access &read = access_of(nest, value);
         return !evolution.is_from_data(read.offset) &&
                all_of(nest.accesses(), [&](const Access &write) {
@@ -95,58 +96,58 @@ bool can_load_early(const Nest &nest, const Variant &variant, Value *load, Condi
 
 } // namespace
 
-bool is_held(const Nest &nest, const Variant &variant, const Value *access)
+bool is_held(const Nest &nest, const LoopVersion &version, const Value *access)
 {
-    return any_of(variant.held, [&](Value *store) {
+    return any_of(version.held, [&](Value *store) {
         return store == access || nest.updates().at(store).load == access;
     });
 }
 
-void hold_sums(const Nest &nest, const Legality &legality, Variant &variant, const Loop *loop)
+void hold_sums(const Nest &nest, const Legality &legality, LoopVersion &version, const Loop *loop)
 {
     if (!loop->test || !loop->preheader || loop->has_other_exits || has_calls(nest, loop))
         return;
     for (const Access &sum : nest.accesses()) {
         Conditions conditions;
         if (!sum.writes() || sum.is_local() || !is_part_of_sum(nest, legality, sum.value) ||
-            !has_one_address(nest, variant, sum, loop) ||
+            !has_one_address(nest, version, sum, loop) ||
             !can_delay(nest, legality, sum, loop, conditions))
             continue;
-        variant.conditions.add(conditions);
-        variant.held.push_back(sum.value);
+        version.conditions.add(conditions);
+        version.held.push_back(sum.value);
     }
 }
 
 // An address that moves on with the outer loop is shared by few iterations, and gains nothing.
-void choose_tallies(const Nest &nest, const Legality &legality, Variant &variant)
+void choose_array_reductions(const Nest &nest, const Legality &legality, LoopVersion &version)
 {
-    Evolution &evolution = nest.evolution();
+    ScalarEvolution &evolution = nest.evolution();
     int index = *evolution.index(nest.loop()).as_atom();
     if (has_calls(nest, nest.loop()))
         return;
     for (const Access &sum : nest.accesses()) {
-        if (!sum.writes() || !variant.atomic_on_gpu.count(sum.value) ||
+        if (!sum.writes() || !version.atomic_on_gpu.count(sum.value) ||
             !is_part_of_sum(nest, legality, sum.value))
             continue;
         tree type = sum.value->args[1]->type;
         Conditions conditions;
-        if (is_complex(type) || variant.tallied.size() == MOST_TALLIES ||
+        if (is_complex(type) || version.reduced_arrays.size() == MOST_ARRAY_REDUCTIONS ||
             !evolution.is_fixed(sum.start) || sum.offset.coefficient(index) != 0 ||
             !all_of(nest.accesses(), [&](const Access &other) {
                 return is_part_of_sum(nest, legality, other.value)
                            ? !other.writes() || other.start != sum.start ||
-                                 variant.atomic_on_gpu.count(other.value)
+                                 version.atomic_on_gpu.count(other.value)
                            : keep_apart(nest, sum, other, conditions);
             }))
             continue;
-        variant.conditions.add(conditions);
-        variant.tallied.push_back(sum.value);
+        version.conditions.add(conditions);
+        version.reduced_arrays.push_back(sum.value);
     }
 }
 
-void choose_early_loads(const Nest &nest, const Legality &legality, Variant &variant)
+void choose_early_loads(const Nest &nest, const Legality &legality, LoopVersion &version)
 {
-    if (!is_light(nest, variant) || !nest.privates.empty())
+    if (!is_light(nest, version) || !nest.privates.empty())
         return;
     int64_t bytes = 0;
     Conditions all;
@@ -154,29 +155,29 @@ void choose_early_loads(const Nest &nest, const Legality &legality, Variant &var
         Value *load = access.value;
         const Form *form = legality.forms.of(load);
         bool feeds_atomic =
-            form && (form->kind == Form::marking || variant.atomic_on_gpu.count(form->stores[0]));
+            form && (form->kind == Form::marking || version.atomic_on_gpu.count(form->stores[0]));
         Conditions conditions;
         if (load->op != Op::load || feeds_atomic ||
             nest.evolution().is_fixed(access.start + access.offset) ||
             !is_certain(nest.evolution(), nest.loop(), {load->block}) ||
-            !can_load_early(nest, variant, load, conditions))
+            !can_load_early(nest, version, load, conditions))
             continue;
         all.add(conditions);
-        variant.early.push_back(load);
+        version.early.push_back(load);
         bytes += load->size;
     }
-    variant.points_ahead = MOST_POINTS_AHEAD;
-    while (variant.points_ahead > 1 && variant.points_ahead * bytes > BYTES_AHEAD)
-        variant.points_ahead /= 2;
-    if (variant.points_ahead > 1)
-        variant.conditions.add(all);
+    version.points_ahead = MOST_POINTS_AHEAD;
+    while (version.points_ahead > 1 && version.points_ahead * bytes > BYTES_AHEAD)
+        version.points_ahead /= 2;
+    if (version.points_ahead > 1)
+        version.conditions.add(all);
     else
-        variant.early.clear();
+        version.early.clear();
 }
 
 // In an inner loop that stores, this lets the next trips' loads go ahead.  It adds no checks.
 void mark_read_only(const Nest &nest, const Legality &legality, Inspections inspections,
-                    Variant &variant)
+                    LoopVersion &version)
 {
     if (has_calls(nest, nest.loop()))
         return;
@@ -187,13 +188,13 @@ void mark_read_only(const Nest &nest, const Legality &legality, Inspections insp
                    std::minmax(pair.first.value, pair.second.value) ==
                        std::minmax(a.value, b.value);
         };
-        return any_of(variant.conditions.disjoint, is_pair) ||
+        return any_of(version.conditions.disjoint, is_pair) ||
                any_of(legality.required.disjoint, is_pair) ||
                (!inspections.has_inspector && any_of(legality.hoped.disjoint, is_pair));
     };
     for (const Access &read : nest.accesses()) {
         const Loop *loop = read.block()->loop;
-        if (read.value->op == Op::load && loop && !variant.is_numbered(loop) &&
+        if (read.value->op == Op::load && loop && !version.is_numbered(loop) &&
             nest.evolution().is_fixed(read.start) && !is_complex(read.value->type) &&
             !is_pointer(read.value->type) && read.value->align >= read.value->size &&
             nest.evolution().mentions_index(read.offset, loop) &&
@@ -204,7 +205,7 @@ void mark_read_only(const Nest &nest, const Legality &legality, Inspections insp
             all_of(nest.accesses(), [&](const Access &write) {
                 return !write.writes() || !may_alias(write, read) || are_checked(write, read);
             }))
-            variant.read_only.insert(read.value);
+            version.read_only.insert(read.value);
     }
 }
 

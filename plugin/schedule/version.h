@@ -1,6 +1,6 @@
 // One way to run a region: how its loops map to threads, and what it keeps close to them.
-#ifndef OFFLOAD_VARIANT_H
-#define OFFLOAD_VARIANT_H
+#ifndef OFFLOAD_VERSION_H
+#define OFFLOAD_VERSION_H
 
 #include "analysis/carried.h"
 #include "analysis/dependence.h"
@@ -9,7 +9,7 @@ namespace offload {
 
 // An inner loop that only reduces, and makes the same trips for every point.  It is taken out of
 // the points' code and run first, so that a block's threads can divide it up as they like.
-struct Sweep {
+struct InnerReduction {
     const Loop *loop = nullptr;
     vector<Carried> reductions;
     vector<Value *> staged; // loads that all points make, passed through shared memory
@@ -24,7 +24,7 @@ struct Sweep {
 };
 
 // Good while its conditions hold.
-struct Variant {
+struct LoopVersion {
     Conditions conditions;
     std::set<const Value *> atomic_on_cpu, atomic_on_gpu; // the updates that must be
     bool needs_census = false; // to have found that iterations share no update
@@ -33,25 +33,25 @@ struct Variant {
     vector<const Loop *> flat;     // the outer loop and those under it that make up the points
     const Loop *fastest = nullptr; // the one of them on adjacent threads, if not the last
     vector<const Loop *> team;     // loops whose iterations the lanes of one point share
-    Sweep sweep;
+    InnerReduction inner_reduction;
     Poly width = 1;      // the points in one outer iteration, at most
     Poly lane_trips = 0; // of the loops that lanes share
     bool lanes_coalesce = false;
 
     vector<Value *> held;              // updates summed in a register until their loop ends
-    vector<Value *> tallied;           // updates summed in shared memory until the block ends
+    vector<Value *> reduced_arrays;    // updates summed in shared memory until the block ends
     std::set<const Value *> read_only; // loads of what the region does not write
     vector<Value *> early;             // loads made for several points before any of them runs
     int points_ahead = 1;
 
     const Loop *fastest_loop() const { return fastest ? fastest : flat.back(); }
-    bool has_tiles() const { return !sweep.columns.empty(); }
+    bool has_tiles() const { return !inner_reduction.columns.empty(); }
 
     // Whether a thread runs one trip of the loop at a time, found from its number.
     bool is_numbered(const Loop *loop) const
     {
-        return loop &&
-               (contains(flat, loop) || contains(sweep.columns, loop) || loop == sweep.loop);
+        return loop && (contains(flat, loop) || contains(inner_reduction.columns, loop) ||
+                        loop == inner_reduction.loop);
     }
 };
 

@@ -6,7 +6,7 @@
 namespace offload {
 namespace {
 
-string spell(Evolution &evolution, Value *pointer)
+string spell(ScalarEvolution &evolution, Value *pointer)
 {
     if (pointer->op != Op::load)
         return name_of_pointer(pointer);
@@ -60,7 +60,7 @@ bool agrees(tree declared, tree moved)
 
 } // namespace
 
-Subject subject_of(Evolution &evolution, const Access &access)
+Subject subject_of(ScalarEvolution &evolution, const Access &access)
 {
     string spelling = spell(evolution, access.base);
     tree declared = declared_target(access.base), moved = moved_type(access);

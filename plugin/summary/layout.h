@@ -14,7 +14,7 @@ struct Subject {
     bool is_array_of_type; // the base is a pointer, not a variable's address
 };
 
-Subject subject_of(Evolution &evolution, const Access &access);
+Subject subject_of(ScalarEvolution &evolution, const Access &access);
 
 // Whether the value is an atomic operation whose outcome depends on which iteration comes first.
 bool depends_on_order(const Function &function, const Value *value);

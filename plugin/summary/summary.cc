@@ -10,14 +10,14 @@ namespace offload {
 // Accesses this close are described as one, unless that would spoil a certain write.
 enum { MERGE_GAP = 256 };
 
-int Slots::add(int count, tree value)
+int KernelArguments::add(int count, tree value)
 {
     from_host.push_back(value);
     from_host.resize(from_host.size() + count - 1);
     return (int)from_host.size() - count;
 }
 
-int Slots::of_host(tree value)
+int KernelArguments::of_host(tree value)
 {
     for (size_t k = 0; k < from_host.size(); k++)
         if (from_host[k] && operand_equal_p(from_host[k], value, 0) && shared.count((int)k))
@@ -79,12 +79,12 @@ int Summary::atom_expression(int number)
     switch (atom.kind) {
     case Atom::input:
         if (atom.value->node) {
-            result = operation(OFFLOAD_SLOT, OFFLOAD_NONE, OFFLOAD_NONE,
-                               slots.of_host(atom.value->node));
+            result = operation(OFFLOAD_KERNEL_ARG, OFFLOAD_NONE, OFFLOAD_NONE,
+                               kernel_args.of_host(atom.value->node));
         } else {
             int bits = TYPE_PRECISION(atom.value->type);
-            result =
-                load_expression(cell_addresses.at(atom.value), int_size_in_bytes(atom.value->type));
+            result = load_expression(promoted_addresses.at(atom.value),
+                                     int_size_in_bytes(atom.value->type));
             if (bits < 64 && !TYPE_UNSIGNED(atom.value->type))
                 result = operation(OFFLOAD_WRAP, result, OFFLOAD_NONE, -bits);
         }
@@ -166,7 +166,7 @@ int Summary::add_access(const Access &access, unsigned flags)
     bool direct = evolution.is_fixed(access.start) && access.start.facts.empty();
     entry.flags = flags;
     entry.base = direct ? expression(access.start) : OFFLOAD_NONE;
-    entry.node = entry.table = entry.bounds_slot = OFFLOAD_NONE;
+    entry.node = entry.table = entry.bounds_arg = OFFLOAD_NONE;
     entry.object_size = object_size(access.base);
     entry.line = LOCATION_LINE(access.value->location);
     entry.offset = entry.width = entry.valid = OFFLOAD_NONE;
@@ -228,18 +228,18 @@ void Summary::add_group(vector<const Access *> group)
     for (size_t first = 0, last; first < group.size(); first = last) {
         Access merged = *group[first];
         bool all_certain = certain(group[first]);
-        int64_t reach = end(group[first]);
+        int64_t mod_ref = end(group[first]);
         for (last = first + 1; last < group.size(); last++) {
-            bool keeps = all_certain && certain(group[last]) && start(group[last]) <= reach;
-            if (start(group[last]) > reach + MERGE_GAP ||
+            bool keeps = all_certain && certain(group[last]) && start(group[last]) <= mod_ref;
+            if (start(group[last]) > mod_ref + MERGE_GAP ||
                 (!keeps && merged.writes() && (all_certain || certain(group[last]))))
                 break;
             all_certain = keeps;
-            reach = std::max(reach, end(group[last]));
+            mod_ref = std::max(mod_ref, end(group[last]));
             merged.flags |= group[last]->flags;
             merged.offset = merged.offset.assuming(group[last]->offset.facts);
         }
-        merged.width = reach - start(group[first]);
+        merged.width = mod_ref - start(group[first]);
         int index = add_access(merged, merged.flags | (all_certain ? OFFLOAD_CERTAIN : 0));
         accesses[index].granule = granule_of(*group[first]);
         for (size_t k = first; k < last; k++) {
@@ -311,12 +311,12 @@ vector<offload_check> Summary::checks_for(const Conditions &conditions)
     for (const auto &[table, offsets] : conditions.rows_apart)
         add_check(checks,
                   {OFFLOAD_CHECK_ROWS_APART, expression(table), expression(offsets), OFFLOAD_NONE});
-    for (const auto &[call, argument, reach] : conditions.allowances) {
+    for (const auto &[call, argument, mod_ref] : conditions.allowances) {
         int node = nodes.at(call) + 1 + (int)argument;
         checks.push_back(
-            {OFFLOAD_CHECK_READ_WITHIN, node, constant((int64_t)reach.read), OFFLOAD_NONE});
+            {OFFLOAD_CHECK_READ_WITHIN, node, constant((int64_t)mod_ref.read), OFFLOAD_NONE});
         checks.push_back(
-            {OFFLOAD_CHECK_WRITTEN_WITHIN, node, constant((int64_t)reach.written), OFFLOAD_NONE});
+            {OFFLOAD_CHECK_WRITTEN_WITHIN, node, constant((int64_t)mod_ref.written), OFFLOAD_NONE});
     }
     for (const Access &access : conditions.readable)
         add_check(checks, {OFFLOAD_CHECK_READABLE, index_of(access), OFFLOAD_NONE, OFFLOAD_NONE});
@@ -343,7 +343,7 @@ int Summary::callees_access(unsigned flags)
     offload_access entry = {};
     entry.flags = flags;
     entry.base = entry.node = entry.table = entry.offset = entry.width = entry.valid =
-        entry.bounds_slot = OFFLOAD_NONE;
+        entry.bounds_arg = OFFLOAD_NONE;
     entry.line = LOCATION_LINE(calls[0].value->location);
     accesses.push_back(entry);
     names.emplace_back("what a called function touches");

@@ -8,9 +8,9 @@
 namespace offload {
 
 // The words that pass from the host's code to the runtime.
-class Slots {
+class KernelArguments {
 public:
-    vector<tree> from_host; // null where the runtime fills the slot, or a value goes on
+    vector<tree> from_host; // null where the runtime fills the kernel argument, or a value goes on
 
     int of_host(tree value);                    // shared by all who ask for an equal value
     int add(int count, tree value = NULL_TREE); // for one owner, who may change it
@@ -22,15 +22,15 @@ private:
 class Summary {
 public:
     // `outer` is null for a function.
-    Summary(Evolution &evolution, Slots &slots, const Loop *outer)
-        : evolution(evolution), slots(slots), outer(outer)
+    Summary(ScalarEvolution &evolution, KernelArguments &kernel_args, const Loop *outer)
+        : evolution(evolution), kernel_args(kernel_args), outer(outer)
     {
     }
 
     vector<offload_expression> expressions;
     vector<offload_access> accesses;
     vector<offload_axis> axes;
-    std::map<const Value *, Poly> cell_addresses; // by the input that stands for the contents
+    std::map<const Value *, Poly> promoted_addresses; // by the input that stands for the contents
 
     // ---- summary.cc ----
 
@@ -73,8 +73,8 @@ private:
         int first_node;
     };
 
-    Evolution &evolution;
-    Slots &slots;
+    ScalarEvolution &evolution;
+    KernelArguments &kernel_args;
     const Loop *outer;
     std::map<std::tuple<int, int, int, int64_t>, int> expression_numbers;
     std::map<int, int> atom_expressions;

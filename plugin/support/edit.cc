@@ -132,39 +132,39 @@ edge Builder::leave_with(edge like)
     return e;
 }
 
-static tree slot_place(tree slots, int number, tree type)
+static tree kernel_arg_place(tree kernel_args, int number, tree type)
 {
-    return build2(MEM_REF, type, build_fold_addr_expr(slots),
+    return build2(MEM_REF, type, build_fold_addr_expr(kernel_args),
                   build_int_cst(build_pointer_type(char_type_node), 8L * number));
 }
 
-tree Builder::fill_slots(const vector<tree> &values)
+tree Builder::fill_kernel_args(const vector<tree> &values)
 {
-    tree slots = create_tmp_var(build_array_type_nelts(long_unsigned_type_node, values.size() + 1),
-                                "offload_slots");
-    TREE_ADDRESSABLE(slots) = 1;
-    suppress_warning(slots);
-    mark_as_ours(slots);
+    tree kernel_args = create_tmp_var(
+        build_array_type_nelts(long_unsigned_type_node, values.size() + 1), "offload_args");
+    TREE_ADDRESSABLE(kernel_args) = 1;
+    suppress_warning(kernel_args);
+    mark_as_ours(kernel_args);
     for (size_t k = 0; k < values.size(); k++)
         if (values[k])
-            write_slot(slots, (int)k, values[k]);
-    return slots;
+            write_kernel_arg(kernel_args, (int)k, values[k]);
+    return kernel_args;
 }
 
-void Builder::write_slot(tree slots, int number, tree expression)
+void Builder::write_kernel_arg(tree kernel_args, int number, tree expression)
 {
     tree type = TREE_TYPE(expression);
-    store(slot_place(slots, number,
-                     INTEGRAL_TYPE_P(type)  ? long_unsigned_type_node
-                     : POINTER_TYPE_P(type) ? ptr_type_node
-                                            : TYPE_MAIN_VARIANT(type)),
+    store(kernel_arg_place(kernel_args, number,
+                           INTEGRAL_TYPE_P(type)  ? long_unsigned_type_node
+                           : POINTER_TYPE_P(type) ? ptr_type_node
+                                                  : TYPE_MAIN_VARIANT(type)),
           value(expression));
 }
 
-tree Builder::read_slot(tree slots, int number, tree type)
+tree Builder::read_kernel_arg(tree kernel_args, int number, tree type)
 {
-    tree raw =
-        value(slot_place(slots, number, INTEGRAL_TYPE_P(type) ? long_unsigned_type_node : type));
+    tree raw = value(kernel_arg_place(kernel_args, number,
+                                      INTEGRAL_TYPE_P(type) ? long_unsigned_type_node : type));
     return value(fold_convert(type, raw));
 }
 

@@ -37,10 +37,10 @@ public:
     // new edge.  Its phi arguments are those of `like`.
     edge leave_with(edge like);
 
-    // Fills a new array with the values, as the runtime's slots.  Returns the array.
-    tree fill_slots(const vector<tree> &values);
-    void write_slot(tree slots, int number, tree expression);
-    tree read_slot(tree slots, int number, tree type);
+    // Fills a new array with the values, as the runtime's kernel arguments.  Returns the array.
+    tree fill_kernel_args(const vector<tree> &values);
+    void write_kernel_arg(tree kernel_args, int number, tree expression);
+    tree read_kernel_arg(tree kernel_args, int number, tree type);
 
 private:
     location_t location;

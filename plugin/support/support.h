@@ -17,7 +17,7 @@ struct Options {
 extern Options options;
 
 // Why something cannot be done, in words for the user.
-struct Problem {
+struct Diagnostic {
     location_t location;
     string what;
     string remedy = "";
@@ -28,15 +28,15 @@ struct Problem {
     } kind = limit;
 };
 
-using Outcome = std::optional<Problem>; // empty on success
+using MaybeDiagnostic = std::optional<Diagnostic>; // empty on success
 
 // What a stage makes, or why it cannot.
 template <class Made> struct Expected {
-    Expected(Made made) : value(std::move(made)) {}    // NOLINT(google-explicit-constructor)
-    Expected(Problem why) : problem(std::move(why)) {} // NOLINT(google-explicit-constructor)
+    Expected(Made made) : value(std::move(made)) {}       // NOLINT(google-explicit-constructor)
+    Expected(Diagnostic why) : problem(std::move(why)) {} // NOLINT(google-explicit-constructor)
 
     Made value = {};
-    Outcome problem;
+    MaybeDiagnostic problem;
 };
 
 string format(const char *pattern, ...) __attribute__((format(printf, 1, 2)));

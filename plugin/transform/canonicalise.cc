@@ -8,14 +8,14 @@
 namespace offload {
 namespace {
 
-class Respeller {
+class Canonicaliser {
 public:
-    Respeller(Function &function, const Loop *loop)
+    Canonicaliser(Function &function, const Loop *loop)
         : function(function), loop(loop), users(find_users(function))
     {
     }
 
-    bool respell(Value *value)
+    bool canonicalise(Value *value)
     {
         return extremum_of_integers(value) || extremum_beside_test(value) || nested_choice(value) ||
                change_of_sign(value) || parity(value) || narrowed_complex_step(value) ||
@@ -224,12 +224,12 @@ private:
 
 } // namespace
 
-bool respell_reductions(Function &function, const Loop *loop)
+bool canonicalise_reductions(Function &function, const Loop *loop)
 {
-    Respeller respeller(function, loop);
+    Canonicaliser canonicaliser(function, loop);
     bool changed = false;
     for (Value *value : function.values())
-        changed |= respeller.respell(value);
+        changed |= canonicaliser.canonicalise(value);
     return changed;
 }
 

@@ -1,11 +1,12 @@
-// A value is stale if it may be the one that the iteration found in the variable.  The search for a
-// stale use leaves out paths that cannot be taken:
+// A value is upward-exposed if it may be the one that the iteration found in the variable.  The
+// search for a upward-exposed use leaves out paths that cannot be taken:
 //
 //     if (c) t = e;  ...  if (c) use(t);            the tests agree
 //     for (j = 0; j < n; j++) t = e;  use(t);       n > 0 is checked at the launch
 //     for (j = 0; ...) { if (j > 0) use(t); t = e; }
 //
-// Where only the data can tell, as after a search, the run checks, and is vetoed at a stale use.
+// Where only the data can tell, as after a search, the run checks, and is vetoed at an
+// upward-exposed use.
 #include "transform/exposed_uses.h"
 
 #include "ir/graph.h"
@@ -86,12 +87,13 @@ struct Path {
     }
 };
 
-class StaleSearch {
+class ExposureSearch {
 public:
     Conditions conditions;
-    vector<std::pair<Value *, Value *>> stale_uses; // the user, or null for a choice, and the value
+    vector<std::pair<Value *, Value *>>
+        exposed_uses; // the user, or null for a choice, and the value
 
-    StaleSearch(Nest &nest, Value *phi) : nest(nest), phi(phi)
+    ExposureSearch(Nest &nest, Value *phi) : nest(nest), phi(phi)
     {
         // These may have been moved out of a branch, so only what they lead to counts as a use.
         derived = spread(nest, phi, [](const Value *user, const Value *value) {
@@ -99,7 +101,7 @@ public:
                    user->op == Op::unary || is_logic(user);
         });
         // The variable may keep its old value, but nothing else about the new one may depend on it.
-        vector<Value *> kept = as_last_value(nest, phi).web;
+        vector<Value *> kept = as_last_value(nest, phi).chain;
         for (Value *member : kept)
             for (size_t k = 0; k < member->args.size(); k++)
                 if (!contains(kept, member->args[k]) || (member->op == Op::select && k == 0))
@@ -124,16 +126,16 @@ private:
     {
         Path path;
         steps = 0;
-        if (contains(derived, value) && path.reach(place) && is_stale(value, place, path))
-            stale_uses.emplace_back(user, value);
+        if (contains(derived, value) && path.reach(place) && is_exposed(value, place, path))
+            exposed_uses.emplace_back(user, value);
     }
 
-    bool is_stale_if(const Value *test, bool outcome, Value *value, const Block *place, Path path)
+    bool is_exposed_if(const Value *test, bool outcome, Value *value, const Block *place, Path path)
     {
-        return path.assume(test, outcome) && is_stale(value, place, path);
+        return path.assume(test, outcome) && is_exposed(value, place, path);
     }
 
-    bool is_stale_in_loop(Value *value, const Block *place, Path path)
+    bool is_exposed_in_loop(Value *value, const Block *place, Path path)
     {
         const Loop *loop = value->block->loop;
         const Count &count = nest.evolution().count(loop);
@@ -144,19 +146,19 @@ private:
         bool may_be_first = path.allows_first_trip(loop);
         for (auto at = path.outcomes.begin(); at != path.outcomes.end();)
             at = loop->contains(at->first) ? path.outcomes.erase(at) : std::next(at);
-        if (may_be_first && is_stale(loop->initial(value), loop->preheader, path)) {
+        if (may_be_first && is_exposed(loop->initial(value), loop->preheader, path)) {
             if (!has_run)
                 return true;
             conditions.add({{count.trips() - 1}, {}});
         }
         if (!unrolling.insert(value).second)
             return false;
-        bool stale = is_stale(loop->next(value), loop->latch, path);
+        bool exposed = is_exposed(loop->next(value), loop->latch, path);
         unrolling.erase(value);
-        return stale;
+        return exposed;
     }
 
-    bool is_stale(Value *value, const Block *place, const Path &path)
+    bool is_exposed(Value *value, const Block *place, const Path &path)
     {
         if (!contains(derived, value))
             return false;
@@ -165,22 +167,22 @@ private:
         const vector<Value *> &args = value->args;
         Block *block = value->block;
         if (value->op == Op::select)
-            return is_stale(args[0], block, path) ||
-                   is_stale_if(args[0], true, args[1], block, path) ||
-                   is_stale_if(args[0], false, args[2], block, path);
+            return is_exposed(args[0], block, path) ||
+                   is_exposed_if(args[0], true, args[1], block, path) ||
+                   is_exposed_if(args[0], false, args[2], block, path);
         if (bool matters = value->code == BIT_AND_EXPR; is_logic(value))
-            return is_stale_if(args[0], matters, args[1], block, path) ||
+            return is_exposed_if(args[0], matters, args[1], block, path) ||
                    (contains(derived, args[1])
-                        ? is_stale(args[0], block, path)
-                        : is_stale_if(args[1], matters, args[0], block, path));
+                        ? is_exposed(args[0], block, path)
+                        : is_exposed_if(args[1], matters, args[0], block, path));
         if (value->op != Op::phi)
-            return any_of(args, [&](Value *arg) { return is_stale(arg, block, path); });
+            return any_of(args, [&](Value *arg) { return is_exposed(arg, block, path); });
         if (is_header(block))
-            return is_stale_in_loop(value, place, path);
+            return is_exposed_in_loop(value, place, path);
         for (size_t k = 0; k < args.size(); k++)
             if (Path branch = path; branch.take(block->predecessors[k], block) &&
                                     branch.reach(block->predecessors[k]) &&
-                                    is_stale(args[k], block->predecessors[k], branch))
+                                    is_exposed(args[k], block->predecessors[k], branch))
                 return true;
         return false;
     }
@@ -204,23 +206,23 @@ bool is_worth_checking(const Nest &nest, const Carried &variable, const Value *u
 
 } // namespace
 
-bool rule_out_stale_reads(Nest &nest, const Carried &variable)
+bool rule_out_exposed_uses(Nest &nest, const Carried &variable)
 {
-    StaleSearch search(nest, variable.phi);
-    vector<Value *> web = spread(nest, variable.phi, hands_on);
-    if (!all_of(search.stale_uses, [&](const auto &use) {
+    ExposureSearch search(nest, variable.phi);
+    vector<Value *> chain = spread(nest, variable.phi, hands_on);
+    if (!all_of(search.exposed_uses, [&](const auto &use) {
             return nest.request.may_speculate() && !variable.feeds_itself && use.first &&
-                   use.first->op != Op::phi && contains(web, use.second) &&
+                   use.first->op != Op::phi && contains(chain, use.second) &&
                    is_worth_checking(nest, variable, use.first);
         }))
         return false;
     nest.required.add(search.conditions);
-    if (search.stale_uses.empty())
+    if (search.exposed_uses.empty())
         return true;
     Function &function = nest.function;
-    auto fresh = shadow_web(function, web, function.integer(bool_type(), 1));
+    auto fresh = shadow_chain(function, chain, function.integer(bool_type(), 1));
     fresh[variable.phi]->replacement = function.integer(bool_type(), 0);
-    for (auto [user, value] : search.stale_uses)
+    for (auto [user, value] : search.exposed_uses)
         veto_unless(nest, fresh[value], user,
                     "an iteration reads the value of '" + variable.phi->name +
                         "' that an earlier one wrote");
@@ -230,16 +232,16 @@ bool rule_out_stale_reads(Nest &nest, const Carried &variable)
 
 Carried as_last_value(Nest &nest, Value *phi)
 {
-    vector<Value *> web = {phi},
+    vector<Value *> chain = {phi},
                     copies = spread(nest, phi, [&](const Value *user, const Value *value) {
                         return hands_on(user, value) &&
                                (user->op != Op::convert || keeps_variable(user, phi->type));
                     });
-    for (size_t k = 0; k < web.size(); k++)
-        for (Value *arg : web[k]->args)
-            if (contains(copies, arg) && !contains(web, arg))
-                web.push_back(arg);
-    return {phi, Role::combined, OFFLOAD_LAST, web};
+    for (size_t k = 0; k < chain.size(); k++)
+        for (Value *arg : chain[k]->args)
+            if (contains(copies, arg) && !contains(chain, arg))
+                chain.push_back(arg);
+    return {phi, Role::combined, OFFLOAD_LAST, chain};
 }
 
 } // namespace offload

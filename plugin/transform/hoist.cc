@@ -40,7 +40,7 @@ static bool hoist(Nest &nest)
     return moved;
 }
 
-Outcome hoist_bounds(Nest &nest)
+MaybeDiagnostic hoist_bounds(Nest &nest)
 {
     nest.rewrite([&] { return hoist(nest); });
     return {};

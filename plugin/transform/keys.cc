@@ -20,14 +20,14 @@ public:
     KeyMaker(Nest &nest, Value *phi) : nest(nest), function(nest.function), variable{phi}
     {
         Users users = find_users(function);
-        variable.web = {phi};
-        for (size_t k = 0; k < variable.web.size(); k++)
-            for (Value *user : users[variable.web[k]])
-                if (nest.loop()->contains(user) && !contains(variable.web, user) &&
+        variable.chain = {phi};
+        for (size_t k = 0; k < variable.chain.size(); k++)
+            for (Value *user : users[variable.chain[k]])
+                if (nest.loop()->contains(user) && !contains(variable.chain, user) &&
                     (user->op == Op::phi
                          ? user->block != nest.loop()->header
-                         : user->op == Op::select && user->args[0] != variable.web[k]))
-                    variable.web.push_back(user);
+                         : user->op == Op::select && user->args[0] != variable.chain[k]))
+                    variable.chain.push_back(user);
         auto assignments = variable.assignments();
         if (assignments.size() != 1 || assignments[0].first == phi)
             return;
@@ -39,7 +39,7 @@ public:
     bool add_key()
     {
         if (assigned && variable.phi->type == bool_type() && as_integer(assigned))
-            spell_out_tests();
+            expand_tests();
         for (Value *test : assigned ? function.values() : vector<Value *>())
             if (test->op == Op::compare && nest.loop()->contains(test) &&
                 (key_by_rank(test, 0) || key_by_rank(test, 1) || key_by_order(test)))
@@ -56,12 +56,12 @@ private:
     Value *member = nullptr;   // the variable as the test sees it
 
     // A _Bool is its own test.  This makes it `found != 0`, as it would be for an int.
-    void spell_out_tests()
+    void expand_tests()
     {
         Value *zero = function.integer(bool_type(), 0);
         for (Block *block : nest.loop()->blocks) {
             for (Value *user : vector<Value *>(block->values)) {
-                if (user->args.empty() || !contains(variable.web, user->args[0]))
+                if (user->args.empty() || !contains(variable.chain, user->args[0]))
                     continue;
                 if (user->op == Op::select) {
                     user->args[0] = Inserter(function, user).compare(NE_EXPR, user->args[0], zero);
@@ -71,7 +71,7 @@ private:
                     user->args.push_back(zero);
                 }
             }
-            if (contains(variable.web, block->test))
+            if (contains(variable.chain, block->test))
                 block->test = Inserter(function, block, variable.phi->location)
                                   .compare(NE_EXPR, block->test, zero);
         }
@@ -90,7 +90,7 @@ private:
     // Whether `fresh` is what `old` will be once the variable has been assigned.
     bool is_same_function(Value *old, Value *fresh)
     {
-        if (contains(variable.web, old)) {
+        if (contains(variable.chain, old)) {
             member = member ? member : old;
             return fresh == assigned && member == old;
         }
@@ -134,7 +134,7 @@ private:
     // outcome under which the variable is assigned.
     void add_key(Value *test, bool passes, Value *rank, tree_code relation, tree worst)
     {
-        auto keys = shadow_web(function, variable.web, rank);
+        auto keys = shadow_chain(function, variable.chain, rank);
         Block *header = nest.loop()->header;
         keys[variable.phi]->args[header->index_of(nest.loop()->preheader)] =
             function.constant(worst);
@@ -179,7 +179,7 @@ private:
     // afresh, so the conditions must not mention their indices.
     bool require_not_negative()
     {
-        Evolution &evolution = nest.evolution();
+        ScalarEvolution &evolution = nest.evolution();
         Poly exact = evolution.at(assigned, place);
         Conditions wanted = {{exact}, {}}, conditions;
         wanted.add_facts(evolution, exact);
@@ -206,7 +206,7 @@ private:
     {
         member = test->args[0];
         auto limit = as_integer(test->args[1]);
-        if (!contains(variable.web, member) || !limit || !is_integer(member->type))
+        if (!contains(variable.chain, member) || !limit || !is_integer(member->type))
             return false;
         bool is_sign = !TYPE_UNSIGNED(member->type) && *limit <= 0 &&
                        (*limit < 0 || test->code == LT_EXPR || test->code == GE_EXPR);

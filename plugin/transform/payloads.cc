@@ -4,7 +4,8 @@
 //     if (e < best) { best = e; memcpy(where, p, sizeof where); }
 //     if (e < best) { best = e; for (d = 0; d < 3; d++) where[d] = p[d]; }
 //
-// This spells such writes out element by element, so that each element can become a cell.
+// This spells such writes out element by element, so that each element can become a promoted
+// scalar.
 #include "ir/graph.h"
 #include "ir/inserter.h"
 #include "transform/transform.h"
@@ -16,7 +17,7 @@ enum { MOST_ELEMENTS = 64 }; // in a region; each takes one or two of its result
 
 bool is_left_for_after(Nest &nest, const Access &write)
 {
-    Evolution &evolution = nest.evolution();
+    ScalarEvolution &evolution = nest.evolution();
     return write.writes() && !write.is_local() && evolution.is_fixed(write.start) &&
            !evolution.is_from_data(write.offset) &&
            !evolution.mentions_index(write.offset, nest.loop()) &&
@@ -91,7 +92,7 @@ int64_t unroll(Nest &nest, const Loop *loop, int64_t room)
 
 } // namespace
 
-Outcome spell_out_payloads(Nest &nest)
+MaybeDiagnostic expand_payloads(Nest &nest)
 {
     int64_t room = MOST_ELEMENTS;
     for (size_t k = 0; room && k < nest.accesses().size();) {

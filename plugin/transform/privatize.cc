@@ -161,7 +161,7 @@ bool prove_written_alike(const Usage &usage, Coverage &coverage, Conditions &con
     return holds;
 }
 
-Outcome privatize(Nest &nest, Value *object)
+MaybeDiagnostic privatize(Nest &nest, Value *object)
 {
     tree variable = variable_of(object);
     if (!variable && !variable_array_at(object))
@@ -171,9 +171,9 @@ Outcome privatize(Nest &nest, Value *object)
     bool fits = !variable || (object_size(object) && object_size(object) <= LARGEST_PRIVATE);
     if (nest.request.is_private_by_clause(variable)) {
         if (!fits)
-            return Problem{nest.request.source.location, "each iteration needs its own " +
-                                                             quoted(object->name) +
-                                                             ", which is larger than 256 KiB"};
+            return Diagnostic{nest.request.source.location, "each iteration needs its own " +
+                                                                quoted(object->name) +
+                                                                ", which is larger than 256 KiB"};
         give_copies(nest, usage, bytes, Ending::unchanged, true);
         return {};
     }
@@ -208,10 +208,10 @@ Outcome privatize(Nest &nest, Value *object)
 
 } // namespace
 
-Outcome privatize_arrays(Nest &nest)
+MaybeDiagnostic privatize_arrays(Nest &nest)
 {
     // Scalars that stand alone go first.  They may be counters, or sums beside a scratch array.
-    if (Outcome problem = promote_some_cells(nest, [&](const Access &store) {
+    if (MaybeDiagnostic problem = promote_some_scalars(nest, [&](const Access &store) {
             tree variable = variable_of(store.base);
             if (!variable || nest.request.is_private_by_clause(variable))
                 return false;
@@ -225,7 +225,7 @@ Outcome privatize_arrays(Nest &nest)
             if (arg->op == Op::input && !contains(objects, arg))
                 objects.push_back(arg);
     for (Value *object : objects) {
-        Outcome problem;
+        MaybeDiagnostic problem;
         nest.rewrite([&] {
             size_t known = nest.privates.size();
             problem = privatize(nest, object);

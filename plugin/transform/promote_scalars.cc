@@ -38,10 +38,10 @@ bool is_seen_by_callees(Nest &nest, const Access &store)
     return false;
 }
 
-// The accesses that make up a cell with this store, or none if it should stay in memory.
-vector<const Access *> cell_accesses(Nest &nest, const Access &store)
+// The accesses that make up a promoted scalar with this store, or none if it should stay in memory.
+vector<const Access *> promoted_accesses(Nest &nest, const Access &store)
 {
-    Evolution &evolution = nest.evolution();
+    ScalarEvolution &evolution = nest.evolution();
     Poly address = store.start + store.offset;
     if (store.value->op != Op::store || store.is_local() || !evolution.is_fixed(address) ||
         !address.facts.empty())
@@ -86,7 +86,7 @@ vector<const Access *> cell_accesses(Nest &nest, const Access &store)
                : members;
 }
 
-void make_cell(Nest &nest, const Access &store, const vector<const Access *> &members)
+void promote_scalar(Nest &nest, const Access &store, const vector<const Access *> &members)
 {
     Function &function = nest.function;
     tree type = store.value->args[1]->type;
@@ -94,40 +94,42 @@ void make_cell(Nest &nest, const Access &store, const vector<const Access *> &me
           *before = function.make(Op::input, type);
     local->size = store.value->size;
     local->name = before->name = store.name;
-    nest.cells.push_back({store, before});
+    nest.promoted_scalars.push_back({store, before});
     Inserter(function, function.entry, store.value->location).store(local, before);
     if (Inserter after(function, function.exit, store.value->location);
         !nest.request.is_private_by_clause(object_of(store.base)))
         after.add(Op::output, NULL_TREE, {after.load(local, type)})->number =
-            (int)nest.cells.size();
+            (int)nest.promoted_scalars.size();
     for (const Access *member : members)
         member->value->args[0] = local;
 }
 
 } // namespace
 
-Outcome promote_some_cells(Nest &nest, const std::function<bool(const Access &)> &is_wanted)
+MaybeDiagnostic promote_some_scalars(Nest &nest,
+                                     const std::function<bool(const Access &)> &is_wanted)
 {
     auto promote = [&] {
-        size_t known = nest.cells.size();
+        size_t known = nest.promoted_scalars.size();
         for (const Access &access : nest.accesses())
             if (access.value->args[0] == access.address)
-                if (auto members = cell_accesses(nest, access);
+                if (auto members = promoted_accesses(nest, access);
                     !members.empty() && is_wanted(access))
-                    make_cell(nest, access, members);
-        return nest.cells.size() > known;
+                    promote_scalar(nest, access, members);
+        return nest.promoted_scalars.size() > known;
     };
-    // A cell may hold a pointer, through which the next is reached.
+    // A promoted scalar may hold a pointer, through which the next is reached.
     while (nest.rewrite(promote)) {
-        if (Outcome problem = check_repeats(nest)) // a cell's value may decide a break
+        if (MaybeDiagnostic problem =
+                check_repeats(nest)) // a promoted scalar's value may decide a break
             return problem;
     }
     return {};
 }
 
-Outcome promote_cells(Nest &nest)
+MaybeDiagnostic promote_scalars(Nest &nest)
 {
-    return promote_some_cells(nest, [](const Access & /*unused*/) { return true; });
+    return promote_some_scalars(nest, [](const Access & /*unused*/) { return true; });
 }
 
 } // namespace offload

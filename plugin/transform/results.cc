@@ -37,7 +37,7 @@ bool is_read_after(const Nest &nest, const Value *phi)
 // A reduction as the user sees it, which rounds at every step or mixes two kinds of maximum.
 bool looks_like_reduction(const Carried &variable)
 {
-    bool has_extremum = any_of(variable.web, [](Value *member) {
+    bool has_extremum = any_of(variable.chain, [](Value *member) {
         return combiner_of(member, 0) >= OFFLOAD_MIN && combiner_of(member, 0) <= OFFLOAD_FMAX;
     });
     const Value *next = variable.phi->block->loop->next(variable.phi);
@@ -56,7 +56,7 @@ bool sets_some_bits(const Value *next)
            });
 }
 
-Problem describe_dependence(const Nest &nest, const Carried &variable)
+Diagnostic describe_dependence(const Nest &nest, const Carried &variable)
 {
     const Loop *loop = nest.loop();
     Value *next = loop->next(variable.phi), *use = variable.use;
@@ -73,7 +73,7 @@ Problem describe_dependence(const Nest &nest, const Carried &variable)
                 "the result in " + name_of_variable(variable.phi) +
                     " depends on the order of the iterations",
                 "give the variable the type of what it accumulates, and update it in one way",
-                Problem::dependence};
+                Diagnostic::dependence};
     return {location,
             certain ? "each iteration reads the value of " + name_of_variable(variable.phi) +
                           " that the one before it wrote"
@@ -82,7 +82,7 @@ Problem describe_dependence(const Nest &nest, const Carried &variable)
             certain || variable.feeds_itself
                 ? ""
                 : "if each iteration sets it before reading it, declare it inside the loop",
-            Problem::dependence};
+            Diagnostic::dependence};
 }
 
 // In `if (e < best) { best = e; at = i; }` with a double e and a float best, whether a candidate
@@ -111,13 +111,13 @@ Value *rank_of_rounded(Function &function, const Carried &variable, Value *candi
 bool is_rounded_key(const Carried &variable)
 {
     return variable.combiner != OFFLOAD_LAST && is_real(variable.type) &&
-           any_of(variable.web, [&](Value *member) { return member->type != variable.type; });
+           any_of(variable.chain, [&](Value *member) { return member->type != variable.type; });
 }
 
-// A shadow of the variable's web that holds, in place of each value assigned, its position.
+// A shadow of the variable's chain that holds, in place of each value assigned, its position.
 Value *track_position(Function &function, Carried &variable)
 {
-    auto shadows = shadow_web(function, variable.web, function.make(Op::position, size_type()));
+    auto shadows = shadow_chain(function, variable.chain, function.make(Op::position, size_type()));
     const Loop *loop = variable.phi->block->loop;
     shadows[variable.phi]->args[loop->header->index_of(loop->preheader)] =
         function.integer(size_type(), 0);
@@ -148,7 +148,7 @@ void add_result(Nest &nest, const Carried &variable)
     nest.results.push_back(result);
 }
 
-Outcome route_output(Nest &nest, Value *output)
+MaybeDiagnostic route_output(Nest &nest, Value *output)
 {
     Value *value = output->args[0];
     if (output->number == VERDICT_OUTPUT) {
@@ -156,25 +156,26 @@ Outcome route_output(Nest &nest, Value *output)
             result.is_verdict |= result.variable.phi == value;
         return {};
     }
-    const Cell *cell = output->number ? &nest.cells[output->number - 1] : nullptr;
+    const PromotedScalar *promoted =
+        output->number ? &nest.promoted_scalars[output->number - 1] : nullptr;
     for (Result &result : nest.results)
-        if (result.variable.phi == value && !(cell && result.cell)) {
-            if (cell)
-                result.cell = cell;
+        if (result.variable.phi == value && !(promoted && result.promoted)) {
+            if (promoted)
+                result.promoted = promoted;
             else
                 result.targets.push_back(output->node);
             return {};
         }
-    if (cell && value == cell->before)
+    if (promoted && value == promoted->before)
         return {};
-    if (!cell && !value->block && (value->node || value->op == Op::undefined)) {
+    if (!promoted && !value->block && (value->node || value->op == Op::undefined)) {
         nest.finals.push_back({output->node, 0, value});
         return {};
     }
-    auto counter = cell ? std::nullopt : nest.evolution().progression(value, nest.loop());
+    auto counter = promoted ? std::nullopt : nest.evolution().progression(value, nest.loop());
     if (!counter)
-        return Problem{value->location,
-                       "a value that the loop's test computes is used after the loop"};
+        return Diagnostic{value->location,
+                          "a value that the loop's test computes is used after the loop"};
     nest.finals.push_back(
         {output->node,
          counter->start + counter->step * nest.evolution().count(nest.loop()).trips()});
@@ -212,41 +213,42 @@ bool privatize_declared(Nest &nest)
 // Returns the scalars that only seemed to pass a value to the next iteration.
 vector<Value *> rule_out_carried_values(Nest &nest)
 {
-    vector<Value *> never_stale;
+    vector<Value *> never_exposed;
     for (const Carried &variable : classify_carried(nest.function, nest.evolution(), nest.loop()))
         nest.patch([&] {
-            if (variable.role != Role::dependence || !rule_out_stale_reads(nest, variable))
+            if (variable.role != Role::dependence || !rule_out_exposed_uses(nest, variable))
                 return false;
-            never_stale.push_back(variable.phi);
+            never_exposed.push_back(variable.phi);
             if (!is_read_after(nest, variable.phi))
                 make_private(nest, variable.phi, false);
             return true;
         });
-    return never_stale;
+    return never_exposed;
 }
 
 } // namespace
 
-Outcome find_results(Nest &nest)
+MaybeDiagnostic find_results(Nest &nest)
 {
     Function &function = nest.function;
-    nest.rewrite([&] { return respell_reductions(function, nest.loop()); });
-    vector<Value *> never_stale;
+    nest.rewrite([&] { return canonicalise_reductions(function, nest.loop()); });
+    vector<Value *> never_exposed;
     nest.rewrite([&] {
         bool has_privates = privatize_declared(nest);
-        never_stale = rule_out_carried_values(nest);
-        return has_privates || !never_stale.empty();
+        never_exposed = rule_out_carried_values(nest);
+        return has_privates || !never_exposed.empty();
     });
-    while (nest.rewrite([&] { return add_missing_key(nest, never_stale); })) {
+    while (nest.rewrite([&] { return add_missing_key(nest, never_exposed); })) {
     }
     nest.rewrite([&] { return watch_extrema(nest); });
 
     for (Carried variable : classify_carried(function, nest.evolution(), nest.loop())) {
-        if (contains(never_stale, variable.phi))
+        if (contains(never_exposed, variable.phi))
             variable = as_last_value(nest, variable.phi);
         Value *phi = variable.phi;
-        bool in_memory = any_of(
-            nest.cells, [&](const Cell &cell) { return cell.before == nest.loop()->initial(phi); });
+        bool in_memory = any_of(nest.promoted_scalars, [&](const PromotedScalar &promoted) {
+            return promoted.before == nest.loop()->initial(phi);
+        });
         if (variable.role == Role::dependence)
             return describe_dependence(nest, variable);
         if (variable.role == Role::counter)
@@ -262,12 +264,13 @@ Outcome find_results(Nest &nest)
                 counter && nest.evolution().is_fixed(counter->step))
                 nest.required.add_facts(nest.evolution(), counter->step);
     if (nest.result_words > OFFLOAD_MAX_RESULTS)
-        return Problem{nest.request.source.location,
-                       format("the loop leaves more than %d scalar results", OFFLOAD_MAX_RESULTS),
-                       "gather them in an array"};
+        return Diagnostic{
+            nest.request.source.location,
+            format("the loop leaves more than %d scalar results", OFFLOAD_MAX_RESULTS),
+            "gather them in an array"};
     for (Value *output : function.exit->values)
         if (output->op == Op::output)
-            if (Outcome problem = route_output(nest, output))
+            if (MaybeDiagnostic problem = route_output(nest, output))
                 return problem;
     return {};
 }

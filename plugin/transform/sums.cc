@@ -19,12 +19,12 @@
 namespace offload {
 namespace {
 
-// Whether the value is the sum of one member of the web and other things, or a choice of members.
-bool adds_to_web(const Value *value, const vector<Value *> &web, tree type)
+// Whether the value is the sum of one member of the chain and other things, or a choice of members.
+bool adds_to_chain(const Value *value, const vector<Value *> &chain, tree type)
 {
     size_t members = 0;
     for (size_t k = 0; k < value->args.size(); k++) {
-        if (!contains(web, value->args[k])) {
+        if (!contains(chain, value->args[k])) {
             if (is_choice(value, k))
                 return false;
         } else if (!is_choice(value, k) && (members++ || (combiner_of(value, k) != OFFLOAD_SUM &&
@@ -36,17 +36,17 @@ bool adds_to_web(const Value *value, const vector<Value *> &web, tree type)
 }
 
 // The loads and all that is computed from them, if that is only the sum which the store writes.
-vector<Value *> web_of(Nest &nest, const vector<Value *> &loads, Value *store)
+vector<Value *> chain_of(Nest &nest, const vector<Value *> &loads, Value *store)
 {
-    vector<Value *> web = dependents(find_users(nest.function), loads, {store});
+    vector<Value *> chain = dependents(find_users(nest.function), loads, {store});
     bool is_sum =
-        contains(web, store->args[1]) && all_of(web, [&](Value *member) {
-            return (contains(loads, member) || (adds_to_web(member, web, loads[0]->type) &&
+        contains(chain, store->args[1]) && all_of(chain, [&](Value *member) {
+            return (contains(loads, member) || (adds_to_chain(member, chain, loads[0]->type) &&
                                                 member->block != store->block->loop->header)) &&
                    !any_of(nest.loop()->blocks,
                            [&](Block *block) { return block->test == member; });
         });
-    return is_sum ? web : vector<Value *>();
+    return is_sum ? chain : vector<Value *>();
 }
 
 // The loads of the store's own place from which its value is computed.
@@ -60,8 +60,8 @@ vector<Value *> old_values(Nest &nest, Value *store)
             return true;
         bool in_one_expression =
             !any_of(dependents(users, {load}, {store}), [](Value *step) { return step->is_kept; });
-        return !are_twins(nest.function, load->args[0], store->args[0], store->block,
-                          in_one_expression);
+        return !are_equivalent(nest.function, load->args[0], store->args[0], store->block,
+                               in_one_expression);
     });
     return loads;
 }
@@ -74,7 +74,7 @@ bool reuse_address(Nest &nest, Value *store)
     auto last = std::find_if(values.rbegin(), values.rend(), [&](Value *load) {
         return load->op == Op::load && precedes(load, store) &&
                (contains(olds, load) ||
-                are_twins(nest.function, load->args[0], store->args[0], store->block));
+                are_equivalent(nest.function, load->args[0], store->args[0], store->block));
     });
     return last != values.rend() &&
            std::exchange(store->args[0], (*last)->args[0]) != (*last)->args[0];
@@ -88,7 +88,7 @@ struct Sinking {
 
 bool can_sink(Nest &nest, Value *load, Value *store, Sinking &sinking)
 {
-    Evolution &evolution = nest.evolution();
+    ScalarEvolution &evolution = nest.evolution();
     Access read = describe_access(evolution, load, load->args[0], load->size, OFFLOAD_READ);
     auto keeps_old = [&](Value *value) {
         return value->is_kept && contains(sources_in_iteration(value, store), load);
@@ -112,7 +112,7 @@ bool can_sink(Nest &nest, Value *load, Value *store, Sinking &sinking)
     });
 }
 
-bool respell_sum(Nest &nest, Value *store)
+bool canonicalise_sum(Nest &nest, Value *store)
 {
     Function &function = nest.function;
     tree type = store->args[1]->type;
@@ -123,14 +123,14 @@ bool respell_sum(Nest &nest, Value *store)
             return load->block->loop != store->block->loop || !can_sink(nest, load, store, sinking);
         }))
         return false;
-    vector<Value *> web = web_of(nest, loads, store);
-    if (web.empty() || contains(loads, store->args[1]))
+    vector<Value *> chain = chain_of(nest, loads, store);
+    if (chain.empty() || contains(loads, store->args[1]))
         return false;
 
     REAL_VALUE_TYPE minus_zero = real_value_negate(&dconst0);
     Value *zero =
         is_real(type) ? function.constant(build_real(type, minus_zero)) : function.integer(type, 0);
-    for (Value *member : web)
+    for (Value *member : chain)
         std::replace_if(
             member->args.begin(), member->args.end(),
             [&](Value *arg) { return contains(loads, arg); }, zero);
@@ -173,21 +173,21 @@ bool is_candidate(Nest &nest, const Access &access)
 
 } // namespace
 
-Outcome respell_shared_sums(Nest &nest)
+MaybeDiagnostic canonicalise_shared_sums(Nest &nest)
 {
     enum { ROUNDS = 4 }; // a step may open the way for another
     bool has_changed = !nest.request.is_vouched_for();
     for (int round = 0; round < ROUNDS && std::exchange(has_changed, false); round++)
-        for (auto respell : {reuse_address, respell_sum, split}) {
+        for (auto canonicalise : {reuse_address, canonicalise_sum, split}) {
             vector<Value *> stores;
             for (const Access &access : nest.accesses())
                 if (is_candidate(nest, access))
                     stores.push_back(access.value);
             has_changed |= nest.rewrite([&] {
-                bool is_respelt = false;
+                bool is_rewritten = false;
                 for (Value *store : stores)
-                    is_respelt |= nest.patch([&] { return respell(nest, store); });
-                return is_respelt;
+                    is_rewritten |= nest.patch([&] { return canonicalise(nest, store); });
+                return is_rewritten;
             });
         }
     return {};

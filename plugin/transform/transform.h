@@ -7,13 +7,13 @@
 namespace offload {
 
 // Each returns what stops the loop from being a region, if anything.
-Outcome spell_out_payloads(Nest &nest);    // payloads.cc
-Outcome privatize_arrays(Nest &nest);      // privatize.cc
-Outcome promote_cells(Nest &nest);         // promote_scalars.cc
-Outcome hoist_bounds(Nest &nest);          // hoist.cc
-Outcome respell_shared_sums(Nest &nest);   // sums.cc
-Outcome find_results(Nest &nest);          // results.cc
-Outcome bound_variable_arrays(Nest &nest); // variable_arrays.cc
+MaybeDiagnostic expand_payloads(Nest &nest);          // payloads.cc
+MaybeDiagnostic privatize_arrays(Nest &nest);         // privatize.cc
+MaybeDiagnostic promote_scalars(Nest &nest);          // promote_scalars.cc
+MaybeDiagnostic hoist_bounds(Nest &nest);             // hoist.cc
+MaybeDiagnostic canonicalise_shared_sums(Nest &nest); // sums.cc
+MaybeDiagnostic find_results(Nest &nest);             // results.cc
+MaybeDiagnostic bound_variable_arrays(Nest &nest);    // variable_arrays.cc
 
 // For a variable-length array that is declared before the loop: its bytes, and a local to take its
 // place, whose length joins `array_sizes`.

@@ -23,7 +23,7 @@ Value *privatize_variable_array(Nest &nest, const Value *address)
     return local;
 }
 
-Outcome bound_variable_arrays(Nest &nest)
+MaybeDiagnostic bound_variable_arrays(Nest &nest)
 {
     auto is_request = [](Value *value) { return value->library == reserve_function(); };
     for (Block *block : nest.function.blocks) {
@@ -32,9 +32,9 @@ Outcome bound_variable_arrays(Nest &nest)
                 continue;
             nest.array_sizes.push_back(nest.evolution().at(value->args[0], block));
             if (nest.evolution().is_from_data(nest.array_sizes.back()))
-                return Problem{value->location,
-                               "the length of this array is not known when the loop starts",
-                               "give it a fixed length"};
+                return Diagnostic{value->location,
+                                  "the length of this array is not known when the loop starts",
+                                  "give it a fixed length"};
         }
         erase_if(block->values, is_request);
     }

@@ -58,7 +58,7 @@ public:
 
     void watch(const Carried &variable, Value *comparison)
     {
-        Value *rival = comparison->args[contains(variable.web, comparison->args[0])];
+        Value *rival = comparison->args[contains(variable.chain, comparison->args[0])];
         Inserter at = Inserter::after(function, comparison);
         string name = "'" + variable.phi->name + "'";
         if (variable.may_truncate) {

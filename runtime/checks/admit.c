@@ -44,9 +44,9 @@ static bool has_list(struct offload_checks checks)
 static bool clears_calls(struct ofl_run *run)
 {
     const struct offload_tracking *tracking = &run->region->tracking;
-    if (!has_list(tracking->by_reach) && !has_list(tracking->by_closure))
+    if (!has_list(tracking->by_mod_ref) && !has_list(tracking->by_closure))
         return true;
-    return (has_list(tracking->by_reach) && !failed_check(run, tracking->by_reach)) ||
+    return (has_list(tracking->by_mod_ref) && !failed_check(run, tracking->by_mod_ref)) ||
            (has_list(tracking->by_closure) && ofl_affords_checks(run, tracking->by_closure) &&
             !failed_check(run, tracking->by_closure));
 }
@@ -56,11 +56,13 @@ static bool may_share_atomics(struct ofl_run *run)
 {
     if (ofl_has_mpi || !ofl_is_only_thread())
         return true;
-    ofl_uses uses = ofl_uses_of(run, 0, run->trips);
+    ofl_footprints footprints = ofl_footprints_of(run, 0, run->trips);
     bool is_shared = false;
-    for (const struct ofl_use *use = uses.items; use < uses.items + uses.count; use++)
-        is_shared |= (use->flags & OFL_USE_TRANSIENT) && !ofl_is_on_stack(use->range.hi - 1);
-    free(uses.items);
+    for (const struct ofl_footprint *footprint = footprints.items;
+         footprint < footprints.items + footprints.count; footprint++)
+        is_shared |= (footprint->flags & OFL_FOOTPRINT_TRANSIENT) &&
+                     !ofl_is_on_stack(footprint->range.hi - 1);
+    free(footprints.items);
     return is_shared;
 }
 
@@ -87,7 +89,7 @@ enum ofl_admission ofl_admit(struct ofl_run *run)
 {
     const struct offload_tracking *tracking = &run->region->tracking;
     const struct offload_call *unresolved = run->state->program.unresolved;
-    run->variant = run->region->variants;
+    run->version = run->region->versions;
     if (unresolved) {
         ofl_tell_in_order(run,
                           "'%s', called on line %d, has no device code; it is not built with the "
@@ -115,14 +117,15 @@ enum ofl_admission ofl_admit(struct ofl_run *run)
     return tracking->speculation ? OFL_TO_SPECULATE : refuse(run, failed ? failed : dashed);
 }
 
-void ofl_choose_variant(struct ofl_run *run, bool shares_no_updates)
+void ofl_choose_version(struct ofl_run *run, bool shares_no_updates)
 {
-    const struct offload_variant *last = run->region->variants + run->region->variant_count - 1;
+    const struct offload_loop_version *last =
+        run->region->versions + run->region->version_count - 1;
     /* The last has no checks, and keeps each iteration's output in order. */
-    run->variant = run->state->program.prints ? last : run->region->variants;
-    while (run->variant < last &&
-           (((run->variant->flags & OFFLOAD_NEEDS_CENSUS) && !shares_no_updates) ||
-            !ofl_affords_checks(run, run->variant->checks) ||
-            failed_check(run, run->variant->checks)))
-        run->variant++;
+    run->version = run->state->program.prints ? last : run->region->versions;
+    while (run->version < last &&
+           (((run->version->flags & OFFLOAD_NEEDS_CENSUS) && !shares_no_updates) ||
+            !ofl_affords_checks(run, run->version->checks) ||
+            failed_check(run, run->version->checks)))
+        run->version++;
 }

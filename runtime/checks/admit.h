@@ -15,7 +15,7 @@ enum ofl_admission {
 /* It tells the user of a refusal, unless the compiler found the loop. */
 enum ofl_admission ofl_admit(struct ofl_run *run);
 
-/* Takes the first variant whose checks hold. */
-void ofl_choose_variant(struct ofl_run *run, bool shares_no_updates);
+/* Takes the first version whose checks hold. */
+void ofl_choose_version(struct ofl_run *run, bool shares_no_updates);
 
 #endif

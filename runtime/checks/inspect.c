@@ -4,12 +4,12 @@
 
 #include "base/settings.h"
 #include "checks/admit.h"
+#include "checks/verdicts.h"
 #include "exec/attempt.h"
 #include "exec/combine.h"
 #include "exec/cpu.h"
 #include "placement/estimate.h"
 #include "placement/place.h"
-#include "checks/verdicts.h"
 
 /* An inspector that costs more than threads save in one run may still repay itself, since its
  * verdict is kept.  It may take this part of what they would have saved so far. */
@@ -84,8 +84,8 @@ static enum finding find_verdict(struct ofl_run *run, const struct offload_inspe
     if (inspection.trips != run->trips ||
         ofl_failed_check(&inspection.frame, &inspection.state->program, inspection.region->checks))
         return NO_ROOM;
-    ofl_choose_variant(&inspection, false);
-    ofl_fill_slots(&inspection);
+    ofl_choose_version(&inspection, false);
+    ofl_fill_kernel_args(&inspection);
     struct ofl_question question = ofl_pose_question(&inspection, tags);
     enum finding finding = FOUND;
     if (!ofl_recall_verdict(&inspection, &question, verdict) &&

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "memory/checkpoint.h"
 #include "exec/cpu.h"
+#include "memory/checkpoint.h"
 
 enum { KEPT = 4 }; /* a time loop may take turns between a few arrays */
 #define LARGEST_COPY (256 * OFL_MIB)
@@ -45,29 +45,29 @@ static void put_back(struct ofl_region_state *state, struct ofl_verdicts *verdic
     free(other);
 }
 
-static bool is_set_later(const struct offload_region *region, int slot)
+static bool is_set_later(const struct offload_region *region, int kernel_arg)
 {
     for (int k = 0; k < region->summary.access_count; k++) {
-        int first = region->summary.accesses[k].bounds_slot;
-        if (first != OFFLOAD_NONE && (slot == first || slot == first + 1))
+        int first = region->summary.accesses[k].bounds_arg;
+        if (first != OFFLOAD_NONE && (kernel_arg == first || kernel_arg == first + 1))
             return true;
     }
-    return slot == region->control_slot;
+    return kernel_arg == region->control_arg;
 }
 
 struct ofl_question ofl_pose_question(struct ofl_run *inspection, const struct ofl_tags *tags)
 {
     const struct offload_region *region = inspection->region;
     struct ofl_question question = {0};
-    ofl_uses uses = ofl_uses_of(inspection, 0, inspection->trips);
-    for (size_t k = 0; k < uses.count; k++)
-        OFL_PUSH(&question.inputs, uses.items[k].range);
-    free(uses.items);
+    ofl_footprints footprints = ofl_footprints_of(inspection, 0, inspection->trips);
+    for (size_t k = 0; k < footprints.count; k++)
+        OFL_PUSH(&question.inputs, footprints.items[k].range);
+    free(footprints.items);
     ofl_ranges_merge(&question.inputs, 0);
 
     OFL_PUSH(&question.words, inspection->trips);
-    for (int k = 0; k < region->slot_count; k++)
-        OFL_PUSH(&question.words, is_set_later(region, k) ? 0 : inspection->slots[k]);
+    for (int k = 0; k < region->kernel_arg_count; k++)
+        OFL_PUSH(&question.words, is_set_later(region, k) ? 0 : inspection->kernel_args[k]);
     OFL_PUSH(&question.words, tags->ranges.count);
     for (size_t k = 0; k < tags->ranges.count; k++) {
         OFL_PUSH(&question.words, tags->ranges.items[k].lo);

@@ -10,7 +10,7 @@ struct ofl_question {
     ofl_ranges inputs;
 };
 
-/* For an inspector's run whose slots are filled. */
+/* For an inspector's run whose kernel arguments are filled. */
 struct ofl_question ofl_pose_question(struct ofl_run *inspection, const struct ofl_tags *tags);
 void ofl_drop_question(struct ofl_question *question);
 

@@ -62,7 +62,7 @@ void ofl_relieve_filter(uintptr_t address, bool write, const char *site)
     page.hi += OFFLOAD_FILTER_REACH;
     if (ofl_map_any(&space->states, page, write ? OFL_RESIDENT : OFL_DIRTY) &&
         is_device_idle(space))
-        ofl_host_acquire_range(space, page, OFL_USE_READ | (write ? OFL_USE_WRITE : 0));
+        ofl_host_acquire_range(space, page, OFL_FOOTPRINT_READ | (write ? OFL_FOOTPRINT_WRITE : 0));
 
     ofl_wipe_filter(&space->filter);
     for (struct ofl_span span = {0}; ofl_map_next(&space->states, span.range.hi, &span);)
@@ -83,17 +83,17 @@ static struct ofl_range limits_of(struct ofl_range range)
                                                                                   : OFL_EVERYWHERE;
 }
 
-void ofl_host_acquire_ahead(struct ofl_space *space, ofl_uses *uses)
+void ofl_host_acquire_ahead(struct ofl_space *space, ofl_footprints *footprints)
 {
-    for (size_t k = 0, given = uses->count; k < given; k++)
-        if (ofl_needs_download(space, &uses->items[k]))
-            ofl_expect_after(&space->misses, uses->items[k], uses);
-    ofl_host_acquire(space, uses);
+    for (size_t k = 0, given = footprints->count; k < given; k++)
+        if (ofl_needs_download(space, &footprints->items[k]))
+            ofl_expect_after(&space->misses, footprints->items[k], footprints);
+    ofl_host_acquire(space, footprints);
 }
 
 static void miss_on_read(struct ofl_space *space, struct ofl_range range)
 {
-    ofl_uses reads = {0};
+    ofl_footprints reads = {0};
     OFL_PUSH(&reads, ofl_plan_read(&space->misses, range, limits_of(range)));
     ofl_host_acquire_ahead(space, &reads);
     free(reads.items);
@@ -105,21 +105,22 @@ static void miss_on_write(struct ofl_space *space, struct ofl_range range)
     struct ofl_range taken =
         ofl_plan_write(&space->misses, range, limits.lo ? ofl_size(limits) : 0);
     if (!ofl_contains(range, taken))
-        ofl_host_acquire_range(space, ofl_intersect(taken, limits), OFL_USE_WRITE);
+        ofl_host_acquire_range(space, ofl_intersect(taken, limits), OFL_FOOTPRINT_WRITE);
 }
 
-void ofl_touch(struct ofl_range range, unsigned use_flags, const char *site)
+void ofl_touch(struct ofl_range range, unsigned footprint_flags, const char *site)
 {
-    bool write = use_flags & OFL_USE_WRITE;
+    bool write = footprint_flags & OFL_FOOTPRINT_WRITE;
     if (ofl_is_empty(range) || ofl_is_clear(ofl_own_space, range, write))
         return;
     range.hi = ofl_min(range.hi, OFL_ADDRESS_END);
     struct ofl_space *space = ofl_enter_space(site);
-    bool overwrites = (use_flags & OFL_USE_EXACT) && !(use_flags & OFL_USE_READ);
+    bool overwrites =
+        (footprint_flags & OFL_FOOTPRINT_EXACT) && !(footprint_flags & OFL_FOOTPRINT_READ);
     if (!overwrites && ofl_map_any(&space->states, range, OFL_DIRTY))
         miss_on_read(space, range);
     bool misses_write = write && ofl_map_any(&space->states, range, OFL_RESIDENT);
-    ofl_host_acquire_range(space, range, use_flags);
+    ofl_host_acquire_range(space, range, footprint_flags);
     if (misses_write) /* last, or its window would come back over what fread has already written */
         miss_on_write(space, range);
     ofl_leave_space(space);

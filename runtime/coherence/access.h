@@ -27,11 +27,11 @@ static inline bool ofl_is_clear(struct ofl_space *space, struct ofl_range range,
 void ofl_relieve_filter(uintptr_t address, bool write, const char *site);
 
 /* Makes the host ready for one use.  Quick when the neighbourhood was found clear before. */
-void ofl_touch(struct ofl_range range, unsigned use_flags, const char *site);
+void ofl_touch(struct ofl_range range, unsigned footprint_flags, const char *site);
 
-/* As ofl_host_acquire, but what the host is expected to read next is appended to the uses, and so
- * comes in the same copy.  The caller has entered the space. */
-void ofl_host_acquire_ahead(struct ofl_space *space, ofl_uses *uses);
+/* As ofl_host_acquire, but what the host is expected to read next is appended to the footprints,
+ * and so comes in the same copy.  The caller has entered the space. */
+void ofl_host_acquire_ahead(struct ofl_space *space, ofl_footprints *footprints);
 
 /* How many bytes of the range have the mark.  The caller has entered the space. */
 size_t ofl_bytes_with(const struct ofl_space *space, struct ofl_range rest, unsigned mark);

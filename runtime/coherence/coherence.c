@@ -68,9 +68,9 @@ static void pointers_change(struct ofl_space *space, struct ofl_range range)
 
 /* ---- The device's side ---- */
 
-static bool is_whole_write(const struct ofl_use *use)
+static bool is_whole_write(const struct ofl_footprint *footprint)
 {
-    return (use->flags & OFL_USE_EXACT) && !use->period;
+    return (footprint->flags & OFL_FOOTPRINT_EXACT) && !footprint->period;
 }
 
 /* A coroutine's or a signal handler's, which may share an allocation with anything. */
@@ -79,11 +79,11 @@ static bool may_hold_stack(const struct ofl_space *space, struct ofl_range range
     return ofl_is_on_foreign_stack() || !ofl_is_empty(ofl_intersect(space->signal_stack, range));
 }
 
-static bool needs_twin(struct ofl_space *space, const struct ofl_use *use)
+static bool needs_twin(struct ofl_space *space, const struct ofl_footprint *footprint)
 {
-    return (use->flags & OFL_USE_WRITE) && !is_whole_write(use) &&
-           ((use->flags & (OFL_USE_LOOSE | OFL_USE_DOUBTFUL)) || ofl_has_mpi ||
-            !ofl_is_alone(space) || may_hold_stack(space, use->range));
+    return (footprint->flags & OFL_FOOTPRINT_WRITE) && !is_whole_write(footprint) &&
+           ((footprint->flags & (OFL_FOOTPRINT_LOOSE | OFL_FOOTPRINT_DOUBTFUL)) || ofl_has_mpi ||
+            !ofl_is_alone(space) || may_hold_stack(space, footprint->range));
 }
 
 /* Leaves the part wholly readable or wholly not, and returns whether it is not. */
@@ -133,60 +133,68 @@ static bool is_resident(const struct ofl_space *space, struct ofl_range rest)
 }
 
 /* Of a range whose runs are overwritten, only the gaps need to be there. */
-static bool plan_gaps(struct ofl_space *space, const struct ofl_use *use, ofl_spans *plan)
+static bool plan_gaps(struct ofl_space *space, const struct ofl_footprint *footprint,
+                      ofl_spans *plan)
 {
-    if (is_resident(space, use->range))
+    if (is_resident(space, footprint->range))
         return true;
-    bool good = ofl_back(space, use->range);
-    for (uintptr_t at = use->range.lo; good && use->period && at + use->run < use->range.hi;
-         at += use->period)
-        good = plan_upload(space, (struct ofl_range){at + use->run, at + use->period}, 0, plan);
+    bool good = ofl_back(space, footprint->range);
+    for (uintptr_t at = footprint->range.lo;
+         good && footprint->period && at + footprint->run < footprint->range.hi;
+         at += footprint->period)
+        good = plan_upload(space, (struct ofl_range){at + footprint->run, at + footprint->period},
+                           0, plan);
     return good;
 }
 
-static bool plan_use(struct ofl_space *space, const struct ofl_use *use, ofl_spans *plan)
+static bool plan_footprint(struct ofl_space *space, const struct ofl_footprint *footprint,
+                           ofl_spans *plan)
 {
-    bool spares_upload = (use->flags & OFL_USE_EXACT) && !(use->flags & OFL_USE_READ) &&
-                         (!use->period || use->run >= OFL_KIB);
-    return spares_upload ? plan_gaps(space, use, plan) : plan_upload(space, use->range, 0, plan);
+    bool spares_upload = (footprint->flags & OFL_FOOTPRINT_EXACT) &&
+                         !(footprint->flags & OFL_FOOTPRINT_READ) &&
+                         (!footprint->period || footprint->run >= OFL_KIB);
+    return spares_upload ? plan_gaps(space, footprint, plan)
+                         : plan_upload(space, footprint->range, 0, plan);
 }
 
-bool ofl_may_miss_fault(const ofl_uses *uses)
+bool ofl_may_miss_fault(const ofl_footprints *footprints)
 {
     if (!(ofl_handled_signals & OFL_SIGNAL_BIT(SIGSEGV)))
         return false;
-    for (const struct ofl_use *use = uses->items; use < uses->items + uses->count; use++)
-        if (!ofl_is_empty(ofl_first_protected(use->range, use->flags & OFL_USE_WRITE)))
+    for (const struct ofl_footprint *footprint = footprints->items;
+         footprint < footprints->items + footprints->count; footprint++)
+        if (!ofl_is_empty(
+                ofl_first_protected(footprint->range, footprint->flags & OFL_FOOTPRINT_WRITE)))
             return true;
     return false;
 }
 
-/* Marks what has been planned for the use, from `first` on. */
-static void mark_doubts(const struct ofl_use *use, ofl_spans *plan, size_t first)
+/* Marks what has been planned for the footprint, from `first` on. */
+static void mark_doubts(const struct ofl_footprint *footprint, ofl_spans *plan, size_t first)
 {
-    for (size_t k = first; (use->flags & OFL_USE_DOUBTFUL) && k < plan->count; k++)
+    for (size_t k = first; (footprint->flags & OFL_FOOTPRINT_DOUBTFUL) && k < plan->count; k++)
         plan->items[k].value |= OFL_MAY_FAULT;
 }
 
-bool ofl_device_acquire(struct ofl_space *space, const ofl_uses *uses)
+bool ofl_device_acquire(struct ofl_space *space, const ofl_footprints *footprints)
 {
-    if (ofl_may_miss_fault(uses)) {
+    if (ofl_may_miss_fault(footprints)) {
         snprintf(ofl_device_error, sizeof ofl_device_error,
                  "its data has protected pages, and the program handles SIGSEGV");
         return false;
     }
     ofl_spans plan = {0};
     bool good = true;
-    for (size_t k = 0; good && k < uses->count; k++) {
+    for (size_t k = 0; good && k < footprints->count; k++) {
         size_t first = plan.count;
-        if (needs_twin(space, &uses->items[k]))
-            good = plan_upload(space, uses->items[k].range, OFL_TWIN, &plan);
-        mark_doubts(&uses->items[k], &plan, first);
+        if (needs_twin(space, &footprints->items[k]))
+            good = plan_upload(space, footprints->items[k].range, OFL_TWIN, &plan);
+        mark_doubts(&footprints->items[k], &plan, first);
     }
-    for (size_t k = 0; good && k < uses->count; k++) {
+    for (size_t k = 0; good && k < footprints->count; k++) {
         size_t first = plan.count;
-        good = plan_use(space, &uses->items[k], &plan);
-        mark_doubts(&uses->items[k], &plan, first);
+        good = plan_footprint(space, &footprints->items[k], &plan);
+        mark_doubts(&footprints->items[k], &plan, first);
     }
     if (plan.count)
         ofl_transfer(space, OFL_TO_DEVICE, &plan, ofl_stage_upload);
@@ -195,43 +203,46 @@ bool ofl_device_acquire(struct ofl_space *space, const ofl_uses *uses)
     return good;
 }
 
-static void mark_dirty(struct ofl_space *space, const struct ofl_use *use)
+static void mark_dirty(struct ofl_space *space, const struct ofl_footprint *footprint)
 {
-    unsigned dirty = OFL_RESIDENT | OFL_DIRTY | (use->flags & OFL_USE_POINTERS ? OFL_POINTERS : 0);
-    struct ofl_range rest = use->range;
+    unsigned dirty =
+        OFL_RESIDENT | OFL_DIRTY | (footprint->flags & OFL_FOOTPRINT_POINTERS ? OFL_POINTERS : 0);
+    struct ofl_range rest = footprint->range;
     for (struct ofl_span part; ofl_map_take(&space->states, &rest, &part);) {
         unsigned state = dirty;
         if (part.value & OFL_PROTECTED)
             continue;
-        if (!is_whole_write(use))
+        if (!is_whole_write(footprint))
             state |= part.value | (part.value & OFL_DIRTY ? 0 : OFL_INEXACT);
         if (state != part.value)
             ofl_map_set(&space->states, part.range, state);
         if (!(part.value & OFL_DIRTY))
             ofl_watch(&space->filter, part.range, true);
     }
-    ofl_contents_change(&space->versions, use->range);
-    if (use->flags & OFL_USE_POINTERS)
-        pointers_change(space, use->range);
+    ofl_contents_change(&space->versions, footprint->range);
+    if (footprint->flags & OFL_FOOTPRINT_POINTERS)
+        pointers_change(space, footprint->range);
 }
 
-void ofl_device_commit(struct ofl_space *space, const ofl_uses *uses)
+void ofl_device_commit(struct ofl_space *space, const ofl_footprints *footprints)
 {
     space->kernels_running = true;
     ofl_restart_misses(&space->misses);
     memset(&space->clear, 0, sizeof space->clear); /* guards run during a loan */
-    for (size_t k = 0; k < uses->count; k++) {
-        ofl_log_work(&space->order, uses->items[k].range, uses->items[k].flags & OFL_USE_WRITE);
-        if (uses->items[k].flags & OFL_USE_WRITE)
-            mark_dirty(space, &uses->items[k]);
+    for (size_t k = 0; k < footprints->count; k++) {
+        ofl_log_work(&space->order, footprints->items[k].range,
+                     footprints->items[k].flags & OFL_FOOTPRINT_WRITE);
+        if (footprints->items[k].flags & OFL_FOOTPRINT_WRITE)
+            mark_dirty(space, &footprints->items[k]);
     }
     bool keeps_nothing = ofl_is_on_foreign_stack();
-    for (size_t k = 0; k < uses->count; k++)
-        if (keeps_nothing || (uses->items[k].flags & OFL_USE_TRANSIENT))
-            ofl_host_acquire_range(space, uses->items[k].range, OFL_USE_WRITE | OFL_USE_POINTERS);
+    for (size_t k = 0; k < footprints->count; k++)
+        if (keeps_nothing || (footprints->items[k].flags & OFL_FOOTPRINT_TRANSIENT))
+            ofl_host_acquire_range(space, footprints->items[k].range,
+                                   OFL_FOOTPRINT_WRITE | OFL_FOOTPRINT_POINTERS);
     struct ofl_range kept = ofl_kept_memory();
     if (!ofl_is_empty(kept) && ofl_map_any(&space->states, kept, OFL_RESIDENT))
-        ofl_host_acquire_range(space, kept, OFL_USE_WRITE);
+        ofl_host_acquire_range(space, kept, OFL_FOOTPRINT_WRITE);
 }
 
 /* ---- The host's side ---- */
@@ -254,63 +265,67 @@ static void run_download(struct ofl_space *space, ofl_spans *plan)
     free(plan->items);
 }
 
-/* Takes the use's next run that meets resident bytes, or all its range if the runs are dense. */
-static bool next_run(const struct ofl_space *space, const struct ofl_use *use, uintptr_t *at,
-                     struct ofl_range *run)
+/* Takes the footprint's next run that meets resident bytes, or all its range if the runs are dense.
+ */
+static bool next_run(const struct ofl_space *space, const struct ofl_footprint *footprint,
+                     uintptr_t *at, struct ofl_range *run)
 {
     struct ofl_span span;
-    if (*at >= use->range.hi || !ofl_map_next(&space->states, *at, &span) ||
-        span.range.lo >= use->range.hi)
+    if (*at >= footprint->range.hi || !ofl_map_next(&space->states, *at, &span) ||
+        span.range.lo >= footprint->range.hi)
         return false;
-    if (use->period < DENSE_PERIOD) {
-        *run = use->range;
+    if (footprint->period < DENSE_PERIOD) {
+        *run = footprint->range;
         *at = run->hi;
         return true;
     }
     if (span.range.lo > *at)
-        *at += (span.range.lo - *at) / use->period * use->period;
-    *run = (struct ofl_range){*at, *at + use->run};
-    *at += use->period;
+        *at += (span.range.lo - *at) / footprint->period * footprint->period;
+    *run = (struct ofl_range){*at, *at + footprint->run};
+    *at += footprint->period;
     return true;
 }
 
 /* Not if a signal handler could look at the bytes before that, or jump away from it. */
-static bool host_overwrites(const struct ofl_use *use)
+static bool host_overwrites(const struct ofl_footprint *footprint)
 {
-    return (use->flags & OFL_USE_EXACT) && !(use->flags & OFL_USE_READ) &&
-           (!use->period || use->period >= DENSE_PERIOD) && !ofl_has_async_handlers();
+    return (footprint->flags & OFL_FOOTPRINT_EXACT) && !(footprint->flags & OFL_FOOTPRINT_READ) &&
+           (!footprint->period || footprint->period >= DENSE_PERIOD) && !ofl_has_async_handlers();
 }
 
-bool ofl_needs_download(const struct ofl_space *space, const struct ofl_use *use)
+bool ofl_needs_download(const struct ofl_space *space, const struct ofl_footprint *footprint)
 {
-    return !host_overwrites(use) && ofl_map_any(&space->states, use->range, OFL_DIRTY);
+    return !host_overwrites(footprint) && ofl_map_any(&space->states, footprint->range, OFL_DIRTY);
 }
 
-void ofl_host_acquire(struct ofl_space *space, const ofl_uses *uses)
+void ofl_host_acquire(struct ofl_space *space, const ofl_footprints *footprints)
 {
     ofl_spans plan = {0};
     struct ofl_range run;
-    for (const struct ofl_use *use = uses->items; use < uses->items + uses->count; use++)
-        if (ofl_needs_download(space, use))
-            for (uintptr_t at = use->range.lo; next_run(space, use, &at, &run);)
+    for (const struct ofl_footprint *footprint = footprints->items;
+         footprint < footprints->items + footprints->count; footprint++)
+        if (ofl_needs_download(space, footprint))
+            for (uintptr_t at = footprint->range.lo; next_run(space, footprint, &at, &run);)
                 plan_download(space, run, OFL_DIRTY, &plan);
     run_download(space, &plan);
 
-    for (const struct ofl_use *use = uses->items; use < uses->items + uses->count; use++) {
-        if (use->flags & OFL_USE_WRITE)
-            for (uintptr_t at = use->range.lo; next_run(space, use, &at, &run);) {
+    for (const struct ofl_footprint *footprint = footprints->items;
+         footprint < footprints->items + footprints->count; footprint++) {
+        if (footprint->flags & OFL_FOOTPRINT_WRITE)
+            for (uintptr_t at = footprint->range.lo; next_run(space, footprint, &at, &run);) {
                 ofl_map_set(&space->states, run, 0);
                 ofl_contents_change(&space->versions, run);
             }
-        if (use->flags & OFL_USE_POINTERS)
-            pointers_change(space, use->range);
+        if (footprint->flags & OFL_FOOTPRINT_POINTERS)
+            pointers_change(space, footprint->range);
     }
 }
 
-void ofl_host_acquire_range(struct ofl_space *space, struct ofl_range range, unsigned use_flags)
+void ofl_host_acquire_range(struct ofl_space *space, struct ofl_range range,
+                            unsigned footprint_flags)
 {
-    struct ofl_use use = {.range = range, .flags = use_flags};
-    ofl_host_acquire(space, &(ofl_uses){&use, 1, 1});
+    struct ofl_footprint footprint = {.range = range, .flags = footprint_flags};
+    ofl_host_acquire(space, &(ofl_footprints){&footprint, 1, 1});
 }
 
 void ofl_start_downloads(struct ofl_space *space, const ofl_ranges *ranges)
@@ -351,7 +366,7 @@ void ofl_forget(struct ofl_space *space, struct ofl_range range)
 
 void ofl_write_back(struct ofl_space *space)
 {
-    ofl_host_acquire_range(space, OFL_EVERYWHERE, OFL_USE_READ);
+    ofl_host_acquire_range(space, OFL_EVERYWHERE, OFL_FOOTPRINT_READ);
     ofl_await_kernels(space);
 }
 

@@ -3,8 +3,8 @@
 #ifndef OFL_COHERENCE_H
 #define OFL_COHERENCE_H
 
+#include "coherence/footprint.h"
 #include "coherence/space.h"
-#include "coherence/use.h"
 
 enum ofl_state {
     OFL_RESIDENT = 1,
@@ -16,24 +16,26 @@ enum ofl_state {
     OFL_MAY_FAULT = 64 /* never a state: it marks a span of an upload */
 };
 
-/* A program may protect pages in order to learn of their use, and a kernel would not tell it. */
-bool ofl_may_miss_fault(const ofl_uses *uses);
+/* A program may protect pages in order to learn of their footprint, and a kernel would not tell it.
+ */
+bool ofl_may_miss_fault(const ofl_footprints *footprints);
 
-/* Makes the device ready for the uses.  False, with ofl_device_error set, if it has no room, or if
- * the work may fault and the program handles that. */
-bool ofl_device_acquire(struct ofl_space *space, const ofl_uses *uses);
+/* Makes the device ready for the footprints.  False, with ofl_device_error set, if it has no room,
+ * or if the work may fault and the program handles that. */
+bool ofl_device_acquire(struct ofl_space *space, const ofl_footprints *footprints);
 
-/* Work with these uses has been put on the compute stream. */
-void ofl_device_commit(struct ofl_space *space, const ofl_uses *uses);
+/* Work with these footprints has been put on the compute stream. */
+void ofl_device_commit(struct ofl_space *space, const ofl_footprints *footprints);
 
-/* False if making the host ready for the use is sure to move nothing. */
-bool ofl_needs_download(const struct ofl_space *space, const struct ofl_use *use);
+/* False if making the host ready for the footprint is sure to move nothing. */
+bool ofl_needs_download(const struct ofl_space *space, const struct ofl_footprint *footprint);
 
-/* Makes the host ready for the uses. */
-void ofl_host_acquire(struct ofl_space *space, const ofl_uses *uses);
-void ofl_host_acquire_range(struct ofl_space *space, struct ofl_range range, unsigned use_flags);
+/* Makes the host ready for the footprints. */
+void ofl_host_acquire(struct ofl_space *space, const ofl_footprints *footprints);
+void ofl_host_acquire_range(struct ofl_space *space, struct ofl_range range,
+                            unsigned footprint_flags);
 
-/* Starts to make the ranges current on the host.  While the space holds a conveyor, they are so
+/* Starts to make the ranges current on the host.  While the space holds a staging ring, they are so
  * only after ofl_await_arrival. */
 void ofl_start_downloads(struct ofl_space *space, const ofl_ranges *ranges);
 

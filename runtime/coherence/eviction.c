@@ -7,18 +7,18 @@
 #include "coherence/staging_ring.h"
 
 /* Merged.  The caller frees the items. */
-static ofl_ranges granules_of(const struct ofl_space *space, const ofl_uses *uses)
+static ofl_ranges granules_of(const struct ofl_space *space, const ofl_footprints *footprints)
 {
     ofl_ranges granules = {0};
-    for (size_t k = 0; k < uses->count; k++)
-        OFL_PUSH(&granules, ofl_widen(uses->items[k].range, space->device->granule));
+    for (size_t k = 0; k < footprints->count; k++)
+        OFL_PUSH(&granules, ofl_widen(footprints->items[k].range, space->device->granule));
     ofl_ranges_merge(&granules, 0);
     return granules;
 }
 
-size_t ofl_bytes_to_hold(const struct ofl_space *space, const ofl_uses *uses)
+size_t ofl_bytes_to_hold(const struct ofl_space *space, const ofl_footprints *footprints)
 {
-    ofl_ranges granules = granules_of(space, uses);
+    ofl_ranges granules = granules_of(space, footprints);
     size_t bytes = ofl_ranges_size(&granules);
     free(granules.items);
     return bytes;
@@ -26,7 +26,7 @@ size_t ofl_bytes_to_hold(const struct ofl_space *space, const ofl_uses *uses)
 
 static void evict(struct ofl_space *space, struct ofl_range mapping)
 {
-    ofl_host_acquire_range(space, mapping, OFL_USE_READ);
+    ofl_host_acquire_range(space, mapping, OFL_FOOTPRINT_READ);
     ofl_await_arrival(space, mapping);
     ofl_forget(space, mapping);
     ofl_unback(space, mapping);
@@ -62,33 +62,33 @@ static bool back_all(struct ofl_space *space, const ofl_ranges *granules)
     return true;
 }
 
-static bool use_backing(struct ofl_space *space, const ofl_uses *uses)
+static bool use_backing(struct ofl_space *space, const ofl_footprints *footprints)
 {
     bool backed = true;
-    for (size_t k = 0; k < uses->count; k++)
-        backed &= ofl_use_backing(space, uses->items[k].range);
+    for (size_t k = 0; k < footprints->count; k++)
+        backed &= ofl_use_backing(space, footprints->items[k].range);
     return backed;
 }
 
-void ofl_make_room_ahead(struct ofl_space *space, const ofl_uses *uses)
+void ofl_make_room_ahead(struct ofl_space *space, const ofl_footprints *footprints)
 {
-    if (use_backing(space, uses))
+    if (use_backing(space, footprints))
         return;
-    ofl_ranges granules = granules_of(space, uses);
+    ofl_ranges granules = granules_of(space, footprints);
     back_all(space, &granules);
     free(granules.items);
 }
 
-bool ofl_make_room(struct ofl_space *space, const ofl_uses *uses)
+bool ofl_make_room(struct ofl_space *space, const ofl_footprints *footprints)
 {
     space->use_clock++;
-    if (use_backing(space, uses))
+    if (use_backing(space, footprints))
         return true;
 
-    ofl_ranges granules = granules_of(space, uses);
+    ofl_ranges granules = granules_of(space, footprints);
     bool may_fit = ofl_is_within_limit(space, ofl_ranges_size(&granules));
     bool backed = may_fit && back_all(space, &granules);
-    /* The mappings that are left may hold much besides the uses. */
+    /* The mappings that are left may hold much besides the footprints. */
     if (may_fit && !backed && ofl_ranges_size(&granules) <= ofl_capacity(space)) {
         while (space->mappings.count)
             evict(space, space->mappings.items[0].range);

@@ -9,15 +9,16 @@
 /* From this size on, a run is worth a call of its own. */
 #define LONG_RUN (256 * OFL_KIB)
 
-static struct ofl_use source_of(const struct ofl_assignment *assignment)
+static struct ofl_footprint source_of(const struct ofl_assignment *assignment)
 {
-    struct ofl_use use = assignment->to;
-    use.range = ofl_range_at((const void *)assignment->from, ofl_size(use.range));
-    use.flags = assignment->kind == OFL_SWAP ? use.flags | OFL_USE_READ : OFL_USE_READ;
-    return use;
+    struct ofl_footprint footprint = assignment->to;
+    footprint.range = ofl_range_at((const void *)assignment->from, ofl_size(footprint.range));
+    footprint.flags =
+        assignment->kind == OFL_SWAP ? footprint.flags | OFL_FOOTPRINT_READ : OFL_FOOTPRINT_READ;
+    return footprint;
 }
 
-static bool may_overlap(const struct ofl_use *a, const struct ofl_use *b)
+static bool may_overlap(const struct ofl_footprint *a, const struct ofl_footprint *b)
 {
     if (ofl_is_empty(ofl_intersect(a->range, b->range)))
         return false;
@@ -27,12 +28,13 @@ static bool may_overlap(const struct ofl_use *a, const struct ofl_use *b)
     return ahead < a->run || ahead + b->run > a->period;
 }
 
-static bool are_independent(const ofl_uses *uses)
+static bool are_independent(const ofl_footprints *footprints)
 {
-    for (size_t k = 0; k < uses->count; k++)
+    for (size_t k = 0; k < footprints->count; k++)
         for (size_t other = 0; other < k; other++)
-            if (((uses->items[k].flags | uses->items[other].flags) & OFL_USE_WRITE) &&
-                may_overlap(&uses->items[k], &uses->items[other]))
+            if (((footprints->items[k].flags | footprints->items[other].flags) &
+                 OFL_FOOTPRINT_WRITE) &&
+                may_overlap(&footprints->items[k], &footprints->items[other]))
                 return false;
     return true;
 }
@@ -48,14 +50,14 @@ static bool belongs_on_device(const struct ofl_space *space,
                               const struct ofl_assignment *assignment)
 {
     struct ofl_range to = assignment->to.range, from = source_of(assignment).range;
-    struct ofl_unit unit;
+    struct ofl_allocation allocation;
     if ((assignment->to.period && !space->mover) ||
         (assignment->from && !is_mostly(space, from, OFL_RESIDENT)))
         return false;
     return is_mostly(space, to, OFL_RESIDENT) ||
            (assignment->from && !assignment->to.period && ofl_size(to) >= OFFLOAD_SMALLEST_GLUE &&
-            is_mostly(space, from, OFL_DIRTY) && ofl_unit_at(to.lo, &unit) &&
-            !(unit.flags & OFL_UNIT_TRANSIENT));
+            is_mostly(space, from, OFL_DIRTY) && ofl_allocation_at(to.lo, &allocation) &&
+            !(allocation.flags & OFL_ALLOCATION_TRANSIENT));
 }
 
 static bool saves_a_transfer(const struct ofl_space *space, const struct ofl_assignment *assignment)
@@ -67,7 +69,7 @@ static bool saves_a_transfer(const struct ofl_space *space, const struct ofl_ass
 
 /* Between `packed`, in the packed buffer, and `count` runs from `start`, shared among the mover's
  * blocks. */
-static void move_runs(struct ofl_space *space, const struct ofl_use *shape, uintptr_t start,
+static void move_runs(struct ofl_space *space, const struct ofl_footprint *shape, uintptr_t start,
                       size_t count, uintptr_t packed, bool unpack)
 {
     struct offload_move move = {.packed = packed, .unpack = unpack};
@@ -80,15 +82,15 @@ static void move_runs(struct ofl_space *space, const struct ofl_use *shape, uint
     space->device->launch(space->compute_stream, space->mover, (struct ofl_grid){used, 1}, &move);
 }
 
-static bool is_packed(const struct ofl_use *use)
+static bool is_packed(const struct ofl_footprint *footprint)
 {
-    return use->period && use->period <= UINT32_MAX && use->run < LONG_RUN;
+    return footprint->period && footprint->period <= UINT32_MAX && footprint->run < LONG_RUN;
 }
 
 static void assign(struct ofl_space *space, const struct ofl_assignment *assignment)
 {
     const struct ofl_device *device = space->device;
-    const struct ofl_use *to = &assignment->to;
+    const struct ofl_footprint *to = &assignment->to;
     bool packs = is_packed(to);
     size_t runs = ofl_run_count(to), at_once = packs ? OFL_SLICE / ofl_packed_size(to->run) : 1;
     for (size_t first = 0; first < runs; first += at_once) {
@@ -120,7 +122,7 @@ static void swap_bytes(struct ofl_space *space, uintptr_t a, uintptr_t b, size_t
 
 static void swap(struct ofl_space *space, const struct ofl_assignment *assignment)
 {
-    const struct ofl_use *to = &assignment->to;
+    const struct ofl_footprint *to = &assignment->to;
     const uintptr_t halves[] = {space->packed, space->packed + OFL_SLICE / 2};
     size_t runs = ofl_run_count(to),
            at_once = is_packed(to) ? OFL_SLICE / 2 / ofl_packed_size(to->run) : 1;
@@ -156,26 +158,26 @@ static void move_over(struct ofl_space *space, const struct ofl_assignment *assi
 bool ofl_assign_on_device(struct ofl_space *space, const struct ofl_assignment *assignments,
                           size_t count)
 {
-    struct ofl_use items[2 * OFFLOAD_MOST_ASSIGNMENTS];
-    ofl_uses uses = {items, 0, sizeof items / sizeof *items};
+    struct ofl_footprint items[2 * OFFLOAD_MOST_ASSIGNMENTS];
+    ofl_footprints footprints = {items, 0, sizeof items / sizeof *items};
     bool saves = false;
     ofl_check_mapped_files(space);
     for (size_t k = 0; k < count; k++) {
         if (!belongs_on_device(space, &assignments[k]))
             return false;
         saves = saves || saves_a_transfer(space, &assignments[k]);
-        items[uses.count++] = assignments[k].to;
+        items[footprints.count++] = assignments[k].to;
         if (assignments[k].kind == OFL_SWAP)
-            items[uses.count - 1].flags |= OFL_USE_READ;
+            items[footprints.count - 1].flags |= OFL_FOOTPRINT_READ;
         if (assignments[k].from)
-            items[uses.count++] = source_of(&assignments[k]);
+            items[footprints.count++] = source_of(&assignments[k]);
     }
-    bool overlap = !are_independent(&uses);
+    bool overlap = !are_independent(&footprints);
     /* A host that shifts data of its own, as in an insertion sort, will soon read it again. */
     if (overlap && !(count == 1 && assignments->kind == OFL_MOVE &&
                      is_mostly(space, source_of(assignments).range, OFL_DIRTY)))
         return false;
-    if (!saves || !ofl_device_acquire(space, &uses))
+    if (!saves || !ofl_device_acquire(space, &footprints))
         return false;
     for (size_t k = 0; k < count; k++) {
         if (overlap)
@@ -185,6 +187,6 @@ bool ofl_assign_on_device(struct ofl_space *space, const struct ofl_assignment *
         else
             assign(space, &assignments[k]);
     }
-    ofl_device_commit(space, &uses);
+    ofl_device_commit(space, &footprints);
     return true;
 }

@@ -12,7 +12,7 @@ enum ofl_assignment_kind {
 
 /* The runs of `to`, an exact write, get those that start at `from`; or if that is 0, the byte. */
 struct ofl_assignment {
-    struct ofl_use to;
+    struct ofl_footprint to;
     uintptr_t from;
     int byte;
     enum ofl_assignment_kind kind;

@@ -37,13 +37,13 @@ static struct ofl_range window(struct ofl_range range, uint64_t steps)
     return ofl_widen(range, (size_t)1 << ofl_min(FIRST_WINDOW_BITS + steps, LAST_WINDOW_BITS));
 }
 
-static bool are_equal(struct ofl_use a, struct ofl_use b)
+static bool are_equal(struct ofl_footprint a, struct ofl_footprint b)
 {
     return a.range.lo == b.range.lo && a.range.hi == b.range.hi && a.period == b.period &&
            a.run == b.run;
 }
 
-static struct ofl_pattern *pattern_from(struct ofl_misses *misses, struct ofl_use first)
+static struct ofl_pattern *pattern_from(struct ofl_misses *misses, struct ofl_footprint first)
 {
     for (int k = 0; k < OFL_PATTERNS; k++)
         if (are_equal(misses->patterns[k].probes[0], first))
@@ -54,7 +54,7 @@ static struct ofl_pattern *pattern_from(struct ofl_misses *misses, struct ofl_us
 }
 
 /* Appends the probes that are expected after the first fetch, or starts to learn them. */
-static void replay(struct ofl_misses *misses, struct ofl_use first, ofl_uses *reads)
+static void replay(struct ofl_misses *misses, struct ofl_footprint first, ofl_footprints *reads)
 {
     struct ofl_pattern *pattern = pattern_from(misses, first);
     size_t bytes = 0;
@@ -69,7 +69,7 @@ static void replay(struct ofl_misses *misses, struct ofl_use first, ofl_uses *re
     misses->learning = pattern->confirmed ? NULL : pattern;
 }
 
-static void learn(struct ofl_pattern *pattern, unsigned number, struct ofl_use probe)
+static void learn(struct ofl_pattern *pattern, unsigned number, struct ofl_footprint probe)
 {
     if (number >= OFL_PROBES || ofl_bytes_used(&probe) > LARGEST_PROBE)
         return;
@@ -77,10 +77,10 @@ static void learn(struct ofl_pattern *pattern, unsigned number, struct ofl_use p
     pattern->probes[number] = probe;
 }
 
-void ofl_expect_after(struct ofl_misses *misses, struct ofl_use fetch, ofl_uses *reads)
+void ofl_expect_after(struct ofl_misses *misses, struct ofl_footprint fetch, ofl_footprints *reads)
 {
     unsigned number = misses->fetches++;
-    fetch.flags = OFL_USE_READ;
+    fetch.flags = OFL_FOOTPRINT_READ;
     if (number == 0)
         replay(misses, fetch, reads);
     else if (misses->learning)
@@ -141,22 +141,22 @@ static struct ofl_column column_of(const struct ofl_misses *misses, unsigned num
     return (struct ofl_column){0};
 }
 
-static struct ofl_use runs_ahead(struct ofl_column *column, struct ofl_range range,
-                                 struct ofl_range limits)
+static struct ofl_footprint runs_ahead(struct ofl_column *column, struct ofl_range range,
+                                       struct ofl_range limits)
 {
     bool rises = column->stride > 0;
     size_t period = rises ? column->stride : -column->stride;
     size_t room = rises ? limits.hi - range.hi : range.lo - limits.lo;
     size_t reach = ofl_min(column->ahead - 1, room / period) * period;
     column->next = rises ? range.lo + reach + period : range.lo - reach - period;
-    return (struct ofl_use){{range.lo - (rises ? 0 : reach), range.hi + (rises ? reach : 0)},
-                            OFL_USE_READ,
-                            ofl_size(range),
-                            period};
+    return (struct ofl_footprint){{range.lo - (rises ? 0 : reach), range.hi + (rises ? reach : 0)},
+                                  OFL_FOOTPRINT_READ,
+                                  ofl_size(range),
+                                  period};
 }
 
-struct ofl_use ofl_plan_read(struct ofl_misses *misses, struct ofl_range range,
-                             struct ofl_range limits)
+struct ofl_footprint ofl_plan_read(struct ofl_misses *misses, struct ofl_range range,
+                                   struct ofl_range limits)
 {
     bool scans = continues_streak(misses, range) && misses->adjacent++ >= EXACT_NEIGHBOURS;
     unsigned number = misses->reads++;
@@ -173,5 +173,6 @@ struct ofl_use ofl_plan_read(struct ofl_misses *misses, struct ofl_range range,
     misses->streaks[number % OFL_STREAKS] = range;
     if (!scans && number < OFL_PROBES && misses->columns[number].stride)
         return runs_ahead(&misses->columns[number], range, limits);
-    return (struct ofl_use){.range = ofl_intersect(range, limits), .flags = OFL_USE_READ};
+    return (struct ofl_footprint){.range = ofl_intersect(range, limits),
+                                  .flags = OFL_FOOTPRINT_READ};
 }

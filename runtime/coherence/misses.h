@@ -2,13 +2,13 @@
 #ifndef OFL_MISSES_H
 #define OFL_MISSES_H
 
-#include "coherence/use.h"
+#include "coherence/footprint.h"
 
 enum { OFL_PROBES = 32, OFL_PATTERNS = 8, OFL_STREAKS = 4, OFL_DENSE_LOOPS = 16 };
 
 /* The small reads that followed one first miss, the last time it happened. */
 struct ofl_pattern {
-    struct ofl_use probes[OFL_PROBES];
+    struct ofl_footprint probes[OFL_PROBES];
     uint32_t confirmed; /* bit k: probe k was the same the time before */
     size_t replayed;    /* bytes at stake since it was checked */
 };
@@ -46,11 +46,11 @@ static inline void ofl_restart_misses(struct ofl_misses *misses)
 
 /* Counts a read miss, and returns what to fetch for it.  That holds `range`, and lies within
  * `limits`. */
-struct ofl_use ofl_plan_read(struct ofl_misses *misses, struct ofl_range range,
-                             struct ofl_range limits);
+struct ofl_footprint ofl_plan_read(struct ofl_misses *misses, struct ofl_range range,
+                                   struct ofl_range limits);
 
 /* Notes a fetch, and appends the reads that are expected to follow it. */
-void ofl_expect_after(struct ofl_misses *misses, struct ofl_use fetch, ofl_uses *reads);
+void ofl_expect_after(struct ofl_misses *misses, struct ofl_footprint fetch, ofl_footprints *reads);
 
 /* Counts a write miss in a unit of this size, and returns what to take from the device. */
 struct ofl_range ofl_plan_write(struct ofl_misses *misses, struct ofl_range range,

@@ -120,14 +120,15 @@ static void add_to_batch(struct batch *batch, struct stretch rest)
     }
 }
 
-static struct stretch stretch_of(const struct ofl_use *use, char *buffer)
+static struct stretch stretch_of(const struct ofl_footprint *footprint, char *buffer)
 {
-    struct stretch whole = {use->range.lo, use->run, use->run, 1, buffer};
-    if (use->period) {
-        whole.period = use->period;
-        whole.count = ofl_run_count(use);
-    } else if (use->run % WORD == 0 && use->run <= OFL_SLICE) { /* so that blocks can share it */
-        whole = (struct stretch){use->range.lo, WORD, WORD, use->run / WORD, buffer};
+    struct stretch whole = {footprint->range.lo, footprint->run, footprint->run, 1, buffer};
+    if (footprint->period) {
+        whole.period = footprint->period;
+        whole.count = ofl_run_count(footprint);
+    } else if (footprint->run % WORD == 0 &&
+               footprint->run <= OFL_SLICE) { /* so that blocks can share it */
+        whole = (struct stretch){footprint->range.lo, WORD, WORD, footprint->run / WORD, buffer};
     }
     return whole;
 }
@@ -147,15 +148,15 @@ static struct stretch take_alike(const struct ofl_space *space, struct stretch *
     return take_front(rest, size < rest->run ? 1 : (size - rest->run) / rest->period + 1);
 }
 
-void ofl_copy_packed(struct ofl_space *space, enum ofl_direction direction, const ofl_uses *uses,
-                     char *buffer)
+void ofl_copy_packed(struct ofl_space *space, enum ofl_direction direction,
+                     const ofl_footprints *footprints, char *buffer)
 {
     bool writes = direction == OFL_TO_DEVICE;
     struct batch batch = {space, direction, .move = {.unpack = writes}};
     OFL_ARRAY(struct stretch) on_host = {0};
-    ofl_uses host_uses = {0};
-    for (size_t k = 0; k < uses->count; k++) {
-        struct stretch rest = stretch_of(&uses->items[k], buffer);
+    ofl_footprints host_footprints = {0};
+    for (size_t k = 0; k < footprints->count; k++) {
+        struct stretch rest = stretch_of(&footprints->items[k], buffer);
         for (unsigned state; rest.count;) {
             struct stretch part = take_alike(space, &rest, &state);
             if (writes && state == OFL_RESIDENT) { /* a twin would have to change too */
@@ -168,22 +169,23 @@ void ofl_copy_packed(struct ofl_space *space, enum ofl_direction direction, cons
                 continue;
             }
             OFL_PUSH(&on_host, part);
-            OFL_PUSH(&host_uses,
-                     (struct ofl_use){
+            OFL_PUSH(&host_footprints,
+                     (struct ofl_footprint){
                          .range = hull_of(part),
-                         .flags = writes ? OFL_USE_WRITE | OFL_USE_EXACT : OFL_USE_READ,
+                         .flags = writes ? OFL_FOOTPRINT_WRITE | OFL_FOOTPRINT_EXACT
+                                         : OFL_FOOTPRINT_READ,
                          .run = part.run,
                          .period = part.count > 1 && part.period > part.run ? part.period : 0});
         }
         buffer = rest.buffer;
     }
     send_batch(&batch);
-    for (size_t k = 0; writes && k < uses->count; k++)
-        ofl_log_work(&space->order, uses->items[k].range, true);
+    for (size_t k = 0; writes && k < footprints->count; k++)
+        ofl_log_work(&space->order, footprints->items[k].range, true);
 
-    ofl_host_acquire(space, &host_uses);
+    ofl_host_acquire(space, &host_footprints);
     for (size_t k = 0; k < on_host.count; k++)
         copy_runs(on_host.items[k], direction);
-    free(host_uses.items);
+    free(host_footprints.items);
     free(on_host.items);
 }

@@ -66,7 +66,7 @@ struct ofl_space {
 
     /* transfer.c */
     ofl_stream upload_stream, compute_stream, download_stream;
-    struct ofl_conveyor *conveyor; /* null unless one is held */
+    struct ofl_staging_ring *staging; /* null unless one is held */
     struct ofl_order order;
     struct ofl_demand demand;
     struct ofl_lane lane;

@@ -2,10 +2,10 @@
  * goes through two steps, and gives the buffer back:
  *
  *               first step           second step
- *   upload      the crew stages it   it crosses
- *   download    it crosses           the crew stages it
+ *   upload      the thread team stages it   it crosses
+ *   download    it crosses           the thread team stages it
  *
- * The crew takes a parcel in pieces, so that the first one is ready soon.
+ * The thread team takes a parcel in pieces, so that the first one is ready soon.
  */
 #include "coherence/staging_ring.h"
 
@@ -19,15 +19,15 @@
 #define PARCEL (4 * OFL_MIB) /* large enough to hide the cost of starting a copy */
 #define PIECE (256 * OFL_KIB)
 
-/* The crew sleeps in naps of this length once it has been idle for ten of them. */
+/* The thread team sleeps in naps of this length once it has been idle for ten of them. */
 #define NAP_SECONDS 100e-6
 
 enum {
     PIECES = PARCEL / PIECE,
-    BUFFERS = 8,   /* in each direction */
-    CONVEYORS = 2, /* 128 MiB in all; further threads wait their turn */
-    LARGEST_CREW = 32,
-    SMALL_CREW = 6, /* with fewer, the holder stages too, though the rings stand still meanwhile */
+    BUFFERS = 8,  /* in each direction */
+    STAGINGS = 2, /* 128 MiB in all; further threads wait their turn */
+    LARGEST_TEAM = 32,
+    SMALL_TEAM = 6, /* with fewer, the holder stages too, though the rings stand still meanwhile */
     SPINS_PER_LOOK = 16
 };
 
@@ -54,27 +54,27 @@ struct ring {
     uint64_t followed; /* the position that the stream is known to wait for */
     size_t bytes_left;
     double traced_until;
-    _Alignas(64) _Atomic uint64_t offered; /* pieces, for the crew */
+    _Alignas(64) _Atomic uint64_t offered; /* pieces, for the thread team */
     _Alignas(64) _Atomic uint64_t taken;
 };
 
-struct ofl_conveyor {
+struct ofl_staging_ring {
     struct ring rings[2];    /* by direction */
     struct ofl_space *space; /* null while nobody holds it; `lock` guards that */
-    atomic_int crew;
+    atomic_int team;
     atomic_bool working, away;
     atomic_bool standing_in; /* the deputy may be turning the rings */
     void (*task)(void *);
     void *argument;
 };
 
-static struct ofl_conveyor conveyors[CONVEYORS];
+static struct ofl_staging_ring stagings[STAGINGS];
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t given_back = PTHREAD_COND_INITIALIZER;
 
-/* ---- The crew ---- */
+/* ---- The thread team ---- */
 
-static bool stage_piece(struct ofl_conveyor *conveyor, struct ring *ring)
+static bool stage_piece(struct ofl_staging_ring *staging, struct ring *ring)
 {
     uint64_t number = ring->taken;
     do {
@@ -88,7 +88,7 @@ static bool stage_piece(struct ofl_conveyor *conveyor, struct ring *ring)
     piece.range = ofl_intersect(piece.range, (struct ofl_range){start, start + PIECE});
     if (!ofl_is_empty(piece.range)) {
         double began = ofl_now();
-        buffer->parcel.stage(conveyor->space, piece, buffer->bytes + piece.range.lo % PARCEL);
+        buffer->parcel.stage(staging->space, piece, buffer->bytes + piece.range.lo % PARCEL);
         ofl_note_staging(ofl_size(piece.range), ofl_now() - began);
     }
     buffer->unstaged--;
@@ -96,17 +96,17 @@ static bool stage_piece(struct ofl_conveyor *conveyor, struct ring *ring)
 }
 
 /* Uploads come first, since kernels wait for them. */
-static bool stage_any(struct ofl_conveyor *conveyor)
+static bool stage_any(struct ofl_staging_ring *staging)
 {
-    return stage_piece(conveyor, &conveyor->rings[OFL_TO_DEVICE]) ||
-           stage_piece(conveyor, &conveyor->rings[OFL_TO_HOST]);
+    return stage_piece(staging, &staging->rings[OFL_TO_DEVICE]) ||
+           stage_piece(staging, &staging->rings[OFL_TO_HOST]);
 }
 
 bool ofl_help_staging(void)
 {
     ofl_pool_safepoint(false);
-    for (int k = 0; k < CONVEYORS; k++)
-        if (stage_any(&conveyors[k]))
+    for (int k = 0; k < STAGINGS; k++)
+        if (stage_any(&stagings[k]))
             return true;
     return false;
 }
@@ -129,7 +129,7 @@ static void start_crossing(struct ofl_space *space, enum ofl_direction direction
                            struct buffer *buffer)
 {
     const struct ofl_device *device = space->device;
-    struct ring *ring = &space->conveyor->rings[direction];
+    struct ring *ring = &space->staging->rings[direction];
     ofl_stream stream = direction == OFL_TO_DEVICE ? space->upload_stream : space->download_stream;
     struct ofl_range range = buffer->parcel.span.range;
     char *bytes = buffer->bytes + range.lo % PARCEL;
@@ -159,7 +159,7 @@ static void trace_parcel(const struct ofl_space *space, enum ofl_track track, st
 /* Moves each parcel on whose step has ended.  Returns whether any moved. */
 static bool turn_ring(struct ofl_space *space, enum ofl_direction direction)
 {
-    struct ring *ring = &space->conveyor->rings[direction];
+    struct ring *ring = &space->staging->rings[direction];
     bool up = direction == OFL_TO_DEVICE;
     uint64_t before = ring->entered + ring->stepped + ring->left;
     for (; ring->stepped < ring->entered; ring->stepped++) {
@@ -198,39 +198,39 @@ static bool turn_ring(struct ofl_space *space, enum ofl_direction direction)
 
 static void turn(struct ofl_space *space)
 {
-    struct ofl_conveyor *conveyor = space->conveyor;
+    struct ofl_staging_ring *staging = space->staging;
     bool moved = turn_ring(space, OFL_TO_DEVICE);
     moved |= turn_ring(space, OFL_TO_HOST);
-    if (!moved && !(conveyor->crew < SMALL_CREW && stage_any(conveyor)))
+    if (!moved && !(staging->team < SMALL_TEAM && stage_any(staging)))
         relax();
 }
 
 /* Returns whether the holder is away. */
-static bool stand_in(struct ofl_conveyor *conveyor)
+static bool stand_in(struct ofl_staging_ring *staging)
 {
-    if (!conveyor->away)
+    if (!staging->away)
         return false;
-    conveyor->standing_in = true;
-    conveyor->space->device->enter();
-    while (conveyor->away)
-        turn(conveyor->space);
-    conveyor->space->device->leave();
-    conveyor->standing_in = false;
+    staging->standing_in = true;
+    staging->space->device->enter();
+    while (staging->away)
+        turn(staging->space);
+    staging->space->device->leave();
+    staging->standing_in = false;
     return true;
 }
 
-static void serve(struct ofl_conveyor *conveyor, bool is_deputy)
+static void serve(struct ofl_staging_ring *staging, bool is_deputy)
 {
-    conveyor->crew++;
-    for (double busy_at = ofl_now(); conveyor->working;) {
-        if ((is_deputy && stand_in(conveyor)) || stage_any(conveyor))
+    staging->team++;
+    for (double busy_at = ofl_now(); staging->working;) {
+        if ((is_deputy && stand_in(staging)) || stage_any(staging))
             busy_at = ofl_now();
         else if (ofl_now() - busy_at < 10 * NAP_SECONDS)
             relax();
         else
             nanosleep(&(struct timespec){.tv_nsec = (long)(1e9 * NAP_SECONDS)}, NULL);
     }
-    conveyor->crew--;
+    staging->team--;
 }
 
 static uint64_t parcels_queued(const struct ring *ring)
@@ -249,16 +249,16 @@ static const struct parcel *parcel_number(const struct ring *ring, uint64_t numb
 
 void ofl_step_away(struct ofl_space *space)
 {
-    if (space->conveyor)
-        space->conveyor->away = true;
+    if (space->staging)
+        space->staging->away = true;
 }
 
 void ofl_step_back(struct ofl_space *space)
 {
-    if (!space->conveyor)
+    if (!space->staging)
         return;
-    space->conveyor->away = false;
-    while (space->conveyor->standing_in)
+    space->staging->away = false;
+    while (space->staging->standing_in)
         relax();
     turn(space);
 }
@@ -274,7 +274,7 @@ void ofl_convey(struct ofl_space *space, enum ofl_direction direction, struct of
     for (struct ofl_range *part = &parcel.span.range; part->lo < span.range.hi;
          part->lo = part->hi, copies++) {
         part->hi = ofl_min(span.range.hi, (part->lo | (PARCEL - 1)) + 1);
-        OFL_PUSH(&space->conveyor->rings[direction].waiting, parcel);
+        OFL_PUSH(&space->staging->rings[direction].waiting, parcel);
     }
     ofl_record_copies(direction, copies, ofl_size(span.range), space->site);
 }
@@ -300,7 +300,7 @@ static size_t bytes_moved(const struct ring *ring)
 static void turn_until(struct ofl_space *space, enum ofl_direction direction,
                        const uint64_t *counter, uint64_t goal)
 {
-    struct ring *ring = &space->conveyor->rings[direction];
+    struct ring *ring = &space->staging->rings[direction];
     turn(space);
     bool telling = is_unhindered(space, ring);
     size_t bytes_before = bytes_moved(ring);
@@ -318,9 +318,9 @@ static void turn_until(struct ofl_space *space, enum ofl_direction direction,
 
 void ofl_send_off(struct ofl_space *space)
 {
-    if (!space->conveyor)
+    if (!space->staging)
         return;
-    struct ring *ring = &space->conveyor->rings[OFL_TO_DEVICE];
+    struct ring *ring = &space->staging->rings[OFL_TO_DEVICE];
     if (ring->sent_off == parcels_queued(ring))
         return;
     ring->sent_off = parcels_queued(ring);
@@ -331,9 +331,9 @@ void ofl_send_off(struct ofl_space *space)
 
 void ofl_await_arrival(struct ofl_space *space, struct ofl_range range)
 {
-    if (!space->conveyor)
+    if (!space->staging)
         return;
-    struct ring *ring = &space->conveyor->rings[OFL_TO_HOST];
+    struct ring *ring = &space->staging->rings[OFL_TO_HOST];
     uint64_t goal = parcels_queued(ring);
     while (goal > ring->left &&
            ofl_is_empty(ofl_intersect(parcel_number(ring, goal - 1)->span.range, range)))
@@ -342,9 +342,9 @@ void ofl_await_arrival(struct ofl_space *space, struct ofl_range range)
         turn_until(space, OFL_TO_HOST, &ring->left, goal);
 }
 
-static bool equip(const struct ofl_device *device, struct ofl_conveyor *conveyor)
+static bool equip(const struct ofl_device *device, struct ofl_staging_ring *staging)
 {
-    for (struct ring *ring = conveyor->rings; ring < conveyor->rings + 2; ring++) {
+    for (struct ring *ring = staging->rings; ring < staging->rings + 2; ring++) {
         char *bytes = ring->buffers[0].bytes;
         if (!bytes && !(bytes = device->pin(BUFFERS * PARCEL, NULL)))
             return false;
@@ -357,70 +357,71 @@ static bool equip(const struct ofl_device *device, struct ofl_conveyor *conveyor
     return true;
 }
 
-void ofl_open_conveyor(const struct ofl_device *device)
+void ofl_open_staging_ring(const struct ofl_device *device)
 {
     OFL_HOLD_SIGNALS;
     pthread_mutex_lock(&lock);
     device->enter();
-    if (!conveyors[0].space)
-        equip(device, &conveyors[0]);
+    if (!stagings[0].space)
+        equip(device, &stagings[0]);
     device->leave();
     pthread_mutex_unlock(&lock);
 }
 
-static struct ofl_conveyor *take_conveyor(struct ofl_space *space)
+static struct ofl_staging_ring *take_rings(struct ofl_space *space)
 {
-    struct ofl_conveyor *conveyor = conveyors;
+    struct ofl_staging_ring *staging = stagings;
     pthread_mutex_lock(&lock);
-    while (conveyor->space)
-        if (++conveyor == conveyors + CONVEYORS) {
+    while (staging->space)
+        if (++staging == stagings + STAGINGS) {
             pthread_cond_wait(&given_back, &lock);
-            conveyor = conveyors;
+            staging = stagings;
         }
-    conveyor->space = space;
+    staging->space = space;
     pthread_mutex_unlock(&lock);
-    return conveyor;
+    return staging;
 }
 
 /* Its last uploads may still be crossing.  The next holder waits for their buffers. */
-static void give_back(struct ofl_conveyor *conveyor)
+static void give_back(struct ofl_staging_ring *staging)
 {
-    conveyor->rings[OFL_TO_DEVICE].followed = conveyor->rings[OFL_TO_HOST].followed = 0;
+    staging->rings[OFL_TO_DEVICE].followed = staging->rings[OFL_TO_HOST].followed = 0;
     pthread_mutex_lock(&lock);
-    conveyor->space = NULL;
+    staging->space = NULL;
     pthread_cond_signal(&given_back);
     pthread_mutex_unlock(&lock);
 }
 
 static void take_part(void *job, int worker)
 {
-    struct ofl_conveyor *conveyor = job;
+    struct ofl_staging_ring *staging = job;
     if (worker) {
-        serve(conveyor, worker == 1);
+        serve(staging, worker == 1);
         return;
     }
-    conveyor->task(conveyor->argument);
-    ofl_send_off(conveyor->space);
-    ofl_await_arrival(conveyor->space, OFL_EVERYWHERE);
-    conveyor->working = false;
+    staging->task(staging->argument);
+    ofl_send_off(staging->space);
+    ofl_await_arrival(staging->space, OFL_EVERYWHERE);
+    staging->working = false;
 }
 
-void ofl_with_conveyor(struct ofl_space *space, size_t bytes, void (*task)(void *), void *argument)
+void ofl_with_staging_ring(struct ofl_space *space, size_t bytes, void (*task)(void *),
+                           void *argument)
 {
-    if (space->conveyor) {
+    if (space->staging) {
         task(argument);
         return;
     }
-    struct ofl_conveyor *conveyor = take_conveyor(space);
-    if (equip(space->device, conveyor)) {
-        conveyor->task = task;
-        conveyor->argument = argument;
-        conveyor->working = true;
-        space->conveyor = conveyor;
-        ofl_pool_run((int)ofl_min(LARGEST_CREW, ofl_divide_up(bytes, PIECE)), take_part, conveyor);
-        space->conveyor = NULL;
+    struct ofl_staging_ring *staging = take_rings(space);
+    if (equip(space->device, staging)) {
+        staging->task = task;
+        staging->argument = argument;
+        staging->working = true;
+        space->staging = staging;
+        ofl_pool_run((int)ofl_min(LARGEST_TEAM, ofl_divide_up(bytes, PIECE)), take_part, staging);
+        space->staging = NULL;
     } else {
         task(argument);
     }
-    give_back(conveyor);
+    give_back(staging);
 }

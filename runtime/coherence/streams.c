@@ -73,7 +73,7 @@ void ofl_acquire_stream(struct ofl_space *space, FILE *stream)
         ofl_flush(space);
         return;
     }
-    ofl_host_acquire_range(space, buffer_of(stream), OFL_USE_READ | OFL_USE_WRITE);
+    ofl_host_acquire_range(space, buffer_of(stream), OFL_FOOTPRINT_READ | OFL_FOOTPRINT_WRITE);
     if (may_flush_stdout(stream))
         ofl_acquire_stream(space, stdout);
 }

@@ -1,6 +1,6 @@
 /* Transfers take one of two roads.
  *
- * Large spans go by the conveyor, on streams of their own, beside kernels that use other bytes.
+ * Large spans go by the staging ring, on streams of their own, beside kernels that use other bytes.
  *
  * The rest go through the space's lane, on the compute stream.  Small spans are packed into one
  * buffer and cross in one copy; the mover kernel scatters or gathers them on the device.
@@ -19,7 +19,7 @@ struct job {
     enum ofl_direction direction;
     ofl_stager *stage;
     const ofl_spans *spans;
-    bool waits; /* for what goes by the conveyor */
+    bool waits; /* for what goes by the staging ring */
 };
 
 bool ofl_open_lane(const struct ofl_device *device, struct ofl_lane *lane)
@@ -118,7 +118,7 @@ static void move_by_lane(const struct job *job)
     ofl_spans slices = {0};
     for (size_t k = 0; k < job->spans->count; k++) {
         struct ofl_span span = job->spans->items[k], slice = span;
-        if (job->space->conveyor && !is_small(&span))
+        if (job->space->staging && !is_small(&span))
             continue;
         for (; slice.range.lo < span.range.hi; slice.range.lo = slice.range.hi) {
             slice.range.hi = ofl_min(span.range.hi, (slice.range.lo | (OFL_SLICE - 1)) + 1);
@@ -137,7 +137,7 @@ static void await_arrivals(const struct job *job)
 }
 
 /* A download that is waited for starts once its kernels have ended, so that it can be timed. */
-static void load_conveyor(const struct job *job)
+static void load_rings(const struct job *job)
 {
     struct ofl_space *space = job->space;
     for (size_t k = 0; k < job->spans->count; k++) {
@@ -156,9 +156,9 @@ static void move(void *argument)
 {
     const struct job *job = argument;
     struct ofl_space *space = job->space;
-    if (space->conveyor) {
+    if (space->staging) {
         await_arrivals(job);
-        load_conveyor(job);
+        load_rings(job);
         if (job->waits && job->direction == OFL_TO_DEVICE)
             ofl_send_off(space);
         else if (job->waits)
@@ -175,7 +175,7 @@ static void run_job(struct job job)
     for (size_t k = 0; k < job.spans->count; k++)
         large_bytes += is_small(&job.spans->items[k]) ? 0 : ofl_size(job.spans->items[k].range);
     if (large_bytes > OFL_SLICE)
-        ofl_with_conveyor(job.space, large_bytes, move, &job);
+        ofl_with_staging_ring(job.space, large_bytes, move, &job);
     else
         move(&job);
 }
@@ -184,7 +184,7 @@ void ofl_transfer(struct ofl_space *space, enum ofl_direction direction, const o
                   ofl_stager *stage)
 {
     run_job((struct job){space, direction, stage, spans,
-                         .waits = direction == OFL_TO_HOST || !space->conveyor});
+                         .waits = direction == OFL_TO_HOST || !space->staging});
 }
 
 void ofl_start_download(struct ofl_space *space, const ofl_spans *spans, ofl_stager *stage)

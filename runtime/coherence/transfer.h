@@ -12,13 +12,14 @@ typedef OFL_ARRAY(struct ofl_span) ofl_spans;
 typedef void ofl_stager(struct ofl_space *space, struct ofl_span piece, char *buffer);
 
 /* Moves the spans, in order with the space's kernels.  When it returns, host memory is no longer
- * needed, or has its data.  But if the space holds a conveyor, an upload lasts until ofl_send_off.
+ * needed, or has its data.  But if the space holds a staging ring, an upload lasts until
+ * ofl_send_off.
  */
 void ofl_transfer(struct ofl_space *space, enum ofl_direction direction, const ofl_spans *spans,
                   ofl_stager *stage);
 
-/* The same for a download, except that while the space holds a conveyor the data may still be on
- * its way.  Later transfers of the same bytes wait for it. */
+/* The same for a download, except that while the space holds a staging ring the data may still be
+ * on its way.  Later transfers of the same bytes wait for it. */
 void ofl_start_download(struct ofl_space *space, const ofl_spans *spans, ofl_stager *stage);
 
 /* Runs lie in a packed buffer on multiples of 8, so that the mover can move words. */

@@ -26,12 +26,13 @@ enum { INDEFINITE = OFFLOAD_STRING | OFFLOAD_ONWARD | OFFLOAD_VECTOR };
 
 _Thread_local const void *offload_v2_callee;
 
-static enum offload_preparation prepare(const struct offload_loop *loop, const uint64_t *slots)
+static enum offload_preparation prepare(const struct offload_loop *loop,
+                                        const uint64_t *kernel_args)
 {
-    if (ofl_loop_is_clear(ofl_own_space, loop, slots))
+    if (ofl_loop_is_clear(ofl_own_space, loop, kernel_args))
         return OFFLOAD_PREPARED;
     struct ofl_space *space = ofl_enter_space(loop->site);
-    enum offload_preparation answer = ofl_prepare_loop(space, loop, slots);
+    enum offload_preparation answer = ofl_prepare_loop(space, loop, kernel_args);
     ofl_leave_space(space);
     return answer;
 }
@@ -41,7 +42,7 @@ static enum offload_preparation prepare(const struct offload_loop *loop, const u
 
 /* A short loop that keeps asking while nothing moves is better off guarding each access. */
 static enum offload_preparation prepare_at_pace(const struct offload_loop *loop,
-                                                const uint64_t *slots)
+                                                const uint64_t *kernel_args)
 {
     enum {
         LEAST_SPACING = 64,
@@ -55,7 +56,7 @@ static enum offload_preparation prepare_at_pace(const struct offload_loop *loop,
         return OFFLOAD_UNPREPARED;
     }
     uint64_t start = __builtin_ia32_rdtsc();
-    enum offload_preparation answer = prepare(loop, slots);
+    enum offload_preparation answer = prepare(loop, kernel_args);
     uint64_t end = __builtin_ia32_rdtsc(), commands = ofl_own_space->order.logged;
     bool is_soon = start - PEEK(pace->time) < LEAST_SPACING * (end - start);
     uint32_t streak = PEEK(pace->streak);
@@ -67,10 +68,10 @@ static enum offload_preparation prepare_at_pace(const struct offload_loop *loop,
     return answer;
 }
 
-int offload_v2_prepare(const struct offload_loop *loop, const uint64_t *slots)
+int offload_v2_prepare(const struct offload_loop *loop, const uint64_t *kernel_args)
 {
     OFL_HOLD_SIGNALS;
-    return loop->pace ? prepare_at_pace(loop, slots) : prepare(loop, slots);
+    return loop->pace ? prepare_at_pace(loop, kernel_args) : prepare(loop, kernel_args);
 }
 
 int offload_v2_is_far(uintptr_t first, int64_t stride, int64_t count, uint64_t width, int mark)
@@ -79,7 +80,7 @@ int offload_v2_is_far(uintptr_t first, int64_t stride, int64_t count, uint64_t w
     int64_t reach = 0;
     uintptr_t last, end;
     if (!width)
-        return ofl_unit_is_clear(ofl_own_space, first, mark & OFFLOAD_MARK_WRITE);
+        return ofl_allocation_is_clear(ofl_own_space, first, mark & OFFLOAD_MARK_WRITE);
     if ((count > 1 && __builtin_mul_overflow(stride, count - 1, &reach)) ||
         __builtin_add_overflow(first, reach, &last) ||
         __builtin_add_overflow(ofl_max(first, last), width, &end))
@@ -95,7 +96,8 @@ static __attribute__((noinline)) void touch(const void *address, size_t size, un
         ofl_touch_argument(address, size, flags, site);
     else if (address)
         ofl_touch(ofl_range_at(address, size),
-                  ofl_use_flags(flags) | (flags & OFFLOAD_CERTAIN ? OFL_USE_EXACT : 0), site);
+                  ofl_footprint_flags(flags) | (flags & OFFLOAD_CERTAIN ? OFL_FOOTPRINT_EXACT : 0),
+                  site);
 }
 
 /* A guard got through the filter for nothing.  What is on loan must stay as it is. */
@@ -125,11 +127,12 @@ static bool assign_on_device(void *to, const void *from, int byte, size_t size, 
     if (size < OFFLOAD_SMALLEST_GLUE ||
         ofl_is_clear(ofl_own_space, ofl_range_at(from ? from : to, size), true))
         return false;
-    struct ofl_use use = {ofl_range_at(to, size), OFL_USE_WRITE | OFL_USE_EXACT | OFL_USE_POINTERS,
-                          size, 0};
+    struct ofl_footprint footprint = {
+        ofl_range_at(to, size), OFL_FOOTPRINT_WRITE | OFL_FOOTPRINT_EXACT | OFL_FOOTPRINT_POINTERS,
+        size, 0};
     struct ofl_space *space = ofl_enter_space(site);
     bool done = ofl_assign_on_device(
-        space, &(struct ofl_assignment){use, (uintptr_t)from, byte, OFL_MOVE}, 1);
+        space, &(struct ofl_assignment){footprint, (uintptr_t)from, byte, OFL_MOVE}, 1);
     ofl_leave_space(space);
     return done;
 }
@@ -277,7 +280,7 @@ void offload_v2_release_block(void *block, int keep, const char *site)
         return;
     }
     if (keep)
-        ofl_touch(range, OFL_USE_READ, site);
+        ofl_touch(range, OFL_FOOTPRINT_READ, site);
     offload_v2_forget(block, ofl_size(range));
 }
 

@@ -26,7 +26,7 @@ struct request {
     int holders; /* operations that were complete when they began may share a handle */
     bool persistent;
     bool touches_anything;
-    ofl_uses uses;
+    ofl_footprints footprints;
 };
 
 /* Where the program had a handle, before a call that sets it to null if the request ends. */
@@ -137,12 +137,12 @@ static void note_beginning(const struct offload_mpi_call *call, const uint64_t *
     pthread_mutex_unlock(&lock);
     if (made.number == OFL_MPI(call->mpi, REQUEST_DONE))
         return;
-    made.touches_anything = !ofl_add_message_uses(call, arguments, &made.uses) ||
+    made.touches_anything = !ofl_add_message_footprints(call, arguments, &made.footprints) ||
                             (call->persistent && ofl_other_code_frees_requests(call));
     pthread_mutex_lock(&lock);
     earlier = record_of(handle);
     if (earlier) {
-        free(earlier->uses.items);
+        free(earlier->footprints.items);
         *earlier = made;
     } else {
         OFL_PUSH(&requests, made);
@@ -157,16 +157,17 @@ static bool is_abandoned(struct handles freed)
     pthread_mutex_lock(&lock);
     const struct request *request = find_request(freed.mpi, handle_at(freed, 0));
     bool receives = !request;
-    for (size_t k = 0; request && !request->persistent && k < request->uses.count; k++)
-        receives |= (request->uses.items[k].flags & OFL_USE_WRITE) != 0;
+    for (size_t k = 0; request && !request->persistent && k < request->footprints.count; k++)
+        receives |= (request->footprints.items[k].flags & OFL_FOOTPRINT_WRITE) != 0;
     pthread_mutex_unlock(&lock);
     return receives;
 }
 
 /* ---- What a call touches ---- */
 
-/* Adds those uses of the requests that have one of the flags. */
-static bool add_request_uses(struct handles handles, uint64_t watch, unsigned flags, ofl_uses *uses)
+/* Adds those footprints of the requests that have one of the flags. */
+static bool add_request_footprints(struct handles handles, uint64_t watch, unsigned flags,
+                                   ofl_footprints *footprints)
 {
     bool known = true;
     pthread_mutex_lock(&lock);
@@ -174,9 +175,9 @@ static bool add_request_uses(struct handles handles, uint64_t watch, unsigned fl
         const struct request *request = find_request(handles.mpi, handle_at(handles, k));
         known = request && !request->touches_anything &&
                 (request->persistent || (watch && request->watch == watch));
-        for (size_t u = 0; known && u < request->uses.count; u++)
-            if (request->uses.items[u].flags & flags)
-                OFL_PUSH(uses, request->uses.items[u]);
+        for (size_t u = 0; known && u < request->footprints.count; u++)
+            if (request->footprints.items[u].flags & flags)
+                OFL_PUSH(footprints, request->footprints.items[u]);
     }
     pthread_mutex_unlock(&lock);
     return known;
@@ -184,30 +185,31 @@ static bool add_request_uses(struct handles handles, uint64_t watch, unsigned fl
 
 /* The call may overwrite nothing: once MPI_Request_get_status has reported a request complete, the
  * buffer is the program's again, and may hold a region's results. */
-static bool add_completion_uses(struct handles handles, uint64_t watch, ofl_uses *uses)
+static bool add_completion_footprints(struct handles handles, uint64_t watch,
+                                      ofl_footprints *footprints)
 {
-    bool known = add_request_uses(handles, watch, OFL_USE_WRITE, uses);
-    for (size_t k = 0; k < uses->count; k++)
-        uses->items[k].flags &= ~OFL_USE_EXACT;
+    bool known = add_request_footprints(handles, watch, OFL_FOOTPRINT_WRITE, footprints);
+    for (size_t k = 0; k < footprints->count; k++)
+        footprints->items[k].flags &= ~OFL_FOOTPRINT_EXACT;
     return known;
 }
 
-static bool add_uses(const struct offload_mpi_call *call, const uint64_t *arguments, uint64_t watch,
-                     ofl_uses *uses)
+static bool add_footprints(const struct offload_mpi_call *call, const uint64_t *arguments,
+                           uint64_t watch, ofl_footprints *footprints)
 {
     switch (call->kind) {
     case OFFLOAD_MPI_START:
     case OFFLOAD_MPI_STARTALL:
-        return add_request_uses(handles_of(call, arguments), watch, OFL_USE_READ | OFL_USE_WRITE,
-                                uses);
+        return add_request_footprints(handles_of(call, arguments), watch,
+                                      OFL_FOOTPRINT_READ | OFL_FOOTPRINT_WRITE, footprints);
     case OFFLOAD_MPI_REQUEST_GET_STATUS:
     case OFFLOAD_MPI_WAIT:
     case OFFLOAD_MPI_WAITALL:
-        return add_completion_uses(handles_of(call, arguments), watch, uses);
+        return add_completion_footprints(handles_of(call, arguments), watch, footprints);
     case OFFLOAD_MPI_REQUEST_FREE:
         return true;
     default:
-        return ofl_add_message_uses(call, arguments, uses);
+        return ofl_add_message_footprints(call, arguments, footprints);
     }
 }
 
@@ -267,15 +269,15 @@ static void flush_for_mpi(const char *site, uint64_t watch)
 static void acquire_for(const struct offload_mpi_call *call, const uint64_t *arguments)
 {
     uint64_t watch = keep_watch(call);
-    ofl_uses uses = {0};
-    if (exposed || !add_uses(call, arguments, watch, &uses)) {
+    ofl_footprints footprints = {0};
+    if (exposed || !add_footprints(call, arguments, watch, &footprints)) {
         flush_for_mpi(call->site, watch);
-    } else if (uses.count) {
+    } else if (footprints.count) {
         struct ofl_space *space = ofl_enter_space(call->site);
-        ofl_host_acquire(space, &uses);
+        ofl_host_acquire(space, &footprints);
         ofl_leave_space(space);
     }
-    free(uses.items);
+    free(footprints.items);
 }
 
 static bool may_use_gpu(void)

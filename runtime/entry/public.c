@@ -32,7 +32,7 @@ void offload_init(void)
 {
     ofl_pool_start();
     if (open_gpu())
-        ofl_open_conveyor(ofl_own_space->device);
+        ofl_open_staging_ring(ofl_own_space->device);
 }
 
 void offload_sync(void)
@@ -49,7 +49,7 @@ void offload_sync_range(const void *address, size_t bytes)
     if (!offload_v2_resident)
         return;
     struct ofl_space *space = ofl_enter_space("offload_sync_range");
-    ofl_host_acquire_range(space, ofl_range_at(address, bytes), OFL_USE_READ);
+    ofl_host_acquire_range(space, ofl_range_at(address, bytes), OFL_FOOTPRINT_READ);
     ofl_leave_space(space);
 }
 
@@ -66,17 +66,18 @@ void *offload_stream(void)
 void *offload_lend(const void *address, size_t bytes, enum offload_purpose purpose)
 {
     static const unsigned flags[] = {
-        [OFFLOAD_TO_READ] = OFL_USE_READ,
-        [OFFLOAD_TO_UPDATE] = OFL_USE_READ | OFL_USE_WRITE | OFL_USE_EXACT | OFL_USE_POINTERS,
-        [OFFLOAD_TO_OVERWRITE] = OFL_USE_WRITE | OFL_USE_EXACT | OFL_USE_POINTERS,
+        [OFFLOAD_TO_READ] = OFL_FOOTPRINT_READ,
+        [OFFLOAD_TO_UPDATE] =
+            OFL_FOOTPRINT_READ | OFL_FOOTPRINT_WRITE | OFL_FOOTPRINT_EXACT | OFL_FOOTPRINT_POINTERS,
+        [OFFLOAD_TO_OVERWRITE] = OFL_FOOTPRINT_WRITE | OFL_FOOTPRINT_EXACT | OFL_FOOTPRINT_POINTERS,
     };
     if ((unsigned)purpose > OFFLOAD_TO_OVERWRITE)
         ofl_die("offload_lend: %d is not an offload_purpose", purpose);
     if (!address || !bytes || !share_gpu("offload_lend"))
         return NULL;
     struct ofl_space *space = ofl_enter_space("offload_lend");
-    uintptr_t lent = ofl_lend(
-        space, (struct ofl_use){.range = ofl_range_at(address, bytes), .flags = flags[purpose]});
+    uintptr_t lent = ofl_lend(space, (struct ofl_footprint){.range = ofl_range_at(address, bytes),
+                                                            .flags = flags[purpose]});
     ofl_leave_space(space);
     return (void *)lent;
 }

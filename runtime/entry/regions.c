@@ -77,7 +77,7 @@ static void check_mapped_files(void)
 
 /* The runtime must not set errno or the exception flags, or let its thread be cancelled. */
 static bool call_quietly(bool (*call)(struct offload_region *, uint64_t *),
-                         struct offload_region *region, uint64_t *slots)
+                         struct offload_region *region, uint64_t *kernel_args)
 {
     OFL_HOLD_SIGNALS;
     int saved_errno = errno, cancel_state;
@@ -86,7 +86,7 @@ static bool call_quietly(bool (*call)(struct offload_region *, uint64_t *),
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     _pthread_cleanup_push(&on_jump, abandon, &cancel_state);
     check_mapped_files();
-    bool answer = call(region, slots);
+    bool answer = call(region, kernel_args);
     ofl_provide_for_handlers();
     _pthread_cleanup_pop(&on_jump, false);
     pthread_setcancelstate(cancel_state, NULL);
@@ -95,15 +95,15 @@ static bool call_quietly(bool (*call)(struct offload_region *, uint64_t *),
     return answer;
 }
 
-int offload_v2_run(struct offload_region *region, uint64_t *slots)
+int offload_v2_run(struct offload_region *region, uint64_t *kernel_args)
 {
     turn_small_loops_away();
-    return !ofl_inside_region && call_quietly(ofl_run_region, region, slots);
+    return !ofl_inside_region && call_quietly(ofl_run_region, region, kernel_args);
 }
 
-void offload_v2_ran_as_written(const uint64_t *slots)
+void offload_v2_ran_as_written(const uint64_t *kernel_args)
 {
-    ofl_ran_as_written(slots);
+    ofl_ran_as_written(kernel_args);
 }
 
 void offload_v2_ran_on_host(struct offload_region *region, uint64_t iterations)

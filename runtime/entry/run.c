@@ -38,7 +38,7 @@ static void tell_failure(const struct ofl_run *run)
  * the loop as written. */
 static bool execute(struct ofl_run *run, bool verify)
 {
-    ofl_fill_slots(run);
+    ofl_fill_kernel_args(run);
     ofl_start_results(run);
     struct ofl_verification *verification = NULL;
     if (verify && !(verification = ofl_begin_verification(run)))
@@ -94,7 +94,7 @@ static bool check_and_execute(struct ofl_run *run, struct ofl_tags *tags, bool v
         }
         return false;
     }
-    ofl_choose_variant(run, ofl_take_census(run));
+    ofl_choose_version(run, ofl_take_census(run));
     return execute(run, verify);
 }
 
@@ -113,23 +113,23 @@ static bool checks_hold(struct ofl_run *run)
 
 enum admission { REFUSED, EMPTY, ADMITTED };
 
-static enum admission admission_of(struct offload_region *region, uint64_t *slots)
+static enum admission admission_of(struct offload_region *region, uint64_t *kernel_args)
 {
     struct ofl_interval values[region->summary.expression_count + 1];
     struct ofl_run run;
-    ofl_open_run(&run, region, slots, values);
+    ofl_open_run(&run, region, kernel_args, values);
     enum admission admission = !checks_hold(&run) ? REFUSED : run.trips ? ADMITTED : EMPTY;
     ofl_leave_run(&run);
     return admission;
 }
 
-static bool run_one(struct offload_region *region, uint64_t *slots, bool verify)
+static bool run_one(struct offload_region *region, uint64_t *kernel_args, bool verify)
 {
     struct ofl_interval values[region->summary.expression_count + 1];
     struct ofl_run run;
     struct ofl_tags tags = {0};
     double start = ofl_settings()->measures ? ofl_now() : 0;
-    ofl_open_run(&run, region, slots, values);
+    ofl_open_run(&run, region, kernel_args, values);
     run.state->record->runs++;
     bool taken = run.trips && check_and_execute(&run, &tags, verify);
     ofl_free_tags(&run, &tags);
@@ -145,16 +145,16 @@ static bool run_one(struct offload_region *region, uint64_t *slots, bool verify)
 }
 
 /* All of them run, or none does.  Verification compares the whole loop. */
-static bool run_pieces(struct offload_region *region, uint64_t *slots)
+static bool run_pieces(struct offload_region *region, uint64_t *kernel_args)
 {
     struct ofl_interval values[region->summary.expression_count + 1];
     enum admission admissions[region->piece_count];
     struct ofl_run whole;
-    ofl_open_run(&whole, region, slots, values);
+    ofl_open_run(&whole, region, kernel_args, values);
     bool taken = whole.trips && checks_hold(&whole);
     ofl_leave_run(&whole);
     for (int k = 0; taken && k < region->piece_count; k++) {
-        admissions[k] = admission_of(region->pieces[k], (uint64_t *)slots[k]);
+        admissions[k] = admission_of(region->pieces[k], (uint64_t *)kernel_args[k]);
         taken = admissions[k] != REFUSED;
     }
     if (!taken) {
@@ -171,7 +171,8 @@ static bool run_pieces(struct offload_region *region, uint64_t *slots)
             return false;
     }
     for (int k = 0; k < region->piece_count; k++)
-        if (admissions[k] == ADMITTED && !run_one(region->pieces[k], (uint64_t *)slots[k], false))
+        if (admissions[k] == ADMITTED &&
+            !run_one(region->pieces[k], (uint64_t *)kernel_args[k], false))
             ofl_die("%s: internal error: part of this loop has run, and the rest fails its checks",
                     whole.state->site);
     if (verification) {
@@ -182,10 +183,10 @@ static bool run_pieces(struct offload_region *region, uint64_t *slots)
     return true;
 }
 
-bool ofl_run_region(struct offload_region *region, uint64_t *slots)
+bool ofl_run_region(struct offload_region *region, uint64_t *kernel_args)
 {
-    return region->piece_count ? run_pieces(region, slots)
-                               : run_one(region, slots, ofl_settings()->verify);
+    return region->piece_count ? run_pieces(region, kernel_args)
+                               : run_one(region, kernel_args, ofl_settings()->verify);
 }
 
 void ofl_count_host_run(struct offload_region *region, uint64_t iterations)

@@ -5,7 +5,7 @@
 #include "exec/run.h"
 
 /* Returns false if the caller must run the loop as written. */
-bool ofl_run_region(struct offload_region *region, uint64_t *slots);
+bool ofl_run_region(struct offload_region *region, uint64_t *kernel_args);
 void ofl_count_host_run(struct offload_region *region, uint64_t iterations);
 
 #endif

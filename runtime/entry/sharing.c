@@ -16,26 +16,29 @@ struct offload_thread *offload_v2_thread(void)
     return (struct offload_thread *)&ofl_own_space;
 }
 
-static ofl_uses uses_of(const struct offload_runs *runs, size_t count, unsigned use_flags)
+static ofl_footprints footprints_of(const struct offload_runs *runs, size_t count,
+                                    unsigned footprint_flags)
 {
-    ofl_uses uses = {0};
+    ofl_footprints footprints = {0};
     for (const struct offload_runs *r = runs; r < runs + count; r++)
-        OFL_PUSH(&uses, (struct ofl_use){
-                            .range = ofl_range_at(r->address, (r->count - 1) * r->period + r->run),
-                            .flags = use_flags,
-                            .run = r->run,
-                            .period = r->count > 1 ? r->period : 0});
-    return uses;
+        OFL_PUSH(&footprints,
+                 (struct ofl_footprint){
+                     .range = ofl_range_at(r->address, (r->count - 1) * r->period + r->run),
+                     .flags = footprint_flags,
+                     .run = r->run,
+                     .period = r->count > 1 ? r->period : 0});
+    return footprints;
 }
 
 static void acquire(const struct offload_runs *runs, size_t count, unsigned flags, const char *site)
 {
-    ofl_uses uses =
-        uses_of(runs, count, ofl_use_flags(flags) | (flags & OFFLOAD_CERTAIN ? OFL_USE_EXACT : 0));
+    ofl_footprints footprints = footprints_of(
+        runs, count,
+        ofl_footprint_flags(flags) | (flags & OFFLOAD_CERTAIN ? OFL_FOOTPRINT_EXACT : 0));
     struct ofl_space *space = ofl_enter_space(site);
-    ofl_host_acquire(space, &uses);
+    ofl_host_acquire(space, &footprints);
     ofl_leave_space(space);
-    free(uses.items);
+    free(footprints.items);
 }
 
 void offload_v2_acquire(struct offload_thread *thread, const struct offload_runs *runs,
@@ -61,11 +64,11 @@ void offload_v2_acquire(struct offload_thread *thread, const struct offload_runs
 static void copy_packed(enum ofl_direction direction, const struct offload_runs *runs, size_t count,
                         char *buffer, const char *site)
 {
-    ofl_uses uses = uses_of(runs, count, 0);
+    ofl_footprints footprints = footprints_of(runs, count, 0);
     struct ofl_space *space = ofl_enter_space(site);
-    ofl_copy_packed(space, direction, &uses, buffer);
+    ofl_copy_packed(space, direction, &footprints, buffer);
     ofl_leave_space(space);
-    free(uses.items);
+    free(footprints.items);
 }
 
 void offload_v2_pack(const struct offload_runs *runs, size_t count, void *buffer, const char *site)

@@ -46,14 +46,14 @@ bool ofl_is_vetoed(const struct ofl_run *run)
 }
 
 /* Merged.  The caller frees the items. */
-static ofl_ranges find_at_risk(const struct ofl_run *run, const ofl_uses *uses)
+static ofl_ranges find_at_risk(const struct ofl_run *run, const ofl_footprints *footprints)
 {
-    ofl_ranges written = ofl_written_by(uses), read = {0};
+    ofl_ranges written = ofl_written_by(footprints), read = {0};
     if (run->is_speculative)
         return written;
-    for (size_t k = 0; k < uses->count; k++)
-        if (uses->items[k].flags & OFL_USE_READ)
-            OFL_PUSH(&read, uses->items[k].range);
+    for (size_t k = 0; k < footprints->count; k++)
+        if (footprints->items[k].flags & OFL_FOOTPRINT_READ)
+            OFL_PUSH(&read, footprints->items[k].range);
     ofl_ranges_merge(&read, 0);
     ofl_ranges unread = ofl_ranges_without(&written, &read);
     ofl_ranges at_risk = ofl_ranges_without(&written, &unread);
@@ -65,9 +65,9 @@ static ofl_ranges find_at_risk(const struct ofl_run *run, const ofl_uses *uses)
 
 static bool has_anything_at_risk(struct ofl_run *run)
 {
-    ofl_uses uses = ofl_uses_of(run, 0, run->trips);
-    ofl_ranges at_risk = find_at_risk(run, &uses);
-    free(uses.items);
+    ofl_footprints footprints = ofl_footprints_of(run, 0, run->trips);
+    ofl_ranges at_risk = find_at_risk(run, &footprints);
+    free(footprints.items);
     free(at_risk.items);
     return at_risk.count;
 }
@@ -75,7 +75,7 @@ static bool has_anything_at_risk(struct ofl_run *run)
 bool ofl_needs_attempt(struct ofl_run *run, enum offload_device side)
 {
     const struct ofl_program *program = &run->state->program;
-    bool stops = run->variant->flags & OFFLOAD_MAY_VETO;
+    bool stops = run->version->flags & OFFLOAD_MAY_VETO;
     if (side == OFFLOAD_GPU &&
         (stops || run->tags || run->is_speculative || program->recursive || program->prints))
         return true;
@@ -109,13 +109,13 @@ static void copy_snapshot(struct ofl_space *space, const ofl_ranges *ranges, uin
 }
 
 /* What was not dirty is current on the host, and no longer on the device. */
-static void drop_clean_parts(struct ofl_space *space, const ofl_uses *uses)
+static void drop_clean_parts(struct ofl_space *space, const ofl_footprints *footprints)
 {
-    ofl_ranges written = ofl_written_by(uses);
+    ofl_ranges written = ofl_written_by(footprints);
     for (size_t k = 0; k < written.count; k++)
         for (struct ofl_span part; ofl_map_take(&space->states, &written.items[k], &part);)
             if (part.value && !(part.value & OFL_DIRTY))
-                ofl_host_acquire_range(space, part.range, OFL_USE_WRITE);
+                ofl_host_acquire_range(space, part.range, OFL_FOOTPRINT_WRITE);
             else
                 ofl_contents_change(&space->versions, part.range);
     free(written.items);
@@ -157,38 +157,40 @@ static enum ofl_attempt judge(struct ofl_gpu_share *share)
     return ofl_is_vetoed(run) ? OFL_UNDONE : OFL_DONE;
 }
 
-static bool make_room_for_all(struct ofl_run *run, const ofl_uses *uses, struct ofl_range snapshot)
+static bool make_room_for_all(struct ofl_run *run, const ofl_footprints *footprints,
+                              struct ofl_range snapshot)
 {
-    ofl_uses all = {0};
-    for (size_t k = 0; k < uses->count; k++)
-        OFL_PUSH(&all, uses->items[k]);
+    ofl_footprints all = {0};
+    for (size_t k = 0; k < footprints->count; k++)
+        OFL_PUSH(&all, footprints->items[k]);
     if (run->tags)
         ofl_add_room_for_tags(run->tags, &all);
     if (!ofl_is_empty(snapshot))
-        OFL_PUSH(&all, (struct ofl_use){.range = snapshot});
+        OFL_PUSH(&all, (struct ofl_footprint){.range = snapshot});
     bool fits = ofl_make_room(run->frame.space, &all);
     free(all.items);
     return fits;
 }
 
-static enum ofl_attempt launch_and_judge(struct ofl_gpu_share *share, const ofl_uses *uses,
-                                         uintptr_t snapshot, bool clears_tags)
+static enum ofl_attempt launch_and_judge(struct ofl_gpu_share *share,
+                                         const ofl_footprints *footprints, uintptr_t snapshot,
+                                         bool clears_tags)
 {
     struct ofl_run *run = share->run;
     struct ofl_space *space = run->frame.space;
-    ofl_ranges saved = dirty_parts_of(space, find_at_risk(run, uses));
+    ofl_ranges saved = dirty_parts_of(space, find_at_risk(run, footprints));
     copy_snapshot(space, &saved, snapshot, false);
     if (clears_tags)
         ofl_clear_tags_on_device(space, run->tags);
-    ofl_gpu_launch(share, (struct ofl_iterations){0, run->trips}, &(ofl_uses){0});
+    ofl_gpu_launch(share, (struct ofl_iterations){0, run->trips}, &(ofl_footprints){0});
     enum ofl_attempt attempt = judge(share);
     if (attempt == OFL_DONE) {
-        ofl_commit_region(&run->frame, &run->state->program, uses);
+        ofl_commit_region(&run->frame, &run->state->program, footprints);
         ofl_trust_bases(run);
     } else {
         copy_snapshot(space, &saved, snapshot, true);
         space->device->await_stream(space->compute_stream);
-        drop_clean_parts(space, uses);
+        drop_clean_parts(space, footprints);
         ofl_discard_output(run);
     }
     ofl_await_kernels(space);
@@ -202,20 +204,21 @@ enum ofl_attempt ofl_attempt_on_gpu(struct ofl_run *run, bool clears_tags)
     struct ofl_gpu_share share;
     if (ofl_gpu_begin(&share, run))
         return OFL_NO_ROOM;
-    ofl_uses uses = {0};
-    ofl_find_uses(run, (struct ofl_iterations){0, run->trips}, &uses);
-    ofl_ranges dirty = dirty_parts_of(space, find_at_risk(run, &uses));
+    ofl_footprints footprints = {0};
+    ofl_find_footprints(run, (struct ofl_iterations){0, run->trips}, &footprints);
+    ofl_ranges dirty = dirty_parts_of(space, find_at_risk(run, &footprints));
     size_t bytes = ofl_ranges_size(&dirty);
     free(dirty.items);
     if (run->tags)
-        ofl_add_table_use(run->tags, &uses);
+        ofl_add_table_footprint(run->tags, &footprints);
 
     struct ofl_range workspace = bytes ? ofl_take_workspace(bytes) : (struct ofl_range){0, 0};
     enum ofl_attempt attempt = OFL_NO_ROOM;
     if (ofl_size(workspace) >= bytes &&
-        make_room_for_all(run, &uses, (struct ofl_range){workspace.lo, workspace.lo + bytes}) &&
-        ofl_device_acquire(space, &uses)) {
-        attempt = launch_and_judge(&share, &uses, workspace.lo, clears_tags);
+        make_room_for_all(run, &footprints,
+                          (struct ofl_range){workspace.lo, workspace.lo + bytes}) &&
+        ofl_device_acquire(space, &footprints)) {
+        attempt = launch_and_judge(&share, &footprints, workspace.lo, clears_tags);
         if (attempt == OFL_NO_ROOM)
             ofl_tell(run->state, "this region runs on the CPU: %s",
                      run->state->program.recursive && !run->state->program.prints
@@ -227,24 +230,27 @@ enum ofl_attempt ofl_attempt_on_gpu(struct ofl_run *run, bool clears_tags)
         ofl_do_without_gpu();
     } else if (!run->is_inspection) { /* which CPU threads can make for the GPU */
         ofl_tell(run->state, "this region runs on the CPU%s: %s",
-                 ofl_may_miss_fault(&uses) ? ""
-                                           : ", because its data does not fit on the GPU at once",
+                 ofl_may_miss_fault(&footprints)
+                     ? ""
+                     : ", because its data does not fit on the GPU at once",
                  ofl_device_error);
     }
     ofl_return_workspace(workspace);
-    free(uses.items);
+    free(footprints.items);
     return attempt;
 }
 
 /* ---- On the CPU ---- */
 
 /* Restoring a byte that the run did not write would undo someone else's store. */
-static bool can_restore(const ofl_uses *uses, const ofl_ranges *at_risk)
+static bool can_restore(const ofl_footprints *footprints, const ofl_ranges *at_risk)
 {
-    for (const struct ofl_use *use = uses->items; use < uses->items + uses->count; use++)
-        if ((use->flags & OFL_USE_WRITE) && ofl_ranges_meet(at_risk, use->range) &&
-            (use->period || !(use->flags & OFL_USE_EXACT)) &&
-            ((use->flags & (OFL_USE_LOOSE | OFL_USE_TRANSIENT)) || ofl_has_mpi ||
+    for (const struct ofl_footprint *footprint = footprints->items;
+         footprint < footprints->items + footprints->count; footprint++)
+        if ((footprint->flags & OFL_FOOTPRINT_WRITE) &&
+            ofl_ranges_meet(at_risk, footprint->range) &&
+            (footprint->period || !(footprint->flags & OFL_FOOTPRINT_EXACT)) &&
+            ((footprint->flags & (OFL_FOOTPRINT_LOOSE | OFL_FOOTPRINT_TRANSIENT)) || ofl_has_mpi ||
              !ofl_is_only_thread()))
             return false;
     return true;
@@ -255,10 +261,10 @@ enum ofl_attempt ofl_attempt_on_cpu(struct ofl_run *run)
     if (run->state->program.printing_callee || run->shares_atomics)
         return OFL_NO_ROOM;
     ofl_bring_data_home(run, 0, run->trips, true);
-    ofl_uses uses = ofl_uses_of(run, 0, run->trips);
-    ofl_ranges at_risk = find_at_risk(run, &uses);
+    ofl_footprints footprints = ofl_footprints_of(run, 0, run->trips);
+    ofl_ranges at_risk = find_at_risk(run, &footprints);
     struct ofl_checkpoint saved = {0};
-    if (can_restore(&uses, &at_risk))
+    if (can_restore(&footprints, &at_risk))
         saved = ofl_take_checkpoint(&at_risk, run->region->summary.node_count > 0);
     enum ofl_attempt attempt = OFL_NO_ROOM;
     if (saved.bytes) {
@@ -269,6 +275,6 @@ enum ofl_attempt ofl_attempt_on_cpu(struct ofl_run *run)
         ofl_restore_checkpoint(&at_risk, saved);
     free(saved.bytes);
     free(at_risk.items);
-    free(uses.items);
+    free(footprints.items);
     return attempt;
 }

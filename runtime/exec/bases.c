@@ -22,17 +22,17 @@ static uintptr_t base_of(const struct ofl_run *run, const struct offload_access 
 /* 0 if the access cannot be in doubt. */
 static uintptr_t key_of(const struct ofl_run *run, const struct offload_access *access)
 {
-    struct ofl_unit unit;
-    if (access->bounds_slot == OFFLOAD_NONE || !(access->flags & OFFLOAD_INDIRECT) ||
+    struct ofl_allocation allocation;
+    if (access->bounds_arg == OFFLOAD_NONE || !(access->flags & OFFLOAD_INDIRECT) ||
         access->object_size || base_of(run, access) < OFL_PAGE)
         return 0;
     uintptr_t base = base_of(run, access);
-    bool is_known = ofl_unit_at(base, &unit);
-    if (is_known && unit.range.lo == base)
+    bool is_known = ofl_allocation_at(base, &allocation);
+    if (is_known && allocation.range.lo == base)
         return 0;
-    /* The bounds of a loose unit change. */
-    bool is_object = is_known && !(unit.flags & OFL_UNIT_LOOSE);
-    return (uintptr_t)access * 0x9e3779b97f4a7c15U + (is_object ? unit.range.lo : base);
+    /* The bounds of a loose allocation change. */
+    bool is_object = is_known && !(allocation.flags & OFL_ALLOCATION_LOOSE);
+    return (uintptr_t)access * 0x9e3779b97f4a7c15U + (is_object ? allocation.range.lo : base);
 }
 
 static bool is_trusted(uintptr_t key)
@@ -45,9 +45,10 @@ static bool is_trusted(uintptr_t key)
 
 static bool fits_at_once(struct ofl_run *run)
 {
-    ofl_uses uses = ofl_uses_of(run, 0, run->trips);
-    bool fits = ofl_bytes_to_hold(run->frame.space, &uses) <= ofl_capacity(run->frame.space) / 2;
-    free(uses.items);
+    ofl_footprints footprints = ofl_footprints_of(run, 0, run->trips);
+    bool fits =
+        ofl_bytes_to_hold(run->frame.space, &footprints) <= ofl_capacity(run->frame.space) / 2;
+    free(footprints.items);
     return fits; /* with its checkpoint */
 }
 

@@ -20,7 +20,7 @@
 #define COMPLEX_TYPES(X) X(OFFLOAD_C32, float _Complex, 0, 0) X(OFFLOAD_C64, double _Complex, 0, 0)
 #define ALL_TYPES(X) INTEGER_TYPES(X) REAL_TYPES(X) COMPLEX_TYPES(X)
 
-/* The arrays may be packed, or be slots, so elements are copied in and out. */
+/* The arrays may be packed, or be kernel arguments, so elements are copied in and out. */
 #define EACH(T, result)                                          \
     for (size_t k = 0; k < count; k++) {                         \
         T a, b;                                                  \
@@ -247,14 +247,16 @@ void ofl_start_results(struct ofl_run *run)
     memset(run->totals, 0, run->region->result_words * sizeof *run->totals);
     for (int k = 0; k < run->region->result_count; k++) {
         const struct offload_result *result = &run->region->results[k];
-        memcpy(&run->totals[result->word], &run->slots[result->slot], ofl_type_size(result->type));
+        memcpy(&run->totals[result->word], &run->kernel_args[result->kernel_arg],
+               ofl_type_size(result->type));
     }
 }
 
-void *ofl_cell_of(const struct ofl_run *run, const struct offload_result *result)
+void *ofl_promoted_scalar_of(const struct ofl_run *run, const struct offload_result *result)
 {
-    const struct offload_access *cell = &run->region->summary.accesses[result->cell];
-    return (char *)ofl_value(&run->frame, cell->base).lo + ofl_value(&run->frame, cell->offset).lo;
+    const struct offload_access *promoted = &run->region->summary.accesses[result->promoted];
+    return (char *)ofl_value(&run->frame, promoted->base).lo +
+           ofl_value(&run->frame, promoted->offset).lo;
 }
 
 void ofl_deliver_results(struct ofl_run *run)
@@ -263,17 +265,18 @@ void ofl_deliver_results(struct ofl_run *run)
         const struct offload_result *result = &run->region->results[k];
         size_t size = ofl_type_size(result->type);
         /* A variable in memory that did not change may be read-only, or not be there at all. */
-        if (memcmp(&run->slots[result->slot], &run->totals[result->word], size) == 0)
+        if (memcmp(&run->kernel_args[result->kernel_arg], &run->totals[result->word], size) == 0)
             continue;
-        memcpy(&run->slots[result->slot], &run->totals[result->word], size);
-        if (result->cell == OFFLOAD_NONE)
+        memcpy(&run->kernel_args[result->kernel_arg], &run->totals[result->word], size);
+        if (result->promoted == OFFLOAD_NONE)
             continue;
-        const struct offload_access *cell = &run->region->summary.accesses[result->cell];
-        void *address = ofl_cell_of(run, result);
+        const struct offload_access *promoted = &run->region->summary.accesses[result->promoted];
+        void *address = ofl_promoted_scalar_of(run, result);
         if (run->frame.space)
-            ofl_host_acquire_range(run->frame.space, ofl_range_at(address, size),
-                                   OFL_USE_WRITE | OFL_USE_EXACT |
-                                       (cell->flags & OFFLOAD_POINTERS ? OFL_USE_POINTERS : 0));
+            ofl_host_acquire_range(
+                run->frame.space, ofl_range_at(address, size),
+                OFL_FOOTPRINT_WRITE | OFL_FOOTPRINT_EXACT |
+                    (promoted->flags & OFFLOAD_POINTERS ? OFL_FOOTPRINT_POINTERS : 0));
         memcpy(address, &run->totals[result->word], size);
     }
 }

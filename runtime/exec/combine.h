@@ -19,13 +19,13 @@ void ofl_update(void *address, enum offload_combiner op, enum offload_type type,
                 enum offload_type wide, uint64_t operand);
 
 /* The totals start as the variables' values before the loop, take in each set of partial results,
- * and end in the slots and in memory. */
+ * and end in the kernel arguments and in memory. */
 void ofl_start_results(struct ofl_run *run);
 void ofl_merge_results(const struct offload_region *region, uint64_t *totals,
                        const uint64_t *partial);
 void ofl_deliver_results(struct ofl_run *run);
 
 /* The address of a result that lives in memory. */
-void *ofl_cell_of(const struct ofl_run *run, const struct offload_result *result);
+void *ofl_promoted_scalar_of(const struct ofl_run *run, const struct offload_result *result);
 
 #endif

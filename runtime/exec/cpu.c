@@ -25,17 +25,18 @@ struct share {
 };
 
 struct job {
-    struct ofl_crew crew;
+    struct ofl_team team;
     uint64_t first, last, group_size;
     uint64_t groups, shuffle; /* the seed of their order, or 0 */
     uint64_t *partials;
     /* Each worker starts on a share of its own, which keeps its data in its cache between runs.
-     * A job with a lookout has one share, so that the groups done are always the first ones. */
+     * A job with a progress callback has one share, so that the groups done are always the first
+     * ones. */
     struct share *shares;
     int share_count;
-    struct ofl_lookout *lookout;
+    struct ofl_progress_callback *on_progress;
     double start;
-    _Atomic uint64_t done; /* iterations, counted only for a lookout */
+    _Atomic uint64_t done; /* iterations, counted only for a progress callback */
     _Atomic bool stopped;
 };
 
@@ -48,7 +49,7 @@ static uint64_t count_groups(const struct ofl_run *run, double work, uint64_t tr
 {
     if (is_shuffled(run))
         return ofl_min(ofl_divide_up(trips, 1 + (ofl_settings()->shuffle - 1) % 3), MOST_GROUPS);
-    if (run->variant->flags & OFFLOAD_CPU_WALKS_ROWS)
+    if (run->version->flags & OFFLOAD_CPU_WALKS_ROWS)
         trips = ofl_divide_up(trips, FEWEST_COLUMNS);
     double groups = 1 + work / OFL_GROUP_WORK;
     if (groups > USUAL_GROUPS)
@@ -63,18 +64,18 @@ int ofl_useful_workers(const struct ofl_run *run)
     return run->state->program.printing_callee ? 1 : workers;
 }
 
-ofl_uses ofl_uses_of(struct ofl_run *run, uint64_t first, uint64_t last)
+ofl_footprints ofl_footprints_of(struct ofl_run *run, uint64_t first, uint64_t last)
 {
-    ofl_uses uses = {0};
+    ofl_footprints footprints = {0};
     bool whole = last - first == run->trips;
     if (run->region->summary.node_count) /* found once, for all iterations */
         ofl_closure_of(&run->frame, &run->state->program);
     if (!whole)
         ofl_narrow(&run->frame, first, last);
-    ofl_add_footprint(&run->frame, &run->state->program, NULL, &uses);
+    ofl_add_footprint(&run->frame, &run->state->program, NULL, &footprints);
     if (!whole)
         ofl_narrow(&run->frame, 0, run->trips);
-    return uses;
+    return footprints;
 }
 
 static void run_group(struct job *job, int worker, uint64_t group)
@@ -84,12 +85,12 @@ static void run_group(struct job *job, int worker, uint64_t group)
         group = (group + job->shuffle) * SCATTERING_PRIME % job->groups;
     uint64_t first = job->first + group * job->group_size;
     uint64_t size = ofl_min(job->group_size, job->last - first);
-    ofl_crew_iterate(&job->crew, worker, first, first + size,
-                     job->partials + group * job->crew.region->result_words);
-    if (!job->lookout)
+    ofl_team_iterate(&job->team, worker, first, first + size,
+                     job->partials + group * job->team.region->result_words);
+    if (!job->on_progress)
         return;
     job->done += size;
-    if (worker == 0 && job->lookout->stops(job->lookout, job->done, ofl_now() - job->start))
+    if (worker == 0 && job->on_progress->stops(job->on_progress, job->done, ofl_now() - job->start))
         job->stopped = true;
 }
 
@@ -116,36 +117,36 @@ void ofl_bring_data_home(struct ofl_run *run, uint64_t first, uint64_t last, boo
 {
     if (!run->frame.space)
         return;
-    ofl_uses uses = ofl_uses_of(run, first, last);
-    for (size_t k = 0; may_stop && k < uses.count; k++)
-        uses.items[k].flags &= ~OFL_USE_EXACT;
-    ofl_host_acquire(run->frame.space, &uses);
-    free(uses.items);
+    ofl_footprints footprints = ofl_footprints_of(run, first, last);
+    for (size_t k = 0; may_stop && k < footprints.count; k++)
+        footprints.items[k].flags &= ~OFL_FOOTPRINT_EXACT;
+    ofl_host_acquire(run->frame.space, &footprints);
+    free(footprints.items);
 }
 
 /* A small run cannot afford a job. */
 static void run_inline(struct ofl_run *run, uint64_t first, uint64_t last)
 {
     uint64_t partial[run->region->result_words + 1];
-    for (int k = 0; k < run->region->tally_count; k++)
-        run->slots[run->region->tallies[k].slot] = 0;
+    for (int k = 0; k < run->region->array_reduction_count; k++)
+        run->kernel_args[run->region->array_reductions[k].kernel_arg] = 0;
     ofl_inside_region = true;
-    run->variant->cpu(run->slots, first, last, partial);
+    run->version->cpu(run->kernel_args, first, last, partial);
     ofl_inside_region = false;
     ofl_merge_results(run->region, run->totals, partial);
 }
 
 uint64_t ofl_run_on_cpu(struct ofl_run *run, uint64_t first, uint64_t last, int workers,
-                        struct ofl_lookout *lookout)
+                        struct ofl_progress_callback *on_progress)
 {
     const struct offload_region *region = run->region;
     uint64_t trips = last - first;
     double work_here = ofl_work(run) * ((double)trips / (double)run->trips);
-    struct job job = {.first = first, .last = last, .lookout = lookout};
+    struct job job = {.first = first, .last = last, .on_progress = on_progress};
     job.group_size = ofl_divide_up(trips, count_groups(run, work_here, trips));
     uint64_t groups = ofl_divide_up(trips, job.group_size);
     job.groups = groups;
-    job.shuffle = is_shuffled(run) && !lookout ? ofl_settings()->shuffle : 0;
+    job.shuffle = is_shuffled(run) && !on_progress ? ofl_settings()->shuffle : 0;
     if (groups == 1) {
         run_inline(run, first, last);
         return last;
@@ -155,7 +156,7 @@ uint64_t ofl_run_on_cpu(struct ofl_run *run, uint64_t first, uint64_t last, int 
                  run->state->program.printing_callee);
 
     workers = (int)ofl_min(workers, groups);
-    job.share_count = lookout ? 1 : workers;
+    job.share_count = on_progress ? 1 : workers;
     struct share shares[job.share_count];
     for (int k = 0; k < job.share_count; k++) {
         atomic_init(&shares[k].next, groups * k / job.share_count);
@@ -163,11 +164,11 @@ uint64_t ofl_run_on_cpu(struct ofl_run *run, uint64_t first, uint64_t last, int 
     }
     job.shares = shares;
     job.partials = ofl_allocate(groups * region->result_words, sizeof *job.partials);
-    job.start = lookout ? ofl_now() : 0;
+    job.start = on_progress ? ofl_now() : 0;
 
-    ofl_form_crew(&job.crew, run, workers, false);
+    ofl_form_team(&job.team, run, workers, false);
     ofl_pool_run(workers, work, &job);
-    ofl_disband_crew(&job.crew);
+    ofl_disband_team(&job.team);
 
     if (job.stopped)
         last = first + job.done;

@@ -41,7 +41,7 @@ static unsigned choose_lanes_across(struct ofl_extent_of_run extent)
     return lanes;
 }
 
-static struct ofl_geometry for_sweep(struct ofl_extent_of_run extent)
+static struct ofl_geometry for_inner_reduction(struct ofl_extent_of_run extent)
 {
     unsigned lanes =
         extent.flags & OFFLOAD_LANES_COALESCE ? choose_lanes(extent) : choose_lanes_across(extent);
@@ -76,7 +76,7 @@ static struct ofl_geometry for_points(struct ofl_extent_of_run extent)
     if (extent.result_words)
         most_blocks =
             ofl_min(LASTING_BLOCKS, OFL_PARTIAL_BYTES / sizeof(uint64_t) / extent.result_words);
-    else if (extent.flags & OFFLOAD_BLOCK_TALLIES)
+    else if (extent.flags & OFFLOAD_BLOCK_ARRAY_REDUCTIONS)
         most_blocks = LASTING_BLOCKS;
 
     /* Rounding up the blocks of each group at most doubles their number. */
@@ -92,7 +92,7 @@ static struct ofl_geometry for_points(struct ofl_extent_of_run extent)
 
 struct ofl_geometry ofl_choose_geometry(struct ofl_extent_of_run extent)
 {
-    return extent.flags & OFFLOAD_TILES   ? for_tiles(extent)
-           : extent.flags & OFFLOAD_SWEEP ? for_sweep(extent)
-                                          : for_points(extent);
+    return extent.flags & OFFLOAD_TILES             ? for_tiles(extent)
+           : extent.flags & OFFLOAD_INNER_REDUCTION ? for_inner_reduction(extent)
+                                                    : for_points(extent);
 }

@@ -11,7 +11,7 @@
 struct ofl_extent_of_run {
     uint64_t trips, width;
     uint64_t lane_trips; /* of the loops that lanes can share; 0 if there are none */
-    unsigned flags;      /* the variant's */
+    unsigned flags;      /* the version's */
     int result_words;
 };
 

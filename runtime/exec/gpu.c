@@ -7,12 +7,12 @@
 
 #include "base/settings.h"
 #include "device/suspects.h"
-#include "plan/chunks.h"
-#include "plan/closure.h"
 #include "exec/absence.h"
 #include "exec/combine.h"
 #include "exec/output.h"
 #include "exec/tags.h"
+#include "plan/chunks.h"
+#include "plan/closure.h"
 
 /* Trips assumed for an inner loop whose bounds come from data, such as a sparse row. */
 enum { UNKNOWN_TRIPS = 32 };
@@ -26,7 +26,7 @@ enum { FIRST_RUNS_TIMED = 4, RUNS_PER_SAMPLE = 64 };
 
 struct arguments {
     struct offload_launch launch;
-    uint64_t slots[OFFLOAD_MAX_SLOTS];
+    uint64_t kernel_args[OFFLOAD_MAX_KERNEL_ARGS];
 };
 
 /* Regions of one image share a module, unless they link with other images. */
@@ -45,10 +45,10 @@ static ofl_kernel *find_kernels(const struct ofl_device *device,
 {
     struct ofl_region_state *state = region->state;
     ofl_module module = load_module(device, &state->program);
-    ofl_kernel *kernels = ofl_allocate(region->variant_count + 1, sizeof(ofl_kernel));
-    for (int k = 0; k <= region->variant_count; k++) {
+    ofl_kernel *kernels = ofl_allocate(region->version_count + 1, sizeof(ofl_kernel));
+    for (int k = 0; k <= region->version_count; k++) {
         const char *name =
-            k < region->variant_count ? region->variants[k].kernel : region->image->mover;
+            k < region->version_count ? region->versions[k].kernel : region->image->mover;
         if (!module || !(kernels[k] = device->find_kernel(module, name))) {
             free(kernels);
             return NULL;
@@ -80,20 +80,20 @@ static ofl_kernel load_kernel(struct ofl_run *run)
     struct ofl_space *space = run->frame.space;
     if (!ofl_load_kernels(space->device, run->region))
         return NULL;
-    space->mover = run->state->kernels[run->region->variant_count];
-    return run->state->kernels[run->variant - run->region->variants];
+    space->mover = run->state->kernels[run->region->version_count];
+    return run->state->kernels[run->version - run->region->versions];
 }
 
 static struct ofl_extent_of_run extent_of(const struct ofl_run *run)
 {
-    struct ofl_interval lane_trips = ofl_value(&run->frame, run->variant->lane_trips);
+    struct ofl_interval lane_trips = ofl_value(&run->frame, run->version->lane_trips);
     struct ofl_extent_of_run extent = {
         .trips = run->trips,
-        .width = ofl_value(&run->frame, run->variant->width).lo,
+        .width = ofl_value(&run->frame, run->version->width).lo,
         .lane_trips = lane_trips.hi > INT32_MAX / 2 ? UNKNOWN_TRIPS
                       : lane_trips.hi < 0           ? 0
                                                     : lane_trips.hi,
-        .flags = run->variant->flags,
+        .flags = run->version->flags,
         .result_words = run->region->result_words,
     };
     return extent;
@@ -116,7 +116,7 @@ static struct ofl_grid grid_for(const struct ofl_gpu_share *share, uint64_t iter
 
 /* Each launch combines all the partial results so far, so any of them can be the last. */
 void ofl_gpu_launch(struct ofl_gpu_share *share, struct ofl_iterations iterations,
-                    const ofl_uses *uses)
+                    const ofl_footprints *footprints)
 {
     struct ofl_run *run = share->run;
     struct ofl_space *space = run->frame.space;
@@ -146,7 +146,8 @@ void ofl_gpu_launch(struct ofl_gpu_share *share, struct ofl_iterations iteration
         .lanes = geometry.lanes,
         .slices = geometry.slices,
     };
-    memcpy(arguments.slots, run->slots, run->region->slot_count * sizeof *run->slots);
+    memcpy(arguments.kernel_args, run->kernel_args,
+           run->region->kernel_arg_count * sizeof *run->kernel_args);
     run->state->record->launches++;
     ofl_add_suspect(space->compute_stream, run->state->site);
     double work = ofl_work(run) * ofl_compute_fraction(count, run->trips, share->wave);
@@ -154,7 +155,7 @@ void ofl_gpu_launch(struct ofl_gpu_share *share, struct ofl_iterations iteration
     space->device->launch(space->compute_stream, share->kernel, grid, &arguments);
     if (timed)
         ofl_stop_timer(space, run->state->record, work, count);
-    ofl_commit_region(&run->frame, &run->state->program, uses);
+    ofl_commit_region(&run->frame, &run->state->program, footprints);
     if (work >= FENCED_WORK || count < run->trips)
         ofl_set_fence(space);
 }

@@ -29,8 +29,8 @@ const char *ofl_gpu_begin(struct ofl_gpu_share *share, struct ofl_run *run);
  * the first iteration not started, which is `last` unless the data does not fit, and then the user
  * has been told.  It leaves the run's frame evaluated for all iterations.
  *
- * A caller that holds the conveyor cuts its own chunks, whose transfers overlap.  It must not if
- * the run follows pointers. */
+ * A caller that holds the staging ring cuts its own chunks, whose transfers overlap.  It must not
+ * if the run follows pointers. */
 uint64_t ofl_gpu_iterate(struct ofl_gpu_share *share, uint64_t first, uint64_t last);
 
 bool ofl_follows_pointers(const struct ofl_run *run);
@@ -40,7 +40,7 @@ uint64_t ofl_full_wave(const struct ofl_gpu_share *share);
 
 /* Launches iterations whose uses the device has acquired, and commits those. */
 void ofl_gpu_launch(struct ofl_gpu_share *share, struct ofl_iterations iterations,
-                    const ofl_uses *uses);
+                    const ofl_footprints *footprints);
 
 /* If the region has results, waits for them and merges them into the run's totals.  Ranges that
  * came in rising order and covered the run give the same bits however they were cut. */

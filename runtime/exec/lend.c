@@ -5,51 +5,52 @@
 
 #include "base/local.h"
 #include "coherence/eviction.h"
-#include "memory/mappings.h"
 #include "memory/allocations.h"
+#include "memory/mappings.h"
 #include "plan/shape.h"
 
 static void clear_loans(void *list)
 {
-    ofl_uses *loans = list;
+    ofl_footprints *loans = list;
     free(loans->items);
-    *loans = (ofl_uses){0};
+    *loans = (ofl_footprints){0};
 }
 
-static struct ofl_local own_loans = {.size = sizeof(ofl_uses), .clear = clear_loans};
+static struct ofl_local own_loans = {.size = sizeof(ofl_footprints), .clear = clear_loans};
 
 /* A wrong size would otherwise show much later, when the bytes come home over their neighbours. */
 static unsigned flags_of_memory(struct ofl_range range)
 {
-    struct ofl_unit unit;
-    if (!ofl_unit_at(range.lo, &unit))
+    struct ofl_allocation allocation;
+    if (!ofl_allocation_at(range.lo, &allocation))
         ofl_die("offload_lend: %p is not the address of host memory in use", (void *)range.lo);
-    if (range.hi > (unit.flags & OFL_UNIT_LOOSE ? OFL_ADDRESS_END : unit.range.hi))
+    if (range.hi >
+        (allocation.flags & OFL_ALLOCATION_LOOSE ? OFL_ADDRESS_END : allocation.range.hi))
         ofl_die("offload_lend: %zu bytes at %p reach past the end of their allocation, which has "
                 "%zu from there",
-                ofl_size(range), (void *)range.lo, unit.range.hi - range.lo);
-    return ofl_use_flags_of_unit(unit.flags) & OFL_USE_TRANSIENT;
+                ofl_size(range), (void *)range.lo, allocation.range.hi - range.lo);
+    return ofl_footprint_flags_of_allocation(allocation.flags) & OFL_FOOTPRINT_TRANSIENT;
 }
 
-uintptr_t ofl_lend(struct ofl_space *space, struct ofl_use use)
+uintptr_t ofl_lend(struct ofl_space *space, struct ofl_footprint footprint)
 {
     static _Atomic bool told;
     ofl_mappings_changed();
-    use.flags |= flags_of_memory(use.range);
-    ofl_uses *loans = ofl_local(&own_loans);
-    OFL_PUSH(loans, use);
+    footprint.flags |= flags_of_memory(footprint.range);
+    ofl_footprints *loans = ofl_local(&own_loans);
+    OFL_PUSH(loans, footprint);
     if (ofl_make_room(space, loans) && ofl_device_acquire(space, loans))
-        return ofl_mirror(space, use.range.lo);
+        return ofl_mirror(space, footprint.range.lo);
     loans->count--;
     if (!atomic_exchange(&told, true))
         ofl_say("offload_lend returns null, because %zu bytes do not fit on the GPU: %s",
-                ofl_size(use.range), ofl_device_error);
+                ofl_size(footprint.range), ofl_device_error);
     return 0;
 }
 
 void ofl_reclaim(struct ofl_space *space)
 {
-    ofl_uses *loans = ofl_local(&own_loans);
+    ofl_footprints *loans = ofl_local(&own_loans);
     ofl_device_commit(space, loans);
     ofl_mappings_changed();
     clear_loans(loans);
@@ -57,6 +58,6 @@ void ofl_reclaim(struct ofl_space *space)
 
 bool ofl_is_lending(void)
 {
-    const ofl_uses *loans = ofl_local_if_any(&own_loans);
+    const ofl_footprints *loans = ofl_local_if_any(&own_loans);
     return loans && loans->count;
 }

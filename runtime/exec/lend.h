@@ -4,9 +4,9 @@
 
 #include "coherence/coherence.h"
 
-/* Makes the device ready for the use, and returns its address there.  Returns 0
+/* Makes the device ready for the footprint, and returns its address there.  Returns 0
  * if there is no room.  The caller has entered the space. */
-uintptr_t ofl_lend(struct ofl_space *space, struct ofl_use use);
+uintptr_t ofl_lend(struct ofl_space *space, struct ofl_footprint footprint);
 
 /* Ends all loans: what the borrowers do is on the compute stream by now. */
 void ofl_reclaim(struct ofl_space *space);

@@ -159,7 +159,7 @@ void ofl_open_output(struct ofl_run *run)
     pthread_mutex_init(&run->output->lock, NULL);
     run->output->in_order = run->state->program.printing_callee;
     if (run->region->prints)
-        run->slots[run->region->output_slot] = (uintptr_t)run->output;
+        run->kernel_args[run->region->output_arg] = (uintptr_t)run->output;
 }
 
 bool ofl_open_gpu_output(struct ofl_run *run)

@@ -1,8 +1,8 @@
 /* Takes a range of iterations through the GPU: whole, in chunks that overlap transfers with
  * kernels, or in chunks that stream data too large for the device.
  *
- * To the coherence layer a chunk is a run like any other.  It acquires its uses, so a halo or a
- * table that an earlier chunk brought does not move again; it launches; it commits.  The overlap
+ * To the coherence layer a chunk is a run like any other.  It acquires its footprints, so a halo or
+ * a table that an earlier chunk brought does not move again; it launches; it commits.  The overlap
  * comes from the layers below: a transfer waits only for the kernels that touch its bytes.
  */
 #include <stdlib.h>
@@ -15,7 +15,7 @@
 #include "plan/chunks.h"
 
 /* With less traffic than this, chunks cannot repay the planning; or, if the user demands them,
- * each would be too small for the conveyor. */
+ * each would be too small for the staging ring. */
 #define WORTH_PLANNING (8 * OFL_MIB)
 #define WORTH_CUTTING OFL_MIB
 
@@ -24,9 +24,10 @@
 #define LIGHT_WORK 32
 
 enum {
-    PILOTS = 16,       /* until the rates are known, chunks start at this fraction of the range */
-    PROBES = 16,       /* the fraction of the range from which a chunk's traffic is estimated */
-    MOST_USES = 256,   /* with more, finding each chunk's would cost more than the overlap saves */
+    PILOTS = 16, /* until the rates are known, chunks start at this fraction of the range */
+    PROBES = 16, /* the fraction of the range from which a chunk's traffic is estimated */
+    MOST_FOOTPRINTS =
+        256,           /* with more, finding each chunk's would cost more than the overlap saves */
     CHUNKS_IN_CORE = 4 /* when streaming: one for each stage, and one whose memory is being moved */
 };
 
@@ -34,7 +35,7 @@ struct pipeline {
     struct ofl_gpu_share *share;
     struct ofl_space *space;
     struct ofl_iterations rest; /* not yet started */
-    ofl_uses uses;              /* of the latest chunk */
+    ofl_footprints footprints;  /* of the latest chunk */
     ofl_ranges wanted;          /* output to download unasked */
     ofl_ranges written;         /* by the chunk that started last */
     uint64_t (*next_size)(struct pipeline *);
@@ -84,25 +85,25 @@ bool ofl_follows_pointers(const struct ofl_run *run)
 }
 
 /* Pointers are followed in host memory, which must not be changing. */
-static void find_uses(struct pipeline *p, struct ofl_iterations chunk)
+static void find_footprints(struct pipeline *p, struct ofl_iterations chunk)
 {
     if (ofl_follows_pointers(p->share->run))
         ofl_await_arrival(p->space, OFL_EVERYWHERE);
-    ofl_find_uses(p->share->run, chunk, &p->uses);
+    ofl_find_footprints(p->share->run, chunk, &p->footprints);
 }
 
 static bool start_chunk(struct pipeline *p, struct ofl_iterations chunk)
 {
-    if (!ofl_device_acquire(p->space, &p->uses))
+    if (!ofl_device_acquire(p->space, &p->footprints))
         return false;
     p->rest.first = chunk.last;
     if (p->looks_ahead && remaining(p)) {
-        find_uses(p, front(p, p->next_size(p)));
-        ofl_make_room_ahead(p->space, &p->uses);
-        find_uses(p, chunk);
+        find_footprints(p, front(p, p->next_size(p)));
+        ofl_make_room_ahead(p->space, &p->footprints);
+        find_footprints(p, chunk);
     }
     ofl_send_off(p->space);
-    ofl_gpu_launch(p->share, chunk, &p->uses);
+    ofl_gpu_launch(p->share, chunk, &p->footprints);
     return true;
 }
 
@@ -111,9 +112,9 @@ static void run_chunks(void *argument)
     struct pipeline *p = argument;
     while (remaining(p)) {
         struct ofl_iterations chunk = front(p, p->next_size(p));
-        find_uses(p, chunk);
-        send_output_home(p, ofl_written_by(&p->uses));
-        if (!ofl_make_room(p->space, &p->uses) || !start_chunk(p, chunk))
+        find_footprints(p, chunk);
+        send_output_home(p, ofl_written_by(&p->footprints));
+        if (!ofl_make_room(p->space, &p->footprints) || !start_chunk(p, chunk))
             break;
     }
     send_output_home(p, (ofl_ranges){0});
@@ -178,16 +179,16 @@ static size_t smallest_traffic(void)
     return ofl_settings()->chunking == OFL_CHUNKS_AUTO ? WORTH_PLANNING : WORTH_CUTTING;
 }
 
-/* A quick test, from the uses alone.  Transient data would travel once for each chunk. */
+/* A quick test, from the footprints alone.  Transient data would travel once for each chunk. */
 static bool may_gain_by_chunks(const struct pipeline *p)
 {
     size_t bytes = 0;
-    if (p->uses.count > MOST_USES || remaining(p) <= p->share->alignment)
+    if (p->footprints.count > MOST_FOOTPRINTS || remaining(p) <= p->share->alignment)
         return false;
-    for (size_t k = 0; k < p->uses.count; k++) {
-        if (p->uses.items[k].flags & OFL_USE_TRANSIENT)
+    for (size_t k = 0; k < p->footprints.count; k++) {
+        if (p->footprints.items[k].flags & OFL_FOOTPRINT_TRANSIENT)
             return false;
-        bytes += ofl_size(p->uses.items[k].range);
+        bytes += ofl_size(p->footprints.items[k].range);
     }
     return bytes >= smallest_traffic() && ofl_settings()->chunking != OFL_CHUNKS_NONE;
 }
@@ -195,13 +196,13 @@ static bool may_gain_by_chunks(const struct pipeline *p)
 /* The traffic that grows with the iterations, found from how much less a part of them has. */
 static bool measure_traffic(struct pipeline *p)
 {
-    struct ofl_traffic all = ofl_traffic_of(p->space, &p->uses, &p->wanted);
+    struct ofl_traffic all = ofl_traffic_of(p->space, &p->footprints, &p->wanted);
     if (all.up + all.down < smallest_traffic())
         return false;
     uint64_t probe = ofl_divide_up(remaining(p), PROBES);
-    find_uses(p, front(p, probe));
-    struct ofl_traffic part = ofl_traffic_of(p->space, &p->uses, &p->wanted);
-    find_uses(p, p->rest);
+    find_footprints(p, front(p, probe));
+    struct ofl_traffic part = ofl_traffic_of(p->space, &p->footprints, &p->wanted);
+    find_footprints(p, p->rest);
     double others = (double)(remaining(p) - probe);
     p->up = (double)(all.up - ofl_min(all.up, part.up)) / others;
     p->down = (double)(all.down - ofl_min(all.down, part.down)) / others;
@@ -231,8 +232,8 @@ static void choose_one_chunk(struct pipeline *p)
     struct ofl_run *run = p->share->run;
     ofl_ranges wanted = ofl_find_wanted(run, p->rest), later = {0};
     if (wanted.count && p->rest.last < run->trips) {
-        find_uses(p, (struct ofl_iterations){p->rest.last, run->trips});
-        later = ofl_written_by(&p->uses);
+        find_footprints(p, (struct ofl_iterations){p->rest.last, run->trips});
+        later = ofl_written_by(&p->footprints);
     }
     p->wanted = ofl_ranges_without(&wanted, &later);
     free(wanted.items);
@@ -248,8 +249,8 @@ static uint64_t whole_size(struct pipeline *p)
 
 static size_t bytes_for(struct pipeline *p, uint64_t units)
 {
-    find_uses(p, front(p, units * p->share->alignment));
-    return ofl_bytes_to_hold(p->space, &p->uses);
+    find_footprints(p, front(p, units * p->share->alignment));
+    return ofl_bytes_to_hold(p->space, &p->footprints);
 }
 
 /* Nearly the most iterations whose data takes a fair part of the room that is left by the data
@@ -283,29 +284,29 @@ static void choose_streaming(struct pipeline *p)
 uint64_t ofl_gpu_iterate(struct ofl_gpu_share *share, uint64_t first, uint64_t last)
 {
     struct pipeline p = {.share = share, .space = share->run->frame.space, .rest = {first, last}};
-    ofl_find_uses(share->run, p.rest, &p.uses);
-    if (!ofl_make_room(p.space, &p.uses)) {
+    ofl_find_footprints(share->run, p.rest, &p.footprints);
+    if (!ofl_make_room(p.space, &p.footprints)) {
         choose_streaming(&p);
         p.next_size = fitting_size;
-    } else if (p.space->conveyor) {
+    } else if (p.space->staging) {
         choose_one_chunk(&p);
         p.next_size = whole_size;
     } else if (choose_chunks(&p)) {
         p.next_size = planned_size;
     }
     if (p.next_size)
-        ofl_with_conveyor(p.space, SIZE_MAX, run_chunks, &p);
+        ofl_with_staging_ring(p.space, SIZE_MAX, run_chunks, &p);
     else
         start_chunk(&p, p.rest);
     if (remaining(&p) && !ofl_has_any_memory(p.space))
         ofl_do_without_gpu();
     else if (remaining(&p))
         ofl_tell(share->run->state, "this region runs on the CPU%s: %s",
-                 ofl_may_miss_fault(&p.uses)
+                 ofl_may_miss_fault(&p.footprints)
                      ? ""
                      : ", because its data does not fit on the GPU, even in chunks",
                  ofl_device_error);
-    free(p.uses.items);
+    free(p.footprints.items);
     free(p.wanted.items);
     return p.rest.first;
 }

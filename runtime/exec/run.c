@@ -101,13 +101,15 @@ void ofl_leave_run(const struct ofl_run *run)
 
 /* The totals are too large to clear each time. */
 static void start_run(struct ofl_run *run, struct offload_region *region,
-                      struct ofl_region_state *state, uint64_t *slots, struct ofl_interval *values)
+                      struct ofl_region_state *state, uint64_t *kernel_args,
+                      struct ofl_interval *values)
 {
     memset(run, 0, offsetof(struct ofl_run, totals));
     run->region = region;
     run->state = state;
-    run->slots = slots;
-    run->frame = (struct ofl_frame){.summary = &region->summary, .slots = slots, .values = values};
+    run->kernel_args = kernel_args;
+    run->frame = (struct ofl_frame){
+        .summary = &region->summary, .kernel_args = kernel_args, .values = values};
 }
 
 static void evaluate(struct ofl_run *run)
@@ -117,10 +119,10 @@ static void evaluate(struct ofl_run *run)
     run->trips = ofl_is_point(trips) && trips.lo > 0 ? trips.lo : 0;
 }
 
-void ofl_open_run(struct ofl_run *run, struct offload_region *region, uint64_t *slots,
+void ofl_open_run(struct ofl_run *run, struct offload_region *region, uint64_t *kernel_args,
                   struct ofl_interval *values)
 {
-    start_run(run, region, ofl_state_of(region), slots, values);
+    start_run(run, region, ofl_state_of(region), kernel_args, values);
     if (ofl_is_lending())
         ofl_die("%s: this region starts during a loan; call offload_reclaim before it",
                 run->state->site);
@@ -132,7 +134,7 @@ void ofl_open_inspection(struct ofl_run *run, const struct ofl_run *whole,
                          const struct offload_inspector *inspector, struct ofl_interval *values)
 {
     start_run(run, inspector->region, state_within(inspector->region, whole->state, false),
-              (uint64_t *)whole->slots[inspector->slot], values);
+              (uint64_t *)whole->kernel_args[inspector->kernel_arg], values);
     run->frame.space = whole->frame.space;
     run->is_inspection = true;
     evaluate(run);
@@ -142,18 +144,18 @@ void ofl_turn_speculative(struct ofl_run *run)
 {
     run->region = run->region->tracking.speculation;
     run->state = state_within(run->region, run->state, true);
-    run->variant = run->region->variants;
+    run->version = run->region->versions;
     ofl_replace_summary(&run->frame, &run->region->summary);
     run->is_speculative = true;
 }
 
-void ofl_fill_slots(struct ofl_run *run)
+void ofl_fill_kernel_args(struct ofl_run *run)
 {
     const struct offload_region *region = run->region;
     for (int k = 0; k < region->derived_count; k++) {
         struct ofl_interval value = ofl_value(&run->frame, region->derived[k].expression);
-        run->slots[region->derived[k].slot] = ofl_is_nothing(value) ? 0 : value.lo;
+        run->kernel_args[region->derived[k].kernel_arg] = ofl_is_nothing(value) ? 0 : value.lo;
     }
-    if (region->control_slot != OFFLOAD_NONE)
-        run->slots[region->control_slot] = (uintptr_t)&run->control;
+    if (region->control_arg != OFFLOAD_NONE)
+        run->kernel_args[region->control_arg] = (uintptr_t)&run->control;
 }

@@ -1,4 +1,4 @@
-/* One run of a region, from its slots to its results. */
+/* One run of a region, from its kernel arguments to its results. */
 #ifndef OFL_RUN_H
 #define OFL_RUN_H
 
@@ -12,7 +12,7 @@ struct ofl_region_state {
     struct ofl_region_state *whole; /* itself, unless it is an inspector's or for speculation */
     struct ofl_region_record *record;
     struct ofl_program program;
-    _Atomic(ofl_kernel *) kernels;    /* one for each variant and then the mover, once loaded */
+    _Atomic(ofl_kernel *) kernels;    /* one for each version and then the mover, once loaded */
     char *load_error;                 /* why there will be none, or null */
     size_t frame_bytes;               /* the most stack that one of them needs */
     _Atomic bool told, told_in_order; /* a fallback has been announced */
@@ -25,9 +25,9 @@ struct ofl_region_state {
 struct ofl_run {
     struct offload_region *region;
     struct ofl_region_state *state;
-    const struct offload_variant *variant;
+    const struct offload_loop_version *version;
     struct ofl_frame frame;
-    uint64_t *slots;
+    uint64_t *kernel_args;
     uint64_t trips, gpu_iterations;
     enum offload_device side;       /* to which it is bound, or OFFLOAD_AUTO */
     const struct ofl_tags *tags;    /* or null */
@@ -48,7 +48,7 @@ struct ofl_region_state *ofl_state_of(struct offload_region *region);
 
 /* Enters the thread's space if it holds data, and evaluates the summary into `values`, of which
  * there is one for each expression. */
-void ofl_open_run(struct ofl_run *run, struct offload_region *region, uint64_t *slots,
+void ofl_open_run(struct ofl_run *run, struct offload_region *region, uint64_t *kernel_args,
                   struct ofl_interval *values);
 void ofl_enter_run(struct ofl_run *run);
 void ofl_leave_run(const struct ofl_run *run);
@@ -61,7 +61,7 @@ void ofl_open_inspection(struct ofl_run *run, const struct ofl_run *whole,
 void ofl_turn_speculative(struct ofl_run *run);
 
 /* Those that the runtime computes. */
-void ofl_fill_slots(struct ofl_run *run);
+void ofl_fill_kernel_args(struct ofl_run *run);
 
 /* Says, once for a marked loop, why it runs as written. */
 __attribute__((format(printf, 2, 3))) void ofl_tell_in_order(const struct ofl_run *run,

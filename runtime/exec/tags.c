@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "base/parts.h"
-#include "plan/shape.h"
 #include "exec/workspace.h"
+#include "plan/shape.h"
 
 enum { LARGEST_GRANULE = 16 };
 enum { BRIDGED_GAP = 256 }; /* between small blocks, so that an inspector's table stays short */
@@ -24,11 +24,11 @@ static void add_ranges_of(struct ofl_run *run, const struct offload_access *acce
         add_ranges(to, &ofl_closure_of(&run->frame, &run->state->program)->by_node[access->node]);
         return;
     }
-    ofl_uses uses = {0};
-    ofl_add_direct_uses(&run->frame, access, &uses);
-    for (size_t k = 0; k < uses.count; k++)
-        OFL_PUSH(to, uses.items[k].range);
-    free(uses.items);
+    ofl_footprints footprints = {0};
+    ofl_add_direct_footprints(&run->frame, access, &footprints);
+    for (size_t k = 0; k < footprints.count; k++)
+        OFL_PUSH(to, footprints.items[k].range);
+    free(footprints.items);
 }
 
 static int granule_of_callees(const struct ofl_program *program)
@@ -81,15 +81,16 @@ struct ofl_tags ofl_plan_tags(struct ofl_run *run, enum ofl_tag_scope scope)
     }
     add_ranges(&listed, &pinned);
     if (scope == OFL_TAG_ALL) {
-        ofl_uses uses = {0};
-        ofl_add_footprint(&run->frame, &run->state->program, NULL, &uses);
-        for (size_t k = 0; k < uses.count; k++)
-            OFL_PUSH(&listed, uses.items[k].range);
-        free(uses.items);
-        const ofl_uses *reached =
-            summary->node_count ? &ofl_closure_of(&run->frame, &run->state->program)->uses : NULL;
+        ofl_footprints footprints = {0};
+        ofl_add_footprint(&run->frame, &run->state->program, NULL, &footprints);
+        for (size_t k = 0; k < footprints.count; k++)
+            OFL_PUSH(&listed, footprints.items[k].range);
+        free(footprints.items);
+        const ofl_footprints *reached =
+            summary->node_count ? &ofl_closure_of(&run->frame, &run->state->program)->footprints
+                                : NULL;
         for (size_t k = 0; reached && k < reached->count; k++)
-            if (reached->items[k].flags & OFL_USE_WRITE)
+            if (reached->items[k].flags & OFL_FOOTPRINT_WRITE)
                 OFL_PUSH(&written, reached->items[k].range);
     }
     ofl_ranges_merge(&written, scope == OFL_TAG_ALL ? 0 : BRIDGED_GAP);
@@ -141,17 +142,17 @@ void ofl_clear_tags_on_host(const struct ofl_tags *tags)
     ofl_for_parts(range_of_tags(tags), CLEARED_AT_ONCE, clear, NULL);
 }
 
-void ofl_add_table_use(const struct ofl_tags *tags, ofl_uses *uses)
+void ofl_add_table_footprint(const struct ofl_tags *tags, ofl_footprints *footprints)
 {
-    OFL_PUSH(uses,
-             (struct ofl_use){.range = {tags->workspace.lo, tags->workspace.lo + table_bytes(tags)},
-                              .flags = OFL_USE_READ});
+    OFL_PUSH(footprints, (struct ofl_footprint){
+                             .range = {tags->workspace.lo, tags->workspace.lo + table_bytes(tags)},
+                             .flags = OFL_FOOTPRINT_READ});
 }
 
-void ofl_add_room_for_tags(const struct ofl_tags *tags, ofl_uses *uses)
+void ofl_add_room_for_tags(const struct ofl_tags *tags, ofl_footprints *footprints)
 {
     if (tags->count)
-        OFL_PUSH(uses, (struct ofl_use){.range = range_of_tags(tags)});
+        OFL_PUSH(footprints, (struct ofl_footprint){.range = range_of_tags(tags)});
 }
 
 void ofl_clear_tags_on_device(struct ofl_space *space, const struct ofl_tags *tags)
@@ -164,7 +165,8 @@ void ofl_clear_tags_on_device(struct ofl_space *space, const struct ofl_tags *ta
 void ofl_free_tags(struct ofl_run *run, struct ofl_tags *tags)
 {
     if (run->frame.space && !ofl_is_empty(tags->workspace))
-        ofl_host_acquire_range(run->frame.space, tags->workspace, OFL_USE_WRITE | OFL_USE_EXACT);
+        ofl_host_acquire_range(run->frame.space, tags->workspace,
+                               OFL_FOOTPRINT_WRITE | OFL_FOOTPRINT_EXACT);
     ofl_return_workspace(tags->workspace);
     free(tags->ranges.items);
     *tags = (struct ofl_tags){0};

@@ -1,4 +1,5 @@
-/* The tags of one run: which memory has them, and where they are.  offload_tags.h has their use. */
+/* The tags of one run: which memory has them, and where they are.  offload_tags.h has their
+ * footprint. */
 #ifndef OFL_TAGS_H
 #define OFL_TAGS_H
 
@@ -27,8 +28,8 @@ bool ofl_set_up_tags(struct ofl_tags *tags);
 void ofl_clear_tags_on_host(const struct ofl_tags *tags);
 
 /* Appends what the device must acquire for them, and then what it only needs room for. */
-void ofl_add_table_use(const struct ofl_tags *tags, ofl_uses *uses);
-void ofl_add_room_for_tags(const struct ofl_tags *tags, ofl_uses *uses);
+void ofl_add_table_footprint(const struct ofl_tags *tags, ofl_footprints *footprints);
+void ofl_add_room_for_tags(const struct ofl_tags *tags, ofl_footprints *footprints);
 void ofl_clear_tags_on_device(struct ofl_space *space, const struct ofl_tags *tags);
 
 void ofl_free_tags(struct ofl_run *run, struct ofl_tags *tags);

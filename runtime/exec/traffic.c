@@ -15,11 +15,12 @@ static void narrow_to(struct ofl_run *run, struct ofl_iterations part, struct of
     run->frame.closure = NULL;
 }
 
-void ofl_find_uses(struct ofl_run *run, struct ofl_iterations iterations, ofl_uses *uses)
+void ofl_find_footprints(struct ofl_run *run, struct ofl_iterations iterations,
+                         ofl_footprints *footprints)
 {
-    uses->count = 0;
+    footprints->count = 0;
     narrow_to(run, iterations, iterations);
-    ofl_add_footprint(&run->frame, &run->state->program, run->slots, uses);
+    ofl_add_footprint(&run->frame, &run->state->program, run->kernel_args, footprints);
     narrow_to(run, iterations, (struct ofl_iterations){0, run->trips});
 }
 
@@ -44,22 +45,24 @@ ofl_ranges ofl_find_wanted(struct ofl_run *run, struct ofl_iterations iterations
     return wanted;
 }
 
-ofl_ranges ofl_written_by(const ofl_uses *uses)
+ofl_ranges ofl_written_by(const ofl_footprints *footprints)
 {
     ofl_ranges written = {0};
-    for (size_t k = 0; k < uses->count; k++)
-        if (uses->items[k].flags & OFL_USE_WRITE)
-            OFL_PUSH(&written, uses->items[k].range);
+    for (size_t k = 0; k < footprints->count; k++)
+        if (footprints->items[k].flags & OFL_FOOTPRINT_WRITE)
+            OFL_PUSH(&written, footprints->items[k].range);
     ofl_ranges_merge(&written, 0);
     return written;
 }
 
-static size_t bytes_lacking(const struct ofl_space *space, const ofl_uses *uses)
+static size_t bytes_lacking(const struct ofl_space *space, const ofl_footprints *footprints)
 {
     ofl_ranges needed = {0};
-    for (const struct ofl_use *use = uses->items; use < uses->items + uses->count; use++)
-        if ((use->flags & OFL_USE_READ) || !(use->flags & OFL_USE_EXACT) || use->period)
-            OFL_PUSH(&needed, use->range);
+    for (const struct ofl_footprint *footprint = footprints->items;
+         footprint < footprints->items + footprints->count; footprint++)
+        if ((footprint->flags & OFL_FOOTPRINT_READ) || !(footprint->flags & OFL_FOOTPRINT_EXACT) ||
+            footprint->period)
+            OFL_PUSH(&needed, footprint->range);
     ofl_ranges_merge(&needed, 0);
     size_t bytes = 0;
     for (size_t k = 0; k < needed.count; k++)
@@ -69,15 +72,17 @@ static size_t bytes_lacking(const struct ofl_space *space, const ofl_uses *uses)
     return bytes;
 }
 
-struct ofl_traffic ofl_traffic_of(const struct ofl_space *space, const ofl_uses *uses,
+struct ofl_traffic ofl_traffic_of(const struct ofl_space *space, const ofl_footprints *footprints,
                                   const ofl_ranges *wanted)
 {
-    struct ofl_traffic traffic = {.up = bytes_lacking(space, uses)};
-    for (const struct ofl_use *use = uses->items; use < uses->items + uses->count; use++)
-        if ((use->flags & OFL_USE_WRITE) && use->period)
-            traffic.scattered += ofl_size(use->range);
+    struct ofl_traffic traffic = {.up = bytes_lacking(space, footprints)};
+    for (const struct ofl_footprint *footprint = footprints->items;
+         footprint < footprints->items + footprints->count; footprint++)
+        if ((footprint->flags & OFL_FOOTPRINT_WRITE) && footprint->period)
+            traffic.scattered += ofl_size(footprint->range);
     if (wanted->count) {
-        ofl_ranges written = ofl_written_by(uses), unwanted = ofl_ranges_without(&written, wanted);
+        ofl_ranges written = ofl_written_by(footprints),
+                   unwanted = ofl_ranges_without(&written, wanted);
         traffic.down = ofl_ranges_size(&written) - ofl_ranges_size(&unwanted);
         free(written.items);
         free(unwanted.items);

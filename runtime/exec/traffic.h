@@ -14,17 +14,19 @@ struct ofl_traffic {
     size_t scattered; /* bytes of ranges in which only some runs are written */
 };
 
-/* Replaces the uses by those of the iterations, and sets the bounds in the run's slots to match. */
-void ofl_find_uses(struct ofl_run *run, struct ofl_iterations iterations, ofl_uses *uses);
+/* Replaces the footprints by those of the iterations, and sets the bounds in the run's kernel
+ * arguments to match. */
+void ofl_find_footprints(struct ofl_run *run, struct ofl_iterations iterations,
+                         ofl_footprints *footprints);
 
 /* Where the iterations write what the host is expected to fetch, merged.  It counts as the history
  * of those iterations, so call it once for them.  The caller frees the items. */
 ofl_ranges ofl_find_wanted(struct ofl_run *run, struct ofl_iterations iterations);
 
 /* Merged.  The caller frees the items. */
-ofl_ranges ofl_written_by(const ofl_uses *uses);
+ofl_ranges ofl_written_by(const ofl_footprints *footprints);
 
-struct ofl_traffic ofl_traffic_of(const struct ofl_space *space, const ofl_uses *uses,
+struct ofl_traffic ofl_traffic_of(const struct ofl_space *space, const ofl_footprints *footprints,
                                   const ofl_ranges *wanted);
 
 #endif

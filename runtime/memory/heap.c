@@ -346,14 +346,14 @@ bool ofl_heap_is_tracked_at(uintptr_t address)
 
 struct ofl_range ofl_heap_gap(uintptr_t address)
 {
-    size_t unit = is_below_break(address) ? 1 : OFL_PAGE;
+    size_t allocation = is_below_break(address) ? 1 : OFL_PAGE;
     struct ofl_range gap = {0, OFL_ADDRESS_END};
     struct ofl_span span;
     pthread_mutex_lock(&lock);
     if (ofl_map_previous(&large, address, &span))
-        gap.lo = ofl_widen(span.range, unit).hi;
+        gap.lo = ofl_widen(span.range, allocation).hi;
     if (ofl_map_next(&large, address, &span))
-        gap.hi = ofl_widen(span.range, unit).lo;
+        gap.hi = ofl_widen(span.range, allocation).lo;
     pthread_mutex_unlock(&lock);
     return gap.lo <= address && address < gap.hi ? gap : (struct ofl_range){0, 0};
 }

@@ -21,9 +21,9 @@ static struct ofl_map known = {.keep_apart = true};
 static void *known_break; /* the heap grows and shrinks unannounced */
 static _Atomic bool current;
 
-/* A span's value has the unit's flags, these, and a place in `text`. */
+/* A span's value has the allocation's flags, these, and a place in `text`. */
 enum {
-    UNIT_FLAGS = 0xf,
+    ALLOCATION_FLAGS = 0xf,
     READ_ONLY = 0x10,
     UNPROBED = 0x20,  /* the mapping is of a file, and may reach past its end */
     UNWATCHED = 0x40, /* it is a private one, and that file's name is at the place */
@@ -102,7 +102,7 @@ static unsigned value_of(const struct mapping *mapping)
     if (mapping->access[0] != 'r' || strstr(name, "[vvar") || strstr(name, "/dev/nvidia"))
         return 0;
     bool changes_unseen = mapping->access[3] == 's' || strstr(name, "[stack]");
-    unsigned value = OFL_UNIT_LOOSE | (changes_unseen ? OFL_UNIT_TRANSIENT : 0) |
+    unsigned value = OFL_ALLOCATION_LOOSE | (changes_unseen ? OFL_ALLOCATION_TRANSIENT : 0) |
                      (mapping->access[1] == 'w' ? 0 : READ_ONLY) | (is_file(name) ? UNPROBED : 0);
     if (is_file(name) && !changes_unseen && !strstr(name, "/anon_hugepage"))
         value |= UNWATCHED | (unsigned)(name - text.items) << PLACE_SHIFT;
@@ -162,7 +162,7 @@ static bool update(void)
 }
 
 /* The readable pages around the first in the range.  No access reaches far before its object. */
-static bool feel_for_mapping(struct ofl_range range, struct ofl_unit *mapping)
+static bool feel_for_mapping(struct ofl_range range, struct ofl_allocation *mapping)
 {
     uintptr_t lo = ofl_max(range.lo & -OFL_PAGE, OFL_PAGE);
     uintptr_t end = ofl_min(range.hi, lo + 16 * OFL_MIB);
@@ -175,7 +175,7 @@ static bool feel_for_mapping(struct ofl_range range, struct ofl_unit *mapping)
         lo -= OFL_PAGE;
     while (is_readable(hi))
         hi += OFL_PAGE;
-    *mapping = (struct ofl_unit){{lo, hi}, OFL_UNIT_LOOSE | OFL_UNIT_TRANSIENT};
+    *mapping = (struct ofl_allocation){{lo, hi}, OFL_ALLOCATION_LOOSE | OFL_ALLOCATION_TRANSIENT};
     return true;
 }
 
@@ -194,7 +194,7 @@ static void watch(struct ofl_span *span)
     enum ofl_watching watching = ofl_watch_file(text.items + (span->value >> PLACE_SHIFT));
     if (watching != OFL_NOT_YET) {
         span->value &= ~UNWATCHED;
-        span->value |= watching == OFL_UNWATCHABLE ? OFL_UNIT_TRANSIENT : 0;
+        span->value |= watching == OFL_UNWATCHABLE ? OFL_ALLOCATION_TRANSIENT : 0;
         ofl_map_set(&known, span->range, span->value);
     }
 }
@@ -216,7 +216,7 @@ static void probe(struct ofl_span *span)
     }
 }
 
-bool ofl_next_mapping(struct ofl_range range, struct ofl_unit *mapping)
+bool ofl_next_mapping(struct ofl_range range, struct ofl_allocation *mapping)
 {
     bool found = false;
     pthread_mutex_lock(&lock);
@@ -231,9 +231,9 @@ bool ofl_next_mapping(struct ofl_range range, struct ofl_unit *mapping)
             probe(&span);
         found = !ofl_is_empty(ofl_intersect(span.range, range));
         if (found)
-            *mapping = (struct ofl_unit){span.range,
-                                         (span.value & UNIT_FLAGS) |
-                                             (span.value & UNWATCHED ? OFL_UNIT_TRANSIENT : 0)};
+            *mapping = (struct ofl_allocation){
+                span.range, (span.value & ALLOCATION_FLAGS) |
+                                (span.value & UNWATCHED ? OFL_ALLOCATION_TRANSIENT : 0)};
         range.lo = end;
     }
     pthread_mutex_unlock(&lock);

@@ -1,11 +1,11 @@
-/* The process's readable mappings: the units of last resort. */
+/* The process's readable mappings: the allocations of last resort. */
 #ifndef OFL_MAPPINGS_H
 #define OFL_MAPPINGS_H
 
 #include "memory/allocations.h"
 
 /* The first readable mapping that meets the range, whole. */
-bool ofl_next_mapping(struct ofl_range range, struct ofl_unit *mapping);
+bool ofl_next_mapping(struct ofl_range range, struct ofl_allocation *mapping);
 
 /* The first part of the range that no mapping lets the program read, or write.  It may be empty. */
 struct ofl_range ofl_first_denied(struct ofl_range range, bool write);

@@ -27,15 +27,16 @@ static void drop_lock(void)
     ofl_release_signals();
 }
 
-/* The bounds of a loose unit change, so its anchor is the address that is known to be in use. */
-static void note(struct ofl_unit unit, uintptr_t inside, uintptr_t pointer)
+/* The bounds of a loose allocation change, so its anchor is the address that is known to be in use.
+ */
+static void note(struct ofl_allocation allocation, uintptr_t inside, uintptr_t pointer)
 {
-    if (unit.range.lo <= pointer && pointer <= unit.range.hi)
+    if (allocation.range.lo <= pointer && pointer <= allocation.range.hi)
         return;
-    int side = pointer < unit.range.lo ? BEFORE : AFTER;
-    uintptr_t anchor = unit.flags & OFL_UNIT_LOOSE ? inside
-                       : side == BEFORE            ? unit.range.lo
-                                                   : unit.range.hi - 1;
+    int side = pointer < allocation.range.lo ? BEFORE : AFTER;
+    uintptr_t anchor = allocation.flags & OFL_ALLOCATION_LOOSE ? inside
+                       : side == BEFORE                        ? allocation.range.lo
+                                                               : allocation.range.hi - 1;
     size_t distance = side == BEFORE ? anchor - pointer : pointer - anchor;
     size_t steps = ofl_min(ofl_divide_up(distance, STEP), UINT_MAX);
     struct ofl_range place = {anchor, anchor + 1}, rest = place;
@@ -50,13 +51,14 @@ static void note(struct ofl_unit unit, uintptr_t inside, uintptr_t pointer)
 
 void ofl_note_offset_pointer(uintptr_t origin, uintptr_t pointer)
 {
-    struct ofl_unit unit;
+    struct ofl_allocation allocation;
     if (pointer >= OFL_ADDRESS_END)
         return;
-    if (ofl_unit_at(origin, &unit))
-        note(unit, origin, pointer);
-    for (struct ofl_offset_search search = {0}; ofl_next_offset_unit(origin, &search, &unit);)
-        note(unit, unit.range.lo, pointer);
+    if (ofl_allocation_at(origin, &allocation))
+        note(allocation, origin, pointer);
+    for (struct ofl_offset_search search = {0};
+         ofl_next_offset_allocation(origin, &search, &allocation);)
+        note(allocation, allocation.range.lo, pointer);
 }
 
 /* On one side.  Returns 0 if there is no other. */
@@ -82,14 +84,14 @@ static uintptr_t next_anchor(uintptr_t pointer, struct ofl_offset_search *search
     return found;
 }
 
-bool ofl_next_offset_unit(uintptr_t pointer, struct ofl_offset_search *search,
-                          struct ofl_unit *unit)
+bool ofl_next_offset_allocation(uintptr_t pointer, struct ofl_offset_search *search,
+                                struct ofl_allocation *allocation)
 {
     for (; search->side < SIDES; *search = (struct ofl_offset_search){search->side + 1, 0})
         for (uintptr_t anchor; (anchor = next_anchor(pointer, search));)
-            if (ofl_unit_at(anchor, unit) &&
-                (pointer < unit->range.lo || pointer >= unit->range.hi)) {
-                unit->flags |= OFL_UNIT_LOOSE;
+            if (ofl_allocation_at(anchor, allocation) &&
+                (pointer < allocation->range.lo || pointer >= allocation->range.hi)) {
+                allocation->flags |= OFL_ALLOCATION_LOOSE;
                 return true;
             }
     return false;

@@ -13,13 +13,15 @@ struct ofl_offset_search { /* zeroed at first */
     uintptr_t from;
 };
 
-/* Finds the next of the units that the pointer may serve from outside.  They count as loose. */
-bool ofl_next_offset_unit(uintptr_t pointer, struct ofl_offset_search *search,
-                          struct ofl_unit *unit);
+/* Finds the next of the allocations that the pointer may serve from outside.  They count as loose.
+ */
+bool ofl_next_offset_allocation(uintptr_t pointer, struct ofl_offset_search *search,
+                                struct ofl_allocation *allocation);
 
 static inline bool ofl_may_be_offset(uintptr_t pointer)
 {
-    return ofl_next_offset_unit(pointer, &(struct ofl_offset_search){0}, &(struct ofl_unit){0});
+    return ofl_next_offset_allocation(pointer, &(struct ofl_offset_search){0},
+                                      &(struct ofl_allocation){0});
 }
 
 #endif

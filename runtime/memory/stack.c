@@ -104,10 +104,11 @@ OFL_INTERPOSE(makecontext, make_context);
 /* That of the block, global or mapping which a foreign stack lies in. */
 static uintptr_t foreign_end(uintptr_t here)
 {
-    struct ofl_unit unit;
-    bool found = ofl_heap_block(here, &unit.range) || ofl_global_at(here, &unit.range) ||
-                 ofl_next_mapping((struct ofl_range){here, here + 1}, &unit);
-    return found ? unit.range.hi : here;
+    struct ofl_allocation allocation;
+    bool found = ofl_heap_block(here, &allocation.range) ||
+                 ofl_global_at(here, &allocation.range) ||
+                 ofl_next_mapping((struct ofl_range){here, here + 1}, &allocation);
+    return found ? allocation.range.hi : here;
 }
 
 static struct ofl_range live_stack(void)
@@ -123,7 +124,7 @@ bool ofl_is_on_stack(uintptr_t address)
     return ofl_contains(live_stack(), (struct ofl_range){address, address + 1});
 }
 
-bool ofl_stack_unit(uintptr_t address, struct ofl_unit *unit)
+bool ofl_stack_allocation(uintptr_t address, struct ofl_allocation *allocation)
 {
     struct ofl_range gap = live_stack();
     bool inside = gap.lo <= address && address < gap.hi;
@@ -138,11 +139,11 @@ bool ofl_stack_unit(uintptr_t address, struct ofl_unit *unit)
         } else if (object.lo > address) {
             gap.hi = ofl_min(gap.hi, object.lo);
         } else {
-            *unit = (struct ofl_unit){object, 0};
+            *allocation = (struct ofl_allocation){object, 0};
             return true;
         }
     }
     if (inside)
-        *unit = (struct ofl_unit){gap, OFL_UNIT_LOOSE | OFL_UNIT_TRANSIENT};
+        *allocation = (struct ofl_allocation){gap, OFL_ALLOCATION_LOOSE | OFL_ALLOCATION_TRANSIENT};
     return inside;
 }

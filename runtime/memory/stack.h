@@ -19,6 +19,6 @@ struct ofl_range ofl_stack_leave(void);
 bool ofl_is_on_stack(uintptr_t address);
 
 /* The object at such an address, or else the space between the known objects around it. */
-bool ofl_stack_unit(uintptr_t address, struct ofl_unit *unit);
+bool ofl_stack_allocation(uintptr_t address, struct ofl_allocation *allocation);
 
 #endif

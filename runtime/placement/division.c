@@ -6,40 +6,41 @@
 
 #include "exec/cpu.h"
 
-static bool is_copied(const struct ofl_crew *crew, struct ofl_range range)
+static bool is_copied(const struct ofl_team *team, struct ofl_range range)
 {
-    for (int k = 0; k < crew->region->tally_count; k++)
-        if (!ofl_is_empty(ofl_intersect(crew->copied[k], range)))
+    for (int k = 0; k < team->region->array_reduction_count; k++)
+        if (!ofl_is_empty(ofl_intersect(team->copied[k], range)))
             return true;
     return false;
 }
 
-ofl_uses ofl_direct_writes(struct ofl_run *run, const struct ofl_crew *crew, uint64_t first,
-                           uint64_t last)
+ofl_footprints ofl_direct_writes(struct ofl_run *run, const struct ofl_team *team, uint64_t first,
+                                 uint64_t last)
 {
-    ofl_uses uses = ofl_uses_of(run, first, last);
+    ofl_footprints footprints = ofl_footprints_of(run, first, last);
     size_t kept = 0;
-    for (size_t k = 0; k < uses.count; k++)
-        if ((uses.items[k].flags & OFL_USE_WRITE) && !is_copied(crew, uses.items[k].range))
-            uses.items[kept++] = uses.items[k];
-    uses.count = kept;
-    return uses;
+    for (size_t k = 0; k < footprints.count; k++)
+        if ((footprints.items[k].flags & OFL_FOOTPRINT_WRITE) &&
+            !is_copied(team, footprints.items[k].range))
+            footprints.items[kept++] = footprints.items[k];
+    footprints.count = kept;
+    return footprints;
 }
 
-static ofl_ranges ranges_of(ofl_uses uses)
+static ofl_ranges ranges_of(ofl_footprints footprints)
 {
     ofl_ranges ranges = {0};
-    for (size_t k = 0; k < uses.count; k++)
-        OFL_PUSH(&ranges, uses.items[k].range);
+    for (size_t k = 0; k < footprints.count; k++)
+        OFL_PUSH(&ranges, footprints.items[k].range);
     ofl_ranges_merge(&ranges, 0);
-    free(uses.items);
+    free(footprints.items);
     return ranges;
 }
 
-bool ofl_writes_lie_apart(struct ofl_run *run, const struct ofl_crew *crew, uint64_t cut)
+bool ofl_writes_lie_apart(struct ofl_run *run, const struct ofl_team *team, uint64_t cut)
 {
-    ofl_ranges before = ranges_of(ofl_direct_writes(run, crew, 0, cut));
-    ofl_ranges after = ranges_of(ofl_direct_writes(run, crew, cut, run->trips));
+    ofl_ranges before = ranges_of(ofl_direct_writes(run, team, 0, cut));
+    ofl_ranges after = ranges_of(ofl_direct_writes(run, team, cut, run->trips));
     bool apart = true;
     for (size_t k = 0; apart && k < before.count; k++)
         apart = !ofl_ranges_meet(&after, before.items[k]);
@@ -50,7 +51,7 @@ bool ofl_writes_lie_apart(struct ofl_run *run, const struct ofl_crew *crew, uint
 
 static size_t bytes_touched(struct ofl_run *run, uint64_t last)
 {
-    ofl_ranges ranges = ranges_of(ofl_uses_of(run, 0, last));
+    ofl_ranges ranges = ranges_of(ofl_footprints_of(run, 0, last));
     size_t bytes = ofl_ranges_size(&ranges);
     free(ranges.items);
     return bytes;

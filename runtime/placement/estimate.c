@@ -105,8 +105,8 @@ double ofl_estimate_sequential(const struct ofl_run *run)
 static double guess_kernel(const struct ofl_run *run)
 {
     const struct ofl_history *history = ofl_history_of(run);
-    int64_t width = ofl_value(&run->frame, run->variant->width).hi;
-    int64_t lanes = ofl_value(&run->frame, run->variant->lane_trips).hi;
+    int64_t width = ofl_value(&run->frame, run->version->width).hi;
+    int64_t lanes = ofl_value(&run->frame, run->version->lane_trips).hi;
     double threads = (double)run->trips * (double)(width > 1 ? width : 1) *
                      (double)(lanes > 1 ? ofl_min(lanes, OFFLOAD_BLOCK_THREADS) : 1);
     return ofl_work(run) * (1 / GPU_RATE + 1 / (threads * GPU_THREAD_RATE) +
@@ -157,18 +157,19 @@ static struct census take_census(const struct ofl_space *space, ofl_ranges *rang
 }
 
 /* `read` is all that must be current before the run, on whichever side. */
-static void survey(struct ofl_run *run, struct census *read, struct census *written)
+static void locate_data(struct ofl_run *run, struct census *read, struct census *written)
 {
-    ofl_uses uses = ofl_uses_of(run, 0, run->trips);
+    ofl_footprints footprints = ofl_footprints_of(run, 0, run->trips);
     ofl_ranges reads = {0}, writes = {0};
-    for (const struct ofl_use *use = uses.items; use < uses.items + uses.count; use++) {
-        if ((use->flags & OFL_USE_READ) || !(use->flags & OFL_USE_EXACT) ||
-            (use->period && use->run < OFL_KIB))
-            OFL_PUSH(&reads, use->range);
-        if (use->flags & OFL_USE_WRITE)
-            OFL_PUSH(&writes, use->range);
+    for (const struct ofl_footprint *footprint = footprints.items;
+         footprint < footprints.items + footprints.count; footprint++) {
+        if ((footprint->flags & OFL_FOOTPRINT_READ) || !(footprint->flags & OFL_FOOTPRINT_EXACT) ||
+            (footprint->period && footprint->run < OFL_KIB))
+            OFL_PUSH(&reads, footprint->range);
+        if (footprint->flags & OFL_FOOTPRINT_WRITE)
+            OFL_PUSH(&writes, footprint->range);
     }
-    free(uses.items);
+    free(footprints.items);
     *read = take_census(run->frame.space, &reads);
     *written = take_census(run->frame.space, &writes);
 }
@@ -202,7 +203,7 @@ static void recall_sizes(struct ofl_run *run, struct census *read, struct census
     if (read->all + written->all > 0)
         return;
     if (!run->region->summary.node_count || run->frame.closure || cpu >= WORTH_FOLLOWING)
-        survey(run, read, written);
+        locate_data(run, read, written);
     else
         read->all = written->all = work;
 }
@@ -212,7 +213,7 @@ struct ofl_costs ofl_estimate(struct ofl_run *run)
     struct ofl_history *history = ofl_history_of(run);
     struct census read, written;
     if (run->frame.space)
-        survey(run, &read, &written);
+        locate_data(run, &read, &written);
     else
         recall_sizes(run, &read, &written);
     history->read_density = read.all / ofl_work(run);

@@ -36,7 +36,7 @@ enum { SLICES = 8 };
 #define TELLING_PART 0.125
 
 /* With less staging than this, the GPU's pieces need not overlap. */
-#define WORTH_A_CONVEYOR 50e-6
+#define WORTH_STAGING_RINGS 50e-6
 
 enum { UNDER_WAY = 3 }; /* pieces on the GPU: one for each stage */
 
@@ -54,7 +54,7 @@ struct gpu_piece {
 struct hybrid {
     struct ofl_run *run;
     struct ofl_costs costs;
-    struct ofl_crew crew;
+    struct ofl_team team;
     struct member *members;
     uint64_t least_slice;
     bool settled;         /* the sides meet at the split */
@@ -95,7 +95,7 @@ static void add_results(const struct offload_region *region, struct member *memb
 /* Returns the seconds spent on the iterations themselves. */
 static double run_cpu_piece(struct hybrid *hybrid, int worker, uint64_t first, uint64_t last)
 {
-    const struct offload_region *region = hybrid->crew.region;
+    const struct offload_region *region = hybrid->team.region;
     struct member *member = &hybrid->members[worker];
     double seconds = 0;
     uint64_t slice = ofl_max(hybrid->least_slice, member->piece / SLICES);
@@ -103,7 +103,7 @@ static double run_cpu_piece(struct hybrid *hybrid, int worker, uint64_t first, u
         while (ofl_help_staging()) {
         }
         double start = ofl_now();
-        ofl_crew_iterate(&hybrid->crew, worker, first, ofl_min(first + slice, last),
+        ofl_team_iterate(&hybrid->team, worker, first, ofl_min(first + slice, last),
                          member->results + region->result_words);
         seconds += ofl_now() - start;
         add_results(region, member);
@@ -116,7 +116,7 @@ static bool take_cpu_piece(struct hybrid *hybrid, int worker)
     struct member *member = &hybrid->members[worker];
     pthread_mutex_lock(&hybrid->lock);
     uint64_t last = hybrid->back;
-    uint64_t size = ofl_min(member->piece, ofl_divide_up(last - hybrid->front, hybrid->crew.size));
+    uint64_t size = ofl_min(member->piece, ofl_divide_up(last - hybrid->front, hybrid->team.size));
     hybrid->back -= size;
     pthread_mutex_unlock(&hybrid->lock);
     if (!size)
@@ -137,24 +137,25 @@ static bool take_cpu_piece(struct hybrid *hybrid, int worker)
 /* Unless the split is settled, the CPU may not come to write all that is behind the front. */
 static void bring_data_home(struct hybrid *hybrid)
 {
-    ofl_uses uses = ofl_uses_of(hybrid->run, hybrid->front, hybrid->run->trips);
-    for (size_t k = 0; !hybrid->settled && k < uses.count; k++)
-        uses.items[k].flags = OFL_USE_READ;
-    ofl_host_acquire(hybrid->run->frame.space, &uses);
-    free(uses.items);
+    ofl_footprints footprints = ofl_footprints_of(hybrid->run, hybrid->front, hybrid->run->trips);
+    for (size_t k = 0; !hybrid->settled && k < footprints.count; k++)
+        footprints.items[k].flags = OFL_FOOTPRINT_READ;
+    ofl_host_acquire(hybrid->run->frame.space, &footprints);
+    free(footprints.items);
 }
 
 /* The GPU may have uploaded, with what it needed, bytes that the CPU was writing. */
 static void claim_cpu_writes(struct hybrid *hybrid)
 {
     struct ofl_run *run = hybrid->run;
-    ofl_uses uses = ofl_direct_writes(run, &hybrid->crew, hybrid->back, run->trips);
-    for (int k = 0; k < run->region->tally_count; k++)
-        if (!ofl_is_empty(hybrid->crew.copied[k]))
-            OFL_PUSH(&uses, (struct ofl_use){.range = hybrid->crew.copied[k],
-                                             .flags = OFL_USE_READ | OFL_USE_WRITE});
-    ofl_host_acquire(run->frame.space, &uses);
-    free(uses.items);
+    ofl_footprints footprints = ofl_direct_writes(run, &hybrid->team, hybrid->back, run->trips);
+    for (int k = 0; k < run->region->array_reduction_count; k++)
+        if (!ofl_is_empty(hybrid->team.copied[k]))
+            OFL_PUSH(&footprints,
+                     (struct ofl_footprint){.range = hybrid->team.copied[k],
+                                            .flags = OFL_FOOTPRINT_READ | OFL_FOOTPRINT_WRITE});
+    ofl_host_acquire(run->frame.space, &footprints);
+    free(footprints.items);
 }
 
 /* ---- The GPU's end ---- */
@@ -172,7 +173,7 @@ static struct ofl_race state_of_race(struct hybrid *hybrid)
     struct ofl_costs costs = hybrid->costs;
     double trips = (double)hybrid->run->trips;
     double telling =
-        ofl_history_of(hybrid->run)->cpu_runs ? WARM_UP_SECONDS * hybrid->crew.size : STEP_SECONDS;
+        ofl_history_of(hybrid->run)->cpu_runs ? WARM_UP_SECONDS * hybrid->team.size : STEP_SECONDS;
     pthread_mutex_lock(&hybrid->lock);
     struct ofl_race race = {
         .left = (double)(hybrid->back - hybrid->front),
@@ -181,7 +182,7 @@ static struct ofl_race state_of_race(struct hybrid *hybrid)
         .gpu_rate = hybrid->gpu_seconds > 0 ? (double)hybrid->finished / hybrid->gpu_seconds
                                             : trips / (costs.kernel + costs.to_gpu),
         .cpu_rate = hybrid->cpu_seconds > telling
-                        ? hybrid->crew.size * (double)hybrid->cpu_done / hybrid->cpu_seconds
+                        ? hybrid->team.size * (double)hybrid->cpu_done / hybrid->cpu_seconds
                         : trips / costs.cpu,
         .grain = hybrid->grain,
     };
@@ -203,7 +204,7 @@ static bool take_gpu_piece(struct hybrid *hybrid)
     uint64_t cut = cut_near(hybrid, hybrid->front + size);
     if (cut <= hybrid->front)
         return false;
-    hybrid->gpu_is_out = !ofl_writes_lie_apart(hybrid->run, &hybrid->crew, cut);
+    hybrid->gpu_is_out = !ofl_writes_lie_apart(hybrid->run, &hybrid->team, cut);
     pthread_mutex_lock(&hybrid->lock);
     bool taken = !hybrid->gpu_is_out && cut <= hybrid->back;
     if (taken)
@@ -233,7 +234,7 @@ static struct gpu_piece start_gpu_piece(struct hybrid *hybrid)
 static void await_gpu_piece(struct hybrid *hybrid, struct gpu_piece piece)
 {
     struct ofl_space *space = hybrid->run->frame.space;
-    ofl_uses writes = ofl_direct_writes(hybrid->run, &hybrid->crew, piece.first, piece.last);
+    ofl_footprints writes = ofl_direct_writes(hybrid->run, &hybrid->team, piece.first, piece.last);
     for (size_t k = 0; k < writes.count; k++)
         ofl_await_arrival(space, writes.items[k].range);
     ofl_await_position(space, piece.position);
@@ -245,10 +246,10 @@ static void map_ahead(struct hybrid *hybrid)
 {
     if (hybrid->has_mapped || !staging_pays(hybrid, state_of_race(hybrid)))
         return;
-    ofl_uses uses = ofl_uses_of(hybrid->run, hybrid->started, hybrid->run->trips);
-    ofl_make_room(hybrid->run->frame.space, &uses);
+    ofl_footprints footprints = ofl_footprints_of(hybrid->run, hybrid->started, hybrid->run->trips);
+    ofl_make_room(hybrid->run->frame.space, &footprints);
     hybrid->has_mapped = true;
-    free(uses.items);
+    free(footprints.items);
 }
 
 /* Starts the piece that has been taken, and more as long as the GPU should take them. */
@@ -288,8 +289,8 @@ static void race_to_meet(struct hybrid *hybrid)
         bool has_piece = !hybrid->gpu_is_out && hybrid->started < hybrid->front;
         if (!has_piece && !take_gpu_piece(hybrid))
             continue;
-        if (hybrid->costs.staging >= WORTH_A_CONVEYOR && !ofl_follows_pointers(hybrid->run))
-            ofl_with_conveyor(hybrid->run->frame.space, 0, feed_gpu, hybrid);
+        if (hybrid->costs.staging >= WORTH_STAGING_RINGS && !ofl_follows_pointers(hybrid->run))
+            ofl_with_staging_ring(hybrid->run->frame.space, 0, feed_gpu, hybrid);
         else
             feed_gpu(hybrid);
     } while (take_cpu_piece(hybrid, 0));
@@ -301,7 +302,7 @@ static void enlist(struct hybrid *hybrid, struct member *members)
 {
     const struct ofl_run *run = hybrid->run;
     hybrid->least_slice = 1 + (uint64_t)(OFL_GROUP_WORK * (double)run->trips / ofl_work(run));
-    for (int k = 0; k < hybrid->crew.size; k++)
+    for (int k = 0; k < hybrid->team.size; k++)
         members[k] = (struct member){
             .piece = hybrid->least_slice,
             .results = ofl_allocate(2 * (size_t)run->region->result_words, sizeof(uint64_t))};
@@ -312,14 +313,14 @@ static void collect(struct hybrid *hybrid)
 {
     struct ofl_run *run = hybrid->run;
     ofl_gpu_finish(&hybrid->gpu);
-    for (int k = hybrid->crew.size - 1; k >= 0; k--) {
+    for (int k = hybrid->team.size - 1; k >= 0; k--) {
         if (hybrid->members[k].has_results)
             ofl_merge_results(run->region, run->totals, hybrid->members[k].results);
         free(hybrid->members[k].results);
     }
     run->gpu_iterations += hybrid->started;
-    ofl_note_cpu_time(run, hybrid->crew.size, hybrid->cpu_done,
-                      hybrid->cpu_seconds / hybrid->crew.size);
+    ofl_note_cpu_time(run, hybrid->team.size, hybrid->cpu_done,
+                      hybrid->cpu_seconds / hybrid->team.size);
     ofl_history_of(run)->ran_on_gpu = true;
 }
 
@@ -343,11 +344,11 @@ static void take_part(void *argument, int worker)
 static void run_both_ends(struct hybrid *hybrid)
 {
     struct ofl_run *run = hybrid->run;
-    struct member members[hybrid->crew.size];
+    struct member members[hybrid->team.size];
     enlist(hybrid, members);
     bring_data_home(hybrid);
     hybrid->feeding = true;
-    ofl_pool_run(hybrid->crew.size, take_part, hybrid);
+    ofl_pool_run(hybrid->team.size, take_part, hybrid);
     claim_cpu_writes(hybrid);
     collect(hybrid);
     if (!hybrid->settled)
@@ -403,14 +404,14 @@ const char *ofl_run_on_both(struct ofl_run *run, struct ofl_costs costs)
     if (least_cpu_seconds(&hybrid, workers) > costs.kernel + costs.to_gpu + STEP_SECONDS)
         return "the CPU's least share would take longer than all takes the GPU";
 
-    ofl_form_crew(&hybrid.crew, run, workers, true);
+    ofl_form_team(&hybrid.team, run, workers, true);
     hybrid.front =
         cut_near(&hybrid, hybrid.settled ? (uint64_t)(own_split()->gpu_part * (double)run->trips)
                                          : first_gpu_piece(&hybrid));
-    bool divisible = ofl_writes_lie_apart(run, &hybrid.crew, hybrid.front);
+    bool divisible = ofl_writes_lie_apart(run, &hybrid.team, hybrid.front);
     if (divisible)
         run_both_ends(&hybrid);
-    ofl_disband_crew(&hybrid.crew);
+    ofl_disband_team(&hybrid.team);
     if (!divisible)
         return "its writes cannot be divided between the CPU and the GPU";
     ofl_finish_on_cpu(run, hybrid.started, hybrid.front);

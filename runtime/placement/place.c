@@ -87,7 +87,7 @@ static void load_ahead(const struct ofl_device *device, void *region)
         ofl_load_kernels(device, region);
         device->leave();
     }
-    ofl_open_conveyor(device);
+    ofl_open_staging_ring(device);
 }
 
 static void consider_driver(const struct ofl_run *run, double loss)
@@ -98,7 +98,7 @@ static void consider_driver(const struct ofl_run *run, double loss)
 
 /* ---- The ways to run.  Those that return text give the reason if they took another way. ---- */
 
-static uint64_t run_on_cpu(struct ofl_run *run, struct ofl_lookout *lookout)
+static uint64_t run_on_cpu(struct ofl_run *run, struct ofl_progress_callback *on_progress)
 {
     bool is_small = ofl_work(run) < OFL_GROUP_WORK && !ofl_settings()->shuffle;
     if (ofl_needs_attempt(run, OFFLOAD_CPU)) {
@@ -107,12 +107,13 @@ static uint64_t run_on_cpu(struct ofl_run *run, struct ofl_lookout *lookout)
             ofl_tell_in_order(run, "it might have to be undone, and that cannot be done here");
         return run->trips;
     }
-    ofl_bring_data_home(run, 0, run->trips, lookout || (run->variant->flags & OFFLOAD_MAY_VETO));
+    ofl_bring_data_home(run, 0, run->trips,
+                        on_progress || (run->version->flags & OFFLOAD_MAY_VETO));
     if (is_small)
         return ofl_run_on_cpu(run, 0, run->trips, 1, NULL);
     int workers = ofl_settings()->shuffle ? ofl_useful_workers(run) : ofl_choose_workers(run);
     double start = ofl_now();
-    uint64_t done = ofl_run_on_cpu(run, 0, run->trips, workers, lookout);
+    uint64_t done = ofl_run_on_cpu(run, 0, run->trips, workers, on_progress);
     ofl_note_cpu_time(run, workers, done, ofl_now() - start);
     return done;
 }
@@ -166,16 +167,17 @@ static const char *run_briefly(struct ofl_run *run, enum offload_device side)
 }
 
 struct handover {
-    struct ofl_lookout lookout;
+    struct ofl_progress_callback on_progress;
     struct ofl_run *run;
     struct ofl_costs costs;
 };
 
 /* A library's region may be running inside dlopen or dlclose, whose lock the driver needs to start.
  * So only the executable's regions stop and wait. */
-static bool should_hand_over(struct ofl_lookout *lookout, uint64_t done, double seconds)
+static bool should_hand_over(struct ofl_progress_callback *on_progress, uint64_t done,
+                             double seconds)
 {
-    const struct handover *handover = (const struct handover *)lookout;
+    const struct handover *handover = (const struct handover *)on_progress;
     double part = (double)done / (double)handover->run->trips;
     double gain = (1 - part) * (seconds / part - handover->costs.kernel) - handover->costs.crossing;
     if (seconds < TELLING_SECONDS || gain < LONG_RUN_SECONDS)
@@ -192,7 +194,7 @@ static const char *start_on_cpu(struct ofl_run *run, struct ofl_costs costs)
     const struct ofl_history *history = ofl_history_of(run);
     struct handover handover = {{should_hand_over}, run, costs};
     bool watched = !run->is_indivisible && (!history->cpu_runs || costs.cpu >= LONG_RUN_SECONDS);
-    uint64_t done = run_on_cpu(run, watched ? &handover.lookout : NULL);
+    uint64_t done = run_on_cpu(run, watched ? &handover.on_progress : NULL);
     if (done == run->trips)
         return NULL;
     ofl_await_device_start();

@@ -10,17 +10,17 @@
 #include "plan/footprint.h"
 #include "plan/shape.h"
 
-bool ofl_unit_is_clear(struct ofl_space *space, uintptr_t base, bool write)
+bool ofl_allocation_is_clear(struct ofl_space *space, uintptr_t base, bool write)
 {
     uintptr_t *known = space->clear.bases[write];
-    struct ofl_unit unit;
+    struct ofl_allocation allocation;
     if (ofl_may_be_offset(base))
         return false;
     for (int k = 0; k < OFL_CLEAR_RANGES; k++)
         if (known[k] == base)
             return base != 0;
-    if (!ofl_unit_at(base, &unit) || (unit.flags & OFL_UNIT_LOOSE) ||
-        !ofl_is_clear(space, unit.range, write))
+    if (!ofl_allocation_at(base, &allocation) || (allocation.flags & OFL_ALLOCATION_LOOSE) ||
+        !ofl_is_clear(space, allocation.range, write))
         return false;
     struct ofl_range before = ofl_object_ending_at(base);
     if (!ofl_is_empty(before) && !ofl_is_clear(space, before, write))
@@ -35,7 +35,7 @@ static bool rows_are_clear(struct ofl_space *space, const struct ofl_frame *fram
 {
     const uintptr_t origin = OFL_ADDRESS_END / 2; /* any base, to find how far each row is used */
     struct ofl_range reach;
-    struct ofl_use table;
+    struct ofl_footprint table;
     if (access->table == OFFLOAD_NONE || ofl_bounds(frame, access, origin, &reach) != OFL_BOUNDED ||
         !reach.lo || !ofl_find_table(frame, access, &table) ||
         !ofl_is_clear(space, table.range, false))
@@ -64,7 +64,7 @@ static bool access_is_clear(struct ofl_space *space, const struct ofl_frame *fra
         return false;
     if (access->object_size)
         return ofl_is_clear(space, ofl_range_at((const void *)base.lo, access->object_size), write);
-    return !(access->flags & OFFLOAD_BACKWARD) && ofl_unit_is_clear(space, base.lo, write);
+    return !(access->flags & OFFLOAD_BACKWARD) && ofl_allocation_is_clear(space, base.lo, write);
 }
 
 /* Those with a base depend on the expressions' values alone. */
@@ -88,11 +88,11 @@ static bool direct_accesses_are_clear(struct ofl_space *space, const struct ofl_
 }
 
 bool ofl_loop_is_clear(struct ofl_space *space, const struct offload_loop *loop,
-                       const uint64_t *slots)
+                       const uint64_t *kernel_args)
 {
     const struct offload_summary *summary = &loop->summary;
     struct ofl_interval values[summary->expression_count + 1];
-    struct ofl_frame frame = {.summary = summary, .slots = slots, .values = values};
+    struct ofl_frame frame = {.summary = summary, .kernel_args = kernel_args, .values = values};
     /* With no space, loads take the host's bytes.  The first stale one is an access that is not
      * clear. */
     ofl_evaluate(&frame);

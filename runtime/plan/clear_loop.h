@@ -6,9 +6,9 @@
 #include "coherence/space.h"
 
 bool ofl_loop_is_clear(struct ofl_space *space, const struct offload_loop *loop,
-                       const uint64_t *slots);
+                       const uint64_t *kernel_args);
 
 /* For a loop that may touch any of the allocation around the address. */
-bool ofl_unit_is_clear(struct ofl_space *space, uintptr_t base, bool write);
+bool ofl_allocation_is_clear(struct ofl_space *space, uintptr_t base, bool write);
 
 #endif

@@ -31,7 +31,7 @@ static void clear_entry(struct entry *entry)
     free(entry->closure.by_node);
     free(entry->closure.by_callees[0].items);
     free(entry->closure.by_callees[1].items);
-    free(entry->closure.uses.items);
+    free(entry->closure.footprints.items);
     free(entry->closure.scanned.items);
     free(entry->roots.items);
     *entry = (struct entry){0};
@@ -112,10 +112,10 @@ size_t ofl_try_closure(struct ofl_frame *frame, const struct ofl_program *progra
     return closure->steps;
 }
 
-static bool writes_pointers(const ofl_uses *uses)
+static bool writes_pointers(const ofl_footprints *footprints)
 {
-    for (size_t k = 0; k < uses->count; k++)
-        if (uses->items[k].flags & OFL_USE_POINTERS)
+    for (size_t k = 0; k < footprints->count; k++)
+        if (footprints->items[k].flags & OFL_FOOTPRINT_POINTERS)
             return true;
     return false;
 }
@@ -131,17 +131,17 @@ void ofl_replace_summary(struct ofl_frame *frame, const struct offload_summary *
 }
 
 void ofl_commit_region(struct ofl_frame *frame, const struct ofl_program *program,
-                       const ofl_uses *uses)
+                       const ofl_footprints *footprints)
 {
-    if (!program->nodes.count || !writes_pointers(uses)) {
-        ofl_device_commit(frame->space, uses);
+    if (!program->nodes.count || !writes_pointers(footprints)) {
+        ofl_device_commit(frame->space, footprints);
         return;
     }
     ofl_roots roots = ofl_find_roots(frame, program);
     const struct entry *own = current_entry(frame, program, &roots);
     free(roots.items);
     uint64_t before = frame->space->pointer_epoch;
-    ofl_device_commit(frame->space, uses);
+    ofl_device_commit(frame->space, footprints);
 
     struct cache *cache = ofl_local(&own_cache);
     for (struct entry *entry = cache->entries; entry < cache->entries + KEPT; entry++) {

@@ -7,8 +7,8 @@
 #include "plan/program.h"
 
 struct ofl_closure {
-    ofl_uses uses;            /* neighbouring units are joined, to travel in one copy */
-    ofl_ranges *by_node;      /* the exact units, merged, for each of the region's own nodes */
+    ofl_footprints footprints; /* neighbouring allocations are joined, to travel in one copy */
+    ofl_ranges *by_node; /* the exact allocations, merged, for each of the region's own nodes */
     ofl_ranges by_callees[2]; /* those that called functions read [0] and write [1] */
     ofl_ranges scanned;       /* where the pointers were read */
     int node_count;
@@ -28,9 +28,9 @@ size_t ofl_try_closure(struct ofl_frame *frame, const struct ofl_program *progra
 /* Gives the frame another summary of the same loop. */
 void ofl_replace_summary(struct ofl_frame *frame, const struct offload_summary *summary);
 
-/* Records that the device has run the frame's region with these uses.  Its closure allows for every
- * pointer that the region stores, so unlike other closures it stays good. */
+/* Records that the device has run the frame's region with these footprints.  Its closure allows for
+ * every pointer that the region stores, so unlike other closures it stays good. */
 void ofl_commit_region(struct ofl_frame *frame, const struct ofl_program *program,
-                       const ofl_uses *uses);
+                       const ofl_footprints *footprints);
 
 #endif

@@ -245,20 +245,20 @@ static struct layout layout_of(const struct offload_mpi_queries *mpi, void *type
 }
 
 void ofl_add_buffer(const struct offload_mpi_queries *mpi, struct ofl_buffer buffer, unsigned flags,
-                    ofl_uses *uses)
+                    ofl_footprints *footprints)
 {
     if (buffer.count <= 0 || ofl_is_null_datatype(mpi, buffer.type))
         return;
     struct layout layout = layout_of(mpi, buffer.type);
     repeat(&layout, (int64_t)buffer.address, buffer.count, ofl_datatype_extent(mpi, buffer.type));
     if (layout.widened)
-        flags &= ~OFL_USE_EXACT;
+        flags &= ~OFL_FOOTPRINT_EXACT;
     for (size_t k = 0; k < layout.pieces.count; k++) {
         struct piece piece = layout.pieces.items[k];
-        OFL_PUSH(uses, (struct ofl_use){.range = {piece.offset, end_of(piece)},
-                                        .flags = flags,
-                                        .run = piece.run,
-                                        .period = piece.period});
+        OFL_PUSH(footprints, (struct ofl_footprint){.range = {piece.offset, end_of(piece)},
+                                                    .flags = flags,
+                                                    .run = piece.run,
+                                                    .period = piece.period});
     }
     free(layout.pieces.items);
 }

@@ -12,9 +12,10 @@ struct ofl_buffer {
     void *type;
 };
 
-/* Adds uses with these flags for the buffer.  They lose OFL_USE_EXACT if they had to be widened. */
+/* Adds footprints with these flags for the buffer.  They lose OFL_FOOTPRINT_EXACT if they had to be
+ * widened. */
 void ofl_add_buffer(const struct offload_mpi_queries *mpi, struct ofl_buffer buffer, unsigned flags,
-                    ofl_uses *uses);
+                    ofl_footprints *footprints);
 
 /* 0 for the null datatype. */
 int64_t ofl_datatype_extent(const struct offload_mpi_queries *mpi, void *type);

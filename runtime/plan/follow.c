@@ -1,9 +1,11 @@
-/* A worklist over (node, pointer) pairs.  A pointer that leads to no unit, such as a stale link, is
- * dropped: a correct program does not follow it.  But a stale link may also lead to a unit that has
- * nothing to do with the region, and that is protected or dies meanwhile.  So no read may fault.
+/* A worklist over (node, pointer) pairs.  A pointer that leads to no allocation, such as a stale
+ * link, is dropped: a correct program does not follow it.  But a stale link may also lead to an
+ * allocation that has nothing to do with the region, and that is protected or dies meanwhile.  So
+ * no read may fault.
  *
- * Once many pointers have led into one large unit, a pool, they are widened to all of its addresses
- * at their common stride.  One pass over the pool then replaces a visit to each of its nodes. */
+ * Once many pointers have led into one large allocation, a pool, they are widened to all of its
+ * addresses at their common stride.  One pass over the pool then replaces a visit to each of its
+ * nodes. */
 #include "plan/follow.h"
 
 #include <stdlib.h>
@@ -15,8 +17,8 @@
 #include "plan/shape.h"
 
 enum {
-    JOIN_GAP = 256, /* less than a page, so the gap between two units is always readable */
-    MAX_MOVES = 16, /* offsets applied to one pointer before it stands for its whole unit */
+    JOIN_GAP = 256, /* less than a page, so the gap between two allocations is always readable */
+    MAX_MOVES = 16, /* offsets applied to one pointer before it stands for its whole allocation */
     SMALLEST_POOL = 1 << 16,
     POOLS = 64,
     FEWEST_TO_WIDEN = 1024,
@@ -25,7 +27,7 @@ enum {
 };
 
 struct item {
-    struct ofl_unit unit;
+    struct ofl_allocation allocation;
     uintptr_t pointer, stride;
     int node, moves;
 };
@@ -101,7 +103,7 @@ static uint32_t *find_place(const struct walk *walk, const struct item *item)
             return place;
         const struct item *old = &walk->items.items[*place - 1];
         if (old->pointer == item->pointer && old->node == item->node &&
-            old->stride == item->stride && old->unit.range.lo == item->unit.range.lo)
+            old->stride == item->stride && old->allocation.range.lo == item->allocation.range.lo)
             return place;
     }
 }
@@ -143,7 +145,7 @@ static bool covers(const struct pool *pool, uintptr_t pointer, int node)
 
 static void widen(struct walk *walk, struct item *item)
 {
-    struct ofl_range range = item->unit.range;
+    struct ofl_range range = item->allocation.range;
     if (item->stride || ofl_size(range) < SMALLEST_POOL || walk->items.count < FEWEST_TO_WIDEN)
         return;
     struct pool *pool = place_of_pool(walk, range, item->node);
@@ -160,12 +162,12 @@ static void add_item(struct walk *walk, struct item item)
 {
     const struct ofl_node *node = &walk->program->nodes.items[item.node];
     widen(walk, &item);
-    if (!node->flows.count) { /* only its unit matters */
+    if (!node->flows.count) { /* only its allocation matters */
         if (!node->access_flags)
             return;
         item.stride = 1;
     }
-    item.pointer = first_in(item.unit.range, item.pointer, item.stride);
+    item.pointer = first_in(item.allocation.range, item.pointer, item.stride);
     if (!walk->starved && 2 * walk->items.count >= walk->table_size)
         grow_table(walk);
     if (walk->starved)
@@ -177,37 +179,38 @@ static void add_item(struct walk *walk, struct item item)
     }
 }
 
-static void scan(struct walk *walk, struct ofl_unit unit, uintptr_t pointer, uintptr_t stride,
-                 int to)
+static void scan(struct walk *walk, struct ofl_allocation allocation, uintptr_t pointer,
+                 uintptr_t stride, int to)
 {
     const struct ofl_node *node = &walk->program->nodes.items[to];
-    uintptr_t at = first_in(unit.range, pointer, stride);
-    if (at < unit.range.lo || (!node->access_flags && !node->flows.count))
+    uintptr_t at = first_in(allocation.range, pointer, stride);
+    if (at < allocation.range.lo || (!node->access_flags && !node->flows.count))
         return;
-    if (walk->device_has_pointers && ofl_map_any(&walk->space->states, unit.range, OFL_POINTERS)) {
-        ofl_acquire_pointers(walk->space, unit.range);
-        ofl_drop_pages(&walk->memory, unit.range);
+    if (walk->device_has_pointers &&
+        ofl_map_any(&walk->space->states, allocation.range, OFL_POINTERS)) {
+        ofl_acquire_pointers(walk->space, allocation.range);
+        ofl_drop_pages(&walk->memory, allocation.range);
     }
     if (!walk->scanned.count ||
-        !ofl_contains(walk->scanned.items[walk->scanned.count - 1], unit.range))
-        TRY_PUSH(walk, &walk->scanned, unit.range);
-    walk->stable &= !(unit.flags & OFL_UNIT_TRANSIENT);
+        !ofl_contains(walk->scanned.items[walk->scanned.count - 1], allocation.range))
+        TRY_PUSH(walk, &walk->scanned, allocation.range);
+    walk->stable &= !(allocation.flags & OFL_ALLOCATION_TRANSIENT);
 
     const struct pool *last = &(struct pool){0};
-    for (; at < unit.range.hi && unit.range.hi - at >= sizeof(void *) && goes_on(walk);
+    for (; at < allocation.range.hi && allocation.range.hi - at >= sizeof(void *) && goes_on(walk);
          at += stride ? stride : OFL_ADDRESS_END) {
         uintptr_t loaded = ofl_peek_word(&walk->memory, at);
-        struct ofl_unit units[3];
+        struct ofl_allocation allocations[3];
         for (struct ofl_offset_search search = {0};
-             loaded && ofl_next_offset_unit(loaded, &search, units);)
-            add_item(walk, (struct item){*units, loaded, 0, to, 0});
+             loaded && ofl_next_offset_allocation(loaded, &search, allocations);)
+            add_item(walk, (struct item){*allocations, loaded, 0, to, 0});
         if (!loaded || covers(last, loaded, to))
             continue;
-        int count = ofl_units_around(loaded, node->backward, units);
+        int count = ofl_allocations_around(loaded, node->backward, allocations);
         for (int k = 0; k < count; k++)
-            add_item(walk, (struct item){units[k], loaded, 0, to, 0});
+            add_item(walk, (struct item){allocations[k], loaded, 0, to, 0});
         if (count == 1)
-            last = place_of_pool(walk, units->range, to);
+            last = place_of_pool(walk, allocations->range, to);
     }
 }
 
@@ -229,43 +232,47 @@ static void follow_flow(struct walk *walk, struct item item, const struct offloa
     if (flow->kind == OFFLOAD_FLOW_MOVE)
         add_item(walk, item);
     else if (flow->kind == OFFLOAD_FLOW_LOAD)
-        scan(walk, item.unit, item.pointer, item.stride, flow->to);
+        scan(walk, item.allocation, item.pointer, item.stride, flow->to);
     else
         store(walk, item);
 }
 
-/* Units are gathered by their use flags, so that only units alike are joined. */
-enum { FLAG_SETS = 2 * OFL_USE_TRANSIENT };
+/* Allocations are gathered by their footprint flags, so that only allocations alike are joined. */
+enum { FLAG_SETS = 2 * OFL_FOOTPRINT_TRANSIENT };
 
 static void gather(struct walk *walk, struct ofl_closure *closure, ofl_ranges by_flags[FLAG_SETS],
-                   struct ofl_unit unit, unsigned flags, int node)
+                   struct ofl_allocation allocation, unsigned flags, int node)
 {
-    TRY_PUSH(walk, &by_flags[flags | ofl_use_flags_of_unit(unit.flags)], unit.range);
+    TRY_PUSH(walk, &by_flags[flags | ofl_footprint_flags_of_allocation(allocation.flags)],
+             allocation.range);
     if (node != OFFLOAD_NONE && node < closure->node_count) {
-        TRY_PUSH(walk, &closure->by_node[node], unit.range);
+        TRY_PUSH(walk, &closure->by_node[node], allocation.range);
         return;
     }
     for (int write = 0; write < 2; write++)
-        if (flags & (write ? OFL_USE_WRITE : OFL_USE_READ))
-            TRY_PUSH(walk, &closure->by_callees[write], unit.range);
+        if (flags & (write ? OFL_FOOTPRINT_WRITE : OFL_FOOTPRINT_READ))
+            TRY_PUSH(walk, &closure->by_callees[write], allocation.range);
 }
 
-static void join_uses(struct walk *walk, ofl_ranges *units, unsigned flags, ofl_uses *uses)
+static void join_footprints(struct walk *walk, ofl_ranges *allocations, unsigned flags,
+                            ofl_footprints *footprints)
 {
-    ofl_ranges_merge(units, 0);
-    size_t first = uses->count;
-    for (size_t k = 0; k < units->count; k++) {
-        struct ofl_use *last = uses->count > first ? &uses->items[uses->count - 1] : NULL;
+    ofl_ranges_merge(allocations, 0);
+    size_t first = footprints->count;
+    for (size_t k = 0; k < allocations->count; k++) {
+        struct ofl_footprint *last =
+            footprints->count > first ? &footprints->items[footprints->count - 1] : NULL;
         /* The stack between two objects changes with no guard, so it must not become resident. */
-        if (last && units->items[k].lo - last->range.hi <= JOIN_GAP &&
+        if (last && allocations->items[k].lo - last->range.hi <= JOIN_GAP &&
             !ofl_is_on_stack(last->range.hi)) {
-            last->range.hi = units->items[k].hi;
-            last->flags |= OFL_USE_LOOSE;
+            last->range.hi = allocations->items[k].hi;
+            last->flags |= OFL_FOOTPRINT_LOOSE;
         } else {
-            TRY_PUSH(walk, uses, (struct ofl_use){.range = units->items[k], .flags = flags});
+            TRY_PUSH(walk, footprints,
+                     (struct ofl_footprint){.range = allocations->items[k], .flags = flags});
         }
     }
-    free(units->items);
+    free(allocations->items);
 }
 
 static void collect(struct walk *walk, const ofl_roots *roots, struct ofl_closure *closure)
@@ -273,16 +280,17 @@ static void collect(struct walk *walk, const ofl_roots *roots, struct ofl_closur
     ofl_ranges by_flags[FLAG_SETS] = {0};
     for (size_t k = 0; k < walk->items.count; k++) {
         const struct item *item = &walk->items.items[k];
-        unsigned flags = ofl_use_flags(walk->program->nodes.items[item->node].access_flags);
+        unsigned flags = ofl_footprint_flags(walk->program->nodes.items[item->node].access_flags);
         if (flags)
-            gather(walk, closure, by_flags, item->unit, flags, item->node);
+            gather(walk, closure, by_flags, item->allocation, flags, item->node);
     }
     for (const struct ofl_root *root = roots->items; root < roots->items + roots->count; root++)
         if (root->kind == OFL_ROOT_GLOBAL)
-            gather(walk, closure, by_flags, (struct ofl_unit){root->range, root->unit_flags},
-                   root->node, OFFLOAD_NONE);
+            gather(walk, closure, by_flags,
+                   (struct ofl_allocation){root->range, root->allocation_flags}, root->node,
+                   OFFLOAD_NONE);
     for (unsigned flags = 0; flags < FLAG_SETS; flags++)
-        join_uses(walk, &by_flags[flags], flags, &closure->uses);
+        join_footprints(walk, &by_flags[flags], flags, &closure->footprints);
     for (int k = 0; k < closure->node_count; k++)
         ofl_ranges_merge(&closure->by_node[k], 0);
     ofl_ranges_merge(&closure->by_callees[0], 0);
@@ -303,10 +311,11 @@ static void reach_everything(struct ofl_closure *closure)
         cover_all(&closure->by_node[k]);
     cover_all(&closure->by_callees[0]);
     cover_all(&closure->by_callees[1]);
-    closure->uses.count = 0;
-    OFL_PUSH(&closure->uses, (struct ofl_use){.range = OFL_EVERYWHERE,
-                                              .flags = OFL_USE_READ | OFL_USE_WRITE |
-                                                       OFL_USE_POINTERS | OFL_USE_LOOSE});
+    closure->footprints.count = 0;
+    OFL_PUSH(&closure->footprints,
+             (struct ofl_footprint){.range = OFL_EVERYWHERE,
+                                    .flags = OFL_FOOTPRINT_READ | OFL_FOOTPRINT_WRITE |
+                                             OFL_FOOTPRINT_POINTERS | OFL_FOOTPRINT_LOOSE});
 }
 
 bool ofl_follow(struct ofl_space *space, const struct ofl_program *program, const ofl_roots *roots,
@@ -319,11 +328,11 @@ bool ofl_follow(struct ofl_space *space, const struct ofl_program *program, cons
     closure->by_node = ofl_allocate(closure->node_count, sizeof *closure->by_node);
     walk.device_has_pointers = space && ofl_map_any(&space->states, OFL_EVERYWHERE, OFL_POINTERS);
     for (const struct ofl_root *root = roots->items; root < roots->items + roots->count; root++) {
-        struct ofl_unit unit = {root->range, root->unit_flags};
+        struct ofl_allocation allocation = {root->range, root->allocation_flags};
         if (root->kind == OFL_ROOT_POINTER)
-            add_item(&walk, (struct item){unit, root->pointer, root->stride, root->node, 0});
+            add_item(&walk, (struct item){allocation, root->pointer, root->stride, root->node, 0});
         else if (root->kind == OFL_ROOT_TABLE)
-            scan(&walk, unit, root->pointer, root->stride, root->node);
+            scan(&walk, allocation, root->pointer, root->stride, root->node);
     }
     for (size_t done = 0; done < walk.items.count && goes_on(&walk); done++) {
         const struct ofl_node *node = &program->nodes.items[walk.items.items[done].node];
@@ -345,7 +354,7 @@ bool ofl_follow(struct ofl_space *space, const struct ofl_program *program, cons
     ofl_ranges_merge(&walk.scanned, JOIN_GAP);
     for (size_t k = 0; space && k < walk.scanned.count; k++)
         ofl_acquire_pointers(space, walk.scanned.items[k]);
-    /* With nothing scanned there is nothing to watch, and a unit's death would go unseen. */
+    /* With nothing scanned there is nothing to watch, and an allocation's death would go unseen. */
     bool watched = walk.stable && walk.scanned.count;
     closure->scanned = walk.scanned;
     return watched;

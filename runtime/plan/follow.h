@@ -5,9 +5,10 @@
 #include "plan/closure.h"
 
 enum ofl_root_kind {
-    OFL_ROOT_POINTER, /* `node` holds `pointer` + multiples of `stride`, in the unit `range` */
+    OFL_ROOT_POINTER, /* `node` holds `pointer` + multiples of `stride`, in the allocation `range`
+                       */
     OFL_ROOT_TABLE, /* `node` holds the pointers at `pointer` + multiples of `stride` in `range` */
-    OFL_ROOT_GLOBAL /* a called function touches `range`, with the use flags in `node` */
+    OFL_ROOT_GLOBAL /* a called function touches `range`, with the footprint flags in `node` */
 };
 
 /* Where following starts.  It has no padding, so that roots compare as bytes. */
@@ -15,7 +16,7 @@ struct ofl_root {
     struct ofl_range range;
     uintptr_t pointer, stride;
     int32_t node;
-    uint16_t kind, unit_flags;
+    uint16_t kind, allocation_flags;
 };
 
 typedef OFL_ARRAY(struct ofl_root) ofl_roots;

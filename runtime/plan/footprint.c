@@ -6,47 +6,47 @@
 #include "plan/independence.h"
 #include "plan/shape.h"
 
-static struct ofl_range hull_of(const struct ofl_use *uses, size_t count)
+static struct ofl_range hull_of(const struct ofl_footprint *footprints, size_t count)
 {
-    struct ofl_range hull = count ? uses->range : (struct ofl_range){0, 0};
+    struct ofl_range hull = count ? footprints->range : (struct ofl_range){0, 0};
     for (size_t k = 1; k < count; k++)
-        if (!(uses[k].flags & OFL_USE_UNLIKELY))
-            hull = (struct ofl_range){ofl_min(hull.lo, uses[k].range.lo),
-                                      ofl_max(hull.hi, uses[k].range.hi)};
+        if (!(footprints[k].flags & OFL_FOOTPRINT_UNLIKELY))
+            hull = (struct ofl_range){ofl_min(hull.lo, footprints[k].range.lo),
+                                      ofl_max(hull.hi, footprints[k].range.hi)};
     return hull;
 }
 
 void ofl_add_footprint(struct ofl_frame *frame, const struct ofl_program *program, uint64_t *bounds,
-                       ofl_uses *uses)
+                       ofl_footprints *footprints)
 {
     const struct offload_summary *summary = frame->summary;
     for (int k = 0; k < summary->access_count; k++) {
         const struct offload_access *access = &summary->accesses[k];
         if (access->base == OFFLOAD_NONE || (access->flags & OFFLOAD_BY_VALUE))
             continue;
-        size_t first = uses->count;
-        ofl_add_direct_uses(frame, access, uses);
-        if (bounds && access->bounds_slot != OFFLOAD_NONE) {
-            struct ofl_range hull = hull_of(uses->items + first, uses->count - first);
-            bounds[access->bounds_slot] = hull.lo;
-            bounds[access->bounds_slot + 1] = ofl_size(hull);
+        size_t first = footprints->count;
+        ofl_add_direct_footprints(frame, access, footprints);
+        if (bounds && access->bounds_arg != OFFLOAD_NONE) {
+            struct ofl_range hull = hull_of(footprints->items + first, footprints->count - first);
+            bounds[access->bounds_arg] = hull.lo;
+            bounds[access->bounds_arg + 1] = ofl_size(hull);
         }
     }
     if (!summary->node_count)
         return;
-    const ofl_uses *reached = &ofl_closure_of(frame, program)->uses;
+    const ofl_footprints *reached = &ofl_closure_of(frame, program)->footprints;
     for (size_t k = 0; k < reached->count; k++) {
-        OFL_PUSH(uses, reached->items[k]);
-        uses->items[uses->count - 1].flags |= OFL_USE_DOUBTFUL;
+        OFL_PUSH(footprints, reached->items[k]);
+        footprints->items[footprints->count - 1].flags |= OFL_FOOTPRINT_DOUBTFUL;
     }
 }
 
 struct ofl_range ofl_hull(const struct ofl_frame *frame, const struct offload_access *access)
 {
-    ofl_uses uses = {0};
-    ofl_add_direct_uses(frame, access, &uses);
-    struct ofl_range hull = hull_of(uses.items, uses.count);
-    free(uses.items);
+    ofl_footprints footprints = {0};
+    ofl_add_direct_footprints(frame, access, &footprints);
+    struct ofl_range hull = hull_of(footprints.items, footprints.count);
+    free(footprints.items);
     return hull;
 }
 
@@ -55,10 +55,11 @@ static struct ofl_range rough_hull(const struct ofl_frame *frame,
                                    const struct offload_access *access)
 {
     struct ofl_interval base = ofl_value(frame, access->base);
-    struct ofl_use use;
-    if (access->base == OFFLOAD_NONE || ofl_shape(frame, access, base.lo, &use) == OFL_UNBOUNDED)
+    struct ofl_footprint footprint;
+    if (access->base == OFFLOAD_NONE ||
+        ofl_shape(frame, access, base.lo, &footprint) == OFL_UNBOUNDED)
         return OFL_EVERYWHERE;
-    return use.range;
+    return footprint.range;
 }
 
 /* `one` holds the answer if that is a single range. */
@@ -77,7 +78,7 @@ static ofl_ranges ranges_of(struct ofl_frame *frame, const struct ofl_program *p
 static bool interleave(const struct ofl_frame *frame, const struct offload_access *a,
                        const struct offload_access *b)
 {
-    struct ofl_use x, y;
+    struct ofl_footprint x, y;
     if (a->base == OFFLOAD_NONE || b->base == OFFLOAD_NONE ||
         ofl_shape(frame, a, ofl_value(frame, a->base).lo, &x) != OFL_BOUNDED ||
         ofl_shape(frame, b, ofl_value(frame, b->base).lo, &y) != OFL_BOUNDED || !x.period ||
@@ -138,9 +139,9 @@ static bool holds(struct ofl_frame *frame, const struct ofl_program *program,
     case OFFLOAD_CHECK_ROWS_APART:
         return ofl_rows_are_apart(frame, ofl_value(frame, check->a), ofl_value(frame, check->b));
     case OFFLOAD_CHECK_READ_WITHIN:
-        return !(ofl_reach_of(program, check->a).read & ~(uint64_t)ofl_value(frame, check->b).lo);
+        return !(ofl_mod_ref_of(program, check->a).read & ~(uint64_t)ofl_value(frame, check->b).lo);
     case OFFLOAD_CHECK_WRITTEN_WITHIN:
-        return !(ofl_reach_of(program, check->a).written &
+        return !(ofl_mod_ref_of(program, check->a).written &
                  ~(uint64_t)ofl_value(frame, check->b).lo);
     case OFFLOAD_CHECK_CALLEES_ONLY_READ:
         return !ofl_closure_of(frame, program)->by_callees[1].count;

@@ -4,10 +4,11 @@
 
 #include "plan/closure.h"
 
-/* Appends the uses of the iterations that the frame is evaluated for.  If `bounds` is not null, it
- * is the slots, and receives the device ranges that kernels check accesses against. */
+/* Appends the footprints of the iterations that the frame is evaluated for.  If `bounds` is not
+ * null, it is the kernel arguments, and receives the device ranges that kernels check accesses
+ * against. */
 void ofl_add_footprint(struct ofl_frame *frame, const struct ofl_program *program, uint64_t *bounds,
-                       ofl_uses *uses);
+                       ofl_footprints *footprints);
 
 /* The smallest range that holds all that an access with a base expression may touch. */
 struct ofl_range ofl_hull(const struct ofl_frame *frame, const struct offload_access *access);

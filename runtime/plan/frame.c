@@ -12,26 +12,28 @@
  * `readable` holds the pages that the last such load found.  If they hold no known object, they may
  * have been unmapped since they were listed. */
 static struct ofl_interval load(struct ofl_frame *frame, const struct offload_expression *e,
-                                struct ofl_unit *readable)
+                                struct ofl_allocation *readable)
 {
     struct ofl_interval address = frame->values[e->a];
     size_t size = e->value;
     if (!ofl_is_point(address))
         return ofl_is_nothing(address) ? OFL_NOTHING : OFL_ANYTHING;
     struct ofl_range range = ofl_range_at((const void *)address.lo, size);
-    struct ofl_unit unit;
+    struct ofl_allocation allocation;
     if (range.lo < OFL_PAGE) /* a variable that only dead code names need not exist */
         return OFL_NOTHING;
-    if (!e->readable && !ofl_contains(readable->range, range) && ofl_unit_at(range.lo, &unit))
-        *readable = (struct ofl_unit){ofl_widen(unit.range, OFL_PAGE), unit.flags};
+    if (!e->readable && !ofl_contains(readable->range, range) &&
+        ofl_allocation_at(range.lo, &allocation))
+        *readable =
+            (struct ofl_allocation){ofl_widen(allocation.range, OFL_PAGE), allocation.flags};
     if (!e->readable && !ofl_contains(readable->range, range))
         return OFL_NOTHING;
     if (!e->readable && !ofl_is_empty(ofl_first_protected(range, false)))
         return OFL_NOTHING;
     if (frame->space && ofl_map_any(&frame->space->states, range, OFL_DIRTY))
-        ofl_host_acquire_range(frame->space, range, OFL_USE_READ);
+        ofl_host_acquire_range(frame->space, range, OFL_FOOTPRINT_READ);
     int64_t value = 0;
-    if (!e->readable && (readable->flags & OFL_UNIT_LOOSE) && !ofl_is_on_stack(range.lo))
+    if (!e->readable && (readable->flags & OFL_ALLOCATION_LOOSE) && !ofl_is_on_stack(range.lo))
         ofl_peek(&value, range);
     else
         ofl_raw_copy(&value, (const void *)range.lo, size);
@@ -50,15 +52,15 @@ static inline struct ofl_interval operate(const struct ofl_frame *frame,
 
 void ofl_evaluate(struct ofl_frame *frame)
 {
-    struct ofl_unit readable = {{0, 0}, 0};
+    struct ofl_allocation readable = {{0, 0}, 0};
     for (int k = 0; k < frame->summary->expression_count; k++) {
         const struct offload_expression *e = &frame->summary->expressions[k];
         switch (e->op) {
         case OFFLOAD_CONSTANT:
             frame->values[k] = ofl_point(e->value);
             break;
-        case OFFLOAD_SLOT:
-            frame->values[k] = ofl_point((int64_t)frame->slots[e->value]);
+        case OFFLOAD_KERNEL_ARG:
+            frame->values[k] = ofl_point((int64_t)frame->kernel_args[e->value]);
             break;
         case OFFLOAD_LOAD:
             frame->values[k] = load(frame, e, &readable);

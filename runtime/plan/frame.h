@@ -1,4 +1,5 @@
-/* A frame: a summary's expressions, evaluated for given slots and a range of iterations. */
+/* A frame: a summary's expressions, evaluated for given kernel arguments and a range of iterations.
+ */
 #ifndef OFL_FRAME_H
 #define OFL_FRAME_H
 
@@ -7,7 +8,7 @@
 
 struct ofl_frame {
     const struct offload_summary *summary;
-    const uint64_t *slots;
+    const uint64_t *kernel_args;
     struct ofl_space *space;     /* entered; null if the thread has nothing on the device */
     struct ofl_interval *values; /* one for each expression; the frame's maker owns them */
     struct ofl_closure *closure; /* found on demand; closure.c owns it */

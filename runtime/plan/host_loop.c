@@ -22,7 +22,7 @@ enum { BYTES_PER_TRIP = 256 };
 
 struct preparation {
     struct ofl_frame frame;
-    ofl_uses uses;
+    ofl_footprints footprints;
     ofl_ranges deferred; /* left to the guarded copy */
     bool must;           /* there is no guarded copy to fall back on */
     bool may_defer;
@@ -30,70 +30,76 @@ struct preparation {
 
 static bool is_clear(const struct ofl_space *space, struct ofl_range range, unsigned flags)
 {
-    return !ofl_map_any(&space->states, range, flags & OFL_USE_WRITE ? OFL_RESIDENT : OFL_DIRTY) &&
-           !((flags & OFL_USE_POINTERS) && ofl_map_any(&space->scanned, range, 1));
+    return !ofl_map_any(&space->states, range,
+                        flags & OFL_FOOTPRINT_WRITE ? OFL_RESIDENT : OFL_DIRTY) &&
+           !((flags & OFL_FOOTPRINT_POINTERS) && ofl_map_any(&space->scanned, range, 1));
 }
 
 static bool add_anywhere(struct preparation *p, const struct offload_access *access)
 {
-    return is_clear(p->frame.space, OFL_EVERYWHERE, ofl_use_flags(access->flags));
+    return is_clear(p->frame.space, OFL_EVERYWHERE, ofl_footprint_flags(access->flags));
 }
 
 static bool is_better_deferred(const struct preparation *p, const struct offload_access *access,
-                               const struct ofl_use *use)
+                               const struct ofl_footprint *footprint)
 {
-    bool reads = use->flags & OFL_USE_READ;
+    bool reads = footprint->flags & OFL_FOOTPRINT_READ;
     size_t large = reads ? LARGE_READ : LARGE_WRITE;
-    if (!p->may_defer || (access->flags & OFFLOAD_CERTAIN) || ofl_size(use->range) < large)
+    if (!p->may_defer || (access->flags & OFFLOAD_CERTAIN) || ofl_size(footprint->range) < large)
         return false;
-    size_t bytes = ofl_bytes_with(p->frame.space, use->range, reads ? OFL_DIRTY : OFL_RESIDENT);
-    return (use->period ? bytes / use->period * use->run : bytes) >= large;
+    size_t bytes =
+        ofl_bytes_with(p->frame.space, footprint->range, reads ? OFL_DIRTY : OFL_RESIDENT);
+    return (footprint->period ? bytes / footprint->period * footprint->run : bytes) >= large;
 }
 
 /* Without the object's size, a base that points outside its array could mislead us. */
-static bool find_unit(const struct offload_access *access, uintptr_t base, struct ofl_unit *unit)
+static bool find_allocation(const struct offload_access *access, uintptr_t base,
+                            struct ofl_allocation *allocation)
 {
-    *unit = (struct ofl_unit){ofl_range_at((const void *)base, access->object_size), 0};
-    return access->object_size || (!(access->flags & OFFLOAD_BACKWARD) && ofl_unit_at(base, unit) &&
-                                   !(unit->flags & OFL_UNIT_LOOSE) && !ofl_may_be_offset(base));
+    *allocation = (struct ofl_allocation){ofl_range_at((const void *)base, access->object_size), 0};
+    return access->object_size ||
+           (!(access->flags & OFFLOAD_BACKWARD) && ofl_allocation_at(base, allocation) &&
+            !(allocation->flags & OFL_ALLOCATION_LOOSE) && !ofl_may_be_offset(base));
 }
 
 static bool add_at(struct preparation *p, const struct offload_access *access, uintptr_t base)
 {
-    struct ofl_use use;
-    enum ofl_extent extent = ofl_shape(&p->frame, access, base, &use);
+    struct ofl_footprint footprint;
+    enum ofl_extent extent = ofl_shape(&p->frame, access, base, &footprint);
     if (extent == OFL_NOWHERE)
         return true;
     struct ofl_range object = ofl_range_at((const void *)base, access->object_size);
     if (extent == OFL_BOUNDED && !(access->flags & OFFLOAD_INDIRECT) &&
-        (!access->object_size || ofl_contains(object, use.range))) {
-        if (is_better_deferred(p, access, &use))
-            OFL_PUSH(&p->deferred, use.range);
+        (!access->object_size || ofl_contains(object, footprint.range))) {
+        if (is_better_deferred(p, access, &footprint))
+            OFL_PUSH(&p->deferred, footprint.range);
         else
-            OFL_PUSH(&p->uses, use);
+            OFL_PUSH(&p->footprints, footprint);
         return true;
     }
-    struct ofl_unit unit;
-    bool may_go_back = !access->object_size && (extent != OFL_BOUNDED || use.range.lo < base);
-    if (!find_unit(access, base, &unit) ||
-        (may_go_back && !is_clear(p->frame.space, ofl_object_ending_at(base), use.flags)))
+    struct ofl_allocation allocation;
+    bool may_go_back = !access->object_size && (extent != OFL_BOUNDED || footprint.range.lo < base);
+    if (!find_allocation(access, base, &allocation) ||
+        (may_go_back && !is_clear(p->frame.space, ofl_object_ending_at(base), footprint.flags)))
         return add_anywhere(p, access);
     if (extent == OFL_BOUNDED)
-        unit.range = ofl_intersect(unit.range, use.range);
-    OFL_PUSH(&p->uses, (struct ofl_use){.range = unit.range, .flags = use.flags & ~OFL_USE_EXACT});
+        allocation.range = ofl_intersect(allocation.range, footprint.range);
+    OFL_PUSH(&p->footprints,
+             (struct ofl_footprint){.range = allocation.range,
+                                    .flags = footprint.flags & ~OFL_FOOTPRINT_EXACT});
     struct ofl_interval trips = ofl_value(&p->frame, p->frame.summary->trips);
     return p->must || !(access->flags & OFFLOAD_INDIRECT) ||
-           is_clear(p->frame.space, unit.range, use.flags) ||
-           trips.lo >= (int64_t)(ofl_size(unit.range) / BYTES_PER_TRIP);
+           is_clear(p->frame.space, allocation.range, footprint.flags) ||
+           trips.lo >= (int64_t)(ofl_size(allocation.range) / BYTES_PER_TRIP);
 }
 
 /* An access through each pointer of a table, as to a[i][k] in a matrix of rows. */
 static bool add_rows(struct preparation *p, const struct offload_access *access)
 {
-    struct ofl_use table;
+    struct ofl_footprint table;
     if (!ofl_find_table(&p->frame, access, &table))
         return false;
-    ofl_host_acquire(p->frame.space, &(ofl_uses){&table, 1, 1});
+    ofl_host_acquire(p->frame.space, &(ofl_footprints){&table, 1, 1});
     for (uintptr_t at = table.range.lo, row; at < table.range.hi; at += table.period) {
         memcpy(&row, (const void *)at, sizeof row);
         if (!add_at(p, access, row))
@@ -115,22 +121,23 @@ static bool add_access(struct preparation *p, const struct offload_access *acces
 static void leave_writes_to_guards(struct preparation *p)
 {
     ofl_ranges_merge(&p->deferred, 0);
-    for (struct ofl_use *use = p->uses.items; use < p->uses.items + p->uses.count; use++) {
-        if (ofl_ranges_meet(&p->deferred, use->range))
-            use->flags &= OFL_USE_READ;
-        if (!use->flags)
-            use->range.hi = 0;
+    for (struct ofl_footprint *footprint = p->footprints.items;
+         footprint < p->footprints.items + p->footprints.count; footprint++) {
+        if (ofl_ranges_meet(&p->deferred, footprint->range))
+            footprint->flags &= OFL_FOOTPRINT_READ;
+        if (!footprint->flags)
+            footprint->range.hi = 0;
     }
 }
 
 /* False unless the access touches every byte of a known pattern. */
-static bool shape_of(const struct ofl_frame *frame, int access, struct ofl_use *use)
+static bool shape_of(const struct ofl_frame *frame, int access, struct ofl_footprint *footprint)
 {
     const struct offload_access *entry = &frame->summary->accesses[access];
     struct ofl_interval base = ofl_value(frame, entry->base);
     return (entry->flags & OFFLOAD_CERTAIN) && ofl_is_point(base) &&
            ofl_is_point(ofl_value(frame, entry->offset)) &&
-           ofl_shape(frame, entry, base.lo, use) == OFL_BOUNDED && use->range.lo;
+           ofl_shape(frame, entry, base.lo, footprint) == OFL_BOUNDED && footprint->range.lo;
 }
 
 /* Both accesses are in one loop, so they have an axis for each loop around it. */
@@ -149,7 +156,8 @@ static bool move_in_step(const struct ofl_frame *frame, const struct offload_ass
 }
 
 /* Whether no two trips touch the same byte. */
-static bool touches_once(const struct ofl_frame *frame, int number, const struct ofl_use *use)
+static bool touches_once(const struct ofl_frame *frame, int number,
+                         const struct ofl_footprint *footprint)
 {
     const struct offload_access *access = &frame->summary->accesses[number];
     struct ofl_interval bytes = ofl_value(frame, access->width);
@@ -158,7 +166,7 @@ static bool touches_once(const struct ofl_frame *frame, int number, const struct
             ofl_value(frame, frame->summary->axes[access->first_axis + k].index);
         bytes = ofl_multiply(bytes, ofl_point((int64_t)((uint64_t)index.hi - index.lo + 1)));
     }
-    return bytes.lo == (int64_t)ofl_bytes_used(use);
+    return bytes.lo == (int64_t)ofl_bytes_used(footprint);
 }
 
 static bool run_as_glue(const struct ofl_frame *frame, const struct offload_loop *loop)
@@ -168,8 +176,8 @@ static bool run_as_glue(const struct ofl_frame *frame, const struct offload_loop
     bool device_wrote = false; /* if not, the host is probably about to compute the data again */
     for (int k = 0; k < loop->assignment_count; k++) {
         const struct offload_assignment *given = &loop->assignments[k];
-        struct ofl_use to, from = {0};
-        if (!shape_of(frame, given->to, &to) || !(to.flags & OFL_USE_EXACT) ||
+        struct ofl_footprint to, from = {0};
+        if (!shape_of(frame, given->to, &to) || !(to.flags & OFL_FOOTPRINT_EXACT) ||
             (given->from != OFFLOAD_NONE &&
              !(shape_of(frame, given->from, &from) && move_in_step(frame, given))) ||
             (given->swaps && !touches_once(frame, given->to, &to)))
@@ -186,11 +194,14 @@ static bool run_as_glue(const struct ofl_frame *frame, const struct offload_loop
 }
 
 enum offload_preparation ofl_prepare_loop(struct ofl_space *space, const struct offload_loop *loop,
-                                          const uint64_t *slots)
+                                          const uint64_t *kernel_args)
 {
     struct ofl_interval values[loop->summary.expression_count + 1];
     struct preparation p = {
-        .frame = {.summary = &loop->summary, .slots = slots, .space = space, .values = values},
+        .frame = {.summary = &loop->summary,
+                  .kernel_args = kernel_args,
+                  .space = space,
+                  .values = values},
         .must = !loop->has_guarded_copy,
         .may_defer = loop->has_guarded_copy && !ofl_is_dense_loop(&space->misses, loop),
     };
@@ -199,9 +210,9 @@ enum offload_preparation ofl_prepare_loop(struct ofl_space *space, const struct 
     if (sound && run_as_glue(&p.frame, loop))
         return OFFLOAD_DONE;
     for (int k = 0; sound && k < loop->summary.access_count; k++) {
-        size_t before = p.uses.count;
+        size_t before = p.footprints.count;
         if (!add_access(&p, &loop->summary.accesses[k])) {
-            p.uses.count = before;
+            p.footprints.count = before;
             known = false;
         }
     }
@@ -211,8 +222,8 @@ enum offload_preparation ofl_prepare_loop(struct ofl_space *space, const struct 
         space->misses.trial = known ? loop : NULL;
         leave_writes_to_guards(&p);
     }
-    ofl_host_acquire_ahead(space, &p.uses);
-    free(p.uses.items);
+    ofl_host_acquire_ahead(space, &p.footprints);
+    free(p.footprints.items);
     free(p.deferred.items);
     if (!known && p.must)
         ofl_flush(space);

@@ -8,6 +8,6 @@
  * that would move much more than it is likely to touch, and it has a copy that guards each access.
  */
 enum offload_preparation ofl_prepare_loop(struct ofl_space *space, const struct offload_loop *loop,
-                                          const uint64_t *slots);
+                                          const uint64_t *kernel_args);
 
 #endif

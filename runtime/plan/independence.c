@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "coherence/coherence.h"
-#include "memory/files.h"
 #include "memory/allocations.h"
+#include "memory/files.h"
 #include "plan/footprint.h"
 
 static int by_address(const void *a, const void *b)
@@ -29,12 +29,12 @@ bool ofl_rows_are_apart(struct ofl_frame *frame, struct ofl_interval entries,
     if (ofl_is_nothing(entries) || ofl_is_nothing(offsets))
         return true;
     struct ofl_range table = {entries.lo, (uintptr_t)entries.hi + sizeof(uintptr_t)};
-    struct ofl_unit unit;
-    if (entries.lo <= 0 || table.lo % sizeof(uintptr_t) || !ofl_unit_at(table.lo, &unit) ||
-        !ofl_contains(unit.range, table))
+    struct ofl_allocation allocation;
+    if (entries.lo <= 0 || table.lo % sizeof(uintptr_t) ||
+        !ofl_allocation_at(table.lo, &allocation) || !ofl_contains(allocation.range, table))
         return false;
     if (frame->space)
-        ofl_host_acquire_range(frame->space, table, OFL_USE_READ);
+        ofl_host_acquire_range(frame->space, table, OFL_FOOTPRINT_READ);
     size_t count = ofl_size(table) / sizeof(uintptr_t);
     uint64_t gap = (uint64_t)offsets.hi - (uint64_t)offsets.lo;
     if (rise_by((const uintptr_t *)table.lo, count, gap))
@@ -47,7 +47,7 @@ bool ofl_rows_are_apart(struct ofl_frame *frame, struct ofl_interval entries,
     return apart;
 }
 
-struct offload_reach ofl_reach_of(const struct ofl_program *program, int32_t node)
+struct offload_mod_ref ofl_mod_ref_of(const struct ofl_program *program, int32_t node)
 {
     const struct ofl_part *region = &program->parts.items[0];
     const struct offload_call *call = region->summary->calls;
@@ -58,20 +58,20 @@ struct offload_reach ofl_reach_of(const struct ofl_program *program, int32_t nod
                                                 ? &region->image->functions[call->function]
                                                 : ofl_find_function(call->address, &image);
     int argument = node - call->first_node - 1;
-    return callee && callee->reach && argument < callee->parameter_count
-               ? callee->reach[argument]
-               : (struct offload_reach){UINT64_MAX, UINT64_MAX};
+    return callee && callee->mod_ref && argument < callee->parameter_count
+               ? callee->mod_ref[argument]
+               : (struct offload_mod_ref){UINT64_MAX, UINT64_MAX};
 }
 
 bool ofl_callees_miss(const struct ofl_program *program, const ofl_ranges *written)
 {
     for (size_t k = 1; k < program->parts.count; k++) {
         const struct ofl_part *part = &program->parts.items[k];
-        if (!part->function->reach)
+        if (!part->function->mod_ref)
             return false;
         struct ofl_interval values[part->summary->expression_count + 1];
         struct ofl_frame frame = {
-            .summary = part->summary, .slots = part->image->addresses, .values = values};
+            .summary = part->summary, .kernel_args = part->image->addresses, .values = values};
         ofl_evaluate(&frame);
         for (int m = 0; m < part->summary->access_count; m++) {
             const struct offload_access *access = &part->summary->accesses[m];

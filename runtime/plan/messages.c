@@ -5,16 +5,17 @@
 #include "coherence/access.h"
 
 enum {
-    READS = OFL_USE_READ,
-    MAY_WRITE = OFL_USE_READ | OFL_USE_WRITE | OFL_USE_POINTERS, /* a message may be short */
-    OVERWRITES = OFL_USE_WRITE | OFL_USE_EXACT | OFL_USE_POINTERS
+    READS = OFL_FOOTPRINT_READ,
+    MAY_WRITE = OFL_FOOTPRINT_READ | OFL_FOOTPRINT_WRITE |
+                OFL_FOOTPRINT_POINTERS, /* a message may be short */
+    OVERWRITES = OFL_FOOTPRINT_WRITE | OFL_FOOTPRINT_EXACT | OFL_FOOTPRINT_POINTERS
 };
 
 struct message {
     const struct offload_mpi_queries *mpi;
     const char *site;
     const uint64_t *arguments;
-    ofl_uses *uses;
+    ofl_footprints *footprints;
     int rank, size; /* in a collective call's communicator */
 };
 
@@ -49,7 +50,7 @@ static bool is_in_place(const struct message *m, int k)
 static const void *array(const struct message *m, int k, size_t bytes)
 {
     if (offload_v2_resident)
-        ofl_touch(ofl_range_at(pointer(m, k), bytes), OFL_USE_READ, m->site);
+        ofl_touch(ofl_range_at(pointer(m, k), bytes), OFL_FOOTPRINT_READ, m->site);
     return pointer(m, k);
 }
 
@@ -62,7 +63,7 @@ static void add(const struct message *m, int buffer, int64_t count, int type, un
 {
     if (!is_in_place(m, buffer))
         ofl_add_buffer(m->mpi, (struct ofl_buffer){m->arguments[buffer], count, handle(m, type)},
-                       flags, m->uses);
+                       flags, m->footprints);
 }
 
 /* buffer, count, type */
@@ -111,7 +112,7 @@ static void add_parts(const struct message *m, int first, enum spread spread, in
     for (int k = 0; k < parts; k++)
         if (k != m->rank || own_flags)
             ofl_add_buffer(m->mpi, part_of(m, first, spread, parts, k),
-                           k == m->rank ? own_flags : flags, m->uses);
+                           k == m->rank ? own_flags : flags, m->footprints);
 }
 
 /* Returns false for an intercommunicator, whose collective calls follow other rules. */
@@ -232,15 +233,15 @@ static void add_packing(const struct message *m, bool packs)
         m->mpi->Type_size_x(handle(m, items + 2), &item_bytes);
     const char *start = (const char *)pointer(m, packed) + *(const int *)pointer(m, packed + 2);
     add_at(m, items, packs ? READS : MAY_WRITE);
-    OFL_PUSH(m->uses,
-             (struct ofl_use){.range = ofl_range_at(start, item_bytes * integer(m, items + 1)),
-                              .flags = packs ? MAY_WRITE : READS});
+    OFL_PUSH(m->footprints, (struct ofl_footprint){
+                                .range = ofl_range_at(start, item_bytes * integer(m, items + 1)),
+                                .flags = packs ? MAY_WRITE : READS});
 }
 
-bool ofl_add_message_uses(const struct offload_mpi_call *call, const uint64_t *arguments,
-                          ofl_uses *uses)
+bool ofl_add_message_footprints(const struct offload_mpi_call *call, const uint64_t *arguments,
+                                ofl_footprints *footprints)
 {
-    struct message message = {call->mpi, call->site, arguments, uses, 0, 0}, *m = &message;
+    struct message message = {call->mpi, call->site, arguments, footprints, 0, 0}, *m = &message;
     switch (call->kind) {
     case OFFLOAD_MPI_BARRIER:
         return true;

@@ -4,9 +4,9 @@
 
 #include "plan/datatypes.h"
 
-/* Adds the uses of a call that has buffers.  Returns false if it may touch anything.
+/* Adds the footprints of a call that has buffers.  Returns false if it may touch anything.
  * The caller has not entered its space. */
-bool ofl_add_message_uses(const struct offload_mpi_call *call, const uint64_t *arguments,
-                          ofl_uses *uses);
+bool ofl_add_message_footprints(const struct offload_mpi_call *call, const uint64_t *arguments,
+                                ofl_footprints *footprints);
 
 #endif

@@ -89,7 +89,7 @@ static struct ofl_part add_part(struct ofl_program *program, struct ofl_part par
 
 static void find_atomics(struct ofl_program *program)
 {
-    bool orders = false, has_plain_use = false;
+    bool orders = false, has_plain_footprint = false;
     for (size_t part = 0; part < program->parts.count; part++) {
         const struct offload_summary *summary = program->parts.items[part].summary;
         for (int k = 0; k < summary->access_count; k++) {
@@ -98,11 +98,11 @@ static void find_atomics(struct ofl_program *program)
             if (is_explicit && (!program->atomic || (access->flags & OFFLOAD_ORDERING)))
                 program->atomic = access;
             orders |= (access->flags & OFFLOAD_ORDERING) != 0;
-            has_plain_use |=
+            has_plain_footprint |=
                 is_explicit ? access->depends_on_order : (access->flags & OFFLOAD_WRITE) != 0;
         }
     }
-    program->synchronises = orders && has_plain_use;
+    program->synchronises = orders && has_plain_footprint;
 }
 
 static bool leads_backward(const struct ofl_program *program, const struct ofl_node *node)

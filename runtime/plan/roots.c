@@ -1,4 +1,4 @@
-/* Evaluates the flows that start from a region's slots and from its callees' globals. */
+/* Evaluates the flows that start from a region's kernel arguments and from its callees' globals. */
 #include <stdlib.h>
 
 #include "memory/allocations.h"
@@ -10,31 +10,32 @@ static void add_seed(const struct ofl_frame *frame, const struct ofl_program *pr
                      const struct offload_flow *flow, int node, ofl_roots *roots)
 {
     struct ofl_interval value = ofl_value(frame, flow->from);
-    struct ofl_unit units[3];
+    struct ofl_allocation allocations[3];
     bool backward = flow->offset < 0 || program->nodes.items[node].backward;
-    int count = ofl_is_point(value) ? ofl_units_around(value.lo, backward, units) : 0;
+    int count = ofl_is_point(value) ? ofl_allocations_around(value.lo, backward, allocations) : 0;
     struct ofl_offset_search search = {0};
-    for (int k = 0;
-         k < count || (ofl_is_point(value) && ofl_next_offset_unit(value.lo, &search, units));
+    for (int k = 0; k < count || (ofl_is_point(value) &&
+                                  ofl_next_offset_allocation(value.lo, &search, allocations));
          k++) {
-        struct ofl_unit unit = units[k < count ? k : 0];
-        OFL_PUSH(roots, (struct ofl_root){unit.range, value.lo + flow->offset, flow->stride, node,
-                                          OFL_ROOT_POINTER, unit.flags});
+        struct ofl_allocation allocation = allocations[k < count ? k : 0];
+        OFL_PUSH(roots, (struct ofl_root){allocation.range, value.lo + flow->offset, flow->stride,
+                                          node, OFL_ROOT_POINTER, allocation.flags});
     }
 }
 
 static void add_ranges(const struct ofl_frame *frame, const struct offload_access *access,
                        struct ofl_root root, ofl_roots *roots)
 {
-    ofl_uses uses = {0};
-    ofl_add_direct_uses(frame, access, &uses);
-    for (size_t k = 0; k < uses.count; k++) {
-        root.range = uses.items[k].range;
-        root.unit_flags = (uses.items[k].flags & OFL_USE_LOOSE ? OFL_UNIT_LOOSE : 0) |
-                          (uses.items[k].flags & OFL_USE_TRANSIENT ? OFL_UNIT_TRANSIENT : 0);
+    ofl_footprints footprints = {0};
+    ofl_add_direct_footprints(frame, access, &footprints);
+    for (size_t k = 0; k < footprints.count; k++) {
+        root.range = footprints.items[k].range;
+        root.allocation_flags =
+            (footprints.items[k].flags & OFL_FOOTPRINT_LOOSE ? OFL_ALLOCATION_LOOSE : 0) |
+            (footprints.items[k].flags & OFL_FOOTPRINT_TRANSIENT ? OFL_ALLOCATION_TRANSIENT : 0);
         OFL_PUSH(roots, root);
     }
-    free(uses.items);
+    free(footprints.items);
 }
 
 static void add_part(const struct ofl_frame *frame, const struct ofl_program *program,
@@ -56,7 +57,7 @@ static void add_part(const struct ofl_frame *frame, const struct ofl_program *pr
     }
     for (int k = 0; part->function && k < summary->access_count; k++) {
         const struct offload_access *access = &summary->accesses[k];
-        struct ofl_root root = {.node = (int32_t)ofl_use_flags(access->flags),
+        struct ofl_root root = {.node = (int32_t)ofl_footprint_flags(access->flags),
                                 .kind = OFL_ROOT_GLOBAL};
         if (access->base != OFFLOAD_NONE)
             add_ranges(frame, access, root, roots);
@@ -71,7 +72,7 @@ ofl_roots ofl_find_roots(const struct ofl_frame *frame, const struct ofl_program
         const struct ofl_part *part = &program->parts.items[k];
         struct ofl_interval values[part->summary->expression_count + 1];
         struct ofl_frame inner = {.summary = part->summary,
-                                  .slots = part->image->addresses,
+                                  .kernel_args = part->image->addresses,
                                   .space = frame->space,
                                   .values = values};
         ofl_evaluate(&inner);

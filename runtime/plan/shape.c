@@ -16,17 +16,17 @@ struct step {
     uint64_t stride, count;
 };
 
-unsigned ofl_use_flags(unsigned access_flags)
+unsigned ofl_footprint_flags(unsigned access_flags)
 {
-    return (access_flags & OFFLOAD_READ ? OFL_USE_READ : 0) |
-           (access_flags & OFFLOAD_WRITE ? OFL_USE_WRITE : 0) |
-           (access_flags & OFFLOAD_POINTERS ? OFL_USE_POINTERS : 0);
+    return (access_flags & OFFLOAD_READ ? OFL_FOOTPRINT_READ : 0) |
+           (access_flags & OFFLOAD_WRITE ? OFL_FOOTPRINT_WRITE : 0) |
+           (access_flags & OFFLOAD_POINTERS ? OFL_FOOTPRINT_POINTERS : 0);
 }
 
-unsigned ofl_use_flags_of_unit(unsigned unit_flags)
+unsigned ofl_footprint_flags_of_allocation(unsigned allocation_flags)
 {
-    return (unit_flags & OFL_UNIT_LOOSE ? OFL_USE_LOOSE : 0) |
-           (unit_flags & OFL_UNIT_TRANSIENT ? OFL_USE_TRANSIENT : 0);
+    return (allocation_flags & OFL_ALLOCATION_LOOSE ? OFL_FOOTPRINT_LOOSE : 0) |
+           (allocation_flags & OFL_ALLOCATION_TRANSIENT ? OFL_FOOTPRINT_TRANSIENT : 0);
 }
 
 static void insert_sorted(struct step *steps, int count, struct step step)
@@ -38,24 +38,24 @@ static void insert_sorted(struct step *steps, int count, struct step step)
 
 /* Grows one run along the steps, smallest stride first, for as long as it stays dense.  What is
  * left becomes the period.  Returns false if the runs had to be widened to fit that form. */
-static bool fold_steps(const struct step *steps, int count, struct ofl_use *use)
+static bool fold_steps(const struct step *steps, int count, struct ofl_footprint *footprint)
 {
     bool exact = true;
     uint64_t runs = 1;
     for (int k = 0; k < count; k++) {
-        if (use->period && steps[k].stride == use->period * runs) {
+        if (footprint->period && steps[k].stride == footprint->period * runs) {
             runs *= steps[k].count;
             continue;
         }
-        if (use->period) {
-            use->run += use->period * (runs - 1);
-            use->period = 0;
+        if (footprint->period) {
+            footprint->run += footprint->period * (runs - 1);
+            footprint->period = 0;
             exact = false;
         }
-        if (steps[k].stride <= use->run) {
-            use->run += steps[k].stride * (steps[k].count - 1);
+        if (steps[k].stride <= footprint->run) {
+            footprint->run += steps[k].stride * (steps[k].count - 1);
         } else {
-            use->period = steps[k].stride;
+            footprint->period = steps[k].stride;
             runs = steps[k].count;
         }
     }
@@ -91,7 +91,7 @@ enum ofl_extent ofl_bounds(const struct ofl_frame *frame, const struct offload_a
 
 /* For an access that is bounded. */
 static void find_runs(const struct ofl_frame *frame, const struct offload_access *access,
-                      struct ofl_use *use)
+                      struct ofl_footprint *footprint)
 {
     struct ofl_interval rest = ofl_value(frame, access->offset);
     struct ofl_interval width = ofl_value(frame, access->width);
@@ -108,55 +108,59 @@ static void find_runs(const struct ofl_frame *frame, const struct offload_access
                           (struct step){stride.lo < 0 ? -(uint64_t)stride.lo : (uint64_t)stride.lo,
                                         (uint64_t)index.hi - index.lo + 1});
     }
-    use->run = rest.hi - rest.lo + width.hi;
-    if (fold_steps(steps, step_count, use) && ofl_is_point(rest) && ofl_is_point(width) &&
+    footprint->run = rest.hi - rest.lo + width.hi;
+    if (fold_steps(steps, step_count, footprint) && ofl_is_point(rest) && ofl_is_point(width) &&
         (access->flags & OFFLOAD_CERTAIN) && (access->flags & OFFLOAD_WRITE))
-        use->flags |= OFL_USE_EXACT;
+        footprint->flags |= OFL_FOOTPRINT_EXACT;
 }
 
 enum ofl_extent ofl_shape(const struct ofl_frame *frame, const struct offload_access *access,
-                          uintptr_t base, struct ofl_use *use)
+                          uintptr_t base, struct ofl_footprint *footprint)
 {
-    *use = (struct ofl_use){.flags = ofl_use_flags(access->flags)};
-    enum ofl_extent extent = ofl_bounds(frame, access, base, &use->range);
-    if (use->range.lo && access->axis_count <= MAX_AXES)
-        find_runs(frame, access, use);
+    *footprint = (struct ofl_footprint){.flags = ofl_footprint_flags(access->flags)};
+    enum ofl_extent extent = ofl_bounds(frame, access, base, &footprint->range);
+    if (footprint->range.lo && access->axis_count <= MAX_AXES)
+        find_runs(frame, access, footprint);
     return extent;
 }
 
-static void add_part(struct ofl_use use, struct ofl_unit part, ofl_uses *uses)
+static void add_part(struct ofl_footprint footprint, struct ofl_allocation part,
+                     ofl_footprints *footprints)
 {
-    if (!ofl_contains(part.range, use.range))
-        use = (struct ofl_use){ofl_intersect(use.range, part.range), use.flags & ~OFL_USE_EXACT, 0,
-                               0};
-    use.flags |= ofl_use_flags_of_unit(part.flags);
-    if (!ofl_is_empty(use.range))
-        OFL_PUSH(uses, use);
+    if (!ofl_contains(part.range, footprint.range))
+        footprint = (struct ofl_footprint){ofl_intersect(footprint.range, part.range),
+                                           footprint.flags & ~OFL_FOOTPRINT_EXACT, 0, 0};
+    footprint.flags |= ofl_footprint_flags_of_allocation(part.flags);
+    if (!ofl_is_empty(footprint.range))
+        OFL_PUSH(footprints, footprint);
 }
 
-static void add_offset_units(uintptr_t base, struct ofl_use use, ofl_uses *uses)
+static void add_offset_allocations(uintptr_t base, struct ofl_footprint footprint,
+                                   ofl_footprints *footprints)
 {
-    struct ofl_unit unit;
-    for (struct ofl_offset_search search = {0}; ofl_next_offset_unit(base, &search, &unit);)
-        add_part(use, unit, uses);
+    struct ofl_allocation allocation;
+    for (struct ofl_offset_search search = {0};
+         ofl_next_offset_allocation(base, &search, &allocation);)
+        add_part(footprint, allocation, footprints);
 }
 
-static void add_units_around(uintptr_t base, bool backward, struct ofl_use use, ofl_uses *uses)
+static void add_allocations_around(uintptr_t base, bool backward, struct ofl_footprint footprint,
+                                   ofl_footprints *footprints)
 {
-    struct ofl_unit units[3];
-    int count = ofl_units_around(base, backward, units);
+    struct ofl_allocation allocations[3];
+    int count = ofl_allocations_around(base, backward, allocations);
     for (int k = 0; k < count; k++)
-        add_part(use, units[k], uses);
-    add_offset_units(base, use, uses);
+        add_part(footprint, allocations[k], footprints);
+    add_offset_allocations(base, footprint, footprints);
 }
 
 /* Empty unless an object holds the middle of the range. */
 static struct ofl_range object_amid(struct ofl_range range)
 {
-    struct ofl_unit unit;
-    bool found =
-        ofl_unit_at(range.lo + ofl_size(range) / 2, &unit) && !(unit.flags & OFL_UNIT_LOOSE);
-    return found ? unit.range : (struct ofl_range){0, 0};
+    struct ofl_allocation allocation;
+    bool found = ofl_allocation_at(range.lo + ofl_size(range) / 2, &allocation) &&
+                 !(allocation.flags & OFL_ALLOCATION_LOOSE);
+    return found ? allocation.range : (struct ofl_range){0, 0};
 }
 
 /* The other object that a base in `own` may belong to: the one that it is the end of; or, if the
@@ -171,14 +175,16 @@ static struct ofl_range rival_of(struct ofl_range own, uintptr_t base, struct of
 }
 
 /* For an access under a condition, whose range leaves the object that its base is in. */
-static void add_clipped(struct ofl_use use, uintptr_t base, struct ofl_unit own, ofl_uses *uses)
+static void add_clipped(struct ofl_footprint footprint, uintptr_t base, struct ofl_allocation own,
+                        ofl_footprints *footprints)
 {
-    struct ofl_range rival = ofl_intersect(rival_of(own.range, base, use.range), use.range);
-    add_part(use, own, uses);
-    add_offset_units(base, use, uses);
-    if (ofl_size(rival) <= ofl_size(ofl_intersect(own.range, use.range)))
-        use.flags |= OFL_USE_UNLIKELY;
-    add_part(use, (struct ofl_unit){rival, OFL_UNIT_LOOSE}, uses);
+    struct ofl_range rival =
+        ofl_intersect(rival_of(own.range, base, footprint.range), footprint.range);
+    add_part(footprint, own, footprints);
+    add_offset_allocations(base, footprint, footprints);
+    if (ofl_size(rival) <= ofl_size(ofl_intersect(own.range, footprint.range)))
+        footprint.flags |= OFL_FOOTPRINT_UNLIKELY;
+    add_part(footprint, (struct ofl_allocation){rival, OFL_ALLOCATION_LOOSE}, footprints);
 }
 
 static size_t overshoot_of(struct ofl_range range)
@@ -186,56 +192,61 @@ static size_t overshoot_of(struct ofl_range range)
     return ofl_size(range) - ofl_size(ofl_intersect(object_amid(range), range));
 }
 
-/* A range that leaves its first unit, as that of `if (i > 0) a[i - 1]` does.  Taking whatever is
- * readable there is right even if the base points outside its array. */
-static void add_readable(struct ofl_use use, ofl_uses *uses)
+/* A range that leaves its first allocation, as that of `if (i > 0) a[i - 1]` does.  Taking whatever
+ * is readable there is right even if the base points outside its array. */
+static void add_readable(struct ofl_footprint footprint, ofl_footprints *footprints)
 {
-    struct ofl_unit part;
-    for (struct ofl_range rest = use.range; ofl_take_readable(&rest, &part);)
-        add_part(use, part, uses);
+    struct ofl_allocation part;
+    for (struct ofl_range rest = footprint.range; ofl_take_readable(&rest, &part);)
+        add_part(footprint, part, footprints);
 }
 
-void ofl_add_direct_uses(const struct ofl_frame *frame, const struct offload_access *access,
-                         ofl_uses *uses)
+void ofl_add_direct_footprints(const struct ofl_frame *frame, const struct offload_access *access,
+                               ofl_footprints *footprints)
 {
     struct ofl_interval base = ofl_value(frame, access->base);
-    struct ofl_use use;
+    struct ofl_footprint footprint;
     enum ofl_extent extent =
-        ofl_is_point(base) ? ofl_shape(frame, access, base.lo, &use) : OFL_NOWHERE;
+        ofl_is_point(base) ? ofl_shape(frame, access, base.lo, &footprint) : OFL_NOWHERE;
     if (extent == OFL_NOWHERE || (uintptr_t)base.lo < OFL_PAGE)
         return;
     if (extent == OFL_UNBOUNDED)
-        use.range = OFL_EVERYWHERE;
+        footprint.range = OFL_EVERYWHERE;
 
-    struct ofl_unit unit;
+    struct ofl_allocation allocation;
     if (access->object_size) {
-        unit = (struct ofl_unit){ofl_range_at((const void *)base.lo, access->object_size), 0};
-        add_part(use, unit, uses);
+        allocation =
+            (struct ofl_allocation){ofl_range_at((const void *)base.lo, access->object_size), 0};
+        add_part(footprint, allocation, footprints);
         return;
     }
-    bool known = extent == OFL_BOUNDED && ofl_unit_at(base.lo, &unit);
-    if (known && ofl_contains(unit.range, use.range)) {
-        add_part(use, unit, uses);
+    bool known = extent == OFL_BOUNDED && ofl_allocation_at(base.lo, &allocation);
+    if (known && ofl_contains(allocation.range, footprint.range)) {
+        add_part(footprint, allocation, footprints);
     } else if (extent == OFL_UNBOUNDED || (access->flags & OFFLOAD_INDIRECT)) {
-        add_units_around(base.lo, access->flags & OFFLOAD_BACKWARD, use, uses);
-    } else if (known && !(access->flags & OFFLOAD_CERTAIN) && !(unit.flags & OFL_UNIT_LOOSE) &&
-               !ofl_is_empty(ofl_intersect(unit.range, use.range))) {
-        add_clipped(use, base.lo, unit, uses);
-    } else if (ofl_unit_at(use.range.lo, &unit) && ofl_contains(unit.range, use.range)) {
-        add_part(use, unit, uses);
-    } else if ((access->flags & OFFLOAD_CERTAIN) || overshoot_of(use.range) < PLAUSIBLE_OVERSHOOT) {
-        add_readable(use, uses);
+        add_allocations_around(base.lo, access->flags & OFFLOAD_BACKWARD, footprint, footprints);
+    } else if (known && !(access->flags & OFFLOAD_CERTAIN) &&
+               !(allocation.flags & OFL_ALLOCATION_LOOSE) &&
+               !ofl_is_empty(ofl_intersect(allocation.range, footprint.range))) {
+        add_clipped(footprint, base.lo, allocation, footprints);
+    } else if (ofl_allocation_at(footprint.range.lo, &allocation) &&
+               ofl_contains(allocation.range, footprint.range)) {
+        add_part(footprint, allocation, footprints);
+    } else if ((access->flags & OFFLOAD_CERTAIN) ||
+               overshoot_of(footprint.range) < PLAUSIBLE_OVERSHOOT) {
+        add_readable(footprint, footprints);
     } else {
-        add_units_around(base.lo, use.range.lo < (uintptr_t)base.lo, use, uses);
+        add_allocations_around(base.lo, footprint.range.lo < (uintptr_t)base.lo, footprint,
+                               footprints);
     }
 }
 
 bool ofl_find_table(const struct ofl_frame *frame, const struct offload_access *access,
-                    struct ofl_use *table)
+                    struct ofl_footprint *table)
 {
-    ofl_uses parts = {0};
-    ofl_add_direct_uses(frame, &frame->summary->accesses[access->table], &parts);
-    *table = parts.count == 1 ? *parts.items : (struct ofl_use){0};
+    ofl_footprints parts = {0};
+    ofl_add_direct_footprints(frame, &frame->summary->accesses[access->table], &parts);
+    *table = parts.count == 1 ? *parts.items : (struct ofl_footprint){0};
     free(parts.items);
     if (table->period)
         return table->run == sizeof(void *);

@@ -68,7 +68,7 @@ static bool holds(struct ofl_range range, uintptr_t address)
 }
 
 /* Finds where the region reads the nearest pointer below the address, as in a table of rows. */
-static const struct claim *find_row(const struct comparison *c, struct ofl_range unit,
+static const struct claim *find_row(const struct comparison *c, struct ofl_range allocation,
                                     uintptr_t address, uintptr_t *entry, uintptr_t *row)
 {
     const struct claim *found = NULL;
@@ -82,7 +82,7 @@ static const struct claim *find_row(const struct comparison *c, struct ofl_range
         for (uintptr_t at = element.address, pointer; at + sizeof at <= table->hull.hi;
              at += sizeof at) {
             ofl_peek(&pointer, ofl_range_at((const void *)at, sizeof pointer));
-            if (unit.lo <= pointer && pointer <= address && (!found || pointer > *row)) {
+            if (allocation.lo <= pointer && pointer <= address && (!found || pointer > *row)) {
                 found = table;
                 *entry = at;
                 *row = pointer;
@@ -94,10 +94,11 @@ static const struct claim *find_row(const struct comparison *c, struct ofl_range
 
 static struct ofl_array array_at(const struct claim *claim, uintptr_t address)
 {
-    struct ofl_unit unit = {{0, 0}, 0};
+    struct ofl_allocation allocation = {{0, 0}, 0};
     if (!claim->base)
-        ofl_unit_at(address, &unit);
-    return (struct ofl_array){claim->access->layout, claim->base ? claim->base : unit.range.lo};
+        ofl_allocation_at(address, &allocation);
+    return (struct ofl_array){claim->access->layout,
+                              claim->base ? claim->base : allocation.range.lo};
 }
 
 static void print_place(const struct comparison *c, const struct claim *claim, uintptr_t address)
@@ -155,18 +156,20 @@ static void add_own_claims(struct comparison *c, const struct offload_access *ac
 {
     struct ofl_run *run = c->run;
     struct claim claim = {.access = access, .accumulates = access->flags & OFFLOAD_INDIRECT};
-    for (int k = 0; k < run->region->tally_count; k++)
+    for (int k = 0; k < run->region->array_reduction_count; k++)
         claim.accumulates |=
-            access == &run->region->summary.accesses[run->region->tallies[k].access];
+            access == &run->region->summary.accesses[run->region->array_reductions[k].access];
     if (access->base != OFFLOAD_NONE) {
         claim.base = ofl_value(&run->frame, access->base).lo;
         claim.hull = ofl_hull(&run->frame, access);
         add_claim(c, claim, claim.hull);
     } else if (access->node != OFFLOAD_NONE) {
-        ofl_ranges units = ofl_closure_of(&run->frame, &run->state->program)->by_node[access->node];
-        if (units.count) {
-            claim.hull = (struct ofl_range){units.items[0].lo, units.items[units.count - 1].hi};
-            add_claim(c, claim, units.items[units.count / 2]);
+        ofl_ranges allocations =
+            ofl_closure_of(&run->frame, &run->state->program)->by_node[access->node];
+        if (allocations.count) {
+            claim.hull = (struct ofl_range){allocations.items[0].lo,
+                                            allocations.items[allocations.count - 1].hi};
+            add_claim(c, claim, allocations.items[allocations.count / 2]);
         }
     }
 }
@@ -207,13 +210,15 @@ static double scale_of(const struct comparison *c, const struct claim *claim)
  * the size is known. */
 static int likelihood(const struct claim *claim, uintptr_t address)
 {
-    struct ofl_unit unit;
+    struct ofl_allocation allocation;
     if (!claim->function)
         return 3;
     if (!claim->access->object_size)
         return 1;
-    return ofl_unit_at(address, &unit) && ofl_size(unit.range) == claim->access->object_size ? 2
-                                                                                             : 0;
+    return ofl_allocation_at(address, &allocation) &&
+                   ofl_size(allocation.range) == claim->access->object_size
+               ? 2
+               : 0;
 }
 
 /* `a` and `b` point to the two versions of the byte at `address`, within copies of `range`.
@@ -263,12 +268,12 @@ static size_t excuse(const struct comparison *c, struct ofl_range range, uintptr
     return 0;
 }
 
-static bool is_cell(const struct ofl_run *run, uintptr_t address)
+static bool is_promoted(const struct ofl_run *run, uintptr_t address)
 {
     for (int k = 0; k < run->region->result_count; k++) {
         const struct offload_result *result = &run->region->results[k];
-        if (result->cell != OFFLOAD_NONE &&
-            address - (uintptr_t)ofl_cell_of(run, result) < ofl_type_size(result->type))
+        if (result->promoted != OFFLOAD_NONE &&
+            address - (uintptr_t)ofl_promoted_scalar_of(run, result) < ofl_type_size(result->type))
             return true;
     }
     return false;
@@ -281,21 +286,23 @@ static bool compare_memory(struct comparison *c, const struct ofl_watched *watch
 {
     const unsigned char *a = in_order->memory + watched->bytes, *b = other->memory + watched->bytes;
     size_t start = 0;
-    for (const struct ofl_use *use = watched->uses.items;
-         use < watched->uses.items + watched->uses.count; start += ofl_size(use++->range)) {
-        size_t size = ofl_size(use->range);
+    for (const struct ofl_footprint *footprint = watched->footprints.items;
+         footprint < watched->footprints.items + watched->footprints.count;
+         start += ofl_size(footprint++->range)) {
+        size_t size = ofl_size(footprint->range);
         if (memcmp(a + start, b + start, size) == 0)
             continue;
         if (!c->claims.count)
             find_claims(c);
         for (size_t at = start, step; at < start + size; at += step) {
-            uintptr_t address = use->range.lo + (at - start);
+            uintptr_t address = footprint->range.lo + (at - start);
             bool a_changed = a[at] != in_order->memory[at], b_changed = b[at] != other->memory[at];
-            bool ours = use->flags & OFL_USE_LOOSE ? a_changed && b_changed
-                                                   : a_changed || (b_changed && watched->alone);
-            step = a[at] == b[at] || !ours || is_cell(c->run, address)
+            bool ours = footprint->flags & OFL_FOOTPRINT_LOOSE
+                            ? a_changed && b_changed
+                            : a_changed || (b_changed && watched->alone);
+            step = a[at] == b[at] || !ours || is_promoted(c->run, address)
                        ? 1
-                       : excuse(c, use->range, address, a + at, b + at);
+                       : excuse(c, footprint->range, address, a + at, b + at);
             if (!step)
                 return false;
         }

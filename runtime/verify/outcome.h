@@ -6,7 +6,8 @@
 
 /* Memory that a run may write. */
 struct ofl_watched {
-    ofl_uses uses; /* in order, and apart; OFL_USE_LOOSE if one may hold others' bytes too */
+    ofl_footprints
+        footprints; /* in order, and apart; OFL_FOOTPRINT_LOOSE if one may hold others' bytes too */
     size_t bytes;
     bool alone; /* no other thread can write meanwhile */
 };

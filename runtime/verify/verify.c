@@ -5,7 +5,7 @@
  *   one by one  Another child runs the region's iterations singly, which gives the size of a sum's
  *               terms.  Under an `independent` clause it first audits their accesses, and then goes
  *               backwards, which shows a dependence within a called function too.  A loop that was
- *               split has no variant of its own, and skips this.
+ *               split has no version of its own, and skips this.
  *   as placed   The program itself runs the region as it always does, and goes on from there.
  *
  * The children leave their outcomes in shared memory.  What they write or print is lost with them.
@@ -35,12 +35,12 @@
 enum way { IN_ORDER, ONE_BY_ONE, AS_PLACED, WAYS };
 
 struct ofl_verification {
-    const uint64_t *slots;
+    const uint64_t *kernel_args;
     struct ofl_run *run; /* gone, in the child that runs the loop as written */
     struct ofl_watched watched;
     ofl_ranges shared; /* pages that a child's writes would show through */
     const struct offload_region *region;
-    const void *cells[OFFLOAD_MAX_RESULTS];
+    const void *promoted_scalars[OFFLOAD_MAX_RESULTS];
     struct ofl_outcome *outcomes[WAYS];
 };
 
@@ -48,48 +48,49 @@ static struct ofl_verification *awaited; /* set only in the child that runs the 
 
 /* ---- What to watch ---- */
 
-static void watch_use(struct ofl_verification *v, struct ofl_map *marks, struct ofl_use use,
-                      bool is_bounded)
+static void watch_footprint(struct ofl_verification *v, struct ofl_map *marks,
+                            struct ofl_footprint footprint, bool is_bounded)
 {
-    if (!(use.flags & OFL_USE_WRITE))
+    if (!(footprint.flags & OFL_FOOTPRINT_WRITE))
         return;
-    bool on_stack = ofl_is_on_stack(use.range.hi - 1);
-    if ((use.flags & OFL_USE_TRANSIENT) && !on_stack)
-        OFL_PUSH(&v->shared, ofl_widen(use.range, OFL_PAGE));
-    if (is_bounded || !(use.flags & OFL_USE_LOOSE))
-        ofl_map_set(marks, use.range, OFL_USE_WRITE);
+    bool on_stack = ofl_is_on_stack(footprint.range.hi - 1);
+    if ((footprint.flags & OFL_FOOTPRINT_TRANSIENT) && !on_stack)
+        OFL_PUSH(&v->shared, ofl_widen(footprint.range, OFL_PAGE));
+    if (is_bounded || !(footprint.flags & OFL_FOOTPRINT_LOOSE))
+        ofl_map_set(marks, footprint.range, OFL_FOOTPRINT_WRITE);
     else if (!on_stack) /* where the three ways leave different frames */
-        for (struct ofl_span part; ofl_map_take(marks, &use.range, &part);)
+        for (struct ofl_span part; ofl_map_take(marks, &footprint.range, &part);)
             if (!part.value)
-                ofl_map_set(marks, part.range, OFL_USE_WRITE | OFL_USE_LOOSE);
+                ofl_map_set(marks, part.range, OFL_FOOTPRINT_WRITE | OFL_FOOTPRINT_LOOSE);
 }
 
 static void watch_access(struct ofl_verification *v, struct ofl_map *marks,
                          const struct offload_access *access)
 {
     const struct ofl_frame *frame = &v->run->frame;
-    ofl_uses uses = {0};
-    struct ofl_use shape;
-    ofl_add_direct_uses(frame, access, &uses);
+    ofl_footprints footprints = {0};
+    struct ofl_footprint shape;
+    ofl_add_direct_footprints(frame, access, &footprints);
     bool is_bounded =
         (access->flags & (OFFLOAD_CERTAIN | OFFLOAD_BY_VALUE)) &&
         ofl_shape(frame, access, ofl_value(frame, access->base).lo, &shape) == OFL_BOUNDED;
-    for (size_t k = 0; k < uses.count; k++)
-        watch_use(v, marks, uses.items[k], is_bounded);
-    free(uses.items);
+    for (size_t k = 0; k < footprints.count; k++)
+        watch_footprint(v, marks, footprints.items[k], is_bounded);
+    free(footprints.items);
 }
 
-static void choose_watched(struct ofl_verification *v, const ofl_uses *footprint)
+static void choose_watched(struct ofl_verification *v, const ofl_footprints *footprints)
 {
     const struct offload_summary *summary = &v->region->summary;
     struct ofl_map marks = {0};
     for (int k = 0; k < summary->access_count; k++)
         if (summary->accesses[k].base != OFFLOAD_NONE)
             watch_access(v, &marks, &summary->accesses[k]);
-    for (size_t k = 0; k < footprint->count; k++)
-        watch_use(v, &marks, footprint->items[k], false);
+    for (size_t k = 0; k < footprints->count; k++)
+        watch_footprint(v, &marks, footprints->items[k], false);
     for (struct ofl_span span = {0}; ofl_map_next(&marks, span.range.hi, &span);) {
-        OFL_PUSH(&v->watched.uses, (struct ofl_use){.range = span.range, .flags = span.value});
+        OFL_PUSH(&v->watched.footprints,
+                 (struct ofl_footprint){.range = span.range, .flags = span.value});
         v->watched.bytes += ofl_size(span.range);
     }
     ofl_map_clear(&marks);
@@ -98,10 +99,10 @@ static void choose_watched(struct ofl_verification *v, const ofl_uses *footprint
 }
 
 /* Leaves the device its copies. */
-static void make_readable(struct ofl_run *run, const ofl_uses *uses)
+static void make_readable(struct ofl_run *run, const ofl_footprints *footprints)
 {
-    for (size_t k = 0; run->frame.space && k < uses->count; k++)
-        ofl_host_acquire_range(run->frame.space, uses->items[k].range, OFL_USE_READ);
+    for (size_t k = 0; run->frame.space && k < footprints->count; k++)
+        ofl_host_acquire_range(run->frame.space, footprints->items[k].range, OFL_FOOTPRINT_READ);
 }
 
 /* ---- Outcomes ---- */
@@ -123,8 +124,9 @@ static struct ofl_outcome *make_outcome(const struct ofl_verification *v)
 
 static void copy_watched(const struct ofl_verification *v, unsigned char *to)
 {
-    for (size_t k = 0; k < v->watched.uses.count; to += ofl_size(v->watched.uses.items[k++].range))
-        ofl_peek(to, v->watched.uses.items[k].range);
+    for (size_t k = 0; k < v->watched.footprints.count;
+         to += ofl_size(v->watched.footprints.items[k++].range))
+        ofl_peek(to, v->watched.footprints.items[k].range);
 }
 
 static void finish_outcome(const struct ofl_verification *v, enum way way, const uint64_t *totals)
@@ -196,13 +198,13 @@ static _Noreturn void run_one_by_one(struct ofl_verification *v)
 {
     struct ofl_run *run = v->run;
     uint64_t partial[OFFLOAD_MAX_RESULTS];
-    offload_cpu_function *code = run->variant->cpu;
-    for (int k = 0; k < v->region->tally_count; k++)
-        run->slots[v->region->tallies[k].slot] = 0;
+    offload_cpu_function *code = run->version->cpu;
+    for (int k = 0; k < v->region->array_reduction_count; k++)
+        run->kernel_args[v->region->array_reductions[k].kernel_arg] = 0;
     ofl_open_output(run);
     for (uint64_t step = 0; step < run->trips; step++) {
         uint64_t k = v->region->tracking.is_vouched_for ? run->trips - 1 - step : step;
-        code(run->slots, k, k + 1, partial);
+        code(run->kernel_args, k, k + 1, partial);
         ofl_merge_results(v->region, run->totals, partial);
         add_magnitudes(v->region, partial, v->outcomes[ONE_BY_ONE]->magnitudes);
     }
@@ -213,7 +215,7 @@ static _Noreturn void run_one_by_one(struct ofl_verification *v)
 /* Speculation has no CPU code, and the inspector's tags may be on the device. */
 static bool has_single_iterations(const struct ofl_run *run)
 {
-    return run->variant && !run->tags;
+    return run->version && !run->tags;
 }
 
 /* A child runs the iterations in order, with tags.  Stops the program if they meet. */
@@ -233,7 +235,7 @@ static void audit(struct ofl_verification *v)
         run->control.tags = (const struct offload_tags *)tags.workspace.lo;
         ofl_open_output(run);
         for (uint64_t k = 0; k < run->trips && !outcome->conflicts; k++) {
-            tracking->audit(run->slots, k, k + 1, partial);
+            tracking->audit(run->kernel_args, k, k + 1, partial);
             outcome->conflicts = run->control.verdict >> OFFLOAD_FIRST_SITE;
             outcome->iteration = k;
         }
@@ -243,14 +245,16 @@ static void audit(struct ofl_verification *v)
     ofl_free_tags(run, &tags);
 }
 
-void ofl_ran_as_written(const uint64_t *slots)
+void ofl_ran_as_written(const uint64_t *kernel_args)
 {
-    if (!awaited || slots != awaited->slots)
+    if (!awaited || kernel_args != awaited->kernel_args)
         return;
     uint64_t totals[OFFLOAD_MAX_RESULTS] = {0};
     for (int k = 0; k < awaited->region->result_count; k++) {
         const struct offload_result *result = &awaited->region->results[k];
-        memcpy(&totals[result->word], awaited->cells[k] ? awaited->cells[k] : &slots[result->slot],
+        memcpy(&totals[result->word],
+               awaited->promoted_scalars[k] ? awaited->promoted_scalars[k]
+                                            : &kernel_args[result->kernel_arg],
                ofl_type_size(result->type));
     }
     finish_outcome(awaited, IN_ORDER, totals);
@@ -258,18 +262,20 @@ void ofl_ran_as_written(const uint64_t *slots)
 }
 
 /* A result in memory that the loop never assigns may not be there at all. */
-static void find_cells(struct ofl_verification *v)
+static void find_promoted_scalars(struct ofl_verification *v)
 {
     for (int k = 0; k < v->region->result_count; k++) {
         const struct offload_result *result = &v->region->results[k];
-        struct ofl_unit unit;
-        if (result->cell == OFFLOAD_NONE ||
-            !ofl_unit_at((uintptr_t)ofl_cell_of(v->run, result), &unit))
+        struct ofl_allocation allocation;
+        if (result->promoted == OFFLOAD_NONE ||
+            !ofl_allocation_at((uintptr_t)ofl_promoted_scalar_of(v->run, result), &allocation))
             continue;
-        v->cells[k] = ofl_cell_of(v->run, result);
-        if ((unit.flags & OFL_UNIT_TRANSIENT) && !ofl_is_on_stack((uintptr_t)v->cells[k]))
+        v->promoted_scalars[k] = ofl_promoted_scalar_of(v->run, result);
+        if ((allocation.flags & OFL_ALLOCATION_TRANSIENT) &&
+            !ofl_is_on_stack((uintptr_t)v->promoted_scalars[k]))
             OFL_PUSH(&v->shared,
-                     ofl_widen(ofl_range_at(v->cells[k], ofl_type_size(result->type)), OFL_PAGE));
+                     ofl_widen(ofl_range_at(v->promoted_scalars[k], ofl_type_size(result->type)),
+                               OFL_PAGE));
     }
 }
 
@@ -325,8 +331,8 @@ static void reject_claim(const struct ofl_verification *v)
 
 static void judge_all(struct ofl_verification *v)
 {
-    bool went_backwards = v->run->variant && v->region->tracking.is_vouched_for;
-    make_readable(v->run, &v->watched.uses);
+    bool went_backwards = v->run->version && v->region->tracking.is_vouched_for;
+    make_readable(v->run, &v->watched.footprints);
     finish_outcome(v, AS_PLACED, v->run->totals);
     for (int way = IN_ORDER; way <= (went_backwards ? ONE_BY_ONE : IN_ORDER); way++)
         if (!v->outcomes[way]->finished)
@@ -346,13 +352,13 @@ struct ofl_verification *ofl_begin_verification(struct ofl_run *run)
 {
     struct ofl_verification *v = ofl_allocate(1, sizeof *v);
     v->run = run;
-    v->slots = run->slots;
+    v->kernel_args = run->kernel_args;
     v->region = run->region;
-    ofl_uses footprint = {0};
-    ofl_add_footprint(&run->frame, &run->state->program, NULL, &footprint);
-    find_cells(v);
-    choose_watched(v, &footprint);
-    free(footprint.items);
+    ofl_footprints footprints = {0};
+    ofl_add_footprint(&run->frame, &run->state->program, NULL, &footprints);
+    find_promoted_scalars(v);
+    choose_watched(v, &footprints);
+    free(footprints.items);
     if (run->frame.space) /* the loop as written reads more than a kernel: its bounds, say */
         ofl_write_back(run->frame.space);
     for (int way = 0; way < WAYS; way++)
@@ -363,7 +369,7 @@ struct ofl_verification *ofl_begin_verification(struct ofl_run *run)
         awaited = v;
         return NULL;
     }
-    if (run->variant && run->region->tracking.audit)
+    if (run->version && run->region->tracking.audit)
         audit(v);
     if (has_single_iterations(run)) {
         pid_t singly = start_child(v, ONE_BY_ONE);
@@ -386,7 +392,7 @@ void ofl_end_verification(struct ofl_verification *v, bool is_done)
         judge_all(v);
     for (int way = 0; way < WAYS; way++)
         munmap(v->outcomes[way], outcome_size(v));
-    free(v->watched.uses.items);
+    free(v->watched.footprints.items);
     free(v->shared.items);
     free(v);
 }

@@ -32,28 +32,30 @@ static struct ofl_range any_range(void)
     return ofl_range_at(memory + below(SIZE - size), size);
 }
 
-static struct ofl_use any_use(unsigned flags)
+static struct ofl_footprint any_use(unsigned flags)
 {
-    struct ofl_use use = {.range = any_range(), .flags = flags};
-    size_t size = ofl_size(use.range);
-    use.run = size;
+    struct ofl_footprint footprint = {.range = any_range(), .flags = flags};
+    size_t size = ofl_size(footprint.range);
+    footprint.run = size;
     if (size >= 16 && below(3) == 0) {
-        use.period = size / (2 + below(7));
-        use.run = 1 + below(use.period - 1);
-        use.range.hi = use.range.lo + (size / use.period - 1) * use.period + use.run;
+        footprint.period = size / (2 + below(7));
+        footprint.run = 1 + below(footprint.period - 1);
+        footprint.range.hi =
+            footprint.range.lo + (size / footprint.period - 1) * footprint.period + footprint.run;
     }
-    return use;
+    return footprint;
 }
 
-#define FOR_EACH_RUN(at, use)                                \
-    for (uintptr_t at = (use).range.lo; at < (use).range.hi; \
-         at += (use).period ? (use).period : (use).run)
+#define FOR_EACH_RUN(at, footprint)                                      \
+    for (uintptr_t at = (footprint).range.lo; at < (footprint).range.hi; \
+         at += (footprint).period ? (footprint).period : (footprint).run)
 
 /* An exact use writes all of each run, and any other some of it. */
-static struct ofl_range written_part(const struct ofl_use *use, uintptr_t at)
+static struct ofl_range written_part(const struct ofl_footprint *footprint, uintptr_t at)
 {
-    size_t skipped = use->flags & OFL_USE_EXACT ? 0 : below(use->run);
-    size_t size = use->flags & OFL_USE_EXACT ? use->run : below(use->run - skipped + 1);
+    size_t skipped = footprint->flags & OFL_FOOTPRINT_EXACT ? 0 : below(footprint->run);
+    size_t size = footprint->flags & OFL_FOOTPRINT_EXACT ? footprint->run
+                                                         : below(footprint->run - skipped + 1);
     return (struct ofl_range){at + skipped, at + skipped + size};
 }
 
@@ -71,19 +73,19 @@ static bool is_current(const void *bytes, uintptr_t address, size_t size)
 
 static unsigned any_write(void)
 {
-    static const unsigned kinds[] = {OFL_USE_EXACT, OFL_USE_EXACT | OFL_USE_READ, 0,
-                                     OFL_USE_POINTERS};
-    return OFL_USE_WRITE | kinds[below(4)];
+    static const unsigned kinds[] = {OFL_FOOTPRINT_EXACT, OFL_FOOTPRINT_EXACT | OFL_FOOTPRINT_READ,
+                                     0, OFL_FOOTPRINT_POINTERS};
+    return OFL_FOOTPRINT_WRITE | kinds[below(4)];
 }
 
 /* ---- Steps.  Each returns whether what it read was current. ---- */
 
 static bool host_loop(void)
 {
-    struct ofl_use both[] = {any_use(OFL_USE_READ), any_use(any_write())};
+    struct ofl_footprint both[] = {any_use(OFL_FOOTPRINT_READ), any_use(any_write())};
     bool current = true;
     ofl_enter_space("loop");
-    ofl_host_acquire(space, &(ofl_uses){both, 2, 2});
+    ofl_host_acquire(space, &(ofl_footprints){both, 2, 2});
     ofl_leave_space(space);
     FOR_EACH_RUN(at, both[0])
     current &= is_current((void *)at, at, both[0].run);
@@ -93,13 +95,13 @@ static bool host_loop(void)
 }
 
 /* As compiled code does it: the runtime is called only if the filter says so. */
-static void guard(struct ofl_range range, unsigned use_flags)
+static void guard(struct ofl_range range, unsigned footprint_flags)
 {
-    unsigned mark = use_flags & OFL_USE_WRITE ? OFFLOAD_MARK_WRITE : OFFLOAD_MARK_READ;
+    unsigned mark = footprint_flags & OFL_FOOTPRINT_WRITE ? OFFLOAD_MARK_WRITE : OFFLOAD_MARK_READ;
     if (offload_v2_resident &&
         (ofl_size(range) > OFFLOAD_FILTER_REACH ||
          (offload_v2_resident[(range.lo >> OFFLOAD_FILTER_SHIFT) % OFFLOAD_FILTER_SIZE] & mark)))
-        ofl_touch(range, use_flags, "guard");
+        ofl_touch(range, footprint_flags, "guard");
     if (below(8) == 0)
         ofl_relieve_filter(any_range().lo, below(2), "relief");
 }
@@ -109,7 +111,7 @@ static bool host_reads(void)
     bool current = true;
     for (size_t count = below(6); count--;) {
         struct ofl_range range = below(2) ? any_range() : ofl_range_at(memory + 9000 * count, 8);
-        guard(range, OFL_USE_READ);
+        guard(range, OFL_FOOTPRINT_READ);
         current &= is_current((void *)range.lo, range.lo, ofl_size(range));
     }
     return current;
@@ -118,16 +120,16 @@ static bool host_reads(void)
 static bool host_write(void)
 {
     struct ofl_range range = any_range();
-    guard(range, OFL_USE_WRITE | OFL_USE_EXACT);
+    guard(range, OFL_FOOTPRINT_WRITE | OFL_FOOTPRINT_EXACT);
     write_on_host(range);
     return true;
 }
 
-static void fill_runs(const struct ofl_use *use)
+static void fill_runs(const struct ofl_footprint *footprint)
 {
-    FOR_EACH_RUN(at, *use)
+    FOR_EACH_RUN(at, *footprint)
     {
-        struct ofl_range part = written_part(use, at);
+        struct ofl_range part = written_part(footprint, at);
         int byte = (int)below(256);
         if (!ofl_is_empty(part))
             space->device->fill(space->compute_stream, ofl_mirror(space, part.lo), byte,
@@ -138,12 +140,14 @@ static void fill_runs(const struct ofl_use *use)
 
 static bool region(void)
 {
-    static const unsigned units[] = {0, 0, OFL_USE_LOOSE, OFL_USE_LOOSE | OFL_USE_TRANSIENT};
-    struct ofl_use both[] = {any_use(OFL_USE_READ), any_use(any_write() | units[below(4)])};
-    ofl_uses uses = {both, 2, 2};
+    static const unsigned units[] = {0, 0, OFL_FOOTPRINT_LOOSE,
+                                     OFL_FOOTPRINT_LOOSE | OFL_FOOTPRINT_TRANSIENT};
+    struct ofl_footprint both[] = {any_use(OFL_FOOTPRINT_READ),
+                                   any_use(any_write() | units[below(4)])};
+    ofl_footprints footprints = {both, 2, 2};
     bool current = true;
     ofl_enter_space("region");
-    ck_assert(ofl_make_room(space, &uses) && ofl_device_acquire(space, &uses));
+    ck_assert(ofl_make_room(space, &footprints) && ofl_device_acquire(space, &footprints));
     if (below(2)) { /* otherwise the work stays queued, so that a missing wait shows */
         struct ofl_range range = both[0].range;
         space->device->download(space->compute_stream, seen, ofl_mirror(space, range.lo),
@@ -153,7 +157,7 @@ static bool region(void)
         current &= is_current(seen + (at - range.lo), at, both[0].run);
     }
     fill_runs(&both[1]);
-    ofl_device_commit(space, &uses);
+    ofl_device_commit(space, &footprints);
     ofl_leave_space(space);
     return current;
 }
@@ -161,23 +165,25 @@ static bool region(void)
 /* Another thread writes a byte that a region might have written, but did not. */
 static bool neighbour(void)
 {
-    struct ofl_use use = {.range = any_range(), .flags = OFL_USE_WRITE | OFL_USE_LOOSE};
-    ofl_uses uses = {&use, 1, 1};
-    struct ofl_range theirs = {use.range.lo, use.range.lo + 1};
+    struct ofl_footprint footprint = {.range = any_range(),
+                                      .flags = OFL_FOOTPRINT_WRITE | OFL_FOOTPRINT_LOOSE};
+    ofl_footprints footprints = {&footprint, 1, 1};
+    struct ofl_range theirs = {footprint.range.lo, footprint.range.lo + 1};
     ofl_enter_space("neighbour");
-    ofl_host_acquire_range(space, theirs, OFL_USE_READ);
-    ck_assert(ofl_make_room(space, &uses) && ofl_device_acquire(space, &uses));
-    ofl_device_commit(space, &uses);
+    ofl_host_acquire_range(space, theirs, OFL_FOOTPRINT_READ);
+    ck_assert(ofl_make_room(space, &footprints) && ofl_device_acquire(space, &footprints));
+    ofl_device_commit(space, &footprints);
     write_on_host(theirs);
-    ofl_host_acquire_range(space, theirs, OFL_USE_READ | OFL_USE_WRITE);
+    ofl_host_acquire_range(space, theirs, OFL_FOOTPRINT_READ | OFL_FOOTPRINT_WRITE);
     ofl_leave_space(space);
     return is_current((void *)theirs.lo, theirs.lo, 1);
 }
 
 static bool glue(void)
 {
-    struct ofl_assignment assignment = {any_use(OFL_USE_WRITE | OFL_USE_EXACT), 0, 7, OFL_ASSIGN};
-    struct ofl_use to = assignment.to;
+    struct ofl_assignment assignment = {any_use(OFL_FOOTPRINT_WRITE | OFL_FOOTPRINT_EXACT), 0, 7,
+                                        OFL_ASSIGN};
+    struct ofl_footprint to = assignment.to;
     if (below(2))
         assignment.from = (uintptr_t)memory + below(SIZE - ofl_size(to.range));
     if (assignment.from)
@@ -208,12 +214,12 @@ static bool evict(void)
     if (below(4))
         return true;
     size_t granule = space->device->granule;
-    struct ofl_use use = {.range = ofl_range_at(memory + (2 + below(2)) * granule, 1),
-                          .flags = OFL_USE_READ};
-    ofl_uses uses = {&use, 1, 1};
+    struct ofl_footprint footprint = {.range = ofl_range_at(memory + (2 + below(2)) * granule, 1),
+                                      .flags = OFL_FOOTPRINT_READ};
+    ofl_footprints footprints = {&footprint, 1, 1};
     ofl_enter_space("eviction");
-    ck_assert(ofl_make_room(space, &uses) && ofl_device_acquire(space, &uses));
-    ofl_device_commit(space, &uses);
+    ck_assert(ofl_make_room(space, &footprints) && ofl_device_acquire(space, &footprints));
+    ofl_device_commit(space, &footprints);
     ofl_leave_space(space);
     return true;
 }

@@ -15,9 +15,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "memory/allocations.h"
 #include "memory/mappings.h"
 #include "memory/peek.h"
-#include "memory/allocations.h"
 #include "plan/follow.h"
 #include "unit.h"
 
@@ -81,9 +81,9 @@ static struct ofl_range map_file(size_t first_size, size_t last_size)
     int file = memfd_create("follow_test", 0);
     ck_assert_int_eq(ftruncate(file, (off_t)first_size), 0);
     struct ofl_range range = ofl_range_at(map(AREA, PROT_READ, MAP_SHARED, file), AREA);
-    struct ofl_unit unit;
+    struct ofl_allocation allocation;
     ofl_mappings_changed();
-    ck_assert(ofl_unit_at(range.lo, &unit));
+    ck_assert(ofl_allocation_at(range.lo, &allocation));
     ck_assert_int_eq(ftruncate(file, (off_t)last_size), 0);
     close(file);
     return range;
@@ -156,21 +156,21 @@ static void free_closure(struct ofl_closure *closure)
     free(closure->by_callees[0].items);
     free(closure->by_callees[1].items);
     free(closure->scanned.items);
-    free(closure->uses.items);
+    free(closure->footprints.items);
 }
 
 static bool is_used(const struct ofl_closure *closure, struct ofl_range range)
 {
-    for (size_t k = 0; k < closure->uses.count; k++)
-        if (ofl_contains(closure->uses.items[k].range, range))
+    for (size_t k = 0; k < closure->footprints.count; k++)
+        if (ofl_contains(closure->footprints.items[k].range, range))
             return true;
     return false;
 }
 
 static bool is_known_object(uintptr_t address)
 {
-    struct ofl_unit unit;
-    return ofl_unit_at(address, &unit) && !(unit.flags & OFL_UNIT_LOOSE);
+    struct ofl_allocation allocation;
+    return ofl_allocation_at(address, &allocation) && !(allocation.flags & OFL_ALLOCATION_LOOSE);
 }
 
 static void check_walk(int64_t stride)
@@ -185,7 +185,7 @@ static void check_walk(int64_t stride)
     free_closure(&closure);
 }
 
-/* A stride has each unit scanned whole, and a sanitizer's mappings are terabytes. */
+/* A stride has each allocation scanned whole, and a sanitizer's mappings are terabytes. */
 #if defined __SANITIZE_ADDRESS__ || defined __SANITIZE_THREAD__
 enum { IS_SANITIZED = true };
 #else

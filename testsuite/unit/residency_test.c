@@ -44,13 +44,14 @@ static struct ofl_range range_of(int number)
 /* Stands in for a kernel.  Returns an event that follows it. */
 static ofl_event copy_on_device(int to, int from)
 {
-    struct ofl_use both[] = {{.range = range_of(from), .flags = OFL_USE_READ},
-                             {.range = range_of(to), .flags = OFL_USE_WRITE | OFL_USE_EXACT}};
-    ofl_uses uses = {both, 2, 2};
-    ck_assert(ofl_make_room(space, &uses) && ofl_device_acquire(space, &uses));
+    struct ofl_footprint both[] = {
+        {.range = range_of(from), .flags = OFL_FOOTPRINT_READ},
+        {.range = range_of(to), .flags = OFL_FOOTPRINT_WRITE | OFL_FOOTPRINT_EXACT}};
+    ofl_footprints footprints = {both, 2, 2};
+    ck_assert(ofl_make_room(space, &footprints) && ofl_device_acquire(space, &footprints));
     space->device->copy(space->compute_stream, ofl_mirror(space, range_of(to).lo),
                         ofl_mirror(space, range_of(from).lo), ARRAY);
-    ofl_device_commit(space, &uses);
+    ofl_device_commit(space, &footprints);
     ofl_set_fence(space);
     static OFL_ARRAY(ofl_event) events; /* the device has no way to destroy one */
     ofl_event done = space->device->create_event();
@@ -61,13 +62,13 @@ static ofl_event copy_on_device(int to, int from)
 
 static void write_on_host(int number, int byte)
 {
-    ofl_host_acquire_range(space, range_of(number), OFL_USE_WRITE | OFL_USE_EXACT);
+    ofl_host_acquire_range(space, range_of(number), OFL_FOOTPRINT_WRITE | OFL_FOOTPRINT_EXACT);
     memset(array(number), byte, ARRAY);
 }
 
 static int read_on_host(int number)
 {
-    ofl_host_acquire_range(space, range_of(number), OFL_USE_READ);
+    ofl_host_acquire_range(space, range_of(number), OFL_FOOTPRINT_READ);
     return memcmp(array(number), array(number) + 1, ARRAY - 1) == 0 ? *array(number) : -1;
 }
 
