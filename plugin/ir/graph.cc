@@ -225,6 +225,12 @@ Controlled controlled_by(const Block *branch, const Loop *loop)
         if (!result.join && block->order > branch->order && after.count(block) &&
             !reach(loop, branch, {block}).count(loop->latch))
             result.join = block;
+    auto leaves = [&](const Block *block) {
+        return any_of(block->successors,
+                      [&](Block *next) { return !loop->contains(next) && !next->is_dead_end; });
+    };
+    if (leaves(branch) || any_of(reach(loop, branch, {result.join}), leaves))
+        result.join = nullptr;
     BlockSet between = reach(loop, branch, {result.join});
     for (Block *block : loop->blocks)
         if (between.count(block) && (block != branch || any_of(block->predecessors, [&](Block *p) {

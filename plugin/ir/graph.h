@@ -33,7 +33,7 @@ bool is_under(const Block *branch, bool outcome, const Block *block);
 // The blocks that run or not as this one's branch goes, and the block where its paths meet.
 struct Controlled {
     vector<Block *> blocks;
-    Block *join; // null if they do not meet within the loop
+    Block *join; // null unless all of them meet within the loop
 };
 Controlled controlled_by(const Block *branch, const Loop *loop);
 
