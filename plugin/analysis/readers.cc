@@ -53,7 +53,7 @@ struct Walk {
     bool returns; // to callers that are not known yet
 };
 
-class Search {
+class ReaderSearch {
 public:
     int reads = 0; // paths that end in one
     bool region_runs = false;
@@ -156,7 +156,7 @@ bool host_reads_next(const Nest &nest, const Access &access)
                                                        : NULL_TREE;
     if (!array)
         return false;
-    Search search;
+    ReaderSearch search;
     Walk how = {nest.request.host_function, array, loop_outer(nest.request.host_loop), 0, true};
     basic_block block;
     FOR_EACH_BB_FN(block, DECL_STRUCT_FUNCTION(nest.request.host_function))

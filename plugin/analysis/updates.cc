@@ -4,8 +4,8 @@
 #include "analysis/carried.h"
 #include "ir/alias.h"
 #include "ir/graph.h"
-#include "lift/lift.h"
 #include "ir/sources.h"
+#include "lift/lift.h"
 
 namespace offload {
 namespace {

@@ -48,9 +48,9 @@ const char *update_instruction(const Update &update)
                                                 : nullptr;
 }
 
-class FunctionPrinter : PtxPrinter {
+class PtxFunctionPrinter : PtxPrinter {
 public:
-    FunctionPrinter(PtxModule &module, Callee &callee)
+    PtxFunctionPrinter(PtxModule &module, Callee &callee)
         : PtxPrinter(module), callee(callee), function(callee.function), tracking(callee)
     {
     }
@@ -399,7 +399,7 @@ void PtxModule::print_functions()
         string linkage = source.is_linked_by_name(function) ? ".visible" : "";
         declare(name, linkage, result, types);
         definitions += signature(name, linkage, result, types) + "\n";
-        definitions += FunctionPrinter(*this, callee_for(function)).print(types);
+        definitions += PtxFunctionPrinter(*this, callee_for(function)).print(types);
     }
 }
 

@@ -1,8 +1,8 @@
 // The notes of -fplugin-arg-offload-report on how far a region's transfers are promoted: out of
 // which loops, in its function and in the callers in this file, and which line stops them.
+#include "driver/report.h"
 #include "guards/guards.h"
 #include "ir/library.h"
-#include "driver/report.h"
 
 namespace offload {
 namespace {

@@ -60,12 +60,16 @@ void let_loads_claim(const Nest &nest, std::map<AccessKey, Watch> &watches)
         if (store.value->op != Op::store || own == watches.end() ||
             own->second.mode != OFFLOAD_MODE_EXCLUSIVE)
             continue;
-        for (Value *load : store.block()->values) {
-            if (load == store.value)
-                break;
+        const Loop *loop = store.block()->loop;
+        if (!loop || loop->has_other_exits || !always_passes(loop, {store.block()}))
+            continue;
+        for (const Access &read : nest.accesses()) {
+            Value *load = read.value;
             auto first = watches.find({load, store.address});
             if (load->op != Op::load || load->size != store.value->size || first == watches.end() ||
-                first->second.mode > OFFLOAD_MODE_READ || nest.evolution().fixed_load(load))
+                first->second.mode > OFFLOAD_MODE_READ || load->block->loop != loop ||
+                !is_in_body(loop, load->block) || !precedes(load, store.value) ||
+                nest.evolution().fixed_load(load))
                 continue;
             first->second = own->second;
             own->second.is_claimed = true;

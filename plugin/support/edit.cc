@@ -72,6 +72,8 @@ void Builder::barrier(const char *assembly)
     gasm *statement = gimple_build_asm_vec(assembly, nullptr, nullptr, clobbers, nullptr);
     gimple_asm_set_volatile(statement, true);
     append(statement);
+    // GCC would write the file's name into the assembly, and not escape its quotes.
+    gimple_set_location(statement, UNKNOWN_LOCATION);
 }
 
 tree Builder::call(Entry entry, const vector<tree> &args)

@@ -1,7 +1,7 @@
 /* Under `ulimit -v` there is no room to list the nodes, so the loop runs on the host.
  * run: OFFLOAD_DEVICE=gpu
- * stderr: there is no memory for checking
- * report: gpu_iterations == 0
+ * stderr: runs on the CPU
+ * report: cpu_iterations == 2
  */
 #include <stdio.h>
 #include <stdlib.h>

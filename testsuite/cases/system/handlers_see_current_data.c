@@ -5,6 +5,7 @@
  * plain: parts/plain_handler.c
  * run: OFFLOAD_DEVICE=gpu
  * run: OFFLOAD_DEVICE=hybrid OFFLOAD_THREADS=3
+ * stderr: ^$|^offload: regions run on the CPU: the driver shuts down as the program exits$
  */
 #include <pthread.h>
 #include <signal.h>
