@@ -127,7 +127,15 @@ OFFLOAD_TAG_FUNCTION unsigned offload_track(const struct offload_tags *tags, uns
             continue;
         }
         unsigned long long *const last = offload_tag_at(tags, range, at - 1);
-        for (unsigned long long *tag = offload_tag_at(tags, range, lo); tag <= last; tag++)
+        unsigned long long *tag = offload_tag_at(tags, range, lo);
+        /* A GPU then waits for the two at once. */
+        for (; mode == OFFLOAD_MODE_EXCLUSIVE && tag < last; tag += 2) {
+            const unsigned long long first = OFFLOAD_SWAP_TAG(tag, 0ULL, mine),
+                                     second = OFFLOAD_SWAP_TAG(tag + 1, 0ULL, mine);
+            if ((first && first != mine) || (second && second != mine))
+                verdict |= offload_mark_tag(tag, mine) | offload_mark_tag(tag + 1, mine);
+        }
+        for (; tag <= last; tag++)
             verdict |= offload_mark_tag(tag, mine);
     }
     return verdict;

@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "base/local.h"
 #include "base/settings.h"
 #include "base/threads.h"
 #include "coherence/staging_ring.h"
@@ -56,7 +57,7 @@ static const char *const reasons[][OFL_SPARES_COPIES + 1] = {
 };
 
 static _Atomic double forgone; /* the seconds that a GPU would have saved the process so far */
-static _Thread_local double seconds_in_regions;
+static struct ofl_local own_seconds_in_regions = {.size = sizeof(double)};
 
 /* ---- Reaching the GPU ---- */
 
@@ -281,13 +282,15 @@ static const char *on_trust(struct ofl_run *run)
 static const char *by_costs(struct ofl_run *run, enum offload_device wish)
 {
     struct ofl_history *history = ofl_history_of(run);
-    double start = ofl_now(), host_clock = start - seconds_in_regions, before = history->host_clock;
+    double *seconds_in_regions = ofl_local(&own_seconds_in_regions);
+    double start = ofl_now(), host_clock = start - *seconds_in_regions,
+           before = history->host_clock;
     const char *reason = wish == OFFLOAD_AUTO ? on_trust(run) : NULL;
     if (!reason)
         reason = by_estimate(run, wish,
                              before > 0 && before <= host_clock ? host_clock - before : INFINITY);
     history->host_clock = host_clock;
-    seconds_in_regions += ofl_now() - start;
+    *seconds_in_regions += ofl_now() - start;
     return reason;
 }
 
