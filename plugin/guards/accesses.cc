@@ -52,7 +52,7 @@ static void guard_reference(HostCode &code, gimple *statement, tree reference, u
     int64_t size = int_size_in_bytes(TREE_TYPE(whole));
     if (size < 0 || (whole != reference && (flags & OFFLOAD_WRITE)))
         flags = (flags & ~OFFLOAD_CERTAIN) | OFFLOAD_READ | (size < 0 ? OFFLOAD_ONWARD : 0);
-    if ((flags & OFFLOAD_WRITE) && may_hold_pointer(TREE_TYPE(reference)))
+    if ((flags & OFFLOAD_WRITE) && may_store_pointer(reference))
         flags |= OFFLOAD_POINTERS;
     Builder builder = Builder::before(statement);
     tree address = build_fold_addr_expr(unshare_expr(whole));

@@ -2,22 +2,12 @@
 #include "guards/guards.h"
 
 #include "guards/glue.h"
+#include "host/statements.h"
 #include "ir/library.h"
 #include "tree-inline.h"
 
 namespace offload {
 namespace {
-
-vector<gimple *> all_statements()
-{
-    vector<gimple *> statements;
-    basic_block block;
-    FOR_EACH_BB_FN(block, cfun)
-        for (gimple_stmt_iterator at = gsi_start_nondebug_bb(block); !gsi_end_p(at);
-             gsi_next_nondebug(&at))
-            statements.push_back(gsi_stmt(at));
-    return statements;
-}
 
 // GCC's inliner counts a guard's call, though it seldom runs.  A function that was small enough to
 // inline without its guards gets the higher limit of one that is declared inline.  That would also
@@ -36,11 +26,13 @@ void guard_function(tree decl, Data &data)
 {
     push_cfun(DECL_STRUCT_FUNCTION(decl));
     HostCode code = {decl, function_may_launch(decl)};
+    if (code.may_launch)
+        remember_launching(decl);
     add_countdowns(code);
     int size = estimate_num_insns_fn(decl, &eni_size_weights);
     guard_loops(code, data);
     free_dominance_info(CDI_DOMINATORS);
-    vector<gimple *> statements = all_statements();
+    vector<gimple *> statements = statements_in(cfun);
     code.marks.scan(statements, code.may_launch);
     for (gimple *statement : statements) {
         if (!code.covered.count(statement))
@@ -102,7 +94,7 @@ void guard_host_code(void (*before_guards)())
     restore_inline_limits();
     for (tree decl : functions) {
         push_cfun(DECL_STRUCT_FUNCTION(decl));
-        for (gimple *statement : all_statements())
+        for (gimple *statement : statements_in(cfun))
             call_for_block_assignment(statement);
         pop_cfun();
     }

@@ -51,6 +51,10 @@ void find_launching_functions();
 bool function_may_launch(tree function);
 bool call_may_launch(const gcall *call);
 
+// Keeps function_may_launch's answer for the passes after optimisation.
+void remember_launching(tree function);
+bool was_launching(tree function);
+
 // Whether calls are sure to reach the body that this file guards.
 bool is_defined_here(tree function);
 

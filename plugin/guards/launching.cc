@@ -16,6 +16,20 @@ bool function_may_launch(tree function)
     return launching.count(function);
 }
 
+// An attribute, since GCC's clones of the function inherit it.  No program can spell this one.
+static const char mark[] = "offload launching";
+
+void remember_launching(tree function)
+{
+    DECL_ATTRIBUTES(function) =
+        tree_cons(get_identifier(mark), NULL_TREE, DECL_ATTRIBUTES(function));
+}
+
+bool was_launching(tree function)
+{
+    return lookup_attribute(mark, DECL_ATTRIBUTES(function));
+}
+
 bool is_defined_here(tree function)
 {
     return has_body(function) && !DECL_EXTERNAL(function) && decl_binds_to_current_def_p(function);

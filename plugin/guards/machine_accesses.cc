@@ -6,6 +6,10 @@
 #include "ir/library.h"
 #include "lift/lift.h"
 
+#include "regs.h" // which function-abi.h needs
+
+#include "function-abi.h"
+
 namespace offload {
 namespace {
 
@@ -35,7 +39,9 @@ CallTarget callee_of(const rtx_insn *insn)
     if (!decl)
         return {address, decl, true, has_effects};
     if (is_runtime_function(decl))
-        return {address, decl, false, decl == runtime_decl(Entry::run)};
+        return {address, decl, false,
+                any_of(vector{Entry::run, Entry::copy, Entry::fill},
+                       [&](Entry entry) { return decl == runtime_decl(entry); })};
     if (auto effects = effects_of(decl))
         return {address, decl, false, launches(*effects)};
     if (is_system_function(decl) || (DECL_ARTIFICIAL(decl) && DECL_EXTERNAL(decl) && !has_effects))
@@ -50,12 +56,14 @@ bool is_real_call(const rtx_insn *insn)
     return CALL_P(insn) && get_call_rtx_from(insn);
 }
 
+// GCC's liveness leaves out the caller's registers that the function never touches.
 LiveSet live_set(const bitmap_head *live)
 {
     LiveSet set = 0;
     for (unsigned number = 0; number <= LAST_REX_INT_REG; number++)
         if (bitmap_bit_p(live, number) ||
-            (GENERAL_REGNO_P(number) && (fixed_regs[number] || global_regs[number])))
+            (GENERAL_REGNO_P(number) && (fixed_regs[number] || global_regs[number] ||
+                                         !crtl->abi->clobbers_full_reg_p(number))))
             set |= LiveSet(1) << number;
     return set;
 }
@@ -115,7 +123,7 @@ public:
         needs.resize(get_max_uid());
         basic_block block;
         FOR_EACH_BB_FN(block, cfun)
-            survey(block);
+            scan(block);
         if (!may_launch)
             never_launching.insert(DECL_UID(current_function_decl));
         find_loops();
@@ -139,12 +147,13 @@ private:
     vector<Needs> needs;
     vector<Open> open;
     vector<vector<Open>> open_at_end; // by block
-    bool may_launch = false;
+    // What was decided before optimisation holds too: a prepared loop may copy into a local.
+    bool may_launch = was_launching(current_function_decl);
     location_t location = DECL_SOURCE_LOCATION(current_function_decl);
 
     Needs &of(const rtx_insn *insn) { return needs[INSN_UID(insn)]; }
 
-    void survey(basic_block block)
+    void scan(basic_block block)
     {
         auto_bitmap live;
         bitmap_copy(live, df_get_live_out(block));
@@ -290,8 +299,7 @@ private:
             add(insn, OFFLOAD_GUARD_VOLATILE, nullptr);
         if (!may_be_resident(memory))
             return;
-        if ((flags & OFFLOAD_WRITE) &&
-            (!MEM_EXPR(memory) || may_hold_pointer(TREE_TYPE(MEM_EXPR(memory)))))
+        if ((flags & OFFLOAD_WRITE) && (!MEM_EXPR(memory) || may_store_pointer(MEM_EXPR(memory))))
             flags |= OFFLOAD_POINTERS;
         MachineGuard access = {OFFLOAD_GUARD_BYTES, nullptr, location, flags};
         access.is_in_tls = MEM_ADDR_SPACE(memory) == ADDR_SPACE_SEG_FS;

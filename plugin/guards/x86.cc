@@ -25,11 +25,9 @@ constexpr LiveSet R11 = bit(R11_REG), FLAGS = bit(FLAGS_REG);
 const struct Register {
     unsigned number;
     const char *name;
-} spare_registers[] = {{R10_REG, "%%r10"}, {R9_REG, "%%r9"},   {R8_REG, "%%r8"},
-                       {CX_REG, "%%rcx"},  {DX_REG, "%%rdx"},  {SI_REG, "%%rsi"},
-                       {DI_REG, "%%rdi"},  {AX_REG, "%%rax"},  {BX_REG, "%%rbx"},
-                       {R12_REG, "%%r12"}, {R13_REG, "%%r13"}, {R14_REG, "%%r14"},
-                       {R15_REG, "%%r15"}, {R11_REG, "%%r11"}};
+} spare_registers[] = {{R10_REG, "%%r10"}, {R9_REG, "%%r9"},  {R8_REG, "%%r8"},
+                       {CX_REG, "%%rcx"},  {DX_REG, "%%rdx"}, {SI_REG, "%%rsi"},
+                       {DI_REG, "%%rdi"},  {AX_REG, "%%rax"}, {R11_REG, "%%r11"}};
 
 bool uses_red_zone;
 

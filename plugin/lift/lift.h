@@ -37,6 +37,9 @@ tree whole_bytes_of(tree reference);
 // Whether storing a value of this type may store a pointer.
 bool may_hold_pointer(tree type);
 
+// The same for a store to this place, which may also write part of one through a union or memcpy.
+bool may_store_pointer(tree reference);
+
 } // namespace offload
 
 #endif

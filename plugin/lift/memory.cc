@@ -123,6 +123,19 @@ bool may_hold_pointer(tree type)
     return false;
 }
 
+bool may_store_pointer(tree reference)
+{
+    if (may_hold_pointer(TREE_TYPE(reference)))
+        return true;
+    for (; handled_component_p(reference); reference = TREE_OPERAND(reference, 0))
+        if (tree whole = TREE_TYPE(TREE_OPERAND(reference, 0));
+            TREE_CODE(whole) == UNION_TYPE && may_hold_pointer(whole))
+            return true;
+    // What is left of a short memcpy.
+    return (TREE_CODE(reference) == MEM_REF || TREE_CODE(reference) == TARGET_MEM_REF) &&
+           TYPE_REF_CAN_ALIAS_ALL(TREE_TYPE(TREE_OPERAND(reference, 1)));
+}
+
 Value *Lifter::make_local(tree type, const string &name)
 {
     Value *local = function.make(Op::local, ptr_type_node);
@@ -231,7 +244,8 @@ Value *Lifter::access(Op op, tree type, vector<Value *> args, tree reference)
 {
     Value *value = emit(op, op == Op::load ? scalar_type(type) : NULL_TREE, std::move(args));
     value->size = int_size_in_bytes(type);
-    value->moves_pointers = op == Op::store && may_hold_pointer(type);
+    value->moves_pointers =
+        op == Op::store && (may_hold_pointer(type) || (reference && may_store_pointer(reference)));
     if (reference) {
         value->align = alignment_of(reference);
         value->alias = get_alias_set(reference);
