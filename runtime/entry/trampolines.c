@@ -54,6 +54,7 @@ __asm__(".macro begin name\n"
         ".endm\n"
 
         ".pushsection .text\n"
+        ".hidden ofl_vouched, ofl_guard_is_idle, ofl_saved_state_size, ofl_serve_guard\n"
         "test_filter offload_v2_guard_read, 1\n"
         "test_filter offload_v2_guard_write, 2\n"
 
