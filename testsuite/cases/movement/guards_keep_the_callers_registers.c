@@ -7,18 +7,16 @@
 enum { N = 4096 };
 static int resident[N];
 
-#define STEP(k) v[k] = v[k] * 3 + table[(v[k] >> 3 ^ i) & 63];
-#define CHASE(count)                                                                     \
-    __attribute__((noipa)) static long chase##count(const long *table, int n)            \
-    {                                                                                    \
-        unsigned long v[] = {1, 2, 3, 4, 5, 6, 7, 8, 9, 10};                             \
-        for (int i = 0; table[i & 63] != n; i++) {                                       \
-            STEP(0)                                                                      \
-            STEP(1)                                                                      \
-            STEP(2) STEP(3) if (count > 4) STEP(4) if (count > 5) STEP(5) if (count > 6) \
-                STEP(6) if (count > 7) STEP(7) if (count > 8) STEP(8)                    \
-        }                                                                                \
-        return (long)(v[0] ^ v[1] ^ v[2] ^ v[3] ^ v[4] ^ v[5] ^ v[6] ^ v[7] ^ v[8]);     \
+#define STEP(k, count) (k < count ? v[k] = v[k] * 3 + table[(v[k] >> 3 ^ i) & 63] : 0)
+#define CHASE(count)                                                                        \
+    __attribute__((noipa)) static long chase##count(const long *table, int n)               \
+    {                                                                                       \
+        unsigned long v[] = {1, 2, 3, 4, 5, 6, 7, 8, 9, 10};                                \
+        for (int i = 0; table[i & 63] != n; i++) {                                          \
+            STEP(0, count), STEP(1, count), STEP(2, count), STEP(3, count), STEP(4, count); \
+            STEP(5, count), STEP(6, count), STEP(7, count), STEP(8, count);                 \
+        }                                                                                   \
+        return (long)(v[0] ^ v[1] ^ v[2] ^ v[3] ^ v[4] ^ v[5] ^ v[6] ^ v[7] ^ v[8]);        \
     }
 CHASE(4)
 CHASE(5)
