@@ -46,7 +46,7 @@ include plugin/plugin.mk runtime/runtime.mk runtime/ga/ga.mk
 
 # ---- Dependencies ----
 
-PACKAGES += ccache libgmp-dev libisl-dev zlib1g-dev check pkg-config python3 python3-numpy man-db libopenmpi-dev openmpi-bin
+PACKAGES += ccache gdb libgmp-dev libisl-dev zlib1g-dev check pkg-config python3 python3-numpy man-db libopenmpi-dev openmpi-bin
 
 ## deps              install the packages that building and testing need, on Debian or Ubuntu
 .PHONY: deps

@@ -75,6 +75,8 @@ bool read_argument(const plugin_argument &argument)
         return options.report = true;
     if (is("auto") && !argument.value)
         return options.automatic = true;
+    if (is("no-warnings") && !argument.value)
+        return !(options.warns = false);
     if (is("keep") && argument.value)
         return !(options.keep = argument.value).empty();
     return is("arch") && argument.value && read_architectures(argument.value);
@@ -89,7 +91,7 @@ __attribute__((visibility("default"))) int plugin_init(plugin_name_args *info,
 {
     using namespace offload;
     static plugin_info about = {OFFLOAD_VERSION,
-                                "the arguments are report, auto, arch=sm_90[,...] and keep=DIR"};
+                                "the arguments are report, auto, no-warnings, arch=sm_90[,...] and keep=DIR"};
     register_callback(info->base_name, PLUGIN_INFO, nullptr, &about);
     silence_cpu_functions(info->base_name);
     for (int k = 0; k < info->argc; k++)

@@ -17,7 +17,8 @@ struct HostFunction {
     vector<Verdict> verdicts = {};
 };
 
-void diagnose(const SourceLoop &source, const Diagnostic &problem)
+// Returns whether the user was told.
+bool diagnose(const SourceLoop &source, const Diagnostic &problem)
 {
     auto_diagnostic_group group;
     // GCC drops a warning that lies in a system header, as the body of `isdigit` does.
@@ -26,11 +27,13 @@ void diagnose(const SourceLoop &source, const Diagnostic &problem)
         location = source.location;
     if (problem.kind == Diagnostic::misuse)
         error_at(location, "%s", problem.what.c_str());
-    else if (!warning_at(location, 0, "%s; the loop on line %d runs in order on the host",
+    else if (!options.warns ||
+             !warning_at(location, 0, "%s; the loop on line %d runs in order on the host",
                          problem.what.c_str(), LOCATION_LINE(source.location)))
-        return;
+        return false;
     if (!problem.remedy.empty())
         inform(source.directive->location, "%s", problem.remedy.c_str());
+    return true;
 }
 
 const SourceLoop *source_of(GccLoop *loop)
@@ -75,8 +78,7 @@ void find_regions(HostFunction &host, GccLoop *loop, bool finds)
     for (GccLoop *child : inner)
         find_regions(host, child, marked ? is_dependent || options.automatic : finds);
     if (marked && !(is_dependent && host.launches.size() > launches_before)) {
-        diagnose(*source, *problem);
-        host.verdicts[verdict].is_diagnosed = true;
+        host.verdicts[verdict].is_diagnosed = diagnose(*source, *problem);
         host.host_only.emplace_back(loop, source);
     }
 }

@@ -225,7 +225,7 @@ private:
         bool is_block = !directive.precedes_for || (is_loop(last) && TREE_CODE(last) != FOR_STMT);
         if (!is_block && TREE_CODE(last) == FOR_STMT)
             request(last, directive);
-        else if (!is_block && !seen_error())
+        else if (!is_block && !seen_error() && options.warns)
             warning_at(
                 directive.location, 0,
                 "%<#pragma offload%> has no effect, because the next pragma takes the statement");

@@ -10,6 +10,7 @@ namespace offload {
 struct Options {
     bool report = false;
     bool automatic = false;
+    bool warns = true;         // of a marked loop that stays on the host
     vector<int> architectures; // 90 for sm_90
     string keep;               // a directory, or empty
 };

@@ -141,12 +141,23 @@ static void write_reasons_key(FILE *out, const struct ofl_region_record *region)
     fputc('}', out);
 }
 
+static const char *why_no_region_ran(void)
+{
+    return ofl_settings()->as_written
+               ? "no region ran, because OFFLOAD_DEVICE is none"
+               : "no region ran: the program reached no marked loop and found none worth a launch, "
+                 "or its files were compiled without the plugin; -fplugin-arg-offload-report "
+                 "explains each loop";
+}
+
 static void write_json(FILE *out)
 {
     fputs("{\"device\": ", out);
     ofl_write_json_string(out, device);
     fprintf(out, ", \"threads\": %d, \"launches\": %" PRIu64 ",\n ", ofl_settings()->threads,
             launches);
+    if (!regions)
+        fprintf(out, "\"note\": \"%s\",\n ", why_no_region_ran());
     write_traffic_keys(out, &total);
     fprintf(out, ",\n \"peak_device_bytes\": %zu,\n \"regions\": [", peak_bytes);
     for (const struct ofl_region_record *region = regions; region; region = region->next) {
@@ -213,8 +224,11 @@ static void write_table(FILE *out)
     }
     int threads = ofl_settings()->threads;
     fprintf(out, "; %d CPU thread%s\n", threads, threads == 1 ? "" : "s");
-    fprintf(out, "%8s %10s %10s %14s %14s %11s %11s  region\n", "runs", "seconds", "in kernels",
-            "GPU iterations", "CPU iterations", "to device", "to host");
+    if (regions)
+        fprintf(out, "%8s %10s %10s %14s %14s %11s %11s  region\n", "runs", "seconds", "in kernels",
+                "GPU iterations", "CPU iterations", "to device", "to host");
+    else
+        fprintf(out, "%s\n", why_no_region_ran());
     for (const struct ofl_region_record *region = regions; region; region = region->next)
         write_region_row(out, region);
     if (!sites.count)

@@ -126,10 +126,14 @@ static char *read_path(const char *name)
 
 struct ofl_settings ofl_read_settings(void)
 {
-    static const char *const devices[] = {"auto", "gpu", "cpu", "hybrid", NULL};
+    static const char *const devices[] = {"auto", "gpu", "cpu", "hybrid", "none", NULL};
+    enum { NO_DEVICE = OFFLOAD_HYBRID + 1 };
     static const char *const chunkings[] = {"auto", "none", "equal", "proportional", NULL};
+    int device =
+        read_word("OFFLOAD_DEVICE", devices, OFFLOAD_AUTO, "auto, gpu, cpu, hybrid or none");
     struct ofl_settings read = {
-        .device = read_word("OFFLOAD_DEVICE", devices, OFFLOAD_AUTO, "auto, gpu, cpu or hybrid"),
+        .device = device == NO_DEVICE ? OFFLOAD_CPU : (enum offload_device)device,
+        .as_written = device == NO_DEVICE,
         .threads = read_threads("OFFLOAD_THREADS"),
         .memory_limit = read_size("OFFLOAD_MEMORY_LIMIT"),
         .chunking = read_word("OFFLOAD_CHUNKS", chunkings, OFL_CHUNKS_AUTO,

@@ -14,6 +14,7 @@ enum ofl_chunking { OFL_CHUNKS_AUTO, OFL_CHUNKS_NONE, OFL_CHUNKS_EQUAL, OFL_CHUN
 
 struct ofl_settings {
     enum offload_device device;
+    bool as_written; /* no loop runs as a region; the device is then the CPU */
     int threads;
     size_t memory_limit; /* SIZE_MAX if there is none */
     enum ofl_chunking chunking;

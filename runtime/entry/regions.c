@@ -86,7 +86,7 @@ static bool call_quietly(bool (*call)(struct offload_region *, uint64_t *),
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     _pthread_cleanup_push(&on_jump, abandon, &cancel_state);
     check_mapped_files();
-    bool answer = call(region, kernel_args);
+    bool answer = !ofl_settings()->as_written && call(region, kernel_args);
     ofl_provide_for_handlers();
     _pthread_cleanup_pop(&on_jump, false);
     pthread_setcancelstate(cancel_state, NULL);
@@ -109,7 +109,7 @@ void offload_v2_ran_as_written(const uint64_t *kernel_args)
 void offload_v2_ran_on_host(struct offload_region *region, uint64_t iterations)
 {
     OFL_HOLD_SIGNALS;
-    if (!ofl_inside_region)
+    if (!ofl_inside_region && !ofl_settings()->as_written)
         ofl_count_host_run(region, iterations);
 }
 

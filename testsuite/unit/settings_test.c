@@ -56,7 +56,7 @@ END_TEST
 
 START_TEST(nonsense_is_refused_with_the_valid_values)
 {
-    ck_assert(is_refused("OFFLOAD_DEVICE", "cuda", "auto, gpu, cpu or hybrid"));
+    ck_assert(is_refused("OFFLOAD_DEVICE", "cuda", "auto, gpu, cpu, hybrid or none"));
     ck_assert(is_refused("OFFLOAD_PROMOTE", "2", "0 or 1"));
     const char *counts[] = {"0", "-1", "4x", "1025", "99999999999999999999"};
     for (size_t k = 0; k < sizeof counts / sizeof *counts; k++)
