@@ -340,7 +340,10 @@ struct offload_region {
         output_arg;       /* if its own code prints, the kernel argument for offload_v2_print */
     int32_t control_arg;  /* if any, points to a struct offload_control */
     int32_t verdict_word; /* if any, the partial result that holds an offload_verdict */
-    int64_t status;       /* the offload_status that the loop may set */
+    int32_t has_team;     /* OpenMP's threads run the loop if the region does not */
+    int32_t
+        exclusive_line; /* if not 0, of a critical or atomic construct that it runs as plain code */
+    int64_t status;     /* the offload_status that the loop may set */
     struct offload_summary summary;
     struct offload_checks checks; /* if one fails, the loop runs as written */
     struct offload_tracking tracking;

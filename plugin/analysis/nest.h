@@ -21,8 +21,9 @@ struct PromotedScalar {
 struct PrivateCopy {
     Value *local, *original;
     Poly bytes;
-    bool copied_back;    // by the last iteration
-    bool needs_contents; // it starts as the original is
+    bool copied_back;              // by the last iteration
+    bool needs_contents;           // it starts as the original is
+    bool is_read_as_found = false; // in parts that no iteration writes
 };
 
 struct Result {

@@ -287,6 +287,7 @@ tree Descriptors::of_whole(const Launch &launch, KernelArguments &kernel_args)
     record.file = data.text(file_of(whole.request.location()));
     record.line = LOCATION_LINE(whole.request.location());
     record.marked = whole.request.is_marked();
+    record.has_team = whole.request.may_decline();
     record.checks = {data.plain_array(checks), (int64_t)checks.size()};
     record.summary = summary.emit(data);
     record.kernel_arg_count = (int)kernel_args.from_host.size();

@@ -355,6 +355,8 @@ offload_region Interface::describe(Data &data)
                         ? region.nest->request.source.directive->device
                         : OFFLOAD_AUTO;
     record.marked = region.nest->request.is_marked();
+    record.has_team = region.nest->request.may_decline();
+    record.exclusive_line = LOCATION_LINE(region.nest->function.exclusion);
     record.status = status_set_by(*region.nest);
     record.work =
         summary.expression(work_of_iteration(region.nest->evolution(), region.nest->loop()));

@@ -139,7 +139,30 @@ tree fill_kernel_args(Builder &builder, Descriptors &descriptors, const Region &
     return builder.fill_kernel_args(values);
 }
 
-void add_launch(const Launch &launch, Descriptors &descriptors, edge exit)
+void answer(gimple *question, tree value)
+{
+    tree result = gimple_call_lhs(question);
+    gimple_stmt_iterator at = gsi_for_stmt(question);
+    unlink_stmt_vdef(question);
+    if (tree memory = gimple_vdef(question); memory && TREE_CODE(memory) == SSA_NAME)
+        release_ssa_name(memory);
+    gsi_replace(&at, result ? (gimple *)gimple_build_assign(result, value) : gimple_build_nop(),
+                true);
+}
+
+// The marker in the loop's body that asks whether the launch has declined, or null.
+gimple *find_question(GccLoop *loop)
+{
+    basic_block block;
+    FOR_EACH_BB_FN(block, cfun)
+        for (gimple_stmt_iterator at = gsi_start_bb(block);
+             block->loop_father == loop && !gsi_end_p(at); gsi_next(&at))
+            if (question_of(gsi_stmt(at)) == Question::has_declined)
+                return gsi_stmt(at);
+    return nullptr;
+}
+
+void add_launch(const Launch &launch, Descriptors &descriptors, edge exit, gimple *question)
 {
     const Region &region = *launch.pieces[0];
     GccLoop *loop = region.nest->request.host_loop;
@@ -147,6 +170,9 @@ void add_launch(const Launch &launch, Descriptors &descriptors, edge exit)
                      ? EDGE_SUCC(exit->src, EDGE_SUCC(exit->src, 0) == exit)
                      : loop_preheader_edge(loop);
     Builder builder = Builder::on(place, region.nest->request.source.location);
+    tree has_declined = question ? create_tmp_reg(integer_type_node, "declined") : NULL_TREE;
+    if (question)
+        builder.store(has_declined, integer_zero_node);
     if (region.nest->request.given_bound)
         builder = builder.unless_equal(
             add_loop_variable(loop, boolean_true_node,
@@ -177,6 +203,10 @@ void add_launch(const Launch &launch, Descriptors &descriptors, edge exit)
     for (size_t k = 0; k < kernel_args.size(); k++)
         read_results(descriptors.of(*launch.pieces[k]).interface, done, kernel_args[k], values);
     edge around = done.leave_with(exit);
+    if (question) {
+        builder.store(has_declined, builder.call(Entry::declines, {}));
+        answer(question, has_declined);
+    }
     for (auto [target, value] : values)
         SET_PHI_ARG_DEF(as_a<gphi *>(SSA_NAME_DEF_STMT(target)), around->dest_idx, value);
     show_results(launch.whole ? *launch.whole : *region.nest,
@@ -187,8 +217,12 @@ void add_launch(const Launch &launch, Descriptors &descriptors, edge exit)
 
 std::function<void()> plan_launch(const Launch &launch, Descriptors &descriptors)
 {
-    edge exit = main_exit(launch.pieces[0]->nest->request.host_loop);
-    return [&launch, &descriptors, exit] { add_launch(launch, descriptors, exit); };
+    const LoopRequest &request = launch.pieces[0]->nest->request;
+    edge exit = main_exit(request.host_loop);
+    gimple *question = request.may_decline() ? find_question(request.host_loop) : nullptr;
+    return [&launch, &descriptors, exit, question] {
+        add_launch(launch, descriptors, exit, question);
+    };
 }
 
 void count_iterations(GccLoop *loop, tree descriptor)
@@ -211,6 +245,11 @@ void remove_markers()
     FOR_EACH_BB_FN(block, cfun)
         for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at);) {
             gimple *statement = gsi_stmt(at);
+            if (question_of(statement)) {
+                gsi_next(&at);
+                answer(statement, integer_zero_node);
+                continue;
+            }
             if (!is_marker_call(statement)) {
                 gsi_next(&at);
                 continue;

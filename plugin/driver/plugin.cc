@@ -1,6 +1,7 @@
 // The plugin's entry point, and its pipeline.
 //
-//   while parsing       front/   reads each directive and plants a marker in the loops it covers
+//   while parsing       directives/  copies OpenMP and OpenACC constructs into plain C with our own
+//                       front/   reads each directive and plants a marker in the loops it covers
 //   before optimising   region/  lifts those loops into our IR, and decides how they run
 //                       emit/    writes CPU code, device code, the descriptor and the launch
 //                       host/    notes what host code does that bears on regions
@@ -11,6 +12,7 @@
 // Regions come before any optimisation, so that they look the same at every -O level.  Guards come
 // after early inlining, so that more of them can be hoisted, and before LTO streams the code out.
 #include "codegen/cpu_function.h"
+#include "directives/constructs.h"
 #include "driver/regions.h"
 #include "driver/report.h"
 #include "front/directive.h"
@@ -75,6 +77,10 @@ bool read_argument(const plugin_argument &argument)
         return options.report = true;
     if (is("auto") && !argument.value)
         return options.automatic = true;
+    if (is("openmp") && !argument.value)
+        return options.openmp = true;
+    if (is("openacc") && !argument.value)
+        return options.openacc = true;
     if (is("no-warnings") && !argument.value)
         return !(options.warns = false);
     if (is("keep") && argument.value)
@@ -90,8 +96,8 @@ __attribute__((visibility("default"))) int plugin_init(plugin_name_args *info,
                                                        plugin_gcc_version * /*unused*/)
 {
     using namespace offload;
-    static plugin_info about = {OFFLOAD_VERSION,
-                                "the arguments are report, auto, no-warnings, arch=sm_90[,...] and keep=DIR"};
+    static plugin_info about = {OFFLOAD_VERSION, "the arguments are report, auto, openmp, openacc, "
+                                                 "no-warnings, arch=sm_90[,...] and keep=DIR"};
     register_callback(info->base_name, PLUGIN_INFO, nullptr, &about);
     silence_cpu_functions(info->base_name);
     for (int k = 0; k < info->argc; k++)
@@ -104,7 +110,7 @@ __attribute__((visibility("default"))) int plugin_init(plugin_name_args *info,
         }
     if (strcmp(lang_hooks.name, "GNU GIMPLE") == 0) // the link-time optimiser: all is done by then
         return 0;
-    if (!register_front_end(info->base_name))
+    if (!register_front_end(info->base_name) || !register_directives(info->base_name))
         return 1;
     register_runtime_roots(info->base_name);
     register_late_data(info->base_name);

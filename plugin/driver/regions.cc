@@ -4,6 +4,7 @@
 
 #include "analysis/callees.h"
 #include "codegen/launch.h"
+#include "driver/gates.h"
 #include "driver/report.h"
 #include "restructure/launch_plan.h"
 
@@ -15,6 +16,7 @@ struct HostFunction {
     std::deque<Launch> launches;
     vector<std::pair<GccLoop *, const SourceLoop *>> host_only; // marked, but not regions
     vector<Verdict> verdicts = {};
+    std::map<const GccLoop *, int> gate_of = {}; // for the loops in copies of OpenMP constructs
 };
 
 // Returns whether the user was told.
@@ -44,27 +46,38 @@ const SourceLoop *source_of(GccLoop *loop)
     return nullptr;
 }
 
-bool holds_marked_loop(GccLoop *loop)
+int gate_of(const HostFunction &host, const GccLoop *loop)
+{
+    return host.gate_of.count(loop) ? host.gate_of.at(loop) : Gates::NONE;
+}
+
+bool holds_marked_loop(const HostFunction &host, GccLoop *loop)
 {
     for (GccLoop *inner = loop->inner; inner; inner = inner->next)
         if (const SourceLoop *source = source_of(inner);
-            (source && source->standing == Standing::marked) || holds_marked_loop(inner))
+            (source && source->standing == Standing::marked &&
+             !Gates::is_simd(gate_of(host, inner))) ||
+            holds_marked_loop(host, inner))
             return true;
     return false;
 }
 
 // Makes regions of the loop, or else of the loops inside it.  Without `finds`, only of marked ones.
-void find_regions(HostFunction &host, GccLoop *loop, bool finds)
+void find_regions(HostFunction &host, Gates &gates, GccLoop *loop, bool finds)
 {
-    const SourceLoop *source = loop_outer(loop) ? source_of(loop) : nullptr;
+    int gate = gate_of(host, loop);
+    const SourceLoop *source = loop_outer(loop) && gates.is_due(gate) ? source_of(loop) : nullptr;
     bool marked = source && source->standing == Standing::marked;
+    Origin origin = marked ? source->directive->origin : Origin::offload;
     MaybeDiagnostic problem;
-    if (marked || (source && finds && !holds_marked_loop(loop))) {
+    if (marked || (source && finds && !holds_marked_loop(host, loop))) {
         Expected<Launch> planned = plan_loop({loop, *source});
         if (!(problem = planned.problem))
             host.launches.push_back(std::move(planned.value));
         host.verdicts.push_back({loop, source, problem ? nullptr : &host.launches.back(), problem});
-        if (!problem && (marked || !may_yield(host.launches.back())))
+        if (origin == Origin::openmp)
+            gates.record(gate, host.verdicts.back());
+        if (origin == Origin::openmp || (!problem && (marked || !may_yield(host.launches.back()))))
             return;
     }
     vector<GccLoop *> inner;
@@ -76,8 +89,11 @@ void find_regions(HostFunction &host, GccLoop *loop, bool finds)
     bool is_dependent = marked && problem->kind == Diagnostic::dependence;
     size_t launches_before = host.launches.size(), verdict = host.verdicts.size() - 1;
     for (GccLoop *child : inner)
-        find_regions(host, child, marked ? is_dependent || options.automatic : finds);
-    if (marked && !(is_dependent && host.launches.size() > launches_before)) {
+        find_regions(host, gates, child,
+                     marked ? is_dependent || options.automatic || origin == Origin::openacc
+                            : finds);
+    if (marked && origin == Origin::offload &&
+        !(is_dependent && host.launches.size() > launches_before)) {
         host.verdicts[verdict].is_diagnosed = diagnose(*source, *problem);
         host.host_only.emplace_back(loop, source);
     }
@@ -88,30 +104,47 @@ bool has_markers(function *code)
     basic_block block;
     FOR_EACH_BB_FN(block, code)
         for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at))
-            if (is_marker_call(gsi_stmt(at)))
+            if (is_marker_call(gsi_stmt(at)) || is_gate_call(gsi_stmt(at)))
                 return true;
     return false;
 }
 
-void analyse(HostFunction &host)
+void prepare(HostFunction &host)
 {
     push_cfun(DECL_STRUCT_FUNCTION(host.decl));
     loop_optimizer_init(LOOPS_NORMAL);
     rewrite_into_loop_closed_ssa(nullptr, TODO_update_ssa);
-    find_regions(host, current_loops->tree_root, true);
-    if (options.report && !seen_error())
-        report_loops(host.verdicts);
+    host.gate_of = find_gates_of_loops();
     free_dominance_info(CDI_DOMINATORS);
     pop_cfun();
 }
 
-void rewrite(HostFunction &host, Descriptors &descriptors)
+void analyse(HostFunction &host, Gates &gates)
+{
+    push_cfun(DECL_STRUCT_FUNCTION(host.decl));
+    calculate_dominance_info(CDI_DOMINATORS);
+    find_regions(host, gates, current_loops->tree_root, true);
+    free_dominance_info(CDI_DOMINATORS);
+    pop_cfun();
+}
+
+// What lies behind a closed gate never runs.
+void keep_live_loops(HostFunction &host, const Gates &gates)
+{
+    erase_if(host.verdicts,
+             [&](const Verdict &verdict) { return !gates.is_open(gate_of(host, verdict.loop)); });
+    erase_if(host.host_only,
+             [&](const auto &entry) { return !gates.is_open(gate_of(host, entry.first)); });
+}
+
+void rewrite(HostFunction &host, Gates &gates, Descriptors &descriptors)
 {
     push_cfun(DECL_STRUCT_FUNCTION(host.decl));
     calculate_dominance_info(CDI_DOMINATORS);
     vector<std::function<void()>> edits; // planned first, since each spoils the dominators
-    for (const Launch &launch : host.launches)
-        edits.push_back(plan_launch(launch, descriptors));
+    for (const Verdict &verdict : host.verdicts)
+        if (verdict.launch)
+            edits.push_back(plan_launch(*verdict.launch, descriptors));
     for (auto [loop, source] : host.host_only)
         edits.emplace_back([&, loop = loop, source = source] {
             count_iterations(loop, descriptors.of_host_loop(*source));
@@ -120,6 +153,7 @@ void rewrite(HostFunction &host, Descriptors &descriptors)
     for (auto &edit : edits)
         edit();
     remove_markers();
+    gates.rewrite_calls(descriptors);
     finish_rewriting();
     pop_cfun();
 }
@@ -138,21 +172,36 @@ void compile_regions()
             !MAIN_NAME_P(DECL_NAME(node->decl)))
             exported.push_back(node->decl);
     }
-    for (HostFunction &host : hosts)
-        analyse(host);
+    Gates gates;
+    std::for_each(hosts.begin(), hosts.end(), prepare);
+    do
+        for (HostFunction &host : hosts)
+            analyse(host, gates);
+    while (gates.end_round());
+    for (HostFunction &host : hosts) {
+        keep_live_loops(host, gates);
+        if (options.report && !seen_error()) {
+            push_cfun(DECL_STRUCT_FUNCTION(host.decl));
+            report_loops(host.verdicts);
+            pop_cfun();
+        }
+    }
+    if (options.report && !seen_error())
+        gates.report();
     if (!seen_error()) {
         Descriptors descriptors;
         for (tree function : exported)
             descriptors.export_function(function);
         for (HostFunction &host : hosts)
-            for (const Launch &launch : host.launches)
-                for (const auto &piece : launch.pieces)
-                    descriptors.add(*piece);
+            for (const Verdict &verdict : host.verdicts)
+                for (size_t k = 0; verdict.launch && k < verdict.launch->pieces.size(); k++)
+                    descriptors.add(*verdict.launch->pieces[k]);
         descriptors.finish();
         for (HostFunction &host : hosts)
-            rewrite(host, descriptors);
+            rewrite(host, gates, descriptors);
     }
     forget_callees();
+    keep_constructs_on_host();
 }
 
 } // namespace offload

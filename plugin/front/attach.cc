@@ -14,22 +14,7 @@ namespace {
 
 std::deque<SourceLoop> loops;
 
-bool is_marker(tree callee)
-{
-    return callee && DECL_NAME(callee) && id_equal(DECL_NAME(callee), marker_name);
-}
-
-// Visits a subtree.  The visitor returns whether to go into the node's children.
-using Visitor = std::function<bool(tree *)>;
-
-void visit(tree *root, Visitor visitor)
-{
-    auto step = [](tree *node, int *descend, void *data) -> tree {
-        *descend = !TYPE_P(*node) && (*(Visitor *)data)(node);
-        return NULL_TREE;
-    };
-    walk_tree_without_duplicates_1(root, step, &visitor, nullptr);
-}
+enum { FIRST_GATE = -8 }; // in a marker; the others count down from it
 
 bool is_loop(tree node)
 {
@@ -56,7 +41,7 @@ std::optional<int> wrapper_number(tree node)
 {
     std::optional<int> found;
     if (TREE_CODE(node) == WHILE_STMT)
-        visit(&WHILE_COND(node), [&](tree *part) {
+        visit_tree(&WHILE_COND(node), [&](tree *part) {
             if (TREE_CODE(*part) == CALL_EXPR && is_marker(get_callee_fndecl(*part)))
                 found = tree_to_shwi(tree_strip_nop_conversions(CALL_EXPR_ARG(*part, 0)));
             return !is_loop(*part); // a statement expression may hold a wrapper of its own
@@ -112,7 +97,7 @@ tree sole_for_loop(tree body)
 // The parser has taken a wrapper for the loop that these belong to.
 void check_stray_jumps(tree *root, bool in_switch)
 {
-    visit(root, [&](tree *node) {
+    visit_tree(root, [&](tree *node) {
         if (TREE_CODE(*node) == CONTINUE_STMT || (TREE_CODE(*node) == BREAK_STMT && !in_switch)) {
             error_at(EXPR_LOCATION(*node), "%qs is not within a loop",
                      TREE_CODE(*node) == BREAK_STMT ? "break" : "continue");
@@ -149,17 +134,25 @@ public:
     // `around` is the innermost directive that covers the subtree.
     void attach(tree *root, const Directive *around)
     {
-        visit(root, [&](tree *node) {
+        visit_tree(root, [&](tree *node) {
             while (wrapper_number(*node) == CARRIER)
                 unload_carrier(node);
             if (auto number = wrapper_number(*node)) {
                 unwrap(node, directive_number(*number));
                 return false;
             }
+            // A team has the cores, and its loops have copies.
+            if (options.openmp && !is_in_team && TREE_CODE(*node) >= OMP_PARALLEL &&
+                TREE_CODE(*node) <= OMP_TEAMS) {
+                is_in_team = true;
+                attach(&TREE_OPERAND(*node, 0), nullptr);
+                is_in_team = false;
+                return false;
+            }
             if (!is_loop(*node))
                 return true;
             tree loop = *node;
-            if ((around || options.automatic) && !requested.count(loop))
+            if ((around || (options.automatic && !is_in_team)) && !requested.count(loop))
                 requested[loop] = {Standing::candidate, around};
             attach(&condition_of(loop), around);
             if (TREE_CODE(loop) == FOR_STMT)
@@ -173,6 +166,7 @@ public:
 
 private:
     std::map<tree, std::pair<Standing, const Directive *>> requested;
+    bool is_in_team = false;
 
     void mark(tree *node)
     {
@@ -180,7 +174,7 @@ private:
         auto [standing, directive] = requested[loop];
         location_t location = EXPR_LOCATION(loop);
         SourceLoop record = {standing, location, directive, {}};
-        visit(&body_of(loop), [&](tree *part) {
+        visit_tree(&body_of(loop), [&](tree *part) {
             if (TREE_CODE(*part) == BIND_EXPR)
                 for (tree variable = BIND_EXPR_VARS(*part); variable;
                      variable = DECL_CHAIN(variable))
@@ -235,6 +229,45 @@ private:
 
 } // namespace
 
+bool is_marker(tree callee)
+{
+    return callee && DECL_NAME(callee) && id_equal(DECL_NAME(callee), marker_name);
+}
+
+void visit_tree(tree *root, std::function<bool(tree *)> visitor)
+{
+    auto step = [](tree *node, int *descend, void *data) -> tree {
+        *descend = !TYPE_P(*node) && (*(std::function<bool(tree *)> *)data)(node);
+        return NULL_TREE;
+    };
+    walk_tree_without_duplicates_1(root, step, &visitor, nullptr);
+}
+
+tree build_question(Question question, location_t location)
+{
+    return marker_call((int)question, location);
+}
+
+tree build_gate_marker(int gate, location_t location)
+{
+    return marker_call(FIRST_GATE - gate, location);
+}
+
+tree wrap_in_directive(const Directive &directive, tree statement)
+{
+    tree wrapper = make_node(WHILE_STMT);
+    TREE_TYPE(wrapper) = void_type_node;
+    WHILE_COND(wrapper) = marker_call((int)count_directives(), directive.location);
+    WHILE_BODY(wrapper) = statement;
+    add_directive(directive);
+    return wrapper;
+}
+
+const Directive &last_directive()
+{
+    return directive_number(count_directives() - 1);
+}
+
 void attach_directives(tree function)
 {
     if (!DECL_SAVED_TREE(function))
@@ -253,6 +286,20 @@ const SourceLoop *marked_loop(const gimple *statement)
         return nullptr;
     HOST_WIDE_INT number = tree_to_shwi(gimple_call_arg(statement, 0));
     return number < 0 ? nullptr : &loops.at(number);
+}
+
+std::optional<Question> question_of(const gimple *statement)
+{
+    HOST_WIDE_INT number =
+        is_marker_call(statement) ? tree_to_shwi(gimple_call_arg(statement, 0)) : 0;
+    return number < -1 && number > FIRST_GATE ? std::optional(Question(number)) : std::nullopt;
+}
+
+std::optional<int> gate_marked_by(const gimple *statement)
+{
+    HOST_WIDE_INT number =
+        is_marker_call(statement) ? tree_to_shwi(gimple_call_arg(statement, 0)) : 0;
+    return number <= FIRST_GATE ? std::optional(int(FIRST_GATE - number)) : std::nullopt;
 }
 
 bool is_marker_call(const gimple *statement)

@@ -13,6 +13,8 @@ struct ClauseVariable {
     offload_combiner combiner; // of a reduction
 };
 
+enum class Origin { offload, openmp, openacc };
+
 struct Directive {
     location_t location;
     int collapse = 1;
@@ -21,6 +23,8 @@ struct Directive {
     bool is_independent = false;
     bool has_loop_clause = false;
     bool precedes_for = false; // and not a block, `while` or `do`
+    Origin origin = Origin::offload;
+    bool may_decline = false; // OpenMP's threads run the loop if its region does not
 };
 
 enum class Standing {
@@ -50,10 +54,38 @@ bool is_marker_call(const gimple *statement);
 // The loop that a statement marks, or null.
 const SourceLoop *marked_loop(const gimple *statement);
 
+// What a marker with a result asks.  The lifter and the host's code give different answers.
+enum class Question {
+    is_in_region = -2,
+    excludes_others = -3, // the same, and no other thread can then touch what the region does
+    has_declined = -4     // the launch of the loop around it; see Directive::may_decline
+};
+
+std::optional<Question> question_of(const gimple *statement);
+
+// The number of the gate behind which this marker stands first; see directives/constructs.h.
+std::optional<int> gate_marked_by(const gimple *statement);
+
+// ---- For syntax trees ----
+
+// Visits a subtree.  The visitor returns whether to go into the node's children.
+void visit_tree(tree *root, std::function<bool(tree *)> visitor);
+
+bool is_marker(tree callee);
+tree build_question(Question question, location_t location);
+tree build_gate_marker(int gate, location_t location);
+
+// As if the source had `#pragma offload` before the statement.  The second function returns the
+// record.
+tree wrap_in_directive(const Directive &directive, tree statement);
+const Directive &last_directive();
+
 // ---- Within front/ ----
 
 extern const char marker_name[];
 Directive &directive_number(unsigned number);
+unsigned count_directives();
+void add_directive(const Directive &directive);
 void attach_directives(tree function);
 
 } // namespace offload

@@ -283,6 +283,16 @@ Directive &directive_number(unsigned number)
     return directives.at(number);
 }
 
+unsigned count_directives()
+{
+    return directives.size();
+}
+
+void add_directive(const Directive &directive)
+{
+    directives.push_back(directive);
+}
+
 bool register_front_end(const char *plugin)
 {
     if (!lang_GNU_C()) {

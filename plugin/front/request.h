@@ -22,6 +22,8 @@ struct LoopRequest {
     }
     bool is_vouched_for() const { return source.is_vouched_for() && !is_inspector; }
 
+    bool may_decline() const { return is_marked() && source.directive->may_decline; }
+
     // Checks that may come to nothing are worth their code and time only if the user has asked.
     bool may_speculate() const { return is_marked() && may_inspect; }
 

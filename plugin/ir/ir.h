@@ -120,6 +120,7 @@ public:
     vector<Loop *> loops;   // outer ones first
     bool is_region = false; // its first loop's iterations each have their own locals
     bool irreducible = false;
+    location_t exclusion = UNKNOWN_LOCATION; // a critical or atomic construct, lifted as plain code
 
     // Makes an empty function a copy of another, with the same ids.  Its graph is not analysed.
     void copy_from(const Function &other);

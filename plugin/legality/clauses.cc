@@ -67,6 +67,27 @@ MaybeDiagnostic check_scalars(const Nest &nest, const ClauseVariable &named)
     return {};
 }
 
+// The loop works on the array itself, where OpenMP or OpenACC would give each thread a copy that
+// starts as the identity.  Only updates come to the same.
+MaybeDiagnostic check_in_place(const Nest &nest, const ClauseVariable &named)
+{
+    for (const Access &access : nest.accesses()) {
+        tree base = access.base->op == Op::input ? access.base->node : NULL_TREE;
+        if (!is_named(named, object_of(access.base)) &&
+            !(base && TREE_CODE(base) == SSA_NAME && is_named(named, SSA_NAME_VAR(base))))
+            continue;
+        auto update = nest.updates().find(access.value);
+        bool is_flag = access.value->op == Op::store && named.combiner >= OFFLOAD_ALL &&
+                       as_integer(access.value->args[1]) == (named.combiner == OFFLOAD_ANY);
+        if (update != nest.updates().end()
+                ? !agrees(named.combiner, update->second.combiner)
+                : !is_flag && !belongs_to_update(nest.updates(), access.value))
+            return Diagnostic{access.value->location, "this use of " + quoted(named.name) +
+                                                          " is not a step of its reduction"};
+    }
+    return {};
+}
+
 MaybeDiagnostic check_array(const Nest &nest, const ClauseVariable &named)
 {
     for (const Access &access : nest.accesses()) {
@@ -88,9 +109,19 @@ MaybeDiagnostic check_array(const Nest &nest, const ClauseVariable &named)
 
 } // namespace
 
+MaybeDiagnostic check_reductions_in_place(const Nest &nest)
+{
+    if (!nest.request.is_marked() || nest.request.source.directive->origin == Origin::offload)
+        return {};
+    for (const ClauseVariable &named : nest.request.source.directive->reductions)
+        if (MaybeDiagnostic problem = check_in_place(nest, named))
+            return problem;
+    return {};
+}
+
 MaybeDiagnostic check_clauses(const Nest &nest)
 {
-    if (!nest.request.is_marked())
+    if (!nest.request.is_marked() || nest.request.source.directive->origin != Origin::offload)
         return {};
     for (const ClauseVariable &named : nest.request.source.directive->reductions)
         for (auto check : {check_scalars, check_array})

@@ -13,6 +13,7 @@ MaybeDiagnostic check_repeats(const Nest &nest);
 MaybeDiagnostic check_shape(const Nest &nest);
 
 // Whether the reduction clauses agree with the nest's results.  In clauses.cc.
+MaybeDiagnostic check_reductions_in_place(const Nest &nest);
 MaybeDiagnostic check_clauses(const Nest &nest);
 
 } // namespace offload

@@ -9,11 +9,6 @@ namespace {
 // gets fewer, since a file may have many, each of which calls all the others.
 enum { REGION_INLINE_BUDGET = 10000, FUNCTION_INLINE_BUDGET = 1000 };
 
-bool starts_with(const string &text, const char *prefix)
-{
-    return text.rfind(prefix, 0) == 0;
-}
-
 // What GCC puts around an operation on an _Atomic double.  Regions keep no exception flags.
 bool touches_only_fp_flags(const string &name)
 {
@@ -108,6 +103,16 @@ void Lifter::internal_call(gcall *statement)
     }
 }
 
+// The iterations are kept from each other by the proofs, and the runtime sees that no other thread
+// is about.
+bool Lifter::exclude_others()
+{
+    if (!source || source->is_vouched_for() || !(options.openmp || options.openacc))
+        return false;
+    function.exclusion = location;
+    return true;
+}
+
 // Library functions that are operations of the IR.
 bool Lifter::intrinsic(gcall *statement, const string &name)
 {
@@ -140,6 +145,8 @@ bool Lifter::intrinsic(gcall *statement, const string &name)
         define(target, array);
     } else if (name == "stack_save" || name == "stack_restore") {
         define(target, size(0));
+    } else if (starts_with(name, "GOMP_critical_") || starts_with(name, "GOMP_atomic_")) {
+        return exclude_others();
     } else if (name == "abort" || name == "trap") {
         emit(Op::fault, NULL_TREE, {})->number = OFFLOAD_FAULT_ABORT;
     } else {
@@ -295,6 +302,10 @@ void Lifter::call(gcall *statement)
     if (is_marker_call(statement)) {
         if (marked_loop(statement))
             current->source = marked_loop(statement);
+        if (auto question = question_of(statement))
+            define(gimple_call_lhs(statement),
+                   size(question == Question::is_in_region ||
+                        (question == Question::excludes_others && exclude_others())));
         return;
     }
     if (gimple_call_internal_p(statement)) {

@@ -97,6 +97,7 @@ private:
     // calls.cc
     void call(gcall *statement);
     void internal_call(gcall *statement);
+    bool exclude_others();
     bool intrinsic(gcall *statement, const string &name);
     void library_call(gcall *statement, const LibraryFunction *library);
     bool can_inline(tree callee) const;

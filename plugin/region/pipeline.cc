@@ -23,6 +23,7 @@ const struct {
 } transformations[] = {
     {"profitability", check_profitability},
     {"errno and flags", check_status},
+    {"reductions in place", check_reductions_in_place},
     {"payloads", expand_payloads},
     {"private arrays", privatize_arrays},
     {"promoted scalars",

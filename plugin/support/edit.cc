@@ -76,9 +76,9 @@ void Builder::barrier(const char *assembly)
     gimple_set_location(statement, UNKNOWN_LOCATION);
 }
 
-tree Builder::call(Entry entry, const vector<tree> &args)
+tree Builder::call(tree callee, const vector<tree> &args)
 {
-    tree callee = runtime_decl(entry), returned = TREE_TYPE(TREE_TYPE(callee));
+    tree returned = TREE_TYPE(TREE_TYPE(callee));
     auto_vec<tree> operands;
     for (tree arg : args) {
         tree operand = value(arg);

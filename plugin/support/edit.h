@@ -22,7 +22,8 @@ public:
     void store(tree place, tree expression);
     void forget(tree variable);         // GCC then knows nothing of its value; this makes no code
     void barrier(const char *assembly); // no access to memory moves across it
-    tree call(Entry entry, const vector<tree> &args);
+    tree call(Entry entry, const vector<tree> &args) { return call(runtime_decl(entry), args); }
+    tree call(tree callee, const vector<tree> &args);
 
     // Returns a builder for code that runs only if a != b.  This one then goes on
     // after the two paths have met, in a block with no statements yet.

@@ -65,6 +65,16 @@ using std::vector;
 
 using GccLoop = class ::loop;
 
+// What GCC puts around the body of an OpenMP loop, from version 14.
+inline bool is_structured_block([[maybe_unused]] tree node)
+{
+#if BUILDING_GCC_MAJOR >= 14
+    return TREE_CODE(node) == OMP_STRUCTURED_BLOCK;
+#else
+    return false;
+#endif
+}
+
 } // namespace offload
 
 #endif

@@ -40,6 +40,15 @@ enum class Entry {
     mpi_request,
     tests_status,
     offset_pointer,
+    declines,
+    run_alone, // OpenMP's, as far as the variables
+    open_team,
+    join_team,
+    close_team,
+    offer_loop,
+    end_offer,
+    has_team,
+    initial_device,
     least_work, // the variables
     least_marked_work,
     resident,

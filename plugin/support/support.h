@@ -10,9 +10,10 @@ namespace offload {
 struct Options {
     bool report = false;
     bool automatic = false;
-    bool warns = true;         // of a marked loop that stays on the host
-    vector<int> architectures; // 90 for sm_90
-    string keep;               // a directory, or empty
+    bool openmp = false, openacc = false; // their constructs become regions
+    bool warns = true;                    // of a marked loop that stays on the host
+    vector<int> architectures;            // 90 for sm_90
+    string keep;                          // a directory, or empty
 };
 
 extern Options options;
@@ -47,6 +48,11 @@ string quoted(const string &name);
 
 // Whether the program's own function has a body here that calls are sure to reach.
 bool has_body(tree function);
+
+inline bool starts_with(const string &text, const char *prefix)
+{
+    return text.rfind(prefix, 0) == 0;
+}
 
 // Splits at spaces.
 vector<string> words_of(const string &text);

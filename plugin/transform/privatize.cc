@@ -100,7 +100,7 @@ void give_copies(Nest &nest, const Usage &usage, const Poly &bytes, Ending endin
     local->is_private_copy = true;
     nest.function.replace_uses(usage.object, local);
     nest.privates.push_back({local, usage.object, bytes, ending == Ending::last_iteration,
-                             needs_contents || ending == Ending::last_iteration});
+                             needs_contents || ending == Ending::last_iteration, needs_contents});
     if (element)
         keep_last_writes(nest, usage, local, element);
     if (!doubtful_reads.empty())

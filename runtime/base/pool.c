@@ -11,6 +11,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/openmp.h"
 #include "base/settings.h"
 #include "base/signals.h"
 #include "base/threads.h"
@@ -34,9 +35,10 @@ struct request {
 };
 
 static struct {
-    atomic_flag taken; /* its holder owns the next six members; workers read them from inside */
+    atomic_flag taken; /* its holder owns the next seven members; workers read them from inside */
     int started, workers;
     bool exhausted; /* the system has refused a thread */
+    bool borrows;   /* the job has libgomp's threads instead */
     ofl_task *task;
     void *job;
     unsigned float_mode; /* the caller's rounding and flushing to zero */
@@ -81,7 +83,7 @@ static unsigned await_job(unsigned seen)
     double start = ofl_now();
     for (unsigned spins = 0; pool.generation == seen;) {
         spin(&spins);
-        if (spins % SPINS_PER_LOOK || ofl_now() - start < SPIN_SECONDS)
+        if (spins % SPINS_PER_LOOK || (ofl_now() - start < SPIN_SECONDS && !ofl_is_team_running()))
             continue;
         pool.sleepers++;
         syscall(SYS_futex, &pool.generation, FUTEX_WAIT_PRIVATE, seen, NULL, NULL, 0);
@@ -167,6 +169,8 @@ void ofl_pool_resume(void)
 
 static void end_job(void)
 {
+    if (pool.borrows)
+        ofl_return_openmp_threads();
     TELL_SANITIZER(acquire, &pool.job);
     atomic_store_explicit(&pool.leader, 0, memory_order_relaxed);
     atomic_flag_clear(&pool.taken);
@@ -185,19 +189,45 @@ void ofl_pool_abandon(void)
     end_job();
 }
 
+static void take_job(int worker)
+{
+    if ((pool.door++ & OPEN) && worker < pool.workers) {
+        ofl_pool_safepoint(false);
+        __builtin_ia32_ldmxcsr(pool.float_mode);
+        TELL_SANITIZER(acquire, &pool.task);
+        pool.task(pool.job, worker);
+        TELL_SANITIZER(release, &pool.job);
+    }
+    pool.door--;
+}
+
 static _Noreturn void take_jobs(int worker)
 {
-    for (unsigned seen = 0;;) {
+    for (unsigned seen = 0;; take_job(worker))
         seen = await_job(seen);
-        if ((pool.door++ & OPEN) && worker < pool.workers) {
-            ofl_pool_safepoint(false);
-            __builtin_ia32_ldmxcsr(pool.float_mode);
-            TELL_SANITIZER(acquire, &pool.task);
-            pool.task(pool.job, worker);
-            TELL_SANITIZER(release, &pool.job);
-        }
+}
+
+/* One of libgomp's threads is like ours for one job. */
+static void stand_in(int worker)
+{
+    sigjmp_buf start;
+    sigset_t all, before;
+    unsigned float_mode = __builtin_ia32_stmxcsr(), holds = ofl_signal_holds;
+    sigfillset(&all);
+    for (int number = 1; number < SIGRTMIN; number++)
+        if (OFL_FAULTS & OFL_SIGNAL_BIT(number))
+            sigdelset(&all, number);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
+    ofl_hold_signals();
+    way_out = &start;
+    if (sigsetjmp(start, false))
         pool.door--;
-    }
+    else
+        take_job(worker);
+    way_out = NULL;
+    ofl_signal_holds = holds;
+    __builtin_ia32_ldmxcsr(float_mode);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
 /* The kernel ends the process at a fault whose signal is blocked, whatever its handler. */
@@ -258,10 +288,13 @@ void ofl_pool_run(int workers, ofl_task *task, void *job)
     pool.float_mode = __builtin_ia32_stmxcsr();
     TELL_SANITIZER(release, &pool.task);
     pool.door += OPEN;
-    pool.generation++;
-    wake_some();
-    while (pool.started + 1 < workers && !pool.exhausted)
-        add_thread();
+    pool.borrows = ofl_borrow_openmp_threads(workers, stand_in);
+    if (!pool.borrows) {
+        pool.generation++;
+        wake_some();
+        while (pool.started + 1 < workers && !pool.exhausted)
+            add_thread();
+    }
 
     task(job, 0);
 

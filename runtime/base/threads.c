@@ -16,6 +16,7 @@
 #include <unistd.h>
 
 #include "base/affinity.h"
+#include "base/openmp.h"
 
 /* With no limit on the main thread's stack, the C library gives other threads only 2 MiB. */
 #define LARGEST_STACK (256 * OFL_MIB)
@@ -73,6 +74,11 @@ struct ofl_range ofl_own_stack(void)
     return stack;
 }
 
+size_t ofl_stack_for_threads(void)
+{
+    return ofl_min(ofl_size(ofl_own_stack()), LARGEST_STACK);
+}
+
 struct birth {
     void *(*run)(void *), *argument;
     pthread_t thread;
@@ -95,7 +101,7 @@ static void create(void *argument)
     size_t stack;
     pthread_attr_init(&attributes);
     pthread_attr_getstacksize(&attributes, &stack);
-    stack = ofl_max(stack, ofl_min(ofl_size(ofl_own_stack()), LARGEST_STACK));
+    stack = ofl_max(stack, ofl_stack_for_threads());
     pthread_attr_setstacksize(&attributes, stack);
     birth->error = may_take_addresses(stack) ? ofl_create_unbound(&birth->thread, &attributes,
                                                                   birth->run, birth->argument)
@@ -149,7 +155,8 @@ bool ofl_is_only_thread(void)
     if (!tasks)
         return false;
     long self = gettid();
-    unsigned long digest = self;
+    bool is_openmp_idle = ofl_are_openmp_threads_idle();
+    unsigned long digest = 2 * self + is_openmp_idle;
     for (struct dirent *entry; (entry = readdir(tasks));)
         digest = digest * 1000003 + strtol(entry->d_name, NULL, 10);
 
@@ -159,7 +166,8 @@ bool ofl_is_only_thread(void)
         rewinddir(tasks);
         for (struct dirent *entry; only && (entry = readdir(tasks));) {
             long task = strtol(entry->d_name, NULL, 10);
-            only = task == 0 || task == self || !is_programs(tasks, task);
+            only = task == 0 || task == self || (is_openmp_idle && ofl_is_openmp_thread(task)) ||
+                   !is_programs(tasks, task);
         }
         only = only && names_lent == returned;
         if (only)

@@ -14,11 +14,14 @@ int ofl_start_thread(pthread_t *thread, void *(*run)(void *), void *argument);
 /* Makes the call on this thread, such that the threads which it starts are like that too. */
 void ofl_call_as_own_thread(void (*run)(void *), void *argument);
 
-/* Whether the caller is the program's only thread. */
+/* Whether the caller is the only thread that can run the program until it lets another. */
 bool ofl_is_only_thread(void);
 
 /* All that this thread's stack may grow to. */
 struct ofl_range ofl_own_stack(void);
+
+/* What a thread that works for this one needs. */
+size_t ofl_stack_for_threads(void);
 
 /* Seconds on a monotonic clock. */
 double ofl_now(void);

@@ -54,7 +54,7 @@ static bool clears_calls(struct ofl_run *run)
 /* Whether another thread or process may use the run's atomic objects meanwhile. */
 static bool may_share_atomics(struct ofl_run *run)
 {
-    if (ofl_has_mpi || !ofl_is_only_thread())
+    if (!ofl_is_only_thread())
         return true;
     ofl_footprints footprints = ofl_footprints_of(run, 0, run->trips);
     bool is_shared = false;
@@ -71,7 +71,13 @@ static bool may_share_atomics(struct ofl_run *run)
 static bool admit_atomics(struct ofl_run *run)
 {
     const struct ofl_program *program = &run->state->program;
-    if (!program->atomic || !may_share_atomics(run))
+    if (run->region->exclusive_line && may_share_atomics(run)) {
+        ofl_tell_in_order(run,
+                          "the construct on line %d may have to exclude another thread or process",
+                          run->region->exclusive_line);
+        return false;
+    }
+    if (!program->atomic || !(ofl_has_mpi || may_share_atomics(run)))
         return true;
     if (program->synchronises) {
         ofl_tell_in_order(

@@ -100,3 +100,12 @@ enum ofl_cuda_state ofl_cuda_start(void)
     ofl_cuda_end_stocking(state == OFL_CUDA_READY);
     return state;
 }
+
+bool ofl_cuda_is_installed(void)
+{
+    void *library = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
+    if (library)
+        dlclose(library);
+    return library || access("/dev/nvidiactl", F_OK) == 0 ||
+           access("/proc/driver/nvidia", F_OK) == 0;
+}

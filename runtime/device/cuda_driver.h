@@ -87,4 +87,7 @@ size_t ofl_cuda_frame_bytes(ofl_kernel kernel);
 bool ofl_cuda_fit_stack(size_t bytes);
 size_t ofl_cuda_deepen_stack(void);
 
+/* Whether the kernel has the driver, or the program its library.  Loading that takes long. */
+bool ofl_cuda_is_installed(void);
+
 #endif

@@ -187,6 +187,14 @@ bool ofl_device_has_failed(void)
     return closed || (tried && state != OFL_CUDA_READY);
 }
 
+bool ofl_may_have_device(void)
+{
+    static _Atomic enum { UNKNOWN, ABSENT, PRESENT } driver;
+    if (driver == UNKNOWN)
+        driver = ofl_cuda_is_installed() ? PRESENT : ABSENT;
+    return driver == PRESENT && !ofl_device_has_failed();
+}
+
 bool ofl_device_is_absent(void)
 {
     return state == OFL_CUDA_ABSENT;

@@ -94,6 +94,9 @@ bool ofl_device_is_starting(void);
 bool ofl_device_is_ready(void);
 bool ofl_device_has_failed(void);
 
+/* False if it is clear, without starting the driver, that no GPU can be used. */
+bool ofl_may_have_device(void);
+
 /* Whether ofl_open_device found no driver or no GPU at all, as opposed to one that failed. */
 bool ofl_device_is_absent(void);
 

@@ -8,6 +8,7 @@
 #include "offload.h"
 #include "offload_guard_abi.h"
 #include "offload_mpi_abi.h"
+#include "offload_openmp_abi.h"
 #pragma GCC visibility pop
 
 #endif

@@ -1,6 +1,7 @@
 /* The life of a run: evaluate, check, place, execute, deliver the results. */
 #include "entry/run.h"
 
+#include "base/openmp.h"
 #include "base/settings.h"
 #include "base/threads.h"
 #include "base/trace.h"
@@ -136,6 +137,8 @@ static bool run_one(struct offload_region *region, uint64_t *kernel_args, bool v
     struct ofl_region_record *record = run.state->record;
     record->gpu_iterations += taken ? run.gpu_iterations : 0;
     record->cpu_iterations += taken ? run.trips - run.gpu_iterations : run.trips;
+    if (!taken && ofl_work(&run) >= OFFLOAD_LEAST_WORK && !verify)
+        run.state->ran_long_in_order = true;
     if (run.frame.space && !ofl_settings()->promote)
         ofl_flush(run.frame.space);
     ofl_leave_run(&run);
@@ -158,6 +161,7 @@ static bool run_pieces(struct offload_region *region, uint64_t *kernel_args)
         taken = admissions[k] != REFUSED;
     }
     if (!taken) {
+        whole.state->ran_long_in_order = whole.trips > 1;
         ofl_count_host_run(region, whole.trips);
         return false;
     }
@@ -183,10 +187,41 @@ static bool run_pieces(struct offload_region *region, uint64_t *kernel_args)
     return true;
 }
 
+/* For a loop whose team waits, so that its data cannot stay on the GPU. */
+static bool outruns_team(struct offload_region *region, uint64_t *kernel_args)
+{
+    for (int k = 0; k < region->piece_count; k++)
+        if (outruns_team(region->pieces[k], (uint64_t *)kernel_args[k]))
+            return true;
+    if (region->piece_count)
+        return false;
+    struct ofl_interval values[region->summary.expression_count + 1];
+    struct ofl_run run;
+    ofl_open_run(&run, region, kernel_args, values);
+    run.version = region->versions;
+    bool outruns = run.trips && ofl_outruns_team(&run);
+    ofl_leave_run(&run);
+    return outruns;
+}
+
+uint64_t ofl_runs_for_teams;
+
 bool ofl_run_region(struct offload_region *region, uint64_t *kernel_args)
 {
-    return region->piece_count ? run_pieces(region, kernel_args)
-                               : run_one(region, kernel_args, ofl_settings()->verify);
+    bool is_for_team = ofl_is_team_waiting();
+    if (is_for_team && !outruns_team(region, kernel_args))
+        return false;
+    bool taken = region->piece_count ? run_pieces(region, kernel_args)
+                                     : run_one(region, kernel_args, ofl_settings()->verify);
+    if (is_for_team && taken)
+        ofl_runs_for_teams++;
+    return taken;
+}
+
+bool ofl_would_run_in_order(struct offload_region *region)
+{
+    struct ofl_region_state *state = ofl_state_of(region);
+    return state->ran_long_in_order || state->program.unresolved;
 }
 
 void ofl_count_host_run(struct offload_region *region, uint64_t iterations)

@@ -8,4 +8,10 @@
 bool ofl_run_region(struct offload_region *region, uint64_t *kernel_args);
 void ofl_count_host_run(struct offload_region *region, uint64_t iterations);
 
+/* Whether it calls what has no device code, or has been refused a long run. */
+bool ofl_would_run_in_order(struct offload_region *region);
+
+/* The runs that were made while an OpenMP team waited. */
+extern uint64_t ofl_runs_for_teams;
+
 #endif

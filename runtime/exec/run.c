@@ -77,7 +77,10 @@ void ofl_tell_in_order(const struct ofl_run *run, const char *format, ...)
     va_list arguments;
     va_start(arguments, format);
     if (run->region->marked && !atomic_exchange(&run->state->whole->told_in_order, true))
-        tell(run->state, "this loop runs in order on the host: ", format, arguments);
+        tell(run->state,
+             run->region->has_team ? "this loop runs on OpenMP's threads: "
+                                   : "this loop runs in order on the host: ",
+             format, arguments);
     va_end(arguments);
 }
 

@@ -18,6 +18,7 @@ struct ofl_region_state {
     _Atomic bool told, told_in_order; /* a fallback has been announced */
     struct ofl_history history[OFL_SIZE_CLASSES];
     _Atomic bool told_unverified;
+    _Atomic bool ran_long_in_order; /* it was refused a run that threads would have shortened */
     struct ofl_backoff checking, census;
     struct ofl_verdicts *_Atomic verdicts; /* of an inspector */
 };

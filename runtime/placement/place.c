@@ -40,6 +40,8 @@
 #define POINTER_SECONDS 150e-9
 enum { FREE_POINTERS = 64, FIRST_POINTERS = 4096 };
 
+#define TEAM_STOP_SECONDS 300e-6 /* to put an OpenMP team to sleep, and to wake it */
+
 #define TRACKING_SLOWDOWN 3.0 /* of a kernel, with its inspector or with speculation */
 
 /* An estimate costs half as much as a launch.  So a brief run that found all of its data on the
@@ -416,6 +418,14 @@ bool ofl_gains_by_speculation(struct ofl_run *run)
         ofl_tell_in_order(run, "only a GPU can check, as it runs, that its iterations do not meet; "
                                "if they never do, add the clause 'independent'");
     return false;
+}
+
+bool ofl_outruns_team(struct ofl_run *run)
+{
+    if (ofl_is_demanded(run) || ofl_settings()->shuffle)
+        return true;
+    struct ofl_costs costs = ofl_estimate(run);
+    return costs.kernel + costs.crossing + TEAM_STOP_SECONDS < costs.cpu;
 }
 
 void ofl_place_and_run(struct ofl_run *run)

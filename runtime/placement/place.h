@@ -21,4 +21,7 @@ bool ofl_prefers_gpu(struct ofl_run *run, double cpu_seconds);
 /* The same against the loop as written, for a speculative run.  If not, the user knows why. */
 bool ofl_gains_by_speculation(struct ofl_run *run);
 
+/* Whether an OpenMP team should wait for the run, after which all its data comes back. */
+bool ofl_outruns_team(struct ofl_run *run);
+
 #endif

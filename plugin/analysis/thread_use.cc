@@ -1,0 +1,56 @@
+// Follows such values through a nest whose scratch space has been made private.
+#include "analysis/thread_use.h"
+
+#include "ir/sources.h"
+
+namespace offload {
+
+static bool is_per_thread(const Value *value, const std::set<unsigned> &per_thread)
+{
+    tree variable = value->op != Op::input || !value->node ? NULL_TREE
+                    : TREE_CODE(value->node) == SSA_NAME   ? SSA_NAME_VAR(value->node)
+                                                           : object_of(value);
+    return variable && DECL_P(variable) && per_thread.count(DECL_UID(variable));
+}
+
+ThreadUse find_thread_use(const Nest &nest, const std::set<unsigned> &per_thread)
+{
+    vector<Value *> roots, ends;
+    for (Value *value : nest.function.values())
+        for (Value *arg : value->args)
+            if (is_per_thread(arg, per_thread))
+                roots.push_back(arg);
+    ThreadUse use = roots.empty() ? ThreadUse::none : ThreadUse::accumulates;
+    for (const PromotedScalar &promoted : nest.promoted_scalars)
+        if (any_of(sources(promoted.access.address),
+                   [&](const Value *source) { return is_per_thread(source, per_thread); }))
+            use = ThreadUse::accumulates;
+    for (const PrivateCopy &copy : nest.privates)
+        if (copy.is_read_as_found && is_per_thread(copy.original, per_thread))
+            return ThreadUse::observes;
+
+    for (const Result &result : nest.results)
+        ends.push_back(result.variable.phi);
+    for (const auto &[store, update] : nest.updates())
+        ends.push_back(update.load);
+    vector<Value *> reached = dependents(find_users(nest.function), roots, ends);
+    erase_if(reached, [&](Value *value) { return contains(ends, value); });
+    bool is_observed = any_of(reached,
+                              [&](Value *value) {
+                                  return value->op == Op::store ? contains(reached, value->args[1])
+                                                                : value->op >= Op::load;
+                              }) ||
+                       any_of(nest.function.blocks,
+                              [&](Block *block) {
+                                  return block->test && (contains(reached, block->test) ||
+                                                         is_per_thread(block->test, per_thread));
+                              }) ||
+                       any_of(nest.results, [&](const Result &result) {
+                           return any_of(result.variable.chain, [&](Value *step) {
+                               return step != result.variable.phi && contains(reached, step);
+                           });
+                       });
+    return is_observed ? ThreadUse::observes : use;
+}
+
+} // namespace offload

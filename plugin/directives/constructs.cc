@@ -1,0 +1,40 @@
+// Rewrites each function's constructs before front/ attaches the directives that this adds.
+#include "directives/constructs.h"
+
+#include "directives/openacc.h"
+#include "directives/openmp.h"
+#include "langhooks.h"
+
+namespace offload {
+
+std::deque<Gate> gates;
+std::deque<SharedLoop> shared_loops;
+std::map<unsigned, Extent> function_extents;
+
+static void rewrite_function(void *data, void * /*unused*/)
+{
+    tree function = (tree)data;
+    if (!DECL_SAVED_TREE(function) || seen_error())
+        return;
+    if (options.openmp)
+        rewrite_openmp(function);
+    if (options.openacc)
+        rewrite_openacc(function);
+}
+
+// GCC calls the latest callback first.
+bool register_directives(const char *plugin)
+{
+    for (auto [is_asked_for, is_enabled, name] :
+         {std::tuple{options.openmp, flag_openmp, "openmp"},
+          std::tuple{options.openacc, flag_openacc, "openacc"}})
+        if (is_asked_for && !is_enabled) {
+            error("%<-fplugin-arg-%s-%s%> needs %<-f%s%>", plugin, name, name);
+            return false;
+        }
+    if ((options.openmp || options.openacc) && lang_GNU_C())
+        register_callback(plugin, PLUGIN_PRE_GENERICIZE, rewrite_function, nullptr);
+    return true;
+}
+
+} // namespace offload
