@@ -252,15 +252,15 @@ private:
         context.is_nested = true;
         rewrite_parts(construct, context);
 
-        Scope scope(location);
+        Scope scope(location), body(location);
         tree team = scope.declare(long_unsigned_type_node,
                                   build_runtime_call(Entry::open_team, {context.team}, location));
         tree clause = build_omp_clause(location, OMP_CLAUSE_FIRSTPRIVATE);
         OMP_CLAUSE_DECL(clause) = team;
         add_clause(construct, clause);
-        OMP_PARALLEL_BODY(construct) =
-            build_sequence({build_call_expr_loc(location, runtime_decl(Entry::join_team), 1, team),
-                            OMP_PARALLEL_BODY(construct)});
+        body.add(build_call_expr_loc(location, runtime_decl(Entry::join_team), 1, team));
+        body.add(OMP_PARALLEL_BODY(construct));
+        OMP_PARALLEL_BODY(construct) = body.finish();
         scope.add(construct);
         scope.add(build_call_expr_loc(location, runtime_decl(Entry::close_team), 1, team));
         *node = scope.finish();

@@ -72,7 +72,7 @@ tree Scope::declare(tree type, tree value, const char *name)
 
 tree Scope::finish()
 {
-    return variables ? build_block(variables, statements, location) : statements;
+    return build_block(variables, statements, location);
 }
 
 tree truth_of(tree value)
