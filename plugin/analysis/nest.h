@@ -17,13 +17,15 @@ struct PromotedScalar {
     Value *before; // the input that stands for its contents before the loop
 };
 
-// An array or struct of the host's of which each iteration gets a copy.
+// Memory of the host's of which each iteration gets a copy.
 struct PrivateCopy {
-    Value *local, *original;
-    Poly bytes;
+    Value *local;
+    Access original;               // all of it
     bool copied_back;              // by the last iteration
     bool needs_contents;           // it starts as the original is
-    bool is_read_as_found = false; // in parts that no iteration writes
+    bool is_read_as_found;         // in parts that no iteration writes
+    bool is_window = false;        // on what a pointer leads to, and not an array or a struct
+    unsigned align = local->align; // of the original
 };
 
 struct Result {

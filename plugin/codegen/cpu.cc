@@ -44,8 +44,8 @@ public:
         start_rows();
         for (const PrivateCopy &copy : region.nest->privates)
             if (copy.needs_contents)
-                call_builtin(BUILT_IN_MEMCPY, use(copy.local), use(copy.original),
-                             fold_convert(size_type_node, fixed(copy.bytes)));
+                call_builtin(BUILT_IN_MEMCPY, use(copy.local), original_of(copy),
+                             fold_convert(size_type_node, fixed(copy.original.width)));
         for (const Value *stamps : region.nest->stamps)
             call_builtin(BUILT_IN_MEMSET, use(stamps), integer_zero_node,
                          build_int_cst(size_type_node, stamps->size));
@@ -153,10 +153,15 @@ private:
         for (const PrivateCopy &copy : region.nest->privates)
             if (copy.copied_back)
                 add_if(unshare_expr(is_last),
-                       build_call_expr(builtin_decl_explicit(BUILT_IN_MEMCPY), 3,
-                                       use(copy.original), use(copy.local),
-                                       fold_convert(size_type_node, fixed(copy.bytes))));
+                       build_call_expr(builtin_decl_explicit(BUILT_IN_MEMCPY), 3, original_of(copy),
+                                       use(copy.local),
+                                       fold_convert(size_type_node, fixed(copy.original.width))));
         add(build1(RETURN_EXPR, void_type_node, NULL_TREE));
+    }
+
+    tree original_of(const PrivateCopy &copy)
+    {
+        return fold_convert(ptr_type_node, fixed(copy.original.start + copy.original.offset));
     }
 
     // The vectoriser is told which loops are parallel.  GCC looks for that only in a loop's first

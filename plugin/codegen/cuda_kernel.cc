@@ -112,10 +112,11 @@ private:
     string copy_private(const PrivateCopy &copy, bool back)
     {
         unsigned align = std::min<unsigned>(
-            {copy.local->align, 8U, (unsigned)least_bit_hwi(copy.bytes.content() | 8)});
-        return format("copy_private<u%u, %d>(%s, %s, %s);", align * BITS_PER_UNIT, back,
-                      use(copy.local).c_str(), use(copy.original).c_str(),
-                      fixed(copy.bytes).c_str());
+            {copy.align, 8U, (unsigned)least_bit_hwi(copy.original.width.content() | 8)});
+        return format("copy_private<u%u, %d>(%s, c.to_global(%s), %s);", align * BITS_PER_UNIT,
+                      back, use(copy.local).c_str(),
+                      fixed(copy.original.start + copy.original.offset).c_str(),
+                      fixed(copy.original.width).c_str());
     }
 
     string origin_of_array_reduction(const Value *store)

@@ -259,7 +259,7 @@ static bool is_discarded(const Launch &launch, tree variable)
 {
     return any_of(launch.pieces, [&](const auto &piece) {
         return any_of(piece->nest->privates, [&](const PrivateCopy &copy) {
-            return !copy.copied_back && object_of(copy.original) == variable;
+            return !copy.copied_back && object_of(copy.original.base) == variable;
         });
     });
 }

@@ -161,11 +161,10 @@ void Interface::add_memory()
             bounds[access.value] = {index, entry.bounds_arg};
     }
     for (const PrivateCopy &copy : region.nest->privates) {
-        if (!copy.needs_contents)
+        if (!copy.needs_contents && !copy.copied_back)
             continue;
-        Access whole = describe_access(evolution, region.nest->stand_in(UNKNOWN_LOCATION),
-                                       copy.original, copy.bytes, OFFLOAD_READ);
-        tree variable = object_of(copy.original);
+        const Access &whole = copy.original;
+        tree variable = object_of(whole.base);
         bool pointers = variable && may_hold_pointer(TREE_TYPE(variable));
         summary.add_access(
             whole, OFFLOAD_READ |

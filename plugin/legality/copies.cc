@@ -28,11 +28,14 @@ Conditions prove_originals_untouched(const Nest &nest)
         access.value = make_stand_in(nest, access.value, access.value->location);
         access.flags = OFFLOAD_READ | OFFLOAD_BY_VALUE;
     }
-    for (const PrivateCopy &copy : nest.privates)
-        if (Usage(nest, copy.original).is_read_elsewhere()) // else it has no other name
-            originals.push_back(describe_access(
-                evolution, make_stand_in(nest, nullptr, nest.request.source.location),
-                copy.original, copy.bytes, OFFLOAD_READ | OFFLOAD_BY_VALUE));
+    std::set<const Value *> variables; // the loop's own accesses to these keep their last values
+    for (const PrivateCopy &copy : nest.privates) {
+        if (!copy.is_window && !Usage(nest, copy.original.base).is_read_elsewhere())
+            continue; // it has no other name
+        originals.emplace_back(copy.original).flags = OFFLOAD_READ | OFFLOAD_BY_VALUE;
+        if (!copy.is_window)
+            variables.insert(copy.original.base);
+    }
 
     Conditions conditions;
     bool has_calls = any_of(nest.function.values(), [](Value *v) { return v->op == Op::call; });
@@ -42,7 +45,7 @@ Conditions prove_originals_untouched(const Nest &nest)
                 evolution.is_fixed(other.start) && !evolution.is_from_data(other.offset);
             bool is_last_write =
                 original >= originals.begin() + (long)nest.promoted_scalars.size() &&
-                other.base == original->base;
+                other.base == original->base && variables.count(other.base);
             if (!other.is_local() && !is_last_write && may_alias(*original, other) &&
                 (is_exact || !nest.request.is_vouched_for()))
                 conditions.disjoint.emplace_back(*original, other);

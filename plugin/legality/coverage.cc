@@ -22,6 +22,40 @@ bool lie_before(const Loop *loop, const vector<const Block *> &blocks, const Blo
     return true;
 }
 
+// The first and last index of the loop at which a place can run, given the tests on the way there.
+std::pair<Poly, Poly> range_at(ScalarEvolution &evolution, const Loop *loop, const Block *place)
+{
+    const Count &count = evolution.count(loop);
+    Poly index = evolution.index(loop), first = count.first, last = count.last;
+    for (const Block *branch = place->dominator; branch && loop->contains(branch);
+         branch = branch->dominator) {
+        Value *test = branch->test;
+        if (!test || branch == loop->test || test->op != Op::compare ||
+            !is_integer(test->args[0]->type) ||
+            is_under(branch, true, place) == is_under(branch, false, place))
+            continue;
+        tree_code code =
+            is_under(branch, true, place) ? test->code : invert_tree_comparison(test->code, false);
+        Poly difference = evolution.at(test->args[0], branch) - evolution.at(test->args[1], branch);
+        if (difference.coefficient(*index.as_atom()) == -1) {
+            difference = -difference;
+            code = swap_tree_comparison(code);
+        }
+        if (TYPE_UNSIGNED(test->args[0]->type) && TYPE_PRECISION(test->args[0]->type) == 64 &&
+            code != NE_EXPR &&
+            !(first.as_constant() >= 0 && (index - difference).as_constant() >= 0))
+            continue;                    // it may hold for what looks negative
+        Poly limit = index - difference; // index code limit
+        if (code == GT_EXPR || code == GE_EXPR ? (limit - first).as_constant() >= 0
+                                               : code == NE_EXPR && limit == first)
+            first = (limit + (code != GE_EXPR)).assuming(first.facts);
+        else if (code == LT_EXPR || code == LE_EXPR ? (last - limit).as_constant() >= 0
+                                                    : code == NE_EXPR && limit == last)
+            last = (limit - (code != LE_EXPR)).assuming(last.facts);
+    }
+    return {first, last};
+}
+
 } // namespace
 
 // If b starts no later than a ends, all from a's start to b's end is in one of them.
@@ -108,15 +142,16 @@ vector<Coverage::Span> Coverage::written_before(Point point)
     return spans;
 }
 
-// No more than the polynomial is at that place, and free of the loops' indices as far as can be.
-Poly Coverage::least(Poly poly, const Block *place)
+Poly least_at(ScalarEvolution &evolution, Poly poly, const Block *place)
 {
     for (const Loop *loop = place->loop; loop; loop = loop->parent) {
         const Count &count = evolution.count(loop);
         Poly index = evolution.index(loop);
         auto slope = poly.coefficient(*index.as_atom()).as_constant();
-        if (slope && *slope && count.known && is_in_body(loop, place))
-            poly = poly + ((*slope > 0 ? count.first : count.last) - index) * *slope;
+        if (slope && *slope && count.known && is_in_body(loop, place)) {
+            auto [first, last] = range_at(evolution, loop, place);
+            poly = poly + ((*slope > 0 ? first : last) - index) * *slope;
+        }
     }
     return poly;
 }
@@ -155,7 +190,7 @@ std::optional<Conditions> Coverage::prove_within(const vector<Span> &extents, co
         for (const Span &span : spans) {
             Conditions conditions;
             for (const Poly &margin : {extent.lo - span.lo, span.hi - extent.hi}) {
-                Poly worst = least(margin, place);
+                Poly worst = least_at(evolution, margin, place);
                 conditions.add({{worst}, {}});
                 conditions.add_facts(evolution, worst);
             }
@@ -185,8 +220,8 @@ vector<Coverage::Span> Coverage::never_written()
     for (const Access *write : accesses) {
         if (!write->writes())
             continue;
-        Poly first = least(write->offset, write->block()),
-             end = -least(-write->offset - write->width, write->block());
+        Poly first = least_at(evolution, write->offset, write->block()),
+             end = -least_at(evolution, -write->offset - write->width, write->block());
         lo = std::min(lo, first.as_constant().value_or(0));
         hi = std::max(hi, end.as_constant().value_or(INT64_MAX));
         facts.insert(first.facts.begin(), first.facts.end());

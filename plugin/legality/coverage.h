@@ -7,6 +7,9 @@
 
 namespace offload {
 
+// No more than the polynomial is at that place, and free of the loops' indices as far as can be.
+Poly least_at(ScalarEvolution &evolution, Poly poly, const Block *place);
+
 class Coverage {
 public:
     // `accesses` are all that the loop makes to the object, whose size is `bytes`.
@@ -50,7 +53,6 @@ private:
     vector<Span> written_in_trips(const Loop *loop, const Poly &last);
     vector<Span> written_before(Point point);
     vector<Span> never_written();
-    Poly least(Poly poly, const Block *place);
     vector<Span> extents_of(const Access &access);
     std::optional<Conditions> prove_within(const vector<Span> &extents, const Block *place,
                                            vector<Span> spans);

@@ -6,6 +6,7 @@
 #include "legality/shape.h"
 #include "lift/lift.h"
 #include "restructure/restructure.h"
+#include "transform/pointer_scratch.h"
 
 namespace offload {
 
@@ -124,6 +125,10 @@ Expected<Launch> plan_loop(const LoopRequest &request)
 
 bool may_yield(const Launch &launch)
 {
+    if (any_of(launch.pieces, [](const auto &piece) { return may_outgrow_scratch(*piece->nest); }))
+        return true;
+    if (launch.pieces[0]->nest->request.is_marked())
+        return false;
     return (launch.whole && launch.whole->required.doubtful) ||
            any_of(launch.pieces, [](const auto &piece) {
                return !piece->schedule.pays.empty() || is_in_doubt(*piece);

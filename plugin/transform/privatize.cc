@@ -4,6 +4,7 @@
 #include "ir/inserter.h"
 #include "legality/coverage.h"
 #include "legality/shape.h"
+#include "transform/pointer_scratch.h"
 #include "transform/promote_scalars.h"
 #include "transform/stamps.h"
 #include "transform/transform.h"
@@ -11,10 +12,7 @@
 namespace offload {
 namespace {
 
-enum {
-    LARGEST_PRIVATE = 256 << 10, // a GPU thread has 512 KiB of local memory in all
-    MOST_TRACKED = 64            // elements: the bits of one mask
-};
+enum { MOST_TRACKED = 64 }; // elements: the bits of one mask
 
 tree variable_of(const Value *address)
 {
@@ -81,7 +79,7 @@ void keep_last_writes(Nest &nest, const Usage &usage, Value *copy, tree element)
 Value *make_local(Nest &nest, Value *object)
 {
     if (variable_array_at(object))
-        return privatize_variable_array(nest, object);
+        return make_variable_local(nest, size_of_variable_array(nest, object));
     Value *local = nest.function.make(Op::local, ptr_type_node);
     local->size = object_size(object);
     local->align = DECL_ALIGN_UNIT(object_of(object));
@@ -98,8 +96,10 @@ void give_copies(Nest &nest, const Usage &usage, const Poly &bytes, Ending endin
     Value *local = make_local(nest, usage.object);
     local->name = name_of_pointer(usage.object);
     local->is_private_copy = true;
+    Access whole = describe_access(nest.evolution(), nest.stand_in(nest.request.source.location),
+                                   usage.object, bytes, OFFLOAD_READ);
     nest.function.replace_uses(usage.object, local);
-    nest.privates.push_back({local, usage.object, bytes, ending == Ending::last_iteration,
+    nest.privates.push_back({local, whole, ending == Ending::last_iteration,
                              needs_contents || ending == Ending::last_iteration, needs_contents});
     if (element)
         keep_last_writes(nest, usage, local, element);
@@ -182,7 +182,10 @@ MaybeDiagnostic privatize(Nest &nest, Value *object)
     vector<const Access *> doubtful;
     if (!fits || !looks_like_scratch(nest, usage) ||
         !prove_reads_own(usage, coverage, conditions, doubtful) ||
-        (!doubtful.empty() && !(nest.request.may_speculate() && stamped_unit(usage, doubtful))))
+        (!doubtful.empty() &&
+         !(nest.request.may_speculate() &&
+           stamped_unit(usage, doubtful,
+                        variable ? object_size(object) : int64_t(OFFLOAD_LARGEST_VLA)))))
         return {};
     // If the conditions fail in a later run, the loop as written reads what this run left.
     bool is_needed = usage.is_read_elsewhere() || ((!conditions.empty() || !doubtful.empty()) &&
@@ -234,6 +237,7 @@ MaybeDiagnostic privatize_arrays(Nest &nest)
         if (problem)
             return problem;
     }
+    privatize_pointer_scratch(nest);
     return check_repeats(nest);
 }
 

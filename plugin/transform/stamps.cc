@@ -11,7 +11,7 @@ namespace offload {
 
 enum { MOST_STAMPS_AT_ONCE = 8, MOST_STAMPS = 16 << 10 };
 
-int64_t stamped_unit(const Usage &usage, const vector<const Access *> &doubtful_reads)
+int64_t stamped_unit(const Usage &usage, const vector<const Access *> &doubtful_reads, int64_t size)
 {
     int64_t unit = 0, widest = 0;
     for (const Access *access : usage.accesses)
@@ -29,8 +29,6 @@ int64_t stamped_unit(const Usage &usage, const vector<const Access *> &doubtful_
                                                     : write->block()->order < read->block()->order);
         });
     });
-    int64_t size =
-        object_size(usage.object) ? object_size(usage.object) : int64_t(OFFLOAD_LARGEST_VLA);
     return usage.takers.empty() && is_filled_first && widest <= unit * MOST_STAMPS_AT_ONCE &&
                    size <= unit * MOST_STAMPS
                ? unit
@@ -41,7 +39,7 @@ void add_stamps(Nest &nest, const Usage &usage, Value *copy,
                 const vector<const Access *> &doubtful_reads)
 {
     Function &function = nest.function;
-    int64_t unit = stamped_unit(usage, doubtful_reads);
+    int64_t unit = stamped_unit(usage, doubtful_reads, copy->size);
     tree type = scalar_type(unsigned_type_node);
     int64_t stamp_bytes = int_size_in_bytes(type);
     Value *stamps = function.make(Op::local, ptr_type_node);
@@ -50,14 +48,21 @@ void add_stamps(Nest &nest, const Usage &usage, Value *copy,
     stamps->is_private_copy = true;
     nest.stamps.push_back(stamps);
     nest.required.add({{Poly(UINT32_MAX) - nest.evolution().count(nest.loop()).trips()}, {}});
+    string why = "an iteration reads an element of '" + copy->name + "' that it has not written";
 
     for (const Access *access : usage.accesses) {
         if (!access->writes() && !contains(doubtful_reads, access))
             continue;
-        Inserter at(function, access->value);
+        Inserter before(function, access->value);
         Value *address = access->address == usage.object ? copy : access->address;
-        Value *bytes =
-            at.binary(MINUS_EXPR, at.convert(address, size_type()), at.convert(copy, size_type()));
+        Value *bytes = before.binary(MINUS_EXPR, before.convert(address, size_type()),
+                                     before.convert(copy, size_type()));
+        if (!access->writes() && !object_of(usage.object)) // it may lie outside the copy
+            veto_unless(nest,
+                        before.compare(LE_EXPR, bytes,
+                                       before.size(copy->size - *access->width.as_constant())),
+                        access->value, why);
+        Inserter at(function, access->value);
         Value *first =
             at.binary(POINTER_PLUS_EXPR, stamps,
                       at.binary(MULT_EXPR, at.binary(EXACT_DIV_EXPR, bytes, at.size(unit)),
@@ -74,9 +79,7 @@ void add_stamps(Nest &nest, const Usage &usage, Value *copy,
             is_fresh = is_fresh ? at.binary(BIT_AND_EXPR, is_fresh, matches) : matches;
         }
         if (is_fresh)
-            veto_unless(nest, is_fresh, access->value,
-                        "an iteration reads an element of '" + copy->name +
-                            "' that it has not written");
+            veto_unless(nest, is_fresh, access->value, why);
     }
 }
 

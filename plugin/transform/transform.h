@@ -15,10 +15,13 @@ MaybeDiagnostic canonicalise_shared_sums(Nest &nest); // sums.cc
 MaybeDiagnostic find_results(Nest &nest);             // results.cc
 MaybeDiagnostic bound_variable_arrays(Nest &nest);    // variable_arrays.cc
 
-// For a variable-length array that is declared before the loop: its bytes, and a local to take its
-// place, whose length joins `array_sizes`.
+// The bytes of a variable-length array that is declared before the loop.
 Poly size_of_variable_array(Nest &nest, const Value *address);
-Value *privatize_variable_array(Nest &nest, const Value *address);
+
+// A local of so many bytes.  Unless they are constant, they join `array_sizes`.
+Value *make_variable_local(Nest &nest, const Poly &bytes);
+
+enum { LARGEST_PRIVATE = 256 << 10 }; // a GPU thread has 512 KiB of local memory in all
 
 } // namespace offload
 

@@ -13,13 +13,16 @@ Poly size_of_variable_array(Nest &nest, const Value *address)
                                                                : nest.function.constant(bytes));
 }
 
-Value *privatize_variable_array(Nest &nest, const Value *address)
+Value *make_variable_local(Nest &nest, const Poly &bytes)
 {
     Function &function = nest.function;
     Value *local = function.make(Op::local, ptr_type_node);
-    local->size = OFFLOAD_LARGEST_VLA;
+    local->size = bytes.as_constant() > 0 && bytes.as_constant() <= LARGEST_PRIVATE
+                      ? *bytes.as_constant()
+                      : int64_t(OFFLOAD_LARGEST_VLA);
     local->align = BIGGEST_ALIGNMENT / BITS_PER_UNIT;
-    nest.array_sizes.push_back(size_of_variable_array(nest, address));
+    if (bytes != local->size)
+        nest.array_sizes.push_back(bytes);
     return local;
 }
 

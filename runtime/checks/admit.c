@@ -23,7 +23,7 @@ static enum ofl_admission refuse(struct ofl_run *run, const struct offload_check
                           accesses[check->a].name, accesses[check->a].line, accesses[check->b].name,
                           accesses[check->b].line);
     else if (check->kind == OFFLOAD_CHECK_FITS)
-        ofl_tell_in_order(run, "each iteration needs a variable-length array of more than %d bytes",
+        ofl_tell_in_order(run, "each iteration needs an array of its own of more than %d bytes",
                           OFFLOAD_LARGEST_VLA);
     else if (check->kind == OFFLOAD_CHECK_READABLE)
         ofl_tell_in_order(run, "'%s' on line %d ends before the loop does", accesses[check->a].name,

@@ -1,7 +1,7 @@
 /* Too much output sends the loop to CPU threads, and too large an array sends the loop to the host.
  * run: OFFLOAD_DEVICE=gpu
  * stderr: it prints more than a GPU can hold
- * stderr: variable-length array of more than 8192 bytes
+ * stderr: array of its own of more than 8192 bytes
  * report: gpu_iterations == 0 and cpu_iterations == 130010
  */
 #include <stdio.h>
