@@ -4,8 +4,32 @@
 
 #include "directives/serial.h"
 #include "directives/sharing.h"
+#include "front/c_front_end.h"
+#include "gomp-constants.h"
 
 namespace offload {
+
+// These need a current device, which a construct would have chosen.
+static bool uses_device(tree call)
+{
+    static const vector<string> kinds =
+        words_of("acc_wait acc_async acc_malloc acc_free acc_copy acc_pcopy acc_create acc_pcreate "
+                 "acc_present acc_delete acc_update acc_memcpy acc_attach acc_detach acc_map "
+                 "acc_unmap acc_is_present acc_deviceptr acc_hostptr");
+    string name = callee_name(call);
+    return any_of(kinds, [&](const string &kind) { return starts_with(name, kind.c_str()); }) &&
+           is_system_function(get_callee_fndecl(call));
+}
+
+static tree on_host_device(tree call)
+{
+    tree choose = lookup_name(get_identifier("acc_set_device_type"));
+    if (!choose)
+        return call;
+    tree host = build_int_cst(type_argument_type(TREE_TYPE(choose), 1), GOMP_DEVICE_HOST);
+    return build2_loc(EXPR_LOCATION(call), COMPOUND_EXPR, TREE_TYPE(call),
+                      build_call_expr_loc(EXPR_LOCATION(call), choose, 1, host), call);
+}
 
 static void rewrite(tree *node, std::set<tree> &mapped)
 {
@@ -33,6 +57,8 @@ static void rewrite(tree *node, std::set<tree> &mapped)
         *node = plain;
     } else if (code != SAVE_EXPR) {
         for_each_part(construct, [&](tree *part) { rewrite(part, mapped); });
+        if (uses_device(construct))
+            *node = on_host_device(construct);
     }
 }
 

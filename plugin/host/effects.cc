@@ -40,6 +40,12 @@ std::map<string, Effects> make_table()
 #define EFFECTS(names, effects)                \
     for (const string &name : words_of(names)) \
         table[name] = parse(effects);
+#define OPENMP_EFFECTS(names, effects) \
+    if (options.openmp)                \
+    EFFECTS(names, effects)
+#define OPENACC_EFFECTS(names, effects) \
+    if (options.openacc)                \
+    EFFECTS(names, effects)
 #include "host/effects.def"
     return table;
 }
