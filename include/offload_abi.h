@@ -69,6 +69,7 @@ enum offload_access_flags {
     OFFLOAD_SHARED_UPDATE = 262144, /* regions only: it has tags in a census */
     OFFLOAD_EXPLICIT = 65536,       /* an atomic operation that the user wrote */
     OFFLOAD_ORDERING = 131072,      /* such a one that orders the accesses around it */
+    OFFLOAD_LIBRARY_STATE = 524288, /* of offload_v2_library */
     OFFLOAD_FETCHED =
         4096 /* regions only: the host reads what is written before another region runs */
 };
@@ -326,7 +327,7 @@ struct offload_control {
     uint32_t verdict;
 };
 
-/* What a loop sets only when it runs as written. */
+/* What a loop sets apart from memory. */
 enum offload_status { OFFLOAD_ERRNO = 1, OFFLOAD_EXCEPTION_FLAGS = 2 };
 
 struct offload_region {
@@ -343,7 +344,9 @@ struct offload_region {
     int32_t has_team;     /* OpenMP's threads run the loop if the region does not */
     int32_t
         exclusive_line; /* if not 0, of a critical or atomic construct that it runs as plain code */
-    int64_t status;     /* the offload_status that the loop may set */
+    int32_t status;       /* the offload_status that the loop may set */
+    int32_t allocates;    /* its iterations call malloc, or the like */
+    int64_t arena;        /* if any, an expression: the bytes that its large local arrays take */
     struct offload_summary summary;
     struct offload_checks checks; /* if one fails, the loop runs as written */
     struct offload_tracking tracking;
@@ -364,6 +367,14 @@ struct offload_region {
 enum { OFFLOAD_LEAST_WORK = 1 << 16 };
 /* And a marked loop with fewer than this ends sooner than such a call. */
 enum { OFFLOAD_LEAST_MARKED_WORK = 1 << 10 };
+
+/* What the C library keeps to itself and regions need.  The runtime keeps a copy up to date. */
+enum { OFFLOAD_LEAST_CHARACTER = -128, OFFLOAD_CHARACTERS = 384 };
+struct offload_library {
+    uint16_t classes[OFFLOAD_CHARACTERS];
+    int32_t lower[OFFLOAD_CHARACTERS], upper[OFFLOAD_CHARACTERS];
+    uint64_t multiplier, addend; /* of drand48 and its relatives */
+};
 
 /* ---- Files ---- */
 
@@ -398,6 +409,10 @@ extern _Thread_local uint64_t offload_v2_remaining;
 extern _Thread_local unsigned offload_v2_live_status;
 /* A function that any code may call tests this offload_status. */
 void offload_v2_tests_status(int status);
+/* The program is about to use errno.  Only needed while offload_v2_resident is set. */
+void offload_v2_settle_errno(void);
+
+extern struct offload_library offload_v2_library;
 
 /* `pointer` has been computed from `origin`, and may lie outside the object that it serves. */
 void offload_v2_offset_pointer(const void *origin, const void *pointer);
@@ -418,6 +433,11 @@ unsigned offload_v2_track(struct offload_control *control, const void *address, 
                           int mode, int site, uint64_t iteration);
 void offload_v2_overwrite(const struct offload_control *control, void *to, const void *from,
                           size_t size, uint64_t iteration);
+/* realloc and free, for CPU threads.  `blocks` starts as null, and lists the iteration's own.  They
+ * fail for any other, and then return 0. */
+void *offload_v2_reallocate(void **blocks, void *block, size_t size);
+int offload_v2_release(void **blocks, void *block);
+void offload_v2_release_all(void **blocks);
 /* printf, for CPU threads.  The words are as in struct offload_print, but all strings are
  * addresses. With no words, the iteration is about to stop the program. */
 void offload_v2_print(void *output, uint64_t iteration, const uint64_t *words);

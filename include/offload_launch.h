@@ -19,6 +19,7 @@ enum {
     OFFLOAD_MAX_SLICED_GROUPS = 512,
     OFFLOAD_MAX_PIECES = 160,
     OFFLOAD_LOCKS = 1024,
+    OFFLOAD_ERROR_SLOTS = 128,
     OFFLOAD_MAX_SPECULATIVE_TRIPS = 1
                                     << 24 /* of the loops in one iteration that data can prolong */
 };
@@ -52,6 +53,7 @@ enum offload_fault {
     OFFLOAD_FAULT_OUTSIDE,  /* detail: the index of the access, the host address */
     OFFLOAD_FAULT_STACK,    /* detail: the bytes of stack that a thread has */
     OFFLOAD_FAULT_OUTPUT,   /* there is no room for what the run prints */
+    OFFLOAD_FAULT_ARENA,    /* detail: the bytes of arena that a thread needs at least */
     OFFLOAD_FAULT_VETO,     /* see OFFLOAD_VETO */
     OFFLOAD_FAULT_CONFLICT, /* of a speculative run; detail: the site */
     OFFLOAD_FAULT_ENDLESS   /* of a speculative run: an iteration has used up its trips */
@@ -60,6 +62,7 @@ enum offload_fault {
 /* Pinned host memory that kernels write. */
 struct offload_mailbox {
     unsigned long long fault, region, detail[4];
+    unsigned long long has_errors, errors[OFFLOAD_ERROR_SLOTS]; /* the host copies the scratch's */
     unsigned long long results[OFFLOAD_MAX_RESULTS];
 };
 
@@ -81,6 +84,9 @@ struct offload_scratch {
     struct offload_output output;
     unsigned slices_done[OFFLOAD_MAX_SLICED_GROUPS];
     unsigned locks[OFFLOAD_LOCKS]; /* for updates that are not aligned */
+    /* What math functions would have stored in errno.  An error's key is offload_launch.errors +
+     * 2 * its iteration, + 1 for ERANGE.  The greatest key is the last. */
+    unsigned long long has_errors, errors[OFFLOAD_ERROR_SLOTS];
 };
 
 /* A kernel's first argument; the region's kernel arguments follow it.
@@ -92,9 +98,11 @@ struct offload_scratch {
  * block to end combines that many and posts them to the mailbox.
  * In an inner reduction, `slices` successive blocks have the same points, and divide the inner
  * loop. `tags` is the device address of a struct offload_tags, or 0.
+ * `arena` is that of `arena_bytes` for each thread.  If `errors` is 0, none is noted.
  */
 struct offload_launch {
     unsigned long long shift, mailbox, scratch, region, stack_bytes, tags, is_speculative;
+    unsigned long long errors, arena, arena_bytes;
     unsigned long long first, last, width, group_rows, block_points;
     unsigned first_partial, partials, lanes, slices;
 };

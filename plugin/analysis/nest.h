@@ -58,7 +58,7 @@ public:
     vector<Result> results;
     int result_words = 0;
     vector<FinalValue> finals;
-    vector<Poly> array_sizes; // in bytes, of the variable-length arrays that iterations have
+    vector<std::pair<Value *, Poly>> array_sizes; // in bytes, of the locals of variable length
     bool interchanged = false;
     Conditions required;     // for their changes to be right
     std::set<string> vetoes; // why a run may ask for the loop as written

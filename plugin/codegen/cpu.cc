@@ -57,6 +57,8 @@ public:
                 write_strips(stripped.at(block));
             write_block(block);
         }
+        add_label(end);
+        write_noted_errors();
         return finish();
     }
 
@@ -77,7 +79,7 @@ private:
     std::map<const Block *, StrippedLoop> stripped; // by header
     StrippedLoop *copying = nullptr;                // while the blocks of a strip are written
     const Loop *rows = row_loop_for_cpu(region);
-    tree row = NULL_TREE, next_row = NULL_TREE;
+    tree row = NULL_TREE, next_row = NULL_TREE, end = new_label();
 
     static tree new_label() { return create_artificial_label(UNKNOWN_LOCATION); }
     static tree go_to(tree label) { return build1(GOTO_EXPR, void_type_node, label); }
@@ -156,7 +158,7 @@ private:
                        build_call_expr(builtin_decl_explicit(BUILT_IN_MEMCPY), 3,
                                        use(copy.original), use(copy.local),
                                        fold_convert(size_type_node, fixed(copy.bytes))));
-        add(build1(RETURN_EXPR, void_type_node, NULL_TREE));
+        add(go_to(end));
     }
 
     // The vectoriser is told which loops are parallel.  GCC looks for that only in a loop's first

@@ -1,6 +1,8 @@
 // Each value of the IR gets a variable, and one statement or a few.
 #include "codegen/cpu_values.h"
 
+#include <cerrno>
+
 #include "codegen/cpu_vectors.h"
 #include "ir/library.h"
 #include "lift/lift.h"
@@ -310,12 +312,62 @@ void CpuValues::write_fault(const Value *fault)
         call_builtin(BUILT_IN_ABORT);
 }
 
+static bool is_root(const Value *call)
+{
+    return startswith(call->library->device_name.c_str(), "sqrt");
+}
+
+static tree set_domain_error()
+{
+    const char name[] = "__errno_location";
+    cgraph_node *known = cgraph_node::get_for_asmname(get_identifier(name));
+    tree locator =
+        known ? known->decl : build_fn_decl(name, build_function_type_list(integer_ptr_type_node, NULL_TREE));
+    DECL_VISIBILITY_SPECIFIED(locator) = 1;
+    return build2(MODIFY_EXPR, integer_type_node, build_simple_mem_ref(build_call_expr(locator, 0)),
+                  build_int_cst(integer_type_node, EDOM));
+}
+
+// Other math functions set errno themselves, but a square root is one instruction.  Unless its
+// error must keep its place among theirs, it is noted in a way that vectorises:
+//
+//     negative |= bits of (x < 0 ? 1.0 : 0.0);
+void CpuValues::write_root_check(const Value *call)
+{
+    tree type = call->type, zero = build_zero_cst(type);
+    tree is_negative = build2(LT_EXPR, boolean_type_node, use(call->args[0]), zero);
+    if (any_of(region.nest->function.values(), [](Value *other) {
+            return other->op == Op::call || (may_set_errno(other) && !is_root(other));
+        })) {
+        add_if(is_negative, set_domain_error());
+        return;
+    }
+    tree word = build_nonstandard_integer_type(TYPE_PRECISION(type), true),
+         &negative = negative_roots[type];
+    if (!negative)
+        add(assignment(negative = variable(word), integer_zero_node), &prologue);
+    tree mark = variable(type);
+    assign(mark, build3(COND_EXPR, type, is_negative, build_one_cst(type), zero));
+    assign(negative, build2(BIT_IOR_EXPR, word, negative, build1(VIEW_CONVERT_EXPR, word, mark)));
+}
+
+void CpuValues::write_noted_errors()
+{
+    for (tree type : {float_type_node, double_type_node})
+        if (negative_roots.count(type))
+            add_if(build2(NE_EXPR, boolean_type_node, negative_roots[type],
+                          build_zero_cst(TREE_TYPE(negative_roots[type]))),
+                   set_domain_error());
+}
+
 void CpuValues::write_value(const Value *value)
 {
     location = value->location != UNKNOWN_LOCATION ? value->location : location;
     const Form *form = region.legality.forms.of(value);
     if (version.tracking == LoopVersion::audit)
         write_audit(value);
+    if (may_set_errno(value) && is_root(value))
+        write_root_check(value);
     if (form && version.atomic_on_cpu.count(form->stores[0]))
         write_shared(value, *form);
     else if (region.legality.class_of(value).kind == StoreClass::overwriting)

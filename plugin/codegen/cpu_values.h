@@ -24,6 +24,8 @@ protected:
 
     void write_value(const Value *value);
 
+    void write_noted_errors(); // before the function returns
+
     tree use(const Value *value);
     tree truth(const Value *value);
     tree fixed(const Poly &poly);
@@ -36,6 +38,7 @@ protected:
 
 private:
     std::map<const Value *, tree> values, incoming, cas_loops; // the last are labels, by load
+    std::map<tree, tree> negative_roots;                        // see write_root_check; by type
 
     tree accessed(const Value *access, tree type, tree address);
     tree call(const Value *value);
@@ -47,6 +50,7 @@ private:
     void write_shared(const Value *value, const Form &form);
     void write_overwrite(const Value *store);
     void write_plain(const Value *value);
+    void write_root_check(const Value *call);
     void write_audit(const Value *value);
     tree control();
     tree track(tree address, tree size, unsigned mode, int site);

@@ -93,6 +93,7 @@ private:
     string comparison(const Value *value);
     string conversion(const Value *value);
     string call(const Value *value);
+    string check_for_error(const Value *call);
     string memory_access(const char *verb, const Value *access, tree type);
 };
 

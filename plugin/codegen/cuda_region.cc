@@ -102,6 +102,7 @@ void RegionPrinter::print_opening()
 {
     line("const offload_launch &launch = arguments.launch;");
     line("const Context c(launch);");
+    line("const Place<1> place = {{launch.first}};"); // for code that serves many points
     print_variables();
     for (Value *value : region.nest->loop()->preheader->values) // the start of a range that was cut
         line(Printer::statement(value));

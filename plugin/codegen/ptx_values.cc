@@ -380,6 +380,10 @@ void PtxPrinter::library(const Value *value)
     for (const Operand &arg : args)
         operands.push_back(arg.text);
     op(instruction + type + (instruction.rfind("cvt", 0) == 0 ? type : ""), operands);
+    if (may_set_errno(value)) { // of these, only a square root does
+        set_if("lt", args[0], {"0.0", value->type});
+        support("offload_domain_error", {}, "@%p ");
+    }
 }
 
 void PtxPrinter::compute(const Value *value)

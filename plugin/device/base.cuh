@@ -28,6 +28,7 @@ struct Context {
     mutable u64 iteration;    // for what is printed or tracked
     mutable u32 failures = 0; // of the CAS loop that is running
     mutable u32 trips = 0;    // of the iteration's loops, in a speculative run
+    mutable u64 error = 0;    // the key of the last that this thread has noted
 
     __device__ explicit Context(const offload_launch &launch) : launch(launch), shift(launch.shift)
     {

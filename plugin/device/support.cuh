@@ -13,6 +13,11 @@ SUPPORT void offload_fault(const Context &c, u32 kind, u64 a, u64 b, u64 third, 
     fault(c, int(kind), a, b, third, fourth);
 }
 
+SUPPORT void offload_domain_error(const Context &c)
+{
+    note_error(c, c.iteration, false);
+}
+
 SUPPORT void offload_poll(const Context &c)
 {
     poll_conflicts(c);

@@ -3,6 +3,7 @@
 
 #include "guards/glue.h"
 #include "host/statements.h"
+#include "host/status.h"
 #include "ir/library.h"
 #include "tree-inline.h"
 
@@ -35,6 +36,8 @@ void guard_function(tree decl, Data &data)
     vector<gimple *> statements = statements_in(cfun);
     code.marks.scan(statements, code.may_launch);
     for (gimple *statement : statements) {
+        if (uses_errno(statement))
+            Builder::before(statement).if_resident().call(Entry::settle_errno, {});
         if (!code.covered.count(statement))
             guard_accesses(code, statement);
         if (auto *call = dyn_cast<gcall *>(statement)) {

@@ -19,7 +19,7 @@
 namespace offload {
 namespace {
 
-enum class Libraries { ALL, OPEN_MPI, MPI_4 };
+enum class Libraries { ALL, OPEN_MPI, IF_LINKED };
 
 // The profiling names, so that tools which count the program's calls do not see ours.
 tree address_of_query(const char *name, Libraries libraries)
@@ -30,7 +30,7 @@ tree address_of_query(const char *name, Libraries libraries)
         return build_fold_addr_expr(known->decl);
     tree decl = build_fn_decl(name, build_varargs_function_type_list(integer_type_node, NULL_TREE));
     DECL_VISIBILITY_SPECIFIED(decl) = 1; // whatever -fvisibility says
-    if (libraries == Libraries::MPI_4)
+    if (libraries == Libraries::IF_LINKED)
         declare_weak(decl);
     return build_fold_addr_expr(decl);
 }
@@ -119,6 +119,8 @@ bool guard_mpi_call(gcall *call)
                                                  {null_pointer_node, site_literal(call)});
         return true;
     }
+    if (function->kind == OFFLOAD_MPI_REQUEST_FREE)
+        refer_weakly(callee, "PMPI_Request_free");
     string site = site_of(gimple_location(call)) + " (" + name_of(callee) + ")";
     for (unsigned k = 0; k < function->parameters.size(); k++)
         guard_parameter(call, k, function->parameters[k], site);

@@ -320,6 +320,29 @@ void find_behaviours()
 
 } // namespace
 
+bool uses_errno(gimple *statement)
+{
+    auto is_it = [](gimple *, tree, tree reference, void *) { return is_errno(reference); };
+    if (walk_stmt_load_store_ops(statement, nullptr, is_it, is_it))
+        return true;
+    string name = library_callee(statement);
+    if (name.find("printf") == string::npos || reports_errno(statement, name))
+        return !name.empty() && reports_errno(statement, name);
+    tree type = gimple_call_fntype(statement); // a format that is no literal may hold %m
+    int format = type_num_arguments(type) - 1 - !stdarg_p(type);
+    return format >= 0 && format < (int)gimple_call_num_args(statement) &&
+           POINTER_TYPE_P(TREE_TYPE(gimple_call_arg(statement, format))) &&
+           !c_getstr(gimple_call_arg(statement, format));
+}
+
+bool lets_errno_escape(gimple *statement)
+{
+    if (auto *leaving = dyn_cast<greturn *>(statement))
+        return gimple_return_retval(leaving) && points_to_errno(gimple_return_retval(leaving));
+    return gimple_assign_single_p(statement) && gimple_store_p(statement) &&
+           points_to_errno(gimple_assign_rhs1(statement));
+}
+
 LiveStatus find_live_status()
 {
     LiveStatus live;

@@ -26,18 +26,6 @@ bool is_floating(const Value *value)
     return is_real(value->type) || is_complex(value->type);
 }
 
-// For a function of <math.h> or <complex.h>: whether its manual page lists an error.
-bool may_set_errno(const Value *call)
-{
-    static const vector<string> never =
-        words_of("fabs copysign fmin fmax floor ceil trunc round rint nearbyint frexp modf fma "
-                 "lrint llrint lround llround cbrt atan tanh asinh erf c_creal c_cimag c_conj "
-                 "c_cproj c_signbit c_isinf c_isnan c_finite c_fpclassify c_powi");
-    const string &name = call->library->device_name;
-    return flag_errno_math && !contains(never, name) &&
-           !(name.back() == 'f' && contains(never, name.substr(0, name.size() - 1)));
-}
-
 unsigned status_set_by(const Function &function, std::set<tree> &seen)
 {
     unsigned status = 0;
@@ -47,7 +35,7 @@ unsigned status_set_by(const Function &function, std::set<tree> &seen)
                         value->op == Op::convert;
         if (computes && (is_floating(value) || any_of(value->args, is_floating)))
             status |=
-                OFFLOAD_EXCEPTION_FLAGS | (is_library && may_set_errno(value) ? OFFLOAD_ERRNO : 0);
+                OFFLOAD_EXCEPTION_FLAGS | (may_set_errno(value) ? OFFLOAD_ERRNO : 0);
         if (value->op == Op::call && seen.insert(value->node).second)
             status |= has_body(value->node) ? status_set_by(callee_for(value->node).function, seen)
                                             : (unsigned)ANY_STATUS;
@@ -155,7 +143,13 @@ MaybeDiagnostic check_status(const Nest &nest)
 void announce_status_reads()
 {
     unsigned tested = 0;
+    for (const char *reader : {"fetestexcept", "fegetexceptflag"})
+        if (cgraph_node *node = cgraph_node::get_for_asmname(get_identifier(reader));
+            node && is_system_function(node->decl))
+            refer_weakly(node->decl, "fegetround");
     for (tree function : program_functions()) {
+        if (any_of(statements_in(DECL_STRUCT_FUNCTION(function)), lets_errno_escape))
+            tested |= OFFLOAD_ERRNO;
         if (may_be_called_unseen(function))
             tested |= status_tested_by(function);
         push_cfun(DECL_STRUCT_FUNCTION(function));

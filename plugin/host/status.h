@@ -1,5 +1,5 @@
-// errno and the floating-point exception flags.  Only the loop as written sets them, so it must run
-// wherever the program may go on to read them.
+// errno and the floating-point exception flags.  The loop runs as written wherever the program is
+// seen to read them afterwards.  For the readers that are not seen, regions report errno.
 #ifndef OFFLOAD_STATUS_H
 #define OFFLOAD_STATUS_H
 
@@ -33,6 +33,10 @@ struct LiveStatus {
 };
 
 LiveStatus find_live_status();
+
+// Whether the statement loads, stores or reports errno; and whether it keeps errno's address.
+bool uses_errno(gimple *statement);
+bool lets_errno_escape(gimple *statement);
 
 // What the function may test for an error in arithmetic, as it was when the function was called.
 unsigned status_tested_by(tree function);

@@ -64,6 +64,7 @@ struct Value {
     bool moves_pointers = false; // a store, copy or fill that may write a pointer
     bool reads_memory = false, writes_memory = false; // an opaque value that may
     bool is_private_copy = false; // a local that is copied from and to a variable of the host's
+    bool is_heap = false; // the local at address 0, in which lies all that the iteration allocates
     bool is_kept = false; // in a variable, so it may outlive the expression that computes it
     const LibraryFunction *library = nullptr;
     vector<tree> argument_types; // of a call, as C has them
@@ -168,6 +169,13 @@ vector<Value *> dependents(const Users &users, vector<Value *> roots,
 // The IR's type for a GCC type, or null if a GPU has none: integers by precision and sign, one
 // pointer type, float, double and their complex forms.
 tree scalar_type(tree type);
+// Whether its values lie in memory, and pass by address: aggregates, vectors and 128-bit integers.
+bool is_composite(tree type);
+// Such a value is its bits, as an integer.
+inline bool is_half(tree type)
+{
+    return SCALAR_FLOAT_TYPE_P(type) && TYPE_MODE(type) == HFmode;
+}
 tree bool_type();
 tree size_type();
 inline bool is_pointer(tree type)

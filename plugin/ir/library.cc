@@ -33,6 +33,9 @@ static std::map<string, LibraryFunction> make_table()
     ATOMIC(__sync_fetch_and_##op, "fetch_" #op, "a") \
     ATOMIC(__atomic_##op##_fetch, #op "_fetch", "a") \
     ATOMIC(__sync_##op##_and_fetch, #op "_fetch", "a")
+#define ERRORS(kind, names)                    \
+    for (const string &name : words_of(names)) \
+        table.at(name).errors = table.at(name + "f").errors = LibraryFunction::kind;
 #include "ir/library.def"
     return table;
 }
@@ -53,6 +56,44 @@ const LibraryFunction *print_function(const string &effects)
 bool is_print(const Value *value)
 {
     return value->library && value->library->device_name == "c_print";
+}
+
+// Or a NaN, of which no function complains.
+static bool is_never_negative(const Value *value, int depth = 0)
+{
+    enum { DEEPEST = 8 };
+    auto holds = [&](const Value *arg) { return depth < DEEPEST && is_never_negative(arg, depth + 1); };
+    if (value->op == Op::constant)
+        return tree_expr_nonnegative_p(value->node);
+    if (value->op == Op::convert)
+        return is_real(value->args[0]->type) ? holds(value->args[0])
+                                             : TYPE_UNSIGNED(value->args[0]->type);
+    if (value->is(Op::binary, MULT_EXPR) && value->args[0] == value->args[1])
+        return true;
+    return value->is(Op::unary, ABS_EXPR) ||
+           (value->op == Op::binary && (value->code == PLUS_EXPR || value->code == MULT_EXPR) &&
+            all_of(value->args, holds));
+}
+
+bool may_set_errno(const Value *value)
+{
+    return flag_errno_math && value->op == Op::library && value->library->errors &&
+           !(startswith(value->library->device_name.c_str(), "sqrt") &&
+             is_never_negative(value->args[0]));
+}
+
+const LibraryFunction *primitive(const string &name, const char *effects)
+{
+    static std::map<string, LibraryFunction> known;
+    return &known.emplace(name, LibraryFunction{"primitive_" + name, effects}).first->second;
+}
+
+// With no name, any.
+bool is_primitive(const Value *value, const char *name)
+{
+    return value->op == Op::library &&
+           (*name ? value->library->device_name == string("primitive_") + name
+                  : startswith(value->library->device_name.c_str(), "primitive_"));
 }
 
 const LibraryFunction *reserve_function()

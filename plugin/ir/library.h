@@ -15,6 +15,9 @@ struct LibraryFunction {
     // A first letter f means that the call must stay where it is, as a fence must.
     string effects;
 
+    // When it sets errno: never; if it makes a NaN or an infinity; or also if it rounds to zero.
+    enum Errors { none, unless_finite, also_underflow } errors = none;
+
     bool writes() const { return effects.find_first_of("Swaf") != string::npos; }
     char effect(size_t argument) const
     {
@@ -30,6 +33,14 @@ const LibraryFunction *find_library_function(const string &name);
 // What printf and its relatives become; lift/print.cc describes the arguments.
 const LibraryFunction *print_function(const string &effects);
 bool is_print(const Value *value);
+
+// Whether it is a call that may set errno.
+bool may_set_errno(const Value *value);
+
+// What the lifter makes of types and functions that the IR lacks.  Each has device code under its
+// name, and codegen/cpu_primitives.cc writes it for the CPU.
+const LibraryFunction *primitive(const string &name, const char *effects = "");
+bool is_primitive(const Value *value, const char *name = "");
 
 // Stands for the declaration of a variable-length array, and takes its size.  It has no code.
 const LibraryFunction *reserve_function();

@@ -423,7 +423,8 @@ Expected<Legality> classify(const Nest &nest)
         return *problem;
     Legality legality;
     legality.required = nest.required;
-    legality.required.fit_on_stack = nest.array_sizes;
+    for (const auto &[local, bytes] : nest.array_sizes)
+        legality.required.fit_on_stack.push_back(bytes);
     if (MaybeDiagnostic problem = StoreClassifier(nest, legality).classify())
         return *problem;
     legality.required.add(prove_originals_untouched(nest));

@@ -12,6 +12,7 @@
 //
 // Either way a point (i, j) makes one trip of each column loop.  The columns' bounds may follow i.
 #include "ir/graph.h"
+#include "ir/library.h"
 #include "schedule/schedule.h"
 
 namespace offload {
@@ -87,6 +88,11 @@ private:
         };
         auto first = slope_of(columns.first), last = slope_of(columns.last);
         if (!first || !last || !evolution.is_fixed(rows.first))
+            return false;
+        // A tile also computes points beyond a slanted edge, which must not set errno.
+        if ((*first || *last) && any_of(inner_reduction.loop->blocks, [](const Block *block) {
+                return any_of(block->values, may_set_errno);
+            }))
             return false;
         inner_reduction.first_slope = (int)*first;
         inner_reduction.last_slope = (int)*last;

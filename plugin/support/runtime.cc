@@ -44,6 +44,10 @@ const struct {
     {"mpi_call", "vpp"},
     {"mpi_request", "vppip"},
     {"tests_status", "vi"},
+    {"settle_errno", "v"},
+    {"reallocate", "pppu"},
+    {"release", "ipp"},
+    {"release_all", "vp"},
     {"offset_pointer", "vpp"},
     {"declines", "i"},
     {"run_alone", "ip"},
@@ -193,6 +197,39 @@ tree weak_reference_to(tree decl)
     string directive = format("\t.weakref %s, %s", IDENTIFIER_POINTER(name), target.c_str());
     symtab->finalize_toplevel_asm(build_string(directive.size() + 1, directive.c_str()));
     return second;
+}
+
+static tree external_variable(const string &name, size_t size)
+{
+    tree symbol = get_identifier(name.c_str());
+    if (symtab_node *known = symtab_node::get_for_asmname(symbol))
+        return known->decl;
+    tree decl = build_decl(BUILTINS_LOCATION, VAR_DECL, symbol,
+                           build_array_type_nelts(long_unsigned_type_node, size / sizeof(long)));
+    TREE_PUBLIC(decl) = DECL_EXTERNAL(decl) = DECL_ARTIFICIAL(decl) = TREE_ADDRESSABLE(decl) = 1;
+    DECL_VISIBILITY_SPECIFIED(decl) = 1;
+    SET_DECL_ASSEMBLER_NAME(decl, symbol);
+    return varpool_node::get_create(decl)->decl;
+}
+
+tree library_state()
+{
+    return external_variable(prefix + string("library"), sizeof(offload_library));
+}
+
+void refer_weakly(tree function, const char *companion)
+{
+    if (DECL_WEAK(function) || cgraph_node::get(function)->address_taken)
+        return;
+    declare_weak(function);
+    cgraph_node *known = cgraph_node::get_for_asmname(get_identifier(companion));
+    tree anchor = known ? known->decl : build_fn_decl(companion, TREE_TYPE(function));
+    DECL_VISIBILITY_SPECIFIED(anchor) = 1;
+    tree pointer = TREE_OPERAND(
+        define_variable(ptr_type_node, fold_convert(ptr_type_node, build_fold_addr_expr(anchor)),
+                        false),
+        0);
+    varpool_node::get(pointer)->force_output = true;
 }
 
 // If only code that is optimised away names the symbol, no file need define it.

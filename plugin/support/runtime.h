@@ -39,6 +39,10 @@ enum class Entry {
     mpi_call,
     mpi_request,
     tests_status,
+    settle_errno,
+    reallocate,
+    release,
+    release_all,
     offset_pointer,
     declines,
     run_alone, // OpenMP's, as far as the variables
@@ -76,6 +80,14 @@ tree own_address(tree function);
 // The symbol under a second name, which does not by itself make the linker need a definition.  Null
 // unless it is one of the program's, from another file.
 tree weak_reference_to(tree decl);
+
+// Makes this file's references to a library's function weak.  In a linked object the symbol is then
+// weak unless code without the plugin uses it too.  `companion` names another function of the same
+// archive member or shared library, which keeps the linker from leaving that out.
+void refer_weakly(tree function, const char *companion);
+
+// The runtime's struct offload_library.
+tree library_state();
 
 // Static data.  The plugin and the program have the same ABI, so the plugin fills in the runtime's
 // own structs.  It puts pointers to other data in them with `point`.

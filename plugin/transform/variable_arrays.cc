@@ -19,7 +19,7 @@ Value *privatize_variable_array(Nest &nest, const Value *address)
     Value *local = function.make(Op::local, ptr_type_node);
     local->size = OFFLOAD_LARGEST_VLA;
     local->align = BIGGEST_ALIGNMENT / BITS_PER_UNIT;
-    nest.array_sizes.push_back(size_of_variable_array(nest, address));
+    nest.array_sizes.emplace_back(local, size_of_variable_array(nest, address));
     return local;
 }
 
@@ -30,8 +30,8 @@ MaybeDiagnostic bound_variable_arrays(Nest &nest)
         for (Value *value : block->values) {
             if (!is_request(value))
                 continue;
-            nest.array_sizes.push_back(nest.evolution().at(value->args[0], block));
-            if (nest.evolution().is_from_data(nest.array_sizes.back()))
+            nest.array_sizes.emplace_back(nullptr, nest.evolution().at(value->args[0], block));
+            if (nest.evolution().is_from_data(nest.array_sizes.back().second))
                 return Diagnostic{value->location,
                                   "the length of this array is not known when the loop starts",
                                   "give it a fixed length"};

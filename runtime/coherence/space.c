@@ -145,6 +145,8 @@ struct ofl_space *ofl_enter_space(const char *site)
 
 void ofl_leave_space(struct ofl_space *space)
 {
+    if (space->errors.runs && ofl_map_is_empty(&space->states))
+        ofl_settle_errno(space);
     bool resident = !ofl_map_is_empty(&space->states) || !ofl_map_is_empty(&space->scanned) ||
                     space->kernels_running;
     if (!resident) { /* calls that could start a thread, or unload a library, now go unseen */

@@ -12,6 +12,7 @@
 #include "base/map.h"
 #include "base/shadow.h"
 #include "coherence/demand.h"
+#include "coherence/errors.h"
 #include "coherence/filter.h"
 #include "coherence/misses.h"
 #include "coherence/order.h"
@@ -78,6 +79,7 @@ struct ofl_space {
     uintptr_t mailbox_on_device, scratch;
     bool kernels_running;
     struct ofl_timers timers;
+    struct ofl_errors errors;
 
     /* coherence.c */
     struct ofl_map states;

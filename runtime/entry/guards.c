@@ -180,12 +180,22 @@ void offload_v2_stream(void *stream, const char *site)
 {
     OFL_HOLD_SIGNALS;
     int saved_errno = errno;
-    if (!ofl_stream_is_clear(ofl_own_space, stream) && !ofl_is_lending()) {
+    bool is_clear = ofl_stream_is_clear(ofl_own_space, stream);
+    errno = saved_errno;
+    if (!is_clear && !ofl_is_lending()) {
         struct ofl_space *space = ofl_enter_space(site);
         ofl_acquire_stream(space, stream);
         ofl_leave_space(space);
     }
-    errno = saved_errno;
+}
+
+void offload_v2_settle_errno(void)
+{
+    if (!ofl_own_space->errors.runs)
+        return;
+    struct ofl_space *space = ofl_enter_space("(a use of errno)");
+    ofl_settle_errno(space);
+    ofl_leave_space(space);
 }
 
 void offload_v2_standard_stream(int file, const char *site)

@@ -65,6 +65,7 @@ struct delivery {
     siginfo_t *info;
     void *context;
     bool is_cramped; /* the handler's stack may have no room for its guards' calls */
+    int program_errno;
 };
 
 static void call_handler(void *argument)
@@ -78,9 +79,11 @@ static void call_handler(void *argument)
 
 static void bring_data_home(void *argument)
 {
-    const struct delivery *delivery = argument;
+    struct delivery *delivery = argument;
+    errno = delivery->program_errno;
     if (offload_v2_resident)
         offload_v2_call(delivery->is_cramped ? NULL : (const void *)delivery->handler, SITE);
+    delivery->program_errno = errno;
     ofl_write_back_other_spaces(SITE);
 }
 
@@ -89,10 +92,10 @@ static void show_data(struct delivery *delivery)
     if (!offload_v2_resident && !ofl_other_spaces_hold_data())
         return;
     OFL_HOLD_SIGNALS;
-    int saved_errno = errno;
+    delivery->program_errno = errno;
     delivery->is_cramped = ofl_is_on_signal_stack();
     ofl_call_on_large_stack(bring_data_home, delivery);
-    errno = saved_errno;
+    errno = delivery->program_errno;
 }
 
 static bool is_fault(const siginfo_t *info)
@@ -119,7 +122,7 @@ static void postpone(const siginfo_t *info, void *context)
 /* A handler of one parameter is called with three, as the kernel calls it. */
 static void relay(int number, siginfo_t *info, void *context)
 {
-    struct delivery delivery = {actions[number].handler, info, context, false};
+    struct delivery delivery = {actions[number].handler, info, context, false, 0};
     if (!ofl_signals_are_held()) {
         ofl_pass_through_backlog(info);
         show_data(&delivery);

@@ -52,6 +52,7 @@ void ofl_serve_guard(const struct ofl_guarded *guarded)
     int saved_errno = errno;
     const ofl_guard *guard = ofl_guard_of(guarded);
     const char *site = site_of(guard);
+    errno = saved_errno;
     switch (guard->kind) {
     case OFFLOAD_GUARD_STRING:
         offload_v2_touch(guarded->address, SIZE_MAX, OFFLOAD_READ | OFFLOAD_STRING, site);
@@ -69,5 +70,4 @@ void ofl_serve_guard(const struct ofl_guarded *guarded)
     default:
         offload_v2_touch(guarded->address, ofl_guarded_size(guarded), guard->flags, site);
     }
-    errno = saved_errno;
 }

@@ -138,7 +138,7 @@ static void note_beginning(const struct offload_mpi_call *call, const uint64_t *
     if (made.number == OFL_MPI(call->mpi, REQUEST_DONE))
         return;
     made.touches_anything = !ofl_add_message_footprints(call, arguments, &made.footprints) ||
-                            (call->persistent && ofl_other_code_frees_requests(call));
+                            (call->persistent && ofl_other_code_frees_requests());
     pthread_mutex_lock(&lock);
     earlier = record_of(handle);
     if (earlier) {
@@ -221,7 +221,7 @@ static bool has_window(const struct offload_mpi_queries *mpi)
 {
     enum { NUMBERS_TRIED = 256 };
     if (!mpi->Win_f2c)
-        return ofl_any_code_makes_windows();
+        return ofl_any_code_makes_windows(mpi);
     for (int number = 1; number <= NUMBERS_TRIED; number++)
         if (mpi->Win_f2c(number))
             return true;

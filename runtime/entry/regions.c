@@ -59,9 +59,16 @@ void _pthread_cleanup_push(struct _pthread_cleanup_buffer *buffer, void (*run)(v
 void _pthread_cleanup_pop(struct _pthread_cleanup_buffer *buffer, int runs);
 // NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 
+static void keep_errno_at(int *place)
+{
+    if (ofl_own_space)
+        ofl_own_space->errors.place = place;
+}
+
 static void abandon(void *cancel_state)
 {
     OFL_HOLD_SIGNALS;
+    keep_errno_at(NULL);
     ofl_abandon_run();
     pthread_setcancelstate(*(int *)cancel_state, NULL);
 }
@@ -75,9 +82,8 @@ static void check_mapped_files(void)
     ofl_leave_space(space);
 }
 
-/* The runtime must not set errno or the exception flags, or let its thread be cancelled. */
-static bool call_quietly(bool (*call)(struct offload_region *, uint64_t *),
-                         struct offload_region *region, uint64_t *kernel_args)
+/* The runtime itself must not set errno or the exception flags, or let its thread be cancelled. */
+static bool run_quietly(struct offload_region *region, uint64_t *kernel_args)
 {
     OFL_HOLD_SIGNALS;
     int saved_errno = errno, cancel_state;
@@ -85,9 +91,11 @@ static bool call_quietly(bool (*call)(struct offload_region *, uint64_t *),
     struct _pthread_cleanup_buffer on_jump;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     _pthread_cleanup_push(&on_jump, abandon, &cancel_state);
+    keep_errno_at(&saved_errno);
     check_mapped_files();
-    bool answer = !ofl_settings()->as_written && call(region, kernel_args);
+    bool answer = !ofl_settings()->as_written && ofl_run_region(region, kernel_args, &saved_errno);
     ofl_provide_for_handlers();
+    keep_errno_at(NULL);
     _pthread_cleanup_pop(&on_jump, false);
     pthread_setcancelstate(cancel_state, NULL);
     ofl_restore_float_state(float_state);
@@ -98,7 +106,7 @@ static bool call_quietly(bool (*call)(struct offload_region *, uint64_t *),
 int offload_v2_run(struct offload_region *region, uint64_t *kernel_args)
 {
     turn_small_loops_away();
-    return !ofl_inside_region && call_quietly(ofl_run_region, region, kernel_args);
+    return !ofl_inside_region && run_quietly(region, kernel_args);
 }
 
 void offload_v2_ran_as_written(const uint64_t *kernel_args)

@@ -9,6 +9,7 @@
 #include "checks/inspect.h"
 #include "exec/attempt.h"
 #include "exec/combine.h"
+#include "exec/math_errors.h"
 #include "exec/output.h"
 #include "placement/place.h"
 #include "verify/verify.h"
@@ -54,6 +55,7 @@ static bool execute(struct ofl_run *run, bool verify)
         ofl_discard_output(run);
     }
     ofl_close_output(run);
+    ofl_deliver_errors(run, is_done);
     if (is_done)
         ofl_deliver_results(run);
     if (verification)
@@ -124,13 +126,15 @@ static enum admission admission_of(struct offload_region *region, uint64_t *kern
     return admission;
 }
 
-static bool run_one(struct offload_region *region, uint64_t *kernel_args, bool verify)
+static bool run_one(struct offload_region *region, uint64_t *kernel_args, int *program_errno,
+ bool verify)
 {
     struct ofl_interval values[region->summary.expression_count + 1];
     struct ofl_run run;
     struct ofl_tags tags = {0};
     double start = ofl_settings()->measures ? ofl_now() : 0;
     ofl_open_run(&run, region, kernel_args, values);
+    run.program_errno = program_errno;
     run.state->record->runs++;
     bool taken = run.trips && check_and_execute(&run, &tags, verify);
     ofl_free_tags(&run, &tags);
@@ -148,7 +152,7 @@ static bool run_one(struct offload_region *region, uint64_t *kernel_args, bool v
 }
 
 /* All of them run, or none does.  Verification compares the whole loop. */
-static bool run_pieces(struct offload_region *region, uint64_t *kernel_args)
+static bool run_pieces(struct offload_region *region, uint64_t *kernel_args, int *program_errno)
 {
     struct ofl_interval values[region->summary.expression_count + 1];
     enum admission admissions[region->piece_count];
@@ -176,7 +180,7 @@ static bool run_pieces(struct offload_region *region, uint64_t *kernel_args)
     }
     for (int k = 0; k < region->piece_count; k++)
         if (admissions[k] == ADMITTED &&
-            !run_one(region->pieces[k], (uint64_t *)kernel_args[k], false))
+            !run_one(region->pieces[k], (uint64_t *)kernel_args[k], program_errno, false))
             ofl_die("%s: internal error: part of this loop has run, and the rest fails its checks",
                     whole.state->site);
     if (verification) {
@@ -206,13 +210,13 @@ static bool outruns_team(struct offload_region *region, uint64_t *kernel_args)
 
 uint64_t ofl_runs_for_teams;
 
-bool ofl_run_region(struct offload_region *region, uint64_t *kernel_args)
+bool ofl_run_region(struct offload_region *region, uint64_t *kernel_args, int *program_errno)
 {
     bool is_for_team = ofl_is_team_waiting();
     if (is_for_team && !outruns_team(region, kernel_args))
         return false;
-    bool taken = region->piece_count ? run_pieces(region, kernel_args)
-                                     : run_one(region, kernel_args, ofl_settings()->verify);
+    bool taken = region->piece_count ? run_pieces(region, kernel_args, program_errno)
+                                     : run_one(region, kernel_args, program_errno, ofl_settings()->verify);
     if (is_for_team && taken)
         ofl_runs_for_teams++;
     return taken;

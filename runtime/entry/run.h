@@ -5,7 +5,7 @@
 #include "exec/run.h"
 
 /* Returns false if the caller must run the loop as written. */
-bool ofl_run_region(struct offload_region *region, uint64_t *kernel_args);
+bool ofl_run_region(struct offload_region *region, uint64_t *kernel_args, int *program_errno);
 void ofl_count_host_run(struct offload_region *region, uint64_t iterations);
 
 /* Whether it calls what has no device code, or has been refused a long run. */

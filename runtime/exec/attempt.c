@@ -182,6 +182,7 @@ static enum ofl_attempt launch_and_judge(struct ofl_gpu_share *share,
     copy_snapshot(space, &saved, snapshot, false);
     if (clears_tags)
         ofl_clear_tags_on_device(space, run->tags);
+    run->is_attempt = true;
     ofl_gpu_launch(share, (struct ofl_iterations){0, run->trips}, &(ofl_footprints){0});
     enum ofl_attempt attempt = judge(share);
     if (attempt == OFL_DONE) {

@@ -11,6 +11,7 @@
 #include "base/settings.h"
 #include "base/threads.h"
 #include "exec/combine.h"
+#include "exec/math_errors.h"
 #include "exec/team.h"
 
 /* A long run has more groups, so that none takes much over a millisecond. */
@@ -130,9 +131,7 @@ static void run_inline(struct ofl_run *run, uint64_t first, uint64_t last)
     uint64_t partial[run->region->result_words + 1];
     for (int k = 0; k < run->region->array_reduction_count; k++)
         run->kernel_args[run->region->array_reductions[k].kernel_arg] = 0;
-    ofl_inside_region = true;
-    run->version->cpu(run->kernel_args, first, last, partial);
-    ofl_inside_region = false;
+    ofl_iterate(run, run->kernel_args, first, last, partial);
     ofl_merge_results(run->region, run->totals, partial);
 }
 

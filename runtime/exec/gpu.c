@@ -9,6 +9,7 @@
 #include "device/suspects.h"
 #include "exec/absence.h"
 #include "exec/combine.h"
+#include "exec/math_errors.h"
 #include "exec/output.h"
 #include "exec/tags.h"
 #include "plan/chunks.h"
@@ -127,6 +128,7 @@ void ofl_gpu_launch(struct ofl_gpu_share *share, struct ofl_iterations iteration
     if (share->extent.result_words)
         share->partials += grid.x * grid.y;
 
+    ofl_expect_gpu_errors(run);
     struct arguments arguments;
     arguments.launch = (struct offload_launch){
         .shift = space->shift,
@@ -136,6 +138,7 @@ void ofl_gpu_launch(struct ofl_gpu_share *share, struct ofl_iterations iteration
         .stack_bytes = run->state->program.recursive ? space->device->deepen_stack() : 0,
         .tags = run->tags ? ofl_mirror(space, run->tags->workspace.lo) : 0,
         .is_speculative = run->is_speculative,
+        .errors = run->errors,
         .first = iterations.first,
         .last = iterations.last,
         .width = share->extent.width,

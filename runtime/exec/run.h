@@ -33,11 +33,14 @@ struct ofl_run {
     enum offload_device side;       /* to which it is bound, or OFFLOAD_AUTO */
     const struct ofl_tags *tags;    /* or null */
     struct offload_control control; /* its verdict says why the run was undone */
-    bool is_speculative, is_inspection;
+    bool is_speculative, is_inspection, is_attempt;
     bool is_indivisible;         /* between the sides, or into chunks */
     bool shares_atomics;         /* with other threads or processes */
     bool has_faulted;            /* on the GPU, for a reason that the loop as written will show */
     bool is_declined;            /* it did not start after all */
+    int *program_errno;          /* null in an inspection */
+    uint64_t errors;             /* offload_launch.errors */
+    _Atomic uint64_t cpu_error;  /* the key of the last that CPU threads have had */
     struct ofl_printout *output; /* if the region can print */
     uint64_t totals[OFFLOAD_MAX_RESULTS]; /* the results so far */
 };

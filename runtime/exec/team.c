@@ -9,6 +9,7 @@
 #include "base/threads.h"
 #include "base/trace.h"
 #include "exec/combine.h"
+#include "exec/math_errors.h"
 #include "exec/suspend.h"
 
 #define LARGEST_COPY (32 * OFL_MIB)  /* of an updated array, for each thread */
@@ -51,7 +52,7 @@ void ofl_form_team(struct ofl_team *team, struct ofl_run *run, int size, bool ap
     *team = (struct ofl_team){
         .region = region,
         .site = run->state->site,
-        .code = run->version->cpu,
+        .run = run,
         .size = size,
         .prints = run->state->program.prints,
         .copied = ofl_allocate(region->array_reduction_count, sizeof *team->copied),
@@ -170,11 +171,8 @@ void ofl_team_iterate(struct ofl_team *team, int member, uint64_t first, uint64_
     if (team->region->array_reduction_count && !team->own_args[member])
         team->own_args[member] = make_own_args(team);
     double start = ofl_trace_time();
-    bool was_inside = ofl_inside_region;
-    ofl_inside_region = true;
-    team->code(team->own_args[member] ? team->own_args[member] : team->kernel_args, first, last,
-               partial);
-    ofl_inside_region = was_inside;
+    ofl_iterate(team->run, team->own_args[member] ? team->own_args[member] : team->kernel_args,
+                first, last, partial);
     ofl_trace(OFL_TRACK_CPU, team->site, start, ofl_trace_time(), last - first);
     ofl_pool_safepoint(true);
     if (member == 0 && !team->prints && ofl_is_handler_waiting())

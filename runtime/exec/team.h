@@ -8,7 +8,7 @@
 struct ofl_team {
     const struct offload_region *region;
     const char *site;
-    offload_cpu_function *code;
+    struct ofl_run *run;
     int size;
     bool prints; /* then signals wait for the end, or a jump would lose the collected output */
     struct ofl_range *copied; /* for each array reduction; empty if it is updated in place */

@@ -17,7 +17,7 @@
 
 #include "base/map.h"
 #include "base/shadow.h"
-#include "base/signals.h"
+#include "memory/lock.h"
 #include "memory/mappings.h"
 
 #define EXPORT __attribute__((visibility("default")))
@@ -40,7 +40,7 @@ enum { OWN_MARK = SMALL / STEP + 1 };       /* in the shadow, in place of a size
 enum { PROGRAMS_BLOCK = 1, OWN_BLOCK = 2 }; /* in the map */
 
 static struct ofl_shadow starts;
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* guards `large`; taken last */
+OFL_DEFINE_LOCK(lock); /* guards `large`; taken last */
 static struct ofl_map large = {.keep_apart = true};
 static _Atomic uintptr_t first_break; /* 0 until the hooks are seen to be in use */
 static atomic_bool break_is_shared;   /* someone besides the C library's malloc has moved it */
@@ -356,18 +356,6 @@ struct ofl_range ofl_heap_gap(uintptr_t address)
         gap.hi = ofl_widen(span.range, allocation).lo;
     pthread_mutex_unlock(&lock);
     return gap.lo <= address && address < gap.hi ? gap : (struct ofl_range){0, 0};
-}
-
-static void take_lock(void)
-{
-    ofl_hold_signals();
-    pthread_mutex_lock(&lock);
-}
-
-static void drop_lock(void)
-{
-    pthread_mutex_unlock(&lock);
-    ofl_release_signals();
 }
 
 typedef void fork_handler(void);

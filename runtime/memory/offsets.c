@@ -6,26 +6,14 @@
 #include <pthread.h>
 
 #include "base/map.h"
-#include "base/signals.h"
+#include "memory/lock.h"
 
 enum { BEFORE, AFTER, SIDES };
 enum { STEP = 8 }; /* the bytes in which distances are counted */
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* guards changes to both */
+OFL_DEFINE_LOCK(lock); /* guards changes to both */
 static struct ofl_map anchors[SIDES] = {{.keep_apart = true}, {.keep_apart = true}};
 static atomic_size_t farthest[SIDES];
-
-static void take_lock(void)
-{
-    ofl_hold_signals();
-    pthread_mutex_lock(&lock);
-}
-
-static void drop_lock(void)
-{
-    pthread_mutex_unlock(&lock);
-    ofl_release_signals();
-}
 
 /* The bounds of a loose allocation change, so its anchor is the address that is known to be in use.
  */

@@ -8,24 +8,12 @@
 
 #include "base/interpose.h"
 #include "base/map.h"
-#include "base/signals.h"
+#include "memory/lock.h"
 #include "memory/mappings.h"
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* guards `suspects` */
+OFL_DEFINE_LOCK(lock); /* guards `suspects` */
 static struct ofl_map suspects;
 static atomic_bool has_suspects;
-
-static void take_lock(void)
-{
-    ofl_hold_signals();
-    pthread_mutex_lock(&lock);
-}
-
-static void drop_lock(void)
-{
-    pthread_mutex_unlock(&lock);
-    ofl_release_signals();
-}
 
 /* Even a call that fails may have changed some pages.  The runtime maps its own pages under any
  * lock, this one included, so granting rights takes none. */

@@ -238,8 +238,29 @@ static void reuse_a_handle(bool guard_sees_end)
     CHECK(Wait, &request, MPI_STATUS_IGNORE);
 }
 
+#ifdef PLAIN_FREES
+void plain_replace(void *buffer, int source, MPI_Request *request);
+
+/* Code without guards frees a persistent request, and makes one with its handle. */
+static void reuse_a_persistent_handle(void)
+{
+    MPI_Request request;
+    MPI_Recv_init(in, 1, INT, left, 0, WORLD, &request);
+    plain_replace(data + ROW + 1, left, &request);
+    stir("plain_replace");
+    MPI_Start(&request);
+    MPI_Barrier(WORLD);
+    MPI_Send(out, 1, INT, right, 0, WORLD);
+    CHECK(Wait, &request, MPI_STATUS_IGNORE);
+    MPI_Request_free(&request);
+}
+#endif
+
 static void reuse_handles(void)
 {
+#ifdef PLAIN_FREES
+    reuse_a_persistent_handle();
+#endif
     reuse_a_handle(true);
     reuse_a_handle(false);
 }

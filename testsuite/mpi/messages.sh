@@ -22,11 +22,21 @@ compare() {
 build_both
 OMPI_MCA_osc=pt2pt compare beyond
 OMPI_MCA_osc=pt2pt compare window
-[[ $mpi == openmpi ]] || build_both -DNO_WINDOWS
+
+# With a static MPICH, no import tells of the window that plain.c makes.
+if [[ $mpi == mpich && -f $("$CC" -print-file-name=libmpich.a) ]] && pkg-config mpich; then
+    read -ra archive <<<"$(pkg-config --static --libs mpich | sed 's/-lmpich/-l:libmpich.a/') -lm"
+    offload_cc testsuite/mpi/messages.c "$SCRATCH/plain.o" -pthread -o "$SCRATCH/offloaded" "${archive[@]}"
+    compare window
+fi
+
+build_both -DNO_WINDOWS -DPLAIN_FREES
+compare reuse
 compare threads
 if [[ $mpi == openmpi ]] && ompi_info | grep 'MCA pml: ucx' >/dev/null; then # which keeps a request's Fortran number
     OMPI_MCA_pml=ucx OMPI_MCA_pml_ucx_tls=any OMPI_MCA_pml_ucx_devices=any compare reuse
 fi
+build_both -DNO_WINDOWS
 SIM_GPUS=2 compare
 [[ ${devices[0]} == gpu ]] || exit 0
 

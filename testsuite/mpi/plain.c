@@ -13,6 +13,14 @@ void plain_wait(MPI_Request *request)
     MPI_Wait(request, MPI_STATUS_IGNORE);
 }
 
+#ifdef PLAIN_FREES
+void plain_replace(void *buffer, int source, MPI_Request *request)
+{
+    MPI_Request_free(request);
+    MPI_Recv_init(buffer, 1, MPI_UNSIGNED, source, 0, MPI_COMM_WORLD, request);
+}
+#endif
+
 #ifndef NO_WINDOWS
 void plain_expose(void *memory, MPI_Aint bytes, MPI_Win *window)
 {
