@@ -383,6 +383,12 @@ struct offload_object {
     uint64_t size;
 };
 
+/* A word of one of a file's tables, which stays null if the link has left the symbol out. */
+struct __attribute__((packed)) offload_entry {
+    int32_t distance; /* from here to the word */
+    const void *symbol;
+};
+
 /* What one source file tells the runtime when it is loaded. */
 struct offload_file {
     const void *const *functions; /* those with guards that other code can call */
@@ -394,6 +400,7 @@ struct offload_file {
 
 #ifndef __cplusplus
 
+void offload_v2_fill_tables(const struct offload_entry *first, const struct offload_entry *end);
 void offload_v2_register(struct offload_file *file);
 void offload_v2_unregister(struct offload_file *file);
 

@@ -13,6 +13,7 @@
 #include "schedule/schedule.h"
 #include "support/late_data.h"
 #include "support/packing.h"
+#include "support/weak_tables.h"
 
 namespace offload {
 
@@ -181,6 +182,32 @@ static tree emit_printed_image(Data &data, DeviceSource &source)
     return data.emit(image);
 }
 
+// For each function and variable, the exported functions whose device code may need its address.
+static std::map<tree, vector<tree>> find_exported_users(const DeviceSource &source)
+{
+    std::map<tree, vector<tree>> users;
+    for (size_t k = 0; k < source.export_count; k++) {
+        vector<tree> waiting = {source.functions[k]};
+        for (std::set<tree> seen; !waiting.empty();) {
+            tree decl = waiting.back();
+            waiting.pop_back();
+            if (!seen.insert(decl).second)
+                continue;
+            users[decl].push_back(source.functions[k]);
+            if (!contains(source.functions, decl))
+                continue;
+            for (const Value *value : callee_for(decl).function.values()) {
+                if (value->op == Op::call)
+                    waiting.push_back(value->node);
+                for (const Value *arg : value->args)
+                    if (object_of(arg))
+                        waiting.push_back(object_of(arg));
+            }
+        }
+    }
+    return users;
+}
+
 offload_exports Descriptors::emit_exports(DeviceSource &source)
 {
     Data packer(true);
@@ -191,7 +218,15 @@ offload_exports Descriptors::emit_exports(DeviceSource &source)
     vector<const void *> addresses;
     for (tree address : table)
         addresses.push_back(data.point(address));
-    return {data.point<const offload_packed>(records), data.array(addresses),
+    tree words = data.emit(addresses);
+    std::map<tree, vector<tree>> users = find_exported_users(source);
+    weaken_table(words, [&, &table = table](size_t k) {
+        tree address = tree_strip_nop_conversions(table[k]);
+        return k < source.export_count          ? vector{source.functions[k]}
+               : TREE_CODE(address) == ADDR_EXPR ? users[TREE_OPERAND(address, 0)]
+                                                 : vector<tree>();
+    });
+    return {data.point<const offload_packed>(records), data.point<const void *const>(words),
             (int64_t)source.export_count, nullptr};
 }
 

@@ -25,6 +25,7 @@
 #include "offload.h"
 #include "support/late_data.h"
 #include "support/runtime.h"
+#include "support/weak_tables.h"
 
 namespace offload {
 namespace {
@@ -108,7 +109,8 @@ __attribute__((visibility("default"))) int plugin_init(plugin_name_args *info,
             inform(UNKNOWN_LOCATION, "%s", about.help);
             return 1;
         }
-    if (strcmp(lang_hooks.name, "GNU GIMPLE") == 0) // the link-time optimiser: all is done by then
+    register_weak_tables(info->base_name);
+    if (strcmp(lang_hooks.name, "GNU GIMPLE") == 0) // the link-time optimiser: the rest is done
         return 0;
     if (!register_front_end(info->base_name) || !register_directives(info->base_name))
         return 1;

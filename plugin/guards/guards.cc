@@ -5,6 +5,7 @@
 #include "host/statements.h"
 #include "host/status.h"
 #include "ir/library.h"
+#include "support/weak_tables.h"
 #include "tree-inline.h"
 
 namespace offload {
@@ -67,20 +68,31 @@ void register_file(const vector<tree> &guarded, Data &data)
 {
     vector<const void *> functions;
     vector<offload_object> objects;
+    vector<tree> function_decls, object_decls;
     for (tree decl : guarded)
         if ((TREE_PUBLIC(decl) || cgraph_node::get(decl)->address_taken) && !DECL_EXTERNAL(decl) &&
             !MAIN_NAME_P(DECL_NAME(decl)) && !DECL_STATIC_CHAIN(decl) &&
-            !lookup_attribute("target_clones", DECL_ATTRIBUTES(decl)))
+            !lookup_attribute("target_clones", DECL_ATTRIBUTES(decl))) {
             functions.push_back(data.point(own_address(decl)));
+            function_decls.push_back(decl);
+        }
     varpool_node *node;
     FOR_EACH_DEFINED_VARIABLE(node)
         if (is_worth_registering(node)) {
             TREE_ADDRESSABLE(node->decl) = 1;
+            object_decls.push_back(node->decl);
             objects.push_back({data.point(build_fold_addr_expr(node->decl)),
                                tree_to_uhwi(DECL_SIZE_UNIT(node->decl))});
         }
-    if (!functions.empty() || !objects.empty())
-        data.emit_registration({data.array(functions), data.array(objects), nullptr,
+    tree function_table = data.emit(functions), object_table = data.emit(objects);
+    weaken_table(function_table, [&](size_t word) { return vector{function_decls[word]}; });
+    weaken_table(object_table, [&](size_t word) { // one that starts as zeros refers to nothing
+        tree decl = object_decls[word * sizeof(void *) / sizeof(offload_object)];
+        return bss_initializer_p(decl, true) ? vector<tree>() : vector{decl};
+    });
+    if (function_table || object_table)
+        data.emit_registration({data.point<const void *const>(function_table),
+                                data.point<const offload_object>(object_table), nullptr,
                                 (int)functions.size(), (int)objects.size(), 0});
 }
 

@@ -47,11 +47,11 @@ Block *ControlDependence::postdominator(const Block *block) const
     return postdominators.count(block) ? postdominators.at(block) : nullptr;
 }
 
-Needs find_needs(const Function &function, vector<Value *> roots,
+Needed find_needs(const Function &function, vector<Value *> roots,
                  const std::function<vector<Value *>(Value *)> &more)
 {
     ControlDependence control(function);
-    Needs needs;
+    Needed needs;
     std::set<const Block *> reached;
     vector<Block *> blocks;
     auto need_branch = [&](Block *branch) {
@@ -86,7 +86,7 @@ Needs find_needs(const Function &function, vector<Value *> roots,
     return needs;
 }
 
-void keep_needs(Function &function, const Needs &needs)
+void keep_needs(Function &function, const Needed &needs)
 {
     ControlDependence control(function);
     for (Block *block : function.blocks)

@@ -23,17 +23,17 @@ private:
 };
 
 // What a part of a function needs in order to run as it does in the whole.
-struct Needs {
+struct Needed {
     std::set<const Value *> values;
     std::set<const Block *> branches;
 };
 
 // `more` gives what a value needs besides its arguments and its branches.
-Needs find_needs(const Function &function, vector<Value *> roots,
+Needed find_needs(const Function &function, vector<Value *> roots,
                  const std::function<vector<Value *>(Value *)> &more);
 
 // Removes all else.  A branch that is not needed goes straight to where its paths meet.
-void keep_needs(Function &function, const Needs &needs);
+void keep_needs(Function &function, const Needed &needs);
 
 } // namespace offload
 

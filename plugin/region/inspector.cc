@@ -121,7 +121,7 @@ private:
     std::unique_ptr<Nest> made;
     Function &function;
     vector<Value *> tracks;
-    Needs needs;
+    Needed needs;
 
     // What may have written the iteration's own variable that this reads.
     vector<Value *> writers_for(Value *reader) const

@@ -14,6 +14,7 @@ const struct {
 } entries[] = {
     {"register", "vp"},
     {"unregister", "vp"},
+    {"fill_tables", "vpp"},
     {"run", "ipp"},
     {"track", "ippuiiu"},
     {"overwrite", "vpppuu"},

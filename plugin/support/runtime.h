@@ -9,6 +9,7 @@ namespace offload {
 enum class Entry {
     register_file,
     unregister_file,
+    fill_tables,
     run,
     track,
     overwrite,

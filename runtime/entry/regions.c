@@ -18,6 +18,12 @@
 #include "memory/offsets.h"
 #include "verify/verify.h"
 
+void offload_v2_fill_tables(const struct offload_entry *first, const struct offload_entry *end)
+{
+    for (const struct offload_entry *entry = first; entry < end; entry++)
+        *(const void **)((uintptr_t)entry + entry->distance) = entry->symbol;
+}
+
 void offload_v2_register(struct offload_file *file)
 {
     OFL_HOLD_SIGNALS;

@@ -25,8 +25,10 @@ static const void *_Atomic *vouched_place(const void *function)
 static void set_symbols(const struct offload_file *file, bool present)
 {
     for (int k = 0; k < file->function_count; k++)
+        if (file->functions[k])
         ofl_map_set(&symbols, ofl_range_at(file->functions[k], 1), present ? FUNCTION : 0);
     for (int k = 0; k < file->object_count; k++)
+        if (file->objects[k].address)
         ofl_map_set(&symbols, ofl_range_at(file->objects[k].address, file->objects[k].size),
                     present ? OBJECT : 0);
 }
