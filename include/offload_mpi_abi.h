@@ -17,31 +17,31 @@ enum offload_mpi_abi { OFFLOAD_OPEN_MPI, OFFLOAD_MPICH };
  * Open MPI's handles are pointers.  MPICH's are ints, and are held here in the low half of a
  * pointer, which is passed in the same register.  A query that the library lacks is null.
  * The last four are never called: they tell whether a static MPI was linked with windows. */
-#define OFFLOAD_MPI_QUERIES(QUERY)                                                             \
-    QUERY(Type_c2f, OPEN_MPI, int, void *)                                                     \
-    QUERY(Type_size_x, ALL, int, void *, long long *)                                          \
-    QUERY(Type_get_extent, ALL, int, void *, int64_t *, int64_t *)                             \
-    QUERY(Type_get_true_extent, ALL, int, void *, int64_t *, int64_t *)                        \
-    QUERY(Type_get_envelope, ALL, int, void *, int *, int *, int *, int *)                     \
+#define OFFLOAD_MPI_QUERIES(QUERY)                                                                 \
+    QUERY(Type_c2f, OPEN_MPI, int, void *)                                                         \
+    QUERY(Type_size_x, ALL, int, void *, long long *)                                              \
+    QUERY(Type_get_extent, ALL, int, void *, int64_t *, int64_t *)                                 \
+    QUERY(Type_get_true_extent, ALL, int, void *, int64_t *, int64_t *)                            \
+    QUERY(Type_get_envelope, ALL, int, void *, int *, int *, int *, int *)                         \
     QUERY(Type_get_envelope_c, IF_LINKED, int, void *, int64_t *, int64_t *, int64_t *, int64_t *, \
-          int *)                                                                               \
-    QUERY(Type_get_contents, ALL, int, void *, int, int, int, int *, int64_t *, void *)        \
-    QUERY(Type_free, ALL, int, void *)                                                         \
-    QUERY(Comm_c2f, OPEN_MPI, int, void *)                                                     \
-    QUERY(Comm_rank, ALL, int, void *, int *)                                                  \
-    QUERY(Comm_size, ALL, int, void *, int *)                                                  \
-    QUERY(Comm_test_inter, ALL, int, void *, int *)                                            \
-    QUERY(Topo_test, ALL, int, void *, int *)                                                  \
-    QUERY(Cartdim_get, ALL, int, void *, int *)                                                \
-    QUERY(Graph_neighbors_count, ALL, int, void *, int, int *)                                 \
-    QUERY(Dist_graph_neighbors_count, ALL, int, void *, int *, int *, int *)                   \
-    QUERY(Op_c2f, OPEN_MPI, int, void *)                                                       \
-    QUERY(Request_c2f, OPEN_MPI, int, void *)                                                  \
-    QUERY(Request_f2c, OPEN_MPI, void *, int)                                                  \
-    QUERY(Win_f2c, OPEN_MPI, void *, int) \
-    QUERY(Win_create, IF_LINKED, int, void) \
-    QUERY(Win_create_dynamic, IF_LINKED, int, void) \
-    QUERY(Win_allocate, IF_LINKED, int, void) \
+          int *)                                                                                   \
+    QUERY(Type_get_contents, ALL, int, void *, int, int, int, int *, int64_t *, void *)            \
+    QUERY(Type_free, ALL, int, void *)                                                             \
+    QUERY(Comm_c2f, OPEN_MPI, int, void *)                                                         \
+    QUERY(Comm_rank, ALL, int, void *, int *)                                                      \
+    QUERY(Comm_size, ALL, int, void *, int *)                                                      \
+    QUERY(Comm_test_inter, ALL, int, void *, int *)                                                \
+    QUERY(Topo_test, ALL, int, void *, int *)                                                      \
+    QUERY(Cartdim_get, ALL, int, void *, int *)                                                    \
+    QUERY(Graph_neighbors_count, ALL, int, void *, int, int *)                                     \
+    QUERY(Dist_graph_neighbors_count, ALL, int, void *, int *, int *, int *)                       \
+    QUERY(Op_c2f, OPEN_MPI, int, void *)                                                           \
+    QUERY(Request_c2f, OPEN_MPI, int, void *)                                                      \
+    QUERY(Request_f2c, OPEN_MPI, void *, int)                                                      \
+    QUERY(Win_f2c, OPEN_MPI, void *, int)                                                          \
+    QUERY(Win_create, IF_LINKED, int, void)                                                        \
+    QUERY(Win_create_dynamic, IF_LINKED, int, void)                                                \
+    QUERY(Win_allocate, IF_LINKED, int, void)                                                      \
     QUERY(Win_allocate_shared, IF_LINKED, int, void)
 
 struct offload_mpi_queries {

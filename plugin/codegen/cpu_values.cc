@@ -322,7 +322,8 @@ static tree set_domain_error()
     const char name[] = "__errno_location";
     cgraph_node *known = cgraph_node::get_for_asmname(get_identifier(name));
     tree locator =
-        known ? known->decl : build_fn_decl(name, build_function_type_list(integer_ptr_type_node, NULL_TREE));
+        known ? known->decl
+              : build_fn_decl(name, build_function_type_list(integer_ptr_type_node, NULL_TREE));
     DECL_VISIBILITY_SPECIFIED(locator) = 1;
     return build2(MODIFY_EXPR, integer_type_node, build_simple_mem_ref(build_call_expr(locator, 0)),
                   build_int_cst(integer_type_node, EDOM));

@@ -38,7 +38,7 @@ protected:
 
 private:
     std::map<const Value *, tree> values, incoming, cas_loops; // the last are labels, by load
-    std::map<tree, tree> negative_roots;                        // see write_root_check; by type
+    std::map<tree, tree> negative_roots;                       // see write_root_check; by type
 
     tree accessed(const Value *access, tree type, tree address);
     tree call(const Value *value);

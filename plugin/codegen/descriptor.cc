@@ -222,7 +222,7 @@ offload_exports Descriptors::emit_exports(DeviceSource &source)
     std::map<tree, vector<tree>> users = find_exported_users(source);
     weaken_table(words, [&, &table = table](size_t k) {
         tree address = tree_strip_nop_conversions(table[k]);
-        return k < source.export_count          ? vector{source.functions[k]}
+        return k < source.export_count           ? vector{source.functions[k]}
                : TREE_CODE(address) == ADDR_EXPR ? users[TREE_OPERAND(address, 0)]
                                                  : vector<tree>();
     });

@@ -37,14 +37,15 @@ INLINE void check_result(const Context &c, u64 iteration, T result, T first, Mor
     const u32 top = top_of(result), infinite = sizeof(T) == 4 ? 0xff000000 : 0xffe00000;
     if (__builtin_expect(top - Underflows < infinite - Underflows, 1))
         return;
-    if (result != result ? ((first == first) && ... && (more == more))
-                         : (c_finite(first) && ... && c_finite(more)) &&
-                               (top || (result == 0 && first != 0)))
+    if (result != result
+            ? ((first == first) && ... && (more == more))
+            : (c_finite(first) && ... && c_finite(more)) && (top || (result == 0 && first != 0)))
         note_error(c, iteration, result == result);
 }
 
 // For sincos, which has no result; and ilogb, which has an integer.
-template <bool IsLogarithm, class T> INLINE void check_argument(const Context &c, u64 iteration, T x)
+template <bool IsLogarithm, class T>
+INLINE void check_argument(const Context &c, u64 iteration, T x)
 {
     if (IsLogarithm ? x == 0 || !c_finite(x) : c_isinf(x))
         note_error(c, iteration, false);

@@ -34,8 +34,7 @@ unsigned status_set_by(const Function &function, std::set<tree> &seen)
         bool computes = is_library || value->op == Op::binary || value->op == Op::compare ||
                         value->op == Op::convert;
         if (computes && (is_floating(value) || any_of(value->args, is_floating)))
-            status |=
-                OFFLOAD_EXCEPTION_FLAGS | (may_set_errno(value) ? OFFLOAD_ERRNO : 0);
+            status |= OFFLOAD_EXCEPTION_FLAGS | (may_set_errno(value) ? OFFLOAD_ERRNO : 0);
         if (value->op == Op::call && seen.insert(value->node).second)
             status |= has_body(value->node) ? status_set_by(callee_for(value->node).function, seen)
                                             : (unsigned)ANY_STATUS;

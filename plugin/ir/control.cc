@@ -48,7 +48,7 @@ Block *ControlDependence::postdominator(const Block *block) const
 }
 
 Needed find_needs(const Function &function, vector<Value *> roots,
-                 const std::function<vector<Value *>(Value *)> &more)
+                  const std::function<vector<Value *>(Value *)> &more)
 {
     ControlDependence control(function);
     Needed needs;

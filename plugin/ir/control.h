@@ -30,7 +30,7 @@ struct Needed {
 
 // `more` gives what a value needs besides its arguments and its branches.
 Needed find_needs(const Function &function, vector<Value *> roots,
-                 const std::function<vector<Value *>(Value *)> &more);
+                  const std::function<vector<Value *>(Value *)> &more);
 
 // Removes all else.  A branch that is not needed goes straight to where its paths meet.
 void keep_needs(Function &function, const Needed &needs);

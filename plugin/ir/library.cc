@@ -62,7 +62,9 @@ bool is_print(const Value *value)
 static bool is_never_negative(const Value *value, int depth = 0)
 {
     enum { DEEPEST = 8 };
-    auto holds = [&](const Value *arg) { return depth < DEEPEST && is_never_negative(arg, depth + 1); };
+    auto holds = [&](const Value *arg) {
+        return depth < DEEPEST && is_never_negative(arg, depth + 1);
+    };
     if (value->op == Op::constant)
         return tree_expr_nonnegative_p(value->node);
     if (value->op == Op::convert)

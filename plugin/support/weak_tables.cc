@@ -9,6 +9,7 @@
 // The link-time optimiser instead clears the words that lead to a symbol which nothing defines.
 #include "support/weak_tables.h"
 
+#include "opts.h"
 #include "support/runtime.h"
 
 namespace offload {
@@ -120,14 +121,35 @@ bool is_weak_table(const symtab_node *node)
     return lookup_attribute(weak_table, DECL_ATTRIBUTES(node->decl));
 }
 
+// GCC keeps the linker's resolutions only for definitions.  Each line of their file ends in a
+// resolution and a symbol.
+std::set<string> read_undefined_symbols()
+{
+    std::set<string> symbols;
+    for (unsigned k = 0; k < save_decoded_options_count; k++) {
+        const cl_decoded_option &option = save_decoded_options[k];
+        FILE *file = option.opt_index == OPT_fresolution_ ? fopen(option.arg, "r") : nullptr;
+        char *line = nullptr;
+        for (size_t room = 0; file && getline(&line, &room, file) > 0;)
+            if (vector<string> words = words_of(string(line, strcspn(line, "\n")));
+                words.size() == 4 && words[2] == "UNDEF")
+                symbols.insert(words[3]);
+        free(line);
+        if (file)
+            fclose(file);
+    }
+    return symbols;
+}
+
 // Those symbols that cannot be linked as they stand.
 std::set<tree> find_dangling()
 {
+    std::set<string> undefined = read_undefined_symbols();
     std::set<tree> found;
     vector<symtab_node *> waiting;
     symtab_node *node;
     FOR_EACH_SYMBOL(node)
-    if (node->resolution == LDPR_UNDEF && !DECL_WEAK(node->decl))
+    if (!node->definition && !DECL_WEAK(node->decl) && undefined.count(symbol_of(node->decl)))
         waiting.push_back(node);
     while (!waiting.empty()) {
         node = waiting.back();

@@ -32,7 +32,8 @@ static bool makes_windows(const struct dl_phdr_info *object)
 bool ofl_any_code_makes_windows(const struct offload_mpi_queries *mpi)
 {
     static atomic_ullong memo;
-    bool has_functions = mpi->Win_create || mpi->Win_create_dynamic || mpi->Win_allocate || mpi->Win_allocate_shared;
+    bool has_functions =
+        mpi->Win_create || mpi->Win_create_dynamic || mpi->Win_allocate || mpi->Win_allocate_shared;
     return (has_functions && is_linked_statically()) || ofl_any_object(makes_windows, &memo);
 }
 

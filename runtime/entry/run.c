@@ -127,7 +127,7 @@ static enum admission admission_of(struct offload_region *region, uint64_t *kern
 }
 
 static bool run_one(struct offload_region *region, uint64_t *kernel_args, int *program_errno,
- bool verify)
+                    bool verify)
 {
     struct ofl_interval values[region->summary.expression_count + 1];
     struct ofl_run run;

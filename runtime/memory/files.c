@@ -26,11 +26,11 @@ static void set_symbols(const struct offload_file *file, bool present)
 {
     for (int k = 0; k < file->function_count; k++)
         if (file->functions[k])
-        ofl_map_set(&symbols, ofl_range_at(file->functions[k], 1), present ? FUNCTION : 0);
+            ofl_map_set(&symbols, ofl_range_at(file->functions[k], 1), present ? FUNCTION : 0);
     for (int k = 0; k < file->object_count; k++)
         if (file->objects[k].address)
-        ofl_map_set(&symbols, ofl_range_at(file->objects[k].address, file->objects[k].size),
-                    present ? OBJECT : 0);
+            ofl_map_set(&symbols, ofl_range_at(file->objects[k].address, file->objects[k].size),
+                        present ? OBJECT : 0);
 }
 
 void ofl_add_file(struct offload_file *file)
