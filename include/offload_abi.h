@@ -328,7 +328,7 @@ struct offload_control {
 };
 
 /* What a loop sets apart from memory. */
-enum offload_status { OFFLOAD_ERRNO = 1, OFFLOAD_EXCEPTION_FLAGS = 2 };
+enum offload_status { OFFLOAD_ERRNO = 1, OFFLOAD_EXCEPTION_FLAGS = 2, OFFLOAD_SIGNGAM = 4 };
 
 struct offload_region {
     const char *file;

@@ -19,7 +19,7 @@
 namespace offload {
 namespace {
 
-enum { ANY_STATUS = OFFLOAD_ERRNO | OFFLOAD_EXCEPTION_FLAGS };
+enum { ANY_STATUS = OFFLOAD_ERRNO | OFFLOAD_EXCEPTION_FLAGS | OFFLOAD_SIGNGAM };
 
 bool is_floating(const Value *value)
 {
@@ -35,6 +35,8 @@ unsigned status_set_by(const Function &function, std::set<tree> &seen)
                         value->op == Op::convert;
         if (computes && (is_floating(value) || any_of(value->args, is_floating)))
             status |= OFFLOAD_EXCEPTION_FLAGS | (may_set_errno(value) ? OFFLOAD_ERRNO : 0);
+        if (is_library && startswith(value->library->device_name.c_str(), "lgamma"))
+            status |= OFFLOAD_SIGNGAM;
         if (value->op == Op::call && seen.insert(value->node).second)
             status |= has_body(value->node) ? status_set_by(callee_for(value->node).function, seen)
                                             : (unsigned)ANY_STATUS;

@@ -49,7 +49,7 @@ public:
                    [&](const Loop *loop) { return runs_over_columns(loop); }) &&
             measure_columns() && are_points_independent() &&
             adopt_inner_reduction(nest, legality, tiled, depth) && has_small_step() &&
-            choose_operands() && require_sizes())
+            !may_set_errno_falsely() && choose_operands() && require_sizes())
             return tiled;
         return {};
     }
@@ -74,6 +74,14 @@ private:
         return true;
     }
 
+    // A tile also computes the points beyond a slanted edge.
+    bool may_set_errno_falsely() const
+    {
+        return (inner_reduction.first_slope || inner_reduction.last_slope) &&
+               any_of(inner_reduction.loop->blocks,
+                      [](const Block *block) { return any_of(block->values, may_set_errno); });
+    }
+
     bool measure_columns()
     {
         const Count &columns = evolution.count(inner_reduction.columns[0]),
@@ -88,11 +96,6 @@ private:
         };
         auto first = slope_of(columns.first), last = slope_of(columns.last);
         if (!first || !last || !evolution.is_fixed(rows.first))
-            return false;
-        // A tile also computes points beyond a slanted edge, which must not set errno.
-        if ((*first || *last) && any_of(inner_reduction.loop->blocks, [](const Block *block) {
-                return any_of(block->values, may_set_errno);
-            }))
             return false;
         inner_reduction.first_slope = (int)*first;
         inner_reduction.last_slope = (int)*last;

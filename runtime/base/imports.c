@@ -35,7 +35,8 @@ static enum ofl_import import_in_table(const struct dl_phdr_info *object, long t
     enum ofl_import found = OFL_NOT_IMPORTED;
     for (size_t k = 0; k < count && found != OFL_IMPORTED_STRONGLY; k++) {
         const ElfW(Sym) *symbol = &symbols[ELF64_R_SYM(table[k].r_info)];
-        if (symbol->st_name && symbol->st_shndx == SHN_UNDEF &&
+        bool is_copied = ELF64_R_TYPE(table[k].r_info) == R_X86_64_COPY;
+        if (symbol->st_name && (symbol->st_shndx == SHN_UNDEF || is_copied) &&
             starts_with_any(strings + symbol->st_name, names))
             found = ELF64_ST_BIND(symbol->st_info) == STB_WEAK ? OFL_IMPORTED_WEAKLY
                                                                : OFL_IMPORTED_STRONGLY;

@@ -2,6 +2,7 @@
 #include "checks/status.h"
 
 #include "base/float_state.h"
+#include "base/imports.h"
 #include "checks/flag_readers.h"
 
 __attribute__((visibility("default"))) _Thread_local unsigned offload_v2_live_status;
@@ -32,8 +33,14 @@ static bool is_tested_unseen(void)
     return plain_code == TESTING;
 }
 
+static bool uses_signgam(const struct dl_phdr_info *object)
+{
+    return ofl_import_of(object, (const char *const[]){"signgam", "__signgam", NULL});
+}
+
 bool ofl_needs_status(const struct ofl_run *run)
 {
+    static atomic_ullong signgam_memo;
     unsigned sets = run->region->status, by_callers = sets & offload_v2_live_status;
     unsigned read = by_callers ? by_callers : sets & tested_anywhere;
     if (has_traps && (sets & OFFLOAD_EXCEPTION_FLAGS))
@@ -45,6 +52,8 @@ bool ofl_needs_status(const struct ofl_run *run)
     else if ((sets & OFFLOAD_EXCEPTION_FLAGS) && is_tested_unseen())
         ofl_tell_in_order(run, "code that was built without the plugin tests the floating-point "
                                "exception flags, which a GPU does not set");
+    else if ((sets & OFFLOAD_SIGNGAM) && ofl_any_object(uses_signgam, &signgam_memo))
+        ofl_tell_in_order(run, "the program uses 'signgam', which a GPU does not set");
     else
         return false;
     ofl_record_reason(run->state->record, "the program looks for errors in its arithmetic");
