@@ -151,7 +151,8 @@ struct offload_summary {
 
 /* ---- Checks ---- */
 
-/* The bytes that a variable-length array may take.  A GPU sets them aside for every thread. */
+/* The bytes that a variable-length array may take on a stack.  A GPU sets them aside for every
+ * thread. */
 enum { OFFLOAD_LARGEST_VLA = 8192 };
 
 enum offload_check_kind {
@@ -346,7 +347,7 @@ struct offload_region {
         exclusive_line; /* if not 0, of a critical or atomic construct that it runs as plain code */
     int32_t status;       /* the offload_status that the loop may set */
     int32_t allocates;    /* its iterations call malloc, or the like */
-    int64_t arena;        /* if any, an expression: the bytes that its large local arrays take */
+    int64_t arena;        /* if any, an expression: the bytes of its largest local array */
     struct offload_summary summary;
     struct offload_checks checks; /* if one fails, the loop runs as written */
     struct offload_tracking tracking;

@@ -6,6 +6,7 @@
 
 #include "ir/alias.h"
 #include "ir/graph.h"
+#include "support/runtime.h"
 
 namespace offload {
 namespace {
@@ -214,7 +215,8 @@ Poly ScalarEvolution::fit(Poly poly, Value *of)
 
 std::optional<int> ScalarEvolution::fixed_load(Value *load)
 {
-    if (!trusts_loads || !load->type || is_complex(load->type))
+    if (!trusts_loads || !load->type || is_complex(load->type) ||
+        is_library_state(object_of(place_of(load->args[0]).base))) // it is brought up to date later
         return {};
     Poly address = at(load->args[0], load->block);
     if (!is_fixed(address) || !address.facts.empty())

@@ -57,8 +57,7 @@ public:
                 write_strips(stripped.at(block));
             write_block(block);
         }
-        add_label(end);
-        write_noted_errors();
+        write_ending();
         return finish();
     }
 
@@ -79,7 +78,7 @@ private:
     std::map<const Block *, StrippedLoop> stripped; // by header
     StrippedLoop *copying = nullptr;                // while the blocks of a strip are written
     const Loop *rows = row_loop_for_cpu(region);
-    tree row = NULL_TREE, next_row = NULL_TREE, end = new_label();
+    tree row = NULL_TREE, next_row = NULL_TREE;
 
     static tree new_label() { return create_artificial_label(UNKNOWN_LOCATION); }
     static tree go_to(tree label) { return build1(GOTO_EXPR, void_type_node, label); }
@@ -158,7 +157,7 @@ private:
                        build_call_expr(builtin_decl_explicit(BUILT_IN_MEMCPY), 3,
                                        use(copy.original), use(copy.local),
                                        fold_convert(size_type_node, fixed(copy.bytes))));
-        add(go_to(end));
+        add(leave());
     }
 
     // The vectoriser is told which loops are parallel.  GCC looks for that only in a loop's first

@@ -3,6 +3,7 @@
 
 #include <cerrno>
 
+#include "codegen/cpu_primitives.h"
 #include "codegen/cpu_vectors.h"
 #include "ir/library.h"
 #include "lift/lift.h"
@@ -23,6 +24,8 @@ tree CpuValues::use(const Value *value)
         return value->node ? value->node : build_zero_cst(value->type);
     if (value->op == Op::position)
         return build2(PLUS_EXPR, size_type(), iteration, build_one_cst(size_type()));
+    if (value->is_heap)
+        return null_pointer_node;
     if (auto number = interface.arg_of(value))
         return kernel_arg(*number, value->type);
     tree &held = values[value];
@@ -31,6 +34,8 @@ tree CpuValues::use(const Value *value)
         SET_DECL_ALIGN(storage, std::max(value->align, 16U) * BITS_PER_UNIT);
         TREE_ADDRESSABLE(storage) = 1;
         add(assignment(held = variable(ptr_type_node), build_fold_addr_expr(storage)), &prologue);
+        if (auto number = interface.negated_size_arg(value))
+            make_room_for_array(held, *number);
     }
     return held ? held : held = variable(value->type);
 }
@@ -57,20 +62,26 @@ tree CpuValues::accessed(const Value *access, tree type, tree address)
 tree CpuValues::call(const Value *value)
 {
     vector<tree> args;
+    if (is_primitive(value)) {
+        for (const Value *arg : value->args)
+            args.push_back(use(arg));
+        return compute_primitive(value, args);
+    }
     tree returned = TREE_TYPE(TREE_TYPE(value->node));
-    for (size_t k = 0; k < value->args.size() - AGGREGATE_TYPE_P(returned); k++) {
+    for (size_t k = 0; k < value->args.size() - is_composite(returned); k++) {
         tree type = value->op == Op::call ? value->argument_types[k] : value->args[k]->type;
         if (value->op == Op::call &&
             has_body(value->node)) // with no prototype, a float is a double
             type = DECL_ARG_TYPE(chain_index((int)k, DECL_ARGUMENTS(value->node)));
-        args.push_back(AGGREGATE_TYPE_P(type) ? memory(use(value->args[k]), type)
-                                              : fold_convert(type, use(value->args[k])));
+        args.push_back(is_composite(type) ? memory(use(value->args[k]), type)
+                                          : as_declared(type, use(value->args[k])));
     }
     tree made = build_call_expr_loc_array(LOCATION_LOCUS(location), value->node, (int)args.size(),
                                           args.data());
-    return AGGREGATE_TYPE_P(returned)
+    return is_composite(returned)
                ? build2(MODIFY_EXPR, returned, memory(use(value->args.back()), returned), made)
-               : made;
+           : is_half(returned) ? as_declared(value->type, made)
+                               : made;
 }
 
 tree CpuValues::control()
@@ -93,7 +104,7 @@ tree CpuValues::veto()
                         build_int_cst(unsigned_type_node, OFFLOAD_VETO),
                         build_int_cst(integer_type_node, __ATOMIC_RELAXED)),
         &list);
-    add(build1(RETURN_EXPR, void_type_node, NULL_TREE), &list);
+    add(leave(), &list);
     return list;
 }
 
@@ -105,6 +116,8 @@ tree CpuValues::expression(const Value *value)
     case Op::unary:
         return build1(value->code, type, arg(0));
     case Op::binary:
+        if (value->args[0]->is_heap)
+            return arg(1);
         return build2(value->code, type, arg(0),
                       value->code == POINTER_PLUS_EXPR ? fold_convert(sizetype, arg(1)) : arg(1));
     case Op::compare:
@@ -352,8 +365,11 @@ void CpuValues::write_root_check(const Value *call)
     assign(negative, build2(BIT_IOR_EXPR, word, negative, build1(VIEW_CONVERT_EXPR, word, mark)));
 }
 
-void CpuValues::write_noted_errors()
+void CpuValues::write_ending()
 {
+    add_label(ending);
+    if (blocks)
+        add(build_call_expr(runtime_decl(Entry::release_all), 1, list_of_blocks()));
     for (tree type : {float_type_node, double_type_node})
         if (negative_roots.count(type))
             add_if(build2(NE_EXPR, boolean_type_node, negative_roots[type],
@@ -389,6 +405,8 @@ void CpuValues::write_plain(const Value *value)
                      arg(2));
     else if (value->op == Op::fault)
         write_fault(value);
+    else if (manages_heap(value))
+        write_heap_call(value);
     else if (is_print(value))
         write_print(value);
     else if (value->type && !interface.arg_of(value))

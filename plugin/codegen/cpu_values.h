@@ -24,7 +24,8 @@ protected:
 
     void write_value(const Value *value);
 
-    void write_noted_errors(); // before the function returns
+    tree leave() const { return build1(GOTO_EXPR, void_type_node, ending); }
+    void write_ending(); // where `leave` goes
 
     tree use(const Value *value);
     tree truth(const Value *value);
@@ -39,6 +40,14 @@ protected:
 private:
     std::map<const Value *, tree> values, incoming, cas_loops; // the last are labels, by load
     std::map<tree, tree> negative_roots;                       // see write_root_check; by type
+
+    tree ending = create_artificial_label(UNKNOWN_LOCATION);
+
+    // cpu_heap.cc.  `arrays` is what `blocks` holds between iterations.
+    tree blocks = NULL_TREE, arrays = NULL_TREE;
+    tree list_of_blocks();
+    void make_room_for_array(tree address, int negated_size_arg);
+    void write_heap_call(const Value *call);
 
     tree accessed(const Value *access, tree type, tree address);
     tree call(const Value *value);

@@ -93,6 +93,14 @@ string Printer::use(const Value *value)
     }
 }
 
+string Printer::declare_local(const Value *local)
+{
+    if (local->is_heap)
+        return "const ptr " + name(local) + " = nullptr;";
+    return format("alignas(%u) char %s[%" PRId64 "];", std::max(local->align, 8U),
+                  name(local).c_str(), local->size);
+}
+
 void Printer::print_variables()
 {
     std::set<const Value *> locals;
@@ -105,8 +113,7 @@ void Printer::print_variables()
                       : ""));
         for (const Value *arg : value->args)
             if (arg->op == Op::local && !arg->is_private_copy && locals.insert(arg).second)
-                line(format("alignas(%u) char %s[%" PRId64 "];", std::max(arg->align, 8U),
-                            name(arg).c_str(), arg->size));
+                line(declare_local(arg));
     }
 }
 
@@ -128,7 +135,7 @@ string Printer::arithmetic(const Value *value)
     tree_code code = value->code;
     string a = use(value->args[0]), b = use(value->args.back());
     if (code == POINTER_PLUS_EXPR)
-        return a + " + i64(" + b + ")";
+        return value->args[0]->is_heap ? "ptr(" + b + ")" : a + " + i64(" + b + ")";
     if (code == REALPART_EXPR || code == IMAGPART_EXPR)
         return a + (code == REALPART_EXPR ? ".re" : ".im");
     if (functions.count(code))
@@ -183,7 +190,9 @@ string Printer::conversion(const Value *value)
 
 string Printer::call(const Value *value)
 {
-    string args = value->op == Op::call || is_print(value) ? context() : "";
+    string args = value->op == Op::call || is_print(value) ? context()
+                  : manages_heap(value)                    ? "c"
+                                                           : "";
     for (size_t k = 0; k < value->args.size(); k++) {
         char effect = value->op == Op::library ? value->library->effect(k) : '-';
         if (is_print(value) && effect == 's') {

@@ -78,6 +78,8 @@ protected:
 
     // What kernels and functions do differently.
     virtual std::optional<string> passed_in(const Value *value) = 0;
+    virtual string declare_local(const Value *local);
+    virtual string room_of(const Value *local) { return std::to_string(local->size); }
     virtual string statement(const Value *value);
     virtual string checked_address(const Value *access) { return use(access->args[0]); }
     virtual string jump(const Block *from, const Block *to);

@@ -33,6 +33,26 @@ std::optional<string> RegionPrinter::passed_in(const Value *value)
                       : std::nullopt;
 }
 
+string RegionPrinter::room_of(const Value *local)
+{
+    auto negated = interface.negated_size_arg(local);
+    return negated ? format("(0 - arguments.kernel_args[%d])", *negated) : Printer::room_of(local);
+}
+
+string RegionPrinter::declare_local(const Value *local)
+{
+    string own = name(local), align = std::to_string(local->align);
+    string from_arena = "reserve_in_arena(c, " + room_of(local) + ", " + align + ");";
+    if (interface.negated_size_arg(local))
+        return format("alignas(%s) char %s_short[%" PRId64 "]; const ptr %s = i64(%s) <= %" PRId64
+                      " ? %s_short : ",
+                      align.c_str(), own.c_str(), local->size, own.c_str(), room_of(local).c_str(),
+                      local->size, own.c_str()) +
+               from_arena;
+    return is_too_large_for_stack(local) ? "const ptr " + own + " = " + from_arena
+                                         : Printer::declare_local(local);
+}
+
 string RegionPrinter::checked(const Value *access, const string &address)
 {
     auto bounds = interface.bounds_of(access);

@@ -54,6 +54,8 @@ protected:
     virtual string add_to_memory(const Value *store, const string &address, const string &amount);
 
     std::optional<string> passed_in(const Value *value) override;
+    string declare_local(const Value *local) override;
+    string room_of(const Value *local) override;
     string checked_address(const Value *access) override;
     string statement(const Value *value) override;
     string jump(const Block *from, const Block *to) override;

@@ -111,9 +111,9 @@ vector<tree> passed_types(tree function)
 {
     vector<tree> types;
     for (tree parameter = DECL_ARGUMENTS(function); parameter; parameter = DECL_CHAIN(parameter))
-        types.push_back(AGGREGATE_TYPE_P(TREE_TYPE(parameter)) ? ptr_type_node
-                                                               : scalar_type(TREE_TYPE(parameter)));
-    if (AGGREGATE_TYPE_P(TREE_TYPE(TREE_TYPE(function))))
+        types.push_back(is_composite(TREE_TYPE(parameter)) ? ptr_type_node
+                                                           : scalar_type(TREE_TYPE(parameter)));
+    if (is_composite(TREE_TYPE(TREE_TYPE(function))))
         types.push_back(ptr_type_node);
     return types;
 }

@@ -34,10 +34,12 @@ string Printer::speculate_on(const Access &access, unsigned mode, int site)
             size = (name == "c_strcat" ? speculate_on_string(value, 0, site) + " + " : "") +
                    speculate_on_string(value, 1, site) + " + 1";
     }
+    if (access.base->is_heap)
+        return format("speculate_in_local(c, %s, %s, arena_of(c), c.arena_used); ",
+                      use(access.address).c_str(), size.c_str());
     if (access.is_local())
-        return format("speculate_in_local(c, %s, %s, %s, %" PRId64 "); ",
-                      use(access.address).c_str(), size.c_str(), use(access.base).c_str(),
-                      access.base->size);
+        return format("speculate_in_local(c, %s, %s, %s, %s); ", use(access.address).c_str(),
+                      size.c_str(), use(access.base).c_str(), room_of(access.base).c_str());
     return format("speculate(c, %s, %s, %d, %u, %d); ", use(access.address).c_str(), size.c_str(),
                   std::min(granule_of(access), 8), mode, site);
 }

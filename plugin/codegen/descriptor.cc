@@ -112,8 +112,8 @@ static offload_function describe_function(Data &data, Callee &callee, DeviceSour
     offload_function record = {};
     record.name = data.text(name_of(callee.decl));
     record.prints = any_of(callee.function.values(), is_print);
-    record.parameter_count = list_length(DECL_ARGUMENTS(callee.decl)) +
-                             AGGREGATE_TYPE_P(TREE_TYPE(TREE_TYPE(callee.decl)));
+    record.parameter_count =
+        list_length(DECL_ARGUMENTS(callee.decl)) + is_composite(TREE_TYPE(TREE_TYPE(callee.decl)));
     record.mod_ref = data.plain_array(find_mod_ref(callee, record.parameter_count));
 
     Summary summary(callee.evolution, source.addresses, nullptr);

@@ -329,6 +329,9 @@ offload_tracking Interface::describe_tracking(Data &data)
 static string describe_vetoes(const Region &region)
 {
     std::set<string> vetoes = region.nest->vetoes;
+    for (const Value *value : region.nest->function.values())
+        if (is_veto(value) && !value->problem.empty())
+            vetoes.insert(value->problem);
     for (const Access &access : region.nest->accesses())
         if (const Form *form = region.legality.forms.of(access.value);
             form && !form->at_least.empty() &&
@@ -340,6 +343,39 @@ static string describe_vetoes(const Region &region)
     for (const string &veto : vetoes)
         text += (text.empty() ? "" : ", or ") + veto;
     return text;
+}
+
+// The runtime passes an interval's least value, so this is that of the negated size.
+std::optional<int> Interface::negated_size_arg(const Value *local)
+{
+    for (const auto &[array, bytes] : region.nest->array_sizes)
+        if (array == local)
+            return arg_of(Poly(0) - bytes);
+    return {};
+}
+
+bool is_too_large_for_stack(const Value *local)
+{
+    enum { LARGEST = 32 << 10 }; // a GPU sets a stack aside for each of some 250,000 threads
+    return local->op == Op::local && !local->is_private_copy && local->size > LARGEST;
+}
+
+int Interface::describe_arena()
+{
+    vector<Poly> sizes;
+    for (const auto &[array, bytes] : region.nest->array_sizes)
+        if (array)
+            sizes.push_back(bytes);
+    for (const Value *value : region.nest->function.values())
+        for (const Value *arg : value->args)
+            if (is_too_large_for_stack(arg) && !contains(sizes, Poly(arg->size)))
+                sizes.emplace_back(arg->size);
+    auto greater = [&](const Poly &a, const Poly &b) {
+        return region.nest->evolution().apply(OFFLOAD_GREATER, a, b);
+    };
+    return sizes.empty() ? OFFLOAD_NONE
+                         : summary.expression(
+                               std::accumulate(sizes.begin() + 1, sizes.end(), sizes[0], greater));
 }
 
 offload_region Interface::describe(Data &data)
@@ -360,6 +396,8 @@ offload_region Interface::describe(Data &data)
     record.status = status_set_by(*region.nest);
     record.work =
         summary.expression(work_of_iteration(region.nest->evolution(), region.nest->loop()));
+    record.allocates = any_of(region.nest->function.values(), manages_heap);
+    record.arena = describe_arena();
     record.prints = output_arg.has_value();
     record.output_arg = output_arg.value_or(OFFLOAD_NONE);
     Conditions required = region.legality.required;

@@ -9,6 +9,9 @@
 namespace offload {
 
 // Back ends ask for kernel arguments as they go, so the descriptor is emitted after them.
+// Whether a GPU thread keeps the local in its arena.
+bool is_too_large_for_stack(const Value *local);
+
 class Interface {
 public:
     explicit Interface(const Region &region);
@@ -40,8 +43,11 @@ public:
                                   offload_loop_version record);
     // Adds the summary.  No more can be described then.
     tree emit(Data &data, offload_region record, const std::function<int(tree)> &function_index);
+    // For a variable-length array: the kernel argument with minus the most bytes that it takes.
+    std::optional<int> negated_size_arg(const Value *local);
 
 private:
+    int describe_arena();
     vector<offload_derived> derived;
     vector<offload_array_reduction> array_reductions;
     vector<int> promoted_accesses;

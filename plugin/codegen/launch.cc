@@ -13,6 +13,7 @@
 // is launched only if it has enough work, unless it names its device.
 #include "codegen/launch.h"
 
+#include "codegen/cpu_primitives.h"
 #include "codegen/work_estimate.h"
 #include "lift/lift.h"
 
@@ -46,9 +47,39 @@ void read_results(Interface &interface, Builder &done, tree kernel_args, Deliver
             final.target,
             !final.unchanged
                 ? done.read_kernel_arg(kernel_args, interface.arg_of(final.value), type)
-                : done.value(final.unchanged->node ? fold_convert(type, final.unchanged->node)
-                                                   : build_zero_cst(type)));
+                : done.value(final.unchanged->node
+                                 ? as_declared(type, unshare_expr(final.unchanged->node))
+                                 : build_zero_cst(type)));
     }
+}
+
+// The parts of a vector or a 128-bit integer come one by one.
+Deliveries join_parts(Builder &done, const Deliveries &values)
+{
+    Deliveries joined;
+    for (const auto &[target, value] : values) {
+        if (TREE_CODE(target) != BIT_FIELD_REF) {
+            joined.emplace_back(target, value);
+            continue;
+        }
+        tree whole = TREE_OPERAND(target, 0), type = TREE_TYPE(whole);
+        auto known = std::find_if(joined.begin(), joined.end(),
+                                  [&](const auto &delivery) { return delivery.first == whole; });
+        tree &so_far =
+            (known == joined.end() ? joined.emplace_back(whole, build_zero_cst(type)) : *known)
+                .second;
+        so_far = done.value(build3(BIT_INSERT_EXPR, type, so_far, value, TREE_OPERAND(target, 2)));
+    }
+    return joined;
+}
+
+tree value_on_exit(tree target, edge exit)
+{
+    if (TREE_CODE(target) != BIT_FIELD_REF)
+        return PHI_ARG_DEF_FROM_EDGE(SSA_NAME_DEF_STMT(target), exit);
+    return fold_build3(BIT_FIELD_REF, TREE_TYPE(target),
+                       value_on_exit(TREE_OPERAND(target, 0), exit), TREE_OPERAND(target, 1),
+                       TREE_OPERAND(target, 2));
 }
 
 // OFFLOAD_VERIFY takes the loop as written for its reference.  It keeps offload_v2_least_work at 0.
@@ -58,8 +89,7 @@ void show_results(const Nest &nest, const vector<offload_result> &results, tree 
     vector<std::pair<int, tree>> values;
     for (size_t k = 0; k < nest.results.size(); k++)
         if (const vector<tree> &targets = nest.results[k].targets; !targets.empty())
-            values.emplace_back(results[k].kernel_arg,
-                                PHI_ARG_DEF_FROM_EDGE(SSA_NAME_DEF_STMT(targets[0]), exit));
+            values.emplace_back(results[k].kernel_arg, value_on_exit(targets[0], exit));
     Builder after =
         Builder::on(exit, nest.request.source.location)
             .unless_equal(build2(EQ_EXPR, boolean_type_node, runtime_decl(Entry::least_work),
@@ -202,6 +232,7 @@ void add_launch(const Launch &launch, Descriptors &descriptors, edge exit, gimpl
     Deliveries values;
     for (size_t k = 0; k < kernel_args.size(); k++)
         read_results(descriptors.of(*launch.pieces[k]).interface, done, kernel_args[k], values);
+    values = join_parts(done, values);
     edge around = done.leave_with(exit);
     if (question) {
         builder.store(has_declined, builder.call(Entry::declines, {}));

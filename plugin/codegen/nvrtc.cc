@@ -38,9 +38,10 @@ struct Compilation {
 
 vector<const char *> flags_for(bool relocatable)
 {
-    vector<const char *> flags = {
-        "--std=c++17", "--disable-warnings", "--device-as-default-execution-space",
-        flag_fp_contract_mode == FP_CONTRACT_FAST ? "--fmad=true" : "--fmad=false"};
+    vector<const char *> flags = {"--std=c++17", "--disable-warnings",
+                                  "--device-as-default-execution-space", "--device-int128",
+                                  flag_fp_contract_mode == FP_CONTRACT_FAST ? "--fmad=true"
+                                                                            : "--fmad=false"};
     if (flag_unsafe_math_optimizations)
         flags.insert(flags.end(), {"--prec-div=false", "--prec-sqrt=false", "--ftz=true"});
     if (relocatable)

@@ -36,7 +36,7 @@ static __device__ __noinline__ bool is_in_conflict(const offload_tags *tags, u64
 INLINE void speculate(const Context &c, ptr address, u64 size, u32 align, u32 mode, int site)
 {
     if (u64(address) % align ||
-        (__isGlobal(address) &&
+        (__isGlobal(address) && !is_in_arena(c, address, size) &&
          is_in_conflict(tags_of(c), c.to_host(address), size, mode, c.iteration)))
         fault(c, OFFLOAD_FAULT_CONFLICT, site);
 }

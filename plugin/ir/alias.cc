@@ -1,6 +1,8 @@
 // What can be said about two addresses from the IR alone.
 #include "ir/alias.h"
 
+#include "ir/library.h"
+
 namespace offload {
 namespace {
 
@@ -47,7 +49,7 @@ bool is_pure_function(tree decl, std::set<tree> &seen)
 bool is_pure_call(const Value *value)
 {
     static std::map<unsigned, bool> answers; // by DECL_UID
-    if (value->op != Op::call || AGGREGATE_TYPE_P(TREE_TYPE(TREE_TYPE(value->node))))
+    if (value->op != Op::call || is_composite(TREE_TYPE(TREE_TYPE(value->node))))
         return false;
     auto [answer, is_new] = answers.insert({DECL_UID(value->node), false});
     if (std::set<tree> seen; is_new)
@@ -103,7 +105,7 @@ bool may_clobber(Value *writer, Value *load)
 {
     Value *read = place_of(load->args[0]).base;
     if (tree object = object_of(read);
-        !writes_memory(writer) || is_pure_call(writer) ||
+        !writes_memory(writer) || is_pure_call(writer) || manages_heap(writer) ||
         (object &&
          (TREE_CODE(object) == STRING_CST || (TREE_READONLY(object) && is_global_var(object)))))
         return false;

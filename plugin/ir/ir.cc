@@ -124,7 +124,8 @@ Value *Function::intern(Op op, tree type, tree node)
 Value *Function::constant(tree node)
 {
     tree type = scalar_type(TREE_TYPE(node));
-    node = fold_convert(type, node);
+    node = is_half(TREE_TYPE(node)) ? fold_unary(VIEW_CONVERT_EXPR, type, node)
+                                    : fold_convert(type, node);
     return intern(Op::constant, type, TREE_OVERFLOW_P(node) ? drop_tree_overflow(node) : node);
 }
 
@@ -233,12 +234,20 @@ tree scalar_type(tree type)
         return ptr_type_node;
     if (INTEGRAL_TYPE_P(type) && TYPE_PRECISION(type) <= 64)
         return build_nonstandard_integer_type(TYPE_PRECISION(type), TYPE_UNSIGNED(type));
+    if (is_half(type))
+        return scalar_type(short_unsigned_type_node);
     if (SCALAR_FLOAT_TYPE_P(type) || COMPLEX_FLOAT_TYPE_P(type))
         for (tree known :
              {float_type_node, double_type_node, complex_float_type_node, complex_double_type_node})
             if (TYPE_MODE(type) == TYPE_MODE(known))
                 return known;
     return NULL_TREE;
+}
+
+bool is_composite(tree type)
+{
+    return AGGREGATE_TYPE_P(type) || (VECTOR_TYPE_P(type) && scalar_type(TREE_TYPE(type))) ||
+           (INTEGRAL_TYPE_P(type) && TYPE_PRECISION(type) == 128);
 }
 
 tree bool_type()

@@ -98,6 +98,25 @@ bool is_primitive(const Value *value, const char *name)
                   : startswith(value->library->device_name.c_str(), "primitive_"));
 }
 
+bool manages_heap(const Value *value)
+{
+    return is_primitive(value) && value->library->writes();
+}
+
+bool is_heap_call_of_program(const Value *value)
+{
+    return is_primitive(value, "realloc") || is_primitive(value, "free") ||
+           is_primitive(value, "check_freed");
+}
+
+Value *make_heap(Function &function, const string &name)
+{
+    Value *heap = function.make(Op::local, ptr_type_node);
+    heap->is_heap = true;
+    heap->name = name;
+    return heap;
+}
+
 const LibraryFunction *reserve_function()
 {
     static const LibraryFunction reserve = {"", "f"};

@@ -42,7 +42,16 @@ bool may_set_errno(const Value *value);
 const LibraryFunction *primitive(const string &name, const char *effects = "");
 bool is_primitive(const Value *value, const char *name = "");
 
-// Stands for the declaration of a variable-length array, and takes its size.  It has no code.
+// Whether it is a primitive that allocates or frees.  The program's own calls may ask for the loop
+// as written; those that the compiler adds do not.
+bool manages_heap(const Value *value);
+bool is_heap_call_of_program(const Value *value);
+
+// A new local that stands for blocks on the heap.
+Value *make_heap(Function &function, const string &name);
+
+// Stands for the declaration of a variable-length array, and takes its size and its local.  It has
+// no code.
 const LibraryFunction *reserve_function();
 
 // Whether it is an atomic operation, on what its first argument points to.

@@ -62,6 +62,12 @@ Value *fold(Function &function, Value *value)
     Value *a = value->args[0], *b = value->args.back();
     if (Value *constant = fold_constants(function, value))
         return constant;
+    auto is_function = [](const Value *pointer) {
+        tree object = object_of(pointer);
+        return object && TREE_CODE(object) == FUNCTION_DECL && has_body(object);
+    };
+    if (value->is(Op::compare, EQ_EXPR) && is_function(a) && is_function(b))
+        return function.integer(bool_type(), a == b);
     if (value->op == Op::convert && is_widening(a) && a->args[0]->type == value->type)
         return a->args[0];
     if (value->op == Op::select && (as_integer(a) || value->args[1] == b))

@@ -364,6 +364,8 @@ MaybeDiagnostic classify_calls(const Nest &nest, Legality &legality)
 MaybeDiagnostic classify_ordered_effects(const Nest &nest, Legality &legality)
 {
     for (const Value *value : nest.function.values()) {
+        if (manages_heap(value))
+            legality.stores[value] = {StoreClass::local};
         if (!shows_order(value) || is_veto(value))
             continue;
         if (!nest.request.is_marked())
@@ -423,8 +425,9 @@ Expected<Legality> classify(const Nest &nest)
         return *problem;
     Legality legality;
     legality.required = nest.required;
-    for (const auto &[local, bytes] : nest.array_sizes)
-        legality.required.fit_on_stack.push_back(bytes);
+    for (const auto &[local, bytes] : nest.array_sizes) // an own one may take the limit's square
+        legality.required.fit_on_stack.push_back(
+            local ? nest.evolution().apply(OFFLOAD_DIVIDE, bytes, OFFLOAD_LARGEST_VLA) : bytes);
     if (MaybeDiagnostic problem = StoreClassifier(nest, legality).classify())
         return *problem;
     legality.required.add(prove_originals_untouched(nest));

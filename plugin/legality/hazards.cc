@@ -8,7 +8,7 @@ namespace offload {
 bool shows_order(const Value *value)
 {
     if (value->op == Op::library)
-        return value->library != reserve_function() &&
+        return value->library != reserve_function() && !manages_heap(value) &&
                value->library->effects.find_first_of("raf") != string::npos;
     return has_effect(value) && value->op != Op::store && value->op != Op::copy &&
            value->op != Op::fill && value->op != Op::call && value->op != Op::output;
@@ -18,7 +18,7 @@ static bool is_safe_anywhere(const Nest &nest, const Value *value, Conditions &c
 {
     if (value->op == Op::binary && (value->code == TRUNC_DIV_EXPR || value->code == TRUNC_MOD_EXPR))
         return as_integer(value->args[1]) > 0;
-    if (value->op == Op::call || value->op == Op::fault)
+    if (value->op == Op::call || value->op == Op::fault || is_primitive(value, "divide"))
         return false;
     return all_of(nest.accesses(), [&](const Access &access) {
         if (access.value != value)

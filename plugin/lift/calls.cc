@@ -21,9 +21,7 @@ bool touches_only_fp_flags(const string &name)
 // The C library's headers turn some of what users write into calls of their own.
 string describe_library_call(const string &name)
 {
-    return starts_with(name, "__ctype_") ? "a function of " + quoted("<ctype.h>")
-           : name == "__errno_location"  ? quoted("errno")
-                                         : "the call to " + quoted(name);
+    return name == "__errno_location" ? quoted("errno") : "the call to " + quoted(name);
 }
 
 // No larger than its call.
@@ -74,8 +72,15 @@ void Lifter::internal_call(gcall *statement)
         break;
     case IFN_ASAN_POISON:
     case IFN_DEFERRED_INIT:
-        if (target && TREE_CODE(target) == SSA_NAME)
+        if (target && TREE_CODE(target) == SSA_NAME && is_split(target))
+            define_parts(target,
+                         Parts(part_count(TREE_TYPE(target)),
+                               function.undefined(scalar_type(part_type(TREE_TYPE(target))))));
+        else if (target && TREE_CODE(target) == SSA_NAME)
             define(target, function.undefined(scalar_type(TREE_TYPE(target))));
+        break;
+    case IFN_VEC_CONVERT:
+        convert_vector(statement);
         break;
     case IFN_ANNOTATE:
     case IFN_BUILTIN_EXPECT:
@@ -134,14 +139,14 @@ bool Lifter::intrinsic(gcall *statement, const string &name)
         define(target, size(0));
     } else if (name == "object_size" || name == "dynamic_object_size") {
         define(target, size(-1));
-    } else if (name == "__assert_fail" && count == 4) {
+    } else if (name == "__assert_fail" && count == 4 && gimple_call_fndecl(statement)) {
         Value *fault = emit(Op::fault, NULL_TREE, {arg(0), arg(1), arg(2), arg(3)});
         fault->number = OFFLOAD_FAULT_ASSERT;
         fault->node = gimple_call_fndecl(statement);
     } else if (gimple_alloca_call_p(statement) && gimple_call_alloca_for_var_p(statement)) {
-        emit(Op::library, NULL_TREE, {arg(0)})->library = reserve_function();
         Value *array = make_local(build_array_type_nelts(char_type_node, OFFLOAD_LARGEST_VLA), "");
         array->align = BIGGEST_ALIGNMENT / BITS_PER_UNIT;
+        emit(Op::library, NULL_TREE, {arg(0), array})->library = reserve_function();
         define(target, array);
     } else if (name == "stack_save" || name == "stack_restore") {
         define(target, size(0));
@@ -156,12 +161,12 @@ bool Lifter::intrinsic(gcall *statement, const string &name)
     return true;
 }
 
-void Lifter::library_call(gcall *statement, const LibraryFunction *library)
+void Lifter::library_call(gcall *statement, tree callee, const LibraryFunction *library)
 {
     tree target = gimple_call_lhs(statement);
     vector<Value *> args;
     for (unsigned k = 0; k < gimple_call_num_args(statement); k++) {
-        args.push_back(operand(gimple_call_arg(statement, k)));
+        args.push_back(number(gimple_call_arg(statement, k)));
         if (!args.back()->type) {
             define(target, opaque(NULL_TREE, args.back()->problem, library->writes()));
             return;
@@ -172,7 +177,7 @@ void Lifter::library_call(gcall *statement, const LibraryFunction *library)
     }
     Value *value = emit(Op::library, scalar_type(gimple_call_return_type(statement)), args);
     value->library = library;
-    value->node = gimple_call_fndecl(statement);
+    value->node = callee;
     define(target, value);
 }
 
@@ -195,11 +200,13 @@ Value *Lifter::activate(tree callee, const vector<Value *> &args)
     Activation inner = {callee, frame};
     frame = &inner;
     inner.after = function.add_block();
-    inner.result_address = AGGREGATE_TYPE_P(type) ? args.back() : nullptr;
+    inner.result_address = is_composite(type) ? args.back() : nullptr;
     auto arg = args.begin();
     for (tree parameter = DECL_ARGUMENTS(callee); parameter;
          parameter = DECL_CHAIN(parameter), ++arg) {
-        if (AGGREGATE_TYPE_P(TREE_TYPE(parameter)))
+        if (has_parts(TREE_TYPE(parameter)) && is_gimple_reg(parameter))
+            inner.parts[parameter] = access_parts(*arg, TREE_TYPE(parameter), NULL_TREE);
+        else if (is_composite(TREE_TYPE(parameter)))
             inner.locals[parameter] = *arg; // the caller's copy
         else if (is_gimple_reg(parameter))
             inner.names[parameter] = *arg;
@@ -238,7 +245,7 @@ vector<Value *> Lifter::arguments(gcall *statement, tree callee)
     vector<Value *> args;
     for (tree type : parameter_types(statement, callee)) {
         tree given = gimple_call_arg(statement, args.size());
-        if (AGGREGATE_TYPE_P(type)) {
+        if (is_composite(type)) {
             args.push_back(make_local(type, ""));
             copy_aggregate(args.back(), address_of(given), type, {given});
         } else {
@@ -249,6 +256,24 @@ vector<Value *> Lifter::arguments(gcall *statement, tree callee)
     return args;
 }
 
+Value *Lifter::invoke(tree callee, const vector<Value *> &args, const vector<tree> &types)
+{
+    if (can_inline(callee)) {
+        location_t here = location;
+        int calls_before = calls_made;
+        Value *result = activate(callee, args);
+        for (Value *arg : args) // a parameter holds it while the callee makes its own calls
+            arg->is_kept |= calls_made > calls_before;
+        location = here;
+        return result;
+    }
+    Value *result = emit(Op::call, scalar_type(TREE_TYPE(TREE_TYPE(callee))), args);
+    result->node = callee;
+    result->argument_types = types;
+    calls_made++;
+    return result;
+}
+
 void Lifter::own_call(gcall *statement, tree callee)
 {
     tree target = gimple_call_lhs(statement), type = TREE_TYPE(TREE_TYPE(callee));
@@ -256,10 +281,10 @@ void Lifter::own_call(gcall *statement, tree callee)
     bool fits = !stdarg_p(TREE_TYPE(callee)) && !DECL_STATIC_CHAIN(callee) &&
                 types.size() == gimple_call_num_args(statement) &&
                 (VOID_TYPE_P(type) || scalar_type(type) ||
-                 (AGGREGATE_TYPE_P(type) && int_size_in_bytes(type) >= 0));
+                 (is_composite(type) && int_size_in_bytes(type) >= 0));
     for (size_t k = 0; fits && k < types.size(); k++)
-        fits = AGGREGATE_TYPE_P(types[k])
-                   ? AGGREGATE_TYPE_P(TREE_TYPE(gimple_call_arg(statement, k))) &&
+        fits = is_composite(types[k])
+                   ? is_composite(TREE_TYPE(gimple_call_arg(statement, k))) &&
                          int_size_in_bytes(types[k]) >= 0
                    : scalar_type(types[k]) && scalar_type(TREE_TYPE(gimple_call_arg(statement, k)));
     if (!fits) {
@@ -275,23 +300,12 @@ void Lifter::own_call(gcall *statement, tree callee)
         return;
     }
     vector<Value *> args = arguments(statement, callee);
-    if (AGGREGATE_TYPE_P(type))
+    if (is_composite(type))
         args.push_back(make_local(type, ""));
-    Value *result;
-    if (can_inline(callee)) {
-        location_t here = location;
-        int calls_before = calls_made;
-        result = activate(callee, args);
-        for (Value *arg : args) // a parameter holds it while the callee makes its own calls
-            arg->is_kept |= calls_made > calls_before;
-        location = here;
-    } else {
-        result = emit(Op::call, scalar_type(type), args);
-        result->node = callee;
-        result->argument_types = types;
-        calls_made++;
-    }
-    if (target && AGGREGATE_TYPE_P(type))
+    Value *result = invoke(callee, args, types);
+    if (target && has_parts(type))
+        define_parts(target, access_parts(args.back(), type, NULL_TREE));
+    else if (target && is_composite(type))
         copy_aggregate(address_of(target), args.back(), type, {target});
     else if (result)
         define(target, result);
@@ -312,24 +326,25 @@ void Lifter::call(gcall *statement)
         internal_call(statement);
         return;
     }
-    tree callee = gimple_call_fndecl(statement);
-    if (!callee) { // the pointer may be a known one that was passed to an inlined function
-        tree target = object_of(operand(gimple_call_fn(statement)));
-        if (target && TREE_CODE(target) == FUNCTION_DECL && !is_system_function(target))
-            own_call(statement, target);
-        else
-            opaque(NULL_TREE, "a call through a function pointer", true);
-        return;
-    }
+    if (tree callee = gimple_call_fndecl(statement))
+        direct_call(statement, callee);
+    else
+        indirect_call(statement);
+}
+
+void Lifter::direct_call(gcall *statement, tree callee)
+{
     if (cgraph_node *node = cgraph_node::get(callee); node && node->alias && node->analyzed)
         callee = node->ultimate_alias_target()->decl;
     string name = library_name(callee);
     if (!is_system_function(callee))
         own_call(statement, callee);
-    else if (intrinsic(statement, name) || print(statement, name))
+    else if (intrinsic(statement, name) || print(statement, name) ||
+             character_function(statement, name) || random_function(statement, name) ||
+             sorting_function(statement, name) || allocation_function(statement, name))
         return;
     else if (const LibraryFunction *library = find_library_function(name))
-        library_call(statement, library);
+        library_call(statement, callee, library);
     else
         opaque(NULL_TREE, describe_library_call(name), true);
 }

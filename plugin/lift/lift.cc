@@ -16,8 +16,8 @@ string describe_type(tree type)
         TYPE_MAIN_VARIANT(type) == complex_long_double_type_node)
         return quoted("long double");
     if (VECTOR_TYPE_P(type))
-        return "a vector type";
-    return INTEGRAL_TYPE_P(type) ? "an integer wider than 64 bits"
+        return "this use of a vector";
+    return INTEGRAL_TYPE_P(type) ? "this use of an integer wider than 64 bits"
                                  : "an arithmetic type that a GPU lacks";
 }
 
@@ -129,6 +129,14 @@ Value *Lifter::compare(tree_code code, Value *a, Value *b)
     return emit(Op::compare, bool_type(), {a, convert(b, a->type)}, code);
 }
 
+Value *Lifter::compare(tree_code code, tree a, tree b)
+{
+    if (is_split(a) && !VECTOR_TYPE_P(TREE_TYPE(a)))
+        return compare_wide(code, parts_of(a), parts_of(b), !TYPE_UNSIGNED(TREE_TYPE(a)));
+    Value *left = number(a);
+    return compare(code, left, number(b));
+}
+
 bool Lifter::is_iteration_variable(tree decl) const
 {
     if (!outer || frame->caller)
@@ -176,27 +184,14 @@ Value *Lifter::operand(tree node)
                    ? element_address(TREE_OPERAND(node, 0), true)
                    : address_of(TREE_OPERAND(node, 0));
     if (COMPARISON_CLASS_P(node))
-        return compare(TREE_CODE(node), operand(TREE_OPERAND(node, 0)),
-                       operand(TREE_OPERAND(node, 1)));
+        return compare(TREE_CODE(node), TREE_OPERAND(node, 0), TREE_OPERAND(node, 1));
     return load(node);
 }
 
-Value *Lifter::operation(gassign *assignment)
+// The arguments are numbers, and so is the result: none is the bits of a _Float16.
+Value *Lifter::apply(tree_code code, tree declared, const vector<Value *> &args)
 {
-    tree_code code = gimple_assign_rhs_code(assignment);
-    tree declared = TREE_TYPE(gimple_assign_lhs(assignment)), type = scalar_type(declared);
-    vector<Value *> args;
-    for (unsigned k = 1; k < gimple_num_ops(assignment); k++) {
-        args.push_back(operand(gimple_op(assignment, k)));
-        if (!args.back()->type)
-            return opaque(declared, args.back()->problem);
-    }
-    if (!type)
-        return opaque(NULL_TREE, describe_type(declared));
-    if (gimple_assign_single_p(assignment))
-        return args[0];
-    if (TREE_CODE_CLASS(code) == tcc_comparison)
-        return compare(code, args[0], args[1]);
+    tree type = is_half(declared) ? float_type_node : scalar_type(declared);
     switch (code) {
     CASE_CONVERT:
     case FLOAT_EXPR:
@@ -244,6 +239,30 @@ Value *Lifter::operation(gassign *assignment)
     }
 }
 
+Value *Lifter::operation(gassign *assignment)
+{
+    tree_code code = gimple_assign_rhs_code(assignment);
+    tree declared = TREE_TYPE(gimple_assign_lhs(assignment)),
+         first = gimple_assign_rhs1(assignment);
+    if (TREE_CODE_CLASS(code) == tcc_comparison && scalar_type(declared))
+        return compare(code, first, gimple_assign_rhs2(assignment));
+    if ((CONVERT_EXPR_CODE_P(code) || code == FLOAT_EXPR) && is_split(first) &&
+        scalar_type(declared))
+        return from_wide(first, declared);
+    bool is_copy = gimple_assign_single_p(assignment);
+    vector<Value *> args;
+    for (unsigned k = 1; k < gimple_num_ops(assignment); k++) {
+        tree node = gimple_op(assignment, k);
+        bool is_wide_count = k == 2 && is_split(node); // of a shift
+        args.push_back(is_wide_count ? parts_of(node)[0] : is_copy ? operand(node) : number(node));
+        if (!args.back()->type)
+            return opaque(declared, args.back()->problem);
+    }
+    if (!scalar_type(declared))
+        return opaque(NULL_TREE, describe_type(declared));
+    return is_copy ? args[0] : fitted(apply(code, declared, args), declared);
+}
+
 void Lifter::define(tree target, Value *value)
 {
     if (!target)
@@ -266,7 +285,7 @@ void Lifter::assignment(gassign *assignment)
             define(target, function.undefined(scalar_type(TREE_TYPE(target))));
     } else if (AGGREGATE_TYPE_P(TREE_TYPE(target))) {
         assign_aggregate(target, gimple_assign_rhs1(assignment));
-    } else if (!move_wide_integer(assignment)) {
+    } else if (!move_wide_integer(assignment) && !assign_parts(assignment)) {
         define(target, operation(assignment));
     }
 }
@@ -278,7 +297,7 @@ void Lifter::define_unknown_results(gimple *statement)
         if (name && TREE_CODE(name) == TREE_LIST) // an output of inline assembly
             name = TREE_VALUE(name);
         if (name && TREE_CODE(name) == SSA_NAME && SSA_NAME_DEF_STMT(name) == statement &&
-            !frame->names.count(name))
+            !frame->names.count(name) && !frame->parts.count(name))
             frame->names[name] = opaque(TREE_TYPE(name), "an unknown value");
     }
 }
@@ -354,10 +373,12 @@ vector<std::pair<Block *, edge>> Lifter::branches(basic_block block)
         auto side = [&](tree node) {
             return test == given_test && !frame->caller && node == given_operand
                        ? function.input(node)
-                       : operand(node);
+                       : number(node);
         };
-        Value *left = side(gimple_cond_lhs(test));
-        current->test = compare(gimple_cond_code(test), left, side(gimple_cond_rhs(test)));
+        tree left = gimple_cond_lhs(test), right = gimple_cond_rhs(test);
+        Value *first = is_split(left) ? nullptr : side(left);
+        current->test = first ? compare(gimple_cond_code(test), first, side(right))
+                              : compare(gimple_cond_code(test), left, right);
         edge if_true, if_false;
         extract_true_false_edges_from_block(block, &if_true, &if_false);
         for (edge e : {if_true, if_false}) {
@@ -372,6 +393,11 @@ vector<std::pair<Block *, edge>> Lifter::branches(basic_block block)
     return arms;
 }
 
+Parts Lifter::values_of(tree node)
+{
+    return is_split(node) ? parts_of(node) : Parts{operand(node)};
+}
+
 // Lifts the frame's blocks.  Control comes from `current`, as if along `entry`.
 void Lifter::body(basic_block first, edge entry)
 {
@@ -382,11 +408,19 @@ void Lifter::body(basic_block first, edge entry)
         current = starts[block] = function.add_block();
         for (gphi_iterator at = gsi_start_phis(block); !gsi_end_p(at); gsi_next(&at)) {
             tree result = gimple_phi_result(at.phi());
-            if (virtual_operand_p(result) || !scalar_type(TREE_TYPE(result)))
+            tree type = TREE_TYPE(result);
+            if (virtual_operand_p(result) || !(scalar_type(type) || is_split(result)))
                 continue;
-            Value *phi = frame->names[result] = emit(Op::phi, scalar_type(TREE_TYPE(result)), {});
-            phi->node = SSA_NAME_VAR(result);
-            phi->name = name_of(phi->node);
+            Parts made(is_split(result) ? part_count(type) : 1);
+            for (Value *&phi : made) {
+                phi = emit(Op::phi, scalar_type(is_split(result) ? part_type(type) : type), {});
+                phi->node = SSA_NAME_VAR(result);
+                phi->name = name_of(phi->node);
+            }
+            if (is_split(result))
+                frame->parts[result] = made;
+            else
+                frame->names[result] = made[0];
             phis[block].push_back(at.phi());
         }
         for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at))
@@ -397,8 +431,10 @@ void Lifter::body(basic_block first, edge entry)
     for (auto [from, e] : arms) {
         current = from;
         for (gphi *phi : phis[e->dest]) {
-            Value *lifted = frame->names[gimple_phi_result(phi)];
-            lifted->args.push_back(convert(operand(PHI_ARG_DEF_FROM_EDGE(phi, e)), lifted->type));
+            Parts lifted = values_of(gimple_phi_result(phi)),
+                  given = values_of(PHI_ARG_DEF_FROM_EDGE(phi, e));
+            for (size_t k = 0; k < lifted.size(); k++)
+                lifted[k]->args.push_back(convert(given[k], lifted[k]->type));
         }
         if (source && !frame->caller && !starts.count(e->dest) && e != main_exit(outer))
             emit(Op::output, NULL_TREE, {}); // see leaves_by_main_exit
@@ -430,8 +466,13 @@ void Lifter::region(GccLoop *loop, const SourceLoop &source_loop, tree given)
         tree value = PHI_ARG_DEF_FROM_EDGE(at.phi(), exit);
         basic_block home =
             TREE_CODE(value) == SSA_NAME ? gimple_bb(SSA_NAME_DEF_STMT(value)) : nullptr;
-        if (home && !virtual_operand_p(value) && top.members.count(home))
-            emit(Op::output, NULL_TREE, {operand(value)})->node = gimple_phi_result(at.phi());
+        if (!home || virtual_operand_p(value) || !top.members.count(home))
+            continue;
+        tree target = gimple_phi_result(at.phi());
+        int number = 0;
+        for (Value *part : values_of(value))
+            emit(Op::output, NULL_TREE, {part})->node =
+                is_split(value) ? part_reference(target, number++) : target;
     }
     analyse_graph(function);
 }
@@ -440,8 +481,8 @@ void Lifter::whole_function(tree decl)
 {
     vector<Value *> parameters;
     auto add = [&](tree type) {
-        parameters.push_back(function.make(
-            Op::parameter, AGGREGATE_TYPE_P(type) ? ptr_type_node : scalar_type(type)));
+        parameters.push_back(
+            function.make(Op::parameter, is_composite(type) ? ptr_type_node : scalar_type(type)));
         parameters.back()->number = (int)parameters.size() - 1;
         parameters.back()->node = type;
     };
@@ -449,7 +490,7 @@ void Lifter::whole_function(tree decl)
         add(TREE_TYPE(parameter));
         parameters.back()->name = name_of(parameter);
     }
-    if (AGGREGATE_TYPE_P(TREE_TYPE(TREE_TYPE(decl))))
+    if (is_composite(TREE_TYPE(TREE_TYPE(decl))))
         add(TREE_TYPE(TREE_TYPE(decl)));
     location = DECL_SOURCE_LOCATION(decl);
     Value *result = activate(decl, parameters);

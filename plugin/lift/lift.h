@@ -11,7 +11,8 @@ edge main_exit(GccLoop *loop);
 
 // A loop of the current function, which is in loop-closed form, with its callees inlined.  There is
 // an output for each phi at the main exit that takes a value from the loop; its node is the phi's
-// result.  `given`, if not null, is an operand of the test to take as an input, in the test only.
+// result, or a BIT_FIELD_REF for each of its parts.  `given`, if not null, is an operand of the
+// test to take as an input, in the test only.
 void lift_region(Function &function, GccLoop *loop, const SourceLoop &source,
                  tree given = NULL_TREE);
 

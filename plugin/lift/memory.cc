@@ -18,9 +18,10 @@ bool find_leaves(tree type, int64_t at, vector<Leaf> &leaves)
         return leaves.size() <= MOST;
     }
     int64_t size = int_size_in_bytes(type);
-    if (TREE_CODE(type) == ARRAY_TYPE && size >= 0) {
-        for (int64_t k = 0, step = int_size_in_bytes(TREE_TYPE(type)); k < size; k += step)
-            if (!find_leaves(TREE_TYPE(type), at + k, leaves))
+    if ((TREE_CODE(type) == ARRAY_TYPE || has_parts(type)) && size >= 0) {
+        tree item = has_parts(type) ? part_type(type) : TREE_TYPE(type);
+        for (int64_t k = 0, step = int_size_in_bytes(item); k < size; k += step)
+            if (!find_leaves(item, at + k, leaves))
                 return false;
         return true;
     }
@@ -54,6 +55,15 @@ bool is_bit_field(tree reference)
 {
     return TREE_CODE(reference) == BIT_FIELD_REF ||
            (TREE_CODE(reference) == COMPONENT_REF && DECL_BIT_FIELD(TREE_OPERAND(reference, 1)));
+}
+
+// Whether it takes whole bytes out of a vector or a 128-bit integer.
+bool is_lane(tree reference)
+{
+    return TREE_CODE(reference) == BIT_FIELD_REF &&
+           has_parts(TREE_TYPE(TREE_OPERAND(reference, 0))) &&
+           tree_to_shwi(TREE_OPERAND(reference, 2)) % BITS_PER_UNIT == 0 &&
+           tree_int_cst_equal(TREE_OPERAND(reference, 1), TYPE_SIZE(TREE_TYPE(reference)));
 }
 
 int bit_count(tree reference)
@@ -204,6 +214,12 @@ Value *Lifter::element_address(tree reference, bool may_be_end)
 
 Value *Lifter::address_of(tree reference)
 {
+    if (is_lane(reference))
+        return offset(address_of(TREE_OPERAND(reference, 0)),
+                      size(tree_to_shwi(TREE_OPERAND(reference, 2)) / BITS_PER_UNIT));
+    if (TREE_CODE(reference) != STRING_CST && !host_memory &&
+        (TREE_CODE(reference) == SSA_NAME || is_gimple_min_invariant(reference)))
+        return spill(reference);
     switch (TREE_CODE(reference)) {
     case MEM_REF:
         if (!ADDR_SPACE_GENERIC_P(TYPE_ADDR_SPACE(TREE_TYPE(reference))))
@@ -264,8 +280,12 @@ Value *Lifter::load(tree reference)
     tree_code code = TREE_CODE(reference);
     tree type = TREE_TYPE(reference),
          inner = handled_component_p(reference) ? TREE_OPERAND(reference, 0) : NULL_TREE;
-    if (inner && (TREE_CODE(inner) == SSA_NAME || is_gimple_min_invariant(inner)) &&
-        TREE_CODE(inner) != STRING_CST) { // a part of a register
+    bool is_in_register = inner && TREE_CODE(inner) != STRING_CST &&
+                          (TREE_CODE(inner) == SSA_NAME || is_gimple_min_invariant(inner));
+    if (is_in_register && is_split(inner) && is_lane(reference) &&
+        scalar_type(type) == scalar_type(part_type(TREE_TYPE(inner))))
+        return parts_of(inner)[tree_to_shwi(TREE_OPERAND(reference, 2)) / bit_count(reference)];
+    if (is_in_register && !is_split(inner)) {
         Value *whole = operand(inner);
         if (!whole->type || code == BIT_FIELD_REF || code == ARRAY_REF)
             return opaque(type, whole->type ? "a part of a register" : whole->problem);
@@ -276,7 +296,7 @@ Value *Lifter::load(tree reference)
     }
     if (reverse_storage_order_for_component_p(reference))
         return opaque(type, REVERSED);
-    if (is_bit_field(reference))
+    if (is_bit_field(reference) && !is_lane(reference))
         return load_bits(reference);
     return access(Op::load, type, {address_of(reference)}, reference);
 }
@@ -287,7 +307,7 @@ void Lifter::store(tree reference, Value *value)
         opaque(NULL_TREE, value->problem, true);
     else if (reverse_storage_order_for_component_p(reference))
         opaque(NULL_TREE, REVERSED, true);
-    else if (is_bit_field(reference))
+    else if (is_bit_field(reference) && !is_lane(reference))
         store_bits(reference, value);
     else
         access(Op::store, TREE_TYPE(reference), {address_of(reference), value}, reference);
@@ -389,7 +409,8 @@ void Lifter::copy_aggregate(Value *to, Value *from, tree type, const vector<tree
     }
     auto describe = [&](Value *value, Leaf leaf) {
         value->align = leaf.offset ? std::min<unsigned>(align, least_bit_hwi(leaf.offset)) : align;
-        value->alias = alias ? get_alias_set(leaf.type) : 0;
+        bool is_wide = leaf.type == part_type(intTI_type_node); // its halves have no type in C
+        value->alias = alias && !is_wide ? get_alias_set(leaf.type) : 0;
         value->node = leaf.type;
         return value;
     };
@@ -434,9 +455,10 @@ bool Lifter::move_wide_integer(gassign *assignment)
     };
     if (is_only_moved(target)) {
         frame->names[target] = copy(make_local(type, ""), address_of(from));
-    } else if (is_only_moved(from)) {
+    } else if (is_only_moved(from) && frame->names.count(from)) {
         copy(address_of(target), operand(from));
-    } else if (TREE_CODE(from) == INTEGER_CST && TREE_CODE(target) == MEM_REF) {
+    } else if (TREE_CODE(from) == INTEGER_CST && TREE_CODE(target) == MEM_REF &&
+               !is_split(target)) {
         for (int64_t at = 0; at < bytes; at += sizeof(uint64_t))
             access(Op::store, size_type(),
                    {offset(address_of(target), size(at)),

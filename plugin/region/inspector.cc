@@ -95,6 +95,9 @@ public:
         if (!all_of(needs.values, [&](const Value *value) { return can_keep(value); }) ||
             !prove_inputs_unchanged())
             return nullptr;
+        for (const auto &[local, bytes] : whole.array_sizes) // the slice keeps it on the stack
+            if (local && needs.values.count(function.value_with(local->id)))
+                inputs_unchanged.fit_on_stack.push_back(bytes);
         made->rewrite([&] {
             VerdictWord verdict(function, whole.request.source.location);
             for (Value *track : tracks)

@@ -7,6 +7,7 @@
 #include "analysis/callees.h"
 #include "analysis/limits.h"
 #include "host/status.h"
+#include "ir/library.h"
 #include "ir/verify.h"
 #include "legality/shape.h"
 #include "lift/lift.h"
@@ -28,6 +29,7 @@ const struct {
     {"private arrays", privatize_arrays},
     {"promoted scalars",
      promote_scalars}, // before the shape: a bound may be one that the loop changes
+    {"heap", manage_heap},
     {"bounds", hoist_bounds},
     {"shape", check_shape},
     {"sums", canonicalise_shared_sums},
@@ -121,9 +123,10 @@ std::unique_ptr<const Region> plan_piece(const LoopRequest &request,
     if (!nest || !change(*nest) || check_repeats(*nest))
         return nullptr;
     std::unique_ptr<const Region> piece = plan_region(nest).value;
-    bool may_stop = piece && (!piece->nest->vetoes.empty() ||
-                              may_veto(*piece->nest, piece->legality,
-                                       general_version(*piece->nest, piece->legality)));
+    bool may_stop =
+        piece &&
+        (!piece->nest->vetoes.empty() || any_of(piece->nest->function.values(), manages_heap) ||
+         may_veto(*piece->nest, piece->legality, general_version(*piece->nest, piece->legality)));
     return may_stop ? nullptr : std::move(piece);
 }
 

@@ -233,6 +233,7 @@ private:
 bool may_veto(const Nest &nest, const Legality &legality, const LoopVersion &version)
 {
     return any_of(nest.function.values(), is_veto) ||
+           any_of(nest.function.values(), is_heap_call_of_program) ||
            any_of(version.atomic_on_gpu,
                   [&](const Value *store) { return !legality.forms.of(store)->at_least.empty(); });
 }

@@ -164,7 +164,7 @@ int Summary::add_access(const Access &access, unsigned flags)
 {
     offload_access entry = {};
     bool direct = evolution.is_fixed(access.start) && access.start.facts.empty();
-    entry.flags = flags;
+    entry.flags = flags | (is_library_state(object_of(access.base)) ? OFFLOAD_LIBRARY_STATE : 0);
     entry.base = direct ? expression(access.start) : OFFLOAD_NONE;
     entry.node = entry.table = entry.bounds_arg = OFFLOAD_NONE;
     entry.object_size = object_size(access.base);

@@ -155,6 +155,8 @@ tree Builder::fill_kernel_args(const vector<tree> &values)
 
 void Builder::write_kernel_arg(tree kernel_args, int number, tree expression)
 {
+    if (TYPE_MODE(TREE_TYPE(expression)) == HFmode)
+        expression = build1(VIEW_CONVERT_EXPR, short_unsigned_type_node, value(expression));
     tree type = TREE_TYPE(expression);
     store(kernel_arg_place(kernel_args, number,
                            INTEGRAL_TYPE_P(type)  ? long_unsigned_type_node

@@ -200,22 +200,24 @@ tree weak_reference_to(tree decl)
     return second;
 }
 
-static tree external_variable(const string &name, size_t size)
+// It does not change while a region runs.
+tree library_state()
 {
-    tree symbol = get_identifier(name.c_str());
+    tree symbol = get_identifier((prefix + string("library")).c_str());
     if (symtab_node *known = symtab_node::get_for_asmname(symbol))
         return known->decl;
-    tree decl = build_decl(BUILTINS_LOCATION, VAR_DECL, symbol,
-                           build_array_type_nelts(long_unsigned_type_node, size / sizeof(long)));
+    tree decl = build_decl(
+        BUILTINS_LOCATION, VAR_DECL, symbol,
+        build_array_type_nelts(long_unsigned_type_node, sizeof(offload_library) / sizeof(long)));
     TREE_PUBLIC(decl) = DECL_EXTERNAL(decl) = DECL_ARTIFICIAL(decl) = TREE_ADDRESSABLE(decl) = 1;
-    DECL_VISIBILITY_SPECIFIED(decl) = 1;
+    DECL_VISIBILITY_SPECIFIED(decl) = TREE_READONLY(decl) = 1;
     SET_DECL_ASSEMBLER_NAME(decl, symbol);
     return varpool_node::get_create(decl)->decl;
 }
 
-tree library_state()
+bool is_library_state(tree object)
 {
-    return external_variable(prefix + string("library"), sizeof(offload_library));
+    return name_of(object) == prefix + string("library");
 }
 
 void refer_weakly(tree function, const char *companion)

@@ -89,6 +89,7 @@ void refer_weakly(tree function, const char *companion);
 
 // The runtime's struct offload_library.
 tree library_state();
+bool is_library_state(tree object);
 
 // Static data.  The plugin and the program have the same ABI, so the plugin fills in the runtime's
 // own structs.  It puts pointers to other data in them with `point`.

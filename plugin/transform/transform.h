@@ -10,6 +10,7 @@ namespace offload {
 MaybeDiagnostic expand_payloads(Nest &nest);          // payloads.cc
 MaybeDiagnostic privatize_arrays(Nest &nest);         // privatize.cc
 MaybeDiagnostic promote_scalars(Nest &nest);          // promote_scalars.cc
+MaybeDiagnostic manage_heap(Nest &nest);              // heap.cc
 MaybeDiagnostic hoist_bounds(Nest &nest);             // hoist.cc
 MaybeDiagnostic canonicalise_shared_sums(Nest &nest); // sums.cc
 MaybeDiagnostic find_results(Nest &nest);             // results.cc

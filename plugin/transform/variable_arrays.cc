@@ -1,5 +1,5 @@
-// Variable-length arrays that belong to one iteration.  Each becomes a local of the largest size
-// allowed, and the runtime checks at the launch that this is enough.
+// Variable-length arrays that belong to one iteration, and whose lengths the launch can bound. Each
+// becomes a local.  A thread makes room for the longest instance when it starts.
 #include "analysis/usage.h"
 #include "ir/library.h"
 #include "transform/transform.h"
@@ -19,7 +19,7 @@ Value *privatize_variable_array(Nest &nest, const Value *address)
     Value *local = function.make(Op::local, ptr_type_node);
     local->size = OFFLOAD_LARGEST_VLA;
     local->align = BIGGEST_ALIGNMENT / BITS_PER_UNIT;
-    nest.array_sizes.emplace_back(local, size_of_variable_array(nest, address));
+    nest.array_sizes.emplace_back(nullptr, size_of_variable_array(nest, address));
     return local;
 }
 
@@ -30,8 +30,9 @@ MaybeDiagnostic bound_variable_arrays(Nest &nest)
         for (Value *value : block->values) {
             if (!is_request(value))
                 continue;
-            nest.array_sizes.emplace_back(nullptr, nest.evolution().at(value->args[0], block));
-            if (nest.evolution().is_from_data(nest.array_sizes.back().second))
+            Poly bytes = nest.evolution().at(value->args[0], block);
+            nest.array_sizes.emplace_back(value->args[1], bytes);
+            if (nest.evolution().is_from_data(bytes))
                 return Diagnostic{value->location,
                                   "the length of this array is not known when the loop starts",
                                   "give it a fixed length"};

@@ -5,6 +5,7 @@
 
 #include "base/ranks.h"
 #include "base/threads.h"
+#include "checks/library_state.h"
 #include "checks/status.h"
 #include "exec/cpu.h"
 #include "memory/stack.h"
@@ -23,8 +24,7 @@ static enum ofl_admission refuse(struct ofl_run *run, const struct offload_check
                           accesses[check->a].name, accesses[check->a].line, accesses[check->b].name,
                           accesses[check->b].line);
     else if (check->kind == OFFLOAD_CHECK_FITS)
-        ofl_tell_in_order(run, "each iteration needs a variable-length array of more than %d bytes",
-                          OFFLOAD_LARGEST_VLA);
+        ofl_tell_in_order(run, "each iteration needs a variable-length array that is too long");
     else if (check->kind == OFFLOAD_CHECK_READABLE)
         ofl_tell_in_order(run, "'%s' on line %d ends before the loop does", accesses[check->a].name,
                           accesses[check->a].line);
@@ -104,6 +104,8 @@ enum ofl_admission ofl_admit(struct ofl_run *run)
         return OFL_REFUSED;
     }
     if (ofl_needs_status(run) || !admit_atomics(run))
+        return OFL_REFUSED;
+    if (run->state->program.reads_library_state && !ofl_update_library_state(run))
         return OFL_REFUSED;
     if (!ofl_affords_checks(run, run->region->checks) ||
         !ofl_affords_checks(run, tracking->hopes)) {

@@ -16,6 +16,7 @@
 #include "coherence/eviction.h"
 #include "coherence/staging_ring.h"
 #include "exec/absence.h"
+#include "exec/arena.h"
 #include "exec/bases.h"
 #include "exec/cpu.h"
 #include "exec/element.h"
@@ -76,8 +77,8 @@ bool ofl_needs_attempt(struct ofl_run *run, enum offload_device side)
 {
     const struct ofl_program *program = &run->state->program;
     bool stops = run->version->flags & OFFLOAD_MAY_VETO;
-    if (side == OFFLOAD_GPU &&
-        (stops || run->tags || run->is_speculative || program->recursive || program->prints))
+    if (side == OFFLOAD_GPU && (stops || run->tags || run->is_speculative || program->recursive ||
+                                program->prints || ofl_arena_bytes(run)))
         return true;
     return (stops || run->region->verdict_word != OFFLOAD_NONE) &&
            (program->printing_callee || has_anything_at_risk(run));
@@ -134,6 +135,8 @@ static enum offload_fault take_fault(struct ofl_run *run)
             1U << (OFFLOAD_FIRST_SITE + ofl_min(box->detail[0], OFFLOAD_MAX_SITES - 1));
     if (fault == OFFLOAD_FAULT_OUTSIDE)
         ofl_learn_base(run, (int)box->detail[0], box->detail[1]);
+    if (fault == OFFLOAD_FAULT_ARENA)
+        ofl_grow_arenas(run, box->detail[0]);
     if (fault) { /* the threads that it ended have left the counters of blocks as they were */
         box->fault = OFFLOAD_FAULT_NONE;
         space->device->fill(space->compute_stream, space->scratch, 0,
@@ -149,6 +152,8 @@ static enum ofl_attempt judge(struct ofl_gpu_share *share)
     enum offload_fault fault = take_fault(run);
     if (fault == OFFLOAD_FAULT_STACK || fault == OFFLOAD_FAULT_OUTPUT)
         return OFL_NO_ROOM;
+    if (fault == OFFLOAD_FAULT_ARENA)
+        return OFL_TO_REPEAT;
     run->control.verdict |= fault == OFFLOAD_FAULT_VETO ? OFFLOAD_VETO : 0;
     run->has_faulted = fault && !run->control.verdict;
     if (fault)
@@ -199,7 +204,7 @@ static enum ofl_attempt launch_and_judge(struct ofl_gpu_share *share,
     return attempt;
 }
 
-enum ofl_attempt ofl_attempt_on_gpu(struct ofl_run *run, bool clears_tags)
+static enum ofl_attempt attempt_once(struct ofl_run *run, bool clears_tags)
 {
     struct ofl_space *space = run->frame.space;
     struct ofl_gpu_share share;
@@ -208,12 +213,16 @@ enum ofl_attempt ofl_attempt_on_gpu(struct ofl_run *run, bool clears_tags)
     ofl_footprints footprints = {0};
     ofl_find_footprints(run, (struct ofl_iterations){0, run->trips}, &footprints);
     ofl_ranges dirty = dirty_parts_of(space, find_at_risk(run, &footprints));
-    size_t bytes = ofl_ranges_size(&dirty);
+    size_t arenas_at =
+        ofl_divide_up(ofl_ranges_size(&dirty), OFL_PAGE) * OFL_PAGE; /* past the snapshot */
+    size_t bytes =
+        share.all_arena_bytes ? arenas_at + share.all_arena_bytes : ofl_ranges_size(&dirty);
     free(dirty.items);
     if (run->tags)
         ofl_add_table_footprint(run->tags, &footprints);
 
     struct ofl_range workspace = bytes ? ofl_take_workspace(bytes) : (struct ofl_range){0, 0};
+    share.arenas = ofl_mirror(space, workspace.lo + arenas_at);
     enum ofl_attempt attempt = OFL_NO_ROOM;
     if (ofl_size(workspace) >= bytes &&
         make_room_for_all(run, &footprints,
@@ -238,6 +247,14 @@ enum ofl_attempt ofl_attempt_on_gpu(struct ofl_run *run, bool clears_tags)
     }
     ofl_return_workspace(workspace);
     free(footprints.items);
+    return attempt;
+}
+
+enum ofl_attempt ofl_attempt_on_gpu(struct ofl_run *run, bool clears_tags)
+{
+    enum ofl_attempt attempt = attempt_once(run, clears_tags);
+    while (attempt == OFL_TO_REPEAT)
+        attempt = attempt_once(run, clears_tags);
     return attempt;
 }
 

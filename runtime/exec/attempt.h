@@ -6,8 +6,9 @@
 
 enum ofl_attempt {
     OFL_DONE,
-    OFL_UNDONE, /* the run's verdict or `has_faulted` says why */
-    OFL_NO_ROOM /* for its data, stacks, output or checkpoint; nothing has changed */
+    OFL_UNDONE,    /* the run's verdict or `has_faulted` says why */
+    OFL_TO_REPEAT, /* with larger arenas; no function here returns it */
+    OFL_NO_ROOM    /* for its data, stacks, output or checkpoint; nothing has changed */
 };
 
 /* Whether the run may have to be undone, or needs tags that only one side has. */

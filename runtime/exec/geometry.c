@@ -78,6 +78,8 @@ static struct ofl_geometry for_points(struct ofl_extent_of_run extent)
             ofl_min(LASTING_BLOCKS, OFL_PARTIAL_BYTES / sizeof(uint64_t) / extent.result_words);
     else if (extent.flags & OFFLOAD_BLOCK_ARRAY_REDUCTIONS)
         most_blocks = LASTING_BLOCKS;
+    if (extent.most_blocks)
+        most_blocks = ofl_min(most_blocks, ofl_max(extent.most_blocks, 2));
 
     /* Rounding up the blocks of each group at most doubles their number. */
     geometry.block_points = at_once * ofl_divide_up(points, at_once * (most_blocks / 2));

@@ -13,6 +13,7 @@ struct ofl_extent_of_run {
     uint64_t lane_trips; /* of the loops that lanes can share; 0 if there are none */
     unsigned flags;      /* the version's */
     int result_words;
+    uint64_t most_blocks; /* or 0 */
 };
 
 struct ofl_geometry {

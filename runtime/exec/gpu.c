@@ -8,6 +8,7 @@
 #include "base/settings.h"
 #include "device/suspects.h"
 #include "exec/absence.h"
+#include "exec/arena.h"
 #include "exec/combine.h"
 #include "exec/math_errors.h"
 #include "exec/output.h"
@@ -139,6 +140,8 @@ void ofl_gpu_launch(struct ofl_gpu_share *share, struct ofl_iterations iteration
         .tags = run->tags ? ofl_mirror(space, run->tags->workspace.lo) : 0,
         .is_speculative = run->is_speculative,
         .errors = run->errors,
+        .arena = share->arenas,
+        .arena_bytes = share->arena_bytes,
         .first = iterations.first,
         .last = iterations.last,
         .width = share->extent.width,
@@ -180,9 +183,19 @@ const char *ofl_gpu_begin(struct ofl_gpu_share *share, struct ofl_run *run)
         return "its local variables do not fit on the GPU";
     }
     share->extent = extent_of(run);
+    share->arena_bytes = ofl_arena_bytes(run);
+    if (share->arena_bytes &&
+        !(share->extent.most_blocks = ofl_blocks_with_arenas(device, share->arena_bytes))) {
+        ofl_tell(run->state,
+                 "this region runs on the CPU, because the GPU has no room for %zu "
+                 "bytes of blocks and local arrays in each thread",
+                 share->arena_bytes);
+        return "its iterations need more memory than the GPU has";
+    }
     share->geometry = ofl_choose_geometry(share->extent);
     share->alignment = share->geometry.alignment;
     struct ofl_grid grid = grid_for(share, run->trips);
+    share->all_arena_bytes = share->arena_bytes * OFFLOAD_BLOCK_THREADS * grid.x * grid.y;
     share->wave = (uint64_t)((double)run->trips * device->processors * share->geometry.surplus /
                              ((double)grid.x * grid.y));
     return NULL;

@@ -8,6 +8,8 @@
 
 struct ofl_gpu_share {
     uint64_t alignment; /* a range starts on a multiple, and ends on one or with the run */
+    uint64_t arena_bytes, all_arena_bytes; /* of one thread, and of a launch of the whole run */
+    uintptr_t arenas;                      /* their device address, which the caller sets */
 
     /* The rest is private. */
     struct ofl_run *run;

@@ -15,6 +15,7 @@ struct ofl_region_state {
     _Atomic(ofl_kernel *) kernels;    /* one for each version and then the mover, once loaded */
     char *load_error;                 /* why there will be none, or null */
     size_t frame_bytes;               /* the most stack that one of them needs */
+    _Atomic uint64_t arena_bytes;     /* that a GPU thread has been found to need */
     _Atomic bool told, told_in_order; /* a fallback has been announced */
     struct ofl_history history[OFL_SIZE_CLASSES];
     _Atomic bool told_unverified;

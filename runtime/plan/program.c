@@ -26,6 +26,8 @@ static void add_graph(struct ofl_program *program, const struct offload_summary 
     for (int k = 0; k < summary->access_count; k++)
         if (summary->accesses[k].node != OFFLOAD_NONE)
             nodes[summary->accesses[k].node].access_flags |= summary->accesses[k].flags;
+    for (int k = 0; k < summary->access_count; k++)
+        program->reads_library_state |= (summary->accesses[k].flags & OFFLOAD_LIBRARY_STATE) != 0;
     for (int k = 0; k < summary->flow_count; k++) {
         struct offload_flow flow = summary->flows[k];
         if (flow.kind == OFFLOAD_FLOW_SCAN || flow.kind == OFFLOAD_FLOW_LOAD)

@@ -31,6 +31,7 @@ struct ofl_program {
     const char *printing_callee; /* a function that prints */
     bool prints;                 /* that, or the region's own code */
     bool recursive;
+    bool reads_library_state;
 };
 
 /* The caller owns the result. */

@@ -162,6 +162,16 @@ static inline unsigned long long __umul64hi(unsigned long long a, unsigned long 
     return (unsigned __int128)a * b >> 64;
 }
 
+// To or from the bits of a half.
+static inline void sim_convert(float &to, unsigned short from)
+{
+    to = __builtin_bit_cast(_Float16, from);
+}
+template <class Real> static void sim_convert(unsigned short &to, Real from)
+{
+    to = __builtin_bit_cast(unsigned short, _Float16(from));
+}
+
 #define FOR_FLOAT(name)               \
     static inline float name(float x) \
     {                                 \

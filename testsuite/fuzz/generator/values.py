@@ -55,7 +55,13 @@ class Values:
                 f"choose({a}, {b})", f"ordered((struct pair){{{a}, {b}}}).first", f"steps({a})",
                 f"(unsigned)__builtin_popcount({a})", f"(unsigned)sqrt({a} % 4096)", f"far_mix({a}, {b})",
                 f"far_walk(items + {a} % ITEMS)"]
-        return dice.choice(rare if dice.chance(0.2) else common)
+        lowered = [f"(unsigned)(isalnum({a} % 256) + toupper({b} % 200))", f"draw({a}, {b})",
+                   f"(unsigned)((_Float16)({a} % 3000) * (_Float16)0.3 + (_Float16)({b} % 7))",
+                   f"(unsigned)(((unsigned __int128){a} << {b} % 97) * 0x9e3779b97f4a7c15 % 0xffffffff00000001)",
+                   f"(unsigned)((__int128)(int){a} * ((__int128){b} << 60) >> {dice.number(128)})",
+                   f"across_lanes({a}, {b})", f"operations[{a} % 3]({a}, {b})", f"median({a}, {b})",
+                   f"through_heap({a}, {b})"]
+        return dice.choice(rare if dice.chance(0.2) else lowered if dice.chance(0.06) else common)
 
 
 def head(dice: Dice, name: str, bound: str) -> str:

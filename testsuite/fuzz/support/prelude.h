@@ -3,6 +3,7 @@
 #define PRELUDE_H
 
 #include <complex.h>
+#include <ctype.h>
 #include <math.h>
 #include <pthread.h>
 #include <setjmp.h>
@@ -182,6 +183,56 @@ static inline unsigned steps(unsigned x)
     for (x = x % 16 + 1; x != 1; count++)
         x = x % 2 ? 3 * x + 1 : x / 2;
     return count;
+}
+
+static inline unsigned draw(unsigned a, unsigned b)
+{
+    unsigned short state[3] = {a, b, 7};
+    unsigned first = rand_r(&a);
+    return first + (unsigned)jrand48(state);
+}
+
+static inline unsigned across_lanes(unsigned a, unsigned b)
+{
+    typedef unsigned lanes __attribute__((vector_size(16)));
+    lanes v = {a, b, a ^ b, 5}, w = __builtin_shuffle(v * 3, v + b);
+    w += (lanes)(w > v) & 9;
+    return w[0] + w[b % 4];
+}
+
+static inline unsigned subtract(unsigned a, unsigned b)
+{
+    return a - b;
+}
+
+static inline unsigned interleave(unsigned a, unsigned b)
+{
+    return (a & 0x55555555) | (b & 0xaaaaaaaa);
+}
+
+static unsigned (*const operations[])(unsigned, unsigned) = {subtract, interleave, draw};
+
+static inline int by_low_bits(const void *a, const void *b)
+{
+    return (int)(*(const unsigned *)a % 4) - (int)(*(const unsigned *)b % 4);
+}
+
+static inline unsigned median(unsigned a, unsigned b)
+{
+    unsigned keys[] = {a, b, a + b, 6, a ^ 1};
+    qsort(keys, 3 + b % 3, sizeof *keys, by_low_bits);
+    return keys[2] + !bsearch(&b, keys, 3, sizeof *keys, by_low_bits);
+}
+
+static inline unsigned through_heap(unsigned a, unsigned b)
+{
+    unsigned count = 1 + a % 5, *block = calloc(count, sizeof *block);
+    block[b % count] = a;
+    block = realloc(block, (count + 1) * sizeof *block);
+    block[count] = b;
+    unsigned result = block[a % count] + block[count];
+    free(block);
+    return result;
 }
 
 #endif
