@@ -345,9 +345,9 @@ struct offload_region {
     int32_t has_team;     /* OpenMP's threads run the loop if the region does not */
     int32_t
         exclusive_line; /* if not 0, of a critical or atomic construct that it runs as plain code */
-    int32_t status;       /* the offload_status that the loop may set */
-    int32_t allocates;    /* its iterations call malloc, or the like */
-    int64_t arena;        /* if any, an expression: the bytes of its largest local array */
+    int32_t status;     /* the offload_status that the loop may set */
+    int32_t allocates;  /* its iterations call malloc, or the like */
+    int64_t arena;      /* if any, an expression: the bytes of its largest local array */
     struct offload_summary summary;
     struct offload_checks checks; /* if one fails, the loop runs as written */
     struct offload_tracking tracking;

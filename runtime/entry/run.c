@@ -215,8 +215,9 @@ bool ofl_run_region(struct offload_region *region, uint64_t *kernel_args, int *p
     bool is_for_team = ofl_is_team_waiting();
     if (is_for_team && !outruns_team(region, kernel_args))
         return false;
-    bool taken = region->piece_count ? run_pieces(region, kernel_args, program_errno)
-                                     : run_one(region, kernel_args, program_errno, ofl_settings()->verify);
+    bool taken = region->piece_count
+                     ? run_pieces(region, kernel_args, program_errno)
+                     : run_one(region, kernel_args, program_errno, ofl_settings()->verify);
     if (is_for_team && taken)
         ofl_runs_for_teams++;
     return taken;
