@@ -57,6 +57,7 @@ public:
                 write_strips(stripped.at(block));
             write_block(block);
         }
+        write_ending();
         return finish();
     }
 
@@ -156,7 +157,7 @@ private:
                        build_call_expr(builtin_decl_explicit(BUILT_IN_MEMCPY), 3, original_of(copy),
                                        use(copy.local),
                                        fold_convert(size_type_node, fixed(copy.original.width))));
-        add(build1(RETURN_EXPR, void_type_node, NULL_TREE));
+        add(leave());
     }
 
     tree original_of(const PrivateCopy &copy)

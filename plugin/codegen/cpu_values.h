@@ -24,6 +24,9 @@ protected:
 
     void write_value(const Value *value);
 
+    tree leave() const { return build1(GOTO_EXPR, void_type_node, ending); }
+    void write_ending(); // where `leave` goes
+
     tree use(const Value *value);
     tree truth(const Value *value);
     tree fixed(const Poly &poly);
@@ -36,6 +39,15 @@ protected:
 
 private:
     std::map<const Value *, tree> values, incoming, cas_loops; // the last are labels, by load
+    std::map<tree, tree> negative_roots;                       // see write_root_check; by type
+
+    tree ending = create_artificial_label(UNKNOWN_LOCATION);
+
+    // cpu_heap.cc.  `arrays` is what `blocks` holds between iterations.
+    tree blocks = NULL_TREE, arrays = NULL_TREE;
+    tree list_of_blocks();
+    void make_room_for_array(tree address, int negated_size_arg);
+    void write_heap_call(const Value *call);
 
     tree accessed(const Value *access, tree type, tree address);
     tree call(const Value *value);
@@ -47,6 +59,7 @@ private:
     void write_shared(const Value *value, const Form &form);
     void write_overwrite(const Value *store);
     void write_plain(const Value *value);
+    void write_root_check(const Value *call);
     void write_audit(const Value *value);
     tree control();
     tree track(tree address, tree size, unsigned mode, int site);

@@ -78,6 +78,8 @@ protected:
 
     // What kernels and functions do differently.
     virtual std::optional<string> passed_in(const Value *value) = 0;
+    virtual string declare_local(const Value *local);
+    virtual string room_of(const Value *local) { return std::to_string(local->size); }
     virtual string statement(const Value *value);
     virtual string checked_address(const Value *access) { return use(access->args[0]); }
     virtual string jump(const Block *from, const Block *to);
@@ -93,6 +95,7 @@ private:
     string comparison(const Value *value);
     string conversion(const Value *value);
     string call(const Value *value);
+    string check_for_error(const Value *call);
     string memory_access(const char *verb, const Value *access, tree type);
 };
 

@@ -15,6 +15,9 @@ struct LibraryFunction {
     // A first letter f means that the call must stay where it is, as a fence must.
     string effects;
 
+    // When it sets errno: never; if it makes a NaN or an infinity; or also if it rounds to zero.
+    enum Errors { none, unless_finite, also_underflow } errors = none;
+
     bool writes() const { return effects.find_first_of("Swaf") != string::npos; }
     char effect(size_t argument) const
     {
@@ -31,7 +34,24 @@ const LibraryFunction *find_library_function(const string &name);
 const LibraryFunction *print_function(const string &effects);
 bool is_print(const Value *value);
 
-// Stands for the declaration of a variable-length array, and takes its size.  It has no code.
+// Whether it is a call that may set errno.
+bool may_set_errno(const Value *value);
+
+// What the lifter makes of types and functions that the IR lacks.  Each has device code under its
+// name, and codegen/cpu_primitives.cc writes it for the CPU.
+const LibraryFunction *primitive(const string &name, const char *effects = "");
+bool is_primitive(const Value *value, const char *name = "");
+
+// Whether it is a primitive that allocates or frees.  The program's own calls may ask for the loop
+// as written; those that the compiler adds do not.
+bool manages_heap(const Value *value);
+bool is_heap_call_of_program(const Value *value);
+
+// A new local that stands for blocks on the heap.
+Value *make_heap(Function &function, const string &name);
+
+// Stands for the declaration of a variable-length array, and takes its size and its local.  It has
+// no code.
 const LibraryFunction *reserve_function();
 
 // Whether it is an atomic operation, on what its first argument points to.

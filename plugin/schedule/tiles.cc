@@ -12,6 +12,7 @@
 //
 // Either way a point (i, j) makes one trip of each column loop.  The columns' bounds may follow i.
 #include "ir/graph.h"
+#include "ir/library.h"
 #include "schedule/schedule.h"
 
 namespace offload {
@@ -48,7 +49,7 @@ public:
                    [&](const Loop *loop) { return runs_over_columns(loop); }) &&
             measure_columns() && are_points_independent() &&
             adopt_inner_reduction(nest, legality, tiled, depth) && has_small_step() &&
-            choose_operands() && require_sizes())
+            !may_set_errno_falsely() && choose_operands() && require_sizes())
             return tiled;
         return {};
     }
@@ -71,6 +72,14 @@ private:
             return false;
         tiled.conditions.add_facts(evolution, count.trips());
         return true;
+    }
+
+    // A tile also computes the points beyond a slanted edge.
+    bool may_set_errno_falsely() const
+    {
+        return (inner_reduction.first_slope || inner_reduction.last_slope) &&
+               any_of(inner_reduction.loop->blocks,
+                      [](const Block *block) { return any_of(block->values, may_set_errno); });
     }
 
     bool measure_columns()
