@@ -64,8 +64,7 @@ private:
         for (const Value *stamps : region.nest->stamps)
             line(format("u32 %s[%" PRId64 "] = {};", name(stamps).c_str(), stamps->size / 4));
         for (const PrivateCopy &copy : region.nest->privates) {
-            line(format("alignas(%u) char %s[%" PRId64 "];", std::max(copy.local->align, 8U),
-                        name(copy.local).c_str(), copy.local->size));
+            line(declare_local(copy.local));
             line(copy.needs_contents ? copy_private(copy, false) : "");
         }
     }

@@ -356,7 +356,7 @@ std::optional<int> Interface::negated_size_arg(const Value *local)
 bool is_too_large_for_stack(const Value *local)
 {
     enum { LARGEST = 32 << 10 }; // a GPU sets a stack aside for each of some 250,000 threads
-    return local->op == Op::local && !local->is_private_copy && local->size > LARGEST;
+    return local->op == Op::local && local->size > LARGEST;
 }
 
 int Interface::describe_arena()

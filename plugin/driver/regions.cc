@@ -77,7 +77,7 @@ void find_regions(HostFunction &host, Gates &gates, GccLoop *loop, bool finds)
         host.verdicts.push_back({loop, source, problem ? nullptr : &host.launches.back(), problem});
         if (origin == Origin::openmp)
             gates.record(gate, host.verdicts.back());
-        if (origin == Origin::openmp || (!problem && !may_yield(host.launches.back())))
+        if (origin == Origin::openmp || (!problem && (marked || !may_yield(host.launches.back()))))
             return;
     }
     vector<GccLoop *> inner;
@@ -86,13 +86,13 @@ void find_regions(HostFunction &host, Gates &gates, GccLoop *loop, bool finds)
     std::sort(inner.begin(), inner.end(),
               [](GccLoop *a, GccLoop *b) { return a->header->index < b->header->index; });
     // What keeps a marked loop from the GPU, other than a dependence, is for the user to mend.
-    bool is_dependent = marked && (!problem || problem->kind == Diagnostic::dependence);
+    bool is_dependent = marked && problem->kind == Diagnostic::dependence;
     size_t launches_before = host.launches.size(), verdict = host.verdicts.size() - 1;
     for (GccLoop *child : inner)
         find_regions(host, gates, child,
                      marked ? is_dependent || options.automatic || origin == Origin::openacc
                             : finds);
-    if (problem && marked && origin == Origin::offload &&
+    if (marked && origin == Origin::offload &&
         !(is_dependent && host.launches.size() > launches_before)) {
         host.verdicts[verdict].is_diagnosed = diagnose(*source, *problem);
         host.host_only.emplace_back(loop, source);

@@ -125,13 +125,9 @@ Expected<Launch> plan_loop(const LoopRequest &request)
 
 bool may_yield(const Launch &launch)
 {
-    if (any_of(launch.pieces, [](const auto &piece) { return may_outgrow_scratch(*piece->nest); }))
-        return true;
-    if (launch.pieces[0]->nest->request.is_marked())
-        return false;
     return (launch.whole && launch.whole->required.doubtful) ||
            any_of(launch.pieces, [](const auto &piece) {
-               return !piece->schedule.pays.empty() || is_in_doubt(*piece);
+               return !piece->schedule.pays.empty() || is_in_doubt(*piece) || may_outgrow_scratch(*piece->nest);
            });
 }
 

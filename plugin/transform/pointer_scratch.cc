@@ -18,6 +18,8 @@
 namespace offload {
 namespace {
 
+enum { FEWEST_TRIPS = 64 }; // with fewer, the loops inside a found one keep more threads busy
+
 struct Window {
     Poly lo, hi; // from the pointer
 };
@@ -59,7 +61,7 @@ public:
         usage.accesses.clear();
         for (const Access &access : nest.accesses())
             if (access.start == write.start &&
-                !evolution.mentions_index(access.offset, nest.loop())) {
+                access.offset.coefficient(*evolution.index(nest.loop()).as_atom()) == 0) {
                 Usage other(nest, access.base);
                 is_handed_on |= other.escapes || !other.takers.empty();
                 usage.accesses.push_back(&access);
@@ -133,7 +135,7 @@ private:
                                        (window.lo - hull.hi).as_constant() >= 0);
         });
         return (is_known || block) && bytes().as_constant().value_or(1) > 0 &&
-               bytes().as_constant() <= LARGEST_PRIVATE;
+               bytes().as_constant() <= largest_private(nest);
     }
 
     bool prove()
@@ -161,6 +163,8 @@ private:
         auto whole = is_copied_back ? coverage.prove_always_written(nullptr) : Conditions();
         conditions.add(whole.value_or(Conditions()));
         conditions.add({{bytes()}, {}});
+        if (!nest.request.is_marked())
+            conditions.add({{Poly(largest_private(nest)) - bytes(), evolution.count(nest.loop()).trips() - FEWEST_TRIPS}, {}});
         return whole.has_value();
     }
 
@@ -270,8 +274,8 @@ void privatize_pointer_scratch(Nest &nest)
 
 bool may_outgrow_scratch(const Nest &nest)
 {
-    return any_of(nest.privates, [](const PrivateCopy &copy) {
-        return copy.is_window && !copy.original.width.as_constant();
+    return any_of(nest.privates, [&](const PrivateCopy &copy) {
+        return copy.is_window && !nest.request.is_marked();
     });
 }
 

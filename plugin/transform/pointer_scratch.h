@@ -8,7 +8,7 @@ namespace offload {
 
 void privatize_pointer_scratch(Nest &nest);
 
-// Whether the launch may refuse the nest because such a copy would be too large.
+// Whether the launch may refuse a found loop, because its copies are too large or too few.
 bool may_outgrow_scratch(const Nest &nest);
 
 } // namespace offload

@@ -80,9 +80,8 @@ Value *make_local(Nest &nest, Value *object)
 {
     if (variable_array_at(object))
         return make_variable_local(nest, size_of_variable_array(nest, object));
-    Value *local = nest.function.make(Op::local, ptr_type_node);
-    local->size = object_size(object);
-    local->align = DECL_ALIGN_UNIT(object_of(object));
+    Value *local = make_variable_local(nest, object_size(object));
+    local->align = std::max(DECL_ALIGN_UNIT(object_of(object)), 8U);
     return local;
 }
 
@@ -101,6 +100,8 @@ void give_copies(Nest &nest, const Usage &usage, const Poly &bytes, Ending endin
     nest.function.replace_uses(usage.object, local);
     nest.privates.push_back({local, whole, ending == Ending::last_iteration,
                              needs_contents || ending == Ending::last_iteration, needs_contents});
+    if (tree variable = variable_of(usage.object))
+        nest.privates.back().align = DECL_ALIGN_UNIT(variable);
     if (element)
         keep_last_writes(nest, usage, local, element);
     if (!doubtful_reads.empty())
@@ -168,12 +169,12 @@ MaybeDiagnostic privatize(Nest &nest, Value *object)
         return {};
     Usage usage(nest, object);
     Poly bytes = variable ? object_size(object) : size_of_variable_array(nest, object);
-    bool fits = !variable || (object_size(object) && object_size(object) <= LARGEST_PRIVATE);
+    bool fits = !variable || (object_size(object) && object_size(object) <= largest_private(nest));
     if (nest.request.is_private_by_clause(variable)) {
         if (!fits)
             return Diagnostic{nest.request.source.location, "each iteration needs its own " +
                                                                 quoted(object->name) +
-                                                                ", which is larger than 256 KiB"};
+                                                                ", whose size is unknown or over 64 MiB"};
         give_copies(nest, usage, bytes, Ending::unchanged, true);
         return {};
     }

@@ -47,6 +47,8 @@ void add_stamps(Nest &nest, const Usage &usage, Value *copy,
     stamps->align = stamp_bytes;
     stamps->is_private_copy = true;
     nest.stamps.push_back(stamps);
+    for (auto &[array, bytes] : nest.array_sizes) // it may be no longer than they allow for
+        array = array == copy ? nullptr : array;
     nest.required.add({{Poly(UINT32_MAX) - nest.evolution().count(nest.loop()).trips()}, {}});
     string why = "an iteration reads an element of '" + copy->name + "' that it has not written";
 

@@ -22,7 +22,11 @@ Poly size_of_variable_array(Nest &nest, const Value *address);
 // A local of so many bytes.  Unless they are constant, they join `array_sizes`.
 Value *make_variable_local(Nest &nest, const Poly &bytes);
 
-enum { LARGEST_PRIVATE = 256 << 10 }; // a GPU thread has 512 KiB of local memory in all
+// In bytes.  With more, a loop that was only found does better to leave its inner loops parallel.
+inline int64_t largest_private(const Nest &nest)
+{
+    return nest.request.is_marked() ? 64 << 20 : 256 << 10;
+}
 
 } // namespace offload
 

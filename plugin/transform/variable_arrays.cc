@@ -15,14 +15,15 @@ Poly size_of_variable_array(Nest &nest, const Value *address)
 
 Value *make_variable_local(Nest &nest, const Poly &bytes)
 {
+    enum { LARGEST_FIXED = 256 << 10 }; // on a CPU thread's stack
     Function &function = nest.function;
     Value *local = function.make(Op::local, ptr_type_node);
-    local->size = bytes.as_constant() > 0 && bytes.as_constant() <= LARGEST_PRIVATE
+    local->size = bytes.as_constant() > 0 && bytes.as_constant() <= LARGEST_FIXED
                       ? *bytes.as_constant()
                       : int64_t(OFFLOAD_LARGEST_VLA);
     local->align = BIGGEST_ALIGNMENT / BITS_PER_UNIT;
     if (bytes != local->size)
-        nest.array_sizes.emplace_back(nullptr, bytes);
+        nest.array_sizes.emplace_back(local, bytes);
     return local;
 }
 
