@@ -443,7 +443,7 @@ void offload_v2_overwrite(const struct offload_control *control, void *to, const
                           size_t size, uint64_t iteration);
 /* realloc and free, for CPU threads.  `blocks` starts as null, and lists the iteration's own.  They
  * fail for any other, and then return 0. */
-void *offload_v2_reallocate(void **blocks, void *block, size_t size);
+void *offload_v2_reallocate(void **blocks, void *block, size_t size, size_t align);
 int offload_v2_release(void **blocks, void *block);
 void offload_v2_release_all(void **blocks);
 /* printf, for CPU threads.  The words are as in struct offload_print, but all strings are

@@ -26,12 +26,12 @@ tree CpuValues::list_of_blocks()
 }
 
 //     address = bytes <= OFFLOAD_LARGEST_VLA ? storage : <a block, until the function returns>
-void CpuValues::make_room_for_array(tree address, int negated_size_arg)
+void CpuValues::make_room_for_array(tree address, int negated_size_arg, unsigned align)
 {
     tree list = list_of_blocks(), steps = alloc_stmt_list();
     tree bytes = build1(NEGATE_EXPR, size_type(), kernel_arg(negated_size_arg, size_type()));
-    add(assignment(address, build_call_expr(runtime_decl(Entry::reallocate), 3, list,
-                                            null_pointer_node, bytes)),
+    add(assignment(address, build_call_expr(runtime_decl(Entry::reallocate), 4, list,
+                                            null_pointer_node, bytes, size_int(align))),
         &steps);
     add(build3(COND_EXPR, void_type_node, is_null(address), stop_program(), NULL_TREE), &steps);
     add(assignment(arrays, blocks), &steps);
@@ -48,9 +48,12 @@ void CpuValues::write_heap_call(const Value *call)
     if (is_primitive(call, "check_freed")) {
         add_if(build2(NE_EXPR, boolean_type_node, blocks, arrays), failure);
     } else if (call->type) {
-        tree old = call->args.size() > 1 ? use(call->args[0]) : null_pointer_node;
-        assign(use(call), build_call_expr(runtime_decl(Entry::reallocate), 3, list, old,
-                                          use(call->args.back())));
+        auto arg = [&](size_t k) { return use(call->args[k]); };
+        tree function = runtime_decl(Entry::reallocate);
+        assign(use(call),
+               is_primitive(call, "realloc")
+                   ? build_call_expr(function, 4, list, arg(0), arg(1), arg(2))
+                   : build_call_expr(function, 4, list, null_pointer_node, arg(0), arg(1)));
         add_if(is_null(use(call)), failure);
     } else {
         add_if(is_null(build_call_expr(runtime_decl(Entry::release), 2, list, use(call->args[0]))),

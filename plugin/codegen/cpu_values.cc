@@ -35,7 +35,7 @@ tree CpuValues::use(const Value *value)
         TREE_ADDRESSABLE(storage) = 1;
         add(assignment(held = variable(ptr_type_node), build_fold_addr_expr(storage)), &prologue);
         if (auto number = interface.negated_size_arg(value))
-            make_room_for_array(held, *number);
+            make_room_for_array(held, *number, value->align);
     }
     return held ? held : held = variable(value->type);
 }

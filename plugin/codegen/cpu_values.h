@@ -46,7 +46,7 @@ private:
     // cpu_heap.cc.  `arrays` is what `blocks` holds between iterations.
     tree blocks = NULL_TREE, arrays = NULL_TREE;
     tree list_of_blocks();
-    void make_room_for_array(tree address, int negated_size_arg);
+    void make_room_for_array(tree address, int negated_size_arg, unsigned align);
     void write_heap_call(const Value *call);
 
     tree accessed(const Value *access, tree type, tree address);

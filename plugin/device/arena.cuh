@@ -29,10 +29,15 @@ INLINE void extend_arena(const Context &c, u64 offset, u64 size)
     c.arena_used = (offset + size + 15) & ~15ULL;
 }
 
+INLINE u64 aligned_offset(const Context &c, u64 least, u64 align)
+{
+    return align <= 16 ? least : least + (-(u64(arena_of(c)) + least) & (align - 1));
+}
+
 // Until the thread ends.
 INLINE ptr reserve_in_arena(const Context &c, u64 size, u64 align)
 {
-    const u64 offset = c.arena_used + (-(u64(arena_of(c)) + c.arena_used) & (align - 1));
+    const u64 offset = aligned_offset(c, c.arena_used, align);
     extend_arena(c, offset, size);
     return arena_of(c) + offset;
 }
@@ -48,9 +53,9 @@ INLINE u64 primitive_offset_in_heap(ptr address)
     return u64(address);
 }
 
-INLINE u64 primitive_allocate(const Context &c, u64 size)
+INLINE u64 primitive_allocate(const Context &c, u64 size, u64 align)
 {
-    const u64 offset = c.arena_used + sizeof(BlockHead);
+    const u64 offset = aligned_offset(c, c.arena_used + sizeof(BlockHead), align);
     extend_arena(c, offset, size);
     head_of(arena_of(c) + offset) = {size, c.last_block};
     c.last_block = offset;
@@ -84,10 +89,10 @@ INLINE void primitive_free(const Context &c, ptr block)
     primitive_deallocate(c, block);
 }
 
-INLINE u64 primitive_realloc(const Context &c, ptr old, u64 size)
+INLINE u64 primitive_realloc(const Context &c, ptr old, u64 size, u64 align)
 {
     if (!c.to_host(old))
-        return primitive_allocate(c, size);
+        return primitive_allocate(c, size, align);
     check_block(c, old);
     const u64 kept = head_of(old).size < size ? head_of(old).size : size;
     if (!size || !is_in_arena(c, old, kept))
@@ -97,7 +102,7 @@ INLINE u64 primitive_realloc(const Context &c, ptr old, u64 size)
         head_of(old).size = size;
         return u64(old);
     }
-    const u64 fresh = primitive_allocate(c, size);
+    const u64 fresh = primitive_allocate(c, size, align);
     copy_bytes<8>(ptr(fresh), old, (kept + 7) & ~7ULL);
     primitive_deallocate(c, old);
     return fresh;

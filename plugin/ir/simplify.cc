@@ -68,6 +68,10 @@ Value *fold(Function &function, Value *value)
     };
     if (value->is(Op::compare, EQ_EXPR) && is_function(a) && is_function(b))
         return function.integer(bool_type(), a == b);
+    // An allocation that fails does not return.
+    if ((value->is(Op::compare, EQ_EXPR) || value->is(Op::compare, NE_EXPR)) &&
+        as_integer(b) == 0 && a->is(Op::binary, POINTER_PLUS_EXPR) && manages_heap(a->args[1]))
+        return function.integer(bool_type(), value->code == NE_EXPR);
     if (value->op == Op::convert && is_widening(a) && a->args[0]->type == value->type)
         return a->args[0];
     if (value->op == Op::select && (as_integer(a) || value->args[1] == b))

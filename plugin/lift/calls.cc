@@ -24,6 +24,22 @@ string describe_library_call(const string &name)
     return name == "__errno_location" ? quoted("errno") : "the call to " + quoted(name);
 }
 
+// Whether an inlined function makes the call at most once.  What alloca returns is then like a
+// variable-length array.
+bool is_made_once(gcall *call, const Activation &frame)
+{
+    basic_block block = gimple_bb(call);
+    std::set<basic_block> seen;
+    for (vector<basic_block> waiting = {block}; !waiting.empty();) {
+        basic_block from = waiting.back();
+        waiting.pop_back();
+        for (edge e : from->succs)
+            if (seen.insert(e->dest).second)
+                waiting.push_back(e->dest);
+    }
+    return frame.caller && !seen.count(block);
+}
+
 // No larger than its call.
 bool is_small(tree function)
 {
@@ -143,7 +159,8 @@ bool Lifter::intrinsic(gcall *statement, const string &name)
         Value *fault = emit(Op::fault, NULL_TREE, {arg(0), arg(1), arg(2), arg(3)});
         fault->number = OFFLOAD_FAULT_ASSERT;
         fault->node = gimple_call_fndecl(statement);
-    } else if (gimple_alloca_call_p(statement) && gimple_call_alloca_for_var_p(statement)) {
+    } else if (gimple_alloca_call_p(statement) &&
+               (gimple_call_alloca_for_var_p(statement) || is_made_once(statement, *frame))) {
         Value *array = make_local(build_array_type_nelts(char_type_node, OFFLOAD_LARGEST_VLA), "");
         array->align = BIGGEST_ALIGNMENT / BITS_PER_UNIT;
         emit(Op::library, NULL_TREE, {arg(0), array})->library = reserve_function();

@@ -101,7 +101,8 @@ void Lifter::sort(gcall *statement)
     auto make_buffer = [&] {
         if (!is_small)
             return offset(make_heap(function, "qsort"),
-                          call_primitive("allocate", size_type(), {bytes}, "f"));
+                          call_primitive("allocate", size_type(),
+                                         {bytes, size(BIGGEST_ALIGNMENT / BITS_PER_UNIT)}, "f"));
         Value *local = make_local(build_array_type_nelts(char_type_node, known), "qsort");
         local->align = BIGGEST_ALIGNMENT / BITS_PER_UNIT;
         return local;

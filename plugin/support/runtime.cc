@@ -46,7 +46,7 @@ const struct {
     {"mpi_request", "vppip"},
     {"tests_status", "vi"},
     {"settle_errno", "v"},
-    {"reallocate", "pppu"},
+    {"reallocate", "pppuu"},
     {"release", "ipp"},
     {"release_all", "vp"},
     {"offset_pointer", "vpp"},

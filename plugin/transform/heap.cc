@@ -36,7 +36,8 @@ void move_to_heap(Nest &nest, Value *request)
     Inserter at(function, request);
     free_held(at);
     Value *block = at.binary(POINTER_PLUS_EXPR, make_heap(function, array->name),
-                             call_primitive(at, "allocate", size_type(), {request->args[0]}, "f"));
+                             call_primitive(at, "allocate", size_type(),
+                                            {request->args[0], at.size(array->align)}, "f"));
     at.store(held, block);
     free_held(at_end_of_iteration(nest));
     erase_if(request->block->values, [&](Value *value) { return value == request; });

@@ -9,7 +9,8 @@
 struct head {
     _Alignas(16) struct head *older;
     struct head *newer;
-    uintptr_t unused, mark;
+    uintptr_t padding; /* before this, for an alignment */
+    uintptr_t mark;
 };
 
 static uintptr_t mark_for(void **blocks, const void *block)
@@ -30,9 +31,9 @@ static __attribute__((no_sanitize("address", "thread"))) struct head *head_of(vo
     return listed;
 }
 
-static void *enlist(void **blocks, struct head *head)
+static void *enlist(void **blocks, struct head *head, size_t padding)
 {
-    *head = (struct head){.older = *blocks, .mark = mark_for(blocks, head + 1)};
+    *head = (struct head){.older = *blocks, .padding = padding, .mark = mark_for(blocks, head + 1)};
     if (head->older)
         head->older->newer = head;
     *blocks = head;
@@ -50,26 +51,31 @@ static void unlist(void **blocks, struct head *head)
     *(volatile uintptr_t *)&head->mark = 0; /* though it is about to be freed */
 }
 
-void *offload_v2_reallocate(void **blocks, void *block, size_t size)
+void *offload_v2_reallocate(void **blocks, void *block, size_t size, size_t align)
 {
     struct head *old = block ? head_of(blocks, block) : NULL;
-    if ((block && (!old || !size)) || size > PTRDIFF_MAX - sizeof *old)
+    size_t padding = old ? old->padding : 0,
+           spare = padding + align - ofl_min(align, _Alignof(struct head));
+    if ((block && (!old || !size)) || size > PTRDIFF_MAX - sizeof *old - spare)
         return NULL;
     if (old)
         unlist(blocks, old);
-    struct head *fresh = realloc(old, sizeof *fresh + size);
+    char *fresh = realloc(old ? (char *)old - padding : NULL, spare + sizeof *old + size);
     if (!fresh && old)
-        enlist(blocks, old);
-    return fresh ? enlist(blocks, fresh) : NULL;
+        enlist(blocks, old, padding);
+    if (!block)
+        padding = -((uintptr_t)fresh + sizeof *old) & (align - 1);
+    return fresh ? enlist(blocks, (struct head *)(fresh + padding), padding) : NULL;
 }
 
 int offload_v2_release(void **blocks, void *block)
 {
     struct head *head = block ? head_of(blocks, block) : NULL;
-    if (head)
-        unlist(blocks, head);
-    free(head);
-    return head || !block;
+    if (!head)
+        return !block;
+    unlist(blocks, head);
+    free((char *)head - head->padding);
+    return 1;
 }
 
 void offload_v2_release_all(void **blocks)

@@ -1,5 +1,6 @@
 /* malloc and its relatives, for blocks that die in their iteration: a buffer that grows past the
- * first arena, rows behind a table, a list, and a copy of a string.
+ * first arena, rows behind a table, a list, aligned blocks, and a copy of a string.  A test for
+ * failure costs nothing, whatever it leads to.
  * flags: -O2
  * flags: -O0
  */
@@ -17,6 +18,30 @@ struct node {
 
 static long results[N];
 static const char *const words[] = {"one", "three", "eleven"};
+
+static void *checked_malloc(size_t size)
+{
+    void *block = malloc(size);
+    if (!block) {
+        perror("malloc");
+        exit(1);
+    }
+    return block;
+}
+
+static long misalignment(int count)
+{
+    int *line = aligned_alloc(256, 256), *page, *near = alloca(count * sizeof *near);
+    if (posix_memalign((void **)&page, 4096, count * sizeof *page) != 0)
+        exit(1);
+    line[count % 64] = page[count - 1] = near[count / 2] = count;
+    long result = (long)line % 256 + (long)page % 4096;
+    line = realloc(line, 1000);
+    result += line[count % 64] + page[count - 1] + near[count / 2];
+    free(line);
+    free(page);
+    return result;
+}
 
 static long grow(int count)
 {
@@ -43,7 +68,7 @@ static void with_rows(void)
         int side = 1 + i % 5;
         double **rows = malloc(side * sizeof *rows);
         for (int r = 0; r < side; r++)
-            rows[r] = malloc(side * sizeof **rows);
+            rows[r] = checked_malloc(side * sizeof **rows);
         for (int r = 0; r < side; r++)
             for (int c = 0; c < side; c++)
                 rows[r][c] = r ? rows[r - 1][c] * 2 + c : i;
@@ -80,7 +105,7 @@ int main(void)
         results[i] = grow(i == 77 ? 3000 : i % 40);
         char *word = strdup(words[i % 3]);
         word[i % 3] = 0;
-        results[i] += (long)strlen(word);
+        results[i] += (long)strlen(word) + misalignment(1 + i % 70);
         free(word);
     }
     with_rows();
