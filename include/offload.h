@@ -1,7 +1,8 @@
 /* offload.h - optional calls for programs that use `#pragma offload`.
  *
- * No program needs this header.  Without the plugin every call does nothing, and the program
- * links without the library.
+ * No program needs this header.  It serves C, C++ and CUDA files.  In one that is compiled without
+ * the plugin, the calls reach the runtime if the program has it.  Otherwise there are no regions
+ * either: they do nothing, and the program links without the library.
  */
 #ifndef OFFLOAD_H
 #define OFFLOAD_H
@@ -27,30 +28,39 @@ enum offload_purpose {
 };
 
 #if defined __OFFLOAD__ || defined OFFLOAD_LINKED
+#define OFFLOAD_FUNCTION
+#elif defined __GNUC__ && defined __ELF__
+#define OFFLOAD_FUNCTION __attribute__((weak, visibility("default")))
+#define OFFLOAD_IF_LINKED(function, arguments, otherwise) \
+    (function ? function arguments : otherwise)
+#else
+#define OFFLOAD_FUNCTION
+#define OFFLOAD_IF_LINKED(function, arguments, otherwise) (0 ? function arguments : otherwise)
+#endif
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
 /* Starts the device and the CPU threads now, rather than at the first region that wants them. */
-void offload_init(void);
+OFFLOAD_FUNCTION void offload_init(void);
 
 /* Waits for this thread's regions and makes all host memory current. */
-void offload_sync(void);
+OFFLOAD_FUNCTION void offload_sync(void);
 
 /* Makes `bytes` bytes at `address` current on the host. */
-void offload_sync_range(const void *address, size_t bytes);
+OFFLOAD_FUNCTION void offload_sync_range(const void *address, size_t bytes);
 
 /* The GPU on which regions run, as cudaSetDevice numbers it, or -1 if they run on the CPU.  It is
  * the one that the program had chosen when the device was started, if any.  Starts the device. */
-int offload_cuda_device(void);
+OFFLOAD_FUNCTION int offload_cuda_device(void);
 
 /* The cudaStream_t on which this thread's regions run, in the primary context.  Starts the device.
  * Null if regions run on the CPU.
  *
  * This and offload_lend make that context current on a thread that has none, so that its CUDA code
  * uses the same GPU.  On a thread that has chosen another GPU, both return null. */
-void *offload_stream(void);
+OFFLOAD_FUNCTION void *offload_stream(void);
 
 /* Lends these bytes to cuBLAS or a kernel of your own, and returns their device address.  Returns
  * null if they cannot be on a GPU; the host must then do the work, after offload_reclaim.
@@ -58,25 +68,46 @@ void *offload_stream(void);
  * Until then, calls into code built without the plugin bring nothing home.  That code must queue
  * its work on offload_stream(), and reach the regions' data only through lent addresses.  The host
  * must leave the lent bytes alone, and start no region. */
-void *offload_lend(const void *address, size_t bytes, enum offload_purpose purpose);
+OFFLOAD_FUNCTION void *offload_lend(const void *address, size_t bytes,
+                                    enum offload_purpose purpose);
 
-/* Ends all of this thread's loans.  It does not wait for the borrowers. */
-void offload_reclaim(void);
+/* Ends all of this thread's loans.  Called from code built with the plugin, it does not wait for
+ * the borrowers.  Other code has no guards, so for it their results come home. */
+#ifdef __OFFLOAD__
+void offload_reclaim(void) __asm__("offload_reclaim_lazily");
+#else
+OFFLOAD_FUNCTION void offload_reclaim(void);
+#endif
+
+/* For callers built without the plugin, as in Python or Fortran: lets these bytes stay on the
+ * device when a function returns to this thread's such code.  Starts the device.
+ *
+ * Until offload_release, that code and other threads must not write or free the bytes, and may read
+ * them only after offload_sync_range. */
+OFFLOAD_FUNCTION void offload_retain(const void *address, size_t bytes);
+
+/* Brings the bytes home, and ends that. */
+OFFLOAD_FUNCTION void offload_release(const void *address, size_t bytes);
 
 #ifdef __cplusplus
 }
 #endif
 
-#else
-
-#define offload_init() ((void)0)
-#define offload_sync() ((void)0)
-#define offload_sync_range(address, bytes) ((void)(address), (void)(bytes))
-#define offload_cuda_device() (-1)
-#define offload_stream() ((void *)0)
-#define offload_lend(address, bytes, purpose) \
-    ((void)(address), (void)(bytes), (void)(purpose), (void *)0)
-#define offload_reclaim() ((void)0)
-
+#ifdef OFFLOAD_IF_LINKED
+#define offload_init() OFFLOAD_IF_LINKED(offload_init, (), (void)0)
+#define offload_sync() OFFLOAD_IF_LINKED(offload_sync, (), (void)0)
+#define offload_sync_range(address, bytes) \
+    OFFLOAD_IF_LINKED(offload_sync_range, (address, bytes), ((void)(address), (void)(bytes)))
+#define offload_cuda_device() OFFLOAD_IF_LINKED(offload_cuda_device, (), -1)
+#define offload_stream() OFFLOAD_IF_LINKED(offload_stream, (), (void *)0)
+#define offload_lend(address, bytes, purpose)                  \
+    OFFLOAD_IF_LINKED(offload_lend, (address, bytes, purpose), \
+                      ((void)(address), (void)(bytes), (void)(purpose), (void *)0))
+#define offload_reclaim() OFFLOAD_IF_LINKED(offload_reclaim, (), (void)0)
+#define offload_retain(address, bytes) \
+    OFFLOAD_IF_LINKED(offload_retain, (address, bytes), ((void)(address), (void)(bytes)))
+#define offload_release(address, bytes) \
+    OFFLOAD_IF_LINKED(offload_release, (address, bytes), ((void)(address), (void)(bytes)))
 #endif
+
 #endif

@@ -120,6 +120,10 @@ void offload_v2_format(const char *format, void *arguments, const char *site);
 
 /* `callee` is about to be called, or with null, control passes to code without guards. */
 void offload_v2_call(const void *callee, const char *site);
+/* A function is about to return to code without guards. */
+void offload_v2_leave(const char *site);
+/* What <offload.h> makes of offload_reclaim in code that has them. */
+void offload_reclaim_lazily(void);
 /* This thread may be about to synchronise with another. */
 void offload_v2_synchronize(const char *site);
 /* A clock is about to be read. */

@@ -6,7 +6,7 @@
 //     ...
 //     offload_v2_stack_cut(depth);
 //     if (offload_v2_resident) offload_v2_forget(&scalar, sizeof scalar);
-//     if (offload_v2_resident && !trusted) offload_v2_call(0, site);
+//     if (offload_v2_resident && !trusted) offload_v2_leave(site);
 //     return;
 #include "guards/guards.h"
 
@@ -149,7 +149,7 @@ void return_to_unguarded(Builder builder, tree function)
                                                    1, build_zero_cst(unsigned_type_node)),
                                    site});
     else
-        builder.call(Entry::call, {null_pointer_node, site});
+        builder.call(Entry::leave, {site});
 }
 
 } // namespace

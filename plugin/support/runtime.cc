@@ -28,6 +28,8 @@ const struct {
     {"copy", "ippup"},
     {"fill", "ipiup"},
     {"call", "vpp"},
+    {"leave", "vp"},
+    {"allocator", "vppp"},
     {"synchronize", "vp"},
     {"wait", "v"},
     {"forget", "vpu"},

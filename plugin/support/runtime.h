@@ -23,6 +23,8 @@ enum class Entry {
     copy,
     fill,
     call,
+    leave,
+    allocator,
     synchronize,
     wait,
     forget,

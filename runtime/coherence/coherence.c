@@ -370,14 +370,41 @@ void ofl_write_back(struct ofl_space *space)
     ofl_await_kernels(space);
 }
 
+/* Code without guards may start a thread, unload a library, or change files and mappings. */
+static void forget_surroundings(struct ofl_space *space)
+{
+    pointers_change(space, OFL_EVERYWHERE);
+    ofl_forget_process_state(space);
+    ofl_mappings_changed();
+}
+
 void ofl_flush(struct ofl_space *space)
 {
     ofl_write_back(space);
     ofl_map_clear(&space->states);
     ofl_contents_change(&space->versions, OFL_EVERYWHERE);
-    pointers_change(space, OFL_EVERYWHERE);
-    space->company = OFL_COMPANY_UNKNOWN;
-    ofl_mappings_changed();
+    forget_surroundings(space);
+}
+
+void ofl_give_up(struct ofl_space *space, struct ofl_range range)
+{
+    ofl_host_acquire_range(space, range,
+                           OFL_FOOTPRINT_READ | OFL_FOOTPRINT_WRITE | OFL_FOOTPRINT_POINTERS);
+    ofl_contents_change(&space->versions, range);
+}
+
+void ofl_flush_unretained(struct ofl_space *space)
+{
+    if (ofl_map_is_empty(&space->retained)) {
+        ofl_flush(space);
+        return;
+    }
+    struct ofl_range rest = OFL_EVERYWHERE;
+    for (struct ofl_span part; ofl_map_take(&space->retained, &rest, &part);)
+        if (!part.value)
+            ofl_give_up(space, part.range);
+    ofl_await_kernels(space);
+    forget_surroundings(space);
 }
 
 void ofl_check_mapped_files(struct ofl_space *space)

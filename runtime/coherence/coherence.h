@@ -52,6 +52,10 @@ void ofl_forget(struct ofl_space *space, struct ofl_range range);
 void ofl_write_back(struct ofl_space *space);
 void ofl_flush(struct ofl_space *space);
 
+/* The same for a range, and for all that offload_retain has not named. */
+void ofl_give_up(struct ofl_space *space, struct ofl_range range);
+void ofl_flush_unretained(struct ofl_space *space);
+
 /* Flushes if a file that is mapped may have changed under the device's copy.  It comes before work
  * on the device is planned. */
 void ofl_check_mapped_files(struct ofl_space *space);

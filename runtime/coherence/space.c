@@ -38,6 +38,7 @@ static void retire(void *unused)
     while (ofl_stack_depth()) /* a thread that was cancelled has left its frames unannounced */
         ofl_forget(space, ofl_stack_leave());
     ofl_flush(space);
+    ofl_map_clear(&space->retained);
     ofl_release_backing(space);
     ofl_leave_space(space);
     ofl_own_space = NULL;
@@ -143,17 +144,23 @@ struct ofl_space *ofl_enter_space(const char *site)
     return space;
 }
 
+void ofl_forget_process_state(struct ofl_space *space)
+{
+    space->company = OFL_COMPANY_UNKNOWN;
+    atomic_store_explicit(&space->first_outputs, 0, memory_order_relaxed);
+    memset(space->guarded_callees, 0, sizeof space->guarded_callees);
+}
+
+/* Guards stay on while anything is retained.  A caller may count on a callee's return to empty the
+ * device, as with a pure function, and that then no longer holds. */
 void ofl_leave_space(struct ofl_space *space)
 {
     if (space->errors.runs && ofl_map_is_empty(&space->states))
         ofl_settle_errno(space);
     bool resident = !ofl_map_is_empty(&space->states) || !ofl_map_is_empty(&space->scanned) ||
-                    space->kernels_running;
-    if (!resident) { /* calls that could start a thread, or unload a library, now go unseen */
-        space->company = OFL_COMPANY_UNKNOWN;
-        atomic_store_explicit(&space->first_outputs, 0, memory_order_relaxed);
-        memset(space->guarded_callees, 0, sizeof space->guarded_callees);
-    }
+                    !ofl_map_is_empty(&space->retained) || space->kernels_running;
+    if (!resident)
+        ofl_forget_process_state(space);
     if (!space->is_closed)
         space->device->leave();
     ofl_restore_float_state(space->saved_float_state);

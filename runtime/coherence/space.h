@@ -83,8 +83,9 @@ struct ofl_space {
 
     /* coherence.c */
     struct ofl_map states;
-    struct ofl_map scanned; /* host memory from which pointers were followed */
-    uint64_t pointer_epoch; /* changes when what was found there may have changed */
+    struct ofl_map scanned;  /* host memory from which pointers were followed */
+    struct ofl_map retained; /* what may stay at a return to code without guards */
+    uint64_t pointer_epoch;  /* changes when what was found there may have changed */
     struct ofl_versions versions;
     struct ofl_shadow *twin;
     enum ofl_company company;
@@ -119,6 +120,9 @@ bool ofl_open_space(void);
 struct ofl_space *ofl_enter_space(const char *site);
 void ofl_leave_space(struct ofl_space *space);
 bool ofl_is_in_own_space(void);
+
+/* Calls that could start a thread, or unload a library, are about to go unseen. */
+void ofl_forget_process_state(struct ofl_space *space);
 
 /* For a signal handler, which runs on whichever thread the kernel picks.  The second makes the
  * results of the other threads' regions current on the host; the caller is in no space. */

@@ -176,6 +176,16 @@ void offload_v2_call(const void *callee, const char *site)
     ofl_leave_space(space);
 }
 
+void offload_v2_leave(const char *site)
+{
+    OFL_HOLD_SIGNALS;
+    if (ofl_is_lending())
+        return;
+    struct ofl_space *space = ofl_enter_space(site);
+    ofl_flush_unretained(space);
+    ofl_leave_space(space);
+}
+
 void offload_v2_stream(void *stream, const char *site)
 {
     OFL_HOLD_SIGNALS;

@@ -61,6 +61,8 @@ void ofl_serve_guard(const struct ofl_guarded *guarded)
         offload_v2_call(guarded->address, site);
         break;
     case OFFLOAD_GUARD_RETURN:
+        offload_v2_leave(site);
+        break;
     case OFFLOAD_GUARD_ANYTHING:
         offload_v2_call(NULL, site);
         break;

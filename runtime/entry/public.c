@@ -82,11 +82,39 @@ void *offload_lend(const void *address, size_t bytes, enum offload_purpose purpo
     return (void *)lent;
 }
 
-void offload_reclaim(void)
+void offload_reclaim_lazily(void)
 {
     if (!ofl_is_lending())
         return;
     struct ofl_space *space = ofl_enter_space("offload_reclaim");
     ofl_reclaim(space);
+    ofl_leave_space(space);
+}
+
+void offload_reclaim(void)
+{
+    offload_reclaim_lazily();
+    if (offload_v2_resident)
+        offload_v2_leave("offload_reclaim");
+}
+
+void offload_retain(const void *address, size_t bytes)
+{
+    OFL_HOLD_SIGNALS;
+    if (!address || !bytes || !open_gpu())
+        return;
+    struct ofl_space *space = ofl_enter_space("offload_retain");
+    ofl_map_set(&space->retained, ofl_range_at(address, bytes), 1);
+    ofl_leave_space(space);
+}
+
+void offload_release(const void *address, size_t bytes)
+{
+    if (!offload_v2_resident || !bytes)
+        return;
+    struct ofl_space *space = ofl_enter_space("offload_release");
+    ofl_map_set(&space->retained, ofl_range_at(address, bytes), 0);
+    ofl_give_up(space, ofl_range_at(address, bytes));
+    ofl_await_kernels(space);
     ofl_leave_space(space);
 }

@@ -18,6 +18,10 @@
 #include "memory/offsets.h"
 #include "verify/verify.h"
 
+/* Files built without the plugin name <offload.h>'s functions weakly, which would not take them
+ * from liboffload.a. */
+__attribute__((used)) static void (*const keeps_public_functions)(void) = offload_init;
+
 void offload_v2_fill_tables(const struct offload_entry *first, const struct offload_entry *end)
 {
     for (const struct offload_entry *entry = first; entry < end; entry++)

@@ -29,7 +29,8 @@ static void try_setting(char *setting)
     if (setjmp(refusal))
         return;
     struct ofl_settings read = ofl_read_settings();
-    printf("%d %d %zu %d %d %d %.17g %zu %zu %u\n", read.as_written ? OFFLOAD_HYBRID + 1 : (int)read.device, read.threads, read.memory_limit,
+    printf("%d %d %zu %d %d %d %.17g %zu %zu %u\n",
+           read.as_written ? OFFLOAD_HYBRID + 1 : (int)read.device, read.threads, read.memory_limit,
            read.chunking, read.promote, read.verify, read.verify_tolerance,
            use_path(read.trace_path), use_path(read.report_path), read.shuffle);
 }
