@@ -137,10 +137,17 @@ void offload_v2_forget(const void *address, size_t size);
 void offload_v2_remap(const void *address, size_t size);
 /* This heap block is about to be freed; `keep` if its contents are still wanted, as by realloc. */
 void offload_v2_release_block(void *block, int keep, const char *site);
+/* C++'s operator delete is about to get the block.  Or operator new has returned it, or with null,
+ * is about to be called. */
+void offload_v2_allocator(const void *function, void *block, const char *site);
+/* C++'s library is about to write to a std::ostream. */
+void offload_v2_ostream(const void *stream, const char *site);
 /* A stack object's life begins.  A cut ends the lives of all that began after `depth` was read. */
 void offload_v2_stack_enter(const void *address, size_t size);
 size_t offload_v2_stack_depth(void);
 void offload_v2_stack_cut(size_t depth);
+/* The caller has caught an exception, so the frames below its own are dead. */
+void offload_v2_stack_unwound(void);
 
 #endif
 #endif

@@ -33,7 +33,8 @@ static void lift_callee(Callee &callee, tree decl, Inlining inlining)
 {
     callee.decl = decl;
     auto is_passable = [](tree type) {
-        return scalar_type(type) || (is_composite(type) && int_size_in_bytes(type) >= 0);
+        return scalar_type(type) ||
+               (is_composite(type) && !TREE_ADDRESSABLE(type) && int_size_in_bytes(type) >= 0);
     };
     bool passable =
         !stdarg_p(TREE_TYPE(decl)) && !DECL_STATIC_CHAIN(decl) &&

@@ -12,6 +12,9 @@ CpuFunction::CpuFunction(const Region &region) : location(region.nest->request.s
                                          ptr_type_node, NULL_TREE);
     string name =
         format("%s.offload.%u", name_of(region.nest->request.host_function).c_str(), count++);
+    for (char &letter : name) // as in `operator()`
+        if (letter == ' ' || (ISPUNCT(letter) && letter != '.'))
+            letter = '_';
     decl = build_decl(location, FUNCTION_DECL, get_identifier(name.c_str()), type);
     SET_DECL_ASSEMBLER_NAME(decl, DECL_NAME(decl));
     TREE_STATIC(decl) = TREE_USED(decl) = TREE_ADDRESSABLE(decl) = TREE_NOTHROW(decl) =

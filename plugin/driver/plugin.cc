@@ -110,15 +110,24 @@ __attribute__((visibility("default"))) int plugin_init(plugin_name_args *info,
             return 1;
         }
     register_weak_tables(info->base_name);
-    if (strcmp(lang_hooks.name, "GNU GIMPLE") == 0) // the link-time optimiser: the rest is done
+    // Other languages get no guards, and at link time the rest is done.
+    if (!register_front_end(info->base_name))
         return 0;
-    if (!register_front_end(info->base_name) || !register_directives(info->base_name))
+    if (!register_directives(info->base_name))
         return 1;
     register_runtime_roots(info->base_name);
     register_late_data(info->base_name);
     register_promise(info->base_name);
     register_mpi(info->base_name);
     add_pass(info->base_name, "offload-constants", find_constant_variables, "build_ssa_passes");
+    if (lang_GNU_CXX())
+        add_pass(
+            info->base_name, "offload-cxx",
+            [] {
+                warn_of_lost_directives();
+                own_inline_functions();
+            },
+            "build_ssa_passes");
     add_pass(info->base_name, "offload-regions", compile_regions, "offload-constants");
     add_pass(info->base_name, "offload-status", announce_status_reads, "offload-regions");
     add_pass(info->base_name, "offload-offsets", announce_offset_pointers, "offload-status");

@@ -169,7 +169,7 @@ void compile_regions()
         if (has_markers(node->get_fun()))
             hosts.push_front({node->decl, {}, {}});
         if (TREE_PUBLIC(node->decl) && !DECL_EXTERNAL(node->decl) && has_body(node->decl) &&
-            !MAIN_NAME_P(DECL_NAME(node->decl)))
+            !DECL_COMDAT(node->decl) && !MAIN_NAME_P(DECL_NAME(node->decl)))
             exported.push_back(node->decl);
     }
     Gates gates;

@@ -65,6 +65,8 @@ void flatten(tree node, vector<tree> &statements)
         return;
     if (TREE_CODE(node) == BIND_EXPR)
         flatten(BIND_EXPR_BODY(node), statements);
+    else if (TREE_CODE(node) == CLEANUP_STMT)
+        flatten(TREE_OPERAND(node, 0), statements);
     else if (wrapper_number(node))
         flatten(WHILE_BODY(node), statements);
     else if (TREE_CODE(node) == STATEMENT_LIST)
@@ -72,26 +74,6 @@ void flatten(tree node, vector<tree> &statements)
             flatten(statement, statements);
     else
         statements.push_back(node);
-}
-
-// The parser emits a `for` loop's initialisation as statements before the loop.  They follow the
-// keyword in the source, which tells them from statements in braces.
-tree sole_for_loop(tree body)
-{
-    vector<tree> statements;
-    flatten(body, statements);
-    if (statements.empty() || TREE_CODE(statements.back()) != FOR_STMT)
-        return NULL_TREE;
-    tree loop = statements.back();
-    statements.pop_back();
-    for (tree statement : statements)
-        if (is_loop(statement) ||
-            (EXPR_HAS_LOCATION(statement) &&
-             linemap_location_before_p(line_table, get_pure_location(EXPR_LOCATION(statement)),
-                                       get_pure_location(EXPR_LOCATION(loop))) &&
-             get_pure_location(EXPR_LOCATION(statement)) != get_pure_location(EXPR_LOCATION(loop))))
-            return NULL_TREE;
-    return loop;
 }
 
 // The parser has taken a wrapper for the loop that these belong to.
@@ -129,6 +111,38 @@ void unload_carrier(tree *node)
     *node = WHILE_BODY(carrier) ? WHILE_BODY(carrier) : build_empty_stmt(EXPR_LOCATION(carrier));
 }
 
+// Each file would have a copy of a region in one of a library's templates.
+bool is_searched(tree loop)
+{
+    return options.automatic && !(lang_GNU_CXX() && in_system_header_at(EXPR_LOCATION(loop)));
+}
+
+void note_variables(tree *root, SourceLoop &record)
+{
+    visit_tree(root, [&](tree *part) {
+        if (TREE_CODE(*part) == BIND_EXPR)
+            for (tree variable = BIND_EXPR_VARS(*part); variable; variable = DECL_CHAIN(variable))
+                record.variables.insert(DECL_UID(variable));
+        if (TREE_CODE(*part) == DECL_EXPR) // that of a range-based loop has an outer scope
+            record.variables.insert(DECL_UID(DECL_EXPR_DECL(*part)));
+        if (TREE_CODE(*part) == TARGET_EXPR) // a temporary, as operations on _Atomic have
+            record.variables.insert(DECL_UID(TARGET_EXPR_SLOT(*part)));
+        return true;
+    });
+}
+
+// A test may name any struct, so only the end that a range-based loop declares counts there.
+void note_iterators(tree *root, bool is_test, SourceLoop &record)
+{
+    visit_tree(root, [&](tree *part) {
+        tree object = TREE_CODE(*part) == ADDR_EXPR ? TREE_OPERAND(*part, 0) : *part;
+        if (VAR_P(object) && TREE_CODE(TREE_TYPE(object)) == RECORD_TYPE &&
+            (is_test ? DECL_ARTIFICIAL(object) : object != *part))
+            record.iterators.insert(DECL_UID(object));
+        return true;
+    });
+}
+
 class Attacher {
 public:
     // `around` is the innermost directive that covers the subtree.
@@ -152,7 +166,7 @@ public:
             if (!is_loop(*node))
                 return true;
             tree loop = *node;
-            if ((around || (options.automatic && !is_in_team)) && !requested.count(loop))
+            if ((around || (is_searched(loop) && !is_in_team)) && !requested.count(loop))
                 requested[loop] = {Standing::candidate, around};
             attach(&condition_of(loop), around);
             if (TREE_CODE(loop) == FOR_STMT)
@@ -174,15 +188,13 @@ private:
         auto [standing, directive] = requested[loop];
         location_t location = EXPR_LOCATION(loop);
         SourceLoop record = {standing, location, directive, {}};
-        visit_tree(&body_of(loop), [&](tree *part) {
-            if (TREE_CODE(*part) == BIND_EXPR)
-                for (tree variable = BIND_EXPR_VARS(*part); variable;
-                     variable = DECL_CHAIN(variable))
-                    record.variables.insert(DECL_UID(variable));
-            if (TREE_CODE(*part) == TARGET_EXPR) // a temporary, as operations on _Atomic have
-                record.variables.insert(DECL_UID(TARGET_EXPR_SLOT(*part)));
-            return true;
-        });
+        note_variables(&body_of(loop), record);
+        note_variables(&test, record);
+        note_iterators(&test, true, record);
+        if (TREE_CODE(loop) == FOR_STMT) {
+            note_variables(&FOR_EXPR(loop), record);
+            note_iterators(&FOR_EXPR(loop), false, record);
+        }
         loops.push_back(record);
 
         tree original = test ? test : boolean_true_node;
@@ -241,6 +253,26 @@ void visit_tree(tree *root, std::function<bool(tree *)> visitor)
         return NULL_TREE;
     };
     walk_tree_without_duplicates_1(root, step, &visitor, nullptr);
+}
+
+// The parser emits a `for` loop's initialisation as statements before the loop.  They follow the
+// keyword in the source, which tells them from statements in braces.
+tree sole_for_loop(tree body)
+{
+    vector<tree> statements;
+    flatten(body, statements);
+    if (statements.empty() || TREE_CODE(statements.back()) != FOR_STMT)
+        return NULL_TREE;
+    tree loop = statements.back();
+    statements.pop_back();
+    for (tree statement : statements)
+        if (is_loop(statement) ||
+            (EXPR_HAS_LOCATION(statement) &&
+             linemap_location_before_p(line_table, get_pure_location(EXPR_LOCATION(statement)),
+                                       get_pure_location(EXPR_LOCATION(loop))) &&
+             get_pure_location(EXPR_LOCATION(statement)) != get_pure_location(EXPR_LOCATION(loop))))
+            return NULL_TREE;
+    return loop;
 }
 
 tree build_question(Question question, location_t location)

@@ -1,5 +1,5 @@
-// The C front end's interface.  The link-time optimiser loads the plugin too and has no front end,
-// so every symbol that we use from it is weak.
+// The interface of the front ends for C and C++.  Other compilers load the plugin too, as does the
+// link-time optimiser, so every symbol that we use from it is weak.
 #ifndef OFFLOAD_C_FRONT_END_H
 #define OFFLOAD_C_FRONT_END_H
 
@@ -25,6 +25,8 @@ extern decltype(cpp_get_options) cpp_get_options __attribute__((weak));
 extern decltype(cpp_get_callbacks) cpp_get_callbacks __attribute__((weak));
 extern decltype(cpp_get_deps) cpp_get_deps __attribute__((weak));
 extern unsigned char in_statement __attribute__((weak)); // 1 is set within a switch
+extern decltype(add_stmt) add_stmt __attribute__((weak));
+void keep_next_level(bool) __attribute__((weak)); // the next scope gets a BIND_EXPR
 void deps_add_dep(mkdeps *, const char *) __attribute__((weak));
 
 namespace offload {
@@ -46,6 +48,22 @@ vector<cpp_token> block_wrapper_tokens(int number, location_t location);
 void push_tokens(cpp_reader *reader, vector<cpp_token> tokens);
 
 void allow_loop_pragmas_first(cpp_reader *reader);
+
+// ---- attach.cc ----
+
+// The `for` loop that the statement is, in braces or not; or null.
+tree sole_for_loop(tree body);
+
+// ---- cxx.cc ----
+
+// Notes that the directive stands before the statement that the parser reads next.
+void open_directive(int number);
+
+// Notes where those statements end.  A template needs that before it is instantiated.
+void close_directives(tree function);
+
+// Puts each in a wrapper, as the parser of C would have.
+void wrap_directives(tree function);
 
 // ---- dependency.cc ----
 

@@ -10,7 +10,8 @@ namespace offload {
 struct ClauseVariable {
     unsigned uid;
     string name;
-    offload_combiner combiner; // of a reduction
+    offload_combiner combiner;              // of a reduction
+    location_t declared = UNKNOWN_LOCATION; // the same in each instance of a template
 };
 
 enum class Origin { offload, openmp, openacc };
@@ -37,8 +38,9 @@ enum class Standing {
 struct SourceLoop {
     Standing standing;
     location_t location;
-    const Directive *directive;   // null in auto mode
-    std::set<unsigned> variables; // the DECL_UIDs of those declared in its body
+    const Directive *directive;        // null in auto mode
+    std::set<unsigned> variables;      // the DECL_UIDs of those declared in its body
+    std::set<unsigned> iterators = {}; // and of the structs that its test and step count with
 
     bool is_vouched_for() const
     {
@@ -46,8 +48,11 @@ struct SourceLoop {
     }
 };
 
-// Fails, with an error, for a language other than C.
+// False for a language other than C and C++.
 bool register_front_end(const char *plugin);
+
+// A pass, for the directives that a front end has kept from us.
+void warn_of_lost_directives();
 
 bool is_marker_call(const gimple *statement);
 
@@ -86,6 +91,8 @@ extern const char marker_name[];
 Directive &directive_number(unsigned number);
 unsigned count_directives();
 void add_directive(const Directive &directive);
+// Whether it may stand before what follows it.  If not, that is an error.
+bool check_statement(const Directive &directive, bool is_block);
 void attach_directives(tree function);
 
 } // namespace offload

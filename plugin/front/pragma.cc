@@ -2,7 +2,7 @@
 //
 // A plugin cannot ask the parser for "the next statement".  So the handler feeds it the tokens
 // `while (__offload_mark(N))`, which take that statement as their body wherever one may stand.
-// attach.cc takes the wrapper off again.
+// attach.cc takes the wrapper off again.  For C++, cxx.cc makes the wrapper.
 #include "front/c_front_end.h"
 #include "front/directive.h"
 
@@ -117,7 +117,8 @@ private:
     bool collapse()
     {
         tree count = type == CPP_NAME ? lookup_name(token) : type == CPP_NUMBER ? token : NULL_TREE;
-        if (count && TREE_CODE(count) == CONST_DECL)
+        if (count && (TREE_CODE(count) == CONST_DECL ||
+                      (lang_GNU_CXX() && VAR_P(count) && TREE_READONLY(count))))
             count = DECL_INITIAL(count);
         if (!count || !tree_fits_shwi_p(count) || tree_to_shwi(count) < 1 ||
             tree_to_shwi(count) > MAX_COLLAPSE)
@@ -130,9 +131,9 @@ private:
     std::optional<offload_combiner> combiner()
     {
         static const std::pair<cpp_ttype, offload_combiner> symbols[] = {
-            {CPP_PLUS, OFFLOAD_SUM},  {CPP_MULT, OFFLOAD_PRODUCT}, {CPP_AND, OFFLOAD_BIT_AND},
-            {CPP_OR, OFFLOAD_BIT_OR}, {CPP_XOR, OFFLOAD_BIT_XOR},  {CPP_AND_AND, OFFLOAD_ALL},
-            {CPP_OR_OR, OFFLOAD_ANY}};
+            {CPP_PLUS, OFFLOAD_SUM},    {CPP_MINUS, OFFLOAD_SUM}, {CPP_MULT, OFFLOAD_PRODUCT},
+            {CPP_AND, OFFLOAD_BIT_AND}, {CPP_OR, OFFLOAD_BIT_OR}, {CPP_XOR, OFFLOAD_BIT_XOR},
+            {CPP_AND_AND, OFFLOAD_ALL}, {CPP_OR_OR, OFFLOAD_ANY}};
         for (auto [symbol, meaning] : symbols)
             if (accept(symbol))
                 return meaning;
@@ -147,11 +148,19 @@ private:
     {
         auto op = combiner();
         if (!op)
-            return fail("one of + * min max & | ^ && ||");
+            return fail("one of + - * min max & | ^ && ||");
         return expect(CPP_COLON, ":") && variables(directive.reductions, *op);
     }
 
     bool privates() { return variables(directive.privates, OFFLOAD_LAST); }
+
+    // In a template, a type may have no size yet.
+    static bool has_fixed_size(tree type)
+    {
+        if (lang_GNU_CXX() && (!type || (type != error_mark_node && !TYPE_SIZE(type))))
+            return true;
+        return type != error_mark_node && int_size_in_bytes(type) >= 0;
+    }
 
     bool is_fit_for_clause(tree decl) const
     {
@@ -160,7 +169,7 @@ private:
             error_at(location, "%qE in %<#pragma offload%> is not declared", token);
         else if (!VAR_P(decl) && TREE_CODE(decl) != PARM_DECL)
             error_at(location, "%qE in %<#pragma offload%> is not a variable", token);
-        else if (TREE_TYPE(decl) == error_mark_node || int_size_in_bytes(TREE_TYPE(decl)) < 0)
+        else if (!has_fixed_size(TREE_TYPE(decl)))
             error_at(location, "%qE in %<#pragma offload%> does not have a fixed size", token);
         else if (any_of(directive.reductions, same) || any_of(directive.privates, same))
             error_at(location, "%qE appears twice in the clauses of %<#pragma offload%>", token);
@@ -180,7 +189,7 @@ private:
             tree decl = lookup_name(token);
             if (!is_fit_for_clause(decl))
                 return false;
-            list.push_back({DECL_UID(decl), name_of(decl), op});
+            list.push_back({DECL_UID(decl), name_of(decl), op, DECL_SOURCE_LOCATION(decl)});
             advance();
         } while (accept(CPP_COMMA));
         return true;
@@ -200,6 +209,14 @@ cpp_token next_token(cpp_reader *reader)
     }
 }
 
+bool is_in_function(const Directive &directive)
+{
+    if (!current_function_decl)
+        error_at(directive.location,
+                 "%<#pragma offload%> must stand before a statement, inside a function");
+    return current_function_decl;
+}
+
 // Whether the directive may stand before a statement that starts with this token.
 bool check_position(Directive &directive, const cpp_token &next)
 {
@@ -207,18 +224,7 @@ bool check_position(Directive &directive, const cpp_token &next)
         next.type == CPP_OPEN_BRACE || is_word(next, "while") || is_word(next, "do");
     // Another pragma, such as `GCC unroll`, can only be followed by a loop.
     directive.precedes_for = is_word(next, "for") || next.type == CPP_PRAGMA;
-    if (!current_function_decl)
-        error_at(directive.location,
-                 "%<#pragma offload%> must stand before a statement, inside a function");
-    else if (!before_block && !directive.precedes_for)
-        error_at(directive.location,
-                 "%<#pragma offload%> must be followed by %<for%>, %<while%>, %<do%> or %<{%>");
-    else if (before_block && directive.has_loop_clause)
-        error_at(directive.location,
-                 "only the %<device%> clause applies to a block; the others need a %<for%> loop");
-    else
-        return true;
-    return false;
+    return is_in_function(directive) && check_statement(directive, before_block);
 }
 
 void handle_pragma(cpp_reader *reader)
@@ -226,6 +232,11 @@ void handle_pragma(cpp_reader *reader)
     directives.push_back({input_location});
     Directive &directive = directives.back();
     ClauseParser(directive).parse();
+    if (lang_GNU_CXX()) {
+        if (is_in_function(directive))
+            open_directive((int)directives.size() - 1);
+        return;
+    }
     cpp_token next = next_token(reader);
 
     // In the statement's own place, the wrapper draws nothing from -Wmisleading-indentation or
@@ -273,7 +284,16 @@ void on_start(void * /*unused*/, void * /*unused*/)
 
 void on_function(void *function, void * /*unused*/)
 {
+    if (lang_GNU_CXX()) {
+        close_directives((tree)function);
+        wrap_directives((tree)function);
+    }
     attach_directives((tree)function);
+}
+
+void on_definition(void *function, void * /*unused*/)
+{
+    close_directives((tree)function);
 }
 
 } // namespace
@@ -293,12 +313,25 @@ void add_directive(const Directive &directive)
     directives.push_back(directive);
 }
 
+bool check_statement(const Directive &directive, bool is_block)
+{
+    if (!is_block && !directive.precedes_for)
+        error_at(directive.location,
+                 "%<#pragma offload%> must be followed by %<for%>, %<while%>, %<do%> or %<{%>");
+    else if (is_block && directive.has_loop_clause)
+        error_at(directive.location,
+                 "only the %<device%> clause applies to a block; the others need a %<for%> loop");
+    else
+        return true;
+    return false;
+}
+
 bool register_front_end(const char *plugin)
 {
-    if (!lang_GNU_C()) {
-        error("the offload plugin compiles C, not %s", lang_hooks.name);
+    if (!lang_GNU_C() && !lang_GNU_CXX())
         return false;
-    }
+    if (lang_GNU_CXX())
+        register_callback(plugin, PLUGIN_FINISH_PARSE_FUNCTION, on_definition, nullptr);
     register_callback(plugin, PLUGIN_PRAGMAS, on_pragmas, nullptr);
     register_callback(plugin, PLUGIN_START_UNIT, on_start, nullptr);
     register_callback(plugin, PLUGIN_PRE_GENERICIZE, on_function, nullptr);

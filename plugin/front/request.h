@@ -30,8 +30,9 @@ struct LoopRequest {
     bool is_private_by_clause(tree variable) const
     {
         return variable && DECL_P(variable) && is_marked() &&
-               any_of(source.directive->privates,
-                      [&](const ClauseVariable &named) { return named.uid == DECL_UID(variable); });
+               any_of(source.directive->privates, [&](const ClauseVariable &named) {
+                   return named.uid == source_uid(variable);
+               });
     }
 };
 

@@ -69,6 +69,8 @@ static void guard_call_operands(HostCode &code, gcall *call)
     tree target = gimple_call_lhs(call);
     if (!target || TREE_CODE(target) == SSA_NAME || !code.is_guarded(target))
         return;
+    if (TREE_ADDRESSABLE(TREE_TYPE(target))) // the callee constructs it in place
+        return;
     if (!call_may_launch(call) || int_size_in_bytes(TREE_TYPE(target)) < 0) {
         guard_reference(code, call, target, OFFLOAD_READ | OFFLOAD_WRITE);
         return;

@@ -27,6 +27,8 @@ bool has_pointer_to_library()
 void guard_own_call(gcall *call)
 {
     tree callee = gimple_call_fndecl(call), address = gimple_call_fn(call);
+    if (TREE_CODE(address) == OBJ_TYPE_REF) // a virtual call
+        address = OBJ_TYPE_REF_EXPR(address);
     if (makes_versions()) {
         static const bool may_reach_library = has_pointer_to_library();
         if (!callee && may_reach_library)

@@ -8,6 +8,9 @@
 //     if (offload_v2_resident) offload_v2_forget(&scalar, sizeof scalar);
 //     if (offload_v2_resident && !trusted) offload_v2_leave(site);
 //     return;
+//
+// Nothing is on the device while the unwinder runs, since it may stop in code without guards.  A
+// throw is a call into such code, and so is the end of each cleanup.
 #include "guards/guards.h"
 
 #include <csetjmp>
@@ -152,13 +155,51 @@ void return_to_unguarded(Builder builder, tree function)
         builder.call(Entry::leave, {site});
 }
 
+// As `new` does.  Such a call leaves data on the device.
+bool throws_unnoticed(gimple *statement)
+{
+    auto *call = dyn_cast<gcall *>(statement);
+    return call && stmt_could_throw_p(cfun, call) && effects_of(call);
+}
+
+// `depth` is null if the function announces nothing.
+void guard_unwinding(const HostCode &code, const vector<gimple *> &statements, tree depth)
+{
+    bool must_land = depth || any_of(statements, throws_unnoticed);
+    if (must_land)
+        land_every_exception();
+    if (!must_land && !code.may_launch)
+        return;
+    for (gimple *statement : exceptional_exits()) {
+        Builder exit = Builder::before(statement);
+        if (depth)
+            exit.call(Entry::stack_cut, {depth});
+        exit.if_resident().call(
+            Entry::call,
+            {null_pointer_node,
+             string_literal(site_of(DECL_SOURCE_LOCATION(code.decl)) + " (an exception)")});
+    }
+}
+
+// A file that is compiled without -fexceptions has no cleanups.
+void cut_at_catch(const vector<gimple *> &statements)
+{
+    for (gimple *statement : statements)
+        if (is_gimple_call(statement) &&
+            name_of(gimple_call_fndecl(statement)) == "__cxa_begin_catch")
+            Builder::before(statement).call(Entry::stack_unwound, {});
+}
+
 } // namespace
 
 void guard_frame(HostCode &code, const vector<gimple *> &statements)
 {
     cut_at_setjmp(statements);
-    if (!code.may_launch)
+    cut_at_catch(statements);
+    if (!code.may_launch) {
+        guard_unwinding(code, statements, NULL_TREE);
         return;
+    }
     vector<tree> locals = escaping_locals(code, statements);
     bool has_objects = announce_allocas(statements) || any_of(locals, is_announced);
     Builder entry = Builder::on(single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(cfun)),
@@ -188,6 +229,7 @@ void guard_frame(HostCode &code, const vector<gimple *> &statements)
                                     Builder::Odds::even),
                                 code.decl);
     }
+    guard_unwinding(code, statements, depth);
     keep_alive(locals, statements);
 }
 

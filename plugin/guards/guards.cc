@@ -5,6 +5,7 @@
 #include "host/statements.h"
 #include "host/status.h"
 #include "ir/library.h"
+#include "langhooks.h"
 #include "support/weak_tables.h"
 #include "tree-inline.h"
 
@@ -47,6 +48,9 @@ void guard_function(tree decl, Data &data)
         }
     }
     guard_frame(code, statements);
+    for (gimple *statement : statements_in(cfun))
+        if (auto *call = dyn_cast<gcall *>(statement))
+            call_own_copy(call);
     finish_rewriting();
     keep_inlinable(decl, size);
     if (dump_file)
@@ -64,15 +68,23 @@ bool is_worth_registering(varpool_node *node)
            !DECL_IN_CONSTANT_POOL(decl) && tree_fits_uhwi_p(DECL_SIZE_UNIT(decl));
 }
 
+// Other files have their own copy of an inline function, unless it was explicitly instantiated.
+bool is_called_by_address(tree function)
+{
+    cgraph_node *node = cgraph_node::get(function);
+    if (DECL_COMDAT(function))
+        return is_own_copy(function) && (node->address_taken || node->forced_by_abi);
+    return (TREE_PUBLIC(function) || node->address_taken) && !node->get_comdat_group();
+}
+
 void register_file(const vector<tree> &guarded, Data &data)
 {
     vector<const void *> functions;
     vector<offload_object> objects;
     vector<tree> function_decls, object_decls;
     for (tree decl : guarded)
-        if ((TREE_PUBLIC(decl) || cgraph_node::get(decl)->address_taken) && !DECL_EXTERNAL(decl) &&
-            !MAIN_NAME_P(DECL_NAME(decl)) && !DECL_STATIC_CHAIN(decl) &&
-            !lookup_attribute("target_clones", DECL_ATTRIBUTES(decl))) {
+        if (is_called_by_address(decl) && !DECL_EXTERNAL(decl) && !MAIN_NAME_P(DECL_NAME(decl)) &&
+            !DECL_STATIC_CHAIN(decl) && !lookup_attribute("target_clones", DECL_ATTRIBUTES(decl))) {
             functions.push_back(data.point(own_address(decl)));
             function_decls.push_back(decl);
         }
@@ -102,6 +114,8 @@ void guard_host_code(void (*before_guards)())
 {
     vector<tree> functions;
     cgraph_node *node;
+    if (lang_GNU_CXX()) // most functions have been inlined into all their callers
+        symtab->remove_unreachable_nodes(nullptr);
     FOR_EACH_FUNCTION_WITH_GIMPLE_BODY(node)
         if (needs_guards(node->decl))
             functions.push_back(node->decl);

@@ -9,7 +9,8 @@
 
 namespace offload {
 
-// A pass before early optimisation, in helpers.cc.
+// Passes before early optimisation, in inline_functions.cc and helpers.cc.
+void own_inline_functions();
 void inline_helpers_early();
 
 // The pass after it.  It calls back once it knows which functions may launch.
@@ -60,6 +61,15 @@ bool is_defined_here(tree function);
 
 // Whether code without guards may call the function.
 bool has_unknown_callers(tree function);
+
+// inline_functions.cc
+bool is_own_copy(tree function);
+void call_own_copy(gcall *call);
+
+// unwinding.cc
+// Makes every exception that leaves the function pass one of its `resx` statements.
+void land_every_exception();
+vector<gimple *> exceptional_exits();
 
 // helpers.cc
 void restore_inline_limits();

@@ -37,10 +37,11 @@ bool HostCode::is_guarded(tree reference) const
     return TREE_ADDRESSABLE(base) && may_launch;
 }
 
+// The constructors that C++'s front end makes hold the program's own code.
 bool needs_guards(tree function)
 {
     return !is_ours(function) &&
-           !(DECL_ARTIFICIAL(function) &&
+           !(DECL_ARTIFICIAL(function) && !DECL_LANG_SPECIFIC(function) &&
              (DECL_STATIC_CONSTRUCTOR(function) || DECL_STATIC_DESTRUCTOR(function))) &&
            !lookup_attribute("naked", DECL_ATTRIBUTES(function));
 }

@@ -32,7 +32,8 @@ bool was_launching(tree function)
 
 bool is_defined_here(tree function)
 {
-    return has_body(function) && !DECL_EXTERNAL(function) && decl_binds_to_current_def_p(function);
+    return has_body(function) && !DECL_EXTERNAL(function) &&
+           (decl_binds_to_current_def_p(function) || is_own_copy(function));
 }
 
 bool has_unknown_callers(tree function)

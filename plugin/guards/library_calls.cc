@@ -53,6 +53,14 @@ std::optional<vector<Conversion>> parse_format(tree format, bool scans)
     return conversions;
 }
 
+// Such as std::endl.  The guard of the stream that it is sent to covers it.
+bool is_known_manipulator(tree pointer)
+{
+    tree function = TREE_CODE(pointer) == ADDR_EXPR ? TREE_OPERAND(pointer, 0) : NULL_TREE;
+    auto effects = function && is_mangled(function) ? effects_of(function) : std::nullopt;
+    return effects && effects->list.size() == 1 && effects->list[0].kind == 'O';
+}
+
 class LibraryGuard {
 public:
     LibraryGuard(HostCode &code, gcall *call)
@@ -237,6 +245,17 @@ private:
             .call(Entry::forget, {object, size_int(effect.unit)});
     }
 
+    // The program may replace these with functions that do anything, so the runtime is asked.
+    void add_allocator(tree freed)
+    {
+        tree function = gimple_call_fn(call);
+        before(Entry::allocator, {function, freed ? freed : null_pointer_node, site()});
+        if (!freed && gimple_call_lhs(call)) {
+            tree block = result_of(call);
+            Builder::after(call).if_resident().call(Entry::allocator, {function, block, site()});
+        }
+    }
+
     void add_remap(tree pointer, tree size)
     {
         if (pointer) {
@@ -304,7 +323,8 @@ private:
             before(Entry::exit, {null_pointer_node, site()});
             break;
         case 'c':
-            before(Entry::call, {pointer, site()});
+            if (!is_known_manipulator(pointer))
+                before(Entry::call, {pointer, site()});
             break;
         case 'f':
         case 'k':
@@ -315,6 +335,12 @@ private:
                 tree block = result_of(call);
                 release(Builder::after(call), block, size_of(effect, NULL_TREE), false);
             }
+            break;
+        case 'A':
+            add_allocator(pointer);
+            break;
+        case 'O':
+            before(Entry::ostream, {pointer, site()});
             break;
         case 'l':
             break;

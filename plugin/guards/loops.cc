@@ -57,6 +57,13 @@ bool is_inert(const gimple *statement)
     return effects && effects->list.empty();
 }
 
+// A debugger breaks at a line's first instruction, so the guard must not have a line of the body.
+location_t location_of_test(GccLoop *loop)
+{
+    edge exit = main_exit(loop);
+    return exit ? gimple_location(gsi_stmt(gsi_last_bb(exit->src))) : UNKNOWN_LOCATION;
+}
+
 bool can_guard_once(GccLoop *loop)
 {
     enum { MOST_ACCESSES = 500 }; // a summary takes time that grows with their square
@@ -139,7 +146,7 @@ std::optional<GuardedLoop> describe(HostCode &code, GccLoop *loop, Data &data)
         !loop->inner && !evolution.count(function.loops[0]).known) {
         if (any_of(statements_of(loop), is_gimple_call)) // beside a call, guards cost little
             return {};
-        return GuardedLoop{loop, location, NULL_TREE, {}, true, nullptr};
+        return GuardedLoop{loop, location_of_test(loop), NULL_TREE, {}, true, nullptr};
     }
 
     // What the loop will overwrite need not be fetched, unless something reads it that we do not
@@ -172,7 +179,7 @@ std::optional<GuardedLoop> describe(HostCode &code, GccLoop *loop, Data &data)
         (int64_t)assignments.size(),
         data.point<offload_pace>(is_paced ? data.emit(offload_pace{}) : NULL_TREE)};
     return GuardedLoop{loop,
-                       location,
+                       location_of_test(loop),
                        data.emit(record),
                        kernel_args.from_host,
                        has_copy,

@@ -8,6 +8,8 @@ namespace offload {
 
 string symbol_of(tree function)
 {
+    if (is_mangled(function))
+        return IDENTIFIER_POINTER(DECL_ASSEMBLER_NAME(function));
     string name = name_of(function);
     if (DECL_ASSEMBLER_NAME_SET_P(function) &&
         *IDENTIFIER_POINTER(DECL_ASSEMBLER_NAME(function)) == '*')

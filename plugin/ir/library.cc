@@ -6,6 +6,8 @@ namespace offload {
 string library_name(tree function)
 {
     string name = name_of(function);
+    if (is_mangled(function))
+        return name;
     name = name.substr(0, name.find(' ')); // a space keeps users from calling some built-ins
     if (name.rfind("__builtin_", 0) == 0)
         name.erase(0, strlen("__builtin_"));

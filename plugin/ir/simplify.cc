@@ -86,6 +86,18 @@ Value *fold(Function &function, Value *value)
     return nullptr;
 }
 
+// C++20 spells a != b as !(a == b), and a loop's test must be a comparison.
+void absorb_negation(Value *value)
+{
+    Value *test = value->is(Op::unary, BIT_NOT_EXPR) ? value->args[0] : nullptr;
+    if (test && test->op == Op::compare &&
+        (is_integer(test->args[0]->type) || is_pointer(test->args[0]->type))) {
+        value->op = Op::compare;
+        value->code = invert_tree_comparison(test->code, false);
+        value->args = test->args;
+    }
+}
+
 bool is_pure(const Value *value)
 {
     return (value->op >= Op::unary && value->op <= Op::subscript) ||
@@ -174,6 +186,7 @@ bool number_values(Function &function)
             arg = resolved(arg->library && arg->library->effect(0) == 'S'
                                ? arg->args[0]
                                : arg); // strcpy returns that
+        absorb_negation(value);
         if (!(value->replacement = fold(function, value)))
             value->replacement = numbering.find(value);
         changed |= value->replacement != nullptr;

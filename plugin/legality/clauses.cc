@@ -24,7 +24,7 @@ bool agrees(offload_combiner stated, offload_combiner found)
 
 bool is_named(const ClauseVariable &named, tree decl)
 {
-    return decl && DECL_P(decl) && DECL_UID(decl) == named.uid;
+    return decl && DECL_P(decl) && source_uid(decl) == named.uid;
 }
 
 Diagnostic contradiction(const Nest &nest, const ClauseVariable &named, location_t location,

@@ -21,6 +21,9 @@ bool touches_only_fp_flags(const string &name)
 // The C library's headers turn some of what users write into calls of their own.
 string describe_library_call(const string &name)
 {
+    if (name.find("__throw_") != string::npos || name == "__cxa_throw" ||
+        name == "__cxa_allocate_exception")
+        return "throwing an exception";
     return name == "__errno_location" ? quoted("errno") : "the call to " + quoted(name);
 }
 
@@ -36,6 +39,21 @@ bool is_small(tree function)
             if (++statements > MOST_STATEMENTS)
                 return false;
     return true;
+}
+
+// The variable or member that a call's first argument points to.
+string name_of_object(const gcall *call)
+{
+    tree object = gimple_call_num_args(call) ? gimple_call_arg(call, 0) : NULL_TREE;
+    while (object && TREE_CODE(object) == SSA_NAME) {
+        gimple *definition = SSA_NAME_DEF_STMT(object);
+        object = !SSA_NAME_VAR(object) && gimple_assign_single_p(definition)
+                     ? gimple_assign_rhs1(definition)
+                     : SSA_NAME_VAR(object);
+    }
+    return object ? name_of_reference(TREE_CODE(object) == ADDR_EXPR ? TREE_OPERAND(object, 0)
+                                                                     : object)
+                  : "";
 }
 
 vector<tree> parameter_types(gcall *statement, tree callee)
@@ -184,7 +202,7 @@ void Lifter::library_call(gcall *statement, tree callee, const LibraryFunction *
 void Lifter::leave(greturn *statement)
 {
     tree value = gimple_return_retval(statement), type = TREE_TYPE(TREE_TYPE(frame->decl));
-    if (value && frame->result_address)
+    if (value && frame->result_address && !DECL_BY_REFERENCE(DECL_RESULT(frame->decl)))
         copy_aggregate(frame->result_address, address_of(value), type, {value});
     else if (scalar_type(type))
         frame->returned.push_back(value ? convert(operand(value), scalar_type(type))
@@ -193,14 +211,17 @@ void Lifter::leave(greturn *statement)
 }
 
 // Lifts a function's body at the current point.  Returns its value, if that is a scalar.
-Value *Lifter::activate(tree callee, const vector<Value *> &args)
+Value *Lifter::activate(tree callee, const vector<Value *> &args, const string &object)
 {
     struct function *code = DECL_STRUCT_FUNCTION(callee);
     tree type = TREE_TYPE(TREE_TYPE(callee));
     Activation inner = {callee, frame};
     frame = &inner;
+    inner.object = object;
     inner.after = function.add_block();
     inner.result_address = is_composite(type) ? args.back() : nullptr;
+    if (DECL_BY_REFERENCE(DECL_RESULT(callee)))
+        inner.names[DECL_RESULT(callee)] = args.back();
     auto arg = args.begin();
     for (tree parameter = DECL_ARGUMENTS(callee); parameter;
          parameter = DECL_CHAIN(parameter), ++arg) {
@@ -256,12 +277,16 @@ vector<Value *> Lifter::arguments(gcall *statement, tree callee)
     return args;
 }
 
-Value *Lifter::invoke(tree callee, const vector<Value *> &args, const vector<tree> &types)
+Value *Lifter::invoke(tree callee, const vector<Value *> &args, const vector<tree> &types,
+                      const string &object)
 {
     if (can_inline(callee)) {
         location_t here = location;
         int calls_before = calls_made;
-        Value *result = activate(callee, args);
+        Value *result = activate(callee, args,
+                                 !DECL_IN_SYSTEM_HEADER(callee) ? ""
+                                 : frame->object.empty()        ? object
+                                                                : frame->object);
         for (Value *arg : args) // a parameter holds it while the callee makes its own calls
             arg->is_kept |= calls_made > calls_before;
         location = here;
@@ -299,13 +324,20 @@ void Lifter::own_call(gcall *statement, tree callee)
                true);
         return;
     }
+    // An object with a constructor or destructor of its own is made in place.
+    bool is_in_place = TREE_ADDRESSABLE(type);
+    if (is_in_place && !(target && can_inline(callee))) {
+        opaque(NULL_TREE,
+               "the call to " + quoted(name_of(callee)) + ", which constructs its result,", true);
+        return;
+    }
     vector<Value *> args = arguments(statement, callee);
     if (is_composite(type))
-        args.push_back(make_local(type, ""));
-    Value *result = invoke(callee, args, types);
+        args.push_back(is_in_place ? address_of(target) : make_local(type, ""));
+    Value *result = invoke(callee, args, types, name_of_object(statement));
     if (target && has_parts(type))
         define_parts(target, access_parts(args.back(), type, NULL_TREE));
-    else if (target && is_composite(type))
+    else if (target && is_composite(type) && !is_in_place)
         copy_aggregate(address_of(target), args.back(), type, {target});
     else if (result)
         define(target, result);
@@ -328,6 +360,8 @@ void Lifter::call(gcall *statement)
     }
     if (tree callee = gimple_call_fndecl(statement))
         direct_call(statement, callee);
+    else if (TREE_CODE(gimple_call_fn(statement)) == OBJ_TYPE_REF)
+        opaque(NULL_TREE, "a call to a virtual function", true);
     else
         indirect_call(statement);
 }
@@ -337,7 +371,7 @@ void Lifter::direct_call(gcall *statement, tree callee)
     if (cgraph_node *node = cgraph_node::get(callee); node && node->alias && node->analyzed)
         callee = node->ultimate_alias_target()->decl;
     string name = library_name(callee);
-    if (!is_system_function(callee))
+    if (!is_system_function(callee) || (is_mangled(callee) && has_body(callee)))
         own_call(statement, callee);
     else if (intrinsic(statement, name) || print(statement, name) ||
              character_function(statement, name) || random_function(statement, name) ||

@@ -142,7 +142,7 @@ bool Lifter::is_iteration_variable(tree decl) const
     if (!outer || frame->caller)
         return true;
     return source && VAR_P(decl) &&
-           (source->variables.count(DECL_UID(decl)) ||
+           (source->variables.count(source_uid(decl)) ||
             (DECL_ARTIFICIAL(decl) && !DECL_NAME(decl) && !TREE_ADDRESSABLE(decl)));
 }
 
@@ -150,7 +150,8 @@ Value *Lifter::outside_name(tree name)
 {
     tree variable = SSA_NAME_VAR(name), type = scalar_type(TREE_TYPE(name));
     if (SSA_NAME_IS_DEFAULT_DEF(name)) {
-        if (!variable || TREE_CODE(variable) != PARM_DECL)
+        if (!variable || (TREE_CODE(variable) != PARM_DECL &&
+                          !(TREE_CODE(variable) == RESULT_DECL && DECL_BY_REFERENCE(variable))))
             return function.undefined(type);
         if (frame->names.count(variable))
             return convert(frame->names[variable], type);
@@ -304,7 +305,8 @@ void Lifter::define_unknown_results(gimple *statement)
 
 void Lifter::statement(gimple *statement)
 {
-    if (gimple_has_location(statement))
+    // A library's inline function counts as the line that calls it.
+    if (gimple_has_location(statement) && !(frame->caller && DECL_IN_SYSTEM_HEADER(frame->decl)))
         location = gimple_location(statement);
     if (host_memory && (gimple_vuse(statement) || !is_gimple_assign(statement))) {
         host_statement(statement);
@@ -458,6 +460,7 @@ void Lifter::region(GccLoop *loop, const SourceLoop &source_loop, tree given)
             add_dead_end(e->dest, top.members);
     given_test = exit ? gsi_stmt(gsi_last_nondebug_bb(exit->src)) : nullptr;
     given_operand = given;
+    copy_iterators();
     body(loop->header, loop_preheader_edge(loop));
 
     current = function.exit;

@@ -16,6 +16,9 @@ edge main_exit(GccLoop *loop);
 void lift_region(Function &function, GccLoop *loop, const SourceLoop &source,
                  tree given = NULL_TREE);
 
+// Whether one of the loop's iterators is still in memory, once such a function is simplified.
+bool has_opaque_iterator(const Function &function);
+
 // Whether the outer loop of such a function has one exit, and that is the host's main exit.
 bool leaves_by_main_exit(const Loop *loop);
 

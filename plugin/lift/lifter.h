@@ -28,7 +28,14 @@ struct Activation {
     Block *after = nullptr;          // where returns, or exits of the loop, lead
     vector<Value *> returned = {};   // one for each predecessor of `after`
     Value *result_address = nullptr; // for an aggregate
+    string object = "";              // what the program calls the container that a library works on
 };
+
+// memory.cc.  The array, member or variable, for messages.  Empty if only the address can tell.
+string name_of_reference(tree reference);
+
+// iterators.cc.  Those that nothing outside the loop sees, but to give them their first value.
+vector<tree> iterators_of(GccLoop *loop, const SourceLoop &source);
 
 class Lifter {
 public:
@@ -78,6 +85,7 @@ private:
 
     // memory.cc
     Value *make_local(tree type, const string &name);
+    void copy_iterators();
     Value *offset(Value *address, Value *bytes);
     Value *address_of(tree reference);
     Value *variable_address(tree decl);
@@ -180,12 +188,13 @@ private:
     bool exclude_others();
     bool intrinsic(gcall *statement, const string &name);
     void direct_call(gcall *statement, tree callee);
-    Value *invoke(tree callee, const vector<Value *> &args, const vector<tree> &types);
+    Value *invoke(tree callee, const vector<Value *> &args, const vector<tree> &types,
+                  const string &object = "");
     void library_call(gcall *statement, tree callee, const LibraryFunction *library);
     bool can_inline(tree callee) const;
     vector<Value *> arguments(gcall *statement, tree callee);
     void own_call(gcall *statement, tree callee);
-    Value *activate(tree callee, const vector<Value *> &args);
+    Value *activate(tree callee, const vector<Value *> &args, const string &object = "");
     void leave(greturn *statement);
 };
 

@@ -1,4 +1,5 @@
 // Lifts memory references into byte addresses, loads and stores.
+#include "langhooks.h"
 #include "lift/lifter.h"
 
 namespace offload {
@@ -51,6 +52,15 @@ vector<tree> members_of(tree reference)
     return members;
 }
 
+// In C++, its functions and types follow in the same list.
+bool is_last_member(tree field)
+{
+    for (tree next = DECL_CHAIN(field); next; next = DECL_CHAIN(next))
+        if (TREE_CODE(next) == FIELD_DECL && DECL_SIZE(next) && !DECL_ARTIFICIAL(next))
+            return false;
+    return true;
+}
+
 bool is_bit_field(tree reference)
 {
     return TREE_CODE(reference) == BIT_FIELD_REF ||
@@ -78,15 +88,6 @@ unsigned alignment_of(tree reference)
     return std::max(get_object_alignment(reference) / BITS_PER_UNIT, 1U);
 }
 
-// The array, member or variable, for messages.  Empty if only the address can tell.
-string name_of_reference(tree reference)
-{
-    for (; handled_component_p(reference); reference = TREE_OPERAND(reference, 0))
-        if (TREE_CODE(reference) == COMPONENT_REF)
-            return name_of(TREE_OPERAND(reference, 1));
-    return name_of(reference);
-}
-
 // Whether the name is loaded from memory, and then only stored.
 bool is_only_moved(tree name)
 {
@@ -105,6 +106,17 @@ bool is_only_moved(tree name)
 }
 
 } // namespace
+
+string name_of_reference(tree reference)
+{
+    for (; handled_component_p(reference); reference = TREE_OPERAND(reference, 0))
+        if (tree member =
+                TREE_CODE(reference) == COMPONENT_REF ? TREE_OPERAND(reference, 1) : NULL_TREE) {
+            string name = name_of(member); // what a lambda captures is a member with a prefix
+            return lang_GNU_CXX() && startswith(name.c_str(), "__") ? name.substr(2) : name;
+        }
+    return name_of(reference);
+}
 
 tree whole_bytes_of(tree reference)
 {
@@ -155,6 +167,25 @@ Value *Lifter::make_local(tree type, const string &name)
     return local;
 }
 
+// An iterator lives in memory, since its operators take its address.  The region counts with a
+// copy instead, which simplifying takes apart.  The host reads what it starts with.
+void Lifter::copy_iterators()
+{
+    for (tree iterator : iterators_of(outer, *source)) {
+        vector<Leaf> leaves;
+        if (!find_leaves(TREE_TYPE(iterator), 0, leaves))
+            continue;
+        Value *copy = frame->locals[iterator] = make_local(TREE_TYPE(iterator), name_of(iterator));
+        for (Leaf leaf : leaves) {
+            tree type = scalar_type(leaf.type);
+            tree part = build2(MEM_REF, type, build_fold_addr_expr(iterator),
+                               build_int_cst(build_pointer_type(char_type_node), leaf.offset));
+            access(Op::store, leaf.type, {offset(copy, size(leaf.offset)), function.input(part)},
+                   NULL_TREE);
+        }
+    }
+}
+
 Value *Lifter::offset(Value *address, Value *bytes)
 {
     return as_integer(bytes) == 0 ? address
@@ -165,7 +196,7 @@ Value *Lifter::variable_address(tree decl)
 {
     bool automatic = (VAR_P(decl) && !is_global_var(decl)) || TREE_CODE(decl) == PARM_DECL ||
                      TREE_CODE(decl) == RESULT_DECL;
-    if (automatic && is_iteration_variable(decl)) {
+    if (automatic && (frame->locals.count(decl) || is_iteration_variable(decl))) {
         Value *&local = frame->locals[decl];
         if (!local) {
             local = make_local(TREE_TYPE(decl), name_of(decl));
@@ -203,7 +234,7 @@ Value *Lifter::element_address(tree reference, bool may_be_end)
         !AGGREGATE_TYPE_P(element)) {
         int64_t bytes = int_size_in_bytes(TREE_TYPE(array)), step = int_size_in_bytes(element);
         index = emit(Op::subscript, size_type(), {index});
-        if (DECL_CHAIN(TREE_OPERAND(array, 1)) &&
+        if (!is_last_member(TREE_OPERAND(array, 1)) &&
             TREE_CODE(TREE_TYPE(TREE_OPERAND(array, 0))) == RECORD_TYPE && bytes > 0 && step > 0)
             index->size = bytes / step + may_be_end;
     }
@@ -268,6 +299,8 @@ Value *Lifter::access(Op op, tree type, vector<Value *> args, tree reference)
         value->members =
             value->alias && flag_strict_aliasing ? members_of(reference) : vector<tree>();
         value->name = name_of_reference(reference);
+        if (startswith(value->name.c_str(), "_M_"))
+            value->name = frame->object;
         value->node = value->alias == get_alias_set(type) ? type : NULL_TREE;
     }
     return value;

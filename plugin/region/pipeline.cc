@@ -69,6 +69,8 @@ MaybeDiagnostic fill(Nest &nest)
         problem = simplify_within_limits(nest.function, "the loop", request.source.location);
         if (!problem)
             problem = find_unsupported(nest.function);
+        if (!problem && has_opaque_iterator(nest.function))
+            problem = Diagnostic{request.source.location, "the loop's iterator is not a counter"};
         if (!problem && nest.function.irreducible)
             problem = Diagnostic{request.source.location, "a jump into a loop cannot run on a GPU"};
         return !problem;

@@ -30,7 +30,8 @@ Builder Builder::after(gimple *statement)
 
 void Builder::append(gimple *statement)
 {
-    gimple_set_location(statement, location);
+    // gcov would count it as a run of that line.
+    gimple_set_location(statement, flag_test_coverage ? UNKNOWN_LOCATION : location);
     suppress_warning(statement);
     gimple_stmt_iterator at = gsi_last_bb(block);
     gsi_insert_after(&at, statement, GSI_NEW_STMT);

@@ -40,6 +40,7 @@ tree emit_late_bytes(const std::function<string()> &bytes)
                            build_array_type(char_type_node, NULL_TREE));
     TREE_PUBLIC(decl) = DECL_EXTERNAL(decl) = TREE_READONLY(decl) = TREE_ADDRESSABLE(decl) =
         DECL_ARTIFICIAL(decl) = DECL_IGNORED_P(decl) = 1;
+    SET_DECL_ASSEMBLER_NAME(decl, DECL_NAME(decl));
     mark_as_ours(decl);
     return build_fold_addr_expr(decl);
 }

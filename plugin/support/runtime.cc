@@ -37,6 +37,8 @@ const struct {
     {"stack_enter", "vpu"},
     {"stack_depth", "u"},
     {"stack_cut", "vu"},
+    {"stack_unwound", "v"},
+    {"ostream", "vpp"},
     {"stream", "vpp"},
     {"standard_stream", "vip"},
     {"environment", "vp"},
@@ -99,7 +101,8 @@ tree declare(Entry entry)
                                                        parameters.data()));
         set_call_expr_flags(decl, entry == Entry::run ? ECF_NOTHROW : ECF_NOTHROW | ECF_LEAF);
     }
-    DECL_VISIBILITY_SPECIFIED(decl) = 1; // whatever -fvisibility says
+    SET_DECL_ASSEMBLER_NAME(decl, DECL_NAME(decl)); // whatever the language
+    DECL_VISIBILITY_SPECIFIED(decl) = 1;            // whatever -fvisibility says
     mark_as_ours(decl);
     return decl;
 }
@@ -112,6 +115,7 @@ tree define_variable(tree type, tree initial, bool writable)
     TREE_STATIC(decl) = TREE_ADDRESSABLE(decl) = DECL_ARTIFICIAL(decl) = DECL_IGNORED_P(decl) =
         DECL_USER_ALIGN(decl) = 1;
     TREE_READONLY(decl) = !writable;
+    SET_DECL_ASSEMBLER_NAME(decl, DECL_NAME(decl));
     SET_DECL_ALIGN(decl, POINTER_SIZE);
     TREE_CONSTANT(initial) = TREE_STATIC(initial) = 1;
     DECL_INITIAL(decl) = initial;

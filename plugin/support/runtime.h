@@ -32,6 +32,8 @@ enum class Entry {
     stack_enter,
     stack_depth,
     stack_cut,
+    stack_unwound,
+    ostream,
     stream,
     standard_stream,
     environment,

@@ -3,6 +3,7 @@
 
 #include "file-prefix-map.h"
 #include "intl.h"
+#include "langhooks.h"
 
 namespace offload {
 
@@ -26,12 +27,33 @@ string quoted(const string &name)
     return open_quote + name + close_quote;
 }
 
+bool is_mangled(tree function)
+{
+    return TREE_CODE(function) == FUNCTION_DECL && lang_GNU_CXX() &&
+           startswith(IDENTIFIER_POINTER(DECL_ASSEMBLER_NAME(function)), "_Z");
+}
+
+static string scope_of(tree decl)
+{
+    tree scope = DECL_CONTEXT(decl);
+    tree name = !scope                               ? NULL_TREE
+                : TYPE_P(scope)                      ? TYPE_IDENTIFIER(scope)
+                : TREE_CODE(scope) == NAMESPACE_DECL ? DECL_NAME(scope)
+                                                     : NULL_TREE;
+    return name && !id_equal(name, "::") ? IDENTIFIER_POINTER(name) : "";
+}
+
 string name_of(tree decl)
 {
     if (!decl || !DECL_P(decl) || !DECL_NAME(decl))
         return "";
     string name = IDENTIFIER_POINTER(DECL_NAME(decl));
-    return name.substr(0, name.find('.')); // GCC's own copies have suffixes
+    name = name.substr(0, name.find('.')); // GCC's own copies have suffixes
+    if (!is_mangled(decl))
+        return name;
+    if (DECL_CXX_CONSTRUCTOR_P(decl) || DECL_CXX_DESTRUCTOR_P(decl))
+        name = (DECL_CXX_DESTRUCTOR_P(decl) ? "~" : "") + scope_of(decl);
+    return DECL_EXTERNAL(decl) ? scope_of(decl) + "::" + name : name;
 }
 
 string file_of(location_t location)
@@ -53,7 +75,8 @@ string site_of(location_t location)
 bool has_body(tree function)
 {
     cgraph_node *node = cgraph_node::get(function);
-    return node && node->has_gimple_body_p() && !DECL_WEAK(function) &&
+    // All definitions of one of C++'s inline functions mean the same.
+    return node && node->has_gimple_body_p() && (!DECL_WEAK(function) || DECL_COMDAT(function)) &&
            DECL_STRUCT_FUNCTION(function) && gimple_in_ssa_p(DECL_STRUCT_FUNCTION(function));
 }
 
@@ -67,10 +90,19 @@ vector<string> words_of(const string &text)
     return words;
 }
 
+// What the compiler declares by itself, for C++'s expressions and statements.
+static bool is_language_support(tree function)
+{
+    return DECL_IS_REPLACEABLE_OPERATOR(function) ||
+           (DECL_ARTIFICIAL(function) && DECL_NAME(function) &&
+            startswith(IDENTIFIER_POINTER(DECL_NAME(function)), "__cxa_"));
+}
+
 bool is_system_function(tree function)
 {
     return DECL_EXTERNAL(function) &&
-           (fndecl_built_in_p(function) || DECL_IN_SYSTEM_HEADER(function));
+           (fndecl_built_in_p(function) || DECL_IN_SYSTEM_HEADER(function) ||
+            is_language_support(function));
 }
 
 } // namespace offload

@@ -57,11 +57,21 @@ inline bool starts_with(const string &text, const char *prefix)
 // Splits at spaces.
 vector<string> words_of(const string &text);
 
-// Whether the function is the C library's or GCC's, and not the program's own.
+// Whether the function is a system library's or GCC's, and not the program's own.
 bool is_system_function(tree function);
 
-// As the source spells it.
+// As the source spells it.  One of C++'s functions from another file gets its scope, so that
+// std::remove is not taken for the C library's.
 string name_of(tree decl);
+
+// Whether the function has C++ linkage.
+bool is_mangled(tree function);
+
+// A variable's DECL_UID when it was parsed.  GCC copies the body of a constructor afterwards.
+inline unsigned source_uid(const_tree decl)
+{
+    return DECL_UID(DECL_ORIGIN(decl));
+}
 
 // For the object to hold: as __FILE__ would spell it, or the debug information.  So
 // -ffile-prefix-map keeps the build's folder out.

@@ -200,7 +200,7 @@ bool privatize_declared(Nest &nest)
     bool changed = false;
     for (Value *phi : nest.loop()->header->phis()) {
         bool declared_inside =
-            phi->node && nest.request.source.variables.count(DECL_UID(phi->node));
+            phi->node && nest.request.source.variables.count(source_uid(phi->node));
         if (phi != nest.evolution().count(nest.loop()).counter &&
             (declared_inside || nest.request.is_private_by_clause(phi->node))) {
             make_private(nest, phi, true);

@@ -64,6 +64,14 @@ size_t ofl_stack_depth(void)
     return frames()->objects.count;
 }
 
+size_t ofl_stack_depth_at(const void *frame)
+{
+    size_t depth = frames()->objects.count;
+    while (depth && frames()->objects.items[depth - 1].lo < (uintptr_t)frame)
+        depth--;
+    return depth;
+}
+
 struct ofl_range ofl_stack_leave(void)
 {
     return own->objects.items[--own->objects.count];

@@ -14,6 +14,8 @@ size_t ofl_stack_depth(void);
 
 /* Removes and returns the youngest object. */
 struct ofl_range ofl_stack_leave(void);
+/* The depth without the objects that lie below this frame. */
+size_t ofl_stack_depth_at(const void *frame);
 
 /* Whether the address is in the live part of the stack that this thread is on. */
 bool ofl_is_on_stack(uintptr_t address);

@@ -39,3 +39,9 @@ fails_with() {
     said=$("${@:2}" 2>&1) && fail "${*:2} succeeded: $said"
     [[ $said == *"$1"* ]] || fail "${*:2} did not print '$1': $said"
 }
+
+# The g++, gfortran or gcov that goes with CC.
+sibling_of_gcc() {
+    local name=${CC##*/}
+    echo "${CC%"$name"}${name/gcc/$1}"
+}

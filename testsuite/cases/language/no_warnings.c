@@ -9,7 +9,7 @@ int main(void)
 {
     int draws[100];
 #pragma offload
-    for (int i = 0; i < 100; i++) /* note: rand */
-        draws[i] = rand();
+    for (int i = 0; i < 100; i++)
+        draws[i] = rand(); /* note: stays sequential: the call to .rand. */
     printf("%d\n", draws[99]);
 }
