@@ -46,7 +46,7 @@ include plugin/plugin.mk runtime/runtime.mk runtime/ga/ga.mk
 
 # ---- Dependencies ----
 
-PACKAGES += ccache gdb libgmp-dev libisl-dev zlib1g-dev check pkg-config python3 python3-numpy man-db libopenmpi-dev openmpi-bin
+PACKAGES += ccache gdb gfortran cmake meson ninja-build libgmp-dev libisl-dev zlib1g-dev check pkg-config python3 python3-numpy man-db libopenmpi-dev openmpi-bin
 
 ## deps              install the packages that building and testing need, on Debian or Ubuntu
 .PHONY: deps
@@ -82,34 +82,36 @@ REFRESH := $(if $(IS_SYSTEM),$(if $(DESTDIR),,ldconfig))
 # The cache takes only files called lib*, and lists each under its SONAME.
 LOADER := liboffload-plugin.so
 LIBRARIES = liboffload $(if $(HAVE_MPI),liboffload-ga)
-HEADERS = offload.h $(if $(HAVE_MPI),offload_ga.h)
+HEADERS = offload.h offload.f03 $(if $(HAVE_MPI),offload_ga.h)
+
+# Each is a pkg-config package too.  The last two need GCC's flag of the same name.
+SWITCHES := report auto no-warnings openmp openacc
 INSTALLED = lib/$(LOADER) lib/offload.so $(foreach name,liboffload liboffload-ga,$(addprefix lib/$(name),.a .so .so.1)) \
-    lib/pkgconfig/offload.pc include/offload.h include/offload_ga.h share/man/man7/offload.7
+    $(patsubst %,lib/pkgconfig/%.pc,offload $(SWITCHES:%=offload-%)) $(addprefix include/,offload.h offload.f03 offload_ga.h) \
+    share/man/man7/offload.7
 
-define PKG_CONFIG_TEXT
-libdir=$${prefix}/lib
-includedir=$${prefix}/include
+FILL_IN = sed -e 's/@VERSION@/$(VERSION)/' -e 's/@GCC_VERSION@/$(GCC_VERSION)/'
 
-Name: offload
-Description: Runs C loops on a GPU with a pragma (for GCC $(GCC_VERSION))
-Version: $(VERSION)
-Cflags: -fplugin=$${libdir}/offload.so -I$${includedir}
-Libs: -L$${libdir} -Wl,-rpath,$${libdir} -loffload -lm
-Libs.private: -pthread
+# $(call install_package,SWITCH), or with no switch offload.pc itself.
+define install_package
+{ printf 'prefix=%s\n' $(call quote,$(PREFIX)) | sed 's/[ "#'\''\]/\\&/g'; \
+  $(FILL_IN) -e 's/@SUFFIX@/$(1:%=-%)/' -e 's/ @ARGUMENT@/$(if $1, -fplugin-arg-offload-$1)/' \
+      -e 's/ @LANGUAGE@/$(if $(filter open%,$1), -f$1)/' packaging/offload.pc.in; } | \
+    install -m 644 /dev/stdin $(TO)/lib/pkgconfig/offload$(1:%=-%).pc
+
 endef
 
 ## install           install into PREFIX, by default /usr/local
 ## uninstall         remove that again
 ## dist              make a source tarball
-## check-install     build and install from that tarball
+## check-install     build and install from that tarball and from a clone, and use each install
 .PHONY: install uninstall absolute-prefix dist check-install
 absolute-prefix:
 	@case $(call quote,$(PREFIX)) in /*) ;; *) \
 	    echo "PREFIX must start with /, but is" $(call quote,$(PREFIX)) >&2; exit 1;; esac
 
-install: export PKG_CONFIG_TEXT := $(PKG_CONFIG_TEXT)
 install: absolute-prefix all
-	install -d $(TO)/lib/pkgconfig $(TO)/include $(TO)/share/man/man7 $(TO)/share/doc/offload
+	install -d $(TO)/lib/pkgconfig $(TO)/lib/cmake/offload $(TO)/include $(TO)/share/man/man7 $(TO)/share/doc/offload
 	install $(PLUGIN) $(LIBRARIES:%=$(BUILD)/%.so.1) $(TO)/lib
 	install $(BUILD)/offload.so $(TO)/lib/$(LOADER)
 	install -m 644 $(LIBRARIES:%=$(BUILD)/%.a) $(TO)/lib
@@ -117,22 +119,26 @@ install: absolute-prefix all
 	for name in $(LIBRARIES); do ln -sf $$name.so.1 $(TO)/lib/$$name.so; done
 	install -m 644 $(HEADERS:%=include/%) $(TO)/include
 	install -m 644 docs/offload.7 $(TO)/share/man/man7
-	install -m 644 docs/*.md $(TO)/share/doc/offload
-	{ printf 'prefix=%s\n' $(call quote,$(PREFIX)) | sed 's/[ "#'\''\]/\\&/g'; printf '%s\n' "$$PKG_CONFIG_TEXT"; } | \
-	    install -m 644 /dev/stdin $(TO)/lib/pkgconfig/offload.pc
+	packaging/install-docs $(TO)/share/doc/offload
+	$(call install_package)
+	$(foreach switch,$(SWITCHES),$(call install_package,$(switch)))
+	for name in offloadConfig offloadConfigVersion; do \
+	    $(FILL_IN) packaging/$$name.cmake.in | install -m 644 /dev/stdin $(TO)/lib/cmake/offload/$$name.cmake; done
 ifneq ($(IS_SYSTEM),)
 	mkdir -p "$$(dirname $(GCC_LINK))"
 	ln -sf $(PREFIX:/=)/lib/$(LOADER) $(GCC_LINK)
 endif
 	$(REFRESH)
 ifeq ($(IS_SYSTEM)$(DESTDIR),)
-	@echo "Installed.  Add" $(TO)/lib/pkgconfig 'to PKG_CONFIG_PATH, then: gcc -O2 prog.c $$(pkg-config --cflags --libs offload)'
+	@echo "Installed.  Add" $(TO)/lib/pkgconfig 'to PKG_CONFIG_PATH, then:'
+	@command='gcc -O2 prog.c $$(pkg-config --cflags --libs offload)'; \
+	    if printf %s $(TO) | LC_ALL=C grep -q '[^-[:alnum:]/._+]'; then echo "eval \"$$command\""; else echo "$$command"; fi
 endif
 
 uninstall: absolute-prefix
 	for file in $(INSTALLED); do rm -f $(TO)/$$file; done
 	rm -f $(TO)/lib/offload-gcc-*.so
-	rm -rf $(TO)/share/doc/offload
+	rm -rf $(TO)/share/doc/offload $(TO)/lib/cmake/offload
 ifneq ($(IS_SYSTEM),)
 	[ "$$(readlink $(GCC_LINK))" != $(PREFIX:/=)/lib/$(LOADER) ] || rm $(GCC_LINK)
 endif
@@ -143,9 +149,9 @@ dist:
 	@mkdir -p $(BUILD)
 	git archive --prefix=offload-$(VERSION)/ -o $(BUILD)/offload-$(VERSION).tar.gz HEAD
 
-# Two builds from nothing, so it is no part of `check`.
-check-install: dist
-	CC=$(CC) testsuite/install_from_source $(BUILD)/offload-$(VERSION).tar.gz
+# Two builds from nothing.  `check` does the same, but takes the objects of this build.
+check-install:
+	CC=$(CC) testsuite/install_from_source
 
 # The other benchmarks use the variables of peers.mk.
 include examples/demo.mk $(wildcard testsuite/*.mk) testsuite/lint/lint.mk testsuite/bench/peers/peers.mk

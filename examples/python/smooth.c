@@ -4,7 +4,7 @@
  */
 
 /* Averages each inner value with its neighbours, 2 * passes times, and returns the sum.  The data
- * stays on the device throughout, and is back when the function returns. */
+ * stays on the device throughout, and is back when the function returns, unless it is retained. */
 double smooth(double *values, double *scratch, long count, int passes)
 {
     for (int pass = 0; pass < passes; pass++) {

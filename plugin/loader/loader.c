@@ -5,6 +5,7 @@
  * GCC's symbols that has changed.  This file uses none of them.
  */
 #include <dlfcn.h>
+#include <errno.h>
 #include <libgen.h>
 #include <limits.h>
 #include <stdio.h>
@@ -20,6 +21,17 @@ typedef int plugin_entry(void *arguments, struct plugin_gcc_version *version);
 plugin_entry plugin_init;
 
 int plugin_is_GPL_compatible;
+
+/* clang takes -fplugin too, but would only load this file, and then ignore every pragma. */
+__attribute__((constructor)) static void warn_in_clang(void)
+{
+    const char *name = program_invocation_short_name, *rest = name + strlen("clang");
+    if (strncmp(name, "clang", strlen("clang")) == 0 && !rest[strspn(rest, "+-.0123456789")])
+        fprintf(stderr,
+                "offload: warning: %s cannot use this plugin, so every loop stays "
+                "sequential; compile with GCC %s\n",
+                name, BUILT_FOR);
+}
 
 int plugin_init(void *arguments, struct plugin_gcc_version *version)
 {

@@ -2,7 +2,7 @@
 
 LINT_PACKAGES := clang-format clang-tidy shellcheck mypy
 CODE = $(shell find plugin runtime include testsuite examples -type f -regextype egrep -regex '.*\.(c|h|cc|hh|cu|cuh)')
-SCRIPTS = $(shell grep -rlE '^.!/usr/bin/env $(1)' .ci testsuite examples)
+SCRIPTS = $(shell grep -rlE '^.!/usr/bin/env $(1)' .ci packaging testsuite examples)
 
 # Cases are inputs to the compiler, and many are odd or wrong on purpose.  For them clang-tidy looks
 # only for what is never the point of a test.
