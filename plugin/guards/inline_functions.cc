@@ -22,7 +22,7 @@ static void leave_group(cgraph_node *node)
 {
     node->dissolve_same_comdat_group_list();
     node->set_comdat_group(NULL_TREE);
-    if (node->implicit_section)
+    if (node->implicit_section && !node->alias)
         node->set_section(nullptr);
 }
 

@@ -110,8 +110,8 @@ void announce_in_current_function()
 bool may_be_called_unseen(tree function)
 {
     return !DECL_EXTERNAL(function) && !MAIN_NAME_P(DECL_NAME(function)) &&
-           (TREE_PUBLIC(function) || cgraph_node::get(function)->address_taken ||
-            DECL_STATIC_DESTRUCTOR(function));
+           ((TREE_PUBLIC(function) && !DECL_COMDAT(function)) ||
+            cgraph_node::get(function)->address_taken || DECL_STATIC_DESTRUCTOR(function));
 }
 
 } // namespace

@@ -5,6 +5,7 @@
 #include "ir/common_subexpressions.h"
 #include "ir/graph.h"
 #include "ir/library.h"
+#include "ir/selects.h"
 #include "ir/sources.h"
 
 namespace offload {
@@ -84,18 +85,6 @@ Value *fold(Function &function, Value *value)
         (adds ? as_integer(b) == 0 : value->code == MULT_EXPR && as_integer(b) == 1))
         return a;
     return nullptr;
-}
-
-// C++20 spells a != b as !(a == b), and a loop's test must be a comparison.
-void absorb_negation(Value *value)
-{
-    Value *test = value->is(Op::unary, BIT_NOT_EXPR) ? value->args[0] : nullptr;
-    if (test && test->op == Op::compare &&
-        (is_integer(test->args[0]->type) || is_pointer(test->args[0]->type))) {
-        value->op = Op::compare;
-        value->code = invert_tree_comparison(test->code, false);
-        value->args = test->args;
-    }
 }
 
 bool is_pure(const Value *value)
@@ -186,7 +175,6 @@ bool number_values(Function &function)
             arg = resolved(arg->library && arg->library->effect(0) == 'S'
                                ? arg->args[0]
                                : arg); // strcpy returns that
-        absorb_negation(value);
         if (!(value->replacement = fold(function, value)))
             value->replacement = numbering.find(value);
         changed |= value->replacement != nullptr;
@@ -308,6 +296,7 @@ void simplify(Function &function)
         changed = scalarize(function);
         changed |= number_values(function);
         changed |= merge_common_subexpressions(function);
+        changed |= simplify_selects(function);
         changed |= remove_dead_values(function);
         changed |= simplify_graph(function);
     }

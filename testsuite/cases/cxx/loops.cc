@@ -126,6 +126,16 @@ int main(int argc, char **)
 #pragma offload
         for (p = first; p < first + N / 2; p++)
             *p += 1;
+#pragma offload
+    for (auto at = b.begin(); at < b.end(); at += 2)
+        *at += 1;
+    double largest = 0, least = 100;
+#pragma offload
+    for (int i = 0; i < N; i++) {
+        largest = std::max(largest, std::clamp(a[i], 1.0, b[i] + 7));
+        least = std::min(a[i] + b[i], least);
+    }
+    std::printf("extremes %.4f %.4f\n", largest, least);
     show("iterators", b);
     std::printf("templates %.4f %d\n", dot(a, b), dot(counts, counts));
 
