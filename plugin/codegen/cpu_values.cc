@@ -318,7 +318,10 @@ void CpuValues::write_fault(const Value *fault)
     }
     if (interface.output_arg)
         print(null_pointer_node);
-    if (fault->number == OFFLOAD_FAULT_ASSERT)
+    if (fault->number == OFFLOAD_FAULT_ASSERT && is_mangled(fault->node))
+        add(build_call_expr(fault->node, 4, use(fault->args[1]), use(fault->args[2]),
+                            use(fault->args[3]), use(fault->args[0])));
+    else if (fault->number == OFFLOAD_FAULT_ASSERT)
         add(build_call_expr(fault->node, 4, use(fault->args[0]), use(fault->args[1]),
                             use(fault->args[2]), use(fault->args[3])));
     else

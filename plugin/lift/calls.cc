@@ -157,8 +157,13 @@ bool Lifter::intrinsic(gcall *statement, const string &name)
         define(target, size(0));
     } else if (name == "object_size" || name == "dynamic_object_size") {
         define(target, size(-1));
-    } else if (name == "__assert_fail" && count == 4 && gimple_call_fndecl(statement)) {
-        Value *fault = emit(Op::fault, NULL_TREE, {arg(0), arg(1), arg(2), arg(3)});
+    } else if ((name == "__assert_fail" || name == "std::__glibcxx_assert_fail") && count == 4 &&
+               gimple_call_fndecl(statement)) {
+        // The condition, the file, the line and the function.  libstdc++ has the first last.
+        unsigned first = name == "__assert_fail" ? 0 : 3;
+        Value *fault =
+            emit(Op::fault, NULL_TREE,
+                 {arg(first), arg((first + 1) % 4), arg((first + 2) % 4), arg((first + 3) % 4)});
         fault->number = OFFLOAD_FAULT_ASSERT;
         fault->node = gimple_call_fndecl(statement);
     } else if (gimple_alloca_call_p(statement) && gimple_call_alloca_for_var_p(statement)) {

@@ -53,7 +53,7 @@ string name_of(tree decl)
         return name;
     if (DECL_CXX_CONSTRUCTOR_P(decl) || DECL_CXX_DESTRUCTOR_P(decl))
         name = (DECL_CXX_DESTRUCTOR_P(decl) ? "~" : "") + scope_of(decl);
-    return DECL_EXTERNAL(decl) ? scope_of(decl) + "::" + name : name;
+    return is_system_function(decl) ? scope_of(decl) + "::" + name : name;
 }
 
 string file_of(location_t location)

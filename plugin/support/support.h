@@ -60,7 +60,7 @@ vector<string> words_of(const string &text);
 // Whether the function is a system library's or GCC's, and not the program's own.
 bool is_system_function(tree function);
 
-// As the source spells it.  One of C++'s functions from another file gets its scope, so that
+// As the source spells it.  A function of a C++ library's gets its scope, so that
 // std::remove is not taken for the C library's.
 string name_of(tree decl);
 

@@ -3,12 +3,35 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <link.h>
 #include <pthread.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/signals.h"
 #include "memory/stack.h"
+
+/* In an executable that is not position-independent, a library's function has the address of a
+ * stub. The first object after it that defines the name has the function. */
+static bool find_owner(const void *address, Dl_info *owner)
+{
+    const ElfW(Sym) *symbol = NULL;
+    if (!dladdr1(address, owner, (void **)&symbol, RTLD_DL_SYMENT))
+        return false;
+    if (!symbol || symbol->st_shndx != SHN_UNDEF)
+        return true;
+    const char *name = owner->dli_sname;
+    for (const struct link_map *object = _r_debug.r_map->l_next; object; object = object->l_next) {
+        void *handle = dlopen(object->l_name, RTLD_LAZY | RTLD_NOLOAD);
+        bool is_found = handle && dladdr(dlsym(handle, name), owner) &&
+                        strcmp(owner->dli_fname, object->l_name) == 0;
+        if (handle)
+            dlclose(handle);
+        if (is_found)
+            return true;
+    }
+    return false;
+}
 
 /* A few functions and buffers come again and again.  That library is never unloaded. */
 static bool is_in_library(const void *address)
@@ -20,9 +43,11 @@ static bool is_in_library(const void *address)
     for (; k < PLACES && known[k]; k++)
         if (known[k] == address)
             return true;
+    int saved_errno = errno;
     Dl_info object;
-    bool is_in =
-        dladdr(address, &object) && strncmp(basename(object.dli_fname), name, strlen(name)) == 0;
+    bool is_in = find_owner(address, &object) &&
+                 strncmp(basename(object.dli_fname), name, strlen(name)) == 0;
+    errno = saved_errno;
     if (is_in && k < PLACES)
         known[k] = address;
     return is_in;

@@ -1,7 +1,7 @@
 /* A time loop over std::vector moves its arrays once each way, though it swaps them, allocates,
  * prints its progress and stands in a try block.  The rest of the traffic is the vectors' headers.
  * flags: -O2
- * flags: -O0 -g
+ * flags: -O0 -g -D_GLIBCXX_ASSERTIONS -fno-pie -no-pie
  * report: gpu_iterations > 0 and cpu_iterations == 0
  * report: 160000 <= bytes_to_device < 2 * 160000 + 8000
  * report: 160000 <= bytes_to_host < 160000 + 8000
