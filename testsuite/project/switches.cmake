@@ -1,5 +1,5 @@
 
-foreach(switch auto)
+foreach(switch auto openmp openacc)
   add_executable(with_${switch} switches.c)
   target_link_libraries(with_${switch} PRIVATE offload::${switch})
 endforeach()
