@@ -10,7 +10,7 @@ static bool is_per_thread(const Value *value, const std::set<unsigned> &per_thre
     tree variable = value->op != Op::input || !value->node ? NULL_TREE
                     : TREE_CODE(value->node) == SSA_NAME   ? SSA_NAME_VAR(value->node)
                                                            : object_of(value);
-    return variable && DECL_P(variable) && per_thread.count(DECL_UID(variable));
+    return variable && DECL_P(variable) && per_thread.count(source_uid(variable));
 }
 
 static bool is_per_thread(const ScalarEvolution &evolution, const Poly &poly,

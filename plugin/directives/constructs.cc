@@ -3,7 +3,6 @@
 
 #include "directives/openacc.h"
 #include "directives/openmp.h"
-#include "langhooks.h"
 
 namespace offload {
 
@@ -16,6 +15,7 @@ static void rewrite_function(void *data, void * /*unused*/)
     tree function = (tree)data;
     if (!DECL_SAVED_TREE(function) || seen_error())
         return;
+    wrap_directives(function);
     if (options.openmp)
         rewrite_openmp(function);
     if (options.openacc)
@@ -32,7 +32,7 @@ bool register_directives(const char *plugin)
             error("%<-fplugin-arg-%s-%s%> needs %<-f%s%>", plugin, name, name);
             return false;
         }
-    if ((options.openmp || options.openacc) && lang_GNU_C())
+    if (options.openmp || options.openacc)
         register_callback(plugin, PLUGIN_PRE_GENERICIZE, rewrite_function, nullptr);
     return true;
 }

@@ -3,6 +3,7 @@
 // they race.
 #include "directives/extent.h"
 
+#include "directives/cxx.h"
 #include "directives/serial.h"
 #include "directives/trees.h"
 #include "ir/library.h"
@@ -85,7 +86,7 @@ private:
             name == "omp_get_thread_num" || (callee && function_extents.count(DECL_UID(callee)) &&
                                              function_extents[DECL_UID(callee)].asks_thread_number);
         if (place == Place::iteration || place == Place::initial || !CALL_EXPR_FN(node) ||
-            is_marker(callee))
+            is_marker(callee) || is_standard_accessor(callee))
             return;
         if (!callee)
             note(extent.needs_team, location, "it calls through a pointer");
@@ -151,6 +152,9 @@ private:
         }
         if (TREE_CODE(node) == ASM_EXPR)
             note_replicated(place, location, "runs this inline assembly");
+        if ((TREE_CODE(node) == AGGR_INIT_EXPR || TREE_CODE(node) == VEC_INIT_EXPR) &&
+            (place == Place::replicated || place == Place::single))
+            note(extent.needs_team, location, "it constructs an object");
         if (TREE_CODE(node) == CALL_EXPR)
             call(node, place, location);
         if (is_construct(node))

@@ -4,6 +4,7 @@
 #include "directives/per_thread.h"
 
 #include "directives/constructs.h"
+#include "directives/cxx.h"
 #include "directives/trees.h"
 
 namespace offload {
@@ -12,6 +13,8 @@ namespace {
 bool may_return_per_thread(tree call)
 {
     tree callee = get_callee_fndecl(call);
+    if (is_standard_accessor(callee))
+        return false;
     if (callee && is_system_function(callee))
         return contains(vector<string>{"omp_get_thread_num", "omp_get_team_num",
                                        "omp_get_ancestor_thread_num", "pthread_self"},
@@ -225,7 +228,8 @@ private:
         if (!node)
             return false;
         if (is_variable(node))
-            return read(node);
+            return read(node) ||
+                   (VAR_P(node) && DECL_HAS_VALUE_EXPR_P(node) && differs(DECL_VALUE_EXPR(node)));
         if (is_construct(node)) {
             construct(node);
             return TREE_CODE(node) >= OMP_ATOMIC && !loop;
@@ -241,13 +245,21 @@ private:
             }
             return false;
         case MODIFY_EXPR:
+        case INIT_EXPR:
             return assignment(TREE_OPERAND(node, 0), TREE_OPERAND(node, 1));
         case CALL_EXPR:
             return call(node);
+        case AGGR_INIT_EXPR: // a call whose callee is not looked into
+            return parts(node) || !loop;
+        case TRY_BLOCK:
+        case HANDLER:
+            perhaps(TREE_OPERAND(node, 0), false);
+            return perhaps(TREE_OPERAND(node, 1), false);
+        case IF_STMT:
         case COND_EXPR: {
-            bool test_differs = differs(COND_EXPR_COND(node));
-            bool first = perhaps(COND_EXPR_THEN(node), test_differs);
-            return perhaps(COND_EXPR_ELSE(node), test_differs) || first;
+            bool test_differs = differs(TREE_OPERAND(node, 0));
+            bool first = perhaps(TREE_OPERAND(node, 1), test_differs);
+            return perhaps(TREE_OPERAND(node, 2), test_differs) || first;
         }
         case TRUTH_ANDIF_EXPR:
         case TRUTH_ORIF_EXPR:

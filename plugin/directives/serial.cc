@@ -14,6 +14,7 @@
 //     s += s';
 #include "directives/serial.h"
 
+#include "directives/cxx.h"
 #include "directives/sharing.h"
 #include "gomp-constants.h"
 
@@ -245,8 +246,16 @@ private:
                 reduce_in_place(scope, sharing);
                 continue;
             }
-            tree original = copy(sharing.variable),
-                 own = privatise(scope, sharing.variable, original);
+            tree original = copy(sharing.variable);
+            bool is_reference = object_type(sharing.variable) != TREE_TYPE(sharing.variable);
+            if (is_reference)
+                original = build_fold_indirect_ref(original);
+            tree own = privatise(scope, sharing.variable, original);
+            if (is_reference) { // it refers to the copy
+                TREE_ADDRESSABLE(own) = context.has_private_memory = true;
+                replacements[sharing.variable] =
+                    fold_convert(TREE_TYPE(sharing.variable), build_fold_addr_expr(own));
+            }
             if (sharing.kind == Sharing::copied)
                 scope.assign(own, original);
             if (sharing.kind == Sharing::reduced) {
@@ -341,6 +350,23 @@ private:
         return directive;
     }
 
+    // Each iteration starts from a copy of the first iterator.
+    tree iteration(tree node, const vector<tree> &trailing)
+    {
+        if (trailing.empty())
+            return copy(OMP_FOR_BODY(node));
+        Scope scope(EXPR_LOCATION(node));
+        auto around = replacements;
+        for (tree variable : trailing) {
+            tree first = copy(variable);
+            scope.assign(replacements[variable] = scope.declare_like(variable), first);
+        }
+        scope.add(copy(OMP_FOR_BODY(node)));
+        for (tree variable : trailing)
+            restore(variable, around);
+        return scope.finish();
+    }
+
     tree loop(tree node)
     {
         for (tree clause : clauses_of(node))
@@ -356,6 +382,13 @@ private:
         int depth = TREE_VEC_LENGTH(OMP_FOR_INIT(node));
         vector<tree> counters, originals, starts, tests, steps;
         tree first_steps = linear_steps(scope, node);
+        vector<tree> trailing = trailing_variables(node);
+        if (!all_of(trailing, [](tree variable) {
+                return variable && !TREE_ADDRESSABLE(TREE_TYPE(variable));
+            }))
+            return refuse(EXPR_LOCATION(node), "its iterator has a copy constructor of its own");
+        if (!trailing.empty())
+            scope.add(copy(OMP_FOR_PRE_BODY(node)));
         for (int k = 0; k < depth; k++) {
             tree start = TREE_VEC_ELT(OMP_FOR_INIT(node), k),
                  test = TREE_VEC_ELT(OMP_FOR_COND(node), k);
@@ -375,7 +408,7 @@ private:
             std::exchange(context, {.is_in_loop = context.is_in_loop || directive,
                                     .is_in_team = context.is_in_team,
                                     .has_private_memory = context.has_private_memory});
-        tree nest = build_sequence({first_steps, copy(OMP_FOR_BODY(node))});
+        tree nest = build_sequence({first_steps, iteration(node, trailing)});
         context = outside;
         for (int k = depth - 1; k >= 0; k--) {
             location_t location = location_of_loop(node, k);

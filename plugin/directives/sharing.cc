@@ -1,6 +1,7 @@
 // Reads the data-sharing clauses of OpenMP and OpenACC, and applies their implicit rules.
 #include "directives/sharing.h"
 
+#include "directives/cxx.h"
 #include "gomp-constants.h"
 #include "omp-low.h"
 
@@ -31,9 +32,15 @@ tree first_construct_in(tree construct)
     return found;
 }
 
+// For a member in a clause, or for what a lambda captures.
+bool is_alias(tree decl)
+{
+    return VAR_P(decl) && DECL_HAS_VALUE_EXPR_P(decl) && name_of(decl) != "this";
+}
+
 bool is_scalar(tree variable)
 {
-    return !AGGREGATE_TYPE_P(TREE_TYPE(variable));
+    return !AGGREGATE_TYPE_P(object_type(variable));
 }
 
 // Whether a variable that no clause names is firstprivate.
@@ -83,9 +90,10 @@ void add_implicit_copies(tree construct, std::set<tree> settled, vector<Sharing>
         return false;
     });
     for (tree variable : candidates)
-        if (variable && settled.insert(variable).second && !DECL_ARTIFICIAL(variable) &&
-            !TREE_READONLY(variable) && !TYPE_ATOMIC(TREE_TYPE(variable)) &&
-            !is_declared_for_device(variable) && is_copied_by_default(construct, variable))
+        if (variable && settled.insert(variable).second &&
+            (!DECL_ARTIFICIAL(variable) || is_alias(variable)) && !TREE_READONLY(variable) &&
+            !TYPE_ATOMIC(TREE_TYPE(variable)) && !is_declared_for_device(variable) &&
+            is_copied_by_default(construct, variable))
             sharing.push_back({Sharing::copied, variable});
 }
 
@@ -103,7 +111,7 @@ bool needs_runtime(tree construct, tree clause)
     case OMP_CLAUSE_FILTER:
         return TREE_CODE(construct) == OMP_MASKED && !integer_zerop(OMP_CLAUSE_FILTER_EXPR(clause));
     default:
-        return false;
+        return calls_special_members(clause);
     }
 }
 
@@ -158,7 +166,7 @@ Expected<vector<Sharing>> find_sharing(tree construct, const std::set<tree> &map
                               format("only GCC's runtime can honour this %s clause",
                                      quoted(omp_clause_code_name[code]).c_str())};
         tree decl = code <= OMP_CLAUSE_REDUCTION ? OMP_CLAUSE_DECL(clause) : NULL_TREE;
-        if (!decl || last.count(decl) || (DECL_P(decl) && DECL_ARTIFICIAL(decl)))
+        if (!decl || last.count(decl) || (DECL_P(decl) && DECL_ARTIFICIAL(decl) && !is_alias(decl)))
             continue;
         if (code == OMP_CLAUSE_REDUCTION)
             sharing.push_back(

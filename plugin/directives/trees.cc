@@ -149,6 +149,7 @@ static vector<int> order_of_operands(tree node)
         return {0, 1, 3, 2};
     case DO_STMT:
     case MODIFY_EXPR:
+    case INIT_EXPR:
         return {1, 0};
     default:
         vector<int> order(TREE_OPERAND_LENGTH(node));
@@ -214,8 +215,8 @@ tree root_variable(tree reference)
 
 tree written_variable(tree node)
 {
-    return contains(vector{MODIFY_EXPR, PREINCREMENT_EXPR, PREDECREMENT_EXPR, POSTINCREMENT_EXPR,
-                           POSTDECREMENT_EXPR},
+    return contains(vector{MODIFY_EXPR, INIT_EXPR, PREINCREMENT_EXPR, PREDECREMENT_EXPR,
+                           POSTINCREMENT_EXPR, POSTDECREMENT_EXPR},
                     TREE_CODE(node))
                ? root_variable(TREE_OPERAND(node, 0))
                : NULL_TREE;
@@ -337,6 +338,9 @@ tree Copier::copy_block(tree block)
             replacements.erase(decl);
             variables = chainon(variables, copy_declaration(decl));
         }
+    for (tree decl = variables; decl; decl = DECL_CHAIN(decl))
+        if (DECL_HAS_VALUE_EXPR_P(decl)) // as the names in `auto [x, y]` have
+            SET_DECL_VALUE_EXPR(decl, copy(DECL_VALUE_EXPR(decl)));
     tree made = build_block(variables, copy(BIND_EXPR_BODY(block)), EXPR_LOCATION(block));
     TREE_TYPE(made) = copy_type(TREE_TYPE(block));
     return made;

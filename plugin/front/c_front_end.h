@@ -62,9 +62,6 @@ void open_directive(int number);
 // Notes where those statements end.  A template needs that before it is instantiated.
 void close_directives(tree function);
 
-// Puts each in a wrapper, as the parser of C would have.
-void wrap_directives(tree function);
-
 // ---- dependency.cc ----
 
 void depend_on_plugin(cpp_reader *reader);

@@ -133,6 +133,7 @@ void close_directives(tree function)
 
 void wrap_directives(tree function)
 {
+    close_directives(function);
     if (has_directives)
         for_each_bracket(&DECL_SAVED_TREE(function), wrap);
 }

@@ -76,6 +76,9 @@ std::optional<int> gate_marked_by(const gimple *statement);
 // Visits a subtree.  The visitor returns whether to go into the node's children.
 void visit_tree(tree *root, std::function<bool(tree *)> visitor);
 
+// Gives the function's directives the form that they have in C, unless they have it.
+void wrap_directives(tree function);
+
 bool is_marker(tree callee);
 tree build_question(Question question, location_t location);
 tree build_gate_marker(int gate, location_t location);

@@ -284,10 +284,7 @@ void on_start(void * /*unused*/, void * /*unused*/)
 
 void on_function(void *function, void * /*unused*/)
 {
-    if (lang_GNU_CXX()) {
-        close_directives((tree)function);
-        wrap_directives((tree)function);
-    }
+    wrap_directives((tree)function);
     attach_directives((tree)function);
 }
 
