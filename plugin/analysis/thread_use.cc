@@ -10,7 +10,10 @@ static bool is_per_thread(const Value *value, const std::set<unsigned> &per_thre
     tree variable = value->op != Op::input || !value->node ? NULL_TREE
                     : TREE_CODE(value->node) == SSA_NAME   ? SSA_NAME_VAR(value->node)
                                                            : object_of(value);
-    return variable && DECL_P(variable) && per_thread.count(source_uid(variable));
+    // The syntax tree does not show the thread-local storage that a callee uses.
+    return variable && DECL_P(variable) &&
+           (per_thread.count(source_uid(variable)) ||
+            (VAR_P(variable) && DECL_THREAD_LOCAL_P(variable)));
 }
 
 static bool is_per_thread(const ScalarEvolution &evolution, const Poly &poly,

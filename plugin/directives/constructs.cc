@@ -15,6 +15,12 @@ static void rewrite_function(void *data, void * /*unused*/)
     tree function = (tree)data;
     if (!DECL_SAVED_TREE(function) || seen_error())
         return;
+    // GCC copies a constructor or destructor when it has been rewritten.
+    if (tree origin = DECL_ABSTRACT_ORIGIN(function)) {
+        if (function_extents.count(DECL_UID(origin)))
+            function_extents[DECL_UID(function)] = function_extents[DECL_UID(origin)];
+        return;
+    }
     wrap_directives(function);
     if (options.openmp)
         rewrite_openmp(function);

@@ -35,6 +35,11 @@ bool adds_to(tree statement, tree variable)
     });
 }
 
+bool may_hold_address(tree type)
+{
+    return POINTER_TYPE_P(type) || AGGREGATE_TYPE_P(type);
+}
+
 class Analysis {
 public:
     PerThread found;
@@ -52,6 +57,7 @@ private:
     bool has_jumps;
     std::set<tree> differing, allocated;    // variables; the second point to a thread's own block
     std::map<tree, std::set<tree>> left_by; // for a variable, the loops that leave it differing
+    std::map<tree, std::set<tree>> targets; // the private variables that one may point to
     std::optional<std::set<tree>> privates; // of the team around; without one, all locals are
     tree loop = NULL_TREE, exclusive = NULL_TREE;
     std::set<tree> assigned;   // in that loop
@@ -72,7 +78,30 @@ private:
                });
     }
 
+    void note_targets(tree holder, tree value)
+    {
+        any_part(value, [&](tree part) {
+            tree base =
+                TREE_CODE(part) == ADDR_EXPR ? get_base_address(TREE_OPERAND(part, 0)) : NULL_TREE;
+            if (is_variable(base) && is_private(base) && base != holder)
+                targets[holder].insert(base);
+            if (is_variable(part) && part != holder && targets.count(part))
+                targets[holder].insert(targets[part].begin(), targets[part].end());
+            return false;
+        });
+    }
+
+    // What is read through a pointer or a reference counts as read from it too.
     bool read(tree variable)
+    {
+        if (auto known = targets.find(variable); known != targets.end())
+            for (tree target : known->second)
+                if (read_itself(target))
+                    differing.insert(variable);
+        return read_itself(variable);
+    }
+
+    bool read_itself(tree variable)
     {
         if (!differing.count(variable) && !(VAR_P(variable) && DECL_THREAD_LOCAL_P(variable)))
             return false;
@@ -84,6 +113,14 @@ private:
     }
 
     void write(tree variable, bool is_whole, bool value_differs)
+    {
+        if (auto known = targets.find(variable); !is_whole && known != targets.end())
+            for (tree target : known->second)
+                write_itself(target, false, value_differs);
+        write_itself(variable, is_whole, value_differs);
+    }
+
+    void write_itself(tree variable, bool is_whole, bool value_differs)
     {
         if (!variable || !is_private(variable) ||
             (!is_whole && POINTER_TYPE_P(TREE_TYPE(variable)) && !allocated.count(variable) &&
@@ -106,6 +143,8 @@ private:
             TREE_CODE(bare) == CALL_EXPR || TREE_CODE(bare) == ADDR_EXPR)
             if (tree pointee = root_variable(bare); !pointee || is_private(pointee))
                 allocated.insert(target);
+        if (tree holder = root_variable(target); holder && may_hold_address(TREE_TYPE(target)))
+            note_targets(holder, value);
         // A store to an array reads nothing of it.
         for (tree part = target; !is_variable(part); part = TREE_OPERAND(part, 0)) {
             if (!handled_component_p(part)) {
@@ -127,7 +166,8 @@ private:
         for (int k = 0; k < call_expr_nargs(node); k++)
             if (tree argument = CALL_EXPR_ARG(node, k), root = root_variable(argument);
                 POINTER_TYPE_P(TREE_TYPE(argument)) && root && is_private(root)) {
-                lends |= !POINTER_TYPE_P(TREE_TYPE(root)) || allocated.count(root);
+                lends |= !POINTER_TYPE_P(TREE_TYPE(root)) || allocated.count(root) ||
+                         targets.count(root);
                 write(root, false, arguments_differ || (result_differs && !loop));
             }
         if (arguments_differ || lends)

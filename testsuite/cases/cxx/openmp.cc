@@ -3,7 +3,7 @@
  * flags: -std=c++20 -O0 -g -fopenmp -fplugin-arg-offload-openmp
  * run: OFFLOAD_DEVICE=gpu OMP_NUM_THREADS=3
  * run: OFFLOAD_DEVICE=cpu OMP_NUM_THREADS=3
- * report: len(regions) == 10 and cpu_iterations == 0 and bytes_to_device < 3 * 16000
+ * report: len(regions) == 9 and cpu_iterations == 0 and bytes_to_device < 3 * 16000
  */
 #include <algorithm>
 #include <array>

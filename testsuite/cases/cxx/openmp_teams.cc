@@ -88,6 +88,25 @@ int main()
     show(items);
 #pragma omp parallel
     {
+        int mine = 0, *pointer = &mine;
+        mine = omp_get_thread_num();
+#pragma omp for schedule(static)
+        for (int i = 0; i < 600; i++)
+            items[i] += *pointer;
+    }
+    show(items);
+#pragma omp parallel
+    {
+        int mine = 0;
+        auto set = [&mine](int value) { mine = value; };
+        set(omp_get_thread_num());
+#pragma omp for schedule(static)
+        for (int i = 0; i < 600; i++)
+            items[i] += mine;
+    }
+    show(items);
+#pragma omp parallel
+    {
         int mine = omp_get_thread_num();
         auto sweep = [&] {
 #pragma omp for schedule(static)
