@@ -5,6 +5,7 @@
 #include "ir/common_subexpressions.h"
 #include "ir/graph.h"
 #include "ir/library.h"
+#include "ir/selects.h"
 #include "ir/sources.h"
 
 namespace offload {
@@ -299,6 +300,7 @@ void simplify(Function &function)
         changed = scalarize(function);
         changed |= number_values(function);
         changed |= merge_common_subexpressions(function);
+        changed |= simplify_selects(function);
         changed |= remove_dead_values(function);
         changed |= simplify_graph(function);
     }
