@@ -164,7 +164,8 @@ vector<Coverage::Span> Coverage::extents_of(const Access &access)
     if (place.base == access.base && place.least >= 0 && place.most < bytes.as_constant() &&
         access.width.as_constant())
         extents.push_back({place.least, access.width + place.most});
-    extents.push_back({0, bytes});
+    if (!is_window)
+        extents.push_back({0, bytes});
     return extents;
 }
 

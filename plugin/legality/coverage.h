@@ -22,6 +22,7 @@ public:
 
     // Set once a proof counts on parts that no iteration writes.
     bool relies_on_contents = false;
+    bool is_window = false; // on a larger object, so an access may go beyond it
 
     // The conditions under which `read` sees nothing that another iteration has written.
     std::optional<Conditions> prove_written(const Access &read);

@@ -91,6 +91,27 @@ vector<tree> parameter_types(gcall *statement, tree callee)
 
 } // namespace
 
+// What GCC makes of an `omp atomic` that has no operation of its own.
+void Lifter::compare_and_swap(gcall *statement)
+{
+    auto arg = [&](unsigned k) { return operand(gimple_call_arg(statement, k)); };
+    Value *expected = arg(1);
+    if (!expected->type) {
+        opaque(NULL_TREE, expected->problem, true);
+        return;
+    }
+    tree builtin = builtin_decl_explicit(built_in_function(
+        BUILT_IN_SYNC_VAL_COMPARE_AND_SWAP_1 + exact_log2(int_size_in_bytes(expected->type))));
+    Value *old = emit(Op::library, expected->type, {arg(0), expected, arg(2)});
+    old->library = find_library_function(library_name(builtin));
+    old->node = builtin;
+    if (tree target = gimple_call_lhs(statement)) {
+        Value *succeeded = convert(compare(EQ_EXPR, old, expected), old->type);
+        frame->checked[target] = {old, succeeded};
+        frame->names[target] = old; // only its parts are ever used
+    }
+}
+
 void Lifter::internal_call(gcall *statement)
 {
     tree target = gimple_call_lhs(statement);
@@ -127,6 +148,9 @@ void Lifter::internal_call(gcall *statement)
                               : code == IFN_UBSAN_CHECK_SUB ? MINUS_EXPR
                                                             : MULT_EXPR,
                               arg(0), arg(1)));
+        break;
+    case IFN_ATOMIC_COMPARE_EXCHANGE:
+        compare_and_swap(statement);
         break;
     case IFN_ADD_OVERFLOW:
     case IFN_SUB_OVERFLOW:

@@ -240,6 +240,13 @@ Value *Lifter::apply(tree_code code, tree declared, const vector<Value *> &args)
     }
 }
 
+Value *Lifter::insert_bits(Value *whole, Value *part, int64_t position)
+{
+    auto mask = int64_t(UINT64_MAX >> (64 - TYPE_PRECISION(part->type)) << position);
+    Value *moved = with(LSHIFT_EXPR, convert(part, whole->type), position);
+    return binary(BIT_IOR_EXPR, with(BIT_AND_EXPR, whole, ~mask), with(BIT_AND_EXPR, moved, mask));
+}
+
 Value *Lifter::operation(gassign *assignment)
 {
     tree_code code = gimple_assign_rhs_code(assignment);
@@ -250,6 +257,9 @@ Value *Lifter::operation(gassign *assignment)
     if ((CONVERT_EXPR_CODE_P(code) || code == FLOAT_EXPR) && is_split(first) &&
         scalar_type(declared))
         return from_wide(first, declared);
+    if (code == BIT_INSERT_EXPR && is_integer(scalar_type(declared)))
+        return insert_bits(operand(first), operand(gimple_assign_rhs2(assignment)),
+                           tree_to_shwi(gimple_assign_rhs3(assignment)));
     bool is_copy = gimple_assign_single_p(assignment);
     vector<Value *> args;
     for (unsigned k = 1; k < gimple_num_ops(assignment); k++) {

@@ -72,6 +72,7 @@ private:
     Value *outside_name(tree name);
     Value *compare(tree_code code, tree a, tree b);
     Value *apply(tree_code code, tree declared, const vector<Value *> &args);
+    Value *insert_bits(Value *whole, Value *part, int64_t position);
     Value *operation(gassign *assignment);
     void assignment(gassign *assignment);
     void statement(gimple *statement);
@@ -184,6 +185,7 @@ private:
 
     // calls.cc
     void call(gcall *statement);
+    void compare_and_swap(gcall *statement);
     void internal_call(gcall *statement);
     bool exclude_others();
     bool intrinsic(gcall *statement, const string &name);

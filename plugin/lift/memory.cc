@@ -320,6 +320,9 @@ Value *Lifter::load(tree reference)
         return parts_of(inner)[tree_to_shwi(TREE_OPERAND(reference, 2)) / bit_count(reference)];
     if (is_in_register && !is_split(inner)) {
         Value *whole = operand(inner);
+        if (code == BIT_FIELD_REF && is_integer(whole->type) && is_integer(scalar_type(type)))
+            return convert(with(RSHIFT_EXPR, whole, tree_to_shwi(TREE_OPERAND(reference, 2))),
+                           scalar_type(type));
         if (!whole->type || code == BIT_FIELD_REF || code == ARRAY_REF)
             return opaque(type, whole->type ? "a part of a register" : whole->problem);
         if (code != VIEW_CONVERT_EXPR)

@@ -148,6 +148,7 @@ private:
             shifted.back().base = nullptr; // nothing follows from the address's own form
         }
         Coverage coverage(evolution, nest.loop(), members, bytes(), true);
+        coverage.is_window = true;
         for (size_t k = 0; k < members.size(); k++)
             if (auto proof =
                     members[k]->reads() ? coverage.prove_written(*members[k]) : Conditions())
@@ -164,7 +165,9 @@ private:
         conditions.add(whole.value_or(Conditions()));
         conditions.add({{bytes()}, {}});
         if (!nest.request.is_marked())
-            conditions.add({{Poly(largest_private(nest)) - bytes(), evolution.count(nest.loop()).trips() - FEWEST_TRIPS}, {}});
+            conditions.add({{Poly(largest_private(nest)) - bytes(),
+                             evolution.count(nest.loop()).trips() - FEWEST_TRIPS},
+                            {}});
         return whole.has_value();
     }
 
@@ -251,10 +254,14 @@ private:
 bool may_be_scratch(const Nest &nest, const Access &write)
 {
     ScalarEvolution &evolution = nest.evolution();
+    auto is_count = [&](int number) {
+        const Atom &atom = evolution.atom(number);
+        return !atom.from_data || atom.kind == Atom::index;
+    };
     return write.writes() && !write.is_local() && !object_of(write.base) &&
            !variable_array_at(write.base) && evolution.is_fixed(write.start) &&
            !evolution.mentions_index(write.offset, nest.loop()) &&
-           !evolution.is_from_data(write.offset) &&
+           all_of(write.offset.atoms(), is_count) &&
            !(evolution.is_fixed(write.offset) && write.value->op == Op::store);
 }
 

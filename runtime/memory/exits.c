@@ -14,10 +14,10 @@
 
 #define EXPORT __attribute__((visibility("default")))
 
-/* The runtime, the driver and compute-sanitizer.  Their handlers and destructors do not read the
- * program's data. */
+/* The runtime, the driver, compute-sanitizer and libgomp.  Their handlers and destructors do not
+ * read the program's data. */
 static const char *const own_objects[] = {"liboffload.so", "libcuda.so", "libnvidia-",
-                                          "libsanitizer-"};
+                                          "libsanitizer-", "libgomp.so"};
 
 static _Atomic bool saw_own_handler, saw_other_handler;
 

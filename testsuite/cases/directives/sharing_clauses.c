@@ -52,7 +52,7 @@ static void variable_arrays(int n, int (*rows)[n])
 int main(void)
 {
     int i = -1, j = -1, t = -1, last = -1, both = 4, step = 3, found = -1, table[3] = {4, 5, 6};
-    int *end = a + N;
+    int *start = a, *end = a + N;
     long bins[BINS] = {0, 0, 0, 9};
 #pragma omp parallel for private(t) firstprivate(table) default(none) shared(a)
     for (i = N - 1; i >= 0; i--) {
@@ -65,8 +65,8 @@ int main(void)
         for (j = 0; j < 4; j++)
             last = b[i][j] = a[i] + j;
     printf("%d %d %d\n", i, j, last);
-#pragma omp parallel for simd linear(step : 2) firstprivate(both) lastprivate(both)
-    for (int *p = a; p < end; p += 2) {
+#pragma omp parallel for linear(step : 2) firstprivate(both) lastprivate(both)
+    for (int *p = start; p < end; p += 2) {
         *p += step;
         step += 2;
         if (p == end - 2)

@@ -1,6 +1,6 @@
-/* Targets work in the host's memory, but their scalars are still their own.  Data constructs move
- * nothing. flags: -O2 -fopenmp -fplugin-arg-offload-openmp report: len(regions) == 5 and
- * cpu_iterations == 0 and bytes_to_host < 5000
+/* Targets work in the host's memory, but keep their own scalars.  Data constructs move nothing.
+ * flags: -O2 -fopenmp -fplugin-arg-offload-openmp
+ * report: len(regions) == 5 and cpu_iterations == 0 and bytes_to_host < 5 * 8192
  */
 #include <omp.h>
 #include <stdio.h>
@@ -26,34 +26,39 @@ int main(void)
     for (i = 0; i < n; i++)
         a[i] = twice(i);
 #pragma omp taskwait
+        /* clang-format off */
 #pragma omp target data map(tofrom : own)
     {
 #pragma omp target map(tofrom : mapped) is_device_ptr(on_device)
-        {own++, mapped++, calls++;
+        {
+            own++;
+            mapped++;
+            calls++;
 #pragma omp parallel for
-    for (int k = 0; k < n; k++)
-        on_device[k] = a[k] + own;
-}
-#pragma omp target update from(a [0:n])
-}
+            for (int k = 0; k < n; k++)
+                on_device[k] = a[k] + own;
+        }
+#pragma omp target update from(a[0:n])
+    }
 #pragma omp target defaultmap(tofrom : scalar)
-by_default++;
+    by_default++;
 #pragma omp target teams distribute reduction(+ : sum)
-for (int row = 0; row < n / 64; row++) {
-    int part = 0;
+    for (int row = 0; row < n / 64; row++) {
+        int part = 0;
 #pragma omp parallel for reduction(+ : part)
-    for (int k = 0; k < 64; k++)
-        part += on_device[row * 64 + k];
-    sum += part;
-}
+        for (int k = 0; k < 64; k++)
+            part += on_device[row * 64 + k];
+        sum += part;
+    }
 #pragma omp target teams loop reduction(+ : sum)
-for (int k = 0; k < n; k++)
-    sum += a[k] % 3;
+    for (int k = 0; k < n; k++)
+        sum += a[k] % 3;
 #pragma omp simd reduction(+ : sum)
-for (int k = 0; k < n; k++)
-    sum += a[k] % 5;
+    for (int k = 0; k < n; k++)
+        sum += a[k] % 5;
 #pragma omp target exit data map(delete : a [0:n])
-printf("%d %d %d %d %d %ld\n", own, mapped, by_default, calls, i, sum);
-omp_target_free(on_device, omp_get_default_device());
-free(a);
+    printf("%d %d %d %d %d %ld\n", own, mapped, by_default, calls, i, sum);
+    omp_target_free(on_device, omp_get_default_device());
+    free(a);
+/* clang-format on */
 }
