@@ -119,7 +119,9 @@ bool needs_runtime(tree construct, tree clause)
 
 std::set<tree> find_last_values(tree construct)
 {
-    bool is_target = TREE_CODE(construct) == OMP_TARGET; // which maps only what a clause names
+    // GCC wraps such a target in a task, which has its own copy of the counters.
+    bool is_deferred =
+        TREE_CODE(construct) == OMP_TARGET && find_clause(construct, OMP_CLAUSE_NOWAIT);
     std::set<tree> found;
     for (; construct;
          construct = is_combined(construct) ? first_construct_in(construct) : NULL_TREE) {
@@ -128,7 +130,9 @@ std::set<tree> find_last_values(tree construct)
                 OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_LINEAR)
                 found.insert(OMP_CLAUSE_DECL(clause));
         tree_code code = TREE_CODE(construct);
-        tree starts = !is_target && (code == OMP_SIMD || code == OMP_LOOP) ? OMP_FOR_INIT(construct) : NULL_TREE;
+        tree starts = !is_deferred && (code == OMP_SIMD || code == OMP_LOOP)
+                          ? OMP_FOR_INIT(construct)
+                          : NULL_TREE;
         for (int k = 0; starts && k < TREE_VEC_LENGTH(starts); k++)
             if (tree counter = TREE_OPERAND(TREE_VEC_ELT(starts, k), 0);
                 !any_part(OMP_FOR_PRE_BODY(construct),
