@@ -27,7 +27,14 @@ struct offload_loop {
     int64_t has_guarded_copy;
     const struct offload_assignment *assignments; /* if they are all that it does */
     int64_t assignment_count;
-    struct offload_pace *pace; /* null unless the loop may always go unprepared */
+    int64_t is_paced; /* it may always go unprepared */
+    struct offload_pace pace;
+};
+
+/* A file's host loops.  They stay packed until one runs with data on the device. */
+struct offload_loops {
+    const struct offload_packed *records; /* the last has a pointer to each, in reverse order */
+    void *state;                          /* the runtime's */
 };
 
 enum offload_preparation {
@@ -51,6 +58,7 @@ enum offload_mark {
 struct offload_filter_view {
     const unsigned char *marks;
     uint64_t mask;
+    uint64_t is_quiet; /* a volatile access needs no call */
 };
 
 /* What a guard in machine code stands before. */
@@ -65,19 +73,28 @@ enum offload_guard_kind {
     OFFLOAD_GUARD_ANYTHING
 };
 
-enum { OFFLOAD_LARGEST_GUARD = 128, OFFLOAD_LAST_GUARDED_LINE = (1 << 18) - 1 };
+enum { OFFLOAD_LARGEST_GUARD = 128, OFFLOAD_MOST_DISPLACEMENT = 255, OFFLOAD_MOST_SITES = 1 << 13 };
 
-/* It follows such a guard's call, as the operand of `movabs $..., %r11`. */
+/* It follows such a guard's call, as the operand of `test $..., %eax`. */
 struct offload_guard {
-    int32_t site; /* from here to a site that has a newline in place of its line */
-    uint32_t kind : 3;
-    uint32_t flags : 4; /* the first offload_access_flags */
+    uint32_t is_for_bytes : 1; /* its kind is OFFLOAD_GUARD_BYTES */
+    uint32_t flags : 3;        /* offload_access_flags >> 1; it reads unless it is certain */
+    uint32_t detail : 8;       /* for bytes, their distance from the address; or else the kind */
     uint32_t last_byte : 7;
-    uint32_t line : 18;
+    uint32_t site : 13;
 };
 
-/* A guarded version follows each call that may launch with `nopl OFFLOAD_RETURN_MARK(%rax)`. */
-#define OFFLOAD_RETURN_MARK 0x6f66666c
+/* This word comes somewhere after each guard, in the same section.  Then 32 bits give the distance
+ * from themselves to the guards' packed sites. */
+#define OFFLOAD_SITES_MARK 0x9d7c0b0f6c666f2f
+
+/* A call that may launch is followed by an instruction that does nothing.  These are its first four
+ * bytes, in each version.  In the unguarded one, the next four give the distance from it to its
+ * counterpart, and a callee that leaves data on the device returns there instead. */
+#define OFFLOAD_GUARDED_RETURN 0x6f401f0f   /* nopl 0x6f(%rax) */
+#define OFFLOAD_UNGUARDED_RETURN 0xf7841f0f /* nopl ...(%rdi, %rsi, 8) */
+
+enum { OFFLOAD_VOUCHED = 4096 };
 
 #ifndef __cplusplus
 
@@ -87,20 +104,19 @@ extern _Thread_local const unsigned char *offload_v2_resident;
 
 extern _Thread_local struct offload_filter_view offload_v2_filter;
 
-/* The guards of machine code.  They take an address in %r11, and change only that and the flags.
- * The first serves every kind, and the others are quicker for theirs. */
+/* The guard of machine code.  It takes an address in %r11, and changes only that and the flags.
+ * For a return, that is where the return address lies. */
 void offload_v2_guard(void);
-void offload_v2_guard_read(void);
-void offload_v2_guard_write(void);
-void offload_v2_guard_call(void);
-void offload_v2_guard_return(void);
+
+/* Functions that are known to have guards, each at (address / 16) % OFFLOAD_VOUCHED. */
+extern const void *_Atomic offload_v2_vouched[OFFLOAD_VOUCHED];
 
 /* Only for guards in GIMPLE.  A guarded caller stores the callee's address here; a callee that
  * finds its own address clears it, and may leave data on the device when it returns. */
 extern _Thread_local const void *offload_v2_callee;
 
 /* The host is about to run a loop.  Returns an offload_preparation. */
-int offload_v2_prepare(const struct offload_loop *loop, const uint64_t *kernel_args);
+int offload_v2_prepare(struct offload_loops *loops, int number, const uint64_t *kernel_args);
 /* 1 only if `count` runs of `width` bytes, and at least one, do not need the offload_mark.  A width
  * of 0 stands for the allocation around `first`. */
 int offload_v2_is_far(uintptr_t first, int64_t stride, int64_t count, uint64_t width, int mark);
@@ -120,6 +136,8 @@ void offload_v2_format(const char *format, void *arguments, const char *site);
 
 /* `callee` is about to be called, or with null, control passes to code without guards. */
 void offload_v2_call(const void *callee, const char *site);
+/* The same for a pointer that may lead to the C library.  Returns what to call instead. */
+const void *offload_v2_call_through(const void *callee, const char *site);
 /* This thread may be about to synchronise with another. */
 void offload_v2_synchronize(const char *site);
 /* A clock is about to be read. */

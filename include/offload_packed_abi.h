@@ -17,6 +17,9 @@ enum offload_word_kind {
     OFFLOAD_WORD_OUTER  /* a pointer, as an index into a table of addresses */
 };
 
+/* Packed sites are a line of text for each, a zero, and then their line numbers.  A text has a tab
+ * in place of its number.  The numbers are one series, in the form of those of PTX. */
+
 /* Packed PTX is its text with this character in place of the number of each register and label, a
  * zero, and then those numbers.  Each is the difference from the last of its series, with the sign
  * in bit 0, in groups of 7 bits from the lowest; bit 7 means that another group follows. */

@@ -24,12 +24,43 @@ bool has_pointer_to_library()
     return false;
 }
 
+// Whether the call has the type of malloc, calloc, realloc or free.
+bool may_reach_allocator(const gcall *call)
+{
+    string signature;
+    auto add = [&](tree type) {
+        signature += VOID_TYPE_P(type)                          ? 'v'
+                     : types_compatible_p(type, size_type_node) ? 'u'
+                     : POINTER_TYPE_P(type)                     ? 'p'
+                                                                : '?';
+    };
+    add(gimple_call_return_type(call));
+    for (unsigned k = 0; k < gimple_call_num_args(call); k++)
+        add(TREE_TYPE(gimple_call_arg(call, k)));
+    return TREE_CODE(gimple_call_fn(call)) == SSA_NAME &&
+           contains(words_of("pu puu ppu vp"), signature);
+}
+
+// The runtime has stand-ins for those, which leave other data on the device.
+void ask_what_to_call(gcall *call)
+{
+    tree pointer = gimple_call_fn(call);
+    Builder inside = Builder::before(call).if_resident();
+    tree answer = inside.call(Entry::call_through, {pointer, site_literal(call)});
+    gimple_call_set_fn(call,
+                       inside.merge(inside.value(fold_convert(TREE_TYPE(pointer), answer)), pointer));
+    update_stmt(call);
+}
+
 void guard_own_call(gcall *call)
 {
+    bool has_asked = may_reach_allocator(call);
+    if (has_asked)
+        ask_what_to_call(call);
     tree callee = gimple_call_fndecl(call), address = gimple_call_fn(call);
     if (makes_versions()) {
         static const bool may_reach_library = has_pointer_to_library();
-        if (!callee && may_reach_library)
+        if (!callee && may_reach_library && !has_asked)
             Builder::before(call).if_resident().call(Entry::call, {address, site_literal(call)});
         if (!callee || !is_told_of_caller(callee))
             return;
@@ -41,7 +72,7 @@ void guard_own_call(gcall *call)
     if (callee && has_body(callee) && lookup_attribute("always_inline", DECL_ATTRIBUTES(callee)))
         return;
     Builder builder = Builder::before(call);
-    if (!is_here)
+    if (!is_here && !has_asked)
         builder.if_resident().call(Entry::call, {address, site_literal(call)});
     if (call_may_launch(call))
         builder.store(runtime_decl(Entry::callee), address);

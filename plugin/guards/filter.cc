@@ -70,11 +70,12 @@ tree anchor_of(tree address, tree size)
 
 Builder if_marked(Builder &builder, tree address, tree size, unsigned mark)
 {
-    if (is_within_mod_ref(size))
-        return if_among(builder, look_up(builder, address, NULL_TREE), mark);
-    if (!size || TREE_CONSTANT(size))
+    bool is_near = is_within_mod_ref(size);
+    if (!is_near && (!size || TREE_CONSTANT(size)))
         return builder.if_resident();
-    return if_among(builder, look_up(builder, address, size), mark);
+    Builder inside = makes_versions() ? builder.if_resident() : builder; // for one version alone
+    Builder &tester = makes_versions() ? inside : builder;
+    return if_among(tester, look_up(tester, address, is_near ? NULL_TREE : size), mark);
 }
 
 void SharedMarks::scan(const vector<gimple *> &statements, bool may_launch)
@@ -100,7 +101,7 @@ void SharedMarks::scan(const vector<gimple *> &statements, bool may_launch)
 Builder SharedMarks::if_marked(Builder &builder, gimple *statement, tree address, tree size,
                                unsigned mark)
 {
-    if (!places.count(statement) || !is_within_mod_ref(size))
+    if (makes_versions() || !places.count(statement) || !is_within_mod_ref(size))
         return offload::if_marked(builder, address, size, mark);
     Place here = places[statement];
     tree anchor = anchor_of(address, size);

@@ -22,7 +22,7 @@ void keep_inlinable(tree decl, int size_before)
         DECL_DECLARED_INLINE_P(decl) = DECL_NO_INLINE_WARNING_P(decl) = 1;
 }
 
-void guard_function(tree decl, Data &data)
+void guard_function(tree decl, HostLoops &loops)
 {
     push_cfun(DECL_STRUCT_FUNCTION(decl));
     HostCode code = {decl, function_may_launch(decl)};
@@ -30,7 +30,7 @@ void guard_function(tree decl, Data &data)
         remember_launching(decl);
     add_countdowns(code);
     int size = estimate_num_insns_fn(decl, &eni_size_weights);
-    guard_loops(code, data);
+    guard_loops(code, loops);
     free_dominance_info(CDI_DOMINATORS);
     vector<gimple *> statements = statements_in(cfun);
     code.marks.scan(statements, code.may_launch);
@@ -43,6 +43,7 @@ void guard_function(tree decl, Data &data)
         }
     }
     guard_frame(code, statements);
+    leave_tests_to_guarded_version();
     finish_rewriting();
     keep_inlinable(decl, size);
     if (dump_file)
@@ -101,8 +102,10 @@ void guard_host_code(void (*before_guards)())
     find_launching_functions();
     before_guards();
     Data data;
+    HostLoops loops;
     for (tree decl : functions)
-        guard_function(decl, data);
+        guard_function(decl, loops);
+    emit_loops(loops, data);
     register_file(functions, data);
 }
 

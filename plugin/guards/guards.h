@@ -28,6 +28,8 @@ void choose_versioning(const vector<tree> &functions);
 void enter_unguarded_version(Builder builder);
 void leave_unguarded_version(Builder builder);
 bool is_version_switch(const gimple *statement);
+// Has only the guarded version test offload_v2_resident.  The current function has its guards.
+void leave_tests_to_guarded_version();
 
 // One function, the current one, while it gets its guards.
 struct HostCode {
@@ -66,12 +68,21 @@ void restore_inline_limits();
 
 // interposed.cc
 void call_interposed_version(gcall *call);
+bool is_lending_function(tree function);
 
 // countdown.cc
 void add_countdowns(const HostCode &code);
 
 // loops.cc
-void guard_loops(HostCode &code, Data &data);
+// The descriptors of a file's loops.
+struct HostLoops {
+    Data packer = Data(true);
+    vector<const offload_loop *> records;
+    tree address = Data::declare<offload_loops>();
+};
+
+void guard_loops(HostCode &code, HostLoops &all);
+void emit_loops(HostLoops &all, Data &data);
 
 // accesses.cc
 void guard_accesses(HostCode &code, gimple *statement);

@@ -74,7 +74,7 @@ public:
             add(effect);
         // Otherwise GCC copies the call to thread a jump from one guard to the next, learns more
         // about the size on the copy's path, and may warn of it.
-        if (gimple_vdef(call) && effects.takes_size())
+        if (!makes_versions() && gimple_vdef(call) && effects.takes_size())
             Builder::before(call).forget(runtime_decl(Entry::resident));
     }
 

@@ -1,7 +1,7 @@
 // Guards a loop nest once, before it starts.
 //
 //     if (offload_v2_resident && !<far from the device's data>)
-//         offload_v2_prepare(&summary, kernel arguments);
+//         offload_v2_prepare(&loops, number, kernel arguments);
 //     for (...) <as it was>
 //
 // If some addresses cannot be known beforehand, or conditions may skip most of them, the runtime
@@ -26,7 +26,8 @@ namespace {
 struct GuardedLoop {
     GccLoop *loop;
     location_t location;
-    tree descriptor; // null if the runtime could never prepare it
+    tree descriptors; // null if the runtime could never prepare it
+    size_t number;    // among those
     vector<tree> kernel_args;
     bool has_copy;
     edge glue_exit;          // null unless the runtime may do the loop's work
@@ -107,8 +108,9 @@ bool needs_guarded_copy(const vector<Access> &accesses, Summary &summary)
     });
 }
 
-std::optional<GuardedLoop> describe(HostCode &code, GccLoop *loop, Data &data)
+std::optional<GuardedLoop> describe(HostCode &code, GccLoop *loop, HostLoops &all)
 {
+    Data &data = all.packer;
     Function function;
     lift_host_loop(function, loop,
                    {[&](tree reference) { return code.is_guarded(reference); }, is_inert});
@@ -139,7 +141,7 @@ std::optional<GuardedLoop> describe(HostCode &code, GccLoop *loop, Data &data)
         !loop->inner && !evolution.count(function.loops[0]).known) {
         if (any_of(statements_of(loop), is_gimple_call)) // beside a call, guards cost little
             return {};
-        return GuardedLoop{loop, location, NULL_TREE, {}, true, nullptr};
+        return GuardedLoop{loop, location, NULL_TREE, 0, {}, true, nullptr};
     }
 
     // What the loop will overwrite need not be fetched, unless something reads it that we do not
@@ -170,22 +172,24 @@ std::optional<GuardedLoop> describe(HostCode &code, GccLoop *loop, Data &data)
         has_copy,
         data.plain_array(assignments),
         (int64_t)assignments.size(),
-        data.point<offload_pace>(is_paced ? data.emit(offload_pace{}) : NULL_TREE)};
+        is_paced, {}};
+    all.records.push_back(data.point<offload_loop>(data.emit(record)));
     return GuardedLoop{loop,
                        location,
-                       data.emit(record),
+                       all.address,
+                       all.records.size() - 1,
                        kernel_args.from_host,
                        has_copy,
                        assignments.empty() ? nullptr : get_loop_exit_edges(loop)[0],
                        is_quick ? test_of_strides(summary, kernel_args) : NULL_TREE};
 }
 
-void find_loops(HostCode &code, GccLoop *parent, Data &data, vector<GuardedLoop> &found)
+void find_loops(HostCode &code, GccLoop *parent, HostLoops &all, vector<GuardedLoop> &found)
 {
     for (GccLoop *loop = parent->inner; loop; loop = loop->next) {
         if (!can_guard_once(loop))
-            find_loops(code, loop, data, found);
-        else if (auto guarded = describe(code, loop, data))
+            find_loops(code, loop, all, found);
+        else if (auto guarded = describe(code, loop, all))
             found.push_back(*guarded);
     }
 }
@@ -199,11 +203,17 @@ tree call_prepare(Builder &builder, const GuardedLoop &guarded)
 {
     return builder.call(
         Entry::prepare,
-        {guarded.descriptor, build_fold_addr_expr(builder.fill_kernel_args(guarded.kernel_args))});
+        {guarded.descriptors, size_int(guarded.number), build_fold_addr_expr(builder.fill_kernel_args(guarded.kernel_args))});
 }
 
-// Whether its guard stands for all that it does.  A callee has guards of its own, but the call may
-// need one too.
+// Unless it is only said to be const, it has been found to touch no memory.
+bool touches_nothing(tree callee)
+{
+    return is_system_function(callee) ||
+           (is_defined_here(callee) && !lookup_attribute("const", DECL_ATTRIBUTES(callee)));
+}
+
+// Whether its guard stands for all that it does.
 bool is_wholly_covered(GccLoop *loop)
 {
     return all_of(statements_of(loop), [](gimple *statement) {
@@ -212,7 +222,7 @@ bool is_wholly_covered(GccLoop *loop)
             return !gimple_vuse(statement) || is_coverable(statement);
         tree callee = gimple_call_fndecl(call);
         return is_inert(call) || (!gimple_vuse(call) &&
-                                  (callee ? is_system_function(callee) || is_defined_here(callee)
+                                  (callee ? touches_nothing(callee)
                                           : gimple_call_internal_p(call)));
     });
 }
@@ -224,7 +234,7 @@ void ask_runtime(GuardedLoop &guarded)
     if (guarded.is_far) {
         Builder near = inside.unless_equal(guarded.is_far, integer_one_node);
         answer = near.merge(call_prepare(near, guarded), answer_constant(OFFLOAD_PREPARED));
-    } else if (guarded.descriptor) {
+    } else if (guarded.descriptors) {
         answer = call_prepare(inside, guarded);
     }
     if (!guarded.exits.empty()) {
@@ -259,14 +269,25 @@ void add_guarded_copy(const GuardedLoop &guarded)
 
 } // namespace
 
-void guard_loops(HostCode &code, Data &data)
+void emit_loops(HostLoops &all, Data &data)
+{
+    if (all.records.empty())
+        return;
+    std::reverse(all.records.begin(), all.records.end());
+    all.packer.emit(all.records);
+    auto [records, addresses] = all.packer.emit_packed();
+    gcc_assert(addresses.empty());
+    data.define(all.address, offload_loops{data.point<const offload_packed>(records), nullptr});
+}
+
+void guard_loops(HostCode &code, HostLoops &all)
 {
     if (number_of_loops(cfun) <= 1)
         return;
     loop_optimizer_init(LOOPS_NORMAL);
     rewrite_into_loop_closed_ssa(nullptr, TODO_update_ssa);
     vector<GuardedLoop> loops;
-    find_loops(code, current_loops->tree_root, data, loops);
+    find_loops(code, current_loops->tree_root, all, loops);
 
     for (const GuardedLoop &guarded : loops)
         for (gimple *statement : statements_of(guarded.loop))

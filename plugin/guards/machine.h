@@ -38,11 +38,28 @@ struct Needs {
     LiveSet live_before = 0, live_after = 0;
     vector<MachineGuard> guards = {}; // before it
     bool may_launch = false;          // data may be newly resident after it
+    bool is_sent_on = false;          // the callee then returns to the guarded version
     bool is_in_loop = false;
 };
 
 // machine_accesses.cc.  It is indexed by INSN_UID.
 vector<Needs> plan_machine_guards();
+
+// versions.cc
+bool is_test_of_residence(const rtx_insn *insn);
+
+// thunks.cc.  What guards call, as assembly.  Each changes %r10, %r11 and the flags.
+// Tests the page that the register points to; or with R11_REG, any address there.
+bool has_thunk_for(unsigned base);
+string thunk_for_bytes(unsigned base, bool writes);
+string thunk_for(offload_guard_kind kind);
+void print_thunks();
+
+// sites.cc.  A guard names its place in the source by a number.
+void reserve_sites(const vector<Needs> &needs); // before the current function's code is printed
+unsigned number_of_site(const MachineGuard &guard);
+void note_guarded_sections(); // after that
+void print_sites();
 
 // x86.cc.  Appends instructions at a place in the current function.
 class Assembler {
@@ -50,6 +67,7 @@ public:
     explicit Assembler(rtx_insn *after) : last(after) {}
 
     rtx_insn *last;
+    location_t location = UNKNOWN_LOCATION;
 
     // To be called before the function is changed.
     static void start_function();
@@ -57,7 +75,9 @@ public:
     void add(rtx_insn *label);
     void jump(rtx_insn *label);
     void jump_if_resident(bool is_resident, rtx_insn *label, LiveSet live, location_t location);
-    void mark_return();
+    // After a call.  The second goes into the unguarded version, and takes what the first returns.
+    string mark_return();
+    void lead_return_to(const string &counterpart);
     // What seldom runs goes to `aside`, which control must not fall into.
     void guard(const MachineGuard &guard, LiveSet live, Assembler &aside);
 
@@ -69,14 +89,13 @@ public:
     void may_reach(rtx_insn *label);
 
 private:
-    location_t location = UNKNOWN_LOCATION;
     int64_t stack_shift = 0; // of what has been pushed
 
     void text(const string &assembly, rtx operand = nullptr, LiveSet clobbered = 0);
     void branch(rtx_code condition, rtx_insn *label);
     void push(LiveSet saved);
     void pop(LiveSet saved);
-    void load_address(const MachineGuard &guard);
+    void load_address(const MachineGuard &guard, const char *target);
     void test_filter(const MachineGuard &guard, LiveSet live);
     void call_runtime(const MachineGuard &guard, LiveSet live);
 };

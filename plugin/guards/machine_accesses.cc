@@ -20,12 +20,8 @@ struct CallTarget {
     rtx address = nullptr;
     tree decl = NULL_TREE;
     bool may_lack_guards = false, may_launch = false;
+    bool is_programs = false; // it is no library's, or the runtime's
 };
-
-bool launches(const Effects &effects)
-{
-    return any_of(effects.list, [](const Effect &effect) { return effect.kind == 'l'; });
-}
 
 CallTarget callee_of(const rtx_insn *insn)
 {
@@ -37,18 +33,16 @@ CallTarget callee_of(const rtx_insn *insn)
     if (!decl && CONSTANT_P(address))
         return {}; // a routine of libgcc's
     if (!decl)
-        return {address, decl, true, has_effects};
+        return {address, decl, true, has_effects, true};
     if (is_runtime_function(decl))
-        return {address, decl, false,
+        return {address, decl, false, is_lending_function(decl) ||
                 any_of(vector{Entry::run, Entry::copy, Entry::fill},
                        [&](Entry entry) { return decl == runtime_decl(entry); })};
-    if (auto effects = effects_of(decl))
-        return {address, decl, false, launches(*effects)};
-    if (is_system_function(decl) || (DECL_ARTIFICIAL(decl) && DECL_EXTERNAL(decl) && !has_effects))
+    if (effects_of(decl) || is_system_function(decl) || (DECL_ARTIFICIAL(decl) && DECL_EXTERNAL(decl) && !has_effects))
         return {address, decl};
     bool is_here = !DECL_EXTERNAL(decl) && !DECL_WEAK(decl) && decl_binds_to_current_def_p(decl);
     return {address, decl, !is_here,
-            has_effects && !(is_here && never_launching.count(DECL_UID(decl)))};
+            has_effects && !(is_here && never_launching.count(DECL_UID(decl))), true};
 }
 
 bool is_real_call(const rtx_insn *insn)
@@ -167,7 +161,9 @@ private:
                 now = live_set(live);
             }
             of(insn).live_before = now;
-            may_launch |= of(insn).may_launch = is_real_call(insn) && callee_of(insn).may_launch;
+            CallTarget callee = is_real_call(insn) ? callee_of(insn) : CallTarget();
+            may_launch |= of(insn).may_launch = callee.may_launch;
+            of(insn).is_sent_on = callee.is_programs;
         }
     }
 
@@ -385,30 +381,50 @@ private:
     void add_return(rtx_insn *insn)
     {
         tree function = DECL_ORIGIN(current_function_decl);
-        add(insn, OFFLOAD_GUARD_RETURN, gen_rtx_MEM(Pmode, stack_pointer_rtx), 0, 1,
+        add(insn, OFFLOAD_GUARD_RETURN, stack_pointer_rtx, 0, 1,
             " (return from " + name_of(function) + ")");
         of(insn).guards.back().location = DECL_SOURCE_LOCATION(function);
     }
 
+    // Those that every way into the block has passed.  A back edge's source has none yet.
+    vector<Open> open_at_start(basic_block block) const
+    {
+        vector<Open> common = open_at_end[EDGE_PRED(block, 0)->src->index];
+        for (edge e : block->preds)
+            erase_if(common, [&](const Open &guard) {
+                return (e->flags & EDGE_COMPLEX) ||
+                       !any_of(open_at_end[e->src->index], [&](const Open &other) {
+                           return other.insn == guard.insn && other.index == guard.index;
+                       });
+            });
+        return common;
+    }
+
+    // Whether what earlier guards have made sure of may not hold after it.
+    static bool ends_guards(const rtx_insn *insn)
+    {
+        if (!CALL_P(insn))
+            return asm_noperands(PATTERN(insn)) >= 0 && !is_test_of_residence(insn);
+        CallTarget callee = is_real_call(insn) ? callee_of(insn) : CallTarget();
+        return !callee.is_programs || callee.may_launch || callee.may_lack_guards;
+    }
+
     void plan_block(basic_block block)
     {
-        open.clear();
-        if (single_pred_p(block) && !(single_pred_edge(block)->flags & EDGE_COMPLEX))
-            open = open_at_end[single_pred(block)->index];
+        open = open_at_start(block);
         rtx_insn *insn;
         FOR_BB_INSNS(block, insn) {
             if (!NONDEBUG_INSN_P(insn))
                 continue;
             if (INSN_HAS_LOCATION(insn))
                 location = INSN_LOCATION(insn);
-            bool is_assembly = asm_noperands(PATTERN(insn)) >= 0;
-            if (!is_assembly)
+            if (asm_noperands(PATTERN(insn)) < 0)
                 add_accesses(insn);
             if (is_real_call(insn))
                 add_call(insn);
             if (may_launch && (returnjump_p(insn) || (CALL_P(insn) && SIBLING_CALL_P(insn))))
                 add_return(insn);
-            if (is_assembly || CALL_P(insn))
+            if (ends_guards(insn))
                 open.clear();
             erase_if(open, [&](const Open &guard) { return modified_in_p(guard.base, insn); });
         }

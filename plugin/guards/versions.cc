@@ -4,7 +4,7 @@
 //     f:  if (offload_v2_resident) goto 1        1:  <guard p->x>
 //         a = p->x                                   a = p->x
 //         g(a)                                       <guard the call>
-//         if (offload_v2_resident) goto 2            g(a)
+//         <g may return to 2 instead>                g(a)
 //         p->y = a                               2:  <guard p->y>
 //         return                                     p->y = a
 //                                                    <guard the return>
@@ -12,9 +12,10 @@
 //
 // The copy is made after all optimisation.  So it costs little time, the first version is what GCC
 // makes without guards, and the two agree on every register: control can pass between them
-// anywhere.
+// anywhere.  Guards that went in before optimisation are then taken out of the first.
 #include "guards/guards.h"
 #include "guards/machine.h"
+#include "host/statements.h"
 
 namespace offload {
 namespace {
@@ -23,10 +24,11 @@ bool is_versioning;
 
 // Empty statements of assembly, as far as the assembler can tell.
 const char enter_mark[] = "# offload: unguarded", leave_mark[] = "# offload: guarded";
+const char test_mark[] = "# offload: if resident"; // it has a label to go to
 
 bool is_mark(const rtx_insn *insn, const char *mark)
 {
-    rtx body = NONJUMP_INSN_P(insn) ? extract_asm_operands(PATTERN(insn)) : nullptr;
+    rtx body = NONDEBUG_INSN_P(insn) ? extract_asm_operands(PATTERN(insn)) : nullptr;
     return body && strcmp(ASM_OPERANDS_TEMPLATE(body), mark) == 0;
 }
 
@@ -53,6 +55,11 @@ bool can_be_copied(tree function)
     return true;
 }
 
+rtx_insn *target_of_test(const rtx_insn *test)
+{
+    return label_ref_label(ASM_OPERANDS_LABEL(extract_asm_operands(PATTERN(test)), 0));
+}
+
 bool is_indirect_jump(const rtx_insn *insn)
 {
     return JUMP_P(insn) && (tablejump_p(insn, nullptr, nullptr) || computed_jump_p(insn)) &&
@@ -70,6 +77,79 @@ bool is_handler(basic_block block)
                        [](edge e) { return e->flags & (EDGE_EH | EDGE_ABNORMAL_CALL); });
 }
 
+// The labels that indirect jumps lead to, by number.
+std::map<int, rtx_insn *> find_computed_labels()
+{
+    std::map<int, rtx_insn *> computed;
+    auto note = [&](rtx label) {
+        if (LABEL_P(label))
+            computed[CODE_LABEL_NUMBER(label)] = as_a<rtx_insn *>(label);
+    };
+    bool has_computed_goto = false;
+    for (rtx_insn *insn = get_insns(); insn; insn = NEXT_INSN(insn)) {
+        if (auto *table = dyn_cast<rtx_jump_table_data *>(insn))
+            for (int k = 0; k < GET_NUM_ELEM(table->get_labels()); k++)
+                note(XEXP(RTVEC_ELT(table->get_labels(), k), 0));
+        has_computed_goto |= JUMP_P(insn) && computed_jump_p(insn);
+    }
+    for (unsigned k = 0; has_computed_goto && k < vec_safe_length(forced_labels); k++)
+        note((*forced_labels)[k]);
+    return computed;
+}
+
+// The last instruction of the block that only the guarded version can run, if control does not reach
+// its start in the other.
+rtx_insn *last_before_entering(basic_block block)
+{
+    rtx_insn *insn;
+    FOR_BB_INSNS(block, insn)
+        if (is_mark(insn, enter_mark))
+            return insn;
+    return nullptr;
+}
+
+// The tests of offload_v2_resident, and what only they lead to.
+std::set<rtx_insn *> find_guarded_only(const std::map<int, rtx_insn *> &computed)
+{
+    vector<bool> is_reached(last_basic_block_for_fn(cfun));
+    vector<basic_block> pending = {ENTRY_BLOCK_PTR_FOR_FN(cfun)->next_bb};
+    auto go_on = [&](basic_block block) {
+        if (is_mark(BB_END(block), test_mark))
+            pending.push_back(block->next_bb);
+        else
+            for (edge e : block->succs)
+                pending.push_back(e->dest);
+    };
+    basic_block block;
+    FOR_EACH_BB_FN(block, cfun) {
+        rtx_insn *head = BB_HEAD(block);
+        if (is_handler(block) ||
+            (LABEL_P(head) && (LABEL_PRESERVE_P(head) || computed.count(CODE_LABEL_NUMBER(head)))))
+            pending.push_back(block);
+        if (last_before_entering(block))
+            go_on(block);
+    }
+    while (!pending.empty()) {
+        block = pending.back();
+        pending.pop_back();
+        if (block->index != EXIT_BLOCK && !is_reached[block->index]) {
+            is_reached[block->index] = true;
+            go_on(block);
+        }
+    }
+    std::set<rtx_insn *> found;
+    FOR_EACH_BB_FN(block, cfun) {
+        if (is_mark(BB_END(block), test_mark))
+            found.insert(BB_END(block));
+        rtx_insn *last = last_before_entering(block) ? last_before_entering(block) : BB_END(block);
+        for (rtx_insn *insn = BB_HEAD(block); !is_reached[block->index] && insn != NEXT_INSN(last);
+             insn = NEXT_INSN(insn))
+            if (NONDEBUG_INSN_P(insn) || LABEL_P(insn))
+                found.insert(insn);
+    }
+    return found;
+}
+
 class Versions {
 public:
     explicit Versions(vector<Needs> needs) : needs(std::move(needs)) {}
@@ -77,13 +157,15 @@ public:
     void make()
     {
         Assembler::start_function();
+        reserve_sites(needs);
         vector<vector<rtx_insn *>> sections(1); // the hot one, and maybe the cold
         for (rtx_insn *insn = get_insns(); insn; insn = NEXT_INSN(insn)) {
             if (NOTE_P(insn) && NOTE_KIND(insn) == NOTE_INSN_SWITCH_TEXT_SECTIONS)
                 sections.emplace_back();
             else
                 sections.back().push_back(insn);
-            note_labels(insn);
+            if (LABEL_P(insn) && !is_table_label(insn))
+                add_counterpart(insn);
         }
         for (const vector<rtx_insn *> &section : sections)
             copy_section(section);
@@ -92,6 +174,10 @@ public:
         for (const auto &[number, label] : computed)
             lead_to_counterpart(label);
         update_alignments(alignments);
+        for (const vector<rtx_insn *> &section : sections)
+            for (rtx_insn *insn : section)
+                if (guarded_only.count(insn))
+                    remove(insn);
     }
 
 private:
@@ -103,33 +189,36 @@ private:
 
     vector<Needs> needs;
     std::map<rtx_insn *, rtx_insn *> counterparts;
-    std::map<int, rtx_insn *> computed; // the targets of indirect jumps, by number
+    std::map<int, rtx_insn *> computed = find_computed_labels();
+    std::set<rtx_insn *> guarded_only = find_guarded_only(computed);
     vector<Switch> switches;
     auto_vec<rtx> alignments; // pairs: the first label takes the alignment of the second
-    bool has_entry = false, has_computed_goto = false;
+    bool has_entry = false;
 
     const Needs &of(const rtx_insn *insn) const { return needs[INSN_UID(insn)]; }
 
-    void note_computed(rtx label)
+    // Only a loop is worth padding.
+    void add_counterpart(rtx_insn *label)
     {
-        if (LABEL_P(label))
-            computed[CODE_LABEL_NUMBER(label)] = as_a<rtx_insn *>(label);
+        counterparts[label] = gen_label_rtx();
+        LABEL_NUSES(counterparts[label]) = 1;
+        if (of(label).is_in_loop) {
+            alignments.safe_push(counterparts[label]);
+            alignments.safe_push(label);
+        }
     }
 
-    void note_labels(rtx_insn *insn)
+    // The debug information may name a label.
+    static void remove(rtx_insn *insn)
     {
-        if (LABEL_P(insn) && !is_table_label(insn)) {
-            counterparts[insn] = gen_label_rtx();
-            LABEL_NUSES(counterparts[insn]) = 1;
-            alignments.safe_push(counterparts[insn]);
-            alignments.safe_push(insn);
+        if (!LABEL_P(insn)) {
+            SET_INSN_DELETED(insn);
+            return;
         }
-        if (auto *table = dyn_cast<rtx_jump_table_data *>(insn))
-            for (int k = 0; k < GET_NUM_ELEM(table->get_labels()); k++)
-                note_computed(XEXP(RTVEC_ELT(table->get_labels(), k), 0));
-        if (JUMP_P(insn) && computed_jump_p(insn) && !std::exchange(has_computed_goto, true))
-            for (rtx_insn *label : forced_labels)
-                note_computed(label);
+        const char *name = LABEL_NAME(insn);
+        PUT_CODE(insn, NOTE);
+        NOTE_KIND(insn) = NOTE_INSN_DELETED_LABEL;
+        NOTE_DELETED_LABEL_NAME(insn) = name;
     }
 
     // No padding may come between the distance and the label.
@@ -144,6 +233,8 @@ private:
 
     void switch_after(rtx_insn *insn, Assembler &copy, LiveSet live, location_t location)
     {
+        if (guarded_only.count(insn))
+            return;
         rtx_insn *label = gen_label_rtx();
         copy.add(label);
         switches.push_back({insn, label, live, location});
@@ -179,12 +270,19 @@ private:
         if (!(own.may_launch || returns_twice) || SIBLING_CALL_P(call) ||
             find_reg_note(call, REG_NORETURN, nullptr))
             return;
+        string counterpart = copy.mark_return();
+        if (guarded_only.count(call))
+            return;
+        bool is_sent_on = own.is_sent_on && !returns_twice;
+        Assembler original(call);
+        if (is_sent_on)
+            original.lead_return_to(counterpart);
         if (own.is_in_loop)
-            copy.jump_if_resident(false, label_after(call), own.live_after, INSN_LOCATION(call));
-        else
-            copy.mark_return();
-        switch_after(own.is_in_loop ? NEXT_INSN(call) : call, copy, own.live_after,
-                     INSN_LOCATION(call));
+            copy.jump_if_resident(false, label_after(original.last), own.live_after,
+                                  INSN_LOCATION(call));
+        if (!is_sent_on)
+            switch_after(own.is_in_loop ? NEXT_INSN(call) : call, copy, own.live_after,
+                         INSN_LOCATION(call));
     }
 
     void copy_instruction(rtx_insn *insn, Assembler &copy, Assembler &aside)
@@ -195,12 +293,17 @@ private:
             copy.jump(label_after(insn));
         else if (is_mark(insn, leave_mark))
             switch_after(insn, copy, of(insn).live_after, INSN_LOCATION(insn));
+        else if (is_mark(insn, test_mark))
+            copy.jump_if_resident(true, counterparts.at(target_of_test(insn)),
+                                  of(insn).live_after, copy.location);
         else if (is_indirect_jump(insn))
             copy.jump_to_counterpart(insn, of(insn));
         else if (JUMP_P(insn))
             copy_jump(insn, copy);
         else
             copy.last = emit_copy_of_insn_after(insn, copy.last);
+        if (INSN_HAS_LOCATION(insn))
+            copy.location = INSN_LOCATION(insn);
         if (CALL_P(insn))
             follow_call(insn, copy);
     }
@@ -254,13 +357,75 @@ public:
     unsigned execute(function * /*unused*/) override
     {
         vector<Needs> needs = plan_machine_guards();
-        if (any_of(needs, [](const Needs &one) { return !one.guards.empty() || one.may_launch; }))
+        bool has_guards = any_of(needs, [](const Needs &one) { return !one.guards.empty() || one.may_launch; });
+        for (rtx_insn *insn = get_insns(); insn; insn = NEXT_INSN(insn))
+            has_guards |= is_test_of_residence(insn);
+        if (has_guards)
             Versions(std::move(needs)).make();
         return 0;
     }
 };
 
+class SectionsPass : public rtl_opt_pass {
+public:
+    SectionsPass()
+        : rtl_opt_pass({RTL_PASS, "*offload-sections", OPTGROUP_NONE, TV_NONE, 0, 0, 0, 0, 0}, g)
+    {
+    }
+
+    unsigned execute(function * /*unused*/) override
+    {
+        note_guarded_sections();
+        return 0;
+    }
+};
+
+// The load, if the condition is `offload_v2_resident != 0` and nothing else uses what it loads.
+gimple *load_tested_by(const gcond *condition)
+{
+    tree tested = gimple_cond_lhs(condition);
+    gimple *load = TREE_CODE(tested) == SSA_NAME ? SSA_NAME_DEF_STMT(tested) : nullptr;
+    return load && gimple_assign_single_p(load) && has_single_use(tested) &&
+                   gimple_assign_rhs1(load) == runtime_decl(Entry::resident) &&
+                   gimple_cond_code(condition) == NE_EXPR && integer_zerop(gimple_cond_rhs(condition))
+               ? load
+               : nullptr;
+}
+
+void replace_by_mark(gcond *condition, gimple *load)
+{
+    edge yes, no;
+    extract_true_false_edges_from_block(gimple_bb(condition), &yes, &no);
+    vec<tree, va_gc> *labels = nullptr;
+    vec_safe_push(labels, build_tree_list(NULL_TREE, gimple_block_label(yes->dest)));
+    gasm *mark = gimple_build_asm_vec(test_mark, nullptr, nullptr, nullptr, labels);
+    gimple_asm_set_volatile(mark, true);
+    gimple_stmt_iterator at = gsi_for_stmt(condition);
+    gsi_insert_before(&at, mark, GSI_SAME_STMT);
+    gsi_remove(&at, true);
+    yes->flags = 0;
+    no->flags = EDGE_FALLTHRU;
+    at = gsi_for_stmt(load);
+    gsi_remove(&at, true);
+    release_defs(load);
+}
+
 } // namespace
+
+bool is_test_of_residence(const rtx_insn *insn)
+{
+    return is_mark(insn, test_mark);
+}
+
+void leave_tests_to_guarded_version()
+{
+    if (!is_versioning)
+        return;
+    for (gimple *statement : statements_in(cfun))
+        if (auto *condition = dyn_cast<gcond *>(statement))
+            if (gimple *load = load_tested_by(condition))
+                replace_by_mark(condition, load);
+}
 
 bool makes_versions()
 {
@@ -297,6 +462,12 @@ void register_versioning(const char *plugin)
 {
     register_pass_info where = {new VersioningPass, "eh_ranges", 1, PASS_POS_INSERT_BEFORE};
     register_callback(plugin, PLUGIN_PASS_MANAGER_SETUP, nullptr, &where);
+    where = {new SectionsPass, "final", 1, PASS_POS_INSERT_AFTER};
+    register_callback(plugin, PLUGIN_PASS_MANAGER_SETUP, nullptr, &where);
+    register_callback(plugin, PLUGIN_FINISH_UNIT, [](void * /*unused*/, void * /*unused*/) {
+        print_sites();
+        print_thunks();
+    }, nullptr);
 }
 
 } // namespace offload

@@ -1,9 +1,8 @@
 // The x86-64 code of guards.  It goes in after register allocation, so it takes registers that are
 // dead, and saves any other.
 //
-//     lea 8(%rbx), %r11
-//     call *offload_v2_guard_read@GOTPCREL(%rip)
-//     movabs $<struct offload_guard>, %r11
+//     call <the thunk that tests the page of %rbx>
+//     test $<struct offload_guard>, %eax
 //
 // In a loop the filter is tested in line, and that call lies aside.
 #include "guards/machine.h"
@@ -19,25 +18,25 @@ constexpr LiveSet bit(unsigned number)
     return LiveSet(1) << number;
 }
 
-constexpr LiveSet R11 = bit(R11_REG), FLAGS = bit(FLAGS_REG);
+constexpr LiveSet R10 = bit(R10_REG), R11 = bit(R11_REG), FLAGS = bit(FLAGS_REG);
 
 // Those that callers lose least by come first.
 const struct Register {
     unsigned number;
     const char *name;
-} spare_registers[] = {{R10_REG, "%%r10"}, {R9_REG, "%%r9"},  {R8_REG, "%%r8"},
+} spare_registers[] = {{R11_REG, "%%r11"}, {R10_REG, "%%r10"}, {R9_REG, "%%r9"},  {R8_REG, "%%r8"},
                        {CX_REG, "%%rcx"},  {DX_REG, "%%rdx"}, {SI_REG, "%%rsi"},
-                       {DI_REG, "%%rdi"},  {AX_REG, "%%rax"}, {R11_REG, "%%r11"}};
+                       {DI_REG, "%%rdi"},  {AX_REG, "%%rax"}};
 
 bool uses_red_zone;
 
-// A dead register if there is one, other than %r11.
-const Register &second_register(LiveSet live)
+// A dead register if there is one.
+const Register &spare_register(LiveSet live, LiveSet taken = 0)
 {
     for (const Register &spare : spare_registers)
-        if (!((live | R11) & bit(spare.number)))
+        if (!((live | taken) & bit(spare.number)))
             return spare;
-    return spare_registers[0];
+    return spare_registers[taken == R11];
 }
 
 bool reaches_below_stack(const rtx_insn *insn)
@@ -55,32 +54,31 @@ string name_of_label(rtx_insn *label)
     return format(".L%d", CODE_LABEL_NUMBER(label));
 }
 
-string site_symbol(const MachineGuard &guard)
+// The register that the bytes lie a little after, if its page's marks stand for them.
+rtx base_of(const MachineGuard &guard, int64_t *displacement)
 {
-    tree literal = string_literal(file_of(guard.location) + ":\n" + guard.remark);
-    rtx constant = output_constant_def(get_base_address(TREE_OPERAND(literal, 0)), false);
-    return targetm.strip_name_encoding(XSTR(XEXP(constant, 0), 0));
+    poly_int64 offset;
+    if (guard.kind != OFFLOAD_GUARD_BYTES || guard.is_in_tls)
+        return nullptr;
+    rtx base = strip_offset(guard.address, &offset);
+    if (!REG_P(base) || GET_MODE(base) != Pmode || !has_thunk_for(REGNO(base)) || !IN_RANGE(offset.to_constant(), 0, OFFLOAD_MOST_DISPLACEMENT))
+        return nullptr;
+    static_assert(OFFLOAD_MOST_DISPLACEMENT + OFFLOAD_LARGEST_GUARD <= OFFLOAD_FILTER_REACH);
+    *displacement = offset.to_constant();
+    return base;
 }
 
-uint32_t fields_of(const MachineGuard &guard)
+uint32_t operand_for(const MachineGuard &guard, int64_t displacement)
 {
     offload_guard record = {};
-    record.kind = guard.kind;
-    record.flags = guard.flags;
+    record.is_for_bytes = guard.kind == OFFLOAD_GUARD_BYTES;
+    record.flags = (guard.flags & ~(guard.flags & OFFLOAD_READ ? OFFLOAD_CERTAIN : 0)) >> 1;
+    record.detail = record.is_for_bytes ? displacement : (int)guard.kind;
     record.last_byte = guard.size - 1;
-    record.line = std::min<int>(LOCATION_LINE(guard.location), OFFLOAD_LAST_GUARDED_LINE);
-    uint32_t words[2];
-    memcpy(words, &record, sizeof words);
-    return words[1];
-}
-
-const char *trampoline_for(const MachineGuard &guard)
-{
-    return guard.kind == OFFLOAD_GUARD_CALL     ? "_call"
-           : guard.kind == OFFLOAD_GUARD_RETURN ? "_return"
-           : guard.kind != OFFLOAD_GUARD_BYTES  ? ""
-           : guard.flags & OFFLOAD_WRITE        ? "_write"
-                                                : "_read";
+    record.site = number_of_site(guard);
+    uint32_t word;
+    memcpy(&word, &record, sizeof word);
+    return word;
 }
 
 rtx assembly_with(const string &text, rtx operand, rtx_insn *label)
@@ -175,67 +173,86 @@ void Assembler::pop(LiveSet saved)
     stack_shift = 0;
 }
 
-// After a call, the runtime recognises the first two instructions.
 void Assembler::jump_if_resident(bool is_resident, rtx_insn *label, LiveSet live, location_t where)
 {
     gcc_assert(!are_flags_live(live));
     location = where;
-    if (live & R11)
-        push(R11);
-    text("mov offload_v2_resident@gottpoff(%%rip), %%r11\n\tcmpq $0, %%fs:(%%r11)", nullptr,
-         (R11 & ~live) | FLAGS);
-    if (live & R11)
-        pop(R11);
+    const Register &place = spare_register(live);
+    LiveSet used = bit(place.number), saved = used & live;
+    if (saved)
+        push(saved);
+    text(format("mov offload_v2_resident@gottpoff(%%%%rip), %1$s\n\tcmpq $0, %%%%fs:(%1$s)",
+                place.name),
+         nullptr, (used & ~saved) | FLAGS);
+    if (saved)
+        pop(saved);
     branch(is_resident ? NE : EQ, label);
 }
 
-void Assembler::mark_return()
+// GCC might pad a label of its own.
+string Assembler::mark_return()
 {
-    text(format("nopl %#x(%%%%rax)", OFFLOAD_RETURN_MARK));
+    string label = name_of_label(gen_label_rtx());
+    text(format("%s:\t.long %#x", label.c_str(), OFFLOAD_GUARDED_RETURN));
+    return label;
 }
 
-void Assembler::load_address(const MachineGuard &guard)
+void Assembler::lead_return_to(const string &counterpart)
+{
+    text(format(".long %#x\n\t.long %s - . + 4", OFFLOAD_UNGUARDED_RETURN, counterpart.c_str()));
+}
+
+void Assembler::load_address(const MachineGuard &guard, const char *target)
 {
     rtx address = guard.address;
     if (!address)
         return;
     if (guard.kind == OFFLOAD_GUARD_CALL && SYMBOL_REF_P(address))
-        text("mov %p0@GOTPCREL(%%rip), %%r11", address);
-    else if (MEM_P(address) || REG_P(address))
-        text("mov %q0, %%r11", address);
+        text(format("mov %%p0@GOTPCREL(%%%%rip), %s", target), address);
+    else if (MEM_P(address) || (REG_P(address) && REGNO(address) != SP_REG))
+        text(format("mov %%q0, %s", target), address);
     else if (CONST_INT_P(address))
-        text("movabs %0, %%r11", address);
+        text(format("movabs %%0, %s", target), address);
     else
-        text("lea %0, %%r11", gen_rtx_MEM(QImode, address));
+        text(format("lea %%0, %s", target), gen_rtx_MEM(QImode, address));
     if (guard.is_in_tls)
-        text("add %%fs:0, %%r11");
+        text(format("add %%%%fs:0, %s", target));
 }
 
 void Assembler::call_runtime(const MachineGuard &guard, LiveSet live)
 {
-    LiveSet saved = live & (R11 | FLAGS);
+    LiveSet used = R10 | R11 | FLAGS, saved = live & used;
+    int64_t displacement = 0;
+    rtx base = base_of(guard, &displacement);
     push(saved);
-    load_address(guard);
-    text(
-        format("call *offload_v2_guard%s@GOTPCREL(%%%%rip)\n\t.byte 0x49, 0xbb\n\t.long %s - ., %u",
-               trampoline_for(guard), site_symbol(guard).c_str(), fields_of(guard)),
-        nullptr, (R11 | FLAGS) & ~saved);
+    // A return's own thunk finds the address just above its own.
+    bool is_at_top = guard.kind == OFFLOAD_GUARD_RETURN && !stack_shift;
+    if (!base && !is_at_top)
+        load_address(guard, "%%r11");
+    string thunk =
+        guard.kind == OFFLOAD_GUARD_BYTES
+            ? thunk_for_bytes(base ? REGNO(base) : R11_REG, guard.flags & OFFLOAD_WRITE)
+            : thunk_for(guard.kind == OFFLOAD_GUARD_RETURN && !is_at_top ? OFFLOAD_GUARD_ANYTHING
+                                                                         : guard.kind);
+    text(format("call %s\n\t.byte 0xa9\n\t.long %#x", thunk.c_str(),
+                operand_for(guard, displacement)),
+         nullptr, used & ~saved);
     pop(saved);
 }
 
 void Assembler::test_filter(const MachineGuard &guard, LiveSet live)
 {
-    const Register &view = second_register(live);
-    LiveSet used = R11 | bit(view.number), saved = used & live;
+    const Register &page = spare_register(live), &view = spare_register(live, bit(page.number));
+    LiveSet used = bit(page.number) | bit(view.number), saved = used & live;
     if (saved)
         push(saved);
-    load_address(guard);
+    load_address(guard, page.name);
     text(format("mov offload_v2_filter@gottpoff(%%%%rip), %1$s\n\t"
-                "shr $%2$d, %%%%r11\n\t"
-                "and %%%%fs:%3$zu(%1$s), %%%%r11\n\t"
-                "add %%%%fs:(%1$s), %%%%r11\n\t"
-                "testb $%4$d, (%%%%r11)",
-                view.name, OFFLOAD_FILTER_SHIFT, offsetof(offload_filter_view, mask),
+                "shr $%3$d, %2$s\n\t"
+                "and %%%%fs:%4$zu(%1$s), %2$s\n\t"
+                "add %%%%fs:(%1$s), %2$s\n\t"
+                "testb $%5$d, (%2$s)",
+                view.name, page.name, OFFLOAD_FILTER_SHIFT, offsetof(offload_filter_view, mask),
                 guard.flags & OFFLOAD_WRITE ? OFFLOAD_MARK_WRITE : OFFLOAD_MARK_READ),
          nullptr, (used & ~saved) | FLAGS);
     if (saved)

@@ -64,4 +64,17 @@ string pack_ptx(const string &ptx)
     return pack(pattern + '\0', numbers);
 }
 
+string pack_sites(const vector<Site> &sites)
+{
+    string texts, lines;
+    int last = 0;
+    for (const Site &site : sites) {
+        string text = site.file + ":\t" + site.remark;
+        std::replace(text.begin(), text.end(), '\n', '?');
+        texts += text + '\n';
+        append_difference(lines, site.line - std::exchange(last, site.line));
+    }
+    return pack(texts + '\0', lines);
+}
+
 } // namespace offload

@@ -11,6 +11,13 @@ namespace offload {
 string pack(const string &first, const string &second);
 string pack_ptx(const string &ptx);
 
+struct Site {
+    string file, remark;
+    int line;
+};
+
+string pack_sites(const vector<Site> &sites);
+
 } // namespace offload
 
 #endif

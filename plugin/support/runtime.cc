@@ -21,12 +21,13 @@ const struct {
     {"ran_on_host", "vpu"},
     {"update", "vpiiiu"},
     {"print", "vpup"},
-    {"prepare", "ipp"},
+    {"prepare", "ipip"},
     {"is_far", "iuuuui"},
     {"touch", "vpuip"},
     {"copy", "ippup"},
     {"fill", "ipiup"},
     {"call", "vpp"},
+    {"call_through", "ppp"},
     {"synchronize", "vp"},
     {"wait", "v"},
     {"forget", "vpu"},
@@ -97,20 +98,29 @@ tree declare(Entry entry)
     return decl;
 }
 
-tree define_variable(tree type, tree initial, bool writable)
+// The assembler keeps a name like that of a label out of the symbol table.  The link-time optimiser
+// may have to make it global.
+tree declare_variable(tree type, bool writable)
 {
     static unsigned count;
-    tree decl = build_decl(BUILTINS_LOCATION, VAR_DECL,
-                           get_identifier(format("offload.data.%u", count++).c_str()), type);
+    string name = format("offload.data.%u", count++);
+    tree decl = build_decl(BUILTINS_LOCATION, VAR_DECL, get_identifier(name.c_str()), type);
+    if (!flag_generate_lto)
+        SET_DECL_ASSEMBLER_NAME(decl, get_identifier(("*.L" + name).c_str()));
     TREE_STATIC(decl) = TREE_ADDRESSABLE(decl) = DECL_ARTIFICIAL(decl) = DECL_IGNORED_P(decl) =
         DECL_USER_ALIGN(decl) = 1;
     TREE_READONLY(decl) = !writable;
     SET_DECL_ALIGN(decl, POINTER_SIZE);
-    TREE_CONSTANT(initial) = TREE_STATIC(initial) = 1;
-    DECL_INITIAL(decl) = initial;
     mark_as_ours(decl);
-    varpool_node::add(decl);
     return build_fold_addr_expr(decl);
+}
+
+tree define_variable(tree address, tree initial)
+{
+    TREE_CONSTANT(initial) = TREE_STATIC(initial) = 1;
+    DECL_INITIAL(TREE_OPERAND(address, 0)) = initial;
+    varpool_node::add(TREE_OPERAND(address, 0));
+    return address;
 }
 
 } // namespace
@@ -210,7 +220,7 @@ tree Data::emit_bytes(const void *bytes, size_t size)
         return NULL_TREE;
     tree initial = build_string(size, (const char *)bytes);
     TREE_TYPE(initial) = build_array_type_nelts(char_type_node, size);
-    return define_variable(TREE_TYPE(initial), initial, false);
+    return define_variable(declare_variable(TREE_TYPE(initial), false), initial);
 }
 
 const char *Data::text(const string &text)
@@ -277,12 +287,13 @@ std::pair<tree, vector<tree>> Data::emit_packed() const
 }
 
 // Writable, so that the addresses in it are the true ones and not those of stubs.
-tree Data::emit_words(const void *bytes, size_t size)
+tree Data::declare_words(size_t size)
 {
-    if (!size)
-        return NULL_TREE;
-    if (packs)
-        return pack_words(bytes, size);
+    return declare_variable(build_array_type_nelts(ptr_type_node, size / sizeof(uintptr_t)), true);
+}
+
+tree Data::define_words(tree address, const void *bytes, size_t size)
+{
     vec<constructor_elt, va_gc> *elements = nullptr;
     for (size_t at = 0; at < size; at += sizeof(uintptr_t)) {
         uintptr_t word;
@@ -292,8 +303,14 @@ tree Data::emit_words(const void *bytes, size_t size)
                          : build_int_cstu(ptr_type_node, word);
         CONSTRUCTOR_APPEND_ELT(elements, size_int(at / sizeof word), value);
     }
-    tree type = build_array_type_nelts(ptr_type_node, size / sizeof(uintptr_t));
-    return define_variable(type, build_constructor(type, elements), true);
+    return define_variable(address, build_constructor(TREE_TYPE(TREE_TYPE(address)), elements));
+}
+
+tree Data::emit_words(const void *bytes, size_t size)
+{
+    if (!size)
+        return NULL_TREE;
+    return packs ? pack_words(bytes, size) : define_words(declare_words(size), bytes, size);
 }
 
 void Data::emit_registration(const offload_file &file)

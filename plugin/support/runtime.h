@@ -22,6 +22,7 @@ enum class Entry {
     copy,
     fill,
     call,
+    call_through,
     synchronize,
     wait,
     forget,
@@ -119,6 +120,13 @@ public:
     // All that has been emitted, as a struct offload_packed; and the table.
     std::pair<tree, vector<tree>> emit_packed() const;
 
+    // A variable whose address is needed before its value is known.
+    template <class T> static tree declare() { return declare_words(sizeof(T)); }
+    template <class T> void define(tree address, const T &item)
+    {
+        define_words(address, &item, sizeof item);
+    }
+
     // Has the runtime told of the file before any constructor of the program's runs.
     void emit_registration(const offload_file &file);
 
@@ -136,6 +144,8 @@ private:
     tree add_record(string bytes, const string &own_kinds);
     tree pack_words(const void *bytes, size_t size);
     tree emit_plain(const void *bytes, size_t size);
+    static tree declare_words(size_t size);
+    tree define_words(tree address, const void *bytes, size_t size);
     tree emit_words(const void *bytes, size_t size);
 };
 

@@ -19,7 +19,7 @@
 __attribute__((visibility("default"))) _Thread_local const unsigned char *offload_v2_resident;
 __attribute__((
     visibility("default"))) _Thread_local struct offload_filter_view offload_v2_filter = {
-    (const unsigned char *)"", 0};
+    .marks = (const unsigned char *)""};
 _Thread_local struct ofl_space *ofl_own_space;
 
 static pthread_mutex_t idle_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -160,8 +160,8 @@ void ofl_leave_space(struct ofl_space *space)
     atomic_store_explicit(&space->holds_data, resident, memory_order_relaxed);
     atomic_store_explicit(&space->holder, 0, memory_order_relaxed);
     pthread_mutex_unlock(&space->lock);
-    offload_v2_filter =
-        (struct offload_filter_view){space->filter.marks, resident ? OFFLOAD_FILTER_SIZE - 1 : 0};
+    offload_v2_filter = (struct offload_filter_view){
+        .marks = space->filter.marks, .mask = resident ? OFFLOAD_FILTER_SIZE - 1 : 0};
     offload_v2_resident = resident ? space->filter.marks : NULL;
     ofl_release_signals();
 }

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/signals.h"
+#include "base/unpack.h"
 #include "coherence/access.h"
 #include "coherence/glue.h"
 #include "coherence/streams.h"
@@ -41,7 +42,7 @@ static enum offload_preparation prepare(const struct offload_loop *loop,
 #define POKE(place, value) __atomic_store_n(&(place), value, __ATOMIC_RELAXED)
 
 /* A short loop that keeps asking while nothing moves is better off guarding each access. */
-static enum offload_preparation prepare_at_pace(const struct offload_loop *loop,
+static enum offload_preparation prepare_at_pace(struct offload_loop *loop,
                                                 const uint64_t *kernel_args)
 {
     enum {
@@ -49,7 +50,7 @@ static enum offload_preparation prepare_at_pace(const struct offload_loop *loop,
         STREAK = 64,
         SKIPS = 1 << 16
     }; /* spacing is in preparations' times */
-    struct offload_pace *pace = loop->pace;
+    struct offload_pace *pace = &loop->pace;
     uint32_t skips = PEEK(pace->skips);
     if (skips && PEEK(pace->commands) == ofl_own_space->order.logged) {
         POKE(pace->skips, skips - 1);
@@ -68,10 +69,17 @@ static enum offload_preparation prepare_at_pace(const struct offload_loop *loop,
     return answer;
 }
 
-int offload_v2_prepare(const struct offload_loop *loop, const uint64_t *kernel_args)
+int offload_v2_prepare(struct offload_loops *loops, int number, const uint64_t *kernel_args)
 {
     OFL_HOLD_SIGNALS;
-    return loop->pace ? prepare_at_pace(loop, kernel_args) : prepare(loop, kernel_args);
+    struct offload_loop **end = __atomic_load_n(&loops->state, __ATOMIC_ACQUIRE);
+    if (!end) {
+        int saved_errno = errno;
+        __atomic_store_n(&loops->state, end = ofl_unpack_for_good(loops->records), __ATOMIC_RELEASE);
+        errno = saved_errno;
+    }
+    struct offload_loop *loop = end[-1 - number];
+    return loop->is_paced ? prepare_at_pace(loop, kernel_args) : prepare(loop, kernel_args);
 }
 
 int offload_v2_is_far(uintptr_t first, int64_t stride, int64_t count, uint64_t width, int mark)
@@ -239,17 +247,22 @@ void offload_v2_wait(void)
     ofl_leave_space(space);
 }
 
-void offload_v2_forget(const void *address, size_t size)
+static __attribute__((noinline)) void forget(struct ofl_range range)
 {
     OFL_HOLD_SIGNALS;
-    struct ofl_range range = ofl_range_at(address, size);
-    if (!address || !offload_v2_resident ||
-        ofl_passes_filter(&ofl_own_space->filter, range, OFFLOAD_MARK_WRITE) ||
-        ofl_is_clear(ofl_own_space, range, true))
+    if (ofl_is_clear(ofl_own_space, range, true))
         return;
     struct ofl_space *space = ofl_enter_space("(the end of an object)");
     ofl_forget(space, range);
     ofl_leave_space(space);
+}
+
+void offload_v2_forget(const void *address, size_t size)
+{
+    struct ofl_range range = ofl_range_at(address, size);
+    if (address && offload_v2_resident &&
+        !ofl_passes_filter(&ofl_own_space->filter, range, OFFLOAD_MARK_WRITE))
+        forget(range);
 }
 
 void offload_v2_remap(const void *address, size_t size)

@@ -2,43 +2,41 @@
 #include "entry/trampolines.h"
 
 #include <errno.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "base/message.h"
+#include "base/settings.h"
 #include "base/signals.h"
+#include "base/unpack.h"
 
-/* Reports keep a site's text, so each is spelled out once and never freed. */
-struct site {
-    struct site *next;
-    const char *pattern;
-    unsigned line;
-    char text[];
-};
-
-static struct site *spell_site(const char *pattern, unsigned line)
+/* Only a report or a trace shows a site, so nothing is spent on making it quick to find. */
+static const char *find_site(const ofl_guard *guard)
 {
-    size_t room = strlen(pattern) + sizeof "4294967295";
-    struct site *site = malloc(sizeof *site + room);
-    if (!site)
-        ofl_die("out of host memory");
-    const char *gap = strrchr(pattern, '\n');
-    *site = (struct site){NULL, pattern, line};
-    snprintf(site->text, room, "%.*s%u%s", (int)(gap - pattern), pattern, line, gap + 1);
-    return site;
+    static const uint64_t mark = OFFLOAD_SITES_MARK;
+    const char *at = (const char *)guard;
+    while (memcmp(at, &mark, sizeof mark) != 0)
+        at++;
+    int32_t distance;
+    at += sizeof mark;
+    memcpy(&distance, at, sizeof distance);
+    return ofl_unpack_site((const struct offload_packed *)(at + distance), guard->site);
 }
 
 static const char *site_of(const ofl_guard *guard)
 {
     enum { BUCKETS = 1021 };
-    static struct site *_Atomic sites[BUCKETS];
-    const char *pattern = (const char *)guard + guard->site;
-    struct site *_Atomic *bucket = &sites[((uintptr_t)pattern + guard->line) % BUCKETS], *site;
+    static struct site {
+        struct site *next;
+        const ofl_guard *guard;
+        const char *text;
+    } *_Atomic sites[BUCKETS];
+    if (!ofl_settings()->measures)
+        return "(host code)";
+    struct site *_Atomic *bucket = &sites[(uintptr_t)guard % BUCKETS], *site;
     for (site = *bucket; site; site = site->next)
-        if (site->pattern == pattern && site->line == guard->line)
+        if (site->guard == guard)
             return site->text;
-    site = spell_site(pattern, guard->line);
+    site = ofl_allocate(1, sizeof *site);
+    *site = (struct site){NULL, guard, find_site(guard)};
     while (!atomic_compare_exchange_weak(bucket, &site->next, site))
         ;
     return site->text;
@@ -52,7 +50,8 @@ void ofl_serve_guard(const struct ofl_guarded *guarded)
     int saved_errno = errno;
     const ofl_guard *guard = ofl_guard_of(guarded);
     const char *site = site_of(guard);
-    switch (guard->kind) {
+    struct ofl_range range = ofl_guarded_range(guarded);
+    switch (ofl_guard_kind(guard)) {
     case OFFLOAD_GUARD_STRING:
         offload_v2_touch(guarded->address, SIZE_MAX, OFFLOAD_READ | OFFLOAD_STRING, site);
         break;
@@ -67,7 +66,7 @@ void ofl_serve_guard(const struct ofl_guarded *guarded)
         offload_v2_synchronize(site);
         break;
     default:
-        offload_v2_touch(guarded->address, ofl_guarded_size(guarded), guard->flags, site);
+        offload_v2_touch((const void *)range.lo, ofl_size(range), ofl_guard_flags(guard), site);
     }
     errno = saved_errno;
 }

@@ -63,7 +63,7 @@ void *offload_stream(void)
     return share_gpu("offload_stream") ? ofl_own_space->compute_stream : NULL;
 }
 
-void *offload_lend(const void *address, size_t bytes, enum offload_purpose purpose)
+void *offload_v2_lend(const void *address, size_t bytes, enum offload_purpose purpose)
 {
     static const unsigned flags[] = {
         [OFFLOAD_TO_READ] = OFL_FOOTPRINT_READ,
@@ -82,11 +82,28 @@ void *offload_lend(const void *address, size_t bytes, enum offload_purpose purpo
     return (void *)lent;
 }
 
-void offload_reclaim(void)
+void offload_v2_reclaim(void)
 {
     if (!ofl_is_lending())
         return;
     struct ofl_space *space = ofl_enter_space("offload_reclaim");
     ofl_reclaim(space);
     ofl_leave_space(space);
+}
+
+/* Code with guards calls those two, and looks at offload_v2_resident afterwards.  Any other caller
+ * would not see what stays on the device once no loan is open. */
+void *offload_lend(const void *address, size_t bytes, enum offload_purpose purpose)
+{
+    void *lent = offload_v2_lend(address, bytes, purpose);
+    if (offload_v2_resident)
+        offload_v2_call(NULL, "offload_lend");
+    return lent;
+}
+
+void offload_reclaim(void)
+{
+    offload_v2_reclaim();
+    if (offload_v2_resident)
+        offload_v2_call(NULL, "offload_reclaim");
 }

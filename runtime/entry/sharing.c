@@ -54,10 +54,12 @@ void offload_v2_acquire(struct offload_thread *thread, const struct offload_runs
     atomic_thread_fence(memory_order_seq_cst);
     struct ofl_space *own = ofl_own_space;
     const unsigned char *resident = offload_v2_resident;
+    struct offload_filter_view filter = offload_v2_filter;
     ofl_own_space = __atomic_load_n((struct ofl_space **)thread, __ATOMIC_ACQUIRE);
     if (ofl_own_space && !ofl_device_is_closed())
         acquire(runs, count, flags, site);
     ofl_own_space = own;
+    offload_v2_filter = filter;
     offload_v2_resident = resident;
 }
 

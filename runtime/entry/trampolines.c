@@ -1,9 +1,9 @@
 /* What guards in machine code call.  They come between any two instructions of the program, so
  * nothing here may change a register.  Each step is slower than the last, and is seldom reached:
  *
- *   offload_v2_guard_read and its like    test the filter, or a cache
- *   ofl_guard_is_idle                     runs with the general registers saved
- *   ofl_serve_guard                       runs with all saved, and may call anything
+ *   the program's own thunks    test the filter, or a cache; plugin/guards/thunks.cc prints them
+ *   ofl_guard_is_idle           runs with the general registers saved
+ *   ofl_serve_guard             runs with all saved, and may call anything
  *
  * The Makefile keeps the compiler from using other registers in this file.
  */
@@ -15,67 +15,19 @@
 
 #include "base/signals.h"
 #include "coherence/access.h"
-#include "memory/files.h"
 
 #define TEXT(value) #value
 #define TEXT_OF(macro) TEXT(macro)
-
-_Static_assert(OFFLOAD_FILTER_SHIFT == 12 && OFFLOAD_MARK_READ == 1 && OFFLOAD_MARK_WRITE == 2 &&
-                   offsetof(struct offload_filter_view, mask) == 8,
-               "the assembly code has these numbers");
 
 /* x87, SSE, AVX, AVX-512 and APX.  No function that the runtime calls uses AMX's large tiles. */
 #define SAVED_COMPONENTS 0x800e7
 
 /* clang-format off */
-__asm__(".macro begin name\n"
-        "    .globl \\name; .type \\name, @function; .p2align 5\n"
-        "\\name: .cfi_startproc; endbr64\n"
-        ".endm\n"
-        ".macro end name\n"
-        "    .cfi_endproc; .size \\name, . - \\name\n"
-        ".endm\n"
-        ".macro save register\n"
-        "    push \\register; .cfi_adjust_cfa_offset 8\n"
-        ".endm\n"
-        ".macro restore register\n"
-        "    pop \\register; .cfi_adjust_cfa_offset -8\n"
-        ".endm\n"
-        ".macro test_filter name, mark\n"
-        "begin \\name\n"
-        "    save %rax; save %r11\n"
-        "    mov offload_v2_filter@gottpoff(%rip), %rax\n"
-        "    shr $12, %r11; and %fs:8(%rax), %r11; add %fs:(%rax), %r11\n"
-        "    testb $\\mark, (%r11)\n"
-        "    restore %r11; restore %rax\n"
-        "    jnz .Lguard\n"
-        "    ret\n"
-        "end \\name\n"
-        ".endm\n"
-
-        ".pushsection .text\n"
-        ".hidden ofl_vouched, ofl_guard_is_idle, ofl_saved_state_size, ofl_serve_guard\n"
-        "test_filter offload_v2_guard_read, 1\n"
-        "test_filter offload_v2_guard_write, 2\n"
-
-        "begin offload_v2_guard_call\n"
-        "    save %rax; save %rcx\n"
-        "    mov %r11d, %eax; shr $4, %eax; and $" TEXT_OF(OFL_VOUCHED) " - 1, %eax\n"
-        "    lea ofl_vouched(%rip), %rcx; cmp (%rcx, %rax, 8), %r11\n"
-        "    restore %rcx; restore %rax\n"
-        "    jne .Lguard\n"
-        "    ret\n"
-        "end offload_v2_guard_call\n"
-
-        "begin offload_v2_guard_return\n"
-        "    cmpw $0x1f0f, (%r11); jne .Lguard\n"
-        "    cmpl $" TEXT_OF(OFFLOAD_RETURN_MARK) ", 3(%r11); jne .Lguard\n"
-        "    ret\n"
-        "end offload_v2_guard_return\n"
-
-        "begin offload_v2_guard\n"
-        ".Lguard:\n"
-        "    save %rbp; .cfi_offset %rbp, -16\n"
+__asm__(".pushsection .text\n"
+        ".hidden ofl_guard_is_idle, ofl_saved_state_size, ofl_serve_guard\n"
+        ".globl offload_v2_guard; .type offload_v2_guard, @function; .p2align 5\n"
+        "offload_v2_guard: .cfi_startproc; endbr64\n"
+        "    push %rbp; .cfi_adjust_cfa_offset 8; .cfi_offset %rbp, -16\n"
         "    mov %rsp, %rbp; .cfi_def_cfa_register %rbp\n"
         "    push %rax; push %rsi; push %rdi; push %r8; push %r9; push %r10\n"
         "    push 8(%rbp); push %rdx; push %rcx; push %r11\n" /* a struct ofl_guarded */
@@ -100,7 +52,7 @@ __asm__(".macro begin name\n"
         "    pop %r10; pop %r9; pop %r8; pop %rdi; pop %rsi; pop %rax\n"
         "    pop %rbp; .cfi_def_cfa %rsp, 8; .cfi_restore %rbp\n"
         "    ret\n"
-        "end offload_v2_guard\n"
+        "    .cfi_endproc; .size offload_v2_guard, . - offload_v2_guard\n"
         ".popsection\n");
 /* clang-format on */
 
@@ -139,18 +91,23 @@ static bool is_clear(struct ofl_space *space, struct ofl_range range, bool write
     return clear && !ofl_postponed_signals;
 }
 
-/* The unguarded version tests offload_v2_resident there.  The linker may have relaxed the load. */
-static bool leads_to_guarded_version(const unsigned char *code)
+/* Without a shadow stack the instruction does nothing. */
+static bool has_shadow_stack(void)
 {
-    const unsigned char *test = code + 7;
-    bool is_loaded = code[0] == 0x4c && code[1] == 0x8b && code[2] == 0x1d;
-    if (!is_loaded && !(code[0] == 0x49 && code[1] == 0xc7 && code[2] == 0xc3))
-        return false;
+    uint64_t pointer = 0;
+    __asm__ volatile("rdsspq %0" : "+r"(pointer));
+    return pointer;
+}
+
+/* Returns false if the caller has no guarded version. */
+static bool return_to_guarded_version(const char **return_address)
+{
     typedef int32_t unaligned __attribute__((aligned(1), may_alias));
-    intptr_t operand = *(const unaligned *)(code + 3);
-    return test[0] == 0x64 && test[1] == 0x49 && test[2] == 0x83 && test[3] == 0x3b &&
-           (is_loaded ? *(const intptr_t *)(test + operand) : operand) ==
-               (char *)&offload_v2_resident - (char *)__builtin_thread_pointer();
+    const unaligned *code = (const unaligned *)*return_address;
+    if ((uint32_t)code[0] != OFFLOAD_UNGUARDED_RETURN || has_shadow_stack())
+        return code[0] == OFFLOAD_GUARDED_RETURN;
+    *return_address += code[1];
+    return true;
 }
 
 bool ofl_guard_is_idle(const struct ofl_guarded *guarded)
@@ -159,20 +116,21 @@ bool ofl_guard_is_idle(const struct ofl_guarded *guarded)
     struct ofl_space *space = ofl_own_space;
     if (!offload_v2_resident)
         return true;
-    switch (guard->kind) {
+    switch (ofl_guard_kind(guard)) {
     case OFFLOAD_GUARD_BYTES:
     case OFFLOAD_GUARD_REPEATED:
     case OFFLOAD_GUARD_BLOCK: {
-        struct ofl_range range = ofl_range_at(guarded->address, ofl_guarded_size(guarded));
-        bool write = guard->flags & OFFLOAD_WRITE;
+        struct ofl_range range = ofl_guarded_range(guarded);
+        bool write = ofl_guard_flags(guard) & OFFLOAD_WRITE;
         return ofl_passes_filter(&space->filter, range,
                                  write ? OFFLOAD_MARK_WRITE : OFFLOAD_MARK_READ) ||
                is_clear(space, range, write);
     }
     case OFFLOAD_GUARD_RETURN:
-        return leads_to_guarded_version(guarded->address);
-    case OFFLOAD_GUARD_VOLATILE:
+        return return_to_guarded_version((const char **)guarded->address);
+    case OFFLOAD_GUARD_VOLATILE: /* until the thread next leaves its space */
         space->has_synchronized = true;
+        offload_v2_filter.is_quiet = space->company == OFL_ALONE;
         return space->company == OFL_ALONE;
     default:
         return false;

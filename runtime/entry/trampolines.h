@@ -6,9 +6,11 @@
 
 #include <stdbool.h>
 
+#include "base/range.h"
+
 /* The registers that tell what a guard stands before. */
 struct ofl_guarded {
-    const void *address;
+    char *address;
     uint64_t rcx, rdx;
     const char *return_address;
 };
@@ -17,16 +19,29 @@ typedef struct offload_guard ofl_guard __attribute__((aligned(1)));
 
 static inline const ofl_guard *ofl_guard_of(const struct ofl_guarded *guarded)
 {
-    enum { OPCODE_BYTES = 2 };
+    enum { OPCODE_BYTES = 1 };
     return (const ofl_guard *)(guarded->return_address + OPCODE_BYTES);
 }
 
-static inline size_t ofl_guarded_size(const struct ofl_guarded *guarded)
+static inline enum offload_guard_kind ofl_guard_kind(const ofl_guard *guard)
+{
+    return guard->is_for_bytes ? OFFLOAD_GUARD_BYTES : guard->detail;
+}
+
+static inline unsigned ofl_guard_flags(const ofl_guard *guard)
+{
+    unsigned flags = guard->flags << 1;
+    return flags & OFFLOAD_CERTAIN ? flags : flags | OFFLOAD_READ;
+}
+
+static inline struct ofl_range ofl_guarded_range(const struct ofl_guarded *guarded)
 {
     const ofl_guard *guard = ofl_guard_of(guarded);
-    return (guard->last_byte + 1U) * (guard->kind == OFFLOAD_GUARD_REPEATED ? guarded->rcx
-                                      : guard->kind == OFFLOAD_GUARD_BLOCK  ? guarded->rdx
-                                                                            : 1);
+    size_t size = guard->last_byte + 1U;
+    if (guard->is_for_bytes)
+        return ofl_range_at(guarded->address + guard->detail, size);
+    return ofl_range_at(guarded->address,
+                        size * (guard->detail == OFFLOAD_GUARD_BLOCK ? guarded->rdx : guarded->rcx));
 }
 
 /* Only assembly code calls these. */

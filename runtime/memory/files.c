@@ -8,6 +8,7 @@
 
 #include "base/map.h"
 #include "base/unpack.h"
+#include "offload_guard_abi.h"
 
 enum { OBJECT = 1, FUNCTION = 2 };
 
@@ -15,11 +16,11 @@ static pthread_rwlock_t lock = PTHREAD_RWLOCK_INITIALIZER; /* guards all below *
 static struct ofl_map symbols = {.keep_apart = true};
 static OFL_ARRAY(struct offload_exports *) exports;
 
-const void *_Atomic ofl_vouched[OFL_VOUCHED];
+__attribute__((visibility("default"))) const void *_Atomic offload_v2_vouched[OFFLOAD_VOUCHED];
 
 static const void *_Atomic *vouched_place(const void *function)
 {
-    return &ofl_vouched[((uintptr_t)function >> 4) % OFL_VOUCHED];
+    return &offload_v2_vouched[(uintptr_t)function / 16 % OFFLOAD_VOUCHED];
 }
 
 static void set_symbols(const struct offload_file *file, bool present)

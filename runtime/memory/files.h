@@ -11,10 +11,6 @@ void ofl_remove_file(struct offload_file *file);
 /* Whether the address is in the executable, and not in a library that dlclose might unmap. */
 bool ofl_is_in_executable(const void *address);
 
-/* Functions that ofl_is_guarded has vouched for, each at (address >> 4) % OFL_VOUCHED. */
-#define OFL_VOUCHED 4096
-extern const void *_Atomic ofl_vouched[OFL_VOUCHED];
-
 bool ofl_is_guarded(const void *function);
 bool ofl_global_at(uintptr_t address, struct ofl_range *object);
 

@@ -16,4 +16,4 @@ _Thread_local long calls; /* away from the resident globals */
 COUNTED(void, touch, (const void *address, size_t size, unsigned flags, const char *site),
         (address, size, flags, site))
 COUNTED(void, release_block, (void *block, int keep, const char *site), (block, keep, site))
-COUNTED(int, prepare, (const struct offload_loop *loop, const uint64_t *slots), (loop, slots))
+COUNTED(int, prepare, (struct offload_loops *loops, int number, const uint64_t *slots), (loops, number, slots))

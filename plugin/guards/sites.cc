@@ -1,0 +1,71 @@
+// Numbers the places in the source that guards in machine code stand for.  The table is packed, and
+// a mark at the end of each section of code leads to it.  So a section that the linker drops takes
+// nothing else with it, and a guard needs no address of its own.
+#include "guards/machine.h"
+#include "support/packing.h"
+
+namespace offload {
+namespace {
+
+vector<Site> sites;
+std::map<std::tuple<string, string, int>, size_t> numbers;
+vector<section *> sections; // GCC keeps each in a table of its own
+bool has_new_guards;
+unsigned table_count;
+
+} // namespace
+
+// A full table ends between two functions.
+void reserve_sites(const vector<Needs> &needs)
+{
+    size_t count = 0;
+    for (const Needs &one : needs)
+        count += one.guards.size();
+    if (sites.size() + count >= OFFLOAD_MOST_SITES)
+        print_sites();
+}
+
+// If one function fills a table, the rest of it goes by its first line.
+unsigned number_of_site(const MachineGuard &guard)
+{
+    has_new_guards = true;
+    bool is_full = sites.size() >= OFFLOAD_MOST_SITES - 1;
+    location_t location = is_full ? DECL_SOURCE_LOCATION(current_function_decl) : guard.location;
+    Site site = {file_of(location), is_full ? " (further on)" : guard.remark,
+                 LOCATION_LINE(location)};
+    auto [known, is_new] = numbers.insert({{site.file, site.remark, site.line}, sites.size()});
+    if (is_new)
+        sites.push_back(site);
+    return known->second;
+}
+
+void note_guarded_sections()
+{
+    if (!std::exchange(has_new_guards, false))
+        return;
+    sections.push_back(function_section(current_function_decl));
+    if (crtl->has_bb_partition)
+        sections.push_back(unlikely_text_section());
+}
+
+void print_sites()
+{
+    if (sites.empty())
+        return;
+    string label = format(".Loffload.sites.%u", table_count++);
+    std::set<section *> marked;
+    for (section *code : std::exchange(sections, {}))
+        if (marked.insert(code).second) {
+            switch_to_section(code);
+            fprintf(asm_out_file, "\t.quad %#lx\n\t.long %s - .\n", OFFLOAD_SITES_MARK,
+                    label.c_str());
+        }
+    string bytes = pack_sites(std::exchange(sites, {}));
+    numbers.clear();
+    switch_to_section(readonly_data_section);
+    assemble_align(POINTER_SIZE);
+    fprintf(asm_out_file, "%s:\n", label.c_str());
+    assemble_string(bytes.data(), (int)bytes.size());
+}
+
+} // namespace offload
