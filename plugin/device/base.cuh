@@ -120,32 +120,50 @@ template <int Size> struct alignas(Size) Bytes {
     u8 bytes[Size];
 };
 
+// A small array may live in registers, if this loop is unrolled.  NVRTC would unroll it for one of
+// kilobytes too, and then take many seconds over the kernel.
+template <u64 Size, class Move> INLINE void for_each_piece(u64 size, Move move)
+{
+    enum { MOST_UNROLLED = 64 };
+    if (size <= MOST_UNROLLED * Size) {
+        for (u64 at = 0; at < size; at += Size)
+            move(at);
+        return;
+    }
+#pragma unroll 4
+    for (u64 at = 0; at < size; at += Size)
+        move(at);
+}
+
 // Both addresses and the size are multiples of Align.  The two may overlap.
 template <int Align> INLINE void copy_bytes(ptr to, ptr from, u64 size)
 {
     if (u64(to) - u64(from) >= size)
-        for (u64 at = 0; at < size; at += Align)
-            store(to + at, load<Bytes<Align>>(from + at));
+        for_each_piece<Align>(size, [&](u64 at) { store(to + at, load<Bytes<Align>>(from + at)); });
     else
-        for (u64 at = size; at > 0; at -= Align)
-            store(to + at - Align, load<Bytes<Align>>(from + at - Align));
+        for_each_piece<Align>(size, [&](u64 done) {
+            u64 at = size - done - Align;
+            store(to + at, load<Bytes<Align>>(from + at));
+        });
 }
 
 // The last iteration copies back while other threads may still copy in.  They write the bytes that
 // it changes before they read them.
 template <class T, bool Back> INLINE void copy_private(ptr own, ptr original, u64 size)
 {
-    for (u64 at = 0; at < size; at += sizeof(T))
+    for_each_piece<sizeof(T)>(size, [&](u64 at) {
         if (Back)
             *(volatile T *)(original + at) = bit_cast<T>(load<Bytes<sizeof(T)>>(own + at));
         else
             store(own + at, load<Bytes<sizeof(T)>>(original + at));
+    });
 }
 
 template <int Align> INLINE void fill_bytes(ptr to, int byte, u64 size)
 {
-    for (u64 at = 0; at < size; at += Align)
+    for_each_piece<Align>(size, [&](u64 at) {
         store(to + at, from_word<Bytes<Align>>(u8(byte) * 0x0101010101010101ULL));
+    });
 }
 
 // Tells the host, and ends this thread.  A trap would destroy the context, and the data with it.
