@@ -8,6 +8,7 @@
 // subscript, and the runtime checks that the rows lie apart.
 #include "analysis/dependence.h"
 
+#include "analysis/constraints.h"
 #include "ir/alias.h"
 
 namespace offload {
@@ -18,113 +19,114 @@ class System {
 public:
     System(ScalarEvolution &evolution, const Loop *loop) : evolution(evolution), loop(loop) {}
 
-    string text(const Poly &poly, int side)
+    Linear linear(const Poly &poly, int side)
     {
-        string sum = "0";
+        Linear sum;
         for (const auto &[monomial, factor] : poly.terms) {
             bool differs = any_of(monomial, [&](int atom) {
                 return evolution.varies_with(Poly::of_atom(atom), loop);
             });
-            sum += format(" + %" PRId64, factor) +
-                   (monomial.empty() ? "" : "*" + variable(monomial, differs ? side : 0, side));
+            sum.emplace_back(monomial.empty() ? 0 : variable(monomial, differs ? side : 0, side),
+                             factor);
         }
         return sum;
     }
 
-    void require(const string &constraint) { constraints += " and " + constraint; }
+    void require(const Constraint &constraint) { constraints.all.push_back(constraint); }
 
-    bool is_empty() const
+    void require_either(const Constraint &one, const Constraint &other)
     {
-        static isl_ctx *context = isl_ctx_alloc();
-        static std::map<string, bool> answers; // most systems recur
-        string names;
-        for (size_t k = 0; k < variable_count; k++)
-            names += format(k ? ", x%zu" : "x%zu", k);
-        auto [answer, fresh] =
-            answers.emplace("{ [" + names + "] : 0 = 0" + constraints + " }", false);
-        if (fresh) {
-            isl_set *set = isl_set_read_from_str(context, answer->first.c_str());
-            answer->second = isl_set_is_empty(set) == isl_bool_true;
-            isl_set_free(set);
-        }
-        return answer->second;
+        constraints.alternatives.emplace_back(one, other);
     }
+
+    bool is_empty() const { return constraints.has_no_solution(); }
 
 private:
     ScalarEvolution &evolution;
     const Loop *loop;
-    std::map<std::pair<Monomial, int>, string> variables;
-    std::map<tree, string> host_variables;
-    size_t variable_count = 0;
-    string constraints;
+    std::map<std::pair<Monomial, int>, int> variables;
+    std::map<tree, int> host_variables;
+    Constraints constraints;
 
-    string new_variable() { return format("x%zu", variable_count++); }
+    int new_variable() { return ++constraints.variable_count; }
+    static Linear just(int variable) { return {{variable, 1}}; }
+    static Linear constant(int64_t value) { return {{0, value}}; }
 
-    string variable(const Monomial &monomial, int copy, int side)
+    int variable(const Monomial &monomial, int copy, int side)
     {
-        string &name = variables[{monomial, copy}];
-        if (!name.empty())
-            return name;
-        name = new_variable();
+        int &number = variables[{monomial, copy}];
+        if (number)
+            return number;
+        number = new_variable();
         if (monomial.size() == 1)
-            add_bounds(evolution.atom(monomial[0]), name, side);
-        return name;
+            add_bounds(evolution.atom(monomial[0]), number, side);
+        return number;
     }
 
     // The host computes the start of `for (i = k + 1; ...)` before the loop, so that it and k are
     // two inputs.  This follows such sums back.
-    string host_variable(tree name)
+    int host_variable(tree name)
     {
         enum { MOST = 24 };
         if (host_variables.count(name))
             return host_variables[name];
-        string own = host_variables[name] = new_variable();
+        int own = host_variables[name] = new_variable();
         auto *origin = safe_dyn_cast<gassign *>(SSA_NAME_DEF_STMT(name));
         if (!origin || host_variables.size() > MOST || !is_integer(TREE_TYPE(name)) ||
             TREE_CODE(gimple_assign_rhs1(origin)) != SSA_NAME)
             return own;
         tree_code code = gimple_assign_rhs_code(origin);
         tree from = gimple_assign_rhs1(origin), amount = gimple_assign_rhs2(origin);
-        if (code == SSA_NAME) {
-            require(own + " = " + host_variable(from));
-        } else if (code == PLUS_EXPR && TYPE_OVERFLOW_UNDEFINED(TREE_TYPE(name)) &&
-                   tree_fits_shwi_p(amount)) {
-            require(format("%s = %s + %ld", own.c_str(), host_variable(from).c_str(),
-                           tree_to_shwi(amount)));
-        }
+        if (code == SSA_NAME)
+            require({just(own), EQ_EXPR, just(host_variable(from))});
+        else if (code == PLUS_EXPR && TYPE_OVERFLOW_UNDEFINED(TREE_TYPE(name)) &&
+                 tree_fits_shwi_p(amount))
+            require({just(own), EQ_EXPR, {{host_variable(from), 1}, {0, tree_to_shwi(amount)}}});
         return own;
     }
 
-    void add_bounds(const Atom &atom, const string &name, int side)
+    void require_within(int64_t least, int number, int64_t most)
+    {
+        require({constant(least), LE_EXPR, just(number)});
+        require({just(number), LE_EXPR, constant(most)});
+    }
+
+    void add_extreme(const Atom &atom, const Linear &own, int side)
+    {
+        Linear a = linear(atom.a, side), b = linear(atom.b, side);
+        for (const Linear &operand : {a, b})
+            require(atom.op == OFFLOAD_LESSER ? Constraint{own, LE_EXPR, operand}
+                                              : Constraint{operand, LE_EXPR, own});
+        require_either({own, EQ_EXPR, a}, {own, EQ_EXPR, b});
+    }
+
+    void add_bounds(const Atom &atom, int number, int side)
     {
         if (atom.kind == Atom::index) {
             const Count &count = evolution.count(atom.loop);
-            require(text(count.first, side) + " <= " + name);
+            require({linear(count.first, side), LE_EXPR, just(number)});
             if (count.known)
-                require(name + " <= " + text(count.last, side));
+                require({just(number), LE_EXPR, linear(count.last, side)});
         } else if (atom.kind == Atom::input && atom.value->node &&
                    TREE_CODE(atom.value->node) == SSA_NAME) {
-            require(name + " = " + host_variable(atom.value->node));
+            require({just(number), EQ_EXPR, just(host_variable(atom.value->node))});
         } else if (atom.kind == Atom::unknown && atom.value && atom.value->op == Op::subscript &&
                    atom.value->size) {
-            require(format("0 <= %s < %" PRId64, name.c_str(), atom.value->size));
+            require_within(0, number, atom.value->size - 1);
         } else if (atom.kind == Atom::operation &&
                    (atom.op == OFFLOAD_LESSER || atom.op == OFFLOAD_GREATER)) {
-            require(name + (atom.op == OFFLOAD_LESSER ? " = min(" : " = max(") +
-                    text(atom.a, side) + ", " + text(atom.b, side) + ")");
+            add_extreme(atom, just(number), side);
         } else if (atom.kind == Atom::operation && atom.b.as_constant() > 0) {
             int64_t limit = *atom.b.as_constant();
             if (atom.op == OFFLOAD_MASK || atom.op == OFFLOAD_REMAINDER)
-                require(format("%" PRId64 " <= %s <= %" PRId64,
-                               atom.op == OFFLOAD_MASK ? 0 : 1 - limit, name.c_str(),
-                               limit - (atom.op != OFFLOAD_MASK)));
+                require_within(atom.op == OFFLOAD_MASK ? 0 : 1 - limit, number,
+                               limit - (atom.op != OFFLOAD_MASK));
             // The parity of a red-black sweep.  A power of two survives any wrapping.
             int64_t modulus = atom.op == OFFLOAD_REMAINDER                   ? limit
                               : atom.op == OFFLOAD_MASK && limit < INT32_MAX ? limit + 1
                                                                              : 0;
             if (pow2p_hwi(modulus))
-                require(format("%s = %s + %" PRId64 "*%s", text(atom.a, side).c_str(), name.c_str(),
-                               modulus, new_variable().c_str()));
+                require({linear(atom.a, side), EQ_EXPR, {{number, 1}, {new_variable(), modulus}}});
         }
     }
 };
@@ -236,13 +238,8 @@ public:
         : evolution(evolution), loop(loop), a(a), b(b), system(evolution, loop), rest_a(a.offset),
           rest_b(b.offset)
     {
-        const char *relation = pairs == Pairs::different  ? " != "
-                               : pairs == Pairs::b_before ? " > "
-                               : pairs == Pairs::same     ? " = "
-                                                          : " >= ";
         if (pairs != Pairs::any)
-            system.require(system.text(evolution.index(loop), 0) + relation +
-                           system.text(evolution.index(loop), 1));
+            add_order(pairs);
         for (const Access *access : {&a, &b})
             conditions.add_facts(evolution, access->offset + access->width + evolution.index(loop));
     }
@@ -286,9 +283,23 @@ private:
     Poly rest_a, rest_b;
     vector<std::pair<Poly, Poly>> subscripts;
 
+    void add_order(Pairs pairs)
+    {
+        Linear of_a = system.linear(evolution.index(loop), 0);
+        Linear of_b = system.linear(evolution.index(loop), 1);
+        if (pairs == Pairs::different)
+            system.require_either({of_a, LT_EXPR, of_b}, {of_b, LT_EXPR, of_a});
+        else
+            system.require({of_b,
+                            pairs == Pairs::b_before ? LT_EXPR
+                            : pairs == Pairs::same   ? EQ_EXPR
+                                                     : LE_EXPR,
+                            of_a});
+    }
+
     void add_subscripts(const Poly &x, const Poly &y)
     {
-        system.require(system.text(x, 0) + " = " + system.text(y, 1));
+        system.require({system.linear(x, 0), EQ_EXPR, system.linear(y, 1)});
         subscripts.emplace_back(x, y);
     }
 
@@ -309,8 +320,8 @@ private:
     bool never_meet() const
     {
         System whole = system;
-        whole.require(whole.text(rest_a, 0) + " < " + whole.text(rest_b + b.width, 1));
-        whole.require(whole.text(rest_b, 1) + " < " + whole.text(rest_a + a.width, 0));
+        whole.require({whole.linear(rest_a, 0), LT_EXPR, whole.linear(rest_b + b.width, 1)});
+        whole.require({whole.linear(rest_b, 1), LT_EXPR, whole.linear(rest_a + a.width, 0)});
         return whole.is_empty();
     }
 
