@@ -218,7 +218,7 @@ struct offload_image {
 
 /* Functions that other files' regions can call.  Until one does, they stay packed. */
 struct offload_exports {
-    const struct offload_packed *records; /* the last is a struct offload_image */
+    const struct offload_packed *records; /* the root is a struct offload_image */
     const void *const *addresses;         /* what those point to; first, the host's functions */
     int64_t function_count;
     void *state; /* the runtime's */
@@ -374,7 +374,7 @@ struct offload_object {
 
 /* What one source file tells the runtime when it is loaded. */
 struct offload_file {
-    const void *const *functions; /* those with guards that other code can call */
+    const void *const *functions; /* those with guards that lack OFFLOAD_ENTRY_MARK */
     const struct offload_object *objects;
     struct offload_exports *exports;
     int32_t function_count, object_count;

@@ -33,7 +33,7 @@ struct offload_loop {
 
 /* A file's host loops.  They stay packed until one runs with data on the device. */
 struct offload_loops {
-    const struct offload_packed *records; /* the last has a pointer to each, in reverse order */
+    const struct offload_packed *records; /* the root has a pointer to each */
     void *state;                          /* the runtime's */
 };
 
@@ -93,6 +93,10 @@ struct offload_guard {
  * counterpart, and a callee that leaves data on the device returns there instead. */
 #define OFFLOAD_GUARDED_RETURN 0x6f401f0f   /* nopl 0x6f(%rax) */
 #define OFFLOAD_UNGUARDED_RETURN 0xf7841f0f /* nopl ...(%rdi, %rsi, 8) */
+
+/* A function with guards that other code can call starts with this, after any endbr64.  If it
+ * cannot, its file lists it. */
+#define OFFLOAD_ENTRY_MARK 0x66401f0f /* nopl 0x66(%rax) */
 
 enum { OFFLOAD_VOUCHED = 4096 };
 

@@ -10,11 +10,19 @@ struct offload_packed {
     uint64_t size;
 };
 
-/* Packed records are their words, and then one of these for each word. */
+/* Packed records are numbers, in the form of those of PTX, and then strings.  Records of one kind
+ * are the rows of a table, which is stored by columns, since those are much alike.  The numbers are:
+ *
+ *   how many tables there are; for each, the words in a row, and the rows
+ *   for each word of each table's row, three columns: its kind, its lower half and its upper half
+ *
+ * A column starts with 1 if each of its numbers is the difference from the last, and else with 0.
+ * The last table has one word, which points to the root. */
 enum offload_word_kind {
     OFFLOAD_WORD_PLAIN,
-    OFFLOAD_WORD_INNER, /* a pointer, as the number of a word */
-    OFFLOAD_WORD_OUTER  /* a pointer, as an index into a table of addresses */
+    OFFLOAD_WORD_OUTER,  /* a pointer, as an index into a table of addresses */
+    OFFLOAD_WORD_STRING, /* as an offset among the strings */
+    OFFLOAD_WORD_INNER   /* and more by the number of a table: as a row of that */
 };
 
 /* Packed sites are a line of text for each, a zero, and then their line numbers.  A text has a tab

@@ -186,8 +186,8 @@ offload_exports Descriptors::emit_exports(DeviceSource &source)
     Data packer(true);
     for (size_t k = 0; k < source.export_count; k++)
         packer.add_outer(own_address(source.functions[k]));
-    (&source == &printed ? emit_printed_image : emit_compiled_image)(packer, source);
-    auto [records, table] = packer.emit_packed();
+    auto [records, table] = packer.emit_packed(
+        (&source == &printed ? emit_printed_image : emit_compiled_image)(packer, source));
     vector<const void *> addresses;
     for (tree address : table)
         addresses.push_back(data.point(address));

@@ -26,12 +26,16 @@ public:
 
     // For a function's printer.
     void declare(const string &name, const string &linkage, tree result, const vector<tree> &types);
+    void declare_own(tree function);
     int number_of_file(const string &name);
 
 private:
     std::map<string, string> declarations;
     vector<string> files;
     string definitions;
+    size_t printed_count = 0;
+
+    string signature_of(tree function);
 };
 
 // ptx_values.cc.  Prints what computes, and moves data.  An integer of up to 32 bits lies in a

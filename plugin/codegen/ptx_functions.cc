@@ -267,7 +267,9 @@ private:
             types.push_back(arg->type);
         }
         string name = module.source.name_of_function(value->node);
-        if (!has_body(value->node))
+        if (has_body(value->node))
+            module.declare_own(value->node);
+        else
             module.declare(name, ".extern", value->type, types);
         call(name, value->type ? place_of(value) : Operand(), args);
         if (value->type)
@@ -389,17 +391,25 @@ int PtxModule::number_of_file(const string &name)
     return int(std::find(files.begin(), files.end(), name) - files.begin()) + 1;
 }
 
+string PtxModule::signature_of(tree function)
+{
+    string name = source.name_of_function(function);
+    return signature(name, source.is_linked_by_name(function) ? ".visible" : "",
+                     scalar_type(TREE_TYPE(TREE_TYPE(function))), passed_types(function));
+}
+
+void PtxModule::declare_own(tree function)
+{
+    if (source.function_index(function) >= (int)printed_count)
+        declarations[source.name_of_function(function)] = signature_of(function) + ";\n";
+}
+
 void PtxModule::print_functions()
 {
-    for (size_t k = 0; k < source.functions.size();
-         k++) { // NOLINT(modernize-loop-convert): it grows
-        tree function = source.functions[k], result = scalar_type(TREE_TYPE(TREE_TYPE(function)));
-        vector<tree> types = passed_types(function);
-        string name = source.name_of_function(function);
-        string linkage = source.is_linked_by_name(function) ? ".visible" : "";
-        declare(name, linkage, result, types);
-        definitions += signature(name, linkage, result, types) + "\n";
-        definitions += PtxFunctionPrinter(*this, callee_for(function)).print(types);
+    for (; printed_count < source.functions.size(); printed_count++) { // it grows
+        tree function = source.functions[printed_count];
+        definitions += signature_of(function) + "\n";
+        definitions += PtxFunctionPrinter(*this, callee_for(function)).print(passed_types(function));
     }
 }
 

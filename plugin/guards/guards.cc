@@ -61,10 +61,13 @@ bool is_worth_registering(varpool_node *node)
            !DECL_IN_CONSTANT_POOL(decl) && tree_fits_uhwi_p(DECL_SIZE_UNIT(decl));
 }
 
-void register_file(const vector<tree> &guarded, Data &data)
+// The runtime must hear when a library with marked functions is unloaded.
+void register_file(vector<tree> guarded, Data &data)
 {
+    bool may_be_unloaded = flag_shlib && !guarded.empty();
     vector<const void *> functions;
     vector<offload_object> objects;
+    erase_if(guarded, gets_entry_mark);
     for (tree decl : guarded)
         if ((TREE_PUBLIC(decl) || cgraph_node::get(decl)->address_taken) && !DECL_EXTERNAL(decl) &&
             !MAIN_NAME_P(DECL_NAME(decl)) && !DECL_STATIC_CHAIN(decl) &&
@@ -77,7 +80,7 @@ void register_file(const vector<tree> &guarded, Data &data)
             objects.push_back({data.point(build_fold_addr_expr(node->decl)),
                                tree_to_uhwi(DECL_SIZE_UNIT(node->decl))});
         }
-    if (!functions.empty() || !objects.empty())
+    if (!functions.empty() || !objects.empty() || may_be_unloaded)
         data.emit_registration({data.array(functions), data.array(objects), nullptr,
                                 (int)functions.size(), (int)objects.size(), 0});
 }

@@ -23,6 +23,8 @@ void register_versioning(const char *plugin);
 // Whether this file's functions get guarded versions.  If not, their accesses and calls are guarded
 // in GIMPLE, which costs several times as much.
 bool makes_versions();
+// Whether its code will tell callers that it has guards.
+bool gets_entry_mark(tree function);
 void choose_versioning(const vector<tree> &functions);
 // Has control pass to the unguarded version; or from there on to the version that is due.
 void enter_unguarded_version(Builder builder);

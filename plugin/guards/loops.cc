@@ -273,9 +273,7 @@ void emit_loops(HostLoops &all, Data &data)
 {
     if (all.records.empty())
         return;
-    std::reverse(all.records.begin(), all.records.end());
-    all.packer.emit(all.records);
-    auto [records, addresses] = all.packer.emit_packed();
+    auto [records, addresses] = all.packer.emit_packed(all.packer.emit(all.records));
     gcc_assert(addresses.empty());
     data.define(all.address, offload_loops{data.point<const offload_packed>(records), nullptr});
 }

@@ -40,6 +40,7 @@ struct Needs {
     bool may_launch = false;          // data may be newly resident after it
     bool is_sent_on = false;          // the callee then returns to the guarded version
     bool is_in_loop = false;
+    bool is_hot = false; // in a loop that can go round without a call
 };
 
 // machine_accesses.cc.  It is indexed by INSN_UID.
@@ -52,7 +53,8 @@ bool is_test_of_residence(const rtx_insn *insn);
 // Tests the page that the register points to; or with R11_REG, any address there.
 bool has_thunk_for(unsigned base);
 string thunk_for_bytes(unsigned base, bool writes);
-string thunk_for(offload_guard_kind kind);
+string thunk_for(const MachineGuard &guard);
+string thunk_for_anything();
 void print_thunks();
 
 // sites.cc.  A guard names its place in the source by a number.
@@ -75,6 +77,7 @@ public:
     void add(rtx_insn *label);
     void jump(rtx_insn *label);
     void jump_if_resident(bool is_resident, rtx_insn *label, LiveSet live, location_t location);
+    void mark_entry();
     // After a call.  The second goes into the unguarded version, and takes what the first returns.
     string mark_return();
     void lead_return_to(const string &counterpart);

@@ -9,6 +9,7 @@
 #include "regs.h" // which function-abi.h needs
 
 #include "function-abi.h"
+#include "graphds.h"
 
 namespace offload {
 namespace {
@@ -108,6 +109,35 @@ bool is_frequent(basic_block block)
            !(block->count < ENTRY_BLOCK_PTR_FOR_FN(cfun)->count.apply_scale(1, 2));
 }
 
+bool has_call(basic_block block)
+{
+    rtx_insn *insn;
+    FOR_BB_INSNS(block, insn)
+        if (CALL_P(insn))
+            return true;
+    return false;
+}
+
+// By block, whether it lies on a cycle of such blocks.  GCC has dropped its loop tree by now.
+vector<bool> find_cycles(bool (*counts)(basic_block))
+{
+    int count = last_basic_block_for_fn(cfun);
+    graph *flow = new_graph(count);
+    basic_block block;
+    FOR_EACH_BB_FN(block, cfun)
+        if (counts(block))
+            for (edge e : block->succs)
+                add_edge(flow, block->index, e->dest->index);
+    graphds_scc(flow, nullptr);
+    vector<bool> is_on_cycle(count);
+    for (int k = 0; k < count; k++)
+        for (graph_edge *e = flow->vertices[k].succ; e; e = e->succ_next)
+            if (flow->vertices[e->dest].component == flow->vertices[k].component)
+                is_on_cycle[k] = true;
+    free_graph(flow);
+    return is_on_cycle;
+}
+
 class Planner {
 public:
     vector<Needs> plan()
@@ -167,33 +197,18 @@ private:
         }
     }
 
-    // GCC has dropped its loop tree by now.  A block is in a loop if it reaches a back edge without
-    // passing that edge's target.
+    // Beside a call, a thunk's own call costs little.
     void find_loops()
     {
-        mark_dfs_back_edges();
-        vector<int> header_of(last_basic_block_for_fn(cfun));
-        basic_block header;
-        FOR_EACH_BB_FN(header, cfun) {
-            vector<basic_block> pending;
-            for (edge e : header->preds)
-                if (e->flags & EDGE_DFS_BACK) {
-                    pending.push_back(e->src);
-                    header_of[header->index] = header->index;
-                }
-            while (!pending.empty()) {
-                basic_block block = pending.back();
-                pending.pop_back();
-                if (std::exchange(header_of[block->index], header->index) != header->index)
-                    for (edge e : block->preds)
-                        pending.push_back(e->src);
-            }
-        }
+        vector<bool> is_in_loop = find_cycles([](basic_block) { return true; });
+        vector<bool> is_in_tight_loop = find_cycles([](basic_block block) { return !has_call(block); });
         basic_block block;
         rtx_insn *insn;
         FOR_EACH_BB_FN(block, cfun)
-            FOR_BB_INSNS(block, insn)
-                of(insn).is_in_loop = header_of[block->index] && is_frequent(block);
+            FOR_BB_INSNS(block, insn) {
+                of(insn).is_in_loop = is_in_loop[block->index] && is_frequent(block);
+                of(insn).is_hot = is_in_tight_loop[block->index] && is_frequent(block);
+            }
     }
 
     bool may_be_resident(const_rtx memory) const
@@ -302,7 +317,7 @@ private:
         access.address = simplify_replace_fn_rtx(XEXP(memory, 0), nullptr, without_thread_pointer,
                                                  &access.is_in_tls);
         access.size = GET_MODE_SIZE(GET_MODE(memory)).to_constant();
-        access.is_hot = of(insn).is_in_loop;
+        access.is_hot = of(insn).is_hot;
         if (!access.size && repeated_size(insn))
             add(insn, OFFLOAD_GUARD_REPEATED, access.address, flags | OFFLOAD_READ,
                 repeated_size(insn));

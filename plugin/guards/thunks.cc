@@ -18,7 +18,7 @@ const struct {
              {R9_REG, "r9"},   {R11_REG, "r11"}, {R12_REG, "r12"}, {R13_REG, "r13"},
              {R14_REG, "r14"}, {R15_REG, "r15"}};
 
-enum { OTHER, CALL, RETURN, VOLATILE, FIRST_FOR_BYTES };
+enum { OTHER, CALL, DIRECT_CALL, RETURN, VOLATILE, FIRST_FOR_BYTES };
 
 bool is_used;
 
@@ -63,12 +63,19 @@ string thunk_for_bytes(unsigned base, bool writes)
     return thunk(FIRST_FOR_BYTES + 2 * index + writes);
 }
 
-string thunk_for(offload_guard_kind kind)
+// Code that a pointer leads to may not be readable.
+string thunk_for(const MachineGuard &guard)
 {
-    return thunk(kind == OFFLOAD_GUARD_CALL       ? CALL
-                 : kind == OFFLOAD_GUARD_RETURN   ? RETURN
-                 : kind == OFFLOAD_GUARD_VOLATILE ? VOLATILE
-                                                  : OTHER);
+    if (guard.kind == OFFLOAD_GUARD_CALL)
+        return thunk(SYMBOL_REF_P(guard.address) ? DIRECT_CALL : CALL);
+    return thunk(guard.kind == OFFLOAD_GUARD_RETURN     ? RETURN
+                 : guard.kind == OFFLOAD_GUARD_VOLATILE ? VOLATILE
+                                                        : OTHER);
+}
+
+string thunk_for_anything()
+{
+    return thunk(OTHER);
 }
 
 void print_thunks()
@@ -81,9 +88,11 @@ void print_thunks()
             "%1$s:\t.cfi_startproc\n"
             "\tjmp *offload_v2_guard@GOTPCREL(%%rip)\n",
             symbol, STRIDE);
-    print_thunk(format("mov %%r11d, %%r10d; shr %%r10d; and $%d, %%r10d; "
-                       "add offload_v2_vouched@GOTPCREL(%%rip), %%r10; cmp (%%r10), %%r11; jne 1f",
-                       (OFFLOAD_VOUCHED - 1) * 8));
+    string look_up = format("mov %%r11d, %%r10d; shr %%r10d; and $%d, %%r10d; "
+                            "add offload_v2_vouched@GOTPCREL(%%rip), %%r10; cmp (%%r10), %%r11; jne 1f",
+                            (OFFLOAD_VOUCHED - 1) * 8);
+    print_thunk(look_up);
+    print_thunk(format("cmpl $%#x, (%%r11); jne 2f; ret\n2:\t", OFFLOAD_ENTRY_MARK) + look_up);
     print_thunk(format("mov 8(%%rsp), %%r11; cmpl $%#x, (%%r11); jne 1f", OFFLOAD_GUARDED_RETURN),
                 "lea 8(%rsp), %r11");
     print_thunk(format("mov offload_v2_filter@gottpoff(%%rip), %%r10; cmpb $0, %%fs:%zu(%%r10); je 1f",

@@ -154,7 +154,7 @@ class Versions {
 public:
     explicit Versions(vector<Needs> needs) : needs(std::move(needs)) {}
 
-    void make()
+    void make(rtx_insn *entry)
     {
         Assembler::start_function();
         reserve_sites(needs);
@@ -168,7 +168,7 @@ public:
                 add_counterpart(insn);
         }
         for (const vector<rtx_insn *> &section : sections)
-            copy_section(section);
+            copy_section(section, std::exchange(entry, nullptr));
         for (const Switch &added : switches)
             Assembler(added.after).jump_if_resident(true, added.target, added.live, added.location);
         for (const auto &[number, label] : computed)
@@ -193,7 +193,6 @@ private:
     std::set<rtx_insn *> guarded_only = find_guarded_only(computed);
     vector<Switch> switches;
     auto_vec<rtx> alignments; // pairs: the first label takes the alignment of the second
-    bool has_entry = false;
 
     const Needs &of(const rtx_insn *insn) const { return needs[INSN_UID(insn)]; }
 
@@ -202,7 +201,7 @@ private:
     {
         counterparts[label] = gen_label_rtx();
         LABEL_NUSES(counterparts[label]) = 1;
-        if (of(label).is_in_loop) {
+        if (of(label).is_hot) {
             alignments.safe_push(counterparts[label]);
             alignments.safe_push(label);
         }
@@ -320,19 +319,13 @@ private:
         }
     }
 
-    void enter(Assembler &copy)
-    {
-        rtx_insn *head = BB_HEAD(ENTRY_BLOCK_PTR_FOR_FN(cfun)->next_bb);
-        switch_after(LABEL_P(head) ? PREV_INSN(head) : head, copy, of(head).live_before,
-                     prologue_location);
-    }
-
-    void copy_section(const vector<rtx_insn *> &section)
+    void copy_section(const vector<rtx_insn *> &section, rtx_insn *entry)
     {
         Assembler copy(emit_barrier_after(section.back()));
         Assembler aside(emit_barrier_after(copy.last));
-        if (!std::exchange(has_entry, true))
-            enter(copy);
+        if (entry)
+            switch_after(entry, copy, of(BB_HEAD(ENTRY_BLOCK_PTR_FOR_FN(cfun)->next_bb)).live_before,
+                         prologue_location);
         for (rtx_insn *insn : section)
             if (NONDEBUG_INSN_P(insn))
                 copy_instruction(insn, copy, aside);
@@ -354,14 +347,18 @@ public:
 
     bool gate(function *code) override { return is_versioning && needs_guards(code->decl); }
 
-    unsigned execute(function * /*unused*/) override
+    unsigned execute(function *code) override
     {
         vector<Needs> needs = plan_machine_guards();
+        rtx_insn *head = BB_HEAD(ENTRY_BLOCK_PTR_FOR_FN(code)->next_bb);
+        rtx_insn *entry = LABEL_P(head) ? PREV_INSN(head) : head; // what comes first goes after it
         bool has_guards = any_of(needs, [](const Needs &one) { return !one.guards.empty() || one.may_launch; });
         for (rtx_insn *insn = get_insns(); insn; insn = NEXT_INSN(insn))
             has_guards |= is_test_of_residence(insn);
         if (has_guards)
-            Versions(std::move(needs)).make();
+            Versions(std::move(needs)).make(entry);
+        if (gets_entry_mark(code->decl) && !cgraph_node::get(code->decl)->only_called_directly_p())
+            Assembler(entry).mark_entry();
         return 0;
     }
 };
@@ -430,6 +427,13 @@ void leave_tests_to_guarded_version()
 bool makes_versions()
 {
     return is_versioning;
+}
+
+// Those options put other code first.  A return from main is an exit, whoever has called it.
+bool gets_entry_mark(tree function)
+{
+    return is_versioning && !profile_flag && !flag_patchable_function_entry &&
+           !MAIN_NAME_P(DECL_NAME(function));
 }
 
 // With -flto, machine code is made at link time, perhaps without the plugin.

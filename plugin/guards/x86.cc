@@ -189,6 +189,12 @@ void Assembler::jump_if_resident(bool is_resident, rtx_insn *label, LiveSet live
     branch(is_resident ? NE : EQ, label);
 }
 
+void Assembler::mark_entry()
+{
+    location = prologue_location;
+    text(format(".long %#x", OFFLOAD_ENTRY_MARK));
+}
+
 // GCC might pad a label of its own.
 string Assembler::mark_return()
 {
@@ -232,8 +238,8 @@ void Assembler::call_runtime(const MachineGuard &guard, LiveSet live)
     string thunk =
         guard.kind == OFFLOAD_GUARD_BYTES
             ? thunk_for_bytes(base ? REGNO(base) : R11_REG, guard.flags & OFFLOAD_WRITE)
-            : thunk_for(guard.kind == OFFLOAD_GUARD_RETURN && !is_at_top ? OFFLOAD_GUARD_ANYTHING
-                                                                         : guard.kind);
+        : guard.kind == OFFLOAD_GUARD_RETURN && !is_at_top ? thunk_for_anything()
+                                                           : thunk_for(guard);
     text(format("call %s\n\t.byte 0xa9\n\t.long %#x", thunk.c_str(),
                 operand_for(guard, displacement)),
          nullptr, used & ~saved);

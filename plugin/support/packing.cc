@@ -15,14 +15,13 @@ void append_difference(string &numbers, int64_t difference)
     numbers += char(bits);
 }
 
-} // namespace
-
+// The two parts are unlike, so each gets codes of its own.
 string pack(const string &first, const string &second)
 {
     enum { MOST_MEMORY = 9, FLUSH_BYTES = 16 };
     offload_packed header = {first.size() + second.size()};
     z_stream stream = {};
-    if (deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, -MAX_WBITS, MOST_MEMORY,
+    if (deflateInit2(&stream, Z_BEST_COMPRESSION, Z_DEFLATED, -MAX_WBITS, MOST_MEMORY,
                      Z_DEFAULT_STRATEGY) != Z_OK)
         fatal_error(UNKNOWN_LOCATION, "cannot start zlib to compress device code");
     string packed(deflateBound(&stream, header.size) + FLUSH_BYTES, '\0');
@@ -39,6 +38,43 @@ string pack(const string &first, const string &second)
     packed.resize(stream.total_out);
     deflateEnd(&stream);
     return string((const char *)&header, sizeof header) + packed;
+}
+
+// As it is, or as differences, whichever has fewer distinct numbers.
+void append_column(string &numbers, const vector<int32_t> &column)
+{
+    vector<int32_t> steps(column.size());
+    std::adjacent_difference(column.begin(), column.end(), steps.begin(),
+                             [](uint32_t now, uint32_t last) { return now - last; });
+    bool is_relative = std::set(steps.begin(), steps.end()).size() <
+                       std::set(column.begin(), column.end()).size();
+    append_difference(numbers, is_relative);
+    for (int32_t number : is_relative ? steps : column)
+        append_difference(numbers, number);
+}
+
+} // namespace
+
+string pack_records(const vector<PackedTable> &tables, const string &strings)
+{
+    string numbers;
+    append_difference(numbers, (int64_t)tables.size());
+    for (const PackedTable &table : tables) {
+        append_difference(numbers, (int64_t)table.width);
+        append_difference(numbers, int64_t(table.words.size() / table.width));
+    }
+    for (const PackedTable &table : tables)
+        for (size_t word = 0; word < table.width; word++) {
+            vector<int32_t> columns[3];
+            for (size_t k = word; k < table.words.size(); k += table.width) {
+                columns[0].push_back(table.kinds[k]);
+                columns[1].push_back((int32_t)table.words[k]);
+                columns[2].push_back(int32_t(table.words[k] >> 32));
+            }
+            for (const vector<int32_t> &column : columns)
+                append_column(numbers, column);
+        }
+    return pack(numbers, strings);
 }
 
 // Without their numbers most lines have been seen before.

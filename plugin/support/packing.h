@@ -6,10 +6,17 @@
 
 namespace offload {
 
-// Each returns a struct offload_packed with its stream.  The two parts are unlike, so each gets
-// codes of its own.
-string pack(const string &first, const string &second);
+// Each function returns a struct offload_packed with its stream.
 string pack_ptx(const string &ptx);
+
+// Records of one kind.  The lower half of a pointer is a number, in the sense of its kind.
+struct PackedTable {
+    size_t width; // of a row, in words
+    vector<uint64_t> words = {};
+    vector<int> kinds = {}; // offload_word_kind, by word
+};
+
+string pack_records(const vector<PackedTable> &tables, const string &strings);
 
 struct Site {
     string file, remark;

@@ -1,8 +1,6 @@
 // Declarations of the runtime's entry points, and static data.
 #include "support/runtime.h"
 
-#include "support/packing.h"
-
 namespace offload {
 namespace {
 
@@ -115,12 +113,17 @@ tree declare_variable(tree type, bool writable)
     return build_fold_addr_expr(decl);
 }
 
-tree define_variable(tree address, tree initial)
+tree initialize(tree address, tree initial)
 {
     TREE_CONSTANT(initial) = TREE_STATIC(initial) = 1;
     DECL_INITIAL(TREE_OPERAND(address, 0)) = initial;
     varpool_node::add(TREE_OPERAND(address, 0));
     return address;
+}
+
+tree define_variable(tree type, tree initial, bool writable)
+{
+    return initialize(declare_variable(type, writable), initial);
 }
 
 } // namespace
@@ -220,33 +223,28 @@ tree Data::emit_bytes(const void *bytes, size_t size)
         return NULL_TREE;
     tree initial = build_string(size, (const char *)bytes);
     TREE_TYPE(initial) = build_array_type_nelts(char_type_node, size);
-    return define_variable(declare_variable(TREE_TYPE(initial), false), initial);
+    return define_variable(TREE_TYPE(initial), initial, false);
+}
+
+// What stands for the address of something that is packed.
+static tree packed_address(int kind, size_t number)
+{
+    return size_int((uint64_t)kind << 32 | number);
 }
 
 const char *Data::text(const string &text)
 {
-    return point<const char>(packs ? emit_plain(text.c_str(), text.size() + 1)
-                                   : string_literal(text));
+    if (!packs)
+        return point<const char>(string_literal(text));
+    auto [known, is_new] = known_strings.insert({text, strings.size()});
+    if (is_new)
+        strings += text + '\0';
+    return point<const char>(packed_address(OFFLOAD_WORD_STRING, known->second));
 }
 
-// Its address is the number of its first word.  Equal records share one.
-tree Data::add_record(string bytes, const string &own_kinds)
+tree Data::emit_plain(const void *bytes, size_t size, size_t item_size)
 {
-    bytes.resize(own_kinds.size() * sizeof(uintptr_t));
-    auto [known, is_new] = known_records.insert({bytes + own_kinds, kinds.size()});
-    if (is_new) {
-        words += bytes;
-        kinds += own_kinds;
-    }
-    return size_int(known->second);
-}
-
-tree Data::emit_plain(const void *bytes, size_t size)
-{
-    if (!packs || !size)
-        return emit_bytes(bytes, size);
-    return add_record(string((const char *)bytes, size),
-                      string(CEIL(size, sizeof(uintptr_t)), OFFLOAD_WORD_PLAIN));
+    return packs && size ? pack_words(bytes, size, item_size, true) : emit_bytes(bytes, size);
 }
 
 static tree identity_of(tree address)
@@ -262,27 +260,41 @@ void Data::add_outer(tree address)
     outer.push_back(address);
 }
 
-tree Data::pack_words(const void *bytes, size_t size)
+// Equal arrays share their rows.
+tree Data::pack_words(const void *bytes, size_t size, size_t item_size, bool is_plain)
 {
-    vector<uintptr_t> own(size / sizeof(uintptr_t));
-    string own_kinds(own.size(), OFFLOAD_WORD_PLAIN);
-    memcpy(own.data(), bytes, size);
-    for (size_t k = 0; k < own.size(); k++) {
-        if (own[k] - STAND_IN >= targets.size())
+    gcc_assert(item_size % sizeof(uint64_t) == 0);
+    vector<uint64_t> words(size / sizeof(uint64_t));
+    vector<int> kinds(words.size(), OFFLOAD_WORD_PLAIN);
+    memcpy(words.data(), bytes, size);
+    for (size_t k = 0; !is_plain && k < words.size(); k++) {
+        if (words[k] - STAND_IN >= targets.size())
             continue;
-        tree target = targets[own[k] - STAND_IN];
+        tree target = targets[words[k] - STAND_IN];
         bool is_inner = TREE_CODE(target) == INTEGER_CST;
         if (!is_inner && !outer_numbers.count(identity_of(target)))
             add_outer(target);
-        own[k] = is_inner ? tree_to_uhwi(target) : outer_numbers[identity_of(target)];
-        own_kinds[k] = is_inner ? OFFLOAD_WORD_INNER : OFFLOAD_WORD_OUTER;
+        words[k] = is_inner ? (uint32_t)tree_to_uhwi(target) : outer_numbers[identity_of(target)];
+        kinds[k] = is_inner ? int(tree_to_uhwi(target) >> 32) : OFFLOAD_WORD_OUTER;
     }
-    return add_record(string((const char *)own.data(), size), own_kinds);
+    size_t width = item_size / sizeof(uint64_t);
+    auto [number, is_first] = table_numbers.insert({{width, is_plain}, (int)tables.size()});
+    if (is_first)
+        tables.push_back({width});
+    PackedTable &table = tables[number->second];
+    auto [known, is_new] =
+        known_rows.insert({{number->second, words, kinds}, table.words.size() / width});
+    if (is_new) {
+        table.words.insert(table.words.end(), words.begin(), words.end());
+        table.kinds.insert(table.kinds.end(), kinds.begin(), kinds.end());
+    }
+    return packed_address(OFFLOAD_WORD_INNER + number->second, known->second);
 }
 
-std::pair<tree, vector<tree>> Data::emit_packed() const
+std::pair<tree, vector<tree>> Data::emit_packed(tree root)
 {
-    string packed = pack(words, kinds);
+    tables.push_back({1, {(uint32_t)tree_to_uhwi(root)}, {int(tree_to_uhwi(root) >> 32)}});
+    string packed = pack_records(tables, strings);
     return {emit_bytes(packed.data(), packed.size()), outer};
 }
 
@@ -303,14 +315,14 @@ tree Data::define_words(tree address, const void *bytes, size_t size)
                          : build_int_cstu(ptr_type_node, word);
         CONSTRUCTOR_APPEND_ELT(elements, size_int(at / sizeof word), value);
     }
-    return define_variable(address, build_constructor(TREE_TYPE(TREE_TYPE(address)), elements));
+    return initialize(address, build_constructor(TREE_TYPE(TREE_TYPE(address)), elements));
 }
 
-tree Data::emit_words(const void *bytes, size_t size)
+tree Data::emit_words(const void *bytes, size_t size, size_t item_size)
 {
     if (!size)
         return NULL_TREE;
-    return packs ? pack_words(bytes, size) : define_words(declare_words(size), bytes, size);
+    return packs ? pack_words(bytes, size, item_size, false) : define_words(declare_words(size), bytes, size);
 }
 
 void Data::emit_registration(const offload_file &file)

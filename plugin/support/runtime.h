@@ -2,7 +2,7 @@
 #ifndef OFFLOAD_RUNTIME_H
 #define OFFLOAD_RUNTIME_H
 
-#include "support/support.h"
+#include "support/packing.h"
 
 namespace offload {
 
@@ -97,10 +97,10 @@ public:
     const char *text(const string &text);
 
     // Each returns the address of a new variable, or null if there are no items.
-    template <class T> tree emit(const T &item) { return emit_words(&item, sizeof item); }
+    template <class T> tree emit(const T &item) { return emit_words(&item, sizeof item, sizeof item); }
     template <class T> tree emit(const vector<T> &items)
     {
-        return emit_words(items.data(), items.size() * sizeof(T));
+        return emit_words(items.data(), items.size() * sizeof(T), sizeof(T));
     }
 
     template <class T> const T *array(const vector<T> &items)
@@ -112,13 +112,13 @@ public:
     static tree emit_bytes(const void *bytes, size_t size);
     template <class T> const T *plain_array(const vector<T> &items)
     {
-        return point<const T>(emit_plain(items.data(), items.size() * sizeof(T)));
+        return point<const T>(emit_plain(items.data(), items.size() * sizeof(T), sizeof(T)));
     }
 
     // Makes the address the next of the packed records' table.
     void add_outer(tree address);
     // All that has been emitted, as a struct offload_packed; and the table.
-    std::pair<tree, vector<tree>> emit_packed() const;
+    std::pair<tree, vector<tree>> emit_packed(tree root);
 
     // A variable whose address is needed before its value is known.
     template <class T> static tree declare() { return declare_words(sizeof(T)); }
@@ -136,17 +136,19 @@ private:
     vector<tree> targets;
 
     bool packs;
-    string words, kinds; // packed records
-    std::map<string, size_t> known_records;
+    vector<PackedTable> tables;
+    string strings;
+    std::map<std::pair<size_t, bool>, int> table_numbers; // by width, and whether it is plain
+    std::map<std::tuple<int, vector<uint64_t>, vector<int>>, size_t> known_rows;
+    std::map<string, size_t> known_strings;
     vector<tree> outer;
     std::map<tree, size_t> outer_numbers; // by what the address is of
 
-    tree add_record(string bytes, const string &own_kinds);
-    tree pack_words(const void *bytes, size_t size);
-    tree emit_plain(const void *bytes, size_t size);
+    tree pack_words(const void *bytes, size_t size, size_t item_size, bool is_plain);
+    tree emit_plain(const void *bytes, size_t size, size_t item_size);
     static tree declare_words(size_t size);
     tree define_words(tree address, const void *bytes, size_t size);
-    tree emit_words(const void *bytes, size_t size);
+    tree emit_words(const void *bytes, size_t size, size_t item_size);
 };
 
 } // namespace offload

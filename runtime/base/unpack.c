@@ -52,22 +52,64 @@ char *ofl_unpack_site(const struct offload_packed *packed, unsigned number)
     return site;
 }
 
-static void *relocate(uintptr_t *words, size_t size, const void *const *addresses)
+struct table {
+    size_t width, rows, first; /* in words */
+};
+
+/* The kinds, lower halves and upper halves of all words. */
+enum { KIND, LOWER, UPPER, PARTS };
+
+static void read_columns(const unsigned char **at, const struct table *table,
+                         uint32_t (*parts)[PARTS])
 {
-    size_t count = size / (sizeof *words + 1);
-    const unsigned char *kinds = (const unsigned char *)(words + count);
-    for (size_t k = 0; k < count; k++)
-        if (kinds[k] == OFFLOAD_WORD_INNER)
-            words[k] = (uintptr_t)(words + words[k]);
-        else if (kinds[k] == OFFLOAD_WORD_OUTER && addresses)
-            words[k] = (uintptr_t)addresses[words[k]];
-    return words + count;
+    for (size_t column = 0; column < table->width * PARTS; column++) {
+        bool is_relative = read_difference(at);
+        uint32_t last = 0;
+        for (size_t row = 0; row < table->rows; row++) {
+            last = (is_relative ? last : 0) + (uint32_t)read_difference(at);
+            parts[table->first + row * table->width + column / PARTS][column % PARTS] = last;
+        }
+    }
+}
+
+static uintptr_t word_of(const uint32_t parts[PARTS], const struct table *tables,
+                         const uintptr_t *words, const char *strings)
+{
+    if (parts[KIND] == OFFLOAD_WORD_STRING)
+        return (uintptr_t)(strings + parts[LOWER]);
+    if (parts[KIND] < OFFLOAD_WORD_INNER)
+        return (uintptr_t)parts[UPPER] << 32 | parts[LOWER];
+    const struct table *table = &tables[parts[KIND] - OFFLOAD_WORD_INNER];
+    return (uintptr_t)(words + table->first + parts[LOWER] * table->width);
 }
 
 void *ofl_unpack_records(const struct offload_packed *packed, const void *const *addresses,
                          void **memory)
 {
-    return relocate(*memory = ofl_inflate(packed), packed->size, addresses);
+    unsigned char *bytes = ofl_inflate(packed);
+    const unsigned char *at = bytes;
+    size_t table_count = read_difference(&at), count = 0;
+    struct table *tables = ofl_allocate(table_count, sizeof *tables);
+    for (struct table *table = tables; table < tables + table_count; table++) {
+        table->width = read_difference(&at);
+        table->rows = read_difference(&at);
+        table->first = count;
+        count += table->width * table->rows;
+    }
+    uint32_t(*parts)[PARTS] = ofl_allocate(count, sizeof *parts);
+    for (size_t k = 0; k < table_count; k++)
+        read_columns(&at, &tables[k], parts);
+    size_t string_bytes = bytes + packed->size - at;
+    uintptr_t *words = *memory = ofl_allocate(count * sizeof *words + string_bytes, 1);
+    const char *strings = memcpy(words + count, at, string_bytes);
+    for (size_t k = 0; k < count; k++)
+        words[k] = parts[k][KIND] == OFFLOAD_WORD_OUTER && addresses
+                       ? (uintptr_t)addresses[parts[k][LOWER]]
+                       : word_of(parts[k], tables, words, strings);
+    free(parts);
+    free(tables);
+    free(bytes);
+    return (void *)words[count - 1];
 }
 
 void *ofl_unpack_for_good(const struct offload_packed *packed)
@@ -75,19 +117,19 @@ void *ofl_unpack_for_good(const struct offload_packed *packed)
     static struct unpacked {
         struct unpacked *next;
         size_t size;
-        void *bytes, *memory, *end;
+        void *bytes, *memory, *root;
     } *_Atomic all;
     void *bytes = ofl_inflate(packed);
     struct unpacked *one = all;
     for (; one; one = one->next)
         if (one->size == packed->size && memcmp(one->bytes, bytes, one->size) == 0) {
             free(bytes);
-            return one->end;
+            return one->root;
         }
     one = ofl_allocate(1, sizeof *one);
     *one = (struct unpacked){.size = packed->size, .bytes = bytes};
-    one->end = ofl_unpack_records(packed, NULL, &one->memory);
+    one->root = ofl_unpack_records(packed, NULL, &one->memory);
     while (!atomic_compare_exchange_weak(&all, &one->next, one))
         ;
-    return one->end;
+    return one->root;
 }

@@ -8,7 +8,7 @@ unsigned char *ofl_inflate(const struct offload_packed *packed);
 char *ofl_unpack_ptx(const struct offload_packed *packed);
 char *ofl_unpack_site(const struct offload_packed *packed, unsigned number);
 
-/* Returns the end of the words, and leaves their start in `memory`. */
+/* Returns the root, which lies in `memory`. */
 void *ofl_unpack_records(const struct offload_packed *packed, const void *const *addresses,
                          void **memory);
 

@@ -36,4 +36,11 @@ void ofl_host_acquire_ahead(struct ofl_space *space, ofl_footprints *footprints)
 /* How many bytes of the range have the mark.  The caller has entered the space. */
 size_t ofl_bytes_with(const struct ofl_space *space, struct ofl_range rest, unsigned mark);
 
+/* Where the space remembers that the function has guards.  Two that share a place in
+ * offload_v2_vouched seldom share this one. */
+static inline const void **ofl_known_callee(struct ofl_space *space, const void *callee)
+{
+    return &space->guarded_callees[(uintptr_t)callee % OFL_KNOWN_CALLEES];
+}
+
 #endif

@@ -41,4 +41,17 @@ static inline bool ofl_passes_filter(const struct ofl_filter *filter, struct ofl
     return false;
 }
 
+/* Whether the string, of at most `limit` bytes, is short and may be read as it is. */
+static inline bool ofl_string_passes_filter(const struct ofl_filter *filter, const char *text,
+                                            size_t limit)
+{
+    enum { LONGEST = 64 }; /* the C library finds the end of a longer one sooner */
+    if (!text || !ofl_passes_filter(filter, ofl_range_at(text, 0), OFFLOAD_MARK_READ))
+        return false;
+    for (size_t k = 0; k < LONGEST; k++)
+        if (k == limit || !text[k])
+            return true;
+    return false;
+}
+
 #endif

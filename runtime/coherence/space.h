@@ -25,7 +25,7 @@ enum {
     OFL_CLEAR_RANGES = 4,
     OFL_CLEAR_LOOPS = 7,
     OFL_LOOP_VALUE_BYTES = 2048,
-    OFL_KNOWN_CALLEES = 64
+    OFL_KNOWN_CALLEES = 61 /* a prime */
 };
 
 /* Two pinned buffers, so that one fills while the other crosses the bus. */

@@ -72,13 +72,13 @@ static enum offload_preparation prepare_at_pace(struct offload_loop *loop,
 int offload_v2_prepare(struct offload_loops *loops, int number, const uint64_t *kernel_args)
 {
     OFL_HOLD_SIGNALS;
-    struct offload_loop **end = __atomic_load_n(&loops->state, __ATOMIC_ACQUIRE);
-    if (!end) {
+    struct offload_loop **all = __atomic_load_n(&loops->state, __ATOMIC_ACQUIRE);
+    if (!all) {
         int saved_errno = errno;
-        __atomic_store_n(&loops->state, end = ofl_unpack_for_good(loops->records), __ATOMIC_RELEASE);
+        __atomic_store_n(&loops->state, all = ofl_unpack_for_good(loops->records), __ATOMIC_RELEASE);
         errno = saved_errno;
     }
-    struct offload_loop *loop = end[-1 - number];
+    struct offload_loop *loop = all[number];
     return loop->is_paced ? prepare_at_pace(loop, kernel_args) : prepare(loop, kernel_args);
 }
 
@@ -166,9 +166,7 @@ int offload_v2_fill(void *to, int byte, size_t size, const char *site)
 
 static bool has_guards(const void *callee)
 {
-    enum { ALIGNMENT = 16 }; /* of most functions */
-    const void **known =
-        &ofl_own_space->guarded_callees[(uintptr_t)callee / ALIGNMENT % OFL_KNOWN_CALLEES];
+    const void **known = ofl_known_callee(ofl_own_space, callee);
     if (*known != callee && ofl_is_guarded(callee))
         *known = callee;
     return *known == callee;

@@ -16,6 +16,8 @@
 static void touch_string(const char *text, size_t limit, const char *site)
 {
     enum { STEP = 64 };
+    if (ofl_string_passes_filter(&ofl_own_space->filter, text, limit))
+        return;
     for (size_t at = 0, size; at < limit; at += size) {
         size = ofl_min(STEP - (uintptr_t)(text + at) % STEP, limit - at);
         ofl_touch(ofl_range_at(text + at, size), OFL_FOOTPRINT_READ, site);

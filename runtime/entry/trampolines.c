@@ -126,6 +126,10 @@ bool ofl_guard_is_idle(const struct ofl_guarded *guarded)
                                  write ? OFFLOAD_MARK_WRITE : OFFLOAD_MARK_READ) ||
                is_clear(space, range, write);
     }
+    case OFFLOAD_GUARD_STRING:
+        return ofl_string_passes_filter(&space->filter, guarded->address, SIZE_MAX);
+    case OFFLOAD_GUARD_CALL:
+        return guarded->address && *ofl_known_callee(space, guarded->address) == guarded->address;
     case OFFLOAD_GUARD_RETURN:
         return return_to_guarded_version((const char **)guarded->address);
     case OFFLOAD_GUARD_VOLATILE: /* until the thread next leaves its space */

@@ -2,12 +2,15 @@
 #include "memory/files.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <link.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 
 #include "base/map.h"
 #include "base/unpack.h"
+#include "memory/peek.h"
 #include "offload_guard_abi.h"
 
 enum { OBJECT = 1, FUNCTION = 2 };
@@ -45,8 +48,9 @@ void ofl_remove_file(struct offload_file *file)
 {
     pthread_rwlock_wrlock(&lock);
     set_symbols(file, false);
-    for (int k = 0; k < file->function_count; k++)
-        *vouched_place(file->functions[k]) = NULL;
+    for (size_t k = 0; k < OFFLOAD_VOUCHED; k++) /* its marked functions are in no list */
+        if (atomic_load_explicit(&offload_v2_vouched[k], memory_order_relaxed))
+            offload_v2_vouched[k] = NULL;
     for (int own = 0; own < file->export_count; own++)
         for (size_t k = exports.count; k--;)
             if (exports.items[k] == &file->exports[own])
@@ -94,12 +98,23 @@ static bool symbol_at(uintptr_t address, unsigned kind, struct ofl_range *range)
     return found;
 }
 
+/* A program may call code that it cannot read. */
+static bool has_entry_mark(const void *function)
+{
+    static const uint32_t endbr64 = 0xfa1e0ff3;
+    uint32_t code[2];
+    int saved_errno = errno;
+    ofl_peek(code, ofl_range_at(function, sizeof code));
+    errno = saved_errno;
+    return code[code[0] == endbr64] == OFFLOAD_ENTRY_MARK;
+}
+
 bool ofl_is_guarded(const void *function)
 {
     struct ofl_range range;
     if (*vouched_place(function) == function)
         return function;
-    if (!symbol_at((uintptr_t)function, FUNCTION, &range))
+    if (!symbol_at((uintptr_t)function, FUNCTION, &range) && !has_entry_mark(function))
         return false;
     *vouched_place(function) = function;
     return true;
@@ -116,10 +131,10 @@ static struct offload_image *image_of(struct offload_exports *packed)
     void *image = __atomic_load_n(&packed->state, __ATOMIC_ACQUIRE), *memory;
     if (image)
         return image;
-    struct offload_image *end = ofl_unpack_records(packed->records, packed->addresses, &memory);
-    if (__atomic_compare_exchange_n(&packed->state, &image, end - 1, false, __ATOMIC_ACQ_REL,
+    struct offload_image *fresh = ofl_unpack_records(packed->records, packed->addresses, &memory);
+    if (__atomic_compare_exchange_n(&packed->state, &image, fresh, false, __ATOMIC_ACQ_REL,
                                     __ATOMIC_ACQUIRE))
-        return end - 1;
+        return fresh;
     free(memory);
     return image;
 }
