@@ -10,7 +10,7 @@ struct offload_packed {
     uint64_t size;
 };
 
-/* Packed records are numbers, in the form of those of PTX, and then strings.  Records of one kind
+/* Packed records are numbers, in the form of the differences of PTX, and then strings.  Records of one kind
  * are the rows of a table, which is stored by columns, since those are much alike.  The numbers are:
  *
  *   how many tables there are; for each, the words in a row, and the rows
@@ -28,9 +28,14 @@ enum offload_word_kind {
 /* Packed sites are a line of text for each, a zero, and then their line numbers.  A text has a tab
  * in place of its number.  The numbers are one series, in the form of those of PTX. */
 
-/* Packed PTX is its text with this character in place of the number of each register and label, a
- * zero, and then those numbers.  Each is the difference from the last of its series, with the sign
- * in bit 0, in groups of 7 bits from the lowest; bit 7 means that another group follows. */
+/* In packed PTX this character stands for the number of each register and label.  The parts are:
+ *
+ *   the distinct lines, in the order in which they first come; and a zero
+ *   for each line, which of those it is, from 2; or 1 for the next new one; and a zero
+ *   the numbers that were left out, each as the difference from the last of its series
+ *
+ * A number is in groups of 7 bits from the lowest, and bit 7 means that another group follows.  A
+ * difference has its sign in bit 0. */
 enum { OFFLOAD_NUMBER_GAP = 1, OFFLOAD_SERIES = 64 };
 
 /* Names that end in the same two characters before their number are a series. */

@@ -181,17 +181,17 @@ static tree emit_printed_image(Data &data, DeviceSource &source)
     return data.emit(image);
 }
 
-offload_exports Descriptors::emit_exports(DeviceSource &source)
+offload_exports Descriptors::emit_exports(DeviceSource &source, Data &registration)
 {
-    Data packer(true);
+    Data packer(Data::packed);
     for (size_t k = 0; k < source.export_count; k++)
         packer.add_outer(own_address(source.functions[k]));
     auto [records, table] = packer.emit_packed(
         (&source == &printed ? emit_printed_image : emit_compiled_image)(packer, source));
     vector<const void *> addresses;
     for (tree address : table)
-        addresses.push_back(data.point(address));
-    return {data.point<const offload_packed>(records), data.array(addresses),
+        addresses.push_back(registration.point(address));
+    return {registration.point<const offload_packed>(records), registration.array(addresses),
             (int64_t)source.export_count, nullptr};
 }
 
@@ -235,14 +235,15 @@ void Descriptors::finish()
     for (EmittedRegion &emitted : regions)
         describe(emitted);
     vector<offload_exports> exports;
+    Data registration(Data::filled_at_start);
     for (DeviceSource *source : {&compiled, &printed})
         if (!source->is_empty())
-            exports.push_back(emit_exports(*source));
+            exports.push_back(emit_exports(*source, registration));
     if (!exports.empty()) {
         offload_file file = {};
-        file.exports = data.point<offload_exports>(data.emit(exports));
+        file.exports = registration.point<offload_exports>(registration.emit(exports));
         file.export_count = (int64_t)exports.size();
-        data.emit_registration(file);
+        registration.emit_registration(file);
     }
 }
 

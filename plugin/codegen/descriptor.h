@@ -46,7 +46,7 @@ private:
     Image &image_for(const Region &region, bool tracks);
     void describe(EmittedRegion &emitted);
     bool is_printable(tree function, std::set<tree> &seen);
-    offload_exports emit_exports(DeviceSource &source);
+    offload_exports emit_exports(DeviceSource &source, Data &registration);
 };
 
 } // namespace offload

@@ -22,6 +22,23 @@ void keep_inlinable(tree decl, int size_before)
         DECL_DECLARED_INLINE_P(decl) = DECL_NO_INLINE_WARNING_P(decl) = 1;
 }
 
+// Each guard splits its block, which takes time for all the statements after it.
+void split_long_blocks()
+{
+    enum { LONGEST = 1000 };
+    basic_block block;
+    FOR_EACH_BB_FN(block, cfun) {
+        int count = 0;
+        for (gimple_stmt_iterator at = gsi_last_nondebug_bb(block); !gsi_end_p(at);
+             gsi_prev_nondebug(&at))
+            if (gimple *statement = gsi_stmt(at); ++count > LONGEST && !is_a<glabel *>(statement)) {
+                split_block(block, statement);
+                at = gsi_for_stmt(statement);
+                count = 1;
+            }
+    }
+}
+
 void guard_function(tree decl, HostLoops &loops)
 {
     push_cfun(DECL_STRUCT_FUNCTION(decl));
@@ -32,6 +49,7 @@ void guard_function(tree decl, HostLoops &loops)
     int size = estimate_num_insns_fn(decl, &eni_size_weights);
     guard_loops(code, loops);
     free_dominance_info(CDI_DOMINATORS);
+    split_long_blocks();
     vector<gimple *> statements = statements_in(cfun);
     code.marks.scan(statements, code.may_launch);
     for (gimple *statement : statements) {
@@ -104,11 +122,11 @@ void guard_host_code(void (*before_guards)())
     }
     find_launching_functions();
     before_guards();
-    Data data;
+    Data data(Data::filled_at_start);
     HostLoops loops;
     for (tree decl : functions)
         guard_function(decl, loops);
-    emit_loops(loops, data);
+    emit_loops(loops);
     register_file(functions, data);
 }
 

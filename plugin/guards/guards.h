@@ -78,13 +78,13 @@ void add_countdowns(const HostCode &code);
 // loops.cc
 // The descriptors of a file's loops.
 struct HostLoops {
-    Data packer = Data(true);
+    Data packer = Data(Data::packed);
     vector<const offload_loop *> records;
     tree address = Data::declare<offload_loops>();
 };
 
 void guard_loops(HostCode &code, HostLoops &all);
-void emit_loops(HostLoops &all, Data &data);
+void emit_loops(HostLoops &all);
 
 // accesses.cc
 void guard_accesses(HostCode &code, gimple *statement);

@@ -2,6 +2,7 @@
 // guards are in.  One guard then stands for the loop and its helpers, and the loop still
 // vectorises.
 #include "guards/guards.h"
+#include "host/statements.h"
 #include "ir/library.h"
 #include "tree-inline.h"
 
@@ -26,13 +27,38 @@ bool may_be_inlined(cgraph_node *node)
            tree_inlinable_function_p(decl);
 }
 
+// Whether its first test compares a variable that goes up or down by steps.
+bool looks_counted(GccLoop *loop)
+{
+    auto is_counter = [&](tree value) {
+        auto *phi = safe_dyn_cast<gphi *>(source_of_value(value));
+        if (!phi || gimple_bb(phi) != loop->header || !loop->latch)
+            return phi != nullptr;
+        auto *step = safe_dyn_cast<gassign *>(
+            source_of_value(PHI_ARG_DEF_FROM_EDGE(phi, loop_latch_edge(loop))));
+        return step && contains(vector{PLUS_EXPR, MINUS_EXPR, POINTER_PLUS_EXPR},
+                                gimple_assign_rhs_code(step));
+    };
+    auto *test = safe_dyn_cast<gcond *>(gsi_stmt(gsi_last_nondebug_bb(loop->header)));
+    return test && (is_counter(gimple_cond_lhs(test)) || is_counter(gimple_cond_rhs(test)));
+}
+
+// No guard could stand for a search, and nothing with a switch vectorises.
+bool is_regular(function *code)
+{
+    for (GccLoop *loop : loops_list(code, 0))
+        if (!looks_counted(loop))
+            return false;
+    return !any_of(statements_in(code), [](gimple *statement) { return is_a<gswitch *>(statement); });
+}
+
 // The function's size with its callees inlined, if all of them can be and none may launch.
 std::optional<int> inlined_size(cgraph_node *node,
                                 std::map<cgraph_node *, std::optional<int>> &sizes)
 {
     if (auto [known, fresh] = sizes.insert({node, {}}); !fresh) // nothing yet, if it is recursive
         return known->second;
-    if (!may_be_inlined(node) || node->indirect_calls)
+    if (!may_be_inlined(node) || node->indirect_calls || !is_regular(node->get_fun()))
         return {};
     int size = estimate_num_insns_fn(node->decl, &eni_size_weights);
     for (cgraph_edge *call = node->callees; call; call = call->next_callee) {

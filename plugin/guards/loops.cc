@@ -269,12 +269,13 @@ void add_guarded_copy(const GuardedLoop &guarded)
 
 } // namespace
 
-void emit_loops(HostLoops &all, Data &data)
+void emit_loops(HostLoops &all)
 {
     if (all.records.empty())
         return;
     auto [records, addresses] = all.packer.emit_packed(all.packer.emit(all.records));
     gcc_assert(addresses.empty());
+    Data data;
     data.define(all.address, offload_loops{data.point<const offload_packed>(records), nullptr});
 }
 

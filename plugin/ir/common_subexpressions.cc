@@ -149,7 +149,9 @@ bool merge_common_subexpressions(Function &function)
             auto equivalent = std::find_if(
                 used.end() - std::min<long>((long)used.size(), CANDIDATES_BACK), used.end(),
                 [&](Value *earlier) {
-                    return precedes(earlier, arg) && are_equivalent(function, earlier, arg, place);
+                    // Within a block, `precedes` takes the longest.
+                    return dominates(earlier->block, arg->block) &&
+                           are_equivalent(function, earlier, arg, place) && precedes(earlier, arg);
                 });
             changed |= equivalent != used.end();
             if (equivalent != used.end()) {

@@ -7,33 +7,38 @@
 namespace offload {
 namespace {
 
-void append_difference(string &numbers, int64_t difference)
+void append_number(string &numbers, uint64_t bits)
 {
-    uint64_t bits = (uint64_t)difference << 1 ^ -(uint64_t)(difference < 0);
     for (; bits >= 128; bits >>= 7)
         numbers += char(bits | 128);
     numbers += char(bits);
 }
 
-// The two parts are unlike, so each gets codes of its own.
-string pack(const string &first, const string &second)
+void append_difference(string &numbers, int64_t difference)
+{
+    append_number(numbers, (uint64_t)difference << 1 ^ -(uint64_t)(difference < 0));
+}
+
+// The parts are unlike, so each gets codes of its own.
+string pack(const vector<string> &parts)
 {
     enum { MOST_MEMORY = 9, FLUSH_BYTES = 16 };
-    offload_packed header = {first.size() + second.size()};
+    offload_packed header = {};
+    for (const string &part : parts)
+        header.size += part.size();
     z_stream stream = {};
     if (deflateInit2(&stream, Z_BEST_COMPRESSION, Z_DEFLATED, -MAX_WBITS, MOST_MEMORY,
                      Z_DEFAULT_STRATEGY) != Z_OK)
         fatal_error(UNKNOWN_LOCATION, "cannot start zlib to compress device code");
-    string packed(deflateBound(&stream, header.size) + FLUSH_BYTES, '\0');
+    string packed(deflateBound(&stream, header.size) + parts.size() * FLUSH_BYTES, '\0');
     stream.next_out = (Bytef *)packed.data();
     stream.avail_out = packed.size();
-    auto add = [&](const string &part, int flush) {
+    int result = Z_OK;
+    for (const string &part : parts) {
         stream.next_in = (const Bytef *)part.data();
         stream.avail_in = part.size();
-        return deflate(&stream, flush);
-    };
-    add(first, Z_BLOCK);
-    int result = add(second, Z_FINISH);
+        result = deflate(&stream, &part == &parts.back() ? Z_FINISH : Z_BLOCK);
+    }
     gcc_assert(result == Z_STREAM_END);
     packed.resize(stream.total_out);
     deflateEnd(&stream);
@@ -74,7 +79,7 @@ string pack_records(const vector<PackedTable> &tables, const string &strings)
             for (const vector<int32_t> &column : columns)
                 append_column(numbers, column);
         }
-    return pack(numbers, strings);
+    return pack({numbers, strings});
 }
 
 // Without their numbers most lines have been seen before.
@@ -97,7 +102,15 @@ string pack_ptx(const string &ptx)
         pattern += char(OFFLOAD_NUMBER_GAP);
         at += digits;
     }
-    return pack(pattern + '\0', numbers);
+    string lines, order;
+    std::map<string, size_t> known;
+    for (size_t start = 0, end; start < pattern.size(); start = end) {
+        end = std::min(pattern.find('\n', start), pattern.size() - 1) + 1;
+        auto [line, is_new] = known.insert({pattern.substr(start, end - start), known.size()});
+        lines += is_new ? line->first : "";
+        append_number(order, is_new ? 1 : line->second + 2);
+    }
+    return pack({lines + '\0', order + '\0', numbers});
 }
 
 string pack_sites(const vector<Site> &sites)
@@ -110,7 +123,7 @@ string pack_sites(const vector<Site> &sites)
         texts += text + '\n';
         append_difference(lines, site.line - std::exchange(last, site.line));
     }
-    return pack(texts + '\0', lines);
+    return pack({texts + '\0', lines});
 }
 
 } // namespace offload

@@ -234,7 +234,7 @@ static tree packed_address(int kind, size_t number)
 
 const char *Data::text(const string &text)
 {
-    if (!packs)
+    if (form != packed)
         return point<const char>(string_literal(text));
     auto [known, is_new] = known_strings.insert({text, strings.size()});
     if (is_new)
@@ -244,7 +244,7 @@ const char *Data::text(const string &text)
 
 tree Data::emit_plain(const void *bytes, size_t size, size_t item_size)
 {
-    return packs && size ? pack_words(bytes, size, item_size, true) : emit_bytes(bytes, size);
+    return form == packed && size ? pack_words(bytes, size, item_size, true) : emit_bytes(bytes, size);
 }
 
 static tree identity_of(tree address)
@@ -313,6 +313,15 @@ tree Data::define_words(tree address, const void *bytes, size_t size)
         tree value = word - STAND_IN < targets.size()
                          ? fold_convert(ptr_type_node, weakened(targets[word - STAND_IN]))
                          : build_int_cstu(ptr_type_node, word);
+        // Two instructions are half the size of a relocation.  Without PIC they might name a stub.
+        if (form == filled_at_start && flag_pic && TREE_CODE(value) != INTEGER_CST) {
+            tree place = build2(MEM_REF, ptr_type_node, unshare_expr(address),
+                                build_int_cst(build_pointer_type(char_type_node), (int64_t)at));
+            TREE_THIS_VOLATILE(place) = TREE_SIDE_EFFECTS(place) = 1; // or vectors need relocations
+            append_to_statement_list(
+                build2(MODIFY_EXPR, ptr_type_node, place, std::exchange(value, null_pointer_node)),
+                &stores);
+        }
         CONSTRUCTOR_APPEND_ELT(elements, size_int(at / sizeof word), value);
     }
     return initialize(address, build_constructor(TREE_TYPE(TREE_TYPE(address)), elements));
@@ -322,14 +331,14 @@ tree Data::emit_words(const void *bytes, size_t size, size_t item_size)
 {
     if (!size)
         return NULL_TREE;
-    return packs ? pack_words(bytes, size, item_size, false) : define_words(declare_words(size), bytes, size);
+    return form == packed ? pack_words(bytes, size, item_size, false) : define_words(declare_words(size), bytes, size);
 }
 
 void Data::emit_registration(const offload_file &file)
 {
     tree record = emit(file);
-    cgraph_build_static_cdtor('I', build_call_expr(runtime_decl(Entry::register_file), 1, record),
-                              MAX_RESERVED_INIT_PRIORITY);
+    append_to_statement_list(build_call_expr(runtime_decl(Entry::register_file), 1, record), &stores);
+    cgraph_build_static_cdtor('I', std::exchange(stores, NULL_TREE), MAX_RESERVED_INIT_PRIORITY);
     if (flag_shlib) // it may be unloaded
         cgraph_build_static_cdtor(
             'D', build_call_expr(runtime_decl(Entry::unregister_file), 1, unshare_expr(record)),

@@ -82,8 +82,13 @@ tree weak_reference_to(tree decl);
 // own structs.  It puts pointers to other data in them with `point`.
 class Data {
 public:
-    // With `packs`, what it emits only has an address for its own use, until `emit_packed`.
-    explicit Data(bool packs = false) : packs(packs) {}
+    enum Form {
+        plain,
+        packed,         // what it emits only has an address for its own use, until `emit_packed`
+        filled_at_start // its pointers may be null until the code of `emit_registration` has run
+    };
+
+    explicit Data(Form form = plain) : form(form) {}
 
     // Returns a stand-in, to be stored in a pointer member of a struct that is then emitted.
     template <class T = void> T *point(tree address)
@@ -135,7 +140,8 @@ private:
         0x8badf00d00000000; // no index, size or mask looks like this
     vector<tree> targets;
 
-    bool packs;
+    Form form;
+    tree stores = NULL_TREE; // that fill it
     vector<PackedTable> tables;
     string strings;
     std::map<std::pair<size_t, bool>, int> table_numbers; // by width, and whether it is plain

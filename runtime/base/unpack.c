@@ -10,30 +10,55 @@
 #include "base/message.h"
 #include "base/range.h"
 
-static int64_t read_difference(const unsigned char **at)
+static uint64_t read_number(const unsigned char **at)
 {
     uint64_t bits = 0;
     for (unsigned shift = 0, more = 1; more; shift += 7, ++*at) {
         bits |= (uint64_t)(**at & 127) << shift;
         more = **at & 128;
     }
+    return bits;
+}
+
+static int64_t read_difference(const unsigned char **at)
+{
+    uint64_t bits = read_number(at);
     return (int64_t)(bits >> 1) ^ -(int64_t)(bits & 1);
+}
+
+static size_t line_length(const char *line)
+{
+    const char *end = strchrnul(line, '\n');
+    return end - line + (*end != '\0');
 }
 
 char *ofl_unpack_ptx(const struct offload_packed *packed)
 {
     enum { MOST_DIGITS = 9 };
-    char *pattern = (char *)ofl_inflate(packed);
-    size_t length = strlen(pattern), room = length + MOST_DIGITS * (packed->size - length) + 1;
-    const unsigned char *numbers = (const unsigned char *)pattern + length + 1;
-    char *text = ofl_allocate(room, 1), *out = text;
+    char *bytes = (char *)ofl_inflate(packed), *text = NULL;
+    const char *fresh = bytes, *order_text = bytes + strlen(bytes) + 1;
+    const unsigned char *order = (const unsigned char *)order_text;
+    const unsigned char *numbers = order + strlen(order_text) + 1;
+    const char **lines = ofl_allocate(strlen(order_text) + 1, sizeof *lines);
+    size_t line_count = 0, length = 0, room = 0;
     int64_t last[OFFLOAD_SERIES] = {0};
-    for (const char *at = pattern; *at; at++)
-        if (*at == OFFLOAD_NUMBER_GAP)
-            out += sprintf(out, "%" PRId64, last[offload_series(out)] += read_difference(&numbers));
-        else
-            *out++ = *at;
-    free(pattern);
+    for (uint64_t which; (which = read_number(&order));) {
+        const char *line = which == 1 ? lines[line_count++] = fresh : lines[which - 2];
+        size_t size = line_length(line);
+        fresh += which == 1 ? size : 0;
+        if (room <= length + MOST_DIGITS * size)
+            text = ofl_reallocate(text, room = 2 * (length + MOST_DIGITS * size), 1);
+        for (const char *at = line; at < line + size; at++)
+            if (*at == OFFLOAD_NUMBER_GAP)
+                length += sprintf(text + length, "%" PRId64,
+                                  last[offload_series(text + length)] += read_difference(&numbers));
+            else
+                text[length++] = *at;
+    }
+    text = ofl_reallocate(text, length + 1, 1);
+    text[length] = '\0';
+    free(lines);
+    free(bytes);
     return text;
 }
 
