@@ -66,7 +66,7 @@ public:
                         k + 1 < function.blocks.size() ? function.blocks[k + 1] : nullptr);
         return format("{\n.reg .pred %%p,%%spec;\n.reg .b64 %%c,%%shift,%%d<%d>;\n.reg .b32 "
                       "%%r<%d>;\n",
-                      register_counts[true] + 1, register_counts[false] + 1) +
+                      declared(true), declared(false)) +
                registers + locals + text + "}\n";
     }
 
@@ -79,6 +79,9 @@ private:
     std::map<const Value *, string> cas_loops; // by the load of a CAS loop
     size_t label_count = 0;
     expanded_location last_line = {};
+
+    // Rounded up, so that the line recurs.
+    int declared(bool wide) const { return 1 << ceil_log2(register_counts[wide] + 64); }
 
     string label_of(const Block *block) const { return "$L" + std::to_string(labels.at(block)); }
     string new_label() { return "$L" + std::to_string(label_count++); }

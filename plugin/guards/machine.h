@@ -59,7 +59,7 @@ void print_thunks();
 
 // sites.cc.  A guard names its place in the source by a number.
 void reserve_sites(const vector<Needs> &needs); // before the current function's code is printed
-unsigned number_of_site(const MachineGuard &guard);
+string site_field(const MachineGuard &guard);   // to be added to its struct offload_guard
 void note_guarded_sections(); // after that
 void print_sites();
 
@@ -102,6 +102,13 @@ private:
     void test_filter(const MachineGuard &guard, LiveSet live);
     void call_runtime(const MachineGuard &guard, LiveSet live);
 };
+
+inline uint32_t bits_of(const offload_guard &record)
+{
+    uint32_t bits;
+    memcpy(&bits, &record, sizeof bits);
+    return bits;
+}
 
 // Whether the guard's test may change the flags there.
 bool are_flags_live(LiveSet live);

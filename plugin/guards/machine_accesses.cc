@@ -252,7 +252,7 @@ private:
         of(insn).guards.push_back({kind, address, location, flags, size, false, false, remark});
     }
 
-    // A write joins only where it is sure to follow, or it would cost an upload for nothing.
+    // A write joins a read only where it is sure to follow, or it would cost an upload for nothing.
     bool join(const Open &earlier, rtx_insn *insn, const MachineGuard &access)
     {
         MachineGuard &guard = of(earlier.insn).guards[earlier.index];
@@ -263,8 +263,7 @@ private:
         strip_offset_of(guard.address, &first);
         int64_t low = std::min(first, own),
                 size = std::max(first + guard.size, own + access.size) - low;
-        bool adds_writing =
-            (access.flags & OFFLOAD_WRITE) && (!(guard.flags & OFFLOAD_WRITE) || size > guard.size);
+        bool adds_writing = access.flags & ~guard.flags & OFFLOAD_WRITE;
         if (size > OFFLOAD_LARGEST_GUARD ||
             (adds_writing && BLOCK_FOR_INSN(earlier.insn) != BLOCK_FOR_INSN(insn)))
             return false;

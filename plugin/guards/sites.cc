@@ -1,17 +1,28 @@
 // Numbers the places in the source that guards in machine code stand for.  The table is packed, and
 // a mark at the end of each section of code leads to it.  So a section that the linker drops takes
-// nothing else with it, and a guard needs no address of its own.
+// nothing else with it, and a guard needs no address of its own.  The numbers are symbols until
+// then, since a sorted table packs better.
 #include "guards/machine.h"
 #include "support/packing.h"
 
 namespace offload {
 namespace {
 
-vector<Site> sites;
-std::map<std::tuple<string, string, int>, size_t> numbers;
+bool precedes(const Site &a, const Site &b)
+{
+    return std::tie(a.file, a.remark, a.line) < std::tie(b.file, b.remark, b.line);
+}
+
+std::map<Site, unsigned, decltype(&precedes)> sites(precedes); // each with the number of its symbol
+unsigned symbol_count;
 vector<section *> sections; // GCC keeps each in a table of its own
 bool has_new_guards;
 unsigned table_count;
+
+string symbol_for(unsigned number)
+{
+    return format(".Loffload.site.%u", number);
+}
 
 } // namespace
 
@@ -26,17 +37,16 @@ void reserve_sites(const vector<Needs> &needs)
 }
 
 // If one function fills a table, the rest of it goes by its first line.
-unsigned number_of_site(const MachineGuard &guard)
+string site_field(const MachineGuard &guard)
 {
     has_new_guards = true;
     bool is_full = sites.size() >= OFFLOAD_MOST_SITES - 1;
     location_t location = is_full ? DECL_SOURCE_LOCATION(current_function_decl) : guard.location;
     Site site = {file_of(location), is_full ? " (further on)" : guard.remark,
                  LOCATION_LINE(location)};
-    auto [known, is_new] = numbers.insert({{site.file, site.remark, site.line}, sites.size()});
-    if (is_new)
-        sites.push_back(site);
-    return known->second;
+    auto [known, is_new] = sites.insert({site, symbol_count});
+    symbol_count += is_new;
+    return symbol_for(known->second);
 }
 
 void note_guarded_sections()
@@ -60,8 +70,15 @@ void print_sites()
             fprintf(asm_out_file, "\t.quad %#lx\n\t.long %s - .\n", OFFLOAD_SITES_MARK,
                     label.c_str());
         }
-    string bytes = pack_sites(std::exchange(sites, {}));
-    numbers.clear();
+    vector<Site> sorted;
+    for (const auto &[site, number] : sites) {
+        offload_guard record = {};
+        record.site = sorted.size();
+        fprintf(asm_out_file, "\t.set %s, %#x\n", symbol_for(number).c_str(), bits_of(record));
+        sorted.push_back(site);
+    }
+    sites.clear();
+    string bytes = pack_sites(sorted);
     switch_to_section(readonly_data_section);
     assemble_align(POINTER_SIZE);
     fprintf(asm_out_file, "%s:\n", label.c_str());

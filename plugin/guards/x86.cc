@@ -68,17 +68,14 @@ rtx base_of(const MachineGuard &guard, int64_t *displacement)
     return base;
 }
 
-uint32_t operand_for(const MachineGuard &guard, int64_t displacement)
+string operand_for(const MachineGuard &guard, int64_t displacement)
 {
     offload_guard record = {};
     record.is_for_bytes = guard.kind == OFFLOAD_GUARD_BYTES;
     record.flags = (guard.flags & ~(guard.flags & OFFLOAD_READ ? OFFLOAD_CERTAIN : 0)) >> 1;
     record.detail = record.is_for_bytes ? displacement : (int)guard.kind;
     record.last_byte = guard.size - 1;
-    record.site = number_of_site(guard);
-    uint32_t word;
-    memcpy(&word, &record, sizeof word);
-    return word;
+    return format("%#x + %s", bits_of(record), site_field(guard).c_str());
 }
 
 rtx assembly_with(const string &text, rtx operand, rtx_insn *label)
@@ -240,8 +237,8 @@ void Assembler::call_runtime(const MachineGuard &guard, LiveSet live)
             ? thunk_for_bytes(base ? REGNO(base) : R11_REG, guard.flags & OFFLOAD_WRITE)
         : guard.kind == OFFLOAD_GUARD_RETURN && !is_at_top ? thunk_for_anything()
                                                            : thunk_for(guard);
-    text(format("call %s\n\t.byte 0xa9\n\t.long %#x", thunk.c_str(),
-                operand_for(guard, displacement)),
+    text(format("call %s\n\t.byte 0xa9\n\t.long %s", thunk.c_str(),
+                operand_for(guard, displacement).c_str()),
          nullptr, used & ~saved);
     pop(saved);
 }

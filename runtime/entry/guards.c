@@ -295,24 +295,51 @@ void offload_v2_release_block(void *block, int keep, const char *site)
     offload_v2_forget(block, ofl_size(range));
 }
 
+/* Each call of a function with an array comes to these three, so each has a short path. */
+
+static __attribute__((noinline)) void enter_slowly(struct ofl_range object)
+{
+    if (!ofl_is_on_foreign_stack())
+        ofl_stack_enter(object);
+}
+
 void offload_v2_stack_enter(const void *address, size_t size)
 {
     OFL_HOLD_SIGNALS;
-    if (!ofl_is_on_foreign_stack())
-        ofl_stack_enter(ofl_range_at(address, size));
+    struct ofl_range object = {(uintptr_t)address, (uintptr_t)address + size};
+    ofl_ranges *objects = ofl_objects_beside(address);
+    if (objects && objects->count < objects->capacity)
+        objects->items[objects->count++] = object;
+    else
+        enter_slowly(object);
 }
 
-size_t offload_v2_stack_depth(void)
+static __attribute__((noinline)) size_t depth_slowly(void)
 {
     OFL_HOLD_SIGNALS;
     return ofl_is_on_foreign_stack() ? SIZE_MAX : ofl_stack_depth();
 }
 
-void offload_v2_stack_cut(size_t depth)
+size_t offload_v2_stack_depth(void)
+{
+    const ofl_ranges *objects = ofl_objects_beside(__builtin_frame_address(0));
+    return objects ? objects->count : depth_slowly();
+}
+
+static __attribute__((noinline)) void cut_slowly(size_t depth)
 {
     OFL_HOLD_SIGNALS;
     while (ofl_stack_depth() > depth) {
         struct ofl_range dead = ofl_stack_leave();
         offload_v2_forget((const void *)dead.lo, ofl_size(dead));
     }
+}
+
+void offload_v2_stack_cut(size_t depth)
+{
+    struct ofl_frames *own = ofl_own_frames;
+    if (offload_v2_resident)
+        cut_slowly(depth);
+    else if (own && own->objects.count > depth)
+        own->objects.count = depth;
 }

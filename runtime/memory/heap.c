@@ -280,7 +280,7 @@ __attribute__((constructor(101))) static void install_hooks(void)
         __sanitizer_install_malloc_and_free_hooks(note_allocation, drop);
 }
 
-static bool small_block(uintptr_t address, struct ofl_range *block)
+bool ofl_small_block(uintptr_t address, struct ofl_range *block)
 {
     enum { WORD_SPAN = sizeof(uint64_t) << SCALE };
     for (uintptr_t start = address >> SCALE << SCALE; address - start < SMALL;
@@ -302,7 +302,7 @@ static bool small_block(uintptr_t address, struct ofl_range *block)
 
 bool ofl_heap_block(uintptr_t address, struct ofl_range *block)
 {
-    if (small_block(address, block))
+    if (ofl_small_block(address, block))
         return true;
     struct ofl_span span;
     pthread_mutex_lock(&lock);

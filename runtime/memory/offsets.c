@@ -7,6 +7,7 @@
 
 #include "base/map.h"
 #include "base/signals.h"
+#include "memory/heap.h"
 
 enum { BEFORE, AFTER, SIDES };
 enum { STEP = 8 }; /* the bytes in which distances are counted */
@@ -53,6 +54,10 @@ void ofl_note_offset_pointer(uintptr_t origin, uintptr_t pointer)
 {
     struct ofl_allocation allocation;
     if (pointer >= OFL_ADDRESS_END)
+        return;
+    /* Most such pointers are cursors, and most programs have no other kind. */
+    if (!farthest[BEFORE] && !farthest[AFTER] && ofl_small_block(origin, &allocation.range) &&
+        allocation.range.lo <= pointer && pointer <= allocation.range.hi)
         return;
     if (ofl_allocation_at(origin, &allocation))
         note(allocation, origin, pointer);

@@ -13,39 +13,34 @@
 #include "memory/heap.h"
 #include "memory/mappings.h"
 
-struct frames {
-    ofl_ranges objects;
-    bool hosts_coroutine; /* whose stack lies within this thread's own */
-};
-
-static const struct frames none;
-static _Thread_local struct frames *own; /* null until it is first needed */
+static const struct ofl_frames none;
+_Thread_local struct ofl_frames *ofl_own_frames;
 static pthread_key_t cleanup;
 
-static const struct frames *frames(void)
+static const struct ofl_frames *frames(void)
 {
-    return own ? own : &none;
+    return ofl_own_frames ? ofl_own_frames : &none;
 }
 
-static struct frames *frames_to_change(void)
+static struct ofl_frames *frames_to_change(void)
 {
-    if (!own)
-        pthread_setspecific(cleanup, own = ofl_allocate(1, sizeof *own));
-    return own;
+    if (!ofl_own_frames)
+        pthread_setspecific(cleanup, ofl_own_frames = ofl_allocate(1, sizeof *ofl_own_frames));
+    return ofl_own_frames;
 }
 
 /* It waits for the second round of destructors, since those of the first may look at the objects.
  */
 static void free_frames(void *round)
 {
-    if (round == own) {
+    if (round == ofl_own_frames) {
         pthread_setspecific(cleanup, &cleanup);
         return;
     }
     OFL_HOLD_SIGNALS;
-    free(own->objects.items);
-    free(own);
-    own = NULL;
+    free(ofl_own_frames->objects.items);
+    free(ofl_own_frames);
+    ofl_own_frames = NULL;
 }
 
 __attribute__((constructor(101))) static void create_key(void)
@@ -55,8 +50,9 @@ __attribute__((constructor(101))) static void create_key(void)
 
 void ofl_stack_enter(struct ofl_range object)
 {
-    ofl_ranges *objects = &frames_to_change()->objects;
-    OFL_PUSH(objects, object);
+    struct ofl_frames *own = frames_to_change();
+    own->stack = ofl_own_stack();
+    OFL_PUSH(&own->objects, object);
 }
 
 size_t ofl_stack_depth(void)
@@ -66,7 +62,7 @@ size_t ofl_stack_depth(void)
 
 struct ofl_range ofl_stack_leave(void)
 {
-    return own->objects.items[--own->objects.count];
+    return ofl_own_frames->objects.items[--ofl_own_frames->objects.count];
 }
 
 static bool is_within_own_stack(const void *address)
@@ -95,7 +91,7 @@ static void make_context(ucontext_t *context, void (*run)(void), int count, ...)
     va_end(arguments);
     OFL_HOLD_SIGNALS;
     if (is_within_own_stack(context->uc_stack.ss_sp))
-        frames_to_change()->hosts_coroutine = true;
+        *frames_to_change() = (struct ofl_frames){frames()->objects, .hosts_coroutine = true};
     OFL_NEXT(makecontext)(context, run, count, first[0], first[1], first[2], rest);
 }
 

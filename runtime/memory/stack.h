@@ -9,6 +9,21 @@
  * a coroutine's stack of a local array can no longer tell. */
 bool ofl_is_on_foreign_stack(void);
 
+struct ofl_frames {
+    ofl_ranges objects;
+    struct ofl_range stack; /* this thread's own, once it has an object and hosts no coroutine */
+    bool hosts_coroutine;   /* whose stack lies within this thread's own */
+};
+
+extern _Thread_local struct ofl_frames *ofl_own_frames; /* null until it is first needed */
+
+/* The objects, if a quick test shows that the address is on no foreign stack; or else null. */
+static inline ofl_ranges *ofl_objects_beside(const void *address)
+{
+    struct ofl_frames *own = ofl_own_frames;
+    return own && (uintptr_t)address - own->stack.lo < ofl_size(own->stack) ? &own->objects : NULL;
+}
+
 void ofl_stack_enter(struct ofl_range object);
 size_t ofl_stack_depth(void);
 
