@@ -4,6 +4,7 @@
 #include "directives/per_thread.h"
 
 #include "directives/constructs.h"
+#include "directives/cxx.h"
 #include "directives/trees.h"
 
 namespace offload {
@@ -12,6 +13,8 @@ namespace {
 bool may_return_per_thread(tree call)
 {
     tree callee = get_callee_fndecl(call);
+    if (is_standard_accessor(callee))
+        return false;
     if (callee && is_system_function(callee))
         return contains(vector<string>{"omp_get_thread_num", "omp_get_team_num",
                                        "omp_get_ancestor_thread_num", "pthread_self"},
@@ -32,6 +35,11 @@ bool adds_to(tree statement, tree variable)
     });
 }
 
+bool may_hold_address(tree type)
+{
+    return POINTER_TYPE_P(type) || AGGREGATE_TYPE_P(type);
+}
+
 class Analysis {
 public:
     PerThread found;
@@ -49,6 +57,7 @@ private:
     bool has_jumps;
     std::set<tree> differing, allocated;    // variables; the second point to a thread's own block
     std::map<tree, std::set<tree>> left_by; // for a variable, the loops that leave it differing
+    std::map<tree, std::set<tree>> targets; // the private variables that one may point to
     std::optional<std::set<tree>> privates; // of the team around; without one, all locals are
     tree loop = NULL_TREE, exclusive = NULL_TREE;
     std::set<tree> assigned;   // in that loop
@@ -69,7 +78,30 @@ private:
                });
     }
 
+    void note_targets(tree holder, tree value)
+    {
+        any_part(value, [&](tree part) {
+            tree base =
+                TREE_CODE(part) == ADDR_EXPR ? get_base_address(TREE_OPERAND(part, 0)) : NULL_TREE;
+            if (is_variable(base) && is_private(base) && base != holder)
+                targets[holder].insert(base);
+            if (is_variable(part) && part != holder && targets.count(part))
+                targets[holder].insert(targets[part].begin(), targets[part].end());
+            return false;
+        });
+    }
+
+    // What is read through a pointer or a reference counts as read from it too.
     bool read(tree variable)
+    {
+        if (auto known = targets.find(variable); known != targets.end())
+            for (tree target : known->second)
+                if (read_itself(target))
+                    differing.insert(variable);
+        return read_itself(variable);
+    }
+
+    bool read_itself(tree variable)
     {
         if (!differing.count(variable) && !(VAR_P(variable) && DECL_THREAD_LOCAL_P(variable)))
             return false;
@@ -81,6 +113,14 @@ private:
     }
 
     void write(tree variable, bool is_whole, bool value_differs)
+    {
+        if (auto known = targets.find(variable); !is_whole && known != targets.end())
+            for (tree target : known->second)
+                write_itself(target, false, value_differs);
+        write_itself(variable, is_whole, value_differs);
+    }
+
+    void write_itself(tree variable, bool is_whole, bool value_differs)
     {
         if (!variable || !is_private(variable) ||
             (!is_whole && POINTER_TYPE_P(TREE_TYPE(variable)) && !allocated.count(variable) &&
@@ -103,6 +143,8 @@ private:
             TREE_CODE(bare) == CALL_EXPR || TREE_CODE(bare) == ADDR_EXPR)
             if (tree pointee = root_variable(bare); !pointee || is_private(pointee))
                 allocated.insert(target);
+        if (tree holder = root_variable(target); holder && may_hold_address(TREE_TYPE(target)))
+            note_targets(holder, value);
         // A store to an array reads nothing of it.
         for (tree part = target; !is_variable(part); part = TREE_OPERAND(part, 0)) {
             if (!handled_component_p(part)) {
@@ -124,7 +166,8 @@ private:
         for (int k = 0; k < call_expr_nargs(node); k++)
             if (tree argument = CALL_EXPR_ARG(node, k), root = root_variable(argument);
                 POINTER_TYPE_P(TREE_TYPE(argument)) && root && is_private(root)) {
-                lends |= !POINTER_TYPE_P(TREE_TYPE(root)) || allocated.count(root);
+                lends |= !POINTER_TYPE_P(TREE_TYPE(root)) || allocated.count(root) ||
+                         targets.count(root);
                 write(root, false, arguments_differ || (result_differs && !loop));
             }
         if (arguments_differ || lends)
@@ -225,7 +268,8 @@ private:
         if (!node)
             return false;
         if (is_variable(node))
-            return read(node);
+            return read(node) ||
+                   (VAR_P(node) && DECL_HAS_VALUE_EXPR_P(node) && differs(DECL_VALUE_EXPR(node)));
         if (is_construct(node)) {
             construct(node);
             return TREE_CODE(node) >= OMP_ATOMIC && !loop;
@@ -241,13 +285,21 @@ private:
             }
             return false;
         case MODIFY_EXPR:
+        case INIT_EXPR:
             return assignment(TREE_OPERAND(node, 0), TREE_OPERAND(node, 1));
         case CALL_EXPR:
             return call(node);
+        case AGGR_INIT_EXPR: // a call whose callee is not looked into
+            return parts(node) || !loop;
+        case TRY_BLOCK:
+        case HANDLER:
+            perhaps(TREE_OPERAND(node, 0), false);
+            return perhaps(TREE_OPERAND(node, 1), false);
+        case IF_STMT:
         case COND_EXPR: {
-            bool test_differs = differs(COND_EXPR_COND(node));
-            bool first = perhaps(COND_EXPR_THEN(node), test_differs);
-            return perhaps(COND_EXPR_ELSE(node), test_differs) || first;
+            bool test_differs = differs(TREE_OPERAND(node, 0));
+            bool first = perhaps(TREE_OPERAND(node, 1), test_differs);
+            return perhaps(TREE_OPERAND(node, 2), test_differs) || first;
         }
         case TRUTH_ANDIF_EXPR:
         case TRUTH_ORIF_EXPR:

@@ -3,7 +3,10 @@
 
 #include "guards/glue.h"
 #include "host/statements.h"
+#include "host/status.h"
 #include "ir/library.h"
+#include "langhooks.h"
+#include "support/weak_tables.h"
 #include "tree-inline.h"
 
 namespace offload {
@@ -53,6 +56,8 @@ void guard_function(tree decl, HostLoops &loops)
     vector<gimple *> statements = statements_in(cfun);
     code.marks.scan(statements, code.may_launch);
     for (gimple *statement : statements) {
+        if (uses_errno(statement))
+            Builder::before(statement).if_resident().call(Entry::settle_errno, {});
         if (!code.covered.count(statement))
             guard_accesses(code, statement);
         if (auto *call = dyn_cast<gcall *>(statement)) {
@@ -61,6 +66,9 @@ void guard_function(tree decl, HostLoops &loops)
         }
     }
     guard_frame(code, statements);
+    for (gimple *statement : statements_in(cfun))
+        if (auto *call = dyn_cast<gcall *>(statement))
+            call_own_copy(call);
     leave_tests_to_guarded_version();
     finish_rewriting();
     keep_inlinable(decl, size);
@@ -79,27 +87,46 @@ bool is_worth_registering(varpool_node *node)
            !DECL_IN_CONSTANT_POOL(decl) && tree_fits_uhwi_p(DECL_SIZE_UNIT(decl));
 }
 
-// The runtime must hear when a library with marked functions is unloaded.
-void register_file(vector<tree> guarded, Data &data)
+// Other files have their own copy of an inline function, unless it was explicitly instantiated.
+bool is_called_by_address(tree function)
 {
+    cgraph_node *node = cgraph_node::get(function);
+    if (DECL_COMDAT(function))
+        return is_own_copy(function) && (node->address_taken || node->forced_by_abi);
+    return (TREE_PUBLIC(function) || node->address_taken) && !node->get_comdat_group();
+}
+
+// The runtime must hear when a library with marked functions is unloaded.
+void register_file(const vector<tree> &guarded)
+{
+    Data data;
     bool may_be_unloaded = flag_shlib && !guarded.empty();
     vector<const void *> functions;
     vector<offload_object> objects;
-    erase_if(guarded, gets_entry_mark);
+    vector<tree> function_decls, object_decls;
     for (tree decl : guarded)
-        if ((TREE_PUBLIC(decl) || cgraph_node::get(decl)->address_taken) && !DECL_EXTERNAL(decl) &&
-            !MAIN_NAME_P(DECL_NAME(decl)) && !DECL_STATIC_CHAIN(decl) &&
-            !lookup_attribute("target_clones", DECL_ATTRIBUTES(decl)))
+        if (!gets_entry_mark(decl) && is_called_by_address(decl) && !DECL_EXTERNAL(decl) && !MAIN_NAME_P(DECL_NAME(decl)) &&
+            !DECL_STATIC_CHAIN(decl) && !lookup_attribute("target_clones", DECL_ATTRIBUTES(decl))) {
             functions.push_back(data.point(own_address(decl)));
+            function_decls.push_back(decl);
+        }
     varpool_node *node;
     FOR_EACH_DEFINED_VARIABLE(node)
         if (is_worth_registering(node)) {
             TREE_ADDRESSABLE(node->decl) = 1;
+            object_decls.push_back(node->decl);
             objects.push_back({data.point(build_fold_addr_expr(node->decl)),
                                tree_to_uhwi(DECL_SIZE_UNIT(node->decl))});
         }
-    if (!functions.empty() || !objects.empty() || may_be_unloaded)
-        data.emit_registration({data.array(functions), data.array(objects), nullptr,
+    tree function_table = data.emit(functions), object_table = data.emit(objects);
+    weaken_table(function_table, [&](size_t word) { return vector{function_decls[word]}; });
+    weaken_table(object_table, [&](size_t word) { // one that starts as zeros refers to nothing
+        tree decl = object_decls[word * sizeof(void *) / sizeof(offload_object)];
+        return bss_initializer_p(decl, true) ? vector<tree>() : vector{decl};
+    });
+    if (function_table || object_table || may_be_unloaded)
+        data.emit_registration({data.point<const void *const>(function_table),
+                                data.point<const offload_object>(object_table), nullptr,
                                 (int)functions.size(), (int)objects.size(), 0});
 }
 
@@ -109,6 +136,8 @@ void guard_host_code(void (*before_guards)())
 {
     vector<tree> functions;
     cgraph_node *node;
+    if (lang_GNU_CXX()) // most functions have been inlined into all their callers
+        symtab->remove_unreachable_nodes(nullptr);
     FOR_EACH_FUNCTION_WITH_GIMPLE_BODY(node)
         if (needs_guards(node->decl))
             functions.push_back(node->decl);
@@ -122,12 +151,11 @@ void guard_host_code(void (*before_guards)())
     }
     find_launching_functions();
     before_guards();
-    Data data(Data::filled_at_start);
     HostLoops loops;
     for (tree decl : functions)
         guard_function(decl, loops);
     emit_loops(loops);
-    register_file(functions, data);
+    register_file(functions);
 }
 
 } // namespace offload

@@ -8,6 +8,8 @@ namespace offload {
 
 string symbol_of(tree function)
 {
+    if (is_mangled(function))
+        return IDENTIFIER_POINTER(DECL_ASSEMBLER_NAME(function));
     string name = name_of(function);
     if (DECL_ASSEMBLER_NAME_SET_P(function) &&
         *IDENTIFIER_POINTER(DECL_ASSEMBLER_NAME(function)) == '*')
@@ -40,6 +42,12 @@ std::map<string, Effects> make_table()
 #define EFFECTS(names, effects)                \
     for (const string &name : words_of(names)) \
         table[name] = parse(effects);
+#define OPENMP_EFFECTS(names, effects) \
+    if (options.openmp)                \
+    EFFECTS(names, effects)
+#define OPENACC_EFFECTS(names, effects) \
+    if (options.openacc)                \
+    EFFECTS(names, effects)
 #include "host/effects.def"
     return table;
 }

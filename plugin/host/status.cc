@@ -19,23 +19,11 @@
 namespace offload {
 namespace {
 
-enum { ANY_STATUS = OFFLOAD_ERRNO | OFFLOAD_EXCEPTION_FLAGS };
+enum { ANY_STATUS = OFFLOAD_ERRNO | OFFLOAD_EXCEPTION_FLAGS | OFFLOAD_SIGNGAM };
 
 bool is_floating(const Value *value)
 {
     return is_real(value->type) || is_complex(value->type);
-}
-
-// For a function of <math.h> or <complex.h>: whether its manual page lists an error.
-bool may_set_errno(const Value *call)
-{
-    static const vector<string> never =
-        words_of("fabs copysign fmin fmax floor ceil trunc round rint nearbyint frexp modf fma "
-                 "lrint llrint lround llround cbrt atan tanh asinh erf c_creal c_cimag c_conj "
-                 "c_cproj c_signbit c_isinf c_isnan c_finite c_fpclassify c_powi");
-    const string &name = call->library->device_name;
-    return flag_errno_math && !contains(never, name) &&
-           !(name.back() == 'f' && contains(never, name.substr(0, name.size() - 1)));
 }
 
 unsigned status_set_by(const Function &function, std::set<tree> &seen)
@@ -46,8 +34,9 @@ unsigned status_set_by(const Function &function, std::set<tree> &seen)
         bool computes = is_library || value->op == Op::binary || value->op == Op::compare ||
                         value->op == Op::convert;
         if (computes && (is_floating(value) || any_of(value->args, is_floating)))
-            status |=
-                OFFLOAD_EXCEPTION_FLAGS | (is_library && may_set_errno(value) ? OFFLOAD_ERRNO : 0);
+            status |= OFFLOAD_EXCEPTION_FLAGS | (may_set_errno(value) ? OFFLOAD_ERRNO : 0);
+        if (is_library && startswith(value->library->device_name.c_str(), "lgamma"))
+            status |= OFFLOAD_SIGNGAM;
         if (value->op == Op::call && seen.insert(value->node).second)
             status |= has_body(value->node) ? status_set_by(callee_for(value->node).function, seen)
                                             : (unsigned)ANY_STATUS;
@@ -121,8 +110,8 @@ void announce_in_current_function()
 bool may_be_called_unseen(tree function)
 {
     return !DECL_EXTERNAL(function) && !MAIN_NAME_P(DECL_NAME(function)) &&
-           (TREE_PUBLIC(function) || cgraph_node::get(function)->address_taken ||
-            DECL_STATIC_DESTRUCTOR(function));
+           ((TREE_PUBLIC(function) && !DECL_COMDAT(function)) ||
+            cgraph_node::get(function)->address_taken || DECL_STATIC_DESTRUCTOR(function));
 }
 
 } // namespace
@@ -155,7 +144,13 @@ MaybeDiagnostic check_status(const Nest &nest)
 void announce_status_reads()
 {
     unsigned tested = 0;
+    for (const char *reader : {"fetestexcept", "fegetexceptflag"})
+        if (cgraph_node *node = cgraph_node::get_for_asmname(get_identifier(reader));
+            node && is_system_function(node->decl))
+            refer_weakly(node->decl, "fegetround");
     for (tree function : program_functions()) {
+        if (any_of(statements_in(DECL_STRUCT_FUNCTION(function)), lets_errno_escape))
+            tested |= OFFLOAD_ERRNO;
         if (may_be_called_unseen(function))
             tested |= status_tested_by(function);
         push_cfun(DECL_STRUCT_FUNCTION(function));

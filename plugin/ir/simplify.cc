@@ -5,6 +5,7 @@
 #include "ir/common_subexpressions.h"
 #include "ir/graph.h"
 #include "ir/library.h"
+#include "ir/selects.h"
 #include "ir/sources.h"
 
 namespace offload {
@@ -62,6 +63,16 @@ Value *fold(Function &function, Value *value)
     Value *a = value->args[0], *b = value->args.back();
     if (Value *constant = fold_constants(function, value))
         return constant;
+    auto is_function = [](const Value *pointer) {
+        tree object = object_of(pointer);
+        return object && TREE_CODE(object) == FUNCTION_DECL && has_body(object);
+    };
+    if (value->is(Op::compare, EQ_EXPR) && is_function(a) && is_function(b))
+        return function.integer(bool_type(), a == b);
+    // An allocation that fails does not return.
+    if ((value->is(Op::compare, EQ_EXPR) || value->is(Op::compare, NE_EXPR)) &&
+        as_integer(b) == 0 && a->is(Op::binary, POINTER_PLUS_EXPR) && manages_heap(a->args[1]))
+        return function.integer(bool_type(), value->code == NE_EXPR);
     if (value->op == Op::convert && is_widening(a) && a->args[0]->type == value->type)
         return a->args[0];
     if (value->op == Op::select && (as_integer(a) || value->args[1] == b))
@@ -289,6 +300,7 @@ void simplify(Function &function)
         changed = scalarize(function);
         changed |= number_values(function);
         changed |= merge_common_subexpressions(function);
+        changed |= simplify_selects(function);
         changed |= remove_dead_values(function);
         changed |= simplify_graph(function);
     }

@@ -1,4 +1,5 @@
 // Lifts memory references into byte addresses, loads and stores.
+#include "langhooks.h"
 #include "lift/lifter.h"
 
 namespace offload {
@@ -18,9 +19,10 @@ bool find_leaves(tree type, int64_t at, vector<Leaf> &leaves)
         return leaves.size() <= MOST;
     }
     int64_t size = int_size_in_bytes(type);
-    if (TREE_CODE(type) == ARRAY_TYPE && size >= 0) {
-        for (int64_t k = 0, step = int_size_in_bytes(TREE_TYPE(type)); k < size; k += step)
-            if (!find_leaves(TREE_TYPE(type), at + k, leaves))
+    if ((TREE_CODE(type) == ARRAY_TYPE || has_parts(type)) && size >= 0) {
+        tree item = has_parts(type) ? part_type(type) : TREE_TYPE(type);
+        for (int64_t k = 0, step = int_size_in_bytes(item); k < size; k += step)
+            if (!find_leaves(item, at + k, leaves))
                 return false;
         return true;
     }
@@ -50,10 +52,28 @@ vector<tree> members_of(tree reference)
     return members;
 }
 
+// In C++, its functions and types follow in the same list.
+bool is_last_member(tree field)
+{
+    for (tree next = DECL_CHAIN(field); next; next = DECL_CHAIN(next))
+        if (TREE_CODE(next) == FIELD_DECL && DECL_SIZE(next) && !DECL_ARTIFICIAL(next))
+            return false;
+    return true;
+}
+
 bool is_bit_field(tree reference)
 {
     return TREE_CODE(reference) == BIT_FIELD_REF ||
            (TREE_CODE(reference) == COMPONENT_REF && DECL_BIT_FIELD(TREE_OPERAND(reference, 1)));
+}
+
+// Whether it takes whole bytes out of a vector or a 128-bit integer.
+bool is_lane(tree reference)
+{
+    return TREE_CODE(reference) == BIT_FIELD_REF &&
+           has_parts(TREE_TYPE(TREE_OPERAND(reference, 0))) &&
+           tree_to_shwi(TREE_OPERAND(reference, 2)) % BITS_PER_UNIT == 0 &&
+           tree_int_cst_equal(TREE_OPERAND(reference, 1), TYPE_SIZE(TREE_TYPE(reference)));
 }
 
 int bit_count(tree reference)
@@ -66,15 +86,6 @@ int bit_count(tree reference)
 unsigned alignment_of(tree reference)
 {
     return std::max(get_object_alignment(reference) / BITS_PER_UNIT, 1U);
-}
-
-// The array, member or variable, for messages.  Empty if only the address can tell.
-string name_of_reference(tree reference)
-{
-    for (; handled_component_p(reference); reference = TREE_OPERAND(reference, 0))
-        if (TREE_CODE(reference) == COMPONENT_REF)
-            return name_of(TREE_OPERAND(reference, 1));
-    return name_of(reference);
 }
 
 // Whether the name is loaded from memory, and then only stored.
@@ -95,6 +106,17 @@ bool is_only_moved(tree name)
 }
 
 } // namespace
+
+string name_of_reference(tree reference)
+{
+    for (; handled_component_p(reference); reference = TREE_OPERAND(reference, 0))
+        if (tree member =
+                TREE_CODE(reference) == COMPONENT_REF ? TREE_OPERAND(reference, 1) : NULL_TREE) {
+            string name = name_of(member); // what a lambda captures is a member with a prefix
+            return lang_GNU_CXX() && startswith(name.c_str(), "__") ? name.substr(2) : name;
+        }
+    return name_of(reference);
+}
 
 tree whole_bytes_of(tree reference)
 {
@@ -145,6 +167,25 @@ Value *Lifter::make_local(tree type, const string &name)
     return local;
 }
 
+// An iterator lives in memory, since its operators take its address.  The region counts with a
+// copy instead, which simplifying takes apart.  The host reads what it starts with.
+void Lifter::copy_iterators()
+{
+    for (tree iterator : iterators_of(outer, *source)) {
+        vector<Leaf> leaves;
+        if (!find_leaves(TREE_TYPE(iterator), 0, leaves))
+            continue;
+        Value *copy = frame->locals[iterator] = make_local(TREE_TYPE(iterator), name_of(iterator));
+        for (Leaf leaf : leaves) {
+            tree type = scalar_type(leaf.type);
+            tree part = build2(MEM_REF, type, build_fold_addr_expr(iterator),
+                               build_int_cst(build_pointer_type(char_type_node), leaf.offset));
+            access(Op::store, leaf.type, {offset(copy, size(leaf.offset)), function.input(part)},
+                   NULL_TREE);
+        }
+    }
+}
+
 Value *Lifter::offset(Value *address, Value *bytes)
 {
     return as_integer(bytes) == 0 ? address
@@ -155,7 +196,7 @@ Value *Lifter::variable_address(tree decl)
 {
     bool automatic = (VAR_P(decl) && !is_global_var(decl)) || TREE_CODE(decl) == PARM_DECL ||
                      TREE_CODE(decl) == RESULT_DECL;
-    if (automatic && is_iteration_variable(decl)) {
+    if (automatic && (frame->locals.count(decl) || is_iteration_variable(decl))) {
         Value *&local = frame->locals[decl];
         if (!local) {
             local = make_local(TREE_TYPE(decl), name_of(decl));
@@ -193,7 +234,7 @@ Value *Lifter::element_address(tree reference, bool may_be_end)
         !AGGREGATE_TYPE_P(element)) {
         int64_t bytes = int_size_in_bytes(TREE_TYPE(array)), step = int_size_in_bytes(element);
         index = emit(Op::subscript, size_type(), {index});
-        if (DECL_CHAIN(TREE_OPERAND(array, 1)) &&
+        if (!is_last_member(TREE_OPERAND(array, 1)) &&
             TREE_CODE(TREE_TYPE(TREE_OPERAND(array, 0))) == RECORD_TYPE && bytes > 0 && step > 0)
             index->size = bytes / step + may_be_end;
     }
@@ -204,6 +245,12 @@ Value *Lifter::element_address(tree reference, bool may_be_end)
 
 Value *Lifter::address_of(tree reference)
 {
+    if (is_lane(reference))
+        return offset(address_of(TREE_OPERAND(reference, 0)),
+                      size(tree_to_shwi(TREE_OPERAND(reference, 2)) / BITS_PER_UNIT));
+    if (TREE_CODE(reference) != STRING_CST && !host_memory &&
+        (TREE_CODE(reference) == SSA_NAME || is_gimple_min_invariant(reference)))
+        return spill(reference);
     switch (TREE_CODE(reference)) {
     case MEM_REF:
         if (!ADDR_SPACE_GENERIC_P(TYPE_ADDR_SPACE(TREE_TYPE(reference))))
@@ -252,6 +299,8 @@ Value *Lifter::access(Op op, tree type, vector<Value *> args, tree reference)
         value->members =
             value->alias && flag_strict_aliasing ? members_of(reference) : vector<tree>();
         value->name = name_of_reference(reference);
+        if (startswith(value->name.c_str(), "_M_"))
+            value->name = frame->object;
         value->node = value->alias == get_alias_set(type) ? type : NULL_TREE;
     }
     return value;
@@ -264,8 +313,12 @@ Value *Lifter::load(tree reference)
     tree_code code = TREE_CODE(reference);
     tree type = TREE_TYPE(reference),
          inner = handled_component_p(reference) ? TREE_OPERAND(reference, 0) : NULL_TREE;
-    if (inner && (TREE_CODE(inner) == SSA_NAME || is_gimple_min_invariant(inner)) &&
-        TREE_CODE(inner) != STRING_CST) { // a part of a register
+    bool is_in_register = inner && TREE_CODE(inner) != STRING_CST &&
+                          (TREE_CODE(inner) == SSA_NAME || is_gimple_min_invariant(inner));
+    if (is_in_register && is_split(inner) && is_lane(reference) &&
+        scalar_type(type) == scalar_type(part_type(TREE_TYPE(inner))))
+        return parts_of(inner)[tree_to_shwi(TREE_OPERAND(reference, 2)) / bit_count(reference)];
+    if (is_in_register && !is_split(inner)) {
         Value *whole = operand(inner);
         if (!whole->type || code == BIT_FIELD_REF || code == ARRAY_REF)
             return opaque(type, whole->type ? "a part of a register" : whole->problem);
@@ -276,7 +329,7 @@ Value *Lifter::load(tree reference)
     }
     if (reverse_storage_order_for_component_p(reference))
         return opaque(type, REVERSED);
-    if (is_bit_field(reference))
+    if (is_bit_field(reference) && !is_lane(reference))
         return load_bits(reference);
     return access(Op::load, type, {address_of(reference)}, reference);
 }
@@ -287,7 +340,7 @@ void Lifter::store(tree reference, Value *value)
         opaque(NULL_TREE, value->problem, true);
     else if (reverse_storage_order_for_component_p(reference))
         opaque(NULL_TREE, REVERSED, true);
-    else if (is_bit_field(reference))
+    else if (is_bit_field(reference) && !is_lane(reference))
         store_bits(reference, value);
     else
         access(Op::store, TREE_TYPE(reference), {address_of(reference), value}, reference);
@@ -389,7 +442,8 @@ void Lifter::copy_aggregate(Value *to, Value *from, tree type, const vector<tree
     }
     auto describe = [&](Value *value, Leaf leaf) {
         value->align = leaf.offset ? std::min<unsigned>(align, least_bit_hwi(leaf.offset)) : align;
-        value->alias = alias ? get_alias_set(leaf.type) : 0;
+        bool is_wide = leaf.type == part_type(intTI_type_node); // its halves have no type in C
+        value->alias = alias && !is_wide ? get_alias_set(leaf.type) : 0;
         value->node = leaf.type;
         return value;
     };
@@ -434,9 +488,10 @@ bool Lifter::move_wide_integer(gassign *assignment)
     };
     if (is_only_moved(target)) {
         frame->names[target] = copy(make_local(type, ""), address_of(from));
-    } else if (is_only_moved(from)) {
+    } else if (is_only_moved(from) && frame->names.count(from)) {
         copy(address_of(target), operand(from));
-    } else if (TREE_CODE(from) == INTEGER_CST && TREE_CODE(target) == MEM_REF) {
+    } else if (TREE_CODE(from) == INTEGER_CST && TREE_CODE(target) == MEM_REF &&
+               !is_split(target)) {
         for (int64_t at = 0; at < bytes; at += sizeof(uint64_t))
             access(Op::store, size_type(),
                    {offset(address_of(target), size(at)),

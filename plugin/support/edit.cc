@@ -30,7 +30,8 @@ Builder Builder::after(gimple *statement)
 
 void Builder::append(gimple *statement)
 {
-    gimple_set_location(statement, location);
+    // gcov would count it as a run of that line.
+    gimple_set_location(statement, flag_test_coverage ? UNKNOWN_LOCATION : location);
     suppress_warning(statement);
     gimple_stmt_iterator at = gsi_last_bb(block);
     gsi_insert_after(&at, statement, GSI_NEW_STMT);
@@ -155,6 +156,8 @@ tree Builder::fill_kernel_args(const vector<tree> &values)
 
 void Builder::write_kernel_arg(tree kernel_args, int number, tree expression)
 {
+    if (TYPE_MODE(TREE_TYPE(expression)) == HFmode)
+        expression = build1(VIEW_CONVERT_EXPR, short_unsigned_type_node, value(expression));
     tree type = TREE_TYPE(expression);
     store(kernel_arg_place(kernel_args, number,
                            INTEGRAL_TYPE_P(type)  ? long_unsigned_type_node

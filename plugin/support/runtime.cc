@@ -12,6 +12,7 @@ const struct {
 } entries[] = {
     {"register", "vp"},
     {"unregister", "vp"},
+    {"fill_tables", "vpp"},
     {"run", "ipp"},
     {"track", "ippuiiu"},
     {"overwrite", "vpppuu"},
@@ -26,6 +27,8 @@ const struct {
     {"fill", "ipiup"},
     {"call", "vpp"},
     {"call_through", "ppp"},
+    {"leave", "vp"},
+    {"allocator", "vppp"},
     {"synchronize", "vp"},
     {"wait", "v"},
     {"forget", "vpu"},
@@ -33,6 +36,8 @@ const struct {
     {"stack_enter", "vpu"},
     {"stack_depth", "u"},
     {"stack_cut", "vu"},
+    {"stack_unwound", "v"},
+    {"ostream", "vpp"},
     {"stream", "vpp"},
     {"standard_stream", "vip"},
     {"environment", "vp"},
@@ -43,6 +48,10 @@ const struct {
     {"mpi_call", "vpp"},
     {"mpi_request", "vppip"},
     {"tests_status", "vi"},
+    {"settle_errno", "v"},
+    {"reallocate", "pppuu"},
+    {"release", "ipp"},
+    {"release_all", "vp"},
     {"offset_pointer", "vpp"},
     {"declines", "i"},
     {"run_alone", "ip"},
@@ -91,7 +100,8 @@ tree declare(Entry entry)
                                                        parameters.data()));
         set_call_expr_flags(decl, entry == Entry::run ? ECF_NOTHROW : ECF_NOTHROW | ECF_LEAF);
     }
-    DECL_VISIBILITY_SPECIFIED(decl) = 1; // whatever -fvisibility says
+    SET_DECL_ASSEMBLER_NAME(decl, DECL_NAME(decl)); // whatever the language
+    DECL_VISIBILITY_SPECIFIED(decl) = 1;            // whatever -fvisibility says
     mark_as_ours(decl);
     return decl;
 }
@@ -103,8 +113,7 @@ tree declare_variable(tree type, bool writable)
     static unsigned count;
     string name = format("offload.data.%u", count++);
     tree decl = build_decl(BUILTINS_LOCATION, VAR_DECL, get_identifier(name.c_str()), type);
-    if (!flag_generate_lto)
-        SET_DECL_ASSEMBLER_NAME(decl, get_identifier(("*.L" + name).c_str()));
+    SET_DECL_ASSEMBLER_NAME(decl, flag_generate_lto ? DECL_NAME(decl) : get_identifier(("*.L" + name).c_str()));
     TREE_STATIC(decl) = TREE_ADDRESSABLE(decl) = DECL_ARTIFICIAL(decl) = DECL_IGNORED_P(decl) =
         DECL_USER_ALIGN(decl) = 1;
     TREE_READONLY(decl) = !writable;
@@ -140,6 +149,7 @@ tree runtime_version_of(tree function, const string &name)
     if (symtab_node *known = symtab_node::get_for_asmname(symbol))
         return known->decl;
     tree decl = build_fn_decl(IDENTIFIER_POINTER(symbol), TREE_TYPE(function));
+    SET_DECL_ASSEMBLER_NAME(decl, symbol); // whatever the language
     DECL_VISIBILITY_SPECIFIED(decl) = 1;
     mark_as_ours(decl);
     return cgraph_node::get_create(decl)->decl;
@@ -206,6 +216,41 @@ tree weak_reference_to(tree decl)
     string directive = format("\t.weakref %s, %s", IDENTIFIER_POINTER(name), target.c_str());
     symtab->finalize_toplevel_asm(build_string(directive.size() + 1, directive.c_str()));
     return second;
+}
+
+// It does not change while a region runs.
+tree library_state()
+{
+    tree symbol = get_identifier((prefix + string("library")).c_str());
+    if (symtab_node *known = symtab_node::get_for_asmname(symbol))
+        return known->decl;
+    tree decl = build_decl(
+        BUILTINS_LOCATION, VAR_DECL, symbol,
+        build_array_type_nelts(long_unsigned_type_node, sizeof(offload_library) / sizeof(long)));
+    TREE_PUBLIC(decl) = DECL_EXTERNAL(decl) = DECL_ARTIFICIAL(decl) = TREE_ADDRESSABLE(decl) = 1;
+    DECL_VISIBILITY_SPECIFIED(decl) = TREE_READONLY(decl) = 1;
+    SET_DECL_ASSEMBLER_NAME(decl, symbol);
+    return varpool_node::get_create(decl)->decl;
+}
+
+bool is_library_state(tree object)
+{
+    return name_of(object) == prefix + string("library");
+}
+
+void refer_weakly(tree function, const char *companion)
+{
+    if (DECL_WEAK(function) || cgraph_node::get(function)->address_taken)
+        return;
+    declare_weak(function);
+    cgraph_node *known = cgraph_node::get_for_asmname(get_identifier(companion));
+    tree anchor = known ? known->decl : build_fn_decl(companion, TREE_TYPE(function));
+    DECL_VISIBILITY_SPECIFIED(anchor) = 1;
+    tree pointer = TREE_OPERAND(
+        define_variable(ptr_type_node, fold_convert(ptr_type_node, build_fold_addr_expr(anchor)),
+                        false),
+        0);
+    varpool_node::get(pointer)->force_output = true;
 }
 
 // If only code that is optimised away names the symbol, no file need define it.
@@ -313,15 +358,6 @@ tree Data::define_words(tree address, const void *bytes, size_t size)
         tree value = word - STAND_IN < targets.size()
                          ? fold_convert(ptr_type_node, weakened(targets[word - STAND_IN]))
                          : build_int_cstu(ptr_type_node, word);
-        // Two instructions are half the size of a relocation.  Without PIC they might name a stub.
-        if (form == filled_at_start && flag_pic && TREE_CODE(value) != INTEGER_CST) {
-            tree place = build2(MEM_REF, ptr_type_node, unshare_expr(address),
-                                build_int_cst(build_pointer_type(char_type_node), (int64_t)at));
-            TREE_THIS_VOLATILE(place) = TREE_SIDE_EFFECTS(place) = 1; // or vectors need relocations
-            append_to_statement_list(
-                build2(MODIFY_EXPR, ptr_type_node, place, std::exchange(value, null_pointer_node)),
-                &stores);
-        }
         CONSTRUCTOR_APPEND_ELT(elements, size_int(at / sizeof word), value);
     }
     return initialize(address, build_constructor(TREE_TYPE(TREE_TYPE(address)), elements));
@@ -337,8 +373,8 @@ tree Data::emit_words(const void *bytes, size_t size, size_t item_size)
 void Data::emit_registration(const offload_file &file)
 {
     tree record = emit(file);
-    append_to_statement_list(build_call_expr(runtime_decl(Entry::register_file), 1, record), &stores);
-    cgraph_build_static_cdtor('I', std::exchange(stores, NULL_TREE), MAX_RESERVED_INIT_PRIORITY);
+    cgraph_build_static_cdtor('I', build_call_expr(runtime_decl(Entry::register_file), 1, record),
+                              MAX_RESERVED_INIT_PRIORITY);
     if (flag_shlib) // it may be unloaded
         cgraph_build_static_cdtor(
             'D', build_call_expr(runtime_decl(Entry::unregister_file), 1, unshare_expr(record)),

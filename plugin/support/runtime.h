@@ -9,6 +9,7 @@ namespace offload {
 enum class Entry {
     register_file,
     unregister_file,
+    fill_tables,
     run,
     track,
     overwrite,
@@ -23,6 +24,8 @@ enum class Entry {
     fill,
     call,
     call_through,
+    leave,
+    allocator,
     synchronize,
     wait,
     forget,
@@ -30,6 +33,8 @@ enum class Entry {
     stack_enter,
     stack_depth,
     stack_cut,
+    stack_unwound,
+    ostream,
     stream,
     standard_stream,
     environment,
@@ -40,6 +45,10 @@ enum class Entry {
     mpi_call,
     mpi_request,
     tests_status,
+    settle_errno,
+    reallocate,
+    release,
+    release_all,
     offset_pointer,
     declines,
     run_alone, // OpenMP's, as far as the variables
@@ -78,14 +87,22 @@ tree own_address(tree function);
 // unless it is one of the program's, from another file.
 tree weak_reference_to(tree decl);
 
+// Makes this file's references to a library's function weak.  In a linked object the symbol is then
+// weak unless code without the plugin uses it too.  `companion` names another function of the same
+// archive member or shared library, which keeps the linker from leaving that out.
+void refer_weakly(tree function, const char *companion);
+
+// The runtime's struct offload_library.
+tree library_state();
+bool is_library_state(tree object);
+
 // Static data.  The plugin and the program have the same ABI, so the plugin fills in the runtime's
 // own structs.  It puts pointers to other data in them with `point`.
 class Data {
 public:
     enum Form {
         plain,
-        packed,         // what it emits only has an address for its own use, until `emit_packed`
-        filled_at_start // its pointers may be null until the code of `emit_registration` has run
+        packed // what it emits only has an address for its own use, until `emit_packed`
     };
 
     explicit Data(Form form = plain) : form(form) {}
@@ -141,7 +158,6 @@ private:
     vector<tree> targets;
 
     Form form;
-    tree stores = NULL_TREE; // that fill it
     vector<PackedTable> tables;
     string strings;
     std::map<std::pair<size_t, bool>, int> table_numbers; // by width, and whether it is plain

@@ -12,6 +12,7 @@
 #include "base/map.h"
 #include "base/shadow.h"
 #include "coherence/demand.h"
+#include "coherence/errors.h"
 #include "coherence/filter.h"
 #include "coherence/misses.h"
 #include "coherence/order.h"
@@ -78,11 +79,13 @@ struct ofl_space {
     uintptr_t mailbox_on_device, scratch;
     bool kernels_running;
     struct ofl_timers timers;
+    struct ofl_errors errors;
 
     /* coherence.c */
     struct ofl_map states;
-    struct ofl_map scanned; /* host memory from which pointers were followed */
-    uint64_t pointer_epoch; /* changes when what was found there may have changed */
+    struct ofl_map scanned;  /* host memory from which pointers were followed */
+    struct ofl_map retained; /* what may stay at a return to code without guards */
+    uint64_t pointer_epoch;  /* changes when what was found there may have changed */
     struct ofl_versions versions;
     struct ofl_shadow *twin;
     enum ofl_company company;
@@ -117,6 +120,9 @@ bool ofl_open_space(void);
 struct ofl_space *ofl_enter_space(const char *site);
 void ofl_leave_space(struct ofl_space *space);
 bool ofl_is_in_own_space(void);
+
+/* Calls that could start a thread, or unload a library, are about to go unseen. */
+void ofl_forget_process_state(struct ofl_space *space);
 
 /* For a signal handler, which runs on whichever thread the kernel picks.  The second makes the
  * results of the other threads' regions current on the host; the caller is in no space. */

@@ -50,6 +50,7 @@ void ofl_serve_guard(const struct ofl_guarded *guarded)
     int saved_errno = errno;
     const ofl_guard *guard = ofl_guard_of(guarded);
     const char *site = site_of(guard);
+    errno = saved_errno;
     struct ofl_range range = ofl_guarded_range(guarded);
     switch (ofl_guard_kind(guard)) {
     case OFFLOAD_GUARD_STRING:
@@ -59,6 +60,8 @@ void ofl_serve_guard(const struct ofl_guarded *guarded)
         offload_v2_call(guarded->address, site);
         break;
     case OFFLOAD_GUARD_RETURN:
+        offload_v2_leave(site);
+        break;
     case OFFLOAD_GUARD_ANYTHING:
         offload_v2_call(NULL, site);
         break;
@@ -68,5 +71,4 @@ void ofl_serve_guard(const struct ofl_guarded *guarded)
     default:
         offload_v2_touch((const void *)range.lo, ofl_size(range), ofl_guard_flags(guard), site);
     }
-    errno = saved_errno;
 }

@@ -97,7 +97,7 @@ void *offload_lend(const void *address, size_t bytes, enum offload_purpose purpo
 {
     void *lent = offload_v2_lend(address, bytes, purpose);
     if (offload_v2_resident)
-        offload_v2_call(NULL, "offload_lend");
+        offload_v2_leave("offload_lend");
     return lent;
 }
 
@@ -105,5 +105,26 @@ void offload_reclaim(void)
 {
     offload_v2_reclaim();
     if (offload_v2_resident)
-        offload_v2_call(NULL, "offload_reclaim");
+        offload_v2_leave("offload_reclaim");
+}
+
+void offload_retain(const void *address, size_t bytes)
+{
+    OFL_HOLD_SIGNALS;
+    if (!address || !bytes || !open_gpu())
+        return;
+    struct ofl_space *space = ofl_enter_space("offload_retain");
+    ofl_map_set(&space->retained, ofl_range_at(address, bytes), 1);
+    ofl_leave_space(space);
+}
+
+void offload_release(const void *address, size_t bytes)
+{
+    if (!offload_v2_resident || !bytes)
+        return;
+    struct ofl_space *space = ofl_enter_space("offload_release");
+    ofl_map_set(&space->retained, ofl_range_at(address, bytes), 0);
+    ofl_give_up(space, ofl_range_at(address, bytes));
+    ofl_await_kernels(space);
+    ofl_leave_space(space);
 }

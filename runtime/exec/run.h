@@ -15,6 +15,7 @@ struct ofl_region_state {
     _Atomic(ofl_kernel *) kernels;    /* one for each version and then the mover, once loaded */
     char *load_error;                 /* why there will be none, or null */
     size_t frame_bytes;               /* the most stack that one of them needs */
+    _Atomic uint64_t arena_bytes;     /* that a GPU thread has been found to need */
     _Atomic bool told, told_in_order; /* a fallback has been announced */
     struct ofl_history history[OFL_SIZE_CLASSES];
     _Atomic bool told_unverified;
@@ -33,11 +34,14 @@ struct ofl_run {
     enum offload_device side;       /* to which it is bound, or OFFLOAD_AUTO */
     const struct ofl_tags *tags;    /* or null */
     struct offload_control control; /* its verdict says why the run was undone */
-    bool is_speculative, is_inspection;
+    bool is_speculative, is_inspection, is_attempt;
     bool is_indivisible;         /* between the sides, or into chunks */
     bool shares_atomics;         /* with other threads or processes */
     bool has_faulted;            /* on the GPU, for a reason that the loop as written will show */
     bool is_declined;            /* it did not start after all */
+    int *program_errno;          /* null in an inspection */
+    uint64_t errors;             /* offload_launch.errors */
+    _Atomic uint64_t cpu_error;  /* the key of the last that CPU threads have had */
     struct ofl_printout *output; /* if the region can print */
     uint64_t totals[OFFLOAD_MAX_RESULTS]; /* the results so far */
 };
