@@ -57,7 +57,8 @@ static struct ofl_range main_stack(void)
 
 struct ofl_range ofl_own_stack(void)
 {
-    static _Thread_local struct ofl_range stack;
+    /* GCC would align it further, and static TLS is scarce. */
+    static _Thread_local struct ofl_range stack __attribute__((aligned(sizeof(uintptr_t))));
     if (!stack.hi) {
         pthread_attr_t attributes;
         void *start;
