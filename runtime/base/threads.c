@@ -55,24 +55,30 @@ static struct ofl_range main_stack(void)
     return (struct ofl_range){end - ofl_min(limit.rlim_cur, OFL_ADDRESS_END / 1024), end};
 }
 
+static struct ofl_range find_own_stack(void)
+{
+    pthread_attr_t attributes;
+    void *start;
+    size_t size;
+    int error = pthread_getattr_np(pthread_self(), &attributes);
+    if (error && gettid() == getpid())
+        return main_stack();
+    if (error)
+        ofl_die("cannot find this thread's stack: %s", strerror(error));
+    pthread_attr_getstack(&attributes, &start, &size);
+    pthread_attr_destroy(&attributes);
+    return ofl_range_at(start, size);
+}
+
 struct ofl_range ofl_own_stack(void)
 {
-    /* GCC would align it further, and static TLS is scarce. */
-    static _Thread_local struct ofl_range stack __attribute__((aligned(sizeof(uintptr_t))));
-    if (!stack.hi) {
-        pthread_attr_t attributes;
-        void *start;
-        size_t size;
-        int error = pthread_getattr_np(pthread_self(), &attributes);
-        if (error && gettid() == getpid())
-            return stack = main_stack();
-        if (error)
-            ofl_die("cannot find this thread's stack: %s", strerror(error));
-        pthread_attr_getstack(&attributes, &start, &size);
-        pthread_attr_destroy(&attributes);
-        stack = ofl_range_at(start, size);
+    static _Thread_local uintptr_t lo, hi; /* a struct would be padded, and static TLS is scarce */
+    if (!hi) {
+        struct ofl_range stack = find_own_stack();
+        lo = stack.lo;
+        hi = stack.hi;
     }
-    return stack;
+    return (struct ofl_range){lo, hi};
 }
 
 size_t ofl_stack_for_threads(void)
