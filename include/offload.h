@@ -73,11 +73,7 @@ OFFLOAD_FUNCTION void *offload_lend(const void *address, size_t bytes,
 
 /* Ends all of this thread's loans.  Called from code built with the plugin, it does not wait for
  * the borrowers.  Other code has no guards, so for it their results come home. */
-#ifdef __OFFLOAD__
-void offload_reclaim(void) __asm__("offload_reclaim_lazily");
-#else
 OFFLOAD_FUNCTION void offload_reclaim(void);
-#endif
 
 /* For callers built without the plugin, as in Python or Fortran: lets these bytes stay on the
  * device when a function returns to this thread's such code.  Starts the device.

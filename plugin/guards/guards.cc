@@ -25,7 +25,24 @@ void keep_inlinable(tree decl, int size_before)
         DECL_DECLARED_INLINE_P(decl) = DECL_NO_INLINE_WARNING_P(decl) = 1;
 }
 
-void guard_function(tree decl, Data &data)
+// Each guard splits its block, which takes time for all the statements after it.
+void split_long_blocks()
+{
+    enum { LONGEST = 1000 };
+    basic_block block;
+    FOR_EACH_BB_FN(block, cfun) {
+        int count = 0;
+        for (gimple_stmt_iterator at = gsi_last_nondebug_bb(block); !gsi_end_p(at);
+             gsi_prev_nondebug(&at))
+            if (gimple *statement = gsi_stmt(at); ++count > LONGEST && !is_a<glabel *>(statement)) {
+                split_block(block, statement);
+                at = gsi_for_stmt(statement);
+                count = 1;
+            }
+    }
+}
+
+void guard_function(tree decl, HostLoops &loops)
 {
     push_cfun(DECL_STRUCT_FUNCTION(decl));
     HostCode code = {decl, function_may_launch(decl)};
@@ -33,8 +50,9 @@ void guard_function(tree decl, Data &data)
         remember_launching(decl);
     add_countdowns(code);
     int size = estimate_num_insns_fn(decl, &eni_size_weights);
-    guard_loops(code, data);
+    guard_loops(code, loops);
     free_dominance_info(CDI_DOMINATORS);
+    split_long_blocks();
     vector<gimple *> statements = statements_in(cfun);
     code.marks.scan(statements, code.may_launch);
     for (gimple *statement : statements) {
@@ -51,6 +69,7 @@ void guard_function(tree decl, Data &data)
     for (gimple *statement : statements_in(cfun))
         if (auto *call = dyn_cast<gcall *>(statement))
             call_own_copy(call);
+    leave_tests_to_guarded_version();
     finish_rewriting();
     keep_inlinable(decl, size);
     if (dump_file)
@@ -77,13 +96,16 @@ bool is_called_by_address(tree function)
     return (TREE_PUBLIC(function) || node->address_taken) && !node->get_comdat_group();
 }
 
-void register_file(const vector<tree> &guarded, Data &data)
+// The runtime must hear when a library with marked functions is unloaded.
+void register_file(const vector<tree> &guarded)
 {
+    Data data;
+    bool may_be_unloaded = flag_shlib && !guarded.empty();
     vector<const void *> functions;
     vector<offload_object> objects;
     vector<tree> function_decls, object_decls;
     for (tree decl : guarded)
-        if (is_called_by_address(decl) && !DECL_EXTERNAL(decl) && !MAIN_NAME_P(DECL_NAME(decl)) &&
+        if (!gets_entry_mark(decl) && is_called_by_address(decl) && !DECL_EXTERNAL(decl) && !MAIN_NAME_P(DECL_NAME(decl)) &&
             !DECL_STATIC_CHAIN(decl) && !lookup_attribute("target_clones", DECL_ATTRIBUTES(decl))) {
             functions.push_back(data.point(own_address(decl)));
             function_decls.push_back(decl);
@@ -102,7 +124,7 @@ void register_file(const vector<tree> &guarded, Data &data)
         tree decl = object_decls[word * sizeof(void *) / sizeof(offload_object)];
         return bss_initializer_p(decl, true) ? vector<tree>() : vector{decl};
     });
-    if (function_table || object_table)
+    if (function_table || object_table || may_be_unloaded)
         data.emit_registration({data.point<const void *const>(function_table),
                                 data.point<const offload_object>(object_table), nullptr,
                                 (int)functions.size(), (int)objects.size(), 0});
@@ -129,10 +151,11 @@ void guard_host_code(void (*before_guards)())
     }
     find_launching_functions();
     before_guards();
-    Data data;
+    HostLoops loops;
     for (tree decl : functions)
-        guard_function(decl, data);
-    register_file(functions, data);
+        guard_function(decl, loops);
+    emit_loops(loops);
+    register_file(functions);
 }
 
 } // namespace offload

@@ -24,11 +24,15 @@ void register_versioning(const char *plugin);
 // Whether this file's functions get guarded versions.  If not, their accesses and calls are guarded
 // in GIMPLE, which costs several times as much.
 bool makes_versions();
+// Whether its code will tell callers that it has guards.
+bool gets_entry_mark(tree function);
 void choose_versioning(const vector<tree> &functions);
 // Has control pass to the unguarded version; or from there on to the version that is due.
 void enter_unguarded_version(Builder builder);
 void leave_unguarded_version(Builder builder);
 bool is_version_switch(const gimple *statement);
+// Has only the guarded version test offload_v2_resident.  The current function has its guards.
+void leave_tests_to_guarded_version();
 
 // One function, the current one, while it gets its guards.
 struct HostCode {
@@ -76,12 +80,21 @@ void restore_inline_limits();
 
 // interposed.cc
 void call_interposed_version(gcall *call);
+bool is_lending_function(tree function);
 
 // countdown.cc
 void add_countdowns(const HostCode &code);
 
 // loops.cc
-void guard_loops(HostCode &code, Data &data);
+// The descriptors of a file's loops.
+struct HostLoops {
+    Data packer = Data(Data::packed);
+    vector<const offload_loop *> records;
+    tree address = Data::declare<offload_loops>();
+};
+
+void guard_loops(HostCode &code, HostLoops &all);
+void emit_loops(HostLoops &all);
 
 // accesses.cc
 void guard_accesses(HostCode &code, gimple *statement);

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/signals.h"
+#include "base/unpack.h"
 #include "coherence/access.h"
 #include "coherence/glue.h"
 #include "coherence/streams.h"
@@ -41,7 +42,7 @@ static enum offload_preparation prepare(const struct offload_loop *loop,
 #define POKE(place, value) __atomic_store_n(&(place), value, __ATOMIC_RELAXED)
 
 /* A short loop that keeps asking while nothing moves is better off guarding each access. */
-static enum offload_preparation prepare_at_pace(const struct offload_loop *loop,
+static enum offload_preparation prepare_at_pace(struct offload_loop *loop,
                                                 const uint64_t *kernel_args)
 {
     enum {
@@ -49,7 +50,7 @@ static enum offload_preparation prepare_at_pace(const struct offload_loop *loop,
         STREAK = 64,
         SKIPS = 1 << 16
     }; /* spacing is in preparations' times */
-    struct offload_pace *pace = loop->pace;
+    struct offload_pace *pace = &loop->pace;
     uint32_t skips = PEEK(pace->skips);
     if (skips && PEEK(pace->commands) == ofl_own_space->order.logged) {
         POKE(pace->skips, skips - 1);
@@ -68,10 +69,17 @@ static enum offload_preparation prepare_at_pace(const struct offload_loop *loop,
     return answer;
 }
 
-int offload_v2_prepare(const struct offload_loop *loop, const uint64_t *kernel_args)
+int offload_v2_prepare(struct offload_loops *loops, int number, const uint64_t *kernel_args)
 {
     OFL_HOLD_SIGNALS;
-    return loop->pace ? prepare_at_pace(loop, kernel_args) : prepare(loop, kernel_args);
+    struct offload_loop **all = __atomic_load_n(&loops->state, __ATOMIC_ACQUIRE);
+    if (!all) {
+        int saved_errno = errno;
+        __atomic_store_n(&loops->state, all = ofl_unpack_for_good(loops->records), __ATOMIC_RELEASE);
+        errno = saved_errno;
+    }
+    struct offload_loop *loop = all[number];
+    return loop->is_paced ? prepare_at_pace(loop, kernel_args) : prepare(loop, kernel_args);
 }
 
 int offload_v2_is_far(uintptr_t first, int64_t stride, int64_t count, uint64_t width, int mark)
@@ -158,9 +166,7 @@ int offload_v2_fill(void *to, int byte, size_t size, const char *site)
 
 static bool has_guards(const void *callee)
 {
-    enum { ALIGNMENT = 16 }; /* of most functions */
-    const void **known =
-        &ofl_own_space->guarded_callees[(uintptr_t)callee / ALIGNMENT % OFL_KNOWN_CALLEES];
+    const void **known = ofl_known_callee(ofl_own_space, callee);
     if (*known != callee && ofl_is_guarded(callee))
         *known = callee;
     return *known == callee;
@@ -259,17 +265,22 @@ void offload_v2_wait(void)
     ofl_leave_space(space);
 }
 
-void offload_v2_forget(const void *address, size_t size)
+static __attribute__((noinline)) void forget(struct ofl_range range)
 {
     OFL_HOLD_SIGNALS;
-    struct ofl_range range = ofl_range_at(address, size);
-    if (!address || !offload_v2_resident ||
-        ofl_passes_filter(&ofl_own_space->filter, range, OFFLOAD_MARK_WRITE) ||
-        ofl_is_clear(ofl_own_space, range, true))
+    if (ofl_is_clear(ofl_own_space, range, true))
         return;
     struct ofl_space *space = ofl_enter_space("(the end of an object)");
     ofl_forget(space, range);
     ofl_leave_space(space);
+}
+
+void offload_v2_forget(const void *address, size_t size)
+{
+    struct ofl_range range = ofl_range_at(address, size);
+    if (address && offload_v2_resident &&
+        !ofl_passes_filter(&ofl_own_space->filter, range, OFFLOAD_MARK_WRITE))
+        forget(range);
 }
 
 void offload_v2_remap(const void *address, size_t size)
@@ -304,24 +315,51 @@ void offload_v2_release_block(void *block, int keep, const char *site)
     offload_v2_forget(block, ofl_size(range));
 }
 
+/* Each call of a function with an array comes to these three, so each has a short path. */
+
+static __attribute__((noinline)) void enter_slowly(struct ofl_range object)
+{
+    if (!ofl_is_on_foreign_stack())
+        ofl_stack_enter(object);
+}
+
 void offload_v2_stack_enter(const void *address, size_t size)
 {
     OFL_HOLD_SIGNALS;
-    if (!ofl_is_on_foreign_stack())
-        ofl_stack_enter(ofl_range_at(address, size));
+    struct ofl_range object = {(uintptr_t)address, (uintptr_t)address + size};
+    ofl_ranges *objects = ofl_objects_beside(address);
+    if (objects && objects->count < objects->capacity)
+        objects->items[objects->count++] = object;
+    else
+        enter_slowly(object);
 }
 
-size_t offload_v2_stack_depth(void)
+static __attribute__((noinline)) size_t depth_slowly(void)
 {
     OFL_HOLD_SIGNALS;
     return ofl_is_on_foreign_stack() ? SIZE_MAX : ofl_stack_depth();
 }
 
-void offload_v2_stack_cut(size_t depth)
+size_t offload_v2_stack_depth(void)
+{
+    const ofl_ranges *objects = ofl_objects_beside(__builtin_frame_address(0));
+    return objects ? objects->count : depth_slowly();
+}
+
+static __attribute__((noinline)) void cut_slowly(size_t depth)
 {
     OFL_HOLD_SIGNALS;
     while (ofl_stack_depth() > depth) {
         struct ofl_range dead = ofl_stack_leave();
         offload_v2_forget((const void *)dead.lo, ofl_size(dead));
     }
+}
+
+void offload_v2_stack_cut(size_t depth)
+{
+    struct ofl_frames *own = ofl_own_frames;
+    if (offload_v2_resident)
+        cut_slowly(depth);
+    else if (own && own->objects.count > depth)
+        own->objects.count = depth;
 }
