@@ -39,7 +39,9 @@ enum offload_operator {
     /* The least integer that converts to a float or double (`value` bytes) of at least the one
      * whose bits are a; or of more than it, if b is 1.  No value for a NaN. */
     OFFLOAD_THRESHOLD,
-    OFFLOAD_RECIPROCAL /* 2^64 / a + 1, with which kernels divide by a */
+    OFFLOAD_RECIPROCAL, /* 2^64 / a + 1, with which kernels divide by a */
+    /* The start of what can be touched through the pointer a; or its end, if `value` is 1. */
+    OFFLOAD_EDGE
 };
 
 struct offload_expression {
@@ -240,7 +242,8 @@ enum offload_type {
     OFFLOAD_F32,
     OFFLOAD_F64,
     OFFLOAD_C32,
-    OFFLOAD_C64 /* two words; every other type takes one */
+    OFFLOAD_C64, /* this and the next take two words; every other type takes one */
+    OFFLOAD_F80  /* only on the host */
 };
 
 /* A variable that outlives the loop.  Its kernel argument holds the value before, and receives that
@@ -258,15 +261,36 @@ struct offload_derived {
     int32_t kernel_arg, expression;
 };
 
+/* And one that it fills before it evaluates anything: with the address of a temporary of a loop
+ * that was split, or for none, with the most iterations to run. */
+struct offload_supplied {
+    int32_t kernel_arg, temporary;
+};
+
 /* Updates that a CPU thread may make to a copy of its own.  `kernel_arg` receives the distance from
  * the original to the copy, 0 to update in place, or OFFLOAD_NONE to ask for atomic updates. */
 struct offload_array_reduction {
     int32_t access, combiner, type, kernel_arg;
 };
 
-/* Runs iterations [first, last), and leaves their partial results. */
+/* Runs iterations [first, last), and leaves their partial results.  Those that are carried start
+ * from what is there. */
 typedef void offload_cpu_function(const uint64_t *kernel_args, uint64_t first, uint64_t last,
                                   uint64_t *partial);
+
+/* A carried result that a range of iterations takes from x to combine(factor * x, term), or if it
+ * is flagged, to the term.  With a modulus it goes to (factor * x + term) % modulus if it is
+ * flagged, and else stays. */
+struct offload_scan {
+    int32_t result, combiner, type, scales;
+    uint64_t modulus; /* or 0 */
+    /* Leaves a struct offload_transfer after the partial results.  It needs the earlier scans. */
+    offload_cpu_function *probe;
+};
+
+struct offload_transfer {
+    uint64_t term, factor, flag;
+};
 
 enum offload_loop_version_flags {
     OFFLOAD_LANES_COALESCE = 1,        /* adjacent lanes of a point touch adjacent memory */
@@ -278,8 +302,11 @@ enum offload_loop_version_flags {
         32,                      /* each block ends by adding its own histograms to memory */
     OFFLOAD_CPU_WALKS_ROWS = 64, /* iterations are columns, of which a CPU thread needs many */
     OFFLOAD_MAY_VETO = 128,      /* an iteration may stop, and ask for the loop as written */
-    OFFLOAD_NEEDS_CENSUS =
-        256 /* its updates are plain, so the census must have found none shared */
+    OFFLOAD_NEEDS_CENSUS = 256,  /* its updates are plain, so the census must find none shared */
+    OFFLOAD_MAY_STOP = 512,      /* an iteration may leave itself and all later ones to the host */
+    OFFLOAD_GROUPS = 1024,       /* a thread runs all the iterations that have one key, in order */
+    OFFLOAD_IN_ORDER = 2048,     /* one CPU thread runs all iterations */
+    OFFLOAD_IDLE = 4096          /* its iterations do nothing but count */
 };
 
 /* One way to run a region.  The first whose checks hold is used; the last has none. */
@@ -289,7 +316,8 @@ struct offload_loop_version {
     offload_cpu_function *cpu;
     int32_t width;      /* expression: the points in one outer iteration */
     int32_t lane_trips; /* expression: of the loops that lanes share, or 0 */
-    uint32_t flags, unused;
+    uint32_t flags;
+    uint32_t tile; /* if it has scans: the iterations that a block takes */
 };
 
 enum offload_device { OFFLOAD_AUTO, OFFLOAD_GPU, OFFLOAD_CPU, OFFLOAD_HYBRID };
@@ -326,10 +354,39 @@ struct offload_tracking {
 struct offload_control {
     const struct offload_tags *tags; /* or null */
     uint32_t verdict;
+    uint64_t stop; /* as in struct offload_scratch */
 };
 
 /* What a loop sets apart from memory. */
 enum offload_status { OFFLOAD_ERRNO = 1, OFFLOAD_EXCEPTION_FLAGS = 2, OFFLOAD_SIGNGAM = 4 };
+
+enum offload_split_flags {
+    OFFLOAD_RESUMES = 1,  /* a run takes some of the iterations, and the host goes on from there */
+    OFFLOAD_SEARCHES = 2, /* the first piece only finds the iteration at which to stop */
+    OFFLOAD_ENDS_EARLY = 4, /* it is likely to be left long before its bound */
+    OFFLOAD_MARGINAL = 8    /* too little of it is parallel to pay */
+};
+
+/* What a loop that resumes keeps between its runs.  It starts as zeros. */
+struct offload_progress {
+    uint64_t budget; /* the iterations to run as written before the next run */
+    uint64_t done;   /* by all runs so far */
+    uint64_t window; /* the most for the next */
+    uint64_t short_runs;
+};
+
+/* A loop that was split has no versions, only checks.  Kernel argument k points to piece k's kernel
+ * arguments.  If it resumes, the next points to its progress. */
+struct offload_split {
+    struct offload_region *const *pieces;
+    const int32_t *temporaries; /* expressions: the bytes of each for one iteration */
+    const char *stop;           /* what makes an iteration stop */
+    /* If not null: it stands in for this region, when that calls what has no device code. */
+    struct offload_region *replaces;
+    int32_t piece_count, temporary_count;
+    int32_t refusable; /* the first so many pieces start before anything has changed */
+    uint32_t flags;
+};
 
 struct offload_region {
     const char *file;
@@ -357,10 +414,12 @@ struct offload_region {
     const struct offload_array_reduction *array_reductions;
     const struct offload_loop_version *versions; /* none for a loop that only the host can run */
     struct offload_image *image;
-    /* A loop that was split has no versions, only checks.  Kernel argument k points to piece k's
-     * kernel arguments. */
-    struct offload_region *const *pieces;
-    int64_t piece_count;
+    const struct offload_scan *scans;
+    const struct offload_supplied *supplied;
+    int32_t scan_count, supplied_count;
+    const char *needs_cpu; /* what it does that a GPU cannot, or null */
+    int64_t has_stand_in;  /* see offload_split.replaces */
+    struct offload_split split;
     void *state; /* the runtime's */
 };
 
@@ -441,6 +500,7 @@ unsigned offload_v2_track(struct offload_control *control, const void *address, 
                           int mode, int site, uint64_t iteration);
 void offload_v2_overwrite(const struct offload_control *control, void *to, const void *from,
                           size_t size, uint64_t iteration);
+void offload_v2_stop(struct offload_control *control, uint64_t iteration);
 /* realloc and free, for CPU threads.  `blocks` starts as null, and lists the iteration's own.  They
  * fail for any other, and then return 0. */
 void *offload_v2_reallocate(void **blocks, void *block, size_t size, size_t align);

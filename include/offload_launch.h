@@ -20,6 +20,10 @@ enum {
     OFFLOAD_MAX_PIECES = 160,
     OFFLOAD_LOCKS = 1024,
     OFFLOAD_ERROR_SLOTS = 128,
+    OFFLOAD_TILE_STATE_BYTES = 64, /* at most, of what a tile publishes for one scan */
+    OFFLOAD_GROWTH = 1 << 10,      /* of a linear recurrence, beyond which it must not cancel */
+    OFFLOAD_SORT_TILE = 2048,      /* keys that a block sorts */
+    OFFLOAD_DIGIT_BITS = 8,
     OFFLOAD_MAX_SPECULATIVE_TRIPS = 1
                                     << 24 /* of the loops in one iteration that data can prolong */
 };
@@ -43,7 +47,21 @@ enum offload_combiner {
     OFFLOAD_LAST_MIN,
     OFFLOAD_FIRST_MAX,
     OFFLOAD_LAST_MAX,
-    OFFLOAD_PAYLOAD /* follows the nearest result before it that is not a payload */
+    /* These have none, and follow the nearest result before them that has. */
+    OFFLOAD_PAYLOAD,
+    OFFLOAD_TIE_MIN, /* it also decides between equal keys, ahead of the position */
+    OFFLOAD_TIE_MAX,
+    OFFLOAD_CARRIED /* a range of iterations starts from the value that the one before it left */
+};
+
+/* The launches of a kernel that groups its iterations by a key.  The second to the fourth repeat
+ * for each digit. */
+enum offload_phase {
+    OFFLOAD_FIND_KEYS,
+    OFFLOAD_COUNT_DIGITS,
+    OFFLOAD_ADD_UP_COUNTS,
+    OFFLOAD_MOVE_KEYS,
+    OFFLOAD_RUN_GROUPS
 };
 
 enum offload_fault {
@@ -55,6 +73,8 @@ enum offload_fault {
     OFFLOAD_FAULT_OUTPUT,   /* there is no room for what the run prints */
     OFFLOAD_FAULT_ARENA,    /* detail: the bytes of arena that a thread needs at least */
     OFFLOAD_FAULT_VETO,     /* see OFFLOAD_VETO */
+    OFFLOAD_FAULT_STOP,     /* only in the compiler: kernels note it in the scratch, and go on */
+    OFFLOAD_FAULT_SKEW,     /* too many iterations have one key */
     OFFLOAD_FAULT_CONFLICT, /* of a speculative run; detail: the site */
     OFFLOAD_FAULT_ENDLESS   /* of a speculative run: an iteration has used up its trips */
 };
@@ -62,6 +82,7 @@ enum offload_fault {
 /* Pinned host memory that kernels write. */
 struct offload_mailbox {
     unsigned long long fault, region, detail[4];
+    unsigned long long stop;                                    /* not 0 if the scratch's is not */
     unsigned long long has_errors, errors[OFFLOAD_ERROR_SLOTS]; /* the host copies the scratch's */
     unsigned long long results[OFFLOAD_MAX_RESULTS];
 };
@@ -80,7 +101,7 @@ struct offload_output {
 /* Device memory that kernels share.  The partial results of each block follow it. */
 struct offload_scratch {
     unsigned blocks_done, faulted;
-    unsigned long long unused;
+    unsigned long long stop; /* the complement of the first iteration that has stopped */
     struct offload_output output;
     unsigned slices_done[OFFLOAD_MAX_SLICED_GROUPS];
     unsigned locks[OFFLOAD_LOCKS]; /* for updates that are not aligned */
@@ -99,12 +120,15 @@ struct offload_scratch {
  * In an inner reduction, `slices` successive blocks have the same points, and divide the inner
  * loop. `tags` is the device address of a struct offload_tags, or 0.
  * `arena` is that of `arena_bytes` for each thread.  If `errors` is 0, none is noted.
+ * `workspace` is for the tiles of scans or for sorting; device/scan.cuh and device/groups.cuh have
+ * its layout.  `digit` counts those that are sorted, of `digits`.
  */
 struct offload_launch {
     unsigned long long shift, mailbox, scratch, region, stack_bytes, tags, is_speculative;
-    unsigned long long errors, arena, arena_bytes;
+    unsigned long long errors, arena, arena_bytes, workspace;
     unsigned long long first, last, width, group_rows, block_points;
     unsigned first_partial, partials, lanes, slices;
+    unsigned phase, digit, digits, longest_group;
 };
 
 /* The argument of an image's mover kernel, which packs pieces into `packed`, or unpacks them.

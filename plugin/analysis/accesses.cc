@@ -20,7 +20,8 @@ Access describe_access(ScalarEvolution &evolution, Value *value, Value *address,
     Value *base = evolution.base_of(address);
     Poly start = evolution.at(base, value->block),
          offset = evolution.at(address, value->block) - start;
-    if (evolution.value(address) == evolution.unknown(address) && address != base)
+    if (evolution.value(address) == evolution.unknown(address) && address->op == Op::binary &&
+        address != base)
         offset = evolution.unknown(address); // the sum was too large to keep
     if (value->moves_pointers && (flags & OFFLOAD_WRITE))
         flags |= OFFLOAD_POINTERS;

@@ -12,6 +12,11 @@ namespace offload {
 
 static std::map<tree, Callee> callees;
 
+string describe_unsupported(const Value *value)
+{
+    return value->op == Op::opaque ? value->problem : describe_cpu_only(value);
+}
+
 static void find_outside_updates(Callee &callee)
 {
     Function &function = callee.function;
@@ -53,8 +58,8 @@ static void lift_callee(Callee &callee, tree decl, Inlining inlining)
         return;
     find_outside_updates(callee);
     for (const Value *value : callee.function.values()) {
-        if (value->op == Op::opaque && !callee.problem)
-            callee.problem = {value->location, value->problem + " cannot run on a GPU"};
+        if (string what = describe_unsupported(value); !what.empty() && !callee.problem)
+            callee.problem = {value->location, what + " cannot run on a GPU"};
         if (value->library == reserve_function() && !callee.problem)
             callee.problem = {
                 value->location,
@@ -101,22 +106,40 @@ void forget_callees()
     callees.clear();
 }
 
-MaybeDiagnostic find_unsupported(const Function &function)
+MaybeDiagnostic find_unsupported_callee(const Value *call)
 {
-    vector<const Function *> reached = {&function};
-    for (size_t k = 0; k < reached.size(); k++)
-        for (const Value *value : reached[k]->values()) {
-            if (value->op == Op::opaque)
-                return Diagnostic{value->location, value->problem + " cannot run on a GPU",
-                                  "move it out of the loop"};
-            if (value->op != Op::call || !has_body(value->node))
-                continue;
-            Callee &callee = callee_for(value->node);
-            if (callee.problem)
-                return callee.problem;
-            if (!contains(reached, &callee.function))
-                reached.push_back(&callee.function);
-        }
+    vector<const Value *> calls = {call};
+    std::set<tree> seen;
+    for (size_t k = 0; k < calls.size(); k++) {
+        if (calls[k]->op != Op::call || !has_body(calls[k]->node) ||
+            !seen.insert(calls[k]->node).second)
+            continue;
+        Callee &callee = callee_for(calls[k]->node);
+        if (callee.problem)
+            return callee.problem;
+        for (const Value *value : callee.function.values())
+            if (value->op == Op::call)
+                calls.push_back(value);
+    }
+    return {};
+}
+
+MaybeDiagnostic find_unsupported(const Function &function, bool may_need_cpu)
+{
+    vector<Value *> values = function.values();
+    may_need_cpu &= !any_of(values, [](Value *value) { return value->op == Op::call; });
+    for (const Value *value : values) {
+        string what = describe_unsupported(value);
+        if (!what.empty() && value->op != Op::phi &&
+            (value->op == Op::opaque || is_print(value) || !may_need_cpu))
+            return Diagnostic{value->location, what + " cannot run on a GPU",
+                              "move it out of the loop"};
+    }
+    std::set<tree> seen;
+    for (const Value *value : values)
+        if (value->op == Op::call && seen.insert(value->node).second)
+            if (MaybeDiagnostic problem = find_unsupported_callee(value))
+                return problem;
     return {};
 }
 

@@ -22,7 +22,12 @@ Callee &callee_for(tree decl);
 void forget_callees();
 
 // Why the function, or one that it calls in this file, cannot run on a GPU.
-MaybeDiagnostic find_unsupported(const Function &function);
+// With `may_need_cpu`, it is enough that CPU threads can.
+MaybeDiagnostic find_unsupported(const Function &function, bool may_need_cpu = false);
+MaybeDiagnostic find_unsupported_callee(const Value *call);
+
+// What a GPU lacks for the value itself, or nothing.
+string describe_unsupported(const Value *value);
 
 } // namespace offload
 

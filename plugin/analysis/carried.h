@@ -9,6 +9,7 @@ namespace offload {
 enum class Role {
     counter,   // a function of the iteration's number
     combined,  // a reduction, or a value that is only assigned
+    scanned,   // iterations use it, and a probe can tell what each does to it
     dependence // an iteration uses what an earlier one left
 };
 
@@ -25,7 +26,9 @@ struct Carried {
     vector<Value *> comparisons = {}; // of a minimum or maximum, with the candidates
     bool takes_nan = false; // a minimum or maximum that assigns when its test is unordered
 
-    bool has_position() const { return combiner >= OFFLOAD_LAST; }
+    vector<Value *> tie_chain = {}; // of the first of several keys: the last one's chain
+
+    bool has_position() const { return combiner >= OFFLOAD_LAST && combiner != OFFLOAD_CARRIED; }
     // The values that are assigned to the variable, as (user, argument number).
     vector<std::pair<Value *, size_t>> assignments() const;
 };

@@ -220,11 +220,18 @@ Count ScalarEvolution::find_count(const Loop *loop)
     return count;
 }
 
+Count ScalarEvolution::within_limit(Count count)
+{
+    if (count.known)
+        count.last = count.first + apply(OFFLOAD_LESSER, count.trips(), value(function.limit)) - 1;
+    return count;
+}
+
 const Count &ScalarEvolution::count(const Loop *loop)
 {
     if (counts.emplace(loop, Count()).second) {
         Count found = find_count(loop);
-        counts[loop] = found;
+        counts[loop] = function.limit && !loop->parent ? within_limit(found) : found;
     }
     return counts[loop];
 }

@@ -15,6 +15,16 @@ Value *Nest::stand_in(location_t location) const
     return &made;
 }
 
+std::unique_ptr<Nest> Nest::copy(const LoopRequest &for_request) const
+{
+    auto made = std::make_unique<Nest>(for_request);
+    made->patch([&] {
+        made->function.copy_from(function);
+        return true;
+    });
+    return made;
+}
+
 void Nest::analyse(bool simplifies)
 {
     analyse_graph(function);

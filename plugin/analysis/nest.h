@@ -6,6 +6,7 @@
 #include "analysis/accesses.h"
 #include "analysis/carried.h"
 #include "analysis/dependence.h"
+#include "analysis/scans.h"
 #include "analysis/updates.h"
 #include "front/request.h"
 
@@ -59,16 +60,21 @@ public:
     vector<Value *> counters;
     vector<Result> results;
     int result_words = 0;
+    vector<Scan> scans; // each after those that it needs
     vector<FinalValue> finals;
     vector<std::pair<Value *, Poly>> array_sizes; // in bytes, of the locals of variable length
     bool interchanged = false;
-    Conditions required;     // for their changes to be right
-    std::set<string> vetoes; // why a run may ask for the loop as written
+    bool may_overrun = false; // iterations after one that stops may do anything
+    Conditions required;      // for their changes to be right
+    std::set<string> vetoes;  // why a run may ask for the loop as written
 
     ScalarEvolution &evolution() const { return cached_evolution; }
     const Loop *loop() const { return outer_loop; } // null if there is none left
     const vector<Access> &accesses() const { return cached_accesses; }
     const Updates &updates() const { return cached_updates; }
+
+    // Of one that has only been simplified.  Its values have the same ids.
+    std::unique_ptr<Nest> copy(const LoopRequest &for_request) const;
 
     // A value that is in no list, to make an access outside all loops.
     Value *stand_in(location_t location) const;

@@ -118,6 +118,15 @@ Poly ScalarEvolution::load_atom(const Poly &address, int64_t size, Value *exampl
     return intern({Atom::load, example, nullptr, OFFLOAD_LOAD, address, 0, size});
 }
 
+Value *ScalarEvolution::input_for(const Poly &fixed)
+{
+    if (auto constant = fixed.as_constant())
+        return function.integer(size_type(), *constant);
+    Value *input = function.make(Op::input, size_type());
+    computed_inputs[input] = fixed;
+    return input;
+}
+
 int ScalarEvolution::add_fact(const Poly &not_negative)
 {
     auto known = std::find(facts.begin(), facts.end(), not_negative);
@@ -326,7 +335,7 @@ Poly ScalarEvolution::derive(Value *of, bool exact)
     case Op::constant:
         return *as_integer(of);
     case Op::input:
-        return intern({Atom::input, of});
+        return computed_inputs.count(of) ? computed_inputs.at(of) : intern({Atom::input, of});
     case Op::phi:
         if (const Loop *loop = of->block->loop; loop && loop->header == of->block)
             if (auto counter = progression(of, loop))
@@ -423,6 +432,8 @@ Value *ScalarEvolution::base_of(Value *address)
 {
     for (;;) {
         address = place_of(address).base;
+        if (origins.count(address))
+            return origins.at(address);
         const Loop *loop = address->op == Op::phi ? address->block->loop : nullptr;
         if (!loop || loop->header != address->block || !progression(address, loop))
             return address;

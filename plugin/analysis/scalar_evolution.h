@@ -89,6 +89,13 @@ public:
     bool is_from_data(const Poly &poly) const;
     bool mentions_index(const Poly &poly, const Loop *loop) const;
 
+    // An input that the runtime computes.  A copy of the function cannot have it.
+    Value *input_for(const Poly &fixed);
+    std::map<const Value *, Poly> computed_inputs;
+
+    // Pointers that only ever move within what these others point to.
+    std::map<const Value *, Value *> origins;
+
     Function &function;
 
 private:
@@ -114,6 +121,7 @@ private:
     std::optional<Progression> follow(Value *value, const Loop *loop, Value *stop);
     void erase_true_facts(std::set<int> &numbers) const;
     Count find_count(const Loop *loop);
+    Count within_limit(Count count);
     Count find_count_to_real(const Loop *loop, Value *test);
     bool count_trips(Count &count, const Progression &counter, const Poly &bound);
 };

@@ -10,6 +10,11 @@ namespace offload {
 int64_t own_operations(const Loop *loop);
 Poly work_of_iteration(ScalarEvolution &evolution, const Loop *loop);
 
+// The same as a number, with a guess for the trips that are not constant.  Only values that pass
+// the test count.
+double typical_work(ScalarEvolution &evolution, const Loop *loop,
+                    const std::function<bool(const Value *)> &counts);
+
 } // namespace offload
 
 #endif

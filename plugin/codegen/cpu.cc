@@ -38,6 +38,8 @@ class CpuWriter : public CpuValues {
 public:
     using CpuValues::CpuValues;
 
+    const Scan *probed = nullptr; // then only its probe is written
+
     tree write()
     {
         assign(iteration, first);
@@ -50,7 +52,8 @@ public:
             call_builtin(BUILT_IN_MEMSET, use(stamps), integer_zero_node,
                          build_int_cst(size_type_node, stamps->size));
         for (const Loop *loop : region.nest->function.loops)
-            if (auto strips = plan_strips(interface, version, loop); strips && loop != rows)
+            if (auto strips = plan_strips(interface, version, loop);
+                strips && loop != rows && !probed)
                 stripped[loop->header] = {*strips};
         for (const Block *block : region.nest->function.blocks) {
             if (stripped.count(block))
@@ -101,8 +104,16 @@ private:
         }
         for (size_t k = 0; k < region.nest->results.size(); k++)
             if (const Carried &variable = region.nest->results[k].variable; variable.phi == phi)
-                return identity_of(variable)
-                           ? identity_of(variable)
+                return identity_of(variable) ? identity_of(variable)
+                       : variable.combiner == OFFLOAD_CARRIED
+                           ? fold_convert(
+                                 phi->type,
+                                 memory(partial,
+                                        is_integer(phi->type)
+                                            ? build_nonstandard_integer_type(
+                                                  int_size_in_bytes(phi->type) * BITS_PER_UNIT, 1)
+                                            : phi->type,
+                                        8L * region.nest->results[k].word))
                            : kernel_arg(interface.results[k].kernel_arg, phi->type);
         return use(region.nest->loop()->initial(phi));
     }
@@ -137,6 +148,18 @@ private:
             add(step(copying->lane), &list);
         add(go_to(enters && stripped.count(to) ? stripped.at(to).entry : label_of(to)), &list);
         return list;
+    }
+
+    void write_transfer()
+    {
+        int64_t at = 8L * region.nest->result_words;
+        for (const Value *part : {probed->term, probed->factor, probed->flag}) {
+            if (part)
+                assign(memory(partial, is_real(part->type) ? part->type : size_type(), at),
+                       use(part));
+            at += sizeof(uint64_t);
+        }
+        add(leave());
     }
 
     void write_results()
@@ -183,8 +206,16 @@ private:
     void write_values(const Block *block)
     {
         for (const Value *value : block->values)
-            if (value->op != Op::output)
+            if (value->op != Op::output && (!probed || probed->probe.values.count(value)))
                 write_value(value);
+    }
+
+    tree skip(const Block *branch)
+    {
+        const Block *join = ControlDependence(region.nest->function).postdominator(branch);
+        return !join                                ? leave()
+               : contains(branch->successors, join) ? jump(branch, join)
+                                                    : go_to(label_of(join));
     }
 
     void write_block(const Block *block)
@@ -192,7 +223,11 @@ private:
         add_label(label_of(block));
         write_values(block);
         if (block == region.nest->function.exit)
-            write_results();
+            probed ? write_transfer() : write_results();
+        else if (probed && block->is_dead_end)
+            add(leave());
+        else if (probed && block->test && !probed->probe.branches.count(block))
+            add(skip(block));
         else if (copying && block == copying->strips.loop->test)
             add_if(annotated(less(copying->lane, number(copying->strips.size)), block),
                    jump(block, block->loop->body), go_to(copying->strip_done));
@@ -339,6 +374,13 @@ private:
 };
 
 } // namespace
+
+tree emit_cpu_probe(Interface &interface, const Scan &scan)
+{
+    CpuWriter writer(interface, interface.region.schedule.versions[0]);
+    writer.probed = &scan;
+    return writer.write();
+}
 
 tree emit_cpu_function(Interface &interface, const LoopVersion &version)
 {

@@ -316,6 +316,11 @@ void CpuValues::write_fault(const Value *fault)
         add(veto());
         return;
     }
+    if (is_stop(fault)) {
+        add(build_call_expr(runtime_decl(Entry::stop), 2, control(), iteration));
+        add(leave());
+        return;
+    }
     if (interface.output_arg)
         print(null_pointer_node);
     if (fault->number == OFFLOAD_FAULT_ASSERT && is_mangled(fault->node))

@@ -92,7 +92,8 @@ bool is_free_of_dependences(const Region &region, const LoopVersion &version, co
         contains(version.flat, loop) || (contains(version.team, loop) && !holds_sums);
     const auto &shared =
         loop == region.nest->loop() ? version.atomic_on_cpu : version.atomic_on_gpu;
-    return is_parallel && !version.tracking && loop->children.empty() &&
+    return is_parallel && !version.tracking && region.nest->scans.empty() &&
+           !region.nest->request.is_ordered && loop->children.empty() &&
            !any_of(shared, [&](const Value *store) { return loop->contains(store); }) &&
            !any_of(region.nest->function.values(), [](Value *v) {
                return (v->op == Op::library && writes_memory(v)) || v->op == Op::track ||

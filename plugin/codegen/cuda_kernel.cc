@@ -238,16 +238,6 @@ private:
                 updates.at(value).combiner == OFFLOAD_MAX);
     }
 
-    string speculation_for(const Value *value)
-    {
-        string code;
-        for (const Access &access : region.nest->accesses())
-            if (const Watch *watch = access.value == value ? interface.watch_on(access) : nullptr;
-                watch && !watch->is_claimed)
-                code += speculate_on(access, watch->mode, watch->site);
-        return code;
-    }
-
     string statement(const Value *value) override
     {
         string plain = own_statement(value);
@@ -344,6 +334,10 @@ private:
             if (copy.copied_back && loop == region.nest->loop())
                 code += "if (iteration + 1 == " + fixed(evolution.count(loop).trips()) + ") " +
                         copy_private(copy, true) + " ";
+        for (const Result &result : region.nest->results)
+            if (result.variable.role == Role::scanned && loop == region.nest->loop())
+                code += format("if (iteration + 1 == launch.last) deliver(launch, %d, %s); ",
+                               result.word, as_word(result.variable.phi).c_str());
         return code + RegionPrinter::finish_trip(loop);
     }
 
@@ -375,27 +369,58 @@ private:
                jump(block, loop->exit) + " }";
     }
 
-    void print_points()
+    void print_run(const string &parameters, const char *iteration)
     {
-        string place = "const " + place_type() + " &place";
-        print_locate(version.flat.size());
-        print_record("Early", version.early);
-        print_fetch("fetch = [&](" + place + ")", "Early", version.early);
-        open_lambda("run = [&](" + place + ", const Early &early)");
-        line("iteration = place.number[0];");
+        open_lambda("run = [&](const " + place_type() + " &place, " + parameters + ")");
+        line(format("iteration = %s;", iteration));
         line(version.tracking ? "c.in(iteration).trips = 0;" : "");
-        line(set_counters(region.nest->loop(), "iteration"));
+        line(set_counters(region.nest->loop(), "place.number[0]"));
         for (const Block *block : region.nest->loop()->blocks)
             print_block(block);
         line("};");
+    }
+
+    void print_points()
+    {
+        if (version.tracking && region.tracking.key) {
+            text += print_key(source, interface, version);
+            line("if (sort_by(launch, key)) return;");
+            print_run("u64 group", "group");
+            line("for_each_group(c, run);");
+            return;
+        }
+        print_record("Early", version.early);
+        print_run("const Early &early", "place.number[0]");
+        if (!region.nest->scans.empty()) {
+            text += print_scans(source, interface, version);
+            line("tile.for_each(launch, [&](const Place<1> &place, u32 k) INLINED { run(place, "
+                 "early[k]); });");
+            return;
+        }
+        print_locate(version.flat.size());
+        print_fetch("fetch = [&](const " + place_type() + " &place)", "Early", version.early);
         line(format("for_each_point<%d>(launch, team, locate, fetch, run);", version.points_ahead));
+    }
+
+    // The scans come after them.
+    vector<Result> reductions() const
+    {
+        vector<Result> results = region.nest->results;
+        erase_if(results,
+                 [](const Result &result) { return result.variable.role == Role::scanned; });
+        return results;
+    }
+
+    static string as_word(const Value *phi)
+    {
+        return is_pointer(phi->type) ? "c.to_host(" + incoming(phi) + ")" : incoming(phi);
     }
 
     void start_results()
     {
         for (Value *phi : region.nest->loop()->header->phis())
             line(incoming(phi) + " = " + use(region.nest->loop()->initial(phi)) + ";");
-        for (size_t k = 0; k < region.nest->results.size(); k++) {
+        for (size_t k = 0; k < reductions().size(); k++) {
             const Carried &variable = region.nest->results[k].variable;
             line(incoming(variable.phi) + " = " +
                  (identity_of(variable)
@@ -404,39 +429,57 @@ private:
                                    interface.results[k].kernel_arg, "to_device")) +
                  ";");
         }
-        if (!region.nest->results.empty()) {
-            line(format("Partial<%d> identity, mine;", region.nest->result_words));
+        if (!reductions().empty()) {
+            line(format("Partial<%d> identity, mine;",
+                        region.nest->result_words - (int)region.nest->scans.size()));
             pack_results("identity");
         }
     }
 
     void pack_results(const char *partial)
     {
-        for (const Result &result : region.nest->results) {
-            const Value *phi = result.variable.phi;
+        for (const Result &result : reductions()) {
             line(format("to_words(%s.words + %d, %s);", partial, result.word,
-                        (is_pointer(phi->type) ? "c.to_host(" + incoming(phi) + ")" : incoming(phi))
-                            .c_str()));
+                        as_word(result.variable.phi).c_str()));
             if (result.position)
                 line(format("%s.words[%d] = %s;", partial, result.position_word,
                             incoming(result.position).c_str()));
         }
     }
 
+    static string merge_arguments(const Result &result)
+    {
+        tree type = result.variable.type;
+        return cuda_combiner(result.variable.combiner) + ", " +
+               (is_pointer(type) ? "u64" : cuda_type(type));
+    }
+
+    string break_ties(const Result &key) const
+    {
+        string code = "0";
+        for (auto tie = region.nest->results.rbegin(); tie != region.nest->results.rend(); ++tie)
+            if (tie->variable.key == key.variable.phi && tie->variable.combiner != OFFLOAD_PAYLOAD)
+                code = format("break_tie<%s>(into + %d, from + %d, %s)",
+                              merge_arguments(*tie).c_str(), tie->word, tie->word, code.c_str());
+        return code;
+    }
+
     void finish_results()
     {
-        if (region.nest->results.empty())
+        if (reductions().empty())
             return;
         pack_results("mine");
-        line("reduce(launch, mine, identity, [](u64 *into, const u64 *from) {");
+        size_t scans = region.nest->scans.size();
+        line("reduce(launch, " +
+             (scans ? format("tile.partials(launch, %zu)", scans) : "partials_in_scratch(launch)") +
+             ", mine, identity, [](u64 *into, const u64 *from) {");
         line("    bool wins = false;");
-        for (const Result &result : region.nest->results) {
-            tree type = result.variable.type;
-            string arguments = cuda_combiner(result.variable.combiner) + ", " +
-                               (is_pointer(type) ? "u64" : cuda_type(type));
+        for (const Result &result : reductions()) {
+            string arguments = merge_arguments(result);
             if (result.position)
-                line(format("    wins = take_position<%s>(into, from, %d, %d);", arguments.c_str(),
-                            result.word, result.position_word));
+                line(format("    wins = take_position<%s>(into, from, %d, %d, %s);",
+                            arguments.c_str(), result.word, result.position_word,
+                            break_ties(result).c_str()));
             line(format("    merge<%s>(into + %d, from + %d, wins);", arguments.c_str(),
                         result.word, result.word));
         }

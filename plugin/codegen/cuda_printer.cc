@@ -18,7 +18,7 @@ string cuda_combiner(offload_combiner combiner)
     static const char *const names[] = {"SUM",      "PRODUCT", "MIN",       "MAX",      "FMIN",
                                         "FMAX",     "BIT_AND", "BIT_OR",    "BIT_XOR",  "ALL",
                                         "ANY",      "LAST",    "FIRST_MIN", "LAST_MIN", "FIRST_MAX",
-                                        "LAST_MAX", "PAYLOAD"};
+                                        "LAST_MAX", "PAYLOAD", "TIE_MIN",   "TIE_MAX"};
     return string("OFFLOAD_") + names[combiner];
 }
 

@@ -94,6 +94,16 @@ string RegionPrinter::overwrite(const Value *store)
     return "if (launch.tags) { " + yielding + " } else { " + Printer::statement(store) + " }";
 }
 
+string RegionPrinter::speculation_for(const Value *value)
+{
+    string code;
+    for (const Access &access : region.nest->accesses())
+        if (const Watch *watch = access.value == value ? interface.watch_on(access) : nullptr;
+            watch && !watch->is_claimed)
+            code += speculate_on(access, watch->mode, watch->site);
+    return code;
+}
+
 bool RegionPrinter::is_shared_with_callees(const Value *access) const
 {
     return version.tracking == LoopVersion::speculative && region.legality.by_closure &&
@@ -102,6 +112,8 @@ bool RegionPrinter::is_shared_with_callees(const Value *access) const
 
 string RegionPrinter::statement(const Value *value)
 {
+    if (is_stop(value))
+        return "stop(c, place.number[0]); return;";
     const Legality &legality = region.legality;
     const Form *form = legality.forms.of(value);
     bool is_atomic = form && (version.atomic_on_gpu.count(form->stores[0]) ||
@@ -130,9 +142,9 @@ void RegionPrinter::print_opening()
 
 // No computed value passes from one lambda to another, so each gets variables of its own.  If it
 // captured them, NVRTC's time would grow faster than the square of their number.
-void RegionPrinter::open_lambda(const string &head)
+void RegionPrinter::open_lambda(const string &head, const string &result)
 {
-    line("auto " + head + " INLINED {");
+    line("auto " + head + " INLINED " + (result.empty() ? "{" : "-> " + result + " {"));
     for (const Value *value : function.values())
         if (value->type && value->op != Op::phi && region.nest->loop()->contains(value))
             line(cuda_type(value->type) + " " + name(value) + ";");

@@ -20,6 +20,11 @@ KernelCode print_points(DeviceSource &source, Interface &interface, const LoopVe
 KernelCode print_inner_reduction(DeviceSource &source, Interface &interface,
                                  const LoopVersion &version);
 
+// cuda_probes.cc.  Statements that leave in `early` what each of a thread's points starts from; and
+// a lambda, `key`, for grouping them.
+string print_scans(DeviceSource &source, Interface &interface, const LoopVersion &version);
+string print_key(DeviceSource &source, Interface &interface, const LoopVersion &version);
+
 class RegionPrinter : protected Printer {
 protected:
     RegionPrinter(DeviceSource &source, Interface &interface, const LoopVersion &version);
@@ -34,7 +39,7 @@ protected:
     string place_type() const { return format("Place<%zu>", version.flat.size()); }
 
     void print_opening();
-    void open_lambda(const string &head);
+    void open_lambda(const string &head, const string &result = "");
     void print_locate(size_t loops); // which numbers the first so many flat loops
     void print_record(const char *type, const vector<Value *> &members, const string &extra = "");
     // A lambda that returns the members, computed on their own.
@@ -49,6 +54,7 @@ protected:
 
     string checked(const Value *access, const string &address);
     bool is_shared_with_callees(const Value *access) const;
+    string speculation_for(const Value *value);
     string operand_of(const Value *store);
     // Adds to memory what a store has held back.
     virtual string add_to_memory(const Value *store, const string &address, const string &amount);

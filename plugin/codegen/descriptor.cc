@@ -3,6 +3,7 @@
 
 #include "analysis/callees.h"
 #include "analysis/readers.h"
+#include "analysis/work.h"
 #include "codegen/cpu.h"
 #include "codegen/cpu_vectors.h"
 #include "codegen/device_compiler.h"
@@ -78,6 +79,18 @@ static LoopVersion tracking_version(const Region &region, LoopVersion::Tracking 
     return version;
 }
 
+static bool has_kernels(const Region &region)
+{
+    return !region.nest->request.is_ordered && why_cpu_only(*region.nest).empty();
+}
+
+void Descriptors::add(const Launch &launch)
+{
+    for (const Region *region : launch.regions())
+        add(*region);
+    of(*launch.pieces[0]).has_stand_in = bool(launch.stand_in);
+}
+
 void Descriptors::add(const Region &region)
 {
     for (const Inspector *inspector : {&region.tracking.inspector, &region.tracking.census})
@@ -94,9 +107,17 @@ void Descriptors::add(const Region &region)
         offload_loop_version record = {};
         bool same_on_cpu = !emitted.versions.empty() &&
                            are_same_on_cpu(region, version, region.schedule.versions[0]);
-        record.kernel = data.text(image.source.add_kernel(emitted.interface, version));
+        if (has_kernels(region))
+            record.kernel = data.text(image.source.add_kernel(emitted.interface, version));
         record.cpu = same_on_cpu ? emitted.versions[0].cpu : cpu_function(version);
         emitted.versions.push_back(record);
+    }
+    for (const Scan &scan : region.nest->scans) {
+        const Result *result = result_holding(*region.nest, scan.phi);
+        emitted.scans.push_back({int(result - region.nest->results.data()), scan.combiner,
+                                 runtime_type(scan.type), scan.scales, scan.modulus,
+                                 data.point<offload_cpu_function>(build_fold_addr_expr(
+                                     emit_cpu_probe(emitted.interface, scan)))});
     }
     if (region.tracking.speculates)
         emitted.speculative_kernel =
@@ -241,11 +262,16 @@ void Descriptors::describe(EmittedRegion &emitted)
     speculative[0].kernel = emitted.speculative_kernel;
     speculative[0] =
         interface.describe(data, general_version(*region.nest, region.legality), speculative[0]);
+    speculative[0].flags |= region.tracking.key ? OFFLOAD_GROUPS : 0;
     offload_region record = interface.describe(data);
+    record.scans = data.array(emitted.scans);
+    record.scan_count = (int)emitted.scans.size();
+    record.has_stand_in = emitted.has_stand_in;
     auto emit = [&](Image &image, const vector<offload_loop_version> &own) {
         record.versions = data.array(own);
         record.version_count = (int)own.size();
-        record.image = data.point<offload_image>(image.address);
+        record.image = data.point<offload_image>(has_kernels(region) ? image.address
+                                                                     : data.emit(offload_image{}));
         return interface.emit(data, record,
                               [&](tree function) { return image.source.function_index(function); });
     };
@@ -299,32 +325,45 @@ static bool is_discarded(const Launch &launch, tree variable)
     });
 }
 
-tree Descriptors::of_whole(const Launch &launch, KernelArguments &kernel_args)
+tree Descriptors::of_whole(const Launch &launch, KernelArguments &kernel_args, tree replaced)
 {
     const Nest &whole = *launch.whole;
     Summary summary(whole.evolution(), kernel_args, whole.loop());
-    summary.add_accesses(whole.accesses());
+    bool is_verified = !(launch.flags & OFFLOAD_RESUMES);
+    if (is_verified)
+        summary.add_accesses(whole.accesses());
+    offload_region record = {};
+    record.work = summary.expression(work_of_iteration(whole.evolution(), whole.loop()));
+    vector<int32_t> temporaries;
+    for (const Poly &bytes : launch.temporaries)
+        temporaries.push_back(summary.expression(bytes));
     summary.expression(whole.evolution().count(whole.loop()).trips());
     vector<offload_check> checks = summary.checks_for(whole.required);
     for (const offload_check &check : summary.stability_checks(whole.accesses()))
         checks.push_back(check);
     for (const Access &access : whole.accesses())
-        if (is_discarded(launch, object_of(access.base))) {
+        if (is_verified && is_discarded(launch, object_of(access.base))) {
             auto &flags = summary.accesses[summary.index_of(access)].flags;
             flags = (flags & ~OFFLOAD_WRITE) | OFFLOAD_READ;
         }
     vector<offload_region *> pieces;
     for (const auto &piece : launch.pieces)
         pieces.push_back(data.point<offload_region>(of(*piece).descriptor));
-    offload_region record = {};
-    record.pieces = data.array(pieces);
-    record.piece_count = (int64_t)pieces.size();
+    record.split = {data.array(pieces),     data.plain_array(temporaries),
+                    data.text(launch.stop), data.point<offload_region>(replaced),
+                    (int)pieces.size(),     (int)temporaries.size(),
+                    launch.refusable,       launch.flags};
+    if (const Directive *directive = whole.request.source.directive)
+        record.device = directive->device;
     record.file = data.text(file_of(whole.request.location()));
     record.line = LOCATION_LINE(whole.request.location());
     record.marked = whole.request.is_marked();
     record.has_team = whole.request.may_decline();
     record.checks = {data.plain_array(checks), (int64_t)checks.size()};
     record.summary = summary.emit(data);
+    vector<offload_supplied> supplied = find_supplied(kernel_args);
+    record.supplied = data.plain_array(supplied);
+    record.supplied_count = (int)supplied.size();
     record.kernel_arg_count = (int)kernel_args.from_host.size();
     return data.emit(record);
 }

@@ -11,6 +11,8 @@ struct EmittedRegion {
     vector<offload_loop_version> versions; // with their code
     const char *speculative_kernel = nullptr;
     offload_cpu_function *audit = nullptr;
+    vector<offload_scan> scans;
+    bool has_stand_in = false;
     tree descriptor = NULL_TREE; // its address
 
     explicit EmittedRegion(const Region &region) : interface(region) {}
@@ -20,12 +22,13 @@ class Descriptors {
 public:
     // Offers a function to other files' regions, if a GPU can run it.
     void export_function(tree function);
-    void add(const Region &region);
+    void add(const Launch &launch);
     // Runs the device compiler.  Only then do the descriptors exist.
     void finish();
 
     EmittedRegion &of(const Region &region);
-    tree of_whole(const Launch &launch, KernelArguments &kernel_args); // of one with several pieces
+    // Of one that has a `whole`, and may stand in for another.
+    tree of_whole(const Launch &launch, KernelArguments &kernel_args, tree replaced);
     tree of_host_loop(const SourceLoop &source);
 
 private:
@@ -43,6 +46,7 @@ private:
     std::deque<EmittedRegion> regions;
     Data data;
 
+    void add(const Region &region);
     Image &image_for(const Region &region, bool tracks);
     void describe(EmittedRegion &emitted);
     bool is_printable(tree function, std::set<tree> &seen);

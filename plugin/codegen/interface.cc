@@ -8,6 +8,7 @@
 #include "ir/alias.h"
 #include "ir/graph.h"
 #include "ir/library.h"
+#include "ir/supplied.h"
 #include "legality/pairs.h"
 #include "lift/lift.h"
 #include "schedule/schedule.h"
@@ -82,6 +83,8 @@ std::optional<int> Interface::arg_of(const Value *value)
 {
     if (value->op == Op::input && value->node)
         return kernel_args.of_host(value->node);
+    if (const auto &computed = region.nest->evolution().computed_inputs; computed.count(value))
+        return arg_of(computed.at(value));
     for (const PromotedScalar &promoted : region.nest->promoted_scalars)
         if (promoted.before == value && !value_args.count(value))
             value_args[value] = promoted_arg(promoted);
@@ -118,7 +121,7 @@ void Interface::add_results()
         }
         if (record.kernel_arg == OFFLOAD_NONE)
             record.kernel_arg =
-                kernel_args.add(record.type == OFFLOAD_C64 ? 2 : 1,
+                kernel_args.add(record.type >= OFFLOAD_C64 ? 2 : 1,
                                 before->node ? before->node : build_zero_cst(phi->type));
         results.push_back(record);
     }
@@ -272,13 +275,34 @@ std::optional<int> Interface::array_reduction_arg(const Value *store) const
                                              : std::nullopt;
 }
 
+// As what is left of a search is.
+static bool is_idle(const Nest &nest)
+{
+    return nest.function.limit && nest.results.empty() && nest.privates.empty() &&
+           !status_set_by(nest) && all_of(nest.function.values(), [](Value *value) {
+               return !has_effect(value) || value->op == Op::output;
+           });
+}
+
+vector<offload_supplied> find_supplied(const KernelArguments &kernel_args)
+{
+    vector<offload_supplied> supplied;
+    for (size_t k = 0; k < kernel_args.from_host.size(); k++)
+        if (auto temporary = supplied_as(kernel_args.from_host[k]))
+            supplied.push_back({(int)k, *temporary});
+    return supplied;
+}
+
 static uint32_t flags_of(const Region &region, const LoopVersion &version)
 {
     bool has_short_points =
         region.nest->function.loops.size() == version.flat.size() &&
         !any_of(region.nest->function.values(), [](Value *value) { return value->op == Op::call; });
     uint32_t legal = (may_veto(*region.nest, region.legality, version) ? OFFLOAD_MAY_VETO : 0) |
-                     (version.needs_census ? OFFLOAD_NEEDS_CENSUS : 0);
+                     (version.needs_census ? OFFLOAD_NEEDS_CENSUS : 0) |
+                     (any_of(region.nest->function.values(), is_stop) ? OFFLOAD_MAY_STOP : 0) |
+                     (region.nest->request.is_ordered ? OFFLOAD_IN_ORDER : 0) |
+                     (is_idle(*region.nest) ? OFFLOAD_IDLE : 0);
     if (version.has_tiles())
         return legal | OFFLOAD_TILES |
                (version.flat.size() == 2 ? OFFLOAD_TILES_SPAN_ITERATIONS : 0);
@@ -300,6 +324,7 @@ offload_loop_version Interface::describe(Data &data, const LoopVersion &version,
     record.checks = describe(data, version.conditions);
     record.width = summary.expression(version.width);
     record.lane_trips = summary.expression(version.lane_trips);
+    record.tile = region.nest->scans.empty() ? 0 : version.points_ahead * OFFLOAD_BLOCK_THREADS;
     record.flags =
         flags_of(region, version) | (row_loop_for_cpu(region) ? OFFLOAD_CPU_WALKS_ROWS : 0);
     return record;
@@ -409,6 +434,11 @@ offload_region Interface::describe(Data &data)
         record.verdict_word = result.is_verdict ? result.word : record.verdict_word;
     if (string vetoes = describe_vetoes(region); !vetoes.empty())
         record.veto = data.text(vetoes);
+    if (string why = why_cpu_only(*region.nest); !why.empty())
+        record.needs_cpu = data.text(why);
+    vector<offload_supplied> supplied = find_supplied(kernel_args);
+    record.supplied = data.plain_array(supplied);
+    record.supplied_count = (int)supplied.size();
     record.kernel_arg_count = (int)kernel_args.from_host.size();
     record.result_words = region.nest->result_words;
     record.derived = data.plain_array(derived);

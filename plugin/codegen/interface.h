@@ -65,6 +65,8 @@ private:
     offload_tracking describe_tracking(Data &data);
 };
 
+vector<offload_supplied> find_supplied(const KernelArguments &kernel_args);
+
 // The value that a thread's partial result starts from, or null for the variable's own.
 tree identity_of(const Carried &variable);
 

@@ -9,12 +9,21 @@
 //         }
 //     }
 //
+// A loop that resumes gets its results back where it starts, and runs as written for a while:
+//
+//     again:
+//     budget = <all>;
+//     if (offload_v2_run(&descriptor, kernel arguments)) { i = ...; s = ...; }
+//     if ((budget = progress.budget) == 0) goto again;
+//     for (; i < n; ) { ...; i++; if (--budget == 0) goto again; }
+//
 // If the host must compute the bound, the launch goes after the loop's first test instead.  A loop
 // is launched only if it has enough work, unless it names its device.
 #include "codegen/launch.h"
 
 #include "codegen/cpu_primitives.h"
 #include "codegen/work_estimate.h"
+#include "ir/supplied.h"
 #include "lift/lift.h"
 
 namespace offload {
@@ -150,11 +159,18 @@ Builder if_worthwhile(Builder &builder, const Launch &launch)
                                   build2(GE_EXPR, boolean_type_node, work, least)));
 }
 
+vector<tree> from_host(const KernelArguments &kernel_args)
+{
+    vector<tree> values = kernel_args.from_host;
+    std::replace_if(values.begin(), values.end(), supplied_as, NULL_TREE);
+    return values;
+}
+
 // The kernel arguments of its inspectors come first, since its own point to them.
 tree fill_kernel_args(Builder &builder, Descriptors &descriptors, const Region &region)
 {
     Interface &interface = descriptors.of(region).interface;
-    vector<tree> values = interface.kernel_args.from_host;
+    vector<tree> values = from_host(interface.kernel_args);
     // The runtime compares an inspector's kernel arguments with those of earlier runs, to the last
     // bit.
     for (size_t k = 0; region.nest->request.is_inspector && k < values.size(); k++)
@@ -192,6 +208,59 @@ gimple *find_question(GccLoop *loop)
     return nullptr;
 }
 
+Builder if_large_enough(Builder &builder, const Launch &launch)
+{
+    const LoopRequest &request = launch.pieces[0]->nest->request;
+    if (request.source.directive && request.source.directive->device != OFFLOAD_AUTO)
+        return builder;
+    if (!request.is_marked())
+        return if_worthwhile(builder, launch);
+    return all_of(launch.pieces, [](auto &piece) { return has_known_work(*piece->nest); })
+               ? unless_tiny(builder, launch)
+               : builder;
+}
+
+struct Call {
+    Builder done; // for when the run has happened
+    Deliveries values;
+    tree kernel_args;
+};
+
+Call call_runtime(Builder &builder, const Launch &launch, Descriptors &descriptors,
+                  tree progress = NULL_TREE, tree replaced = NULL_TREE)
+{
+    vector<tree> kernel_args; // of each piece
+    for (const auto &piece : launch.pieces)
+        kernel_args.push_back(fill_kernel_args(builder, descriptors, *piece));
+    tree descriptor = descriptors.of(*launch.pieces[0]).descriptor, own_args = kernel_args[0];
+    if (launch.whole) {
+        KernelArguments whole_args;
+        for (tree piece_args : kernel_args)
+            whole_args.add(1, build_fold_addr_expr(piece_args));
+        if (progress)
+            whole_args.add(1, build_fold_addr_expr(progress));
+        descriptor = descriptors.of_whole(launch, whole_args, replaced);
+        own_args = builder.fill_kernel_args(from_host(whole_args));
+    }
+    Builder done =
+        if_true(builder, builder.call(Entry::run, {descriptor, build_fold_addr_expr(own_args)}));
+    Deliveries values;
+    for (size_t k = 0; k < kernel_args.size(); k++)
+        read_results(descriptors.of(*launch.pieces[k]).interface, done, kernel_args[k], values);
+    values = join_parts(done, values);
+    return {done, values, own_args};
+}
+
+tree start_declining(Builder &builder, gimple *question)
+{
+    if (!question)
+        return NULL_TREE;
+    tree has_declined = create_tmp_reg(integer_type_node, "declined");
+    builder.store(has_declined, integer_zero_node);
+    answer(question, has_declined);
+    return has_declined;
+}
+
 void add_launch(const Launch &launch, Descriptors &descriptors, edge exit, gimple *question)
 {
     const Region &region = *launch.pieces[0];
@@ -200,48 +269,98 @@ void add_launch(const Launch &launch, Descriptors &descriptors, edge exit, gimpl
                      ? EDGE_SUCC(exit->src, EDGE_SUCC(exit->src, 0) == exit)
                      : loop_preheader_edge(loop);
     Builder builder = Builder::on(place, region.nest->request.source.location);
-    tree has_declined = question ? create_tmp_reg(integer_type_node, "declined") : NULL_TREE;
-    if (question)
-        builder.store(has_declined, integer_zero_node);
+    tree has_declined = start_declining(builder, question);
     if (region.nest->request.given_bound)
         builder = builder.unless_equal(
             add_loop_variable(loop, boolean_true_node,
                               [](Builder &, tree) { return boolean_false_node; }),
             boolean_false_node);
-    const Directive *directive = region.nest->request.source.directive;
-    bool is_placed = directive && directive->device != OFFLOAD_AUTO;
-    if (!is_placed && !region.nest->request.is_marked())
-        builder = if_worthwhile(builder, launch);
-    else if (!is_placed &&
-             all_of(launch.pieces, [](auto &piece) { return has_known_work(*piece->nest); }))
-        builder = unless_tiny(builder, launch);
-
-    vector<tree> kernel_args; // of each piece
-    for (const auto &piece : launch.pieces)
-        kernel_args.push_back(fill_kernel_args(builder, descriptors, *piece));
-    tree descriptor = descriptors.of(region).descriptor, own_args = kernel_args[0];
-    if (launch.whole) {
-        KernelArguments whole_args;
-        for (tree piece_args : kernel_args)
-            whole_args.add(1, build_fold_addr_expr(piece_args));
-        descriptor = descriptors.of_whole(launch, whole_args);
-        own_args = builder.fill_kernel_args(whole_args.from_host);
-    }
-    Builder done =
-        if_true(builder, builder.call(Entry::run, {descriptor, build_fold_addr_expr(own_args)}));
-    Deliveries values;
-    for (size_t k = 0; k < kernel_args.size(); k++)
-        read_results(descriptors.of(*launch.pieces[k]).interface, done, kernel_args[k], values);
-    values = join_parts(done, values);
-    edge around = done.leave_with(exit);
-    if (question) {
+    builder = if_large_enough(builder, launch);
+    Call call = call_runtime(builder, launch, descriptors);
+    edge around = call.done.leave_with(exit);
+    if (question)
         builder.store(has_declined, builder.call(Entry::declines, {}));
-        answer(question, has_declined);
-    }
-    for (auto [target, value] : values)
+    for (auto [target, value] : call.values)
         SET_PHI_ARG_DEF(as_a<gphi *>(SSA_NAME_DEF_STMT(target)), around->dest_idx, value);
     show_results(launch.whole ? *launch.whole : *region.nest,
-                 descriptors.of(region).interface.results, own_args, exit);
+                 descriptors.of(region).interface.results, call.kernel_args, exit);
+}
+
+// The pieces were lifted from the header's phis, which the new blocks come before.
+void rename_in_new_blocks(int first_block, const std::map<tree, tree> &names)
+{
+    for (int k = first_block; k < last_basic_block_for_fn(cfun); k++)
+        for (gimple_stmt_iterator at = gsi_start_bb(BASIC_BLOCK_FOR_FN(cfun, k)); !gsi_end_p(at);
+             gsi_next(&at)) {
+            use_operand_p use;
+            ssa_op_iter operands;
+            FOR_EACH_SSA_USE_OPERAND(use, gsi_stmt(at), operands, SSA_OP_USE)
+                if (names.count(USE_FROM_PTR(use)))
+                    SET_USE(use, names.at(USE_FROM_PTR(use)));
+        }
+}
+
+void add_resuming_launch(const Launch &launch, Descriptors &descriptors, gimple *question,
+                         tree replaced)
+{
+    const LoopRequest &request = launch.whole->request;
+    GccLoop *loop = request.host_loop;
+    location_t location = request.source.location;
+    tree word = long_unsigned_type_node, zero = build_zero_cst(word);
+    Builder before = Builder::on(loop_preheader_edge(loop), location);
+    tree has_declined = start_declining(before, question), budget = create_tmp_reg(word, "budget");
+    tree progress =
+        before.fill_kernel_args(vector(sizeof(offload_progress) / sizeof(uint64_t), zero));
+    vector<std::pair<gphi *, tree>> variables;
+    for (gphi_iterator at = gsi_start_phis(loop->header); !gsi_end_p(at); gsi_next(&at))
+        if (tree name = gimple_phi_result(at.phi()); !virtual_operand_p(name)) {
+            tree variable =
+                variables.emplace_back(at.phi(), create_tmp_reg(TREE_TYPE(name))).second;
+            suppress_warning(variable);
+            before.store(variable, PHI_ARG_DEF_FROM_EDGE(at.phi(), loop_preheader_edge(loop)));
+        }
+
+    int first_block = last_basic_block_for_fn(cfun);
+    Builder builder = Builder::on(loop_preheader_edge(loop), location);
+    basic_block again = builder.block;
+    std::map<tree, tree> names, variable_of;
+    for (auto [phi, variable] : variables) {
+        variable_of[gimple_phi_result(phi)] = variable;
+        builder.store(names[gimple_phi_result(phi)] = make_ssa_name(TREE_TYPE(variable)), variable);
+    }
+    builder.store(budget, build_all_ones_cst(word));
+    Builder inside = if_large_enough(builder, launch);
+    inside.write_kernel_arg(progress, 0, build_all_ones_cst(word));
+    Call call = call_runtime(inside, launch, descriptors, progress, replaced);
+    for (auto [target, value] : call.values)
+        call.done.store(variable_of.at(target), value);
+    inside.store(budget, inside.read_kernel_arg(progress, 0, word));
+    if (question) { // the team starts from the first iteration
+        tree done = inside.read_kernel_arg(progress, offsetof(offload_progress, done) / 8, word);
+        Builder fresh = if_true(inside, build2(EQ_EXPR, boolean_type_node, done, zero));
+        fresh.store(has_declined, fresh.call(Entry::declines, {}));
+    }
+    rename_in_new_blocks(first_block, names);
+
+    auto go_again_if_spent = [&](Builder &at) {
+        Builder spent =
+            at.unless_equal(build2(EQ_EXPR, boolean_type_node, budget, zero), boolean_false_node);
+        redirect_edge_and_branch(single_succ_edge(spent.block), again);
+        return spent;
+    };
+    builder = Builder::on(loop_preheader_edge(loop), location);
+    go_again_if_spent(builder);
+    for (auto [phi, variable] : variables) {
+        tree name = make_ssa_name(TREE_TYPE(variable));
+        builder.store(name, variable);
+        SET_PHI_ARG_DEF(phi, loop_preheader_edge(loop)->dest_idx, name);
+    }
+    Builder latch = Builder::on(loop_latch_edge(loop), location);
+    latch.store(budget, build2(MINUS_EXPR, word, budget, build_one_cst(word)));
+    Builder spent = go_again_if_spent(latch);
+    for (auto [phi, variable] : variables)
+        spent.store(variable, PHI_ARG_DEF_FROM_EDGE(phi, loop_latch_edge(loop)));
+    loops_state_set(LOOPS_NEED_FIXUP | LOOPS_MAY_HAVE_MULTIPLE_LATCHES);
 }
 
 } // namespace
@@ -252,7 +371,13 @@ std::function<void()> plan_launch(const Launch &launch, Descriptors &descriptors
     edge exit = main_exit(request.host_loop);
     gimple *question = request.may_decline() ? find_question(request.host_loop) : nullptr;
     return [&launch, &descriptors, exit, question] {
-        add_launch(launch, descriptors, exit, question);
+        if (launch.flags & OFFLOAD_RESUMES)
+            add_resuming_launch(launch, descriptors, question, NULL_TREE);
+        else
+            add_launch(launch, descriptors, exit, question);
+        if (launch.stand_in)
+            add_resuming_launch(*launch.stand_in, descriptors, nullptr,
+                                descriptors.of(*launch.pieces[0]).descriptor);
     };
 }
 

@@ -105,6 +105,8 @@ private:
     {
         switch (atom.kind) {
         case Atom::input:
+            if (atom.value == nest.function.limit)
+                return number(INT32_MAX);
             return atom.value->node && !VAR_P(atom.value->node) && !is_real(atom.value->type)
                        ? fold_convert(size_type(), atom.value->node)
                        : NULL_TREE;

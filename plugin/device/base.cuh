@@ -192,6 +192,19 @@ INLINE void fault(const Context &context, int kind, u64 a = 0, u64 b = 0, u64 c 
     __builtin_unreachable();
 }
 
+// Leaves this iteration, and all after it, to the host.
+INLINE void stop(const Context &c, u64 iteration)
+{
+    u64 *first = &((offload_scratch *)c.launch.scratch)->stop;
+    if (*(volatile u64 *)first < ~iteration && atomicMax(first, ~iteration) == 0)
+        ((offload_mailbox *)c.launch.mailbox)->stop = 1;
+}
+
+INLINE bool has_faulted(const offload_launch &launch)
+{
+    return *(volatile u32 *)&((offload_scratch *)launch.scratch)->faulted;
+}
+
 // `bounds` holds the start and size of the host memory that was brought for this access.
 INLINE ptr checked(const Context &c, ptr address, const u64 *bounds, int access)
 {

@@ -176,14 +176,21 @@ template <int Words> INLINE Partial<Words> read_partial(const Partial<Words> *pa
     return copy;
 }
 
+// 1 if `from` is better by this key, -1 if it is worse, and else what the later keys say.
+template <int Combiner, class T> INLINE int break_tie(const u64 *into, const u64 *from, int later)
+{
+    T a = from_words<T>(into), b = from_words<T>(from);
+    return !(a < b || b < a) ? later : (b < a) == (Combiner == OFFLOAD_TIE_MIN) ? 1 : -1;
+}
+
 // Whether the sequential loop would end with `from`'s value.  If so, takes its position.
 template <int Combiner, class T>
-INLINE bool take_position(u64 *into, const u64 *from, int word, int position)
+INLINE bool take_position(u64 *into, const u64 *from, int word, int position, int tie)
 {
-    bool wins = into[position] && from[position]
-                    ? (from[position] < into[position]) ==
-                          (Combiner == OFFLOAD_FIRST_MIN || Combiner == OFFLOAD_FIRST_MAX)
-                    : from[position] != 0;
+    bool wins = !into[position] || !from[position] ? from[position] != 0
+                : tie                              ? tie > 0
+                                                   : (from[position] < into[position]) ==
+                            (Combiner == OFFLOAD_FIRST_MIN || Combiner == OFFLOAD_FIRST_MAX);
     if constexpr (Combiner != OFFLOAD_LAST) {
         T a = from_words<T>(into + word), b = from_words<T>(from + word);
         if (into[position] && from[position] && (a < b || b < a))
@@ -219,18 +226,30 @@ template <int Words, class Merge> INLINE void reduce_block(Partial<Words> &mine,
         merge(mine.words, of_warp[warp].words);
 }
 
+// Where blocks leave their partial results, and this one's number.
+struct Partials {
+    u64 address;
+    u32 own;
+};
+
+INLINE Partials partials_in_scratch(const offload_launch &launch)
+{
+    return {launch.scratch + sizeof(offload_scratch),
+            launch.first_partial + blockIdx.y * gridDim.x + blockIdx.x};
+}
+
 // Every step's order is fixed, so the result does not depend on which block ends last.
 template <int Words, class Merge>
-INLINE void reduce(const offload_launch &launch, Partial<Words> mine,
+INLINE void reduce(const offload_launch &launch, Partials place, Partial<Words> mine,
                    const Partial<Words> &identity, Merge merge)
 {
     __shared__ bool is_last;
     offload_scratch *scratch = (offload_scratch *)launch.scratch;
-    Partial<Words> *partials = (Partial<Words> *)(scratch + 1);
+    Partial<Words> *partials = (Partial<Words> *)place.address;
     reduce_block(mine, merge);
     if (threadIdx.x == 0) {
         u32 blocks = gridDim.x * gridDim.y;
-        partials[launch.first_partial + blockIdx.y * gridDim.x + blockIdx.x] = mine;
+        partials[place.own] = mine;
         __threadfence();
         is_last = launch.partials && atomicInc(&scratch->blocks_done, blocks - 1) == blocks - 1;
     }

@@ -65,7 +65,6 @@ INLINE void poll_conflicts(const Context &c)
 {
     enum { POLL_PERIOD = 1 << 10 };
     if (++c.trips % POLL_PERIOD == 0 &&
-        (c.trips == OFFLOAD_MAX_SPECULATIVE_TRIPS ||
-         *(volatile u32 *)&((offload_scratch *)c.launch.scratch)->faulted))
+        (c.trips == OFFLOAD_MAX_SPECULATIVE_TRIPS || has_faulted(c.launch)))
         fault(c, OFFLOAD_FAULT_ENDLESS);
 }

@@ -38,6 +38,20 @@ bool diagnose(const SourceLoop &source, const Diagnostic &problem)
     return true;
 }
 
+void warn_unless_on_gpu(const Launch &launch)
+{
+    for (const auto &piece : launch.pieces)
+        for (const Value *value : piece->nest->function.values())
+            if (string what = describe_cpu_only(value); options.warns && !what.empty() &&
+                                                        value->op != Op::phi &&
+                                                        !piece->nest->request.is_ordered) {
+                warning_at(expansion_point_location_if_in_system_header(value->location), 0,
+                           "%s cannot run on a GPU; the loop on line %d runs on CPU threads",
+                           what.c_str(), LOCATION_LINE(piece->nest->request.source.location));
+                return;
+            }
+}
+
 const SourceLoop *source_of(GccLoop *loop)
 {
     for (gimple_stmt_iterator at = gsi_start_bb(loop->header); !gsi_end_p(at); gsi_next(&at))
@@ -75,6 +89,8 @@ void find_regions(HostFunction &host, Gates &gates, GccLoop *loop, bool finds)
         if (!(problem = planned.problem))
             host.launches.push_back(std::move(planned.value));
         host.verdicts.push_back({loop, source, problem ? nullptr : &host.launches.back(), problem});
+        if (!problem)
+            warn_unless_on_gpu(host.launches.back());
         if (origin == Origin::openmp)
             gates.record(gate, host.verdicts.back());
         if (origin == Origin::openmp || (!problem && (marked || !may_yield(host.launches.back()))))
@@ -194,8 +210,8 @@ void compile_regions()
             descriptors.export_function(function);
         for (HostFunction &host : hosts)
             for (const Verdict &verdict : host.verdicts)
-                for (size_t k = 0; verdict.launch && k < verdict.launch->pieces.size(); k++)
-                    descriptors.add(*verdict.launch->pieces[k]);
+                if (verdict.launch)
+                    descriptors.add(*verdict.launch);
         descriptors.finish();
         for (HostFunction &host : hosts)
             rewrite(host, gates, descriptors);

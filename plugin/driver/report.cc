@@ -75,6 +75,9 @@ void report_tracking(location_t location, const Region &region)
     const char *how = region.tracking.inspector.slice
                           ? "an extra pass finds out whether iterations meet"
                           : "it finds out as it runs, on a GPU, whether iterations meet";
+    if (region.tracking.key)
+        inform(location, "iterations that go to one element of %s run in order on one GPU thread",
+               quoted(region.tracking.key->name).c_str());
     if (!names.empty())
         inform(location, "%s in %s; if they do, it runs in order", how,
                listed({names.begin(), names.end()}, "or").c_str());
@@ -147,6 +150,12 @@ const char *describe(offload_combiner combiner)
 string describe_role(const Carried &variable)
 {
     string name = variable.phi->name.empty() ? "this" : quoted(variable.phi->name);
+    if (variable.role == Role::scanned)
+        return name + " is a scan: each iteration gets its value without waiting for the others" +
+               (is_real(variable.phi->type) ? "; the order differs, so its last digits may too"
+                                            : "");
+    if (variable.combiner == OFFLOAD_TIE_MIN || variable.combiner == OFFLOAD_TIE_MAX)
+        return name + " breaks the ties of " + quoted(variable.key->name);
     if (variable.key)
         return name + " comes from the iteration that gives " + quoted(variable.key->name) +
                "; a tie goes as in the sequential loop";
@@ -202,11 +211,46 @@ void report_body(const Region &region)
         inform(location, "%s", text.c_str());
 }
 
+// The lines of the statements that keep their order.
+string describe_ordered(const Launch &launch)
+{
+    std::set<int> lines;
+    for (const auto &piece : launch.pieces)
+        for (const Value *value : piece->nest->function.values())
+            if (piece->nest->request.is_ordered && value->location != UNKNOWN_LOCATION &&
+                LOCATION_LINE(value->location) !=
+                    LOCATION_LINE(piece->nest->request.source.location))
+                lines.insert(LOCATION_LINE(value->location));
+    vector<string> numbers;
+    for (int line : lines)
+        numbers.push_back(std::to_string(line));
+    return numbers.empty() ? "some steps"
+                           : (lines.size() > 1 ? "some steps on lines " : "some steps on line ") +
+                                 listed(numbers, "and");
+}
+
 void report_launch(const Launch &launch)
 {
-    const Region &first = *launch.pieces[0];
+    const Region &first =
+        **std::find_if(launch.pieces.begin(), launch.pieces.end(), [](auto &piece) {
+            return !piece->nest->request.is_ordered && !piece->nest->request.is_search;
+        });
     location_t location = first.nest->request.source.location;
-    if (first.nest->request.is_part_of_range)
+    if (any_of(launch.pieces, [](auto &piece) { return piece->nest->request.is_ordered; }))
+        inform(location, "this loop runs in parallel, but for %s, which the host takes in order%s",
+               describe_ordered(launch).c_str(),
+               launch.flags & OFFLOAD_MARGINAL
+                   ? "; that pays so little that only a choice of device splits it"
+                   : "");
+    else if (!launch.stop.empty())
+        inform(location,
+               "this loop runs in parallel up to the first iteration that reaches %s; the "
+               "host runs that one",
+               launch.stop.c_str());
+    else if (!launch.temporaries.empty())
+        inform(location,
+               "this loop runs in parallel, on a copy of the elements that it overwrites");
+    else if (first.nest->request.is_part_of_range)
         inform(location, "this loop runs in parallel before and after the iteration that writes "
                          "what the others read");
     else if (launch.whole)
@@ -231,7 +275,7 @@ void report_launch(const Launch &launch)
     if (!first.nest->request.is_vouched_for())
         report_tracking(location, first);
     for (const auto &piece : launch.pieces)
-        if (piece.get() == &first || !piece->nest->request.is_part_of_range)
+        if (piece.get() == &first || !(launch.flags || piece->nest->request.is_part_of_range))
             report_body(*piece);
 }
 

@@ -6,6 +6,13 @@
 
 namespace offload {
 
+// Whether a run may leave iterations to the host, which then launches it again.
+enum class Resumption {
+    none,
+    counted,  // any exit but the loop's own test stops an iteration
+    uncounted // every exit does, and only the runtime limits the trips
+};
+
 struct LoopRequest {
     GccLoop *host_loop;
     const SourceLoop &source;
@@ -14,6 +21,10 @@ struct LoopRequest {
     bool may_inspect = true;       // not so a piece of a loop, which cannot be refused part-way
     bool is_part_of_range = false; // of a loop whose index set was split; it may well be short
     bool is_inspector = false;
+    Resumption resumption = Resumption::none;
+    bool may_need_cpu = false; // it may hold what only CPU threads can run
+    bool is_ordered = false;   // a piece that one thread runs as it is written
+    bool is_search = false;    // a piece that only finds the first iteration to stop
 
     bool is_marked() const { return source.standing == Standing::marked; }
     location_t location() const
@@ -22,6 +33,7 @@ struct LoopRequest {
     }
     bool is_vouched_for() const { return source.is_vouched_for() && !is_inspector; }
 
+    bool is_ours() const { return is_marked() && source.directive->origin == Origin::offload; }
     bool may_decline() const { return is_marked() && source.directive->may_decline; }
 
     // Checks that may come to nothing are worth their code and time only if the user has asked.

@@ -2,6 +2,7 @@
 #include "ir/alias.h"
 
 #include "ir/library.h"
+#include "ir/supplied.h"
 
 namespace offload {
 namespace {
@@ -77,7 +78,8 @@ bool are_distinct_objects(const Value *a, const Value *b)
     auto is_from_outside = [](const Value *base) {
         return base->op == Op::input || base->op == Op::parameter;
     };
-    return a != b && ((is_named(a) && is_named(b)) || (a->op == Op::local && is_from_outside(b)) ||
+    return a != b && ((is_named(a) && is_named(b)) || is_temporary(a) || is_temporary(b) ||
+                      (a->op == Op::local && is_from_outside(b)) ||
                       (b->op == Op::local && is_from_outside(a)));
 }
 
@@ -106,6 +108,7 @@ bool may_clobber(Value *writer, Value *load)
     Value *read = place_of(load->args[0]).base;
     if (tree object = object_of(read);
         !writes_memory(writer) || is_pure_call(writer) || manages_heap(writer) ||
+        has_hidden_state(writer) ||
         (object &&
          (TREE_CODE(object) == STRING_CST || (TREE_READONLY(object) && is_global_var(object)))))
         return false;

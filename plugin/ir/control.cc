@@ -1,7 +1,8 @@
 // Postdominators are found as dominators are, on the reversed graph.
 #include "ir/control.h"
 
-#include "ir/graph.h"
+#include "ir/alias.h"
+#include "ir/sources.h"
 
 namespace offload {
 
@@ -47,8 +48,36 @@ Block *ControlDependence::postdominator(const Block *block) const
     return postdominators.count(block) ? postdominators.at(block) : nullptr;
 }
 
-Needed find_needs(const Function &function, vector<Value *> roots,
-                  const std::function<vector<Value *>(Value *)> &more)
+static bool may_be_local(Value *address)
+{
+    auto hands_on = [](const Value *value) {
+        return is_pointer(value->type) && value->op < Op::load;
+    };
+    return any_of(sources(address, hands_on), [](const Value *v) { return v->op == Op::local; });
+}
+
+// What may have written the iteration's own variable that this reads.
+static vector<Value *> writers_for(const Function &function, Value *reader)
+{
+    vector<Value *> read;
+    if (reader->op == Op::load || reader->op == Op::copy)
+        read = {reader->args[reader->op == Op::copy]};
+    else if (reader->op == Op::library || reader->op == Op::call)
+        read = reader->args;
+    erase_if(read, [](Value *arg) { return !is_pointer(arg->type) || !may_be_local(arg); });
+    vector<Value *> writers = read.empty() ? read : function.values();
+    erase_if(writers, [&](Value *writer) {
+        return !writes_memory(writer) || !any_of(writer->args, [&](Value *arg) {
+            return (arg == writer->args[0] || writer->op >= Op::library) && is_pointer(arg->type) &&
+                   may_be_local(arg) && any_of(read, [&](Value *source) {
+                       return !are_distinct_objects(place_of(arg).base, place_of(source).base);
+                   });
+        });
+    });
+    return writers;
+}
+
+Needed find_needs(const Function &function, vector<Value *> roots, const vector<Block *> &branches)
 {
     ControlDependence control(function);
     Needed needs;
@@ -60,6 +89,7 @@ Needed find_needs(const Function &function, vector<Value *> roots,
         blocks.push_back(branch);
     };
     need_branch(function.loops[0]->test);
+    std::for_each(branches.begin(), branches.end(), need_branch);
     while (!roots.empty() || !blocks.empty()) {
         if (!blocks.empty()) {
             Block *block = blocks.back();
@@ -74,7 +104,7 @@ Needed find_needs(const Function &function, vector<Value *> roots,
         if (!needs.values.insert(value).second || !value->block)
             continue;
         roots.insert(roots.end(), value->args.begin(), value->args.end());
-        for (Value *other : more(value))
+        for (Value *other : writers_for(function, value))
             roots.push_back(other);
         blocks.push_back(value->block);
         for (size_t k = 0; value->op == Op::phi && k < value->args.size(); k++)
@@ -86,6 +116,24 @@ Needed find_needs(const Function &function, vector<Value *> roots,
     return needs;
 }
 
+vector<Block *> branches_to_dead_ends(const Function &function)
+{
+    vector<Block *> branches = function.blocks;
+    erase_if(branches, [](Block *block) {
+        return block->is_dead_end ||
+               !any_of(block->successors, [](Block *next) { return next->is_dead_end; });
+    });
+    return branches;
+}
+
+bool comes_first(const Value *a, const Value *b)
+{
+    for (const Loop *loop = a->block->loop; loop && loop->parent; loop = loop->parent)
+        if (loop->contains(b))
+            return false;
+    return a->block == b->block ? precedes(a, b) : a->block->order < b->block->order;
+}
+
 void keep_needs(Function &function, const Needed &needs)
 {
     ControlDependence control(function);
@@ -93,12 +141,12 @@ void keep_needs(Function &function, const Needed &needs)
         erase_if(block->values, [&](Value *value) { return !needs.values.count(value); });
     for (Block *block : function.blocks) {
         Block *join = control.postdominator(block);
-        if (!block->test || !join)
+        if (!block->test || !join || needs.branches.count(block))
             continue;
         auto is_dead = [&](Block *next) { return !control.postdominator(next); };
         if (any_of(block->successors, is_dead)) {
             disconnect(block, block->successors[is_dead(block->successors[1])]);
-        } else if (!needs.branches.count(block)) {
+        } else {
             while (!block->successors.empty())
                 disconnect(block, block->successors[0]);
             connect(block, join);

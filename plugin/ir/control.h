@@ -28,11 +28,19 @@ struct Needed {
     std::set<const Block *> branches;
 };
 
-// `more` gives what a value needs besides its arguments and its branches.
+// What the values need, and the decisions of the branches.  A load of an iteration's own variable
+// needs all that may write it.
 Needed find_needs(const Function &function, vector<Value *> roots,
-                  const std::function<vector<Value *>(Value *)> &more);
+                  const vector<Block *> &branches = {});
 
-// Removes all else.  A branch that is not needed goes straight to where its paths meet.
+// The branches of which one way is a dead end.
+vector<Block *> branches_to_dead_ends(const Function &function);
+
+// Whether, within one iteration of the outer loop, `a` is over before `b` starts.
+bool comes_first(const Value *a, const Value *b);
+
+// Removes all else.  A branch that is not needed goes straight to where its paths meet, and past
+// any dead end.
 void keep_needs(Function &function, const Needed &needs);
 
 } // namespace offload

@@ -20,11 +20,24 @@ public:
 
     static Inserter after(Function &function, Value *earlier)
     {
+        if (earlier->op == Op::phi)
+            return at_start(function, earlier->block, earlier->location);
         const vector<Value *> &values = earlier->block->values;
         auto next = std::find(values.begin(), values.end(), earlier) + 1;
         return next == values.end() ? Inserter(function, earlier->block, earlier->location)
                                     : Inserter(function, *next);
     }
+
+    // After the block's phis.
+    static Inserter at_start(Function &function, Block *block, location_t location)
+    {
+        size_t phis = block->phis().size();
+        Inserter at(function, block, location);
+        at.next = phis < block->values.size() ? block->values[phis] : nullptr;
+        return at;
+    }
+
+    Block *where() const { return block; }
 
     // Moves what follows this place to a new block, which takes over the successors.
     Block *split() const

@@ -107,6 +107,8 @@ void Function::copy_from(const Function &other)
     entry = own_blocks[other.entry];
     exit = own_blocks[other.exit];
     is_region = other.is_region;
+    exclusion = other.exclusion;
+    own_value(limit = other.limit);
 }
 
 Value *Function::intern(Op op, tree type, tree node)
@@ -237,8 +239,8 @@ tree scalar_type(tree type)
     if (is_half(type))
         return scalar_type(short_unsigned_type_node);
     if (SCALAR_FLOAT_TYPE_P(type) || COMPLEX_FLOAT_TYPE_P(type))
-        for (tree known :
-             {float_type_node, double_type_node, complex_float_type_node, complex_double_type_node})
+        for (tree known : {float_type_node, double_type_node, long_double_type_node,
+                           complex_float_type_node, complex_double_type_node})
             if (TYPE_MODE(type) == TYPE_MODE(known))
                 return known;
     return NULL_TREE;
@@ -266,7 +268,7 @@ offload_type runtime_type(tree type)
     if (is_complex(type))
         return size == 8 ? OFFLOAD_C32 : OFFLOAD_C64;
     if (is_real(type))
-        return size == 4 ? OFFLOAD_F32 : OFFLOAD_F64;
+        return size == 4 ? OFFLOAD_F32 : size == 8 ? OFFLOAD_F64 : OFFLOAD_F80;
     return offload_type(2 * exact_log2(size) + TYPE_UNSIGNED(type));
 }
 
@@ -311,6 +313,19 @@ bool is_veto(const Value *value)
 bool is_veto_test(const Block *block)
 {
     return any_of(block->successors, [](Block *next) { return any_of(next->values, is_veto); });
+}
+
+bool is_stop(const Value *value)
+{
+    return value->op == Op::fault && value->number == OFFLOAD_FAULT_STOP;
+}
+
+string describe_cpu_only(const Value *value)
+{
+    auto is_extended = [](const Value *v) { return v->type == long_double_type_node; };
+    if (value->library && value->library->device_name.empty())
+        return "the call to " + quoted(library_name(value->node));
+    return is_extended(value) || any_of(value->args, is_extended) ? quoted("long double") : "";
 }
 
 bool writes_memory(const Value *value)

@@ -46,6 +46,13 @@ enum class Op {
 // The `number` of an output that goes to the runtime, as an offload_verdict.
 enum { VERDICT_OUTPUT = -1 };
 
+// Why an iteration stops: the `mode` of such a fault.
+enum StopKind {
+    FATAL_STOP, // the program is about to end, or jump far away
+    EXIT_STOP,  // the iteration leaves the loop
+    COLD_STOP   // the loop goes on once the host has run the iteration
+};
+
 struct Value {
     int id = 0;
     Op op = Op::undefined;
@@ -121,6 +128,7 @@ public:
     vector<Loop *> loops;   // outer ones first
     bool is_region = false; // its first loop's iterations each have their own locals
     bool irreducible = false;
+    Value *limit = nullptr; // if the host resumes the loop: the most trips that one run makes
     location_t exclusion = UNKNOWN_LOCATION; // a critical or atomic construct, lifted as plain code
 
     // Makes an empty function a copy of another, with the same ids.  Its graph is not analysed.
@@ -167,7 +175,7 @@ vector<Value *> dependents(const Users &users, vector<Value *> roots,
                            const vector<Value *> &ends = {});
 
 // The IR's type for a GCC type, or null if a GPU has none: integers by precision and sign, one
-// pointer type, float, double and their complex forms.
+// pointer type, float, double and their complex forms.  It also has long double, for CPU threads.
 tree scalar_type(tree type);
 // Whether its values lie in memory, and pass by address: aggregates, vectors and 128-bit integers.
 bool is_composite(tree type);
@@ -209,6 +217,12 @@ bool is_packed(const Value *access);
 // one.
 bool is_veto(const Value *value);
 bool is_veto_test(const Block *block);
+
+// Whether it is a fault that leaves this iteration, and those after it, to the host.
+bool is_stop(const Value *value);
+
+// What it is about the value that only a CPU can do, or nothing.
+string describe_cpu_only(const Value *value);
 
 bool writes_memory(const Value *value);
 bool has_effect(const Value *value);

@@ -28,6 +28,9 @@ static std::map<string, LibraryFunction> make_table()
 #define OWN_MATH(name, effects) add(#name, "c_" #name, effects, {"", "f"}, false);
 #define ALIAS(name, other) add(#name, #other, "", {"", "f"}, true);
 #define OWN(name, device_name, effects) add(#name, "c_" device_name, effects, {""}, false);
+#define CPU_ONLY(names, effects)               \
+    for (const string &name : words_of(names)) \
+        table[name] = {"", effects};
 #define ATOMIC(name, device_name, effects) \
     add(#name, "c_" device_name, effects, {"_1", "_2", "_4", "_8"}, false);
 #define FETCH(op)                                    \
@@ -39,6 +42,10 @@ static std::map<string, LibraryFunction> make_table()
     for (const string &name : words_of(names)) \
         table.at(name).errors = table.at(name + "f").errors = LibraryFunction::kind;
 #include "ir/library.def"
+    for (const auto &[name, function] : std::map(table))
+        if (function.device_name == name && table.count(name + "f") && name != "lgamma" &&
+            function.effects.empty())
+            table[name + "l"] = {"", "", function.errors};
     return table;
 }
 
@@ -53,6 +60,11 @@ const LibraryFunction *print_function(const string &effects)
 {
     static std::map<string, LibraryFunction> forms;
     return &forms.emplace(effects, LibraryFunction{"c_print", effects}).first->second;
+}
+
+bool has_hidden_state(const Value *value)
+{
+    return value->library && value->library->device_name.empty() && value->library->effects == "f";
 }
 
 bool is_print(const Value *value)

@@ -7,7 +7,7 @@
 namespace offload {
 
 struct LibraryFunction {
-    string device_name;
+    string device_name; // empty if only CPU threads can call it
     // One letter for each argument, as far as there are pointers:
     //   -  a number           s  reads a string      n  reads at most as many bytes as the last
     //   r  reads one item     S  changes a string       argument says
@@ -33,6 +33,9 @@ const LibraryFunction *find_library_function(const string &name);
 // What printf and its relatives become; lift/print.cc describes the arguments.
 const LibraryFunction *print_function(const string &effects);
 bool is_print(const Value *value);
+
+// Whether it is a call such as rand(), which changes only the C library's own state.
+bool has_hidden_state(const Value *value);
 
 // Whether it is a call that may set errno.
 bool may_set_errno(const Value *value);

@@ -37,6 +37,7 @@ public:
     {
         if (!nest.request.is_vouched_for())
             legality.forms = Forms(evolution, nest.updates());
+        drop_probed_forms();
         prove_pairs();
         drop_forms_in_doubt();
         for (const Pair &pair : pairs)
@@ -74,6 +75,15 @@ private:
         return form && access.address == access.value->args[0] ? form : nullptr;
     }
 
+    // A probe would see another value than the update does.
+    void drop_probed_forms()
+    {
+        for (const Scan &scan : nest.scans)
+            for (const Value *value : scan.probe.values)
+                if (const Form *form = legality.forms.of(value))
+                    legality.forms.drop(form);
+    }
+
     void prove_pairs()
     {
         PairProver prover(evolution, loop, accesses);
@@ -81,7 +91,8 @@ private:
             any_of(accesses, [](const Access *access) { return access->flags & OFFLOAD_POINTERS; });
         for (const Access *write : accesses)
             for (const Access *other : accesses) {
-                if (!write->writes() || (other->writes() && other < write))
+                if (!write->writes() || (other->writes() && other < write) ||
+                    keep_to_own_ranges(nest, *write, *other))
                     continue;
                 auto proof = prover.prove(*write, *other);
                 if (proof && !proof->rows_apart.empty() && may_move_rows)
@@ -366,17 +377,21 @@ MaybeDiagnostic classify_ordered_effects(const Nest &nest, Legality &legality)
     for (const Value *value : nest.function.values()) {
         if (manages_heap(value))
             legality.stores[value] = {StoreClass::local};
-        if (!shows_order(value) || is_veto(value))
+        if (!shows_order(value) || is_veto(value) || is_stop(value))
             continue;
-        if (!nest.request.is_marked())
+        if (!nest.request.is_marked() || has_hidden_state(value))
             return Diagnostic{value->location, "this must happen in order"};
         if (!legality.stores.count(value))
             legality.stores[value] = {StoreClass::commutative, "a fence, a fault or output"};
     }
+    if ((legality.may_overrun = nest.may_overrun) &&
+        (!nest.request.may_speculate() || nest.request.is_vouched_for()))
+        return Diagnostic{nest.request.source.location,
+                          "the iterations after one that leaves the loop may not be safe to run"};
     for (const Result &result : nest.results) {
-        auto proof = prove_safe_to_overrun(nest, result.variable);
-        if (nest.request.is_vouched_for())
+        if (nest.request.is_vouched_for() || result.variable.role == Role::scanned)
             continue;
+        auto proof = prove_safe_to_overrun(nest, result.variable);
         if (!proof && !nest.request.may_speculate())
             return Diagnostic{nest.request.source.location,
                               "what " + quoted(result.variable.phi->name) +
@@ -387,12 +402,27 @@ MaybeDiagnostic classify_ordered_effects(const Nest &nest, Legality &legality)
     return {};
 }
 
+// All that it needs is that the loads which the runtime makes for it stay right.
+Expected<Legality> classify_in_order(const Nest &nest)
+{
+    Legality legality;
+    legality.required = nest.required;
+    for (Value *value : nest.function.values())
+        if (writes_memory(value))
+            legality.stores[value] = {StoreClass::sequential};
+    for (const Access &read : nest.accesses())
+        for (const Access &write : nest.accesses())
+            if (write.writes() && is_fixed_load(nest.evolution(), read) && may_alias(write, read))
+                legality.required.disjoint.emplace_back(write, read);
+    return legality;
+}
+
 } // namespace
 
 const char *name_of(StoreClass kind)
 {
-    static const char *const names[] = {"ordered",     "local",       "proved", "vouched for",
-                                        "commutative", "overwriting", "tracked"};
+    static const char *const names[] = {"ordered",     "local",       "proved",     "vouched for",
+                                        "commutative", "overwriting", "sequential", "tracked"};
     return names[(int)kind];
 }
 
@@ -420,6 +450,8 @@ Legality::Tracked Legality::tracking_of(const Access &access) const
 
 Expected<Legality> classify(const Nest &nest)
 {
+    if (nest.request.is_ordered)
+        return classify_in_order(nest);
     if (MaybeDiagnostic problem =
             nest.request.may_speculate() ? MaybeDiagnostic() : check_pairs(nest))
         return *problem;

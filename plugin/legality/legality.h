@@ -14,6 +14,7 @@ enum class StoreClass {
     vouched,     // the same, by an `independent` clause
     commutative, // iterations share the bytes, in forms that give one result in any order
     overwriting, // iterations may share the bytes but only write them, and the last one wins
+    sequential,  // one thread runs all the iterations, in order
     tracked      // the run finds out whether iterations meet
 };
 
@@ -81,6 +82,11 @@ bool may_be_shared(const Nest &nest, const Access &access);
 
 // Stands for all that called functions read or write, in a check.
 Access access_of_callees(const Nest &nest, unsigned flags);
+
+// ---- appends.cc ----
+
+// Whether both accesses stay between where a scan is when their iteration starts and when it ends.
+bool keep_to_own_ranges(const Nest &nest, const Access &a, const Access &b);
 
 // ---- calls.cc ----
 

@@ -12,8 +12,7 @@ bool is_ordinary(edge e)
 
 string describe_type(tree type)
 {
-    if (TYPE_MAIN_VARIANT(type) == long_double_type_node ||
-        TYPE_MAIN_VARIANT(type) == complex_long_double_type_node)
+    if (TYPE_MAIN_VARIANT(type) == complex_long_double_type_node)
         return quoted("long double");
     if (VECTOR_TYPE_P(type))
         return "this use of a vector";
@@ -32,12 +31,6 @@ bool add_dead_end(basic_block block, std::set<basic_block> &members, int depth =
             return false;
     members.insert(block);
     return true;
-}
-
-bool is_dead_end(basic_block block)
-{
-    std::set<basic_block> blocks;
-    return add_dead_end(block, blocks);
 }
 
 std::set<basic_block> blocks_of(GccLoop *loop)
@@ -80,6 +73,12 @@ edge main_exit(GccLoop *loop)
             found = e;
     }
     return found;
+}
+
+bool Lifter::is_dead_end(basic_block block)
+{
+    std::set<basic_block> blocks;
+    return add_dead_end(block, blocks);
 }
 
 Lifter::Lifter(Function &function) : function(function)
@@ -443,43 +442,55 @@ void Lifter::body(basic_block first, edge entry)
     for (auto [from, e] : arms) {
         current = from;
         for (gphi *phi : phis[e->dest]) {
-            Parts lifted = values_of(gimple_phi_result(phi)),
-                  given = values_of(PHI_ARG_DEF_FROM_EDGE(phi, e));
+            Parts lifted = values_of(gimple_phi_result(phi)), given = incoming_values(phi, e);
             for (size_t k = 0; k < lifted.size(); k++)
                 lifted[k]->args.push_back(convert(given[k], lifted[k]->type));
         }
+        if (!starts.count(e->dest) && stop_on(e))
+            continue;
         if (source && !frame->caller && !starts.count(e->dest) && e != main_exit(outer))
             emit(Op::output, NULL_TREE, {}); // see leaves_by_main_exit
         connect(from, starts.count(e->dest) ? starts[e->dest] : frame->after);
     }
 }
 
-void Lifter::region(GccLoop *loop, const SourceLoop &source_loop, tree given)
+void Lifter::region(const LoopRequest &request)
 {
+    GccLoop *loop = request.host_loop;
     Activation top = {current_function_decl};
     edge exit = main_exit(loop);
     frame = &top;
     outer = loop;
-    source = &source_loop;
+    source = &request.source;
+    resumption = request.resumption;
     function.is_region = true;
     location = source->location;
     top.members = blocks_of(loop);
     top.after = function.exit;
     for (edge e : get_loop_exit_edges(loop))
-        if (e != exit && is_ordinary(e) && is_dead_end(e->dest))
+        if (resumption == Resumption::none && e != exit && is_ordinary(e) && is_dead_end(e->dest))
             add_dead_end(e->dest, top.members);
     given_test = exit ? gsi_stmt(gsi_last_nondebug_bb(exit->src)) : nullptr;
-    given_operand = given;
+    given_operand = request.given_bound;
     copy_iterators();
     body(loop->header, loop_preheader_edge(loop));
 
     current = function.exit;
+    if (resumption == Resumption::none)
+        emit_outputs(exit);
+    else
+        prepare_to_resume();
+    analyse_graph(function);
+}
+
+void Lifter::emit_outputs(edge exit)
+{
     for (gphi_iterator at = exit ? gsi_start_phis(exit->dest) : gphi_iterator();
          exit && !gsi_end_p(at); gsi_next(&at)) {
         tree value = PHI_ARG_DEF_FROM_EDGE(at.phi(), exit);
         basic_block home =
             TREE_CODE(value) == SSA_NAME ? gimple_bb(SSA_NAME_DEF_STMT(value)) : nullptr;
-        if (!home || virtual_operand_p(value) || !top.members.count(home))
+        if (!home || virtual_operand_p(value) || !frame->members.count(home))
             continue;
         tree target = gimple_phi_result(at.phi());
         int number = 0;
@@ -487,7 +498,6 @@ void Lifter::region(GccLoop *loop, const SourceLoop &source_loop, tree given)
             emit(Op::output, NULL_TREE, {part})->node =
                 is_split(value) ? part_reference(target, number++) : target;
     }
-    analyse_graph(function);
 }
 
 void Lifter::whole_function(tree decl)
@@ -526,9 +536,9 @@ void Lifter::host_loop(GccLoop *loop, const HostMemory &memory)
     analyse_graph(function);
 }
 
-void lift_region(Function &function, GccLoop *loop, const SourceLoop &source, tree given)
+void lift_region(Function &function, const LoopRequest &request)
 {
-    Lifter(function).region(loop, source, given);
+    Lifter(function).region(request);
 }
 
 // Simplifying may remove the main exit and leave another, as in `while (go) { if (c) return; }`.

@@ -2,6 +2,7 @@
 #ifndef OFFLOAD_LIFT_H
 #define OFFLOAD_LIFT_H
 
+#include "front/request.h"
 #include "ir/ir.h"
 
 namespace offload {
@@ -11,10 +12,11 @@ edge main_exit(GccLoop *loop);
 
 // A loop of the current function, which is in loop-closed form, with its callees inlined.  There is
 // an output for each phi at the main exit that takes a value from the loop; its node is the phi's
-// result, or a BIT_FIELD_REF for each of its parts.  `given`, if not null, is an operand of the
+// result, or a BIT_FIELD_REF for each of its parts.  The given bound, if any, is an operand of the
 // test to take as an input, in the test only.
-void lift_region(Function &function, GccLoop *loop, const SourceLoop &source,
-                 tree given = NULL_TREE);
+//
+// A loop that resumes starts from the host's header phis, and has an output for each of those.
+void lift_region(Function &function, const LoopRequest &request);
 
 // Whether one of the loop's iterators is still in memory, once such a function is simplified.
 bool has_opaque_iterator(const Function &function);

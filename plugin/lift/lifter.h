@@ -43,7 +43,7 @@ public:
 
     Inlining inlining = Inlining::all_callees;
 
-    void region(GccLoop *loop, const SourceLoop &source, tree given);
+    void region(const LoopRequest &request);
     void whole_function(tree decl);
     void host_loop(GccLoop *loop, const HostMemory &memory);
 
@@ -56,6 +56,7 @@ private:
 
     GccLoop *outer = nullptr; // null when lifting a function
     const SourceLoop *source = nullptr;
+    Resumption resumption = Resumption::none;
     gimple *given_test = nullptr;
     tree given_operand = NULL_TREE;
     const HostMemory *host_memory = nullptr; // set for a host loop only
@@ -83,6 +84,14 @@ private:
     vector<std::pair<Block *, edge>> branches(basic_block block);
     vector<std::pair<Block *, edge>> cases(gswitch *statement);
     bool is_iteration_variable(tree decl) const;
+
+    void emit_outputs(edge exit);
+    static bool is_dead_end(basic_block block);
+
+    // resumption.cc
+    Parts incoming_values(gphi *phi, edge e);
+    bool stop_on(edge e);
+    void prepare_to_resume();
 
     // memory.cc
     Value *make_local(tree type, const string &name);

@@ -12,7 +12,6 @@
 #include "ir/control.h"
 #include "ir/graph.h"
 #include "ir/library.h"
-#include "ir/sources.h"
 #include "legality/pairs.h"
 #include "legality/shape.h"
 #include "transform/transform.h"
@@ -28,12 +27,24 @@ bool may_trap(const Value *value)
     return divides || (value->op >= Op::load && value->op != Op::track);
 }
 
-bool may_be_local(Value *address)
+bool may_end_early(const Nest &nest)
 {
-    auto hands_on = [](const Value *value) {
-        return is_pointer(value->type) && value->op < Op::load;
-    };
-    return any_of(sources(address, hands_on), [](const Value *v) { return v->op == Op::local; });
+    return any_of(nest.function.values(), [](Value *v) { return is_veto(v) || is_stop(v); });
+}
+
+// A slice goes past dead ends, which may be what keeps it from a bad address.  Those of stamps only
+// guard the reads of private copies.
+bool has_telling_dead_end(const Nest &nest, const Legality &legality)
+{
+    vector<Value *> addresses;
+    for (const Access &access : nest.accesses())
+        if (legality.tracked.count({access.value, access.address}))
+            addresses.push_back(access.address);
+    if (nest.stamps.empty() || nest.vetoes.size() > nest.stamps.size())
+        return may_end_early(nest);
+    return any_of(nest.function.values(), is_stop) ||
+           any_of(find_needs(nest.function, addresses).values,
+                  [](const Value *value) { return value->op == Op::local; });
 }
 
 LoopRequest as_inspector(LoopRequest request)
@@ -72,7 +83,7 @@ public:
 
     void slice()
     {
-        needs = find_needs(function, tracks, [&](Value *value) { return writers_for(value); });
+        needs = find_needs(function, tracks);
         keep_needs(function, needs);
     }
 
@@ -125,24 +136,6 @@ private:
     Function &function;
     vector<Value *> tracks;
     Needed needs;
-
-    // What may have written the iteration's own variable that this reads.
-    vector<Value *> writers_for(Value *reader) const
-    {
-        Value *source = reader->op == Op::load   ? reader->args[0]
-                        : reader->op == Op::copy ? reader->args[1]
-                                                 : nullptr;
-        vector<Value *> writers =
-            source && may_be_local(source) ? function.values() : vector<Value *>();
-        erase_if(writers, [&](Value *writer) {
-            return !writes_memory(writer) || !any_of(writer->args, [&](Value *arg) {
-                return (arg == writer->args[0] || writer->op >= Op::library) &&
-                       is_pointer(arg->type) && may_be_local(arg) &&
-                       !are_distinct_objects(place_of(arg).base, place_of(source).base);
-            });
-        });
-        return writers;
-    }
 
     bool can_keep(const Value *value) const
     {
@@ -244,7 +237,7 @@ private:
 
 Inspector make_inspector(const Nest &nest, const Legality &legality)
 {
-    if (legality.may_overrun || legality.tracked.empty() || any_of(nest.function.values(), is_veto))
+    if (legality.may_overrun || legality.tracked.empty() || has_telling_dead_end(nest, legality))
         return {};
     Slicer slicer(nest);
     for (const Access &access : nest.accesses())
@@ -266,7 +259,7 @@ Inspector make_census(const Nest &nest, const Legality &legality)
             (legality.shared.count(access.value) || legality.maybe_shared.count(access.value)))
             updates.push_back(&access);
     // If all iterations go to the same elements, there is nothing to ask.
-    if (legality.shared.empty() || any_of(nest.function.values(), is_veto) ||
+    if (legality.shared.empty() || may_end_early(nest) ||
         any_of(updates, [&](const Access *update) {
             Poly address = update->start + update->offset;
             return update->block()->loop == nest.loop() ||

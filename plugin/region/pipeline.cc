@@ -18,24 +18,33 @@ namespace offload {
 
 namespace {
 
+MaybeDiagnostic check_operations(const Nest &nest)
+{
+    return find_unsupported(nest.function, nest.request.may_need_cpu);
+}
+
 const struct {
     const char *name;
     std::function<MaybeDiagnostic(Nest &)> run;
+    bool is_for_threads = true; // and so not for an ordered piece
 } transformations[] = {
+    {"operations", check_operations, false},
     {"profitability", check_profitability},
-    {"errno and flags", check_status},
+    {"errno and flags", check_status, false},
     {"reductions in place", check_reductions_in_place},
     {"payloads", expand_payloads},
+    {"previous elements", carry_elements},
     {"private arrays", privatize_arrays},
     {"promoted scalars",
      promote_scalars}, // before the shape: a bound may be one that the loop changes
     {"heap", manage_heap},
     {"bounds", hoist_bounds},
-    {"shape", check_shape},
+    {"shape", check_shape, false},
     {"sums", canonicalise_shared_sums},
-    {"results", find_results},
+    {"results", find_results, false},
     {"clauses", check_clauses},
     {"variable arrays", bound_variable_arrays},
+    {"probes", probe_scans}, // last, since nothing keeps them from being simplified away
 };
 
 MaybeDiagnostic after(const char *stage, const Nest &nest, MaybeDiagnostic problem = {})
@@ -65,10 +74,10 @@ MaybeDiagnostic fill(Nest &nest)
     const LoopRequest &request = nest.request;
     MaybeDiagnostic problem;
     nest.rewrite([&] {
-        lift_region(nest.function, request.host_loop, request.source, request.given_bound);
+        lift_region(nest.function, request);
         problem = simplify_within_limits(nest.function, "the loop", request.source.location);
-        if (!problem)
-            problem = find_unsupported(nest.function);
+        if (!problem && request.resumption == Resumption::none) // else it may lie on a cold path
+            problem = check_operations(nest);
         if (!problem && has_opaque_iterator(nest.function))
             problem = Diagnostic{request.source.location, "the loop's iterator is not a counter"};
         if (!problem && nest.function.irreducible)
@@ -93,8 +102,10 @@ Expected<std::unique_ptr<Nest>> lift_nest(const LoopRequest &request)
 Planned plan_region(std::unique_ptr<Nest> &nest)
 {
     for (const auto &transformation : transformations)
-        if (MaybeDiagnostic problem = after(transformation.name, *nest, transformation.run(*nest)))
-            return *problem;
+        if (!transformation.is_for_threads || !nest->request.is_ordered)
+            if (MaybeDiagnostic problem =
+                    after(transformation.name, *nest, transformation.run(*nest)))
+                return *problem;
 
     Expected<Legality> classified = classify(*nest);
     if (MaybeDiagnostic problem = after("store classes", *nest, classified.problem))
@@ -109,6 +120,11 @@ Planned plan_region(std::unique_ptr<Nest> &nest)
     for (const Inspector *inspector : {&tracking.inspector, &tracking.census})
         if (inspector->slice)
             after("slicing", *inspector->slice->nest);
+    if (!tracking.is_possible() && !nest->request.is_vouched_for() &&
+        (legality.has_unproved() || legality.by_closure))
+        return Diagnostic{nest->request.source.location,
+                          why_cpu_only(*nest) +
+                              ", and only a GPU could check that the iterations do not meet"};
     if (!tracking.is_possible() && !nest->request.is_vouched_for())
         legality = without_tracking(std::move(legality));
 
@@ -122,9 +138,12 @@ std::unique_ptr<const Region> plan_piece(const LoopRequest &request,
                                          const std::function<bool(Nest &)> &change)
 {
     std::unique_ptr<Nest> nest = lift_nest(request).value;
-    if (!nest || !change(*nest) || check_repeats(*nest))
-        return nullptr;
-    std::unique_ptr<const Region> piece = plan_region(nest).value;
+    return nest && change(*nest) ? plan_piece(std::move(nest)) : nullptr;
+}
+
+std::unique_ptr<const Region> plan_piece(std::unique_ptr<Nest> nest)
+{
+    std::unique_ptr<const Region> piece = check_repeats(*nest) ? nullptr : plan_region(nest).value;
     bool may_stop =
         piece &&
         (!piece->nest->vetoes.empty() || any_of(piece->nest->function.values(), manages_heap) ||

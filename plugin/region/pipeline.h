@@ -18,6 +18,9 @@ Planned plan_region(std::unique_ptr<Nest> &nest);
 std::unique_ptr<const Region> plan_piece(const LoopRequest &request,
                                          const std::function<bool(Nest &)> &change);
 
+// For a nest that is a piece already.  Null too if it could fail once it has started.
+std::unique_ptr<const Region> plan_piece(std::unique_ptr<Nest> nest);
+
 } // namespace offload
 
 #endif

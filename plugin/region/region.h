@@ -23,6 +23,11 @@ struct Watch {
 
 // How a run finds out whether iterations meet.
 struct Tracking {
+    // Iterations are expected to meet at this access's address.  A speculative run then has one
+    // thread run those that do.
+    const Access *key = nullptr;
+    Needed key_probe = {};
+
     Inspector inspector, census;
     bool speculates = false; // it has a kernel that tracks as it runs
     std::map<AccessKey, Watch> watches;
@@ -42,8 +47,22 @@ using Pieces = vector<std::unique_ptr<const Region>>; // in order
 // What runs in place of one loop of the host's.  Mostly that is one region.
 struct Launch {
     Pieces pieces;
-    std::unique_ptr<const Nest>
-        whole; // of several pieces: it has no code, only the checks for them
+    std::unique_ptr<const Nest> whole = {}; // if it was split or resumes: no code, only checks
+
+    // As in struct offload_split.
+    unsigned flags = 0;
+    int refusable = 0;
+    vector<Poly> temporaries = {};
+    string stop = "";
+    std::unique_ptr<const Launch> stand_in = {}; // for when a callee has no device code
+
+    vector<const Region *> regions() const
+    {
+        vector<const Region *> all = stand_in ? stand_in->regions() : vector<const Region *>();
+        for (const auto &piece : pieces)
+            all.push_back(piece.get());
+        return all;
+    }
 };
 
 } // namespace offload

@@ -3,6 +3,8 @@
 #include "region/tracking.h"
 
 #include "ir/graph.h"
+#include "ir/library.h"
+#include "ir/sources.h"
 #include "region/inspector.h"
 
 namespace offload {
@@ -93,20 +95,82 @@ std::map<AccessKey, Watch> choose_watches(const Nest &nest, const Legality &lega
     return watches;
 }
 
+// Whether what the load finds matters beyond its own element, as a slot or a depth does.
+bool steers(const Nest &nest, const Access &read)
+{
+    vector<Value *> reached = dependents(find_users(nest.function), {read.value});
+    return any_of(nest.loop()->blocks,
+                  [&](Block *block) { return contains(reached, block->test); }) ||
+           any_of(nest.accesses(), [&](const Access &other) {
+               return contains(reached, other.value) &&
+                      (other.start != read.start || other.offset != read.offset);
+           });
+}
+
+// Groups change the order of the iterations, which nothing but their memory may depend on.
+bool can_reorder(const Nest &nest, const Legality &legality)
+{
+    return nest.request.is_ours() && !legality.by_closure && nest.privates.empty() &&
+           nest.scans.empty() && !any_of(nest.function.values(), is_print) &&
+           !any_of(nest.results, [](const Result &result) { return result.position; });
+}
+
+void choose_key(const Nest &nest, const Legality &legality, Tracking &tracking)
+{
+    ScalarEvolution &evolution = nest.evolution();
+    auto is_unproved = [&](const Access &access) {
+        return legality.tracking_of(access).is_unproved;
+    };
+    auto is_element_written = [&](const Access &read) {
+        return any_of(nest.accesses(), [&](const Access &write) {
+            return write.writes() && write.start == read.start &&
+                   (write.offset - read.offset).as_constant() && is_unproved(write);
+        });
+    };
+    for (const Access &read : nest.accesses()) {
+        if (read.value->op != Op::load || !is_unproved(read) || read.block()->loop != nest.loop() ||
+            !evolution.is_fixed(read.start) || evolution.is_fixed(read.offset) ||
+            !is_element_written(read) || !steers(nest, read))
+            continue;
+        auto can_run = [&](const Needed &needs) {
+            return !any_of(needs.values, has_effect) &&
+                   !any_of(nest.accesses(),
+                           [&](const Access &access) {
+                               return needs.values.count(access.value) && is_unproved(access);
+                           }) &&
+                   !any_of(nest.results, [&](const Result &result) {
+                       return needs.values.count(result.variable.phi);
+                   });
+        };
+        vector<Block *> guards = branches_to_dead_ends(nest.function);
+        erase_if(guards,
+                 [&](Block *branch) { return !can_run(find_needs(nest.function, {}, {branch})); });
+        Needed needs = find_needs(nest.function, {read.address}, guards);
+        if (!can_run(needs) || !read.address->block)
+            continue;
+        tracking.key = &read;
+        tracking.key_probe = needs;
+        return;
+    }
+}
+
 } // namespace
 
 Tracking plan_tracking(const Nest &nest, const Legality &legality)
 {
     const LoopRequest &request = nest.request;
     Tracking tracking;
-    if (!request.is_vouched_for()) {
+    if (!request.is_vouched_for() && !request.is_ordered) {
         if (request.may_speculate() ||
             (request.may_inspect && gathers_beside_writes(nest, legality)))
             tracking.inspector = make_inspector(nest, legality);
         if (request.may_speculate())
             tracking.census = make_census(nest, legality);
-        tracking.speculates = request.may_speculate() && legality.tracks() &&
-                              (!tracking.inspector.slice || legality.by_closure ||
+        bool has_kernels = request.may_speculate() && why_cpu_only(nest).empty();
+        if (has_kernels && can_reorder(nest, legality))
+            choose_key(nest, legality, tracking);
+        tracking.speculates = has_kernels && legality.tracks() &&
+                              (!tracking.inspector.slice || tracking.key || legality.by_closure ||
                                !is_surely_checkable(nest, tracking.inspector.inputs_unchanged));
     }
     if (tracking.is_possible() || request.is_vouched_for())

@@ -7,6 +7,7 @@
 //     }
 //
 // Each piece is a slice of the whole loop.
+#include "ir/control.h"
 #include "ir/graph.h"
 #include "ir/sources.h"
 #include "restructure/restructure.h"
@@ -125,29 +126,23 @@ bool interchange(Nest &nest)
     return true;
 }
 
-// Whether, within one iteration, `a` is over before `b` starts.
-bool comes_first(const Loop *outer, const Value *a, const Value *b)
-{
-    if (any_of(outer->children, [&](Loop *loop) { return loop->contains(a) && loop->contains(b); }))
-        return false;
-    return a->block == b->block ? precedes(a, b) : a->block->order < b->block->order;
-}
+} // namespace
 
-// The conditions for running all of one slice before any of the other.
 std::optional<Conditions> prove_split(Nest &whole, const Slice &early, const Slice &late)
 {
     Conditions conditions;
     for (const Access &a : whole.accesses())
         for (const Access &b : whole.accesses()) {
-            if (!early.count(a.value->id) || !late.count(b.value->id))
+            if (!early.count(a.value->id) || !late.count(b.value->id) || a.is_local() ||
+                b.is_local())
                 continue;
             // The later piece's checks are made before the earlier one runs.
             if (a.writes() && b.start == a.start && !is_real(b.value->type) && b.reads() &&
                 whole.evolution().is_fixed(b.offset))
                 return {};
-            auto proof = prove_apart(
-                whole.evolution(), whole.loop(), a, b,
-                comes_first(whole.loop(), a.value, b.value) ? Pairs::b_before : Pairs::b_not_after);
+            auto proof =
+                prove_apart(whole.evolution(), whole.loop(), a, b,
+                            comes_first(a.value, b.value) ? Pairs::b_before : Pairs::b_not_after);
             if (!proof)
                 return {};
             conditions.add(*proof);
@@ -156,8 +151,6 @@ std::optional<Conditions> prove_split(Nest &whole, const Slice &early, const Sli
         }
     return conditions;
 }
-
-} // namespace
 
 bool can_be_in_pieces(const Nest &whole)
 {

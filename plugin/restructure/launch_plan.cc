@@ -2,6 +2,7 @@
 #include "restructure/launch_plan.h"
 
 #include "ir/alias.h"
+#include "ir/library.h"
 #include "ir/sources.h"
 #include "legality/shape.h"
 #include "lift/lift.h"
@@ -105,9 +106,7 @@ Planned plan_as_written(std::unique_ptr<Nest> nest)
     return lifted.problem ? *lifted.problem : plan_region(lifted.value);
 }
 
-} // namespace
-
-Expected<Launch> plan_loop(const LoopRequest &request)
+Expected<Launch> plan_whole_range(const LoopRequest &request)
 {
     auto lifted = lift_nest(request);
     if (lifted.problem)
@@ -116,6 +115,9 @@ Expected<Launch> plan_loop(const LoopRequest &request)
     if (planned.problem && planned.problem->kind == Diagnostic::misuse)
         return *planned.problem;
     Launch launch = restructure(request, planned.value.get());
+    if (launch.pieces.empty() && planned.value && request.is_ours() &&
+        planned.value->legality.has_unproved() && !planned.value->nest->scans.empty())
+        launch = rename_reads(request);
     if (launch.pieces.empty() && planned.problem)
         return *planned.problem;
     if (launch.pieces.empty())
@@ -123,12 +125,61 @@ Expected<Launch> plan_loop(const LoopRequest &request)
     return launch;
 }
 
+// For a loop that cannot be a region as it is.  The likelier to pay come first.
+Launch plan_in_part(const LoopRequest &request)
+{
+    LoopRequest for_cpu = request;
+    for_cpu.may_need_cpu = true;
+    std::unique_ptr<Nest> plain = request.is_ours() ? lift_nest(for_cpu).value : nullptr;
+    bool is_ordered_anyway =
+        plain && any_of(plain->function.values(), [](Value *value) {
+            return has_hidden_state(value) ||
+                   (value->op == Op::phi && value->type == long_double_type_node);
+        });
+    Launch launch = is_ordered_anyway ? split_off_remainder(request) : Launch();
+    if (launch.pieces.empty())
+        launch = plan_with_stops(request, true);
+    if (launch.pieces.empty() && plain && !is_ordered_anyway)
+        launch = split_off_remainder(request);
+    if (launch.pieces.empty() && plain && !why_cpu_only(*plain).empty())
+        launch = plan_whole_range(for_cpu).value;
+    return launch;
+}
+
+} // namespace
+
+Expected<Launch> plan_loop(const LoopRequest &request)
+{
+    Expected<Launch> planned = plan_whole_range(request);
+    if (planned.problem) {
+        Launch launch =
+            planned.problem->kind == Diagnostic::misuse ? Launch() : plan_in_part(request);
+        return launch.pieces.empty() ? std::move(planned) : std::move(launch);
+    }
+    const Nest &nest = *planned.value.pieces[0]->nest;
+    auto is_doubtful = [&](Value *value) { return is_doubtful_call(nest, value); };
+    if (planned.value.whole || nest.request.given_bound ||
+        !any_of(nest.function.values(), is_doubtful))
+        return planned;
+    bool only_ends = all_of(nest.function.values(), [&](Value *value) {
+        return !is_doubtful(value) || value->block->is_dead_end;
+    });
+    Launch stopping = only_ends || request.is_ours() ? plan_with_stops(request, true) : Launch();
+    if (!stopping.pieces.empty() && only_ends)
+        return stopping;
+    if (!stopping.pieces.empty())
+        planned.value.stand_in = std::make_unique<Launch>(std::move(stopping));
+    return planned;
+}
+
 bool may_yield(const Launch &launch)
 {
-    return (launch.whole && launch.whole->required.doubtful) ||
-           any_of(launch.pieces, [](const auto &piece) {
-               return !piece->schedule.pays.empty() || is_in_doubt(*piece) || may_outgrow_scratch(*piece->nest);
-           });
+    return !(launch.flags & OFFLOAD_RESUMES) &&
+           ((launch.whole && launch.whole->required.doubtful) ||
+            any_of(launch.pieces, [](const auto &piece) {
+                return !piece->schedule.pays.empty() || is_in_doubt(*piece) ||
+                       may_outgrow_scratch(*piece->nest);
+            }));
 }
 
 } // namespace offload

@@ -2,6 +2,7 @@
 #ifndef OFFLOAD_RESTRUCTURE_H
 #define OFFLOAD_RESTRUCTURE_H
 
+#include "ir/inserter.h"
 #include "region/pipeline.h"
 
 namespace offload {
@@ -16,6 +17,58 @@ Pieces distribute(Nest &whole);
 // The same, if one iteration writes what all of them read: those before it, it, and those after.
 Pieces split_index_set(const Nest &whole);
 
+// ---- stops.cc ----
+
+// A launch whose runs leave some iterations to the host; or one with no pieces.  With
+// `doubts_callees`, a call that may well be a logger's is taken to have no device code.
+Launch plan_with_stops(LoopRequest request, bool doubts_callees);
+
+// ---- cold_paths.cc ----
+
+// Turns into stops the paths that a GPU cannot run, or that a loop takes once.  Each dead end is
+// then one block, with only a stop.
+void cut_cold_paths(Nest &nest, bool doubts_callees);
+
+// Whether it is a call to another file, which not every iteration makes, for no result.
+bool is_doubtful_call(const Nest &nest, const Value *value);
+
+void stop_unless(Function &function, Value *test, const Inserter &at, const string &why);
+
+// ---- overrun.cc ----
+
+// Whether stops can make it safe to run iterations that the loop would not reach.
+bool can_confine(const Nest &nest);
+void confine(Nest &nest);
+
+// ---- remainder.cc ----
+
+// A parallel piece with ordered ones before or after it; or no pieces.
+Launch split_off_remainder(LoopRequest request);
+
+// ---- renaming.cc ----
+
+// For a loop that appends to the array that it reads: a piece that copies what it reads, and then
+// the loop on the copies.  Or no pieces.
+Launch rename_reads(LoopRequest request);
+
+// ---- temporaries.cc ----
+
+// Gives values a place in memory for each time that they are computed.
+class Temporaries {
+public:
+    Temporaries(Nest &whole, Launch &launch) : whole(whole), launch(launch) {}
+
+    bool can_place(const Block *block) const;
+    // The address of so many bytes.  The function's analyses must be derived again afterwards.
+    Value *place(const Inserter &at, int64_t bytes);
+    Value *trip_number(const Loop *loop);
+
+private:
+    Nest &whole;
+    Launch &launch;
+    std::map<const Block *, Value *> trip_numbers; // by header
+};
+
 // ---- slice.cc ----
 
 // Lifting gives the same values the same ids every time, so a set of ids names part of a loop.
@@ -27,6 +80,16 @@ bool has_simple_loops(const Nest &nest);
 // The roots, what they are computed from, and the branches of the loops that hold any of those.
 Slice slice_for(const Nest &nest, vector<Value *> roots);
 void keep_only(Nest &nest, const Slice &slice);
+
+Slice ids_of(const Needed &needs);
+
+// A copy of a nest that has only been simplified, with what the values and the branches need.
+std::unique_ptr<Nest> slice_of_copy(const Nest &whole, const LoopRequest &request,
+                                    const vector<Value *> &roots, const vector<Block *> &branches,
+                                    const std::map<Value *, Value *> &substitutes = {});
+
+// distribution.cc: the conditions for running all of one slice before any of the other.
+std::optional<Conditions> prove_split(Nest &whole, const Slice &early, const Slice &late);
 
 } // namespace offload
 

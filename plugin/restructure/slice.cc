@@ -31,6 +31,36 @@ Slice slice_for(const Nest &nest, vector<Value *> roots)
     return slice;
 }
 
+Slice ids_of(const Needed &needs)
+{
+    Slice slice;
+    for (const Value *value : needs.values)
+        slice.insert(value->id);
+    return slice;
+}
+
+std::unique_ptr<Nest> slice_of_copy(const Nest &whole, const LoopRequest &request,
+                                    const vector<Value *> &roots, const vector<Block *> &branches,
+                                    const std::map<Value *, Value *> &substitutes)
+{
+    std::unique_ptr<Nest> nest = whole.copy(request);
+    Function &function = nest->function;
+    vector<Value *> own_roots;
+    vector<Block *> own_branches;
+    for (const Value *root : roots)
+        own_roots.push_back(function.value_with(root->id));
+    for (Block *block : function.blocks)
+        if (any_of(branches, [&](const Block *branch) { return branch->id == block->id; }))
+            own_branches.push_back(block);
+    nest->rewrite([&] {
+        for (auto [from, to] : substitutes)
+            function.replace_uses(function.value_with(from->id), function.value_with(to->id));
+        keep_needs(function, find_needs(function, own_roots, own_branches));
+        return true;
+    });
+    return nest;
+}
+
 void keep_only(Nest &nest, const Slice &slice)
 {
     Function &function = nest.function;

@@ -32,7 +32,7 @@ MaybeDiagnostic check_profitability(const Nest &nest)
     const Count &count = nest.evolution().count(nest.loop());
     const Directive *directive = nest.request.source.directive;
     if (nest.request.is_marked() || (directive && !directive->precedes_for) ||
-        nest.request.is_part_of_range || !count.known)
+        nest.request.is_part_of_range || nest.request.is_search || !count.known)
         return {};
     auto work = (count.trips() * work_of_iteration(nest.evolution(), nest.loop())).as_constant();
     if ((work && work < OFFLOAD_LEAST_WORK) || walks_small_array(nest))
@@ -47,8 +47,8 @@ std::optional<Poly> breadth_condition(const Nest &nest, const LoopVersion &versi
     Poly trips = evolution.count(nest.loop()).trips();
     if (nest.interchanged && !nest.request.source.directive)
         return trips - FEWEST_INTERCHANGED;
-    if (nest.request.is_part_of_range || version.flat.size() > 1 || version.team.empty() ||
-        trips.as_constant() >= FEWEST_POINTS)
+    if (nest.request.is_part_of_range || nest.request.is_search || version.flat.size() > 1 ||
+        version.team.empty() || trips.as_constant() >= FEWEST_POINTS)
         return {};
     return evolution.apply(OFFLOAD_GREATER, trips - FEWEST_POINTS,
                            Poly(LONG_ITERATION) - work_of_iteration(evolution, nest.loop()));

@@ -12,6 +12,7 @@
 // A contraction gets a third version, in tiles, for when it is large.
 #include "schedule/schedule.h"
 
+#include "analysis/work.h"
 #include "ir/graph.h"
 #include "ir/library.h"
 #include "ir/sources.h"
@@ -228,11 +229,40 @@ private:
     }
 };
 
+// A thread keeps each of its points' values in registers while the block scans.  More points spread
+// the cost of looking back.
+void plan_scans(const Nest &nest, LoopVersion &version)
+{
+    enum { MOST_POINTS = 16, REGISTER_BYTES = 256, UNROLLED_OPERATIONS = 640 };
+    int64_t bytes = 0;
+    for (const Scan &scan : nest.scans) {
+        bytes += int_size_in_bytes(scan.type) * (1 + scan.scales) + (scan.flags ? 4 : 0);
+        version.early.push_back(scan.phi);
+        for (Value *value : scan.kept)
+            if (!contains(version.early, value)) {
+                version.early.push_back(value);
+                bytes += int_size_in_bytes(value->type);
+            }
+    }
+    int &points = version.points_ahead = nest.loop()->children.empty() ? MOST_POINTS : 1;
+    while (points > 1 && (points * bytes > REGISTER_BYTES ||
+                          points * own_operations(nest.loop()) > UNROLLED_OPERATIONS))
+        points /= 2;
+}
+
 } // namespace
+
+string why_cpu_only(const Nest &nest)
+{
+    for (const Value *value : nest.function.values())
+        if (string what = describe_cpu_only(value); !what.empty())
+            return what + " cannot run on a GPU";
+    return "";
+}
 
 bool may_veto(const Nest &nest, const Legality &legality, const LoopVersion &version)
 {
-    return any_of(nest.function.values(), is_veto) ||
+    return any_of(nest.function.values(), is_veto) || any_of(nest.function.values(), is_stop) ||
            any_of(nest.function.values(), is_heap_call_of_program) ||
            any_of(version.atomic_on_gpu,
                   [&](const Value *store) { return !legality.forms.of(store)->at_least.empty(); });
@@ -245,11 +275,15 @@ LoopVersion general_version(const Nest &nest, const Legality &legality)
     general.atomic_on_cpu = legality.shared;
     general.atomic_on_cpu.insert(legality.maybe_shared.begin(), legality.maybe_shared.end());
     general.atomic_on_gpu = general.atomic_on_cpu;
+    if (!nest.scans.empty())
+        plan_scans(nest, general);
     return general;
 }
 
 Schedule choose_schedule(const Nest &nest, const Legality &legality, Inspections inspections)
 {
+    if (!nest.scans.empty() || nest.request.is_ordered || !why_cpu_only(nest).empty())
+        return {{general_version(nest, legality)}};
     vector<LoopVersion> versions;
     if (inspections.has_census)
         versions = Scheduler(nest, legality, inspections).tune(true);

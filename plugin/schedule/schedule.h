@@ -24,6 +24,9 @@ Schedule choose_schedule(const Nest &nest, const Legality &legality, Inspections
 // The version that gives each iteration a thread, and assumes nothing.
 LoopVersion general_version(const Nest &nest, const Legality &legality);
 
+// Empty if a GPU can run it.
+string why_cpu_only(const Nest &nest);
+
 // Whether an iteration may stop, and ask for the loop as written.
 bool may_veto(const Nest &nest, const Legality &legality, const LoopVersion &version);
 

@@ -42,7 +42,7 @@ struct LoopVersion {
     vector<Value *> reduced_arrays;    // updates summed in shared memory until the block ends
     std::set<const Value *> read_only; // loads of what the region does not write
     vector<Value *> early;             // loads made for several points before any of them runs
-    int points_ahead = 1;
+    int points_ahead = 1;              // with scans, all that a thread has
 
     const Loop *fastest_loop() const { return fastest ? fastest : flat.back(); }
     bool has_tiles() const { return !inner_reduction.columns.empty(); }

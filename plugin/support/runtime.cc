@@ -15,6 +15,7 @@ const struct {
     {"fill_tables", "vpp"},
     {"run", "ipp"},
     {"track", "ippuiiu"},
+    {"stop", "vpu"},
     {"overwrite", "vpppuu"},
     {"ran_as_written", "vp"},
     {"ran_on_host", "vpu"},
@@ -113,7 +114,8 @@ tree declare_variable(tree type, bool writable)
     static unsigned count;
     string name = format("offload.data.%u", count++);
     tree decl = build_decl(BUILTINS_LOCATION, VAR_DECL, get_identifier(name.c_str()), type);
-    SET_DECL_ASSEMBLER_NAME(decl, flag_generate_lto ? DECL_NAME(decl) : get_identifier(("*.L" + name).c_str()));
+    SET_DECL_ASSEMBLER_NAME(decl, flag_generate_lto ? DECL_NAME(decl)
+                                                    : get_identifier(("*.L" + name).c_str()));
     TREE_STATIC(decl) = TREE_ADDRESSABLE(decl) = DECL_ARTIFICIAL(decl) = DECL_IGNORED_P(decl) =
         DECL_USER_ALIGN(decl) = 1;
     TREE_READONLY(decl) = !writable;
@@ -289,7 +291,8 @@ const char *Data::text(const string &text)
 
 tree Data::emit_plain(const void *bytes, size_t size, size_t item_size)
 {
-    return form == packed && size ? pack_words(bytes, size, item_size, true) : emit_bytes(bytes, size);
+    return form == packed && size ? pack_words(bytes, size, item_size, true)
+                                  : emit_bytes(bytes, size);
 }
 
 static tree identity_of(tree address)
@@ -367,7 +370,8 @@ tree Data::emit_words(const void *bytes, size_t size, size_t item_size)
 {
     if (!size)
         return NULL_TREE;
-    return form == packed ? pack_words(bytes, size, item_size, false) : define_words(declare_words(size), bytes, size);
+    return form == packed ? pack_words(bytes, size, item_size, false)
+                          : define_words(declare_words(size), bytes, size);
 }
 
 void Data::emit_registration(const offload_file &file)

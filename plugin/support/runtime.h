@@ -12,6 +12,7 @@ enum class Entry {
     fill_tables,
     run,
     track,
+    stop,
     overwrite,
     ran_as_written,
     ran_on_host,
@@ -119,7 +120,10 @@ public:
     const char *text(const string &text);
 
     // Each returns the address of a new variable, or null if there are no items.
-    template <class T> tree emit(const T &item) { return emit_words(&item, sizeof item, sizeof item); }
+    template <class T> tree emit(const T &item)
+    {
+        return emit_words(&item, sizeof item, sizeof item);
+    }
     template <class T> tree emit(const vector<T> &items)
     {
         return emit_words(items.data(), items.size() * sizeof(T), sizeof(T));

@@ -1,4 +1,5 @@
 // Gives every scalar that the loop carries or leaves behind a way to be computed in parallel.
+#include "analysis/ties.h"
 #include "ir/graph.h"
 #include "ir/inserter.h"
 #include "ir/simplify.h"
@@ -117,9 +118,10 @@ bool is_rounded_key(const Carried &variable)
 // A shadow of the variable's chain that holds, in place of each value assigned, its position.
 Value *track_position(Function &function, Carried &variable)
 {
-    auto shadows = shadow_chain(function, variable.chain, function.make(Op::position, size_type()));
+    const vector<Value *> &chain = variable.tie_chain.empty() ? variable.chain : variable.tie_chain;
+    auto shadows = shadow_chain(function, chain, function.make(Op::position, size_type()));
     const Loop *loop = variable.phi->block->loop;
-    shadows[variable.phi]->args[loop->header->index_of(loop->preheader)] =
+    shadows[chain[0]]->args[loop->header->index_of(loop->preheader)] =
         function.integer(size_type(), 0);
     if (is_rounded_key(variable)) {
         for (auto [user, k] : variable.assignments())
@@ -133,7 +135,7 @@ Value *track_position(Function &function, Carried &variable)
                 ? OFFLOAD_FIRST_MIN
                 : OFFLOAD_FIRST_MAX;
     }
-    return shadows[variable.phi];
+    return shadows[chain[0]];
 }
 
 void add_result(Nest &nest, const Carried &variable)
@@ -226,9 +228,7 @@ vector<Value *> rule_out_carried_values(Nest &nest)
     return never_exposed;
 }
 
-} // namespace
-
-MaybeDiagnostic find_results(Nest &nest)
+vector<Value *> simplify_carried(Nest &nest)
 {
     Function &function = nest.function;
     nest.rewrite([&] { return canonicalise_reductions(function, nest.loop()); });
@@ -241,10 +241,92 @@ MaybeDiagnostic find_results(Nest &nest)
     while (nest.rewrite([&] { return add_missing_key(nest, never_exposed); })) {
     }
     nest.rewrite([&] { return watch_extrema(nest); });
+    return never_exposed;
+}
 
-    for (Carried variable : classify_carried(function, nest.evolution(), nest.loop())) {
-        if (contains(never_exposed, variable.phi))
-            variable = as_last_value(nest, variable.phi);
+Carried passed_on(Value *phi, vector<Value *> chain)
+{
+    return {phi, Role::scanned, OFFLOAD_CARRIED, std::move(chain)};
+}
+
+// Those that pass from one range of iterations to the next come last.
+vector<Carried> find_roles(Nest &nest)
+{
+    Function &function = nest.function;
+    bool is_ordered = nest.request.is_ordered;
+    vector<Value *> never_exposed = is_ordered ? vector<Value *>() : simplify_carried(nest);
+    auto classify = [&] {
+        vector<Carried> all = classify_carried(function, nest.evolution(), nest.loop());
+        for (Carried &variable : all)
+            if (is_ordered && variable.role != Role::counter)
+                variable = passed_on(variable.phi, {variable.phi});
+            else if (contains(never_exposed, variable.phi))
+                variable = as_last_value(nest, variable.phi);
+        return all;
+    };
+    auto is_dependence = [](const Carried &variable) { return variable.role == Role::dependence; };
+    vector<Carried> all = classify(), last;
+    for (const Carried &variable : vector(all))
+        if (vector<Carried> keys = is_dependence(variable)
+                                       ? match_tie_breaks(function, variable.phi)
+                                       : vector<Carried>();
+            !keys.empty()) {
+            erase_if(all, [&](const Carried &old) {
+                return any_of(keys, [&](const Carried &key) { return key.phi == old.phi; });
+            });
+            all.insert(all.end(), keys.begin(), keys.end());
+        }
+    if (any_of(all, is_dependence) &&
+        !any_of(all, [](const Carried &variable) { return !variable.tie_chain.empty(); }) &&
+        nest.rewrite([&] { return canonicalise_choices(function, nest.loop()); }))
+        all = classify();
+    for (const Carried &variable : all)
+        if (auto scan = is_dependence(variable) ? find_scan(nest, variable.phi) : std::nullopt) {
+            nest.scans.push_back(*scan);
+            last.push_back(passed_on(variable.phi, scan->chain));
+            last.back().use = variable.use;
+            last.back().feeds_itself = variable.feeds_itself;
+        }
+    erase_if(all, [&](const Carried &variable) {
+        return any_of(last, [&](const Carried &scanned) { return scanned.phi == variable.phi; });
+    });
+    all.insert(all.end(), last.begin(), last.end());
+    return all;
+}
+
+// A NaN is neither better nor worse, nor does it tie.
+void veto_unordered_keys(Nest &nest)
+{
+    nest.patch([&] {
+        for (const Result &result : nest.results)
+            for (Value *test : result.variable.tie_chain.empty() ? vector<Value *>()
+                                                                 : result.variable.comparisons)
+                veto_unless(nest,
+                            Inserter(nest.function, test)
+                                .compare(ORDERED_EXPR, test->args[0], test->args[1]),
+                            test, "a key beside '" + result.variable.phi->name + "' is a NaN");
+        return any_of(nest.results,
+                      [](auto &result) { return !result.variable.tie_chain.empty(); });
+    });
+}
+
+} // namespace
+
+Diagnostic describe_scan_as_dependence(const Nest &nest, const Value *phi)
+{
+    auto is_it = [&](const Result &result) { return result.variable.phi == phi; };
+    return describe_dependence(
+        nest, std::find_if(nest.results.begin(), nest.results.end(), is_it)->variable);
+}
+
+MaybeDiagnostic find_results(Nest &nest)
+{
+    Function &function = nest.function;
+    for (const Carried &variable : find_roles(nest)) {
+        if (variable.role == Role::combined && variable.phi->type == long_double_type_node)
+            return Diagnostic{nest.request.source.location,
+                              name_of_variable(variable.phi) + " is a " + quoted("long double") +
+                                  ", so the order of the iterations is kept"};
         Value *phi = variable.phi;
         bool in_memory = any_of(nest.promoted_scalars, [&](const PromotedScalar &promoted) {
             return promoted.before == nest.loop()->initial(phi);
@@ -253,7 +335,7 @@ MaybeDiagnostic find_results(Nest &nest)
             return describe_dependence(nest, variable);
         if (variable.role == Role::counter)
             nest.counters.push_back(phi);
-        if (variable.role == Role::combined || in_memory)
+        if (variable.role != Role::counter || in_memory)
             add_result(nest, variable.role == Role::counter ? follow_counter(nest, phi) : variable);
     }
     nest.required.add_facts(nest.evolution(), nest.evolution().count(nest.loop()).trips());
@@ -272,6 +354,7 @@ MaybeDiagnostic find_results(Nest &nest)
         if (output->op == Op::output)
             if (MaybeDiagnostic problem = route_output(nest, output))
                 return problem;
+    veto_unordered_keys(nest);
     return {};
 }
 

@@ -23,16 +23,21 @@ void VerdictWord::add(const Inserter &at, Value *bits) const
     at.store(local, at.binary(BIT_IOR_EXPR, at.load(local, type()), bits));
 }
 
-void veto_unless(Nest &nest, Value *test, Value *user, const string &reason)
+Value *fault_unless(Function &function, Value *test, const Inserter &at, offload_fault kind)
 {
-    Function &function = nest.function;
-    Block *before = user->block, *after = Inserter(function, user).split(),
-          *failure = function.add_block();
+    Block *after = at.split(), *before = at.where(), *failure = function.add_block();
     before->test = test;
     connect(before, after);
     connect(before, failure);
-    Inserter(function, failure, user->location).add(Op::fault, NULL_TREE, {})->number =
-        OFFLOAD_FAULT_VETO;
+    Value *fault = Inserter(function, failure, test->location).add(Op::fault, NULL_TREE, {});
+    fault->number = kind;
+    return fault;
+}
+
+void veto_unless(Nest &nest, Value *test, Value *user, const string &reason)
+{
+    fault_unless(nest.function, test, Inserter(nest.function, user), OFFLOAD_FAULT_VETO)->location =
+        user->location;
     nest.vetoes.insert(reason);
 }
 

@@ -19,6 +19,9 @@ private:
     Value *local;
 };
 
+// Splits the block at that place, and goes on only if the test holds.  Returns the fault.
+Value *fault_unless(Function &function, Value *test, const Inserter &at, offload_fault kind);
+
 // Stops the iteration before `user`, and asks for the loop as written, unless the test holds.
 void veto_unless(Nest &nest, Value *test, Value *user, const string &reason);
 

@@ -131,6 +131,15 @@ void offload_v2_ran_on_host(struct offload_region *region, uint64_t iterations)
         ofl_count_host_run(region, iterations);
 }
 
+void offload_v2_stop(struct offload_control *control, uint64_t iteration)
+{
+    uint64_t known = __atomic_load_n(&control->stop, __ATOMIC_RELAXED);
+    while (known < ~iteration &&
+           !__atomic_compare_exchange_n(&control->stop, &known, ~iteration, true, __ATOMIC_RELAXED,
+                                        __ATOMIC_RELAXED)) {
+    }
+}
+
 void offload_v2_update(void *address, int combiner, int type, int wide, uint64_t operand)
 {
     ofl_update(address, combiner, type, wide, operand);

@@ -7,6 +7,7 @@
 #include "base/trace.h"
 #include "checks/admit.h"
 #include "checks/inspect.h"
+#include "entry/pieces.h"
 #include "exec/attempt.h"
 #include "exec/combine.h"
 #include "exec/math_errors.h"
@@ -16,7 +17,7 @@
 
 static bool has_failed(const struct ofl_run *run)
 {
-    return run->control.verdict || run->has_faulted || ofl_is_vetoed(run);
+    return run->control.verdict || run->has_faulted || run->control.stop || ofl_is_vetoed(run);
 }
 
 static void tell_failure(const struct ofl_run *run)
@@ -24,7 +25,10 @@ static void tell_failure(const struct ofl_run *run)
     const struct offload_tracking *tracking = &run->region->tracking;
     unsigned conflicts = run->control.verdict >> OFFLOAD_FIRST_SITE;
     int site = conflicts ? __builtin_ctz(conflicts) : 0;
-    if (conflicts && site < tracking->site_count)
+    if (run->is_skewed)
+        ofl_tell_in_order(run, "too many of its iterations go to one element of '%s' on line %d",
+                          tracking->sites->name, (int)tracking->sites->line);
+    else if (conflicts && site < tracking->site_count)
         ofl_tell_in_order(run, "its iterations meet in '%s' on line %d", tracking->sites[site].name,
                           (int)tracking->sites[site].line);
     else if (conflicts && run->region->summary.call_count)
@@ -46,12 +50,14 @@ static bool execute(struct ofl_run *run, bool verify)
     if (verify && !(verification = ofl_begin_verification(run)))
         return false;
     ofl_open_output(run);
+    run->is_demanded = ofl_is_demanded(run);
     ofl_place_and_run(run);
     bool is_done = !run->is_declined && !has_failed(run);
-    if (!run->is_declined)
+    if (!run->is_declined && !run->control.stop)
         ofl_note_outcome(&run->state->whole->checking, is_done);
     if (!run->is_declined && !is_done) {
-        tell_failure(run);
+        if (!run->control.stop)
+            tell_failure(run);
         ofl_discard_output(run);
     }
     ofl_close_output(run);
@@ -87,10 +93,22 @@ static bool check_and_execute(struct ofl_run *run, struct ofl_tags *tags, bool v
     enum ofl_admission admission = ofl_admit(run);
     if (admission == OFL_REFUSED)
         return false;
+    if (run->version->flags & OFFLOAD_IDLE) {
+        ofl_fill_kernel_args(run);
+        return true;
+    }
     if (admission == OFL_TO_SPECULATE)
         return speculate(run, tags, verify);
     if (admission != OFL_ADMITTED &&
         !ofl_inspect(run, admission == OFL_TO_INSPECT ? OFL_TAG_UNPROVED : OFL_TAG_TRACKED, tags)) {
+        const struct offload_region *speculation = run->region->tracking.speculation;
+        if (run->control.verdict && speculation &&
+            (speculation->versions->flags & OFFLOAD_GROUPS)) {
+            ofl_free_tags(run, tags);
+            run->control = (struct offload_control){0};
+            run->tags = NULL;
+            return speculate(run, tags, verify);
+        }
         if (run->control.verdict) {
             tell_failure(run);
             ofl_note_outcome(&run->state->checking, false);
@@ -108,26 +126,20 @@ static void record_time(const struct ofl_run *run, double start)
     ofl_trace(OFL_TRACK_REGIONS, run->state->site, start, end, run->trips);
 }
 
-static bool checks_hold(struct ofl_run *run)
+static void count_iterations(const struct ofl_run *run, bool taken)
 {
-    return ofl_is_point(ofl_value(&run->frame, run->region->summary.trips)) &&
-           ofl_admit(run) == OFL_ADMITTED;
+    struct ofl_region_record *record = run->state->record;
+    uint64_t done = run->control.stop ? ~run->control.stop + 1 : run->trips;
+    uint64_t on_gpu = taken || run->control.stop ? ofl_min(run->gpu_iterations, done) : 0;
+    if (taken && (run->version->flags & OFFLOAD_IDLE))
+        return;
+    record->runs++;
+    record->gpu_iterations += on_gpu;
+    record->cpu_iterations += done - on_gpu;
 }
 
-enum admission { REFUSED, EMPTY, ADMITTED };
-
-static enum admission admission_of(struct offload_region *region, uint64_t *kernel_args)
-{
-    struct ofl_interval values[region->summary.expression_count + 1];
-    struct ofl_run run;
-    ofl_open_run(&run, region, kernel_args, values);
-    enum admission admission = !checks_hold(&run) ? REFUSED : run.trips ? ADMITTED : EMPTY;
-    ofl_leave_run(&run);
-    return admission;
-}
-
-static bool run_one(struct offload_region *region, uint64_t *kernel_args, int *program_errno,
-                    bool verify)
+struct ofl_ending ofl_run_one(struct offload_region *region, uint64_t *kernel_args,
+                              int *program_errno, bool verify)
 {
     struct ofl_interval values[region->summary.expression_count + 1];
     struct ofl_run run;
@@ -135,69 +147,29 @@ static bool run_one(struct offload_region *region, uint64_t *kernel_args, int *p
     double start = ofl_settings()->measures ? ofl_now() : 0;
     ofl_open_run(&run, region, kernel_args, values);
     run.program_errno = program_errno;
-    run.state->record->runs++;
-    bool taken = run.trips && check_and_execute(&run, &tags, verify);
+    bool is_replaced = region->has_stand_in && run.state->program.unresolved;
+    bool taken = run.trips && !is_replaced && check_and_execute(&run, &tags, verify);
     ofl_free_tags(&run, &tags);
-    struct ofl_region_record *record = run.state->record;
-    record->gpu_iterations += taken ? run.gpu_iterations : 0;
-    record->cpu_iterations += taken ? run.trips - run.gpu_iterations : run.trips;
-    if (!taken && ofl_work(&run) >= OFFLOAD_LEAST_WORK && !verify)
+    if (!is_replaced)
+        count_iterations(&run, taken);
+    if (!taken && !run.control.stop && ofl_work(&run) >= OFFLOAD_LEAST_WORK && !verify)
         run.state->ran_long_in_order = true;
     if (run.frame.space && !ofl_settings()->promote)
         ofl_flush(run.frame.space);
     ofl_leave_run(&run);
-    if (taken && ofl_settings()->measures)
+    if ((taken || run.control.stop) && ofl_settings()->measures)
         record_time(&run, start);
-    return taken;
-}
-
-/* All of them run, or none does.  Verification compares the whole loop. */
-static bool run_pieces(struct offload_region *region, uint64_t *kernel_args, int *program_errno)
-{
-    struct ofl_interval values[region->summary.expression_count + 1];
-    enum admission admissions[region->piece_count];
-    struct ofl_run whole;
-    ofl_open_run(&whole, region, kernel_args, values);
-    bool taken = whole.trips && checks_hold(&whole);
-    ofl_leave_run(&whole);
-    for (int k = 0; taken && k < region->piece_count; k++) {
-        admissions[k] = admission_of(region->pieces[k], (uint64_t *)kernel_args[k]);
-        taken = admissions[k] != REFUSED;
-    }
-    if (!taken) {
-        whole.state->ran_long_in_order = whole.trips > 1;
-        ofl_count_host_run(region, whole.trips);
-        return false;
-    }
-    struct ofl_verification *verification = NULL;
-    if (ofl_settings()->verify) {
-        whole.state->record->runs++;
-        ofl_enter_run(&whole);
-        verification = ofl_begin_verification(&whole);
-        ofl_leave_run(&whole);
-        if (!verification)
-            return false;
-    }
-    for (int k = 0; k < region->piece_count; k++)
-        if (admissions[k] == ADMITTED &&
-            !run_one(region->pieces[k], (uint64_t *)kernel_args[k], program_errno, false))
-            ofl_die("%s: internal error: part of this loop has run, and the rest fails its checks",
-                    whole.state->site);
-    if (verification) {
-        ofl_enter_run(&whole);
-        ofl_end_verification(verification, true);
-        ofl_leave_run(&whole);
-    }
-    return true;
+    return (struct ofl_ending){taken, ~run.control.stop, !run.has_faulted && !run.control.verdict};
 }
 
 /* For a loop whose team waits, so that its data cannot stay on the GPU. */
 static bool outruns_team(struct offload_region *region, uint64_t *kernel_args)
 {
-    for (int k = 0; k < region->piece_count; k++)
-        if (outruns_team(region->pieces[k], (uint64_t *)kernel_args[k]))
+    ofl_supply(region, kernel_args, INT64_MAX, NULL);
+    for (int k = 0; k < region->split.piece_count; k++)
+        if (outruns_team(region->split.pieces[k], (uint64_t *)kernel_args[k]))
             return true;
-    if (region->piece_count)
+    if (region->split.piece_count)
         return false;
     struct ofl_interval values[region->summary.expression_count + 1];
     struct ofl_run run;
@@ -215,9 +187,10 @@ bool ofl_run_region(struct offload_region *region, uint64_t *kernel_args, int *p
     bool is_for_team = ofl_is_team_waiting();
     if (is_for_team && !outruns_team(region, kernel_args))
         return false;
-    bool taken = region->piece_count
-                     ? run_pieces(region, kernel_args, program_errno)
-                     : run_one(region, kernel_args, program_errno, ofl_settings()->verify);
+    bool taken =
+        region->split.piece_count
+            ? ofl_run_pieces(region, kernel_args, program_errno)
+            : ofl_run_one(region, kernel_args, program_errno, ofl_settings()->verify).is_done;
     if (is_for_team && taken)
         ofl_runs_for_teams++;
     return taken;

@@ -14,4 +14,14 @@ bool ofl_would_run_in_order(struct offload_region *region);
 /* The runs that were made while an OpenMP team waited. */
 extern uint64_t ofl_runs_for_teams;
 
+struct ofl_ending {
+    bool is_done;  /* else nothing has changed */
+    uint64_t stop; /* an iteration that has stopped, or UINT64_MAX */
+    bool is_first; /* no earlier one would have */
+};
+
+/* For a loop that was not split, or a piece of one that was. */
+struct ofl_ending ofl_run_one(struct offload_region *region, uint64_t *kernel_args,
+                              int *program_errno, bool verify);
+
 #endif

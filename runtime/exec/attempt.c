@@ -1,6 +1,7 @@
 /* After a run is undone, the loop as written makes all of its stores again.  So a checkpoint needs
  * only what the run both reads and writes; or under speculation, whose stores may have gone
- * anywhere, all that it may write.
+ * anywhere, all that it may write.  So does a run that may stop, since the loop may never get to
+ * them.
  *
  * On the GPU, the host's copy is the checkpoint of what is not dirty.  The rest is copied within
  * the device.  Nothing is marked dirty until the verdict is in.
@@ -46,11 +47,18 @@ bool ofl_is_vetoed(const struct ofl_run *run)
     return verdict & OFFLOAD_VETO;
 }
 
+static bool may_fail_on_gpu(struct ofl_run *run)
+{
+    const struct ofl_program *program = &run->state->program;
+    return (run->version->flags & OFFLOAD_MAY_VETO) || run->tags || run->is_speculative ||
+           program->recursive || program->prints || ofl_arena_bytes(run);
+}
+
 /* Merged.  The caller frees the items. */
 static ofl_ranges find_at_risk(const struct ofl_run *run, const ofl_footprints *footprints)
 {
     ofl_ranges written = ofl_written_by(footprints), read = {0};
-    if (run->is_speculative)
+    if (run->is_speculative || (run->version->flags & OFFLOAD_MAY_STOP))
         return written;
     for (size_t k = 0; k < footprints->count; k++)
         if (footprints->items[k].flags & OFL_FOOTPRINT_READ)
@@ -77,14 +85,20 @@ bool ofl_needs_attempt(struct ofl_run *run, enum offload_device side)
 {
     const struct ofl_program *program = &run->state->program;
     bool stops = run->version->flags & OFFLOAD_MAY_VETO;
-    if (side == OFFLOAD_GPU && (stops || run->tags || run->is_speculative || program->recursive ||
-                                program->prints || ofl_arena_bytes(run)))
+    if (side == OFFLOAD_GPU && (may_fail_on_gpu(run) || run->region->scan_count))
         return true;
     return (stops || run->region->verdict_word != OFFLOAD_NONE) &&
            (program->printing_callee || has_anything_at_risk(run));
 }
 
 /* ---- On the GPU ---- */
+
+/* Scans come here only because they need a workspace, and all their data at once. */
+static bool may_be_undone(struct ofl_run *run)
+{
+    return !run->region->scan_count || may_fail_on_gpu(run) ||
+           run->region->verdict_word != OFFLOAD_NONE || ofl_must_try_bases(run);
+}
 
 /* Takes the ranges. */
 static ofl_ranges dirty_parts_of(const struct ofl_space *space, ofl_ranges ranges)
@@ -97,6 +111,12 @@ static ofl_ranges dirty_parts_of(const struct ofl_space *space, ofl_ranges range
     free(ranges.items);
     ofl_ranges_merge(&dirty, 0);
     return dirty;
+}
+
+static ofl_ranges find_to_save(struct ofl_run *run, const ofl_footprints *footprints)
+{
+    return may_be_undone(run) ? dirty_parts_of(run->frame.space, find_at_risk(run, footprints))
+                              : (ofl_ranges){0};
 }
 
 static void copy_snapshot(struct ofl_space *space, const ofl_ranges *ranges, uintptr_t snapshot,
@@ -137,7 +157,17 @@ static enum offload_fault take_fault(struct ofl_run *run)
         ofl_learn_base(run, (int)box->detail[0], box->detail[1]);
     if (fault == OFFLOAD_FAULT_ARENA)
         ofl_grow_arenas(run, box->detail[0]);
-    if (fault) { /* the threads that it ended have left the counters of blocks as they were */
+    bool has_stopped = box->stop;
+    if (has_stopped) {
+        space->device->download(space->compute_stream, &box->stop,
+                                space->scratch + offsetof(struct offload_scratch, stop),
+                                sizeof box->stop);
+        space->device->await_stream(space->compute_stream);
+        run->control.stop = box->stop;
+        box->stop = 0;
+    }
+    if (fault ||
+        has_stopped) { /* the threads that it ended have left the counters of blocks as they were */
         box->fault = OFFLOAD_FAULT_NONE;
         space->device->fill(space->compute_stream, space->scratch, 0,
                             offsetof(struct offload_scratch, output));
@@ -149,14 +179,15 @@ static enum offload_fault take_fault(struct ofl_run *run)
 static enum ofl_attempt judge(struct ofl_gpu_share *share)
 {
     struct ofl_run *run = share->run;
-    enum offload_fault fault = take_fault(run);
+    enum offload_fault fault = may_be_undone(run) ? take_fault(run) : OFFLOAD_FAULT_NONE;
     if (fault == OFFLOAD_FAULT_STACK || fault == OFFLOAD_FAULT_OUTPUT)
         return OFL_NO_ROOM;
     if (fault == OFFLOAD_FAULT_ARENA)
         return OFL_TO_REPEAT;
     run->control.verdict |= fault == OFFLOAD_FAULT_VETO ? OFFLOAD_VETO : 0;
     run->has_faulted = fault && !run->control.verdict;
-    if (fault)
+    run->is_skewed = fault == OFFLOAD_FAULT_SKEW;
+    if (fault || run->control.stop)
         return OFL_UNDONE;
     ofl_gpu_finish(share);
     return ofl_is_vetoed(run) ? OFL_UNDONE : OFL_DONE;
@@ -183,10 +214,14 @@ static enum ofl_attempt launch_and_judge(struct ofl_gpu_share *share,
 {
     struct ofl_run *run = share->run;
     struct ofl_space *space = run->frame.space;
-    ofl_ranges saved = dirty_parts_of(space, find_at_risk(run, footprints));
+    ofl_ranges saved = find_to_save(run, footprints);
     copy_snapshot(space, &saved, snapshot, false);
     if (clears_tags)
         ofl_clear_tags_on_device(space, run->tags);
+    if (run->version->flags & OFFLOAD_GROUPS) {
+        ofl_gpu_sort(share);
+        ofl_clear_tags_on_device(space, run->tags);
+    }
     run->is_attempt = true;
     ofl_gpu_launch(share, (struct ofl_iterations){0, run->trips}, &(ofl_footprints){0});
     enum ofl_attempt attempt = judge(share);
@@ -212,16 +247,17 @@ static enum ofl_attempt attempt_once(struct ofl_run *run, bool clears_tags)
         return OFL_NO_ROOM;
     ofl_footprints footprints = {0};
     ofl_find_footprints(run, (struct ofl_iterations){0, run->trips}, &footprints);
-    ofl_ranges dirty = dirty_parts_of(space, find_at_risk(run, &footprints));
-    size_t arenas_at =
-        ofl_divide_up(ofl_ranges_size(&dirty), OFL_PAGE) * OFL_PAGE; /* past the snapshot */
-    size_t bytes =
-        share.all_arena_bytes ? arenas_at + share.all_arena_bytes : ofl_ranges_size(&dirty);
+    ofl_ranges dirty = find_to_save(run, &footprints);
+    size_t own_at = /* past the snapshot */
+        ofl_divide_up(ofl_ranges_size(&dirty), OFL_PAGE) * OFL_PAGE;
+    size_t arenas_at = own_at + ofl_divide_up(share.workspace_bytes, OFL_PAGE) * OFL_PAGE;
+    size_t bytes = arenas_at + share.all_arena_bytes;
     free(dirty.items);
     if (run->tags)
         ofl_add_table_footprint(run->tags, &footprints);
 
     struct ofl_range workspace = bytes ? ofl_take_workspace(bytes) : (struct ofl_range){0, 0};
+    share.workspace = ofl_mirror(space, workspace.lo + own_at);
     share.arenas = ofl_mirror(space, workspace.lo + arenas_at);
     enum ofl_attempt attempt = OFL_NO_ROOM;
     if (ofl_size(workspace) >= bytes &&
@@ -287,7 +323,7 @@ enum ofl_attempt ofl_attempt_on_cpu(struct ofl_run *run)
     enum ofl_attempt attempt = OFL_NO_ROOM;
     if (saved.bytes) {
         ofl_run_on_cpu(run, 0, run->trips, ofl_useful_workers(run), NULL);
-        attempt = ofl_is_vetoed(run) ? OFL_UNDONE : OFL_DONE;
+        attempt = ofl_is_vetoed(run) || run->control.stop ? OFL_UNDONE : OFL_DONE;
     }
     if (attempt == OFL_UNDONE)
         ofl_restore_checkpoint(&at_risk, saved);

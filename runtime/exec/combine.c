@@ -103,7 +103,7 @@ size_t ofl_type_size(enum offload_type type)
 #define ENTRY(tag, T, least, most) [tag] = sizeof(T),
     static const unsigned char sizes[] = {ALL_TYPES(ENTRY)};
 #undef ENTRY
-    return sizes[type];
+    return type == OFFLOAD_F80 ? sizeof(long double) : sizes[type];
 }
 
 void ofl_fill_identity(enum offload_combiner op, enum offload_type type, void *values, size_t count)
@@ -121,6 +121,8 @@ void ofl_fill_identity(enum offload_combiner op, enum offload_type type, void *v
         break;
         ALL_TYPES(CASE)
 #undef CASE
+    case OFFLOAD_F80: /* it is only ever carried */
+        break;
     }
 }
 
@@ -210,16 +212,22 @@ static bool is_less(enum offload_type type, const uint64_t *a, const uint64_t *b
 }
 
 /* Whether the sequential loop would end with the partial's value rather than the total's. */
-static bool partial_wins(const struct offload_result *key, const uint64_t *totals,
-                         const uint64_t *partial)
+static bool partial_wins(const struct offload_result *key, const struct offload_result *end,
+                         const uint64_t *totals, const uint64_t *partial)
 {
     uint64_t mine = totals[key->position_word], theirs = partial[key->position_word];
     if (!mine || !theirs)
         return theirs;
-    const uint64_t *a = &totals[key->word], *b = &partial[key->word];
-    bool wants_least = key->combiner == OFFLOAD_FIRST_MIN || key->combiner == OFFLOAD_LAST_MIN;
-    if (key->combiner != OFFLOAD_LAST && (is_less(key->type, a, b) || is_less(key->type, b, a)))
-        return is_less(key->type, b, a) == wants_least;
+    for (const struct offload_result *by = key;
+         key->combiner != OFFLOAD_LAST && by < end &&
+         (by == key || by->combiner == OFFLOAD_TIE_MIN || by->combiner == OFFLOAD_TIE_MAX);
+         by++) {
+        const uint64_t *a = &totals[by->word], *b = &partial[by->word];
+        bool wants_least = by->combiner == OFFLOAD_FIRST_MIN || by->combiner == OFFLOAD_LAST_MIN ||
+                           by->combiner == OFFLOAD_TIE_MIN;
+        if (is_less(by->type, a, b) || is_less(by->type, b, a))
+            return is_less(by->type, b, a) == wants_least;
+    }
     bool wants_first = key->combiner == OFFLOAD_FIRST_MIN || key->combiner == OFFLOAD_FIRST_MAX;
     return (theirs < mine) == wants_first;
 }
@@ -235,9 +243,10 @@ void ofl_merge_results(const struct offload_region *region, uint64_t *totals,
                         &partial[result->word], 1);
             continue;
         }
-        if (result->combiner != OFFLOAD_PAYLOAD && (wins = partial_wins(result, totals, partial)))
+        if (result->combiner < OFFLOAD_PAYLOAD &&
+            (wins = partial_wins(result, region->results + region->result_count, totals, partial)))
             totals[result->position_word] = partial[result->position_word];
-        if (wins)
+        if (wins || result->combiner == OFFLOAD_CARRIED)
             memcpy(&totals[result->word], &partial[result->word], ofl_type_size(result->type));
     }
 }

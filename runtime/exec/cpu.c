@@ -6,12 +6,14 @@
 #include "exec/cpu.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/pool.h"
 #include "base/settings.h"
 #include "base/threads.h"
 #include "exec/combine.h"
 #include "exec/math_errors.h"
+#include "exec/scan.h"
 #include "exec/team.h"
 
 /* A long run has more groups, so that none takes much over a millisecond. */
@@ -48,6 +50,8 @@ static bool is_shuffled(const struct ofl_run *run)
 
 static uint64_t count_groups(const struct ofl_run *run, double work, uint64_t trips)
 {
+    if (run->version->flags & OFFLOAD_IN_ORDER)
+        return 1;
     if (is_shuffled(run))
         return ofl_min(ofl_divide_up(trips, 1 + (ofl_settings()->shuffle - 1) % 3), MOST_GROUPS);
     if (run->version->flags & OFFLOAD_CPU_WALKS_ROWS)
@@ -86,6 +90,8 @@ static void run_group(struct job *job, int worker, uint64_t group)
         group = (group + job->shuffle) * SCATTERING_PRIME % job->groups;
     uint64_t first = job->first + group * job->group_size;
     uint64_t size = ofl_min(job->group_size, job->last - first);
+    if (first > ~__atomic_load_n(&job->team.run->control.stop, __ATOMIC_RELAXED))
+        return;
     ofl_team_iterate(&job->team, worker, first, first + size,
                      job->partials + group * job->team.region->result_words);
     if (!job->on_progress)
@@ -131,6 +137,7 @@ static void run_inline(struct ofl_run *run, uint64_t first, uint64_t last)
     uint64_t partial[run->region->result_words + 1];
     for (int k = 0; k < run->region->array_reduction_count; k++)
         run->kernel_args[run->region->array_reductions[k].kernel_arg] = 0;
+    memcpy(partial, run->totals, run->region->result_words * sizeof *partial);
     ofl_iterate(run, run->kernel_args, first, last, partial);
     ofl_merge_results(run->region, run->totals, partial);
 }
@@ -146,7 +153,7 @@ uint64_t ofl_run_on_cpu(struct ofl_run *run, uint64_t first, uint64_t last, int 
     uint64_t groups = ofl_divide_up(trips, job.group_size);
     job.groups = groups;
     job.shuffle = is_shuffled(run) && !on_progress ? ofl_settings()->shuffle : 0;
-    if (groups == 1) {
+    if (groups == 1 || (region->scan_count && workers == 1 && !job.shuffle)) {
         run_inline(run, first, last);
         return last;
     }
@@ -165,6 +172,8 @@ uint64_t ofl_run_on_cpu(struct ofl_run *run, uint64_t first, uint64_t last, int 
     job.partials = ofl_allocate(groups * region->result_words, sizeof *job.partials);
     job.start = on_progress ? ofl_now() : 0;
 
+    ofl_start_scans(run, (struct ofl_groups){first, last, job.group_size, groups}, workers,
+                    job.partials);
     ofl_form_team(&job.team, run, workers, false);
     ofl_pool_run(workers, work, &job);
     ofl_disband_team(&job.team);

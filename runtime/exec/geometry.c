@@ -94,6 +94,8 @@ static struct ofl_geometry for_points(struct ofl_extent_of_run extent)
 
 struct ofl_geometry ofl_choose_geometry(struct ofl_extent_of_run extent)
 {
+    if (extent.tile)
+        return (struct ofl_geometry){extent.trips, extent.tile, extent.trips, 1, 1, 1};
     return extent.flags & OFFLOAD_TILES             ? for_tiles(extent)
            : extent.flags & OFFLOAD_INNER_REDUCTION ? for_inner_reduction(extent)
                                                     : for_points(extent);

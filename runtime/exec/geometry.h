@@ -14,6 +14,7 @@ struct ofl_extent_of_run {
     unsigned flags;      /* the version's */
     int result_words;
     uint64_t most_blocks; /* or 0 */
+    uint64_t tile;        /* the version's */
 };
 
 struct ofl_geometry {

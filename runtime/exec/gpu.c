@@ -26,6 +26,9 @@ enum { FIRST_RUNS_TIMED = 4, RUNS_PER_SAMPLE = 64 };
 /* After a launch with less work, a fence would cost more than transfers beside later work gain. */
 #define FENCED_WORK 1e8
 
+/* One GPU thread runs a group, at about a microsecond for each iteration. */
+enum { FEWEST_GROUPS = 256, SHORT_GROUP = 1 << 10, LONG_GROUP = 1 << 15 };
+
 struct arguments {
     struct offload_launch launch;
     uint64_t kernel_args[OFFLOAD_MAX_KERNEL_ARGS];
@@ -97,6 +100,7 @@ static struct ofl_extent_of_run extent_of(const struct ofl_run *run)
                                                     : lane_trips.hi,
         .flags = run->version->flags,
         .result_words = run->region->result_words,
+        .tile = run->version->tile,
     };
     return extent;
 }
@@ -116,22 +120,20 @@ static struct ofl_grid grid_for(const struct ofl_gpu_share *share, uint64_t iter
         ofl_divide_up(iterations, rows)};
 }
 
-/* Each launch combines all the partial results so far, so any of them can be the last. */
-void ofl_gpu_launch(struct ofl_gpu_share *share, struct ofl_iterations iterations,
-                    const ofl_footprints *footprints)
+/* Keys that differ only in higher digits share a group, which costs parallelism and nothing else.
+ */
+static unsigned key_digits(const struct ofl_run *run)
+{
+    return run->trips >> (2 * OFFLOAD_DIGIT_BITS + 4) ? 3 : 2;
+}
+
+static void fill_arguments(struct arguments *arguments, const struct ofl_gpu_share *share,
+                           struct ofl_iterations iterations)
 {
     struct ofl_run *run = share->run;
     struct ofl_space *space = run->frame.space;
     struct ofl_geometry geometry = share->geometry;
-    uint64_t count = iterations.last - iterations.first;
-    struct ofl_grid grid = grid_for(share, count);
-    unsigned first_partial = share->partials;
-    if (share->extent.result_words)
-        share->partials += grid.x * grid.y;
-
-    ofl_expect_gpu_errors(run);
-    struct arguments arguments;
-    arguments.launch = (struct offload_launch){
+    arguments->launch = (struct offload_launch){
         .shift = space->shift,
         .mailbox = space->mailbox_on_device,
         .scratch = space->scratch,
@@ -142,18 +144,77 @@ void ofl_gpu_launch(struct ofl_gpu_share *share, struct ofl_iterations iteration
         .errors = run->errors,
         .arena = share->arenas,
         .arena_bytes = share->arena_bytes,
+        .workspace = share->workspace,
         .first = iterations.first,
         .last = iterations.last,
         .width = share->extent.width,
-        .group_rows = ofl_min(geometry.group_rows, count),
+        .group_rows = ofl_min(geometry.group_rows, iterations.last - iterations.first),
         .block_points = geometry.block_points,
-        .first_partial = first_partial,
         .partials = share->partials,
         .lanes = geometry.lanes,
         .slices = geometry.slices,
+        .phase = OFFLOAD_RUN_GROUPS,
+        .digit = key_digits(run),
+        .digits = key_digits(run),
+        .longest_group =
+            ofl_max(run->trips / FEWEST_GROUPS, run->is_demanded ? LONG_GROUP : SHORT_GROUP),
     };
-    memcpy(arguments.kernel_args, run->kernel_args,
+    memcpy(arguments->kernel_args, run->kernel_args,
            run->region->kernel_arg_count * sizeof *run->kernel_args);
+}
+
+void ofl_gpu_sort(struct ofl_gpu_share *share)
+{
+    struct ofl_run *run = share->run;
+    struct ofl_space *space = run->frame.space;
+    struct ofl_grid tiles = {ofl_divide_up(run->trips, OFFLOAD_SORT_TILE), 1},
+                    digits = {1 << OFFLOAD_DIGIT_BITS, 1};
+    struct arguments arguments;
+    struct offload_launch *launch = &arguments.launch;
+    fill_arguments(&arguments, share, (struct ofl_iterations){0, run->trips});
+    for (launch->digit = 0; launch->digit < launch->digits; launch->digit++)
+        for (launch->phase = launch->digit ? OFFLOAD_COUNT_DIGITS : OFFLOAD_FIND_KEYS;
+             launch->phase < OFFLOAD_RUN_GROUPS; launch->phase++) {
+            run->state->record->launches++;
+            space->device->launch(space->compute_stream, share->kernel,
+                                  launch->phase == OFFLOAD_ADD_UP_COUNTS ? digits : tiles,
+                                  &arguments);
+        }
+}
+
+static uint64_t workspace_bytes(const struct ofl_run *run, struct ofl_grid grid)
+{
+    const struct offload_region *region = run->region;
+    if (region->scan_count)
+        return OFFLOAD_TILE_STATE_BYTES +
+               (uint64_t)grid.x * (OFFLOAD_TILE_STATE_BYTES * (uint64_t)region->scan_count +
+                                   region->result_words * sizeof(uint64_t));
+    if (!(run->version->flags & OFFLOAD_GROUPS))
+        return 0;
+    if (run->trips > INT32_MAX) /* it numbers them in 32 bits, so there is to be no room */
+        return UINT64_C(1) << 60;
+    uint64_t counts = (ofl_divide_up(run->trips, OFFLOAD_SORT_TILE) + 1) << OFFLOAD_DIGIT_BITS;
+    return (4 * run->trips + counts) * sizeof(uint32_t);
+}
+
+/* Each launch combines all the partial results so far, so any of them can be the last. */
+void ofl_gpu_launch(struct ofl_gpu_share *share, struct ofl_iterations iterations,
+                    const ofl_footprints *footprints)
+{
+    struct ofl_run *run = share->run;
+    struct ofl_space *space = run->frame.space;
+    uint64_t count = iterations.last - iterations.first;
+    struct ofl_grid grid = grid_for(share, count);
+    unsigned first_partial = share->partials;
+    if (share->extent.result_words)
+        share->partials += grid.x * grid.y;
+
+    ofl_expect_gpu_errors(run);
+    struct arguments arguments;
+    fill_arguments(&arguments, share, iterations);
+    arguments.launch.first_partial = first_partial;
+    if (share->extent.tile)
+        space->device->fill(space->compute_stream, share->workspace, 0, share->workspace_bytes);
     run->state->record->launches++;
     ofl_add_suspect(space->compute_stream, run->state->site);
     double work = ofl_work(run) * ofl_compute_fraction(count, run->trips, share->wave);
@@ -195,6 +256,7 @@ const char *ofl_gpu_begin(struct ofl_gpu_share *share, struct ofl_run *run)
     share->geometry = ofl_choose_geometry(share->extent);
     share->alignment = share->geometry.alignment;
     struct ofl_grid grid = grid_for(share, run->trips);
+    share->workspace_bytes = workspace_bytes(run, grid);
     share->all_arena_bytes = share->arena_bytes * OFFLOAD_BLOCK_THREADS * grid.x * grid.y;
     share->wave = (uint64_t)((double)run->trips * device->processors * share->geometry.surplus /
                              ((double)grid.x * grid.y));

@@ -9,6 +9,8 @@
 struct ofl_gpu_share {
     uint64_t alignment; /* a range starts on a multiple, and ends on one or with the run */
     uint64_t arena_bytes, all_arena_bytes; /* of one thread, and of a launch of the whole run */
+    uint64_t workspace_bytes;              /* for scans or sorting */
+    uintptr_t workspace;                   /* which the caller sets too */
     uintptr_t arenas;                      /* their device address, which the caller sets */
 
     /* The rest is private. */
@@ -39,6 +41,9 @@ bool ofl_follows_pointers(const struct ofl_run *run);
 
 /* The iterations that the processors can hold at once. */
 uint64_t ofl_full_wave(const struct ofl_gpu_share *share);
+
+/* For a version that groups its iterations.  The device has acquired all that the run uses. */
+void ofl_gpu_sort(struct ofl_gpu_share *share);
 
 /* Launches iterations whose uses the device has acquired, and commits those. */
 void ofl_gpu_launch(struct ofl_gpu_share *share, struct ofl_iterations iterations,

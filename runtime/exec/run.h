@@ -19,6 +19,7 @@ struct ofl_region_state {
     _Atomic bool told, told_in_order; /* a fallback has been announced */
     struct ofl_history history[OFL_SIZE_CLASSES];
     _Atomic bool told_unverified;
+    _Atomic uint64_t last_reach;    /* of a loop that resumes: the iterations that it last ran */
     _Atomic bool ran_long_in_order; /* it was refused a run that threads would have shortened */
     struct ofl_backoff checking, census;
     struct ofl_verdicts *_Atomic verdicts; /* of an inspector */
@@ -35,9 +36,11 @@ struct ofl_run {
     const struct ofl_tags *tags;    /* or null */
     struct offload_control control; /* its verdict says why the run was undone */
     bool is_speculative, is_inspection, is_attempt;
+    bool is_demanded;            /* on its side, whatever that costs */
     bool is_indivisible;         /* between the sides, or into chunks */
     bool shares_atomics;         /* with other threads or processes */
     bool has_faulted;            /* on the GPU, for a reason that the loop as written will show */
+    bool is_skewed;              /* too many of its iterations have one key */
     bool is_declined;            /* it did not start after all */
     int *program_errno;          /* null in an inspection */
     uint64_t errors;             /* offload_launch.errors */

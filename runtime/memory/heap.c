@@ -300,6 +300,17 @@ bool ofl_small_block(uintptr_t address, struct ofl_range *block)
     return false;
 }
 
+void ofl_add_heap_block(struct ofl_range pages)
+{
+    if (!ofl_is_empty(pages))
+        add((void *)pages.lo, ofl_size(pages));
+}
+
+void ofl_drop_heap_block(struct ofl_range pages)
+{
+    drop((void *)pages.lo);
+}
+
 bool ofl_heap_block(uintptr_t address, struct ofl_range *block)
 {
     if (ofl_small_block(address, block))

@@ -8,6 +8,10 @@ bool ofl_heap_block(uintptr_t address, struct ofl_range *block);
 /* The same for one of under a kilobyte, which takes no lock. */
 bool ofl_small_block(uintptr_t address, struct ofl_range *block);
 
+/* Has pages of the runtime's count as a block for a while.  An empty range is ignored. */
+void ofl_add_heap_block(struct ofl_range pages);
+void ofl_drop_heap_block(struct ofl_range pages);
+
 /* Whether the program's blocks are recorded at all. */
 bool ofl_heap_is_tracked(void);
 

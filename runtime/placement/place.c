@@ -343,6 +343,10 @@ static bool rounds_to_nearest(void)
 /* Why the run goes to the CPU without a look at its costs, if it does. */
 static const char *rules_out_gpu(struct ofl_run *run, enum offload_device wish)
 {
+    if (run->version && (run->version->flags & OFFLOAD_IN_ORDER))
+        return "this part must run in order";
+    if (run->region->needs_cpu)
+        return run->region->needs_cpu;
     if (wish == OFFLOAD_AUTO && !run->frame.space && ofl_work(run) < OFL_GROUP_WORK)
         return "it is small";
     if (run->shares_atomics) {

@@ -40,6 +40,18 @@ static struct ofl_interval load(struct ofl_frame *frame, const struct offload_ex
     return ofl_point(value);
 }
 
+static struct ofl_interval edge(struct ofl_interval pointer, bool is_end)
+{
+    struct ofl_allocation around[3];
+    if (!ofl_is_point(pointer) || !ofl_allocations_around(pointer.lo, false, around))
+        return ofl_point(0);
+    struct ofl_range range = around[0].range, closed = ofl_first_protected(range, false);
+    if (!ofl_is_empty(closed))
+        range = closed.lo >= (uintptr_t)pointer.lo ? (struct ofl_range){range.lo, closed.lo}
+                                                   : (struct ofl_range){0, 0};
+    return ofl_point((int64_t)(is_end ? range.hi : range.lo));
+}
+
 static inline struct ofl_interval operate(const struct ofl_frame *frame,
                                           const struct offload_expression *e)
 {
@@ -65,6 +77,9 @@ void ofl_evaluate(struct ofl_frame *frame)
         case OFFLOAD_LOAD:
             frame->values[k] = load(frame, e, &readable);
             break;
+        case OFFLOAD_EDGE:
+            frame->values[k] = edge(frame->values[e->a], e->value);
+            break;
         case OFFLOAD_ITERATION: /* its operand is the number of trips */
             frame->values[k] = ofl_apply(OFFLOAD_SPAN, ofl_point(0),
                                          ofl_add(frame->values[e->a], ofl_point(-1)), 0);
@@ -81,7 +96,7 @@ void ofl_narrow(struct ofl_frame *frame, uint64_t first, uint64_t last)
         const struct offload_expression *e = &frame->summary->expressions[k];
         if (e->op == OFFLOAD_ITERATION)
             frame->values[k] = (struct ofl_interval){(int64_t)first, (int64_t)last - 1};
-        else if (e->op > OFFLOAD_ITERATION)
+        else if (e->op > OFFLOAD_ITERATION && e->op != OFFLOAD_EDGE)
             frame->values[k] = operate(frame, e);
     }
 }

@@ -103,6 +103,15 @@ template <class T> static T __shfl_xor_sync(unsigned mask, T value, unsigned dis
     return __shfl_sync(mask, value, threadIdx.x ^ distance);
 }
 
+static inline unsigned __match_any_sync(unsigned mask, unsigned value)
+{
+    return sim_match(mask, value);
+}
+static inline unsigned __ballot_sync(unsigned mask, bool holds)
+{
+    unsigned alike = sim_match(mask, holds), alive = sim_match(mask, 0);
+    return holds ? alike : alive & ~alike;
+}
 // Fibers switch only at barriers, so a load and a store are atomic together.
 template <class T, class Change> static T change_word(T *address, Change change)
 {

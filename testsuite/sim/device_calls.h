@@ -23,6 +23,7 @@ extern struct sim_position {
 
 void sim_sync_block(void);
 void sim_sync_warp(unsigned mask);
+unsigned sim_match(unsigned mask, uint64_t value);
 uint64_t sim_shuffle(unsigned mask, uint64_t value, unsigned source_lane);
 __attribute__((noreturn)) void sim_exit_thread(void);
 int sim_is_global(const void *address);

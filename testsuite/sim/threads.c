@@ -14,6 +14,7 @@ struct fiber {
     enum { UNSTARTED, READY, IN_WARP, IN_BLOCK, ENDED } state;
     unsigned mask, source;
     uint64_t given, taken;
+    unsigned alike;     /* the lanes that have given the same */
     bool orders_memory; /* as __syncwarp does, and a shuffle does not */
 };
 
@@ -89,6 +90,10 @@ static void release_lanes(unsigned warp, unsigned mask)
         if ((mask & run.waiting[warp]) >> k & 1) {
             lanes[k].taken =
                 mask >> lanes[k].source & 1 ? lanes[lanes[k].source].given : 0xf5f5f5f5f5f5f5f5;
+            lanes[k].alike = 0;
+            for (unsigned other = 0; lanes[k].source == k && other < WARP; other++)
+                if ((mask & run.waiting[warp]) >> other & 1 && lanes[other].given == lanes[k].given)
+                    lanes[k].alike |= 1U << other;
             lanes[k].state = READY;
             if (lanes[k].orders_memory)
                 sim_races_meet(warp * WARP + k, mask);
@@ -144,6 +149,12 @@ static uint64_t meet_lanes(unsigned mask, uint64_t value, unsigned source, bool 
 uint64_t sim_shuffle(unsigned mask, uint64_t value, unsigned source)
 {
     return meet_lanes(mask, value, source, false);
+}
+
+unsigned sim_match(unsigned mask, uint64_t value)
+{
+    meet_lanes(mask, value, sim_position.thread.x, false);
+    return self()->alike;
 }
 
 void sim_sync_warp(unsigned mask)

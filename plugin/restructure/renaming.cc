@@ -1,0 +1,144 @@
+// A loop that filters an array in place only overwrites what it has read.  With copies of those
+// elements, its iterations are independent.
+//
+//     for (i...)                         for (i...) t[i] = a[i];
+//         if (f(a[i]))           =>      for (i...)
+//             a[n++] = a[i];                 if (f(t[i])) a[n++] = t[i];
+#include "analysis/materialise.h"
+#include "ir/graph.h"
+#include "ir/sources.h"
+#include "legality/shape.h"
+#include "restructure/restructure.h"
+
+namespace offload {
+namespace {
+
+// The most that one iteration adds to the value, if that is known and it never takes away.
+std::optional<int64_t> most_added(const Scan &scan, const Value *value)
+{
+    if (value == scan.phi)
+        return 0;
+    if (value->op == Op::phi && is_header(value->block))
+        return {};
+    if (is_choice(value, 1)) {
+        std::optional<int64_t> most = 0;
+        for (size_t k = value->op == Op::select; most && k < value->args.size(); k++)
+            if (auto arm = most_added(scan, value->args[k]); !arm || arm > most)
+                most = arm;
+        return most;
+    }
+    size_t own = !scan.has(value->args[0]);
+    auto before = most_added(scan, value->args[own]);
+    if (!before || value->op == Op::convert)
+        return before;
+    const Value *step = value->args[1 - own];
+    auto amount =
+        step->op == Op::convert && step->args[0]->type == bool_type() ? 1 : as_integer(step);
+    return value->code != MINUS_EXPR && amount >= 0 && amount < INT32_MAX
+               ? std::optional(*before + *amount)
+               : std::nullopt;
+}
+
+// The condition that the write never gets ahead of what the reads of later iterations take.
+std::optional<Poly> stays_behind(const Nest &whole, const Access &write, const Access &read)
+{
+    enum { MOST_MEMBERS = 16 };
+    ScalarEvolution &evolution = whole.evolution();
+    const Loop *loop = whole.loop();
+    Poly index = evolution.index(loop), pace = read.offset.coefficient(*index.as_atom());
+    Poly first_read = read.offset + pace * (evolution.count(loop).first - index);
+    for (Value *phi : loop->header->phis()) {
+        auto scan =
+            is_counter(evolution, phi, loop) ? std::nullopt : match_scan(whole.function, phi);
+        if (!scan || scan->combiner != OFFLOAD_SUM || scan->scales || scan->flags ||
+            !is_integer(phi->type) || scan->chain.size() > MOST_MEMBERS)
+            continue;
+        Poly stride = write.offset.coefficient(*evolution.unknown(phi).as_atom());
+        Poly first_write =
+            write.offset + stride * (evolution.value(loop->initial(phi)) - evolution.unknown(phi));
+        auto step = most_added(*scan, loop->next(phi));
+        if (step && stride.as_constant() > 0 && (pace - stride * *step).as_constant() >= 0 &&
+            evolution.is_fixed(first_write) && evolution.is_fixed(first_read))
+            return first_read + pace - first_write - write.width;
+    }
+    return {};
+}
+
+} // namespace
+
+Launch rename_reads(LoopRequest request)
+{
+    request.resumption = Resumption::counted;
+    std::unique_ptr<Nest> whole = lift_nest(request).value;
+    if (!whole || check_shape(*whole) || any_of(whole->function.values(), [](Value *value) {
+            return value->op == Op::call || value->op == Op::fault || value->op == Op::opaque;
+        }))
+        return {};
+    Function &function = whole->function;
+    ScalarEvolution &evolution = whole->evolution();
+    vector<Access> renamed;
+    for (const Access &read : whole->accesses()) {
+        if (read.writes() || read.is_local() ||
+            !any_of(whole->accesses(), [&](const Access &write) {
+                return write.writes() && write.start == read.start &&
+                       evolution.is_from_data(write.offset);
+            }))
+            continue;
+        if (read.value->op > Op::copy || is_pointer(read.value->type) ||
+            !read.width.as_constant() || !evolution.is_fixed(read.start) ||
+            read.block()->loop != whole->loop())
+            return {};
+        for (const Access &write : whole->accesses()) {
+            if (!write.writes() || write.is_local() || !may_alias(write, read))
+                continue;
+            auto room =
+                write.start == read.start ? stays_behind(*whole, write, read) : std::nullopt;
+            if (write.start != read.start)
+                whole->required.disjoint.emplace_back(write, read);
+            else if (!room || (write.value != read.value && !comes_first(read.value, write.value)))
+                return {};
+            whole->required.add({{room.value_or(0)}, {}});
+        }
+        renamed.push_back(read);
+    }
+
+    // The copies are made in every iteration, of bytes that must be there.
+    Launch launch;
+    Temporaries temporaries(*whole, launch);
+    vector<Value *> copies, rest = function.values();
+    erase_if(rest, [](Value *value) { return !has_effect(value); });
+    for (const Access &read : renamed) {
+        Inserter at = Inserter::at_start(function, whole->loop()->body, read.value->location);
+        Poly index = evolution.index(whole->loop()),
+             pace = read.offset.coefficient(*index.as_atom());
+        Poly first = read.offset + pace * (evolution.count(whole->loop()).first - index);
+        if (!temporaries.can_place(at.where()) || !can_materialise(evolution, first) ||
+            read.base->block)
+            return {};
+        int64_t width = *read.width.as_constant();
+        Value *offset = at.binary(PLUS_EXPR, materialise(evolution, at, first),
+                                  at.binary(MULT_EXPR, temporaries.trip_number(whole->loop()),
+                                            materialise(evolution, at, pace)));
+        Value *place = temporaries.place(at, width),
+              *from = at.binary(POINTER_PLUS_EXPR, read.base, at.convert(offset, size_type()));
+        copies.push_back(at.add(Op::copy, NULL_TREE, {place, from, at.size(width)}));
+        copies.back()->align = std::min<unsigned>(read.value->align, least_bit_hwi(width));
+        whole->required.readable.push_back(read);
+        read.value->args[read.value->op == Op::copy] = place;
+        read.value->align = copies.back()->align;
+    }
+    if (renamed.empty())
+        return {};
+    whole->patch([] { return true; });
+    std::unique_ptr<Nest> second = slice_of_copy(*whole, request, rest, {});
+    launch.pieces.push_back(plan_piece(slice_of_copy(*whole, request, copies, {})));
+    launch.pieces.push_back(plan_region(second).value);
+    if (!launch.pieces[0] || !launch.pieces[1] || launch.pieces[1]->legality.has_unproved())
+        return {};
+    launch.flags = OFFLOAD_RESUMES;
+    launch.refusable = 2;
+    launch.whole = std::move(whole);
+    return launch;
+}
+
+} // namespace offload
