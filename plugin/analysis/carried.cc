@@ -212,6 +212,8 @@ private:
             }))
             return false;
         result.combiner = *found.begin();
+        result.takes_ties =
+            result.combiner == OFFLOAD_LAST_MIN || result.combiner == OFFLOAD_LAST_MAX;
         if (tainted.empty())
             result.combiner =
                 result.combiner == OFFLOAD_FIRST_MIN || result.combiner == OFFLOAD_LAST_MIN

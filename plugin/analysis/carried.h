@@ -23,7 +23,8 @@ struct Carried {
     tree type = phi->type;      // in which partial results are combined; its sign may differ
     bool may_truncate = false;  // a minimum or maximum of values that need not fit the variable
     vector<Value *> comparisons = {}; // of a minimum or maximum, with the candidates
-    bool takes_nan = false; // a minimum or maximum that assigns when its test is unordered
+    bool takes_nan = false;  // a minimum or maximum that assigns when its test is unordered
+    bool takes_ties = false; // or when the two are equal
 
     bool has_position() const { return combiner >= OFFLOAD_LAST; }
     // The values that are assigned to the variable, as (user, argument number).

@@ -97,13 +97,14 @@ private:
             bool is_narrowed = fresh->op == Op::convert && is_same_quantity(rival, fresh->args[0]);
             if (old && kind && (is_same_quantity(rival, fresh) || is_narrowed) &&
                 !depends_on(rival, old))
-                return Update{
-                    store,
-                    old,
-                    rival,
-                    kind == OFFLOAD_FIRST_MIN || kind == OFFLOAD_LAST_MIN ? OFFLOAD_MIN : OFFLOAD_MAX,
-                    false,
-                    holds_for_nan(test, outcome)};
+                return Update{store,
+                              old,
+                              rival,
+                              kind == OFFLOAD_FIRST_MIN || kind == OFFLOAD_LAST_MIN ? OFFLOAD_MIN
+                                                                                    : OFFLOAD_MAX,
+                              false,
+                              holds_for_nan(test, outcome),
+                              kind == OFFLOAD_LAST_MIN || kind == OFFLOAD_LAST_MAX};
         }
         return {};
     }

@@ -12,8 +12,9 @@ struct Update {
     Value *store, *load;
     Value *operand;
     offload_combiner combiner;
-    bool negated;           // the operand is subtracted
-    bool takes_nan = false; // a minimum or maximum that stores when its test is unordered
+    bool negated;            // the operand is subtracted
+    bool takes_nan = false;  // a minimum or maximum that stores when its test is unordered
+    bool takes_ties = false; // or when the two are equal
 };
 
 // By store.

@@ -251,6 +251,16 @@ void CpuValues::write_shared(const Value *value, const Form &form)
         write_update(region.nest->updates().at(value));
 }
 
+void CpuValues::veto_signed_zeros(const Form &form)
+{
+    tree type = form.load->type, word = build_nonstandard_integer_type(TYPE_PRECISION(type), true);
+    tree sign = build_int_cstu(word, uint64_t(1) << (TYPE_PRECISION(type) - 1));
+    for (const Value *value : form.signed_zeros) {
+        tree bits = build1(VIEW_CONVERT_EXPR, word, fold_convert(type, use(value)));
+        add_if(build2(NE_EXPR, boolean_type_node, bits, sign), NULL_TREE, veto());
+    }
+}
+
 // There are tags only if the inspector has found that iterations overwrite each other.
 void CpuValues::write_overwrite(const Value *store)
 {
@@ -388,6 +398,9 @@ void CpuValues::write_value(const Value *value)
         write_audit(value);
     if (may_set_errno(value) && is_root(value))
         write_root_check(value);
+    if (const Form *tested = region.legality.forms.with_zero_test(value);
+        tested && version.atomic_on_cpu.count(tested->stores[0]))
+        veto_signed_zeros(*tested);
     if (form && version.atomic_on_cpu.count(form->stores[0]))
         write_shared(value, *form);
     else if (region.legality.class_of(value).kind == StoreClass::overwriting)

@@ -57,6 +57,7 @@ private:
     void write_update(const Update &update);
     void write_cas_loop(const Value *store, const Form &form);
     void write_shared(const Value *value, const Form &form);
+    void veto_signed_zeros(const Form &form);
     void write_overwrite(const Value *store);
     void write_plain(const Value *value);
     void write_root_check(const Value *call);

@@ -43,6 +43,7 @@ bool gains_by_spreading(const Region &region, const LoopVersion &version, const 
     if (loop == region.nest->loop())
         return is_free_of_dependences(region, version, loop);
     return (loop == version.inner_reduction.loop || contains(version.team, loop)) &&
+           !zeros_need_order(*region.nest, loop) &&
            all_of(region.nest->accesses(), [&](const Access &access) {
                return !loop->contains(access.value) || stride_in(region, access, loop);
            });

@@ -273,6 +273,15 @@ string Printer::shared_store(const Value *store, const Form &form)
                                 use(store->args[1]).c_str(), form.load->id));
 }
 
+string Printer::veto_signed_zeros(const Form &form)
+{
+    string code;
+    for (const Value *value : form.signed_zeros)
+        code += format("if (is_negative_zero<%s>(%s)) fault(c, OFFLOAD_FAULT_VETO); ",
+                       cuda_type(form.load->type).c_str(), use(value).c_str());
+    return code;
+}
+
 string Printer::cas_loop_label(const Value *value, const Form *form)
 {
     return form && form->needs_cas_loop && value == form->load ? format(" again%d:;", value->id)

@@ -71,6 +71,7 @@ protected:
     string effect(const Value *value);
     // A store that other iterations may share; and what must follow its load.
     string shared_store(const Value *store, const Form &form);
+    string veto_signed_zeros(const Form &form);
     static string cas_loop_label(const Value *value, const Form *form);
     // cuda_speculation.cc: what a speculative run does before the access.
     string speculate_on(const Access &access, unsigned mode, int site);

@@ -106,6 +106,9 @@ string RegionPrinter::statement(const Value *value)
     const Form *form = legality.forms.of(value);
     bool is_atomic = form && (version.atomic_on_gpu.count(form->stores[0]) ||
                               (form->must_be_atomic() && is_shared_with_callees(value)));
+    if (const Form *tested = legality.forms.with_zero_test(value);
+        tested && version.atomic_on_gpu.count(tested->stores[0]))
+        return veto_signed_zeros(*tested) + Printer::statement(value);
     if (is_atomic && value != form->load)
         return shared_store(value, *form);
     if (is_atomic)

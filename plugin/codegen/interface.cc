@@ -333,7 +333,7 @@ static string describe_vetoes(const Region &region)
             vetoes.insert(value->problem);
     for (const Access &access : region.nest->accesses())
         if (const Form *form = region.legality.forms.of(access.value);
-            form && !form->at_least.empty() &&
+            form && form->may_veto() &&
             general_version(*region.nest, region.legality).atomic_on_cpu.count(access.value))
             vetoes.insert("with these values, the updates of '" + access.name + "' on line " +
                           std::to_string(LOCATION_LINE(access.value->location)) +

@@ -59,6 +59,12 @@ template <class T> INLINE T c_fetch_add(T *address, u64 amount, int = 0)
     return change_atomically(address, [=](T old) { return T(old + amount); });
 }
 
+// It ties with 0.0, so a minimum or maximum that meets it depends on the order.
+template <class T> INLINE bool is_negative_zero(T value)
+{
+    return bit_cast<Unsigned<sizeof(T)>>(value) == u64(1) << (8 * sizeof(T) - 1);
+}
+
 // *address = *address op operand, computed in the operand's type.
 template <int Combiner, class T, class Wide> INLINE void update(T *address, Wide operand)
 {

@@ -470,7 +470,7 @@ std::optional<Conditions> prove_inner_parallel(const Nest &nest, const Legality 
             const Form *a = forms.of(write->value), *b = forms.of(other->value);
             // Atomic updates are worth it only in a loop that the user wants to be parallel.
             if (is_asked_for && a && b && !a->needs_cas_loop && !b->needs_cas_loop &&
-                a->at_least.empty() && b->at_least.empty() && !a->only_bit && !b->only_bit &&
+                !a->may_veto() && !b->may_veto() && !a->only_bit && !b->only_bit &&
                 (!proof || (atomic.count(a->stores[0]) && atomic.count(b->stores[0]))) &&
                 prove_commuting(nest.evolution(), *a, *b)) {
                 proof = Conditions();

@@ -4,6 +4,7 @@
 
 #include "analysis/carried.h"
 #include "analysis/flow.h"
+#include "analysis/zeros.h"
 #include "ir/alias.h"
 #include "ir/graph.h"
 #include "ir/library.h"
@@ -22,6 +23,11 @@ bool confine_extremum(Function &function, const Update &update, const Flow &flow
     if (is_real(stored)) {
         if (update.takes_nan)
             form.at_least = {{update.operand, update.operand}, {update.load, update.load}};
+        if (may_be_negative_zero(update.operand, stored))
+            form.signed_zeros.push_back(update.operand);
+        if (update.takes_ties && may_be_negative_zero(update.load, stored))
+            form.signed_zeros.push_back(update.load);
+        form.zero_test = form.signed_zeros.empty() || tests.empty() ? nullptr : tests[0];
         return true;
     }
     form.compares_unsigned = TYPE_UNSIGNED(wide);
@@ -190,6 +196,14 @@ const Form *Forms::of(const Value *access) const
     return found == numbers.end() ? nullptr : &all[found->second];
 }
 
+const Form *Forms::with_zero_test(const Value *value) const
+{
+    for (const Form &form : all)
+        if (form.zero_test == value && of(form.load))
+            return &form;
+    return nullptr;
+}
+
 void Forms::drop(const Form *form)
 {
     for (const Value *store : form->stores)
@@ -226,7 +240,7 @@ std::optional<Conditions> prove_commuting(ScalarEvolution &evolution, const Form
 const Form *form_shared_with_callees(const Forms &forms, const Value *access)
 {
     const Form *form = forms.of(access);
-    return form && form->at_least.empty() && fixed_mode(*form) ? form : nullptr;
+    return form && !form->may_veto() && fixed_mode(*form) ? form : nullptr;
 }
 
 std::optional<unsigned> fixed_mode(const Form &form)

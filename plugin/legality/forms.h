@@ -38,6 +38,11 @@ struct Form {
     // otherwise is vetoed.
     vector<std::pair<Value *, Value *>> at_least = {};
 
+    // Likewise while none of these is -0.0 in the stored type, where `zero_test` compares them.
+    vector<Value *> signed_zeros = {};
+    const Value *zero_test = nullptr;
+
+    bool may_veto() const { return !at_least.empty() || zero_test; }
     bool must_be_atomic() const { return load && kind != marking; }
     const char *evidence() const;
 };
@@ -49,6 +54,7 @@ public:
 
     // The form that a load, store or atomic operation belongs to, or null.
     const Form *of(const Value *access) const;
+    const Form *with_zero_test(const Value *value) const;
     void drop(const Form *form);
 
 private:

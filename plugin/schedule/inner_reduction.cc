@@ -191,7 +191,8 @@ bool choose_inner_reduction(const Nest &nest, const Legality &legality, LoopVers
 {
     const vector<Loop *> &inner = version.flat.back()->children;
     LoopVersion swept = version;
-    if (inner.size() != 1 || !adopt_inner_reduction(nest, legality, swept, inner[0]))
+    if (inner.size() != 1 || zeros_need_order(nest, inner[0]) ||
+        !adopt_inner_reduction(nest, legality, swept, inner[0]))
         return false;
     // A long loop further in is better shared by a team.
     if (any_of(inner[0]->children, [&](const Loop *deeper) {

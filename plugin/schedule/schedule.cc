@@ -206,7 +206,7 @@ private:
         // Lanes count their trips from the bounds, and a narrow counter may step over its own.
         auto step = evolution.progression(count.counter, loop)->step.as_constant();
         if (!step || (absu_hwi(*step) > 1 && TYPE_PRECISION(count.counter->type) < 32) ||
-            !scalars_allow(nest, loop, true) || !adopt(loop))
+            !scalars_allow(nest, loop, true) || zeros_need_order(nest, loop) || !adopt(loop))
             return false;
         tuned.team.push_back(loop);
         return true;
@@ -235,7 +235,7 @@ bool may_veto(const Nest &nest, const Legality &legality, const LoopVersion &ver
     return any_of(nest.function.values(), is_veto) ||
            any_of(nest.function.values(), is_heap_call_of_program) ||
            any_of(version.atomic_on_gpu,
-                  [&](const Value *store) { return !legality.forms.of(store)->at_least.empty(); });
+                  [&](const Value *store) { return legality.forms.of(store)->may_veto(); });
 }
 
 LoopVersion general_version(const Nest &nest, const Legality &legality)

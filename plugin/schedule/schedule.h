@@ -48,6 +48,9 @@ bool is_shareable(const Nest &nest, const Loop *loop);
 // into a variable of the iteration around.
 bool scalars_allow(const Nest &nest, const Loop *loop, bool lanes);
 
+// Whether a minimum or maximum of the loop's own may end with the wrong zero if lanes share it.
+bool zeros_need_order(const Nest &nest, const Loop *loop);
+
 // The points in one iteration of the first of these loops, whose trips are fixed.
 Poly width_of(const Nest &nest, const vector<const Loop *> &flat);
 

@@ -1,4 +1,5 @@
 // What must be known about an inner loop before threads can share it.
+#include "analysis/zeros.h"
 #include "ir/graph.h"
 #include "ir/library.h"
 #include "ir/sources.h"
@@ -37,7 +38,7 @@ bool lanes_can_reduce(const Nest &nest, const Carried &variable)
 {
     return variable.role == Role::combined && !variable.has_position() &&
            variable.type == variable.phi->type && !variable.may_truncate && !variable.takes_nan &&
-           is_safe_to_overrun(nest, variable);
+           !needs_start_for_zeros(variable) && is_safe_to_overrun(nest, variable);
 }
 
 const Loop *loop_headed_by(const Value *phi)
@@ -100,6 +101,14 @@ bool scalars_allow(const Nest &nest, const Loop *loop, bool lanes)
                 evolution.varies_with(evolution.value(value), loop))
                 return false;
     return true;
+}
+
+bool zeros_need_order(const Nest &nest, const Loop *loop)
+{
+    return any_of(classify_carried(nest.function, nest.evolution(), loop),
+                  [&](const Carried &variable) {
+                      return has_rival_zeros(variable) && !result_holding(nest, variable.phi);
+                  });
 }
 
 Poly width_of(const Nest &nest, const vector<const Loop *> &flat)

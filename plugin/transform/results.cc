@@ -7,6 +7,7 @@
 #include "transform/keys.h"
 #include "transform/transform.h"
 #include "transform/verdict.h"
+#include "transform/zero_ties.h"
 
 namespace offload {
 namespace {
@@ -239,6 +240,8 @@ MaybeDiagnostic find_results(Nest &nest)
         return has_privates || !never_exposed.empty();
     });
     while (nest.rewrite([&] { return add_missing_key(nest, never_exposed); })) {
+    }
+    while (nest.rewrite([&] { return settle_zero_ties(nest); })) {
     }
     nest.rewrite([&] { return watch_extrema(nest); });
 

@@ -5,7 +5,7 @@
 //     if (e < m) m = e       with a wider e, may truncate it to a greater value
 #include "transform/verdict.h"
 
-#include "ir/library.h"
+#include "analysis/zeros.h"
 
 namespace offload {
 
@@ -38,18 +38,6 @@ void veto_unless(Nest &nest, Value *test, Value *user, const string &reason)
 
 namespace {
 
-bool may_be_negative_zero(const Value *value)
-{
-    while (value->op == Op::convert && is_real(value->args[0]->type))
-        value = value->args[0];
-    if (value->op == Op::constant)
-        return real_isnegzero(TREE_REAL_CST_PTR(value->node));
-    bool is_magnitude =
-        value->is(Op::unary, ABS_EXPR) ||
-        (value->op == Op::library && value->library->device_name.rfind("fabs", 0) == 0);
-    return HONOR_SIGNED_ZEROS(value->type) && value->op != Op::convert && !is_magnitude;
-}
-
 class ExtremumWatcher {
 public:
     explicit ExtremumWatcher(Nest &nest) : nest(nest), function(nest.function) {}
@@ -74,8 +62,9 @@ public:
                 raise(at, OFFLOAD_VETO, at.compare(UNORDERED_EXPR, value, value));
                 nest.vetoes.insert(name + " meets a NaN");
             }
-            if (!variable.has_position() && may_be_negative_zero(value)) {
-                raise(at, OFFLOAD_NEGATIVE_ZERO, is_negative_zero(at, value));
+            if (!variable.has_position() && may_be_negative_zero(value, variable.phi->type)) {
+                raise(at, OFFLOAD_NEGATIVE_ZERO,
+                      is_negative_zero(at, at.convert(value, variable.phi->type)));
                 nest.vetoes.insert("the sign of a zero in " + name + " depends on the order");
             }
         }
