@@ -1,5 +1,6 @@
 /* Counts what the program did, and writes it at exit as a table or as JSON. */
 #include "base/report.h"
+#include "base/lock.h"
 
 #include <inttypes.h>
 #include <pthread.h>
@@ -20,7 +21,7 @@ struct traffic {
 
 static _Atomic uint64_t launches;
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* guards all below; taken last */
+OFL_DEFINE_LOCK(lock); /* guards all below; taken last */
 static struct ofl_region_record *regions, **regions_end = &regions;
 static OFL_ARRAY(struct traffic) sites;
 static struct traffic total;
@@ -39,10 +40,10 @@ struct ofl_region_record *ofl_record_region(const char *file, int line)
     record->line = line;
     if (asprintf(&record->site, "%s:%d", file, line) < 0)
         ofl_die("out of host memory");
-    pthread_mutex_lock(&lock);
+    take_lock();
     *regions_end = record;
     regions_end = &record->next;
-    pthread_mutex_unlock(&lock);
+    drop_lock();
     return record;
 }
 
@@ -58,14 +59,14 @@ void ofl_record_reason(struct ofl_region_record *record, const char *reason)
 {
     if (!ofl_settings()->report_table && !ofl_settings()->report_path)
         return;
-    pthread_mutex_lock(&lock);
+    take_lock();
     struct ofl_reason_count **at = &record->reasons;
     while (*at && strcmp((*at)->text, reason) != 0)
         at = &(*at)->next;
     if (!*at)
         (*at = ofl_allocate(1, sizeof **at))->text = reason;
     (*at)->runs++;
-    pthread_mutex_unlock(&lock);
+    drop_lock();
 }
 
 static struct traffic *traffic_at(const char *site)
@@ -87,13 +88,13 @@ void ofl_record_copies(enum ofl_direction direction, size_t copies, size_t bytes
 {
     if (!ofl_settings()->measures)
         return;
-    pthread_mutex_lock(&lock);
+    take_lock();
     struct traffic *here = traffic_at(site);
     here->copies[direction] += copies;
     here->bytes[direction] += bytes;
     total.copies[direction] += copies;
     total.bytes[direction] += bytes;
-    pthread_mutex_unlock(&lock);
+    drop_lock();
 }
 
 void ofl_record_launch(void)
@@ -103,16 +104,16 @@ void ofl_record_launch(void)
 
 void ofl_record_device(const char *name)
 {
-    pthread_mutex_lock(&lock);
+    take_lock();
     snprintf(device, sizeof device, "%s", name);
-    pthread_mutex_unlock(&lock);
+    drop_lock();
 }
 
 void ofl_record_device_bytes(size_t in_use)
 {
-    pthread_mutex_lock(&lock);
+    take_lock();
     peak_bytes = ofl_max(peak_bytes, in_use);
-    pthread_mutex_unlock(&lock);
+    drop_lock();
 }
 
 static int by_bytes_falling(const void *left, const void *right)
@@ -239,16 +240,6 @@ static void write_table(FILE *out)
     write_traffic_row(out, &total, "(all)");
 }
 
-static void take_lock(void)
-{
-    pthread_mutex_lock(&lock);
-}
-
-static void drop_lock(void)
-{
-    pthread_mutex_unlock(&lock);
-}
-
 __attribute__((constructor(101))) static void start_report(void)
 {
     ofl_settings(); /* a bad value stops the program before it has done any work */
@@ -258,12 +249,12 @@ __attribute__((constructor(101))) static void start_report(void)
 /* After the program's own destructors, which may run regions. */
 __attribute__((destructor(101))) static void write_report(void)
 {
-    pthread_mutex_lock(&lock);
+    take_lock();
     if (sites.count)
         qsort(sites.items, sites.count, sizeof *sites.items, by_bytes_falling);
     if (ofl_settings()->report_table)
         write_table(stderr);
     if (ofl_settings()->report_path)
         ofl_write_file("OFFLOAD_REPORT", ofl_settings()->report_path, write_json);
-    pthread_mutex_unlock(&lock);
+    drop_lock();
 }

@@ -1,5 +1,6 @@
 /* Keeps events in memory, and writes them at exit in the Trace Event format, for Perfetto. */
 #include "base/trace.h"
+#include "base/lock.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -27,7 +28,7 @@ struct event {
 static const char *const track_names[] = {"uploads", "kernels", "downloads", "regions",
                                           "CPU worker"};
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* guards all below; taken last */
+OFL_DEFINE_LOCK(lock); /* guards all below; taken last */
 static OFL_ARRAY(struct event) events;
 static void *names; /* a tree of copies: a library's own text goes when it is unloaded */
 static uint64_t dropped;
@@ -60,13 +61,13 @@ void ofl_trace(enum ofl_track track, const char *name, double start, double end,
 {
     if (!ofl_is_tracing())
         return;
-    pthread_mutex_lock(&lock);
+    take_lock();
     if (events.count < MAX_EVENTS)
         OFL_PUSH(&events, (struct event){intern(name), (int64_t)(start * 1e9), (int64_t)(end * 1e9),
                                          amount, track, track >= OFL_TRACK_REGIONS ? gettid() : 0});
     else
         dropped++;
-    pthread_mutex_unlock(&lock);
+    drop_lock();
 }
 
 static int by_track_and_time(const void *left, const void *right)
@@ -129,16 +130,6 @@ static void write_events(FILE *out)
     free(row_ends.items);
 }
 
-static void take_lock(void)
-{
-    pthread_mutex_lock(&lock);
-}
-
-static void drop_lock(void)
-{
-    pthread_mutex_unlock(&lock);
-}
-
 static void start_afresh(void)
 {
     events.count = dropped = 0;
@@ -156,12 +147,12 @@ __attribute__((destructor(101))) static void write_trace(void)
 {
     if (!ofl_is_tracing() || (forked && !strstr(ofl_settings()->trace_path, "%p")))
         return;
-    pthread_mutex_lock(&lock);
+    take_lock();
     if (events.count)
         qsort(events.items, events.count, sizeof *events.items, by_track_and_time);
     ofl_write_file("OFFLOAD_TRACE", ofl_settings()->trace_path, write_events);
     if (dropped)
         ofl_say("OFFLOAD_TRACE holds the first %d events, and lacks %" PRIu64 " more", MAX_EVENTS,
                 dropped);
-    pthread_mutex_unlock(&lock);
+    drop_lock();
 }

@@ -7,9 +7,9 @@
 #include <string.h>
 
 #include "base/interpose.h"
+#include "base/lock.h"
 #include "base/threads.h"
 #include "coherence/coherence.h"
-#include "memory/lock.h"
 
 __attribute__((visibility("default"))) struct offload_library offload_v2_library;
 

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/lock.h"
 #include "exec/lend.h"
 #include "exec/run.h"
 #include "memory/mappings.h"
@@ -10,17 +11,7 @@
 
 _Thread_local bool ofl_inside_region;
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* guards the making of states */
-
-static void take_lock(void)
-{
-    pthread_mutex_lock(&lock);
-}
-
-static void drop_lock(void)
-{
-    pthread_mutex_unlock(&lock);
-}
+OFL_DEFINE_LOCK(lock); /* guards the making of states */
 
 /* After the lower layers, so that fork takes this lock before theirs. */
 __attribute__((constructor(102))) static void watch_forks(void)
@@ -35,7 +26,7 @@ static struct ofl_region_state *state_within(struct offload_region *region,
     struct ofl_region_state *state = __atomic_load_n(&region->state, __ATOMIC_ACQUIRE);
     if (state)
         return state;
-    pthread_mutex_lock(&lock);
+    take_lock();
     if (!(state = region->state)) {
         state = ofl_allocate(1, sizeof *state);
         state->record = !whole          ? ofl_record_region(region->file, region->line)
@@ -46,7 +37,7 @@ static struct ofl_region_state *state_within(struct offload_region *region,
         state->program = ofl_compose(region);
         __atomic_store_n(&region->state, state, __ATOMIC_RELEASE);
     }
-    pthread_mutex_unlock(&lock);
+    drop_lock();
     return state;
 }
 

@@ -15,9 +15,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/lock.h"
 #include "base/map.h"
 #include "base/shadow.h"
-#include "memory/lock.h"
 #include "memory/mappings.h"
 
 #define EXPORT __attribute__((visibility("default")))

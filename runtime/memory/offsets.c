@@ -5,8 +5,8 @@
 #include <limits.h>
 #include <pthread.h>
 
+#include "base/lock.h"
 #include "base/map.h"
-#include "memory/lock.h"
 
 enum { BEFORE, AFTER, SIDES };
 enum { STEP = 8 }; /* the bytes in which distances are counted */

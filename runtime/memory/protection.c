@@ -7,8 +7,8 @@
 #include <sys/mman.h>
 
 #include "base/interpose.h"
+#include "base/lock.h"
 #include "base/map.h"
-#include "memory/lock.h"
 #include "memory/mappings.h"
 
 OFL_DEFINE_LOCK(lock); /* guards `suspects` */

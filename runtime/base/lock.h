@@ -1,5 +1,4 @@
-/* A lock for what the program's own calls change, which a signal handler or a forked child may
- * make too. */
+/* A lock that a signal handler or a forked child may need too. */
 #ifndef OFL_LOCK_H
 #define OFL_LOCK_H
 
