@@ -56,6 +56,11 @@ template <class T> INLINE bool operator!=(Complex<T> a, Complex<T> b)
     return !(a == b);
 }
 
+template <class T> INLINE bool is_finite(Complex<T> z)
+{
+    return c_finite(z.re) && c_finite(z.im);
+}
+
 // C's Annex G: a number with an infinite part is infinite, even if the other part is a NaN.
 template <class T> INLINE bool is_infinite(Complex<T> z)
 {
@@ -113,9 +118,9 @@ template <class T> INLINE Complex<T> operator/(Complex<T> a, Complex<T> b)
     if (b.re == 0 && b.im == 0)
         return scaled(a, copysign(infinity<T>(), b.re));
     Complex<T> way = plain_product(direction(a), conjugate(direction(b)));
-    if (is_infinite(a) && c_finite(b.re) && c_finite(b.im))
+    if (is_infinite(a) && is_finite(b))
         return scaled(way, infinity<T>());
-    return is_infinite(b) && c_finite(a.re) && c_finite(a.im) ? scaled(way, T(0)) : quotient;
+    return is_infinite(b) && is_finite(a) ? scaled(way, T(0)) : quotient;
 }
 
 template <class T> INLINE Complex<T> c_conj(Complex<T> z)
@@ -189,33 +194,57 @@ template <class T> INLINE T times(T a, T b)
     return a == 0 || b == 0 ? copysign(T(0), a) * copysign(T(1), b) : a * b;
 }
 
+// From here on, an infinite or NaN argument gets the value that Annex G lists.
 template <class T> INLINE Complex<T> c_csinh(Complex<T> z)
 {
+    if (!c_finite(z.im) && (z.re == 0 || c_isinf(z.re)))
+        return {z.re, z.im - z.im};
     return {times<T>(sinh(z.re), cos(z.im)), times<T>(cosh(z.re), sin(z.im))};
 }
 
 template <class T> INLINE Complex<T> c_ccosh(Complex<T> z)
 {
+    if (!c_finite(z.im) && c_isinf(z.re))
+        return {infinity<T>(), z.im - z.im};
     return {times<T>(cosh(z.re), cos(z.im)), times<T>(sinh(z.re), sin(z.im))};
 }
 
 // This and the inverse functions follow Kahan, "Branch Cuts for Complex Elementary Functions".
 template <class T> INLINE Complex<T> c_ctanh(Complex<T> z)
 {
+    if (c_isinf(z.re) && !c_finite(z.im))
+        return {copysign(T(1), z.re), copysign(T(0), z.im)};
+    if ((z.re != z.re && z.im == 0) || (z.re == 0 && !c_finite(z.im)))
+        return {z.re, z.im == 0 ? z.im : z.im - z.im};
+    if (!c_finite(z.im))
+        return {z.im - z.im, z.im - z.im};
     if (fabs(z.re) > 20) // tanh is 1 to the last bit
         return {copysign(T(1), z.re), 4 * sin(z.im) * cos(z.im) * exp(-2 * fabs(z.re))};
     double t = tan(double(z.im)), s = sinh(double(z.re)), b = 1 + t * t, divisor = 1 + b * s * s;
     return {T(b * sqrt(1 + s * s) * s / divisor), T(t / divisor)};
 }
 
+template <class T> INLINE T right_angle()
+{
+    return T(1.57079632679489661923);
+}
+
 template <class T> INLINE Complex<T> c_casin(Complex<T> z)
 {
+    if (is_infinite(z))
+        return {atan2(z.re, fabs(z.im)), copysign(infinity<T>(), z.im)};
+    if (z.re == 0 && z.im != z.im)
+        return z;
     Complex<T> a = c_csqrt(Complex<T>(1 - z.re, -z.im)), b = c_csqrt(Complex<T>(1 + z.re, z.im));
     return {atan2(z.re, a.re * b.re - a.im * b.im), T(asinh(a.re * b.im - a.im * b.re))};
 }
 
 template <class T> INLINE Complex<T> c_cacos(Complex<T> z)
 {
+    if (is_infinite(z))
+        return {atan2(fabs(z.im), z.re), -copysign(infinity<T>(), z.im)};
+    if (z.re == 0 && z.im != z.im)
+        return {right_angle<T>(), z.im};
     Complex<T> a = c_csqrt(Complex<T>(1 - z.re, -z.im)), b = c_csqrt(Complex<T>(1 + z.re, z.im));
     return {2 * atan2(a.re, b.re), T(asinh(b.re * a.im - b.im * a.re))};
 }
@@ -228,6 +257,8 @@ template <class T> INLINE Complex<T> c_cacosh(Complex<T> z)
 
 template <class T> INLINE Complex<T> c_catanh(Complex<T> z)
 {
+    if (is_infinite(z) || (z.re == 0 && z.im != z.im))
+        return {copysign(T(0), z.re), z.im != z.im ? z.im : copysign(right_angle<T>(), z.im)};
     double x = fabs(z.re), y = z.im;
     return {copysign(T(log1p(4 * x / ((1 - x) * (1 - x) + y * y)) / 4), z.re),
             T(atan2(2 * y, (1 - x) * (1 + x) - y * y) / 2)};

@@ -1,6 +1,6 @@
 /* What shows the team in C++ keeps it: constructors, destructors and a thread's own storage.
  * flags: -std=c++17 -O2 -fopenmp -fplugin-arg-offload-openmp
- * run: OFFLOAD_DEVICE=gpu OMP_NUM_THREADS=3
+ * run: OFFLOAD_DEVICE=gpu
  * report: cpu_iterations == 0
  */
 #include <atomic>
@@ -44,6 +44,7 @@ static void show(const std::vector<int> &items)
 
 int main()
 {
+    omp_set_num_threads(3);
     std::vector<int> items(600);
     Counted counted;
 #pragma omp parallel for firstprivate(counted)
