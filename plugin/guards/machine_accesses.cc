@@ -9,6 +9,7 @@
 #include "regs.h" // which function-abi.h needs
 
 #include "function-abi.h"
+#include "graphds.h"
 
 namespace offload {
 namespace {
@@ -20,12 +21,8 @@ struct CallTarget {
     rtx address = nullptr;
     tree decl = NULL_TREE;
     bool may_lack_guards = false, may_launch = false;
+    bool is_programs = false; // it is no library's, or the runtime's
 };
-
-bool launches(const Effects &effects)
-{
-    return any_of(effects.list, [](const Effect &effect) { return effect.kind == 'l'; });
-}
 
 CallTarget callee_of(const rtx_insn *insn)
 {
@@ -37,18 +34,16 @@ CallTarget callee_of(const rtx_insn *insn)
     if (!decl && CONSTANT_P(address))
         return {}; // a routine of libgcc's
     if (!decl)
-        return {address, decl, true, has_effects};
+        return {address, decl, true, has_effects, true};
     if (is_runtime_function(decl))
-        return {address, decl, false,
+        return {address, decl, false, is_lending_function(decl) ||
                 any_of(vector{Entry::run, Entry::copy, Entry::fill},
                        [&](Entry entry) { return decl == runtime_decl(entry); })};
-    if (auto effects = effects_of(decl))
-        return {address, decl, false, launches(*effects)};
-    if (is_system_function(decl) || (DECL_ARTIFICIAL(decl) && DECL_EXTERNAL(decl) && !has_effects))
+    if (effects_of(decl) || is_system_function(decl) || (DECL_ARTIFICIAL(decl) && DECL_EXTERNAL(decl) && !has_effects))
         return {address, decl};
     bool is_here = !DECL_EXTERNAL(decl) && !DECL_WEAK(decl) && decl_binds_to_current_def_p(decl);
     return {address, decl, !is_here,
-            has_effects && !(is_here && never_launching.count(DECL_UID(decl)))};
+            has_effects && !(is_here && never_launching.count(DECL_UID(decl))), true};
 }
 
 bool is_real_call(const rtx_insn *insn)
@@ -114,6 +109,35 @@ bool is_frequent(basic_block block)
            !(block->count < ENTRY_BLOCK_PTR_FOR_FN(cfun)->count.apply_scale(1, 2));
 }
 
+bool has_call(basic_block block)
+{
+    rtx_insn *insn;
+    FOR_BB_INSNS(block, insn)
+        if (CALL_P(insn))
+            return true;
+    return false;
+}
+
+// By block, whether it lies on a cycle of such blocks.  GCC has dropped its loop tree by now.
+vector<bool> find_cycles(bool (*counts)(basic_block))
+{
+    int count = last_basic_block_for_fn(cfun);
+    graph *flow = new_graph(count);
+    basic_block block;
+    FOR_EACH_BB_FN(block, cfun)
+        if (counts(block))
+            for (edge e : block->succs)
+                add_edge(flow, block->index, e->dest->index);
+    graphds_scc(flow, nullptr);
+    vector<bool> is_on_cycle(count);
+    for (int k = 0; k < count; k++)
+        for (graph_edge *e = flow->vertices[k].succ; e; e = e->succ_next)
+            if (flow->vertices[e->dest].component == flow->vertices[k].component)
+                is_on_cycle[k] = true;
+    free_graph(flow);
+    return is_on_cycle;
+}
+
 class Planner {
 public:
     vector<Needs> plan()
@@ -167,37 +191,24 @@ private:
                 now = live_set(live);
             }
             of(insn).live_before = now;
-            may_launch |= of(insn).may_launch = is_real_call(insn) && callee_of(insn).may_launch;
+            CallTarget callee = is_real_call(insn) ? callee_of(insn) : CallTarget();
+            may_launch |= of(insn).may_launch = callee.may_launch;
+            of(insn).is_sent_on = callee.is_programs;
         }
     }
 
-    // GCC has dropped its loop tree by now.  A block is in a loop if it reaches a back edge without
-    // passing that edge's target.
+    // Beside a call, a thunk's own call costs little.
     void find_loops()
     {
-        mark_dfs_back_edges();
-        vector<int> header_of(last_basic_block_for_fn(cfun));
-        basic_block header;
-        FOR_EACH_BB_FN(header, cfun) {
-            vector<basic_block> pending;
-            for (edge e : header->preds)
-                if (e->flags & EDGE_DFS_BACK) {
-                    pending.push_back(e->src);
-                    header_of[header->index] = header->index;
-                }
-            while (!pending.empty()) {
-                basic_block block = pending.back();
-                pending.pop_back();
-                if (std::exchange(header_of[block->index], header->index) != header->index)
-                    for (edge e : block->preds)
-                        pending.push_back(e->src);
-            }
-        }
+        vector<bool> is_in_loop = find_cycles([](basic_block) { return true; });
+        vector<bool> is_in_tight_loop = find_cycles([](basic_block block) { return !has_call(block); });
         basic_block block;
         rtx_insn *insn;
         FOR_EACH_BB_FN(block, cfun)
-            FOR_BB_INSNS(block, insn)
-                of(insn).is_in_loop = header_of[block->index] && is_frequent(block);
+            FOR_BB_INSNS(block, insn) {
+                of(insn).is_in_loop = is_in_loop[block->index] && is_frequent(block);
+                of(insn).is_hot = is_in_tight_loop[block->index] && is_frequent(block);
+            }
     }
 
     bool may_be_resident(const_rtx memory) const
@@ -241,7 +252,7 @@ private:
         of(insn).guards.push_back({kind, address, location, flags, size, false, false, remark});
     }
 
-    // A write joins only where it is sure to follow, or it would cost an upload for nothing.
+    // A write joins a read only where it is sure to follow, or it would cost an upload for nothing.
     bool join(const Open &earlier, rtx_insn *insn, const MachineGuard &access)
     {
         MachineGuard &guard = of(earlier.insn).guards[earlier.index];
@@ -252,8 +263,7 @@ private:
         strip_offset_of(guard.address, &first);
         int64_t low = std::min(first, own),
                 size = std::max(first + guard.size, own + access.size) - low;
-        bool adds_writing =
-            (access.flags & OFFLOAD_WRITE) && (!(guard.flags & OFFLOAD_WRITE) || size > guard.size);
+        bool adds_writing = access.flags & ~guard.flags & OFFLOAD_WRITE;
         if (size > OFFLOAD_LARGEST_GUARD ||
             (adds_writing && BLOCK_FOR_INSN(earlier.insn) != BLOCK_FOR_INSN(insn)))
             return false;
@@ -306,7 +316,7 @@ private:
         access.address = simplify_replace_fn_rtx(XEXP(memory, 0), nullptr, without_thread_pointer,
                                                  &access.is_in_tls);
         access.size = GET_MODE_SIZE(GET_MODE(memory)).to_constant();
-        access.is_hot = of(insn).is_in_loop;
+        access.is_hot = of(insn).is_hot;
         if (!access.size && repeated_size(insn))
             add(insn, OFFLOAD_GUARD_REPEATED, access.address, flags | OFFLOAD_READ,
                 repeated_size(insn));
@@ -385,30 +395,50 @@ private:
     void add_return(rtx_insn *insn)
     {
         tree function = DECL_ORIGIN(current_function_decl);
-        add(insn, OFFLOAD_GUARD_RETURN, gen_rtx_MEM(Pmode, stack_pointer_rtx), 0, 1,
+        add(insn, OFFLOAD_GUARD_RETURN, stack_pointer_rtx, 0, 1,
             " (return from " + name_of(function) + ")");
         of(insn).guards.back().location = DECL_SOURCE_LOCATION(function);
     }
 
+    // Those that every way into the block has passed.  A back edge's source has none yet.
+    vector<Open> open_at_start(basic_block block) const
+    {
+        vector<Open> common = open_at_end[EDGE_PRED(block, 0)->src->index];
+        for (edge e : block->preds)
+            erase_if(common, [&](const Open &guard) {
+                return (e->flags & EDGE_COMPLEX) ||
+                       !any_of(open_at_end[e->src->index], [&](const Open &other) {
+                           return other.insn == guard.insn && other.index == guard.index;
+                       });
+            });
+        return common;
+    }
+
+    // Whether what earlier guards have made sure of may not hold after it.
+    static bool ends_guards(const rtx_insn *insn)
+    {
+        if (!CALL_P(insn))
+            return asm_noperands(PATTERN(insn)) >= 0 && !is_test_of_residence(insn);
+        CallTarget callee = is_real_call(insn) ? callee_of(insn) : CallTarget();
+        return !callee.is_programs || callee.may_launch || callee.may_lack_guards;
+    }
+
     void plan_block(basic_block block)
     {
-        open.clear();
-        if (single_pred_p(block) && !(single_pred_edge(block)->flags & EDGE_COMPLEX))
-            open = open_at_end[single_pred(block)->index];
+        open = open_at_start(block);
         rtx_insn *insn;
         FOR_BB_INSNS(block, insn) {
             if (!NONDEBUG_INSN_P(insn))
                 continue;
             if (INSN_HAS_LOCATION(insn))
                 location = INSN_LOCATION(insn);
-            bool is_assembly = asm_noperands(PATTERN(insn)) >= 0;
-            if (!is_assembly)
+            if (asm_noperands(PATTERN(insn)) < 0)
                 add_accesses(insn);
             if (is_real_call(insn))
                 add_call(insn);
             if (may_launch && (returnjump_p(insn) || (CALL_P(insn) && SIBLING_CALL_P(insn))))
                 add_return(insn);
-            if (is_assembly || CALL_P(insn))
+            if (ends_guards(insn))
                 open.clear();
             erase_if(open, [&](const Open &guard) { return modified_in_p(guard.base, insn); });
         }
