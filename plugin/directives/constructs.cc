@@ -3,12 +3,25 @@
 
 #include "directives/openacc.h"
 #include "directives/openmp.h"
+#include "directives/trees.h"
 
 namespace offload {
 
 std::deque<Gate> gates;
 std::deque<SharedLoop> shared_loops;
 std::map<unsigned, Extent> function_extents;
+
+static void pin_variables(tree body)
+{
+    if (!any_part(body, is_construct))
+        return;
+    any_part(body, [](tree node) {
+        tree variable = TREE_CODE(node) == DECL_EXPR ? DECL_EXPR_DECL(node) : node;
+        if (is_variable(variable) && !is_global_var(variable))
+            pin_source_uid(variable);
+        return false;
+    });
+}
 
 static void rewrite_function(void *data, void * /*unused*/)
 {
@@ -26,6 +39,7 @@ static void rewrite_function(void *data, void * /*unused*/)
         rewrite_openmp(function);
     if (options.openacc)
         rewrite_openacc(function);
+    pin_variables(DECL_SAVED_TREE(function));
 }
 
 // GCC calls the latest callback first.

@@ -43,7 +43,8 @@ tree Scope::declare_like(tree variable)
     tree type = TREE_TYPE(variable);
     tree made = declare(AGGREGATE_TYPE_P(type) ? type : TYPE_MAIN_VARIANT(type), NULL_TREE,
                         name_of(variable).c_str());
-    DECL_SOURCE_LOCATION(made) = DECL_SOURCE_LOCATION(variable);
+    if (DECL_P(variable))
+        DECL_SOURCE_LOCATION(made) = DECL_SOURCE_LOCATION(variable);
     if (!INTEGRAL_TYPE_P(type) && !POINTER_TYPE_P(type) && !SCALAR_FLOAT_TYPE_P(type)) {
         TREE_ADDRESSABLE(made) = TREE_ADDRESSABLE(variable);
         DECL_NOT_GIMPLE_REG_P(made) = DECL_NOT_GIMPLE_REG_P(variable);

@@ -27,6 +27,23 @@ string quoted(const string &name)
     return open_quote + name + close_quote;
 }
 
+static const char SOURCE_UID[] = "offload source uid";
+
+unsigned source_uid(const_tree decl)
+{
+    tree pinned = lookup_attribute(SOURCE_UID, DECL_ATTRIBUTES(decl));
+    return pinned ? tree_to_uhwi(TREE_VALUE(TREE_VALUE(pinned))) : DECL_UID(DECL_ORIGIN(decl));
+}
+
+void pin_source_uid(tree variable)
+{
+    if (lookup_attribute(SOURCE_UID, DECL_ATTRIBUTES(variable)))
+        return;
+    tree uid = build_tree_list(NULL_TREE, build_int_cst(unsigned_type_node, source_uid(variable)));
+    DECL_ATTRIBUTES(variable) =
+        tree_cons(get_identifier(SOURCE_UID), uid, DECL_ATTRIBUTES(variable));
+}
+
 bool is_mangled(tree function)
 {
     return TREE_CODE(function) == FUNCTION_DECL && lang_GNU_CXX() &&

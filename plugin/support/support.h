@@ -68,10 +68,10 @@ string name_of(tree decl);
 bool is_mangled(tree function);
 
 // A variable's DECL_UID when it was parsed.  GCC copies the body of a constructor afterwards.
-inline unsigned source_uid(const_tree decl)
-{
-    return DECL_UID(DECL_ORIGIN(decl));
-}
+unsigned source_uid(const_tree decl);
+
+// Passes it on to the copies that GCC makes when it outlines a construct, which name no origin.
+void pin_source_uid(tree variable);
 
 // For the object to hold: as __FILE__ would spell it, or the debug information.  So
 // -ffile-prefix-map keeps the build's folder out.

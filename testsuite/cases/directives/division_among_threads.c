@@ -52,4 +52,14 @@ int main(void)
         most = mine > most ? mine : most;
     }
     printf("%d %d %d\n", owner[N - 1], counts[1], most);
+#pragma omp parallel num_threads(THREADS)
+    {
+        int bonus = 0;
+        if (omp_get_thread_num() > 0)
+            bonus = 5;
+#pragma omp for schedule(static)
+        for (int i = 0; i < N; i++) /* note: depends on which thread */
+            owner[i] += bonus;
+    }
+    printf("%d %d\n", owner[0], owner[N - 1]);
 }
