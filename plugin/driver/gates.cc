@@ -248,11 +248,20 @@ void Gates::report_team(int gate) const
                          "comes back each time");
 }
 
+static std::set<location_t> serial_constructs;
+
+bool is_reported_serial(location_t construct)
+{
+    return serial_constructs.count(get_pure_location(construct));
+}
+
 void Gates::report() const
 {
     for (int k = 0; k < (int)gates.size(); k++)
         if (gates[k].kind == Gate::team)
             report_team(k);
+        else if (gates[k].kind == Gate::serial && is_open(k))
+            serial_constructs.insert(get_pure_location(gates[k].location));
     for (int k = 0; k < (int)loops.size(); k++)
         report_loop(k);
 }

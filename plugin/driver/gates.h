@@ -63,6 +63,9 @@ private:
     tree describe(int gate, Descriptors &descriptors);
 };
 
+// After the report: whether one thread stands for the construct there, beside a GPU.
+bool is_reported_serial(location_t construct);
+
 // For the current function's loops.
 std::map<const GccLoop *, int> find_gates_of_loops();
 

@@ -1,5 +1,6 @@
 // The notes of -fplugin-arg-offload-report on how far a region's transfers are promoted: out of
 // which loops, in its function and in the callers in this file, and which line stops them.
+#include "driver/gates.h"
 #include "driver/report.h"
 #include "guards/guards.h"
 #include "ir/library.h"
@@ -26,6 +27,19 @@ bool synchronizes(const gcall *call, const Effect &effect)
     return !VAR_P(stream) || (name_of(stream) != "stdout" && name_of(stream) != "stderr");
 }
 
+// For a call that hands an OpenMP construct's body to GCC's runtime: where that construct stands.
+std::optional<location_t> construct_run_by(const gimple *statement)
+{
+    if (!gimple_call_builtin_p(statement, BUILT_IN_NORMAL))
+        return {};
+    for (unsigned k = 0; k < gimple_call_num_args(statement); k++)
+        if (tree arg = gimple_call_arg(statement, k); TREE_CODE(arg) == ADDR_EXPR)
+            if (tree body = TREE_OPERAND(arg, 0);
+                TREE_CODE(body) == FUNCTION_DECL && DECL_ARTIFICIAL(body))
+                return DECL_SOURCE_LOCATION(body);
+    return {};
+}
+
 class Promotion {
 public:
     // Follows the data outward from a launch, or from a call that leads to one.
@@ -41,7 +55,7 @@ public:
         for (cgraph_edge *call = node->callers; call; call = call->next_caller)
             if (!is_ours(call->caller->decl))
                 follow(call->caller, call->call_stmt);
-        if (!node->callers && !MAIN_NAME_P(DECL_NAME(node->decl)))
+        if (!node->callers && !MAIN_NAME_P(DECL_NAME(node->decl)) && !DECL_ARTIFICIAL(node->decl))
             entries[DECL_SOURCE_LOCATION(node->decl)] = node->decl;
     }
 
@@ -73,6 +87,10 @@ private:
             return {Stop::with_threads, statement};
         // The loop ends at a call that does not return, so such a call costs nothing more.
         if (!call || gimple_call_internal_p(call) || gimple_call_noreturn_p(call))
+            return {};
+        // Neither runs where one thread stands for the team.
+        if (auto construct = construct_run_by(call);
+            construct ? is_reported_serial(*construct) : is_gate_call(call))
             return {};
         tree callee = gimple_call_fndecl(call);
         if (auto effects = effects_of(call))
@@ -137,6 +155,12 @@ private:
     static void report_obstacle(const Obstacle &obstacle)
     {
         gimple *statement = obstacle.statement;
+        if (auto construct = construct_run_by(statement)) {
+            inform(
+                *construct,
+                "this construct runs on OpenMP%'s threads, which brings all data back to the host");
+            return;
+        }
         tree callee = is_gimple_call(statement) ? gimple_call_fndecl(statement) : NULL_TREE;
         string what = callee                      ? "this call to " + quoted(library_name(callee))
                       : is_gimple_call(statement) ? "this call"

@@ -147,8 +147,8 @@ static const char *why_no_region_ran(void)
     return ofl_settings()->as_written
                ? "no region ran, because OFFLOAD_DEVICE is none"
                : "no region ran: the program reached no marked loop and found none worth a launch, "
-                 "or its files were compiled without the plugin; -fplugin-arg-offload-report "
-                 "explains each loop";
+                 "its OpenMP loops had no GPU to go to, or its files were compiled without the "
+                 "plugin; -fplugin-arg-offload-report explains each loop";
 }
 
 static void write_json(FILE *out)
