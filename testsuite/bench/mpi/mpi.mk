@@ -1,4 +1,4 @@
-# `make bench-mpi` measures what docs/mpi.md reports.
+# `make bench-mpi` measures what docs/performance.md reports.
 
 ifneq ($(HAVE_MPI),)
 MPI_BENCH := $(BUILD)/bench/mpi
