@@ -15,6 +15,23 @@ Value *Nest::stand_in(location_t location) const
     return &made;
 }
 
+Conditions Nest::detached(Conditions conditions) const
+{
+    auto detach = [&](Access &access) {
+        const Value *own = access.value;
+        access.value = stand_in(own->location);
+        access.value->alias = own->alias;
+        access.flags = OFFLOAD_READ | OFFLOAD_BY_VALUE;
+    };
+    for (const InPlace &pair : std::exchange(conditions.disjoint_or_same, {}))
+        conditions.disjoint.emplace_back(pair.a, pair.b);
+    for (auto &[a, b] : conditions.disjoint) {
+        detach(a);
+        detach(b);
+    }
+    return conditions;
+}
+
 std::unique_ptr<Nest> Nest::copy(const LoopRequest &for_request) const
 {
     auto made = std::make_unique<Nest>(for_request);

@@ -79,6 +79,9 @@ public:
     // A value that is in no list, to make an access outside all loops.
     Value *stand_in(location_t location) const;
 
+    // The same conditions, with accesses that outlast a rewrite.
+    Conditions detached(Conditions conditions) const;
+
     // Calls `change`, which returns whether it has changed the function.  If so, the function is
     // simplified, and values may merge or go.
     template <class Change> bool rewrite(Change change)

@@ -64,7 +64,7 @@ Poly ScalarEvolution::intern(Atom atom)
 {
     int owner = atom.kind == Atom::load ? 0
                 : atom.value            ? atom.value->id
-                : atom.loop             ? -atom.loop->id
+                : atom.loop             ? -atom.loop->header->id
                                         : 0;
     auto [entry, fresh] = atom_numbers.insert(
         {{atom.kind, owner, atom.op, atom.a, atom.b, atom.number}, (int)atoms.size()});

@@ -60,11 +60,11 @@ private:
             return TYPE_UNSIGNED(member->type)
                        ? std::optional(uint64_t(1) << TYPE_PRECISION(member->type))
                        : std::nullopt;
-        auto constant = member->op == Op::binary ? as_integer(member->args[1]) : std::nullopt;
+        int64_t constant = member->op == Op::binary ? as_integer(member->args[1]).value_or(0) : 0;
         if (member->code == TRUNC_MOD_EXPR && constant > 1)
-            return *constant;
-        if (member->code == BIT_AND_EXPR && constant > 0 && pow2p_hwi(*constant + 1ULL))
-            return *constant + 1ULL;
+            return constant;
+        if (member->code == BIT_AND_EXPR && constant > 0 && pow2p_hwi(constant + 1ULL))
+            return constant + 1ULL;
         return {};
     }
 
@@ -184,12 +184,13 @@ private:
             if (most > std::max(start, scan.modulus - 1))
                 return {};
         } else if (Largest a = is_integer(value->args[0]->type) ? of(0) : Largest()) {
-            Largest b = value->op == Op::binary ? of(1) : Largest();
-            most = modulus_of(value)               ? Largest(scan.modulus - 1)
-                   : value->op == Op::convert      ? a
-                   : b && value->code == PLUS_EXPR ? Largest(*a + *b)
-                   : b && value->code == MULT_EXPR ? Largest(*a * *b)
-                                                   : Largest();
+            constexpr unsigned __int128 TOO_LARGE = UINT64_MAX + (unsigned __int128)1;
+            unsigned __int128 b = value->op == Op::binary ? of(1).value_or(TOO_LARGE) : TOO_LARGE;
+            most = modulus_of(value)          ? Largest(scan.modulus - 1)
+                   : value->op == Op::convert ? a
+                   : value->code == PLUS_EXPR ? Largest(*a + b)
+                   : value->code == MULT_EXPR ? Largest(*a * b)
+                                              : Largest();
         }
         return most <= tree_to_uhwi(TYPE_MAX_VALUE(value->type)) ? most : Largest();
     }

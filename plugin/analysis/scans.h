@@ -30,6 +30,11 @@ struct Scan {
 // For a header phi.  What decides the steps is not looked at: that may yet depend on the variable.
 std::optional<Scan> match_scan(const Function &function, Value *phi);
 
+// The most that a value can be where the block sees it, if it counts up from a constant that is not
+// negative.  The header phi `from`, if any, counts as 0.
+std::optional<Poly> highest_count(ScalarEvolution &evolution, const Value *value,
+                                  const Block *place, const Value *from = nullptr);
+
 // If the select takes the lesser or the greater of what its test compares: which, for the operand
 // that is `old`.
 std::optional<offload_combiner> chosen_extremum(const Value *select, const Value *old);

@@ -360,7 +360,7 @@ void add_resuming_launch(const Launch &launch, Descriptors &descriptors, gimple 
     Builder spent = go_again_if_spent(latch);
     for (auto [phi, variable] : variables)
         spent.store(variable, PHI_ARG_DEF_FROM_EDGE(phi, loop_latch_edge(loop)));
-    loops_state_set(LOOPS_NEED_FIXUP | LOOPS_MAY_HAVE_MULTIPLE_LATCHES);
+    loops_state_set(LOOPS_NEED_FIXUP);
 }
 
 } // namespace

@@ -40,7 +40,7 @@ Diagnostic wrong_operator(const Nest &nest, const ClauseVariable &named, locatio
                           offload_combiner found)
 {
     return contradiction(nest, named, location,
-                         found == OFFLOAD_LAST || found == OFFLOAD_PAYLOAD
+                         found == OFFLOAD_LAST || found >= OFFLOAD_PAYLOAD
                              ? "overwrites " + quoted(named.name)
                              : "combines " + quoted(named.name) + " with " +
                                    quoted(spelling(found)));
@@ -50,7 +50,8 @@ MaybeDiagnostic check_scalars(const Nest &nest, const ClauseVariable &named)
 {
     for (const Result &result : nest.results) {
         const Carried &variable = result.variable;
-        if (!is_named(named, result.promoted ? object_of(result.promoted->access.base)
+        if (variable.role == Role::scanned ||
+            !is_named(named, result.promoted ? object_of(result.promoted->access.base)
                                              : variable.phi->node))
             continue;
         // `if (c) found = 1;` is how a logical reduction is often written.

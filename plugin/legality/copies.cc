@@ -40,18 +40,24 @@ Conditions prove_originals_untouched(const Nest &nest)
     Conditions conditions;
     bool has_calls = any_of(nest.function.values(), [](Value *v) { return v->op == Op::call; });
     for (auto original = originals.begin(); original != originals.end(); ++original) {
-        auto keep_from = [&](const Access &other) {
+        auto keep_from = [&](const Access &other, bool is_promoted) {
             bool is_exact =
                 evolution.is_fixed(other.start) && !evolution.is_from_data(other.offset);
+            // All that went to a window's own places was moved, so such a write has been added
+            // since.
+            bool is_in_window = other.start == original->start && (other.writes() || is_promoted) &&
+                                !evolution.mentions_index(other.offset, nest.loop());
             bool is_last_write =
                 original >= originals.begin() + (long)nest.promoted_scalars.size() &&
-                other.base == original->base && variables.count(other.base);
+                (variables.count(original->base) ? other.base == original->base : is_in_window);
             if (!other.is_local() && !is_last_write && may_alias(*original, other) &&
                 (is_exact || !nest.request.is_vouched_for()))
                 conditions.disjoint.emplace_back(*original, other);
         };
-        std::for_each(nest.accesses().begin(), nest.accesses().end(), keep_from);
-        std::for_each(originals.begin(), original, keep_from);
+        for (const Access &other : nest.accesses())
+            keep_from(other, false);
+        for (auto other = originals.begin(); other != original; ++other)
+            keep_from(*other, other < originals.begin() + (long)nest.promoted_scalars.size());
         for (unsigned flags : {OFFLOAD_READ, OFFLOAD_WRITE})
             if (has_calls && !nest.request.is_vouched_for())
                 conditions.disjoint.emplace_back(*original, access_of_callees(nest, flags));

@@ -18,7 +18,8 @@ static bool is_safe_anywhere(const Nest &nest, const Value *value, Conditions &c
 {
     if (value->op == Op::binary && (value->code == TRUNC_DIV_EXPR || value->code == TRUNC_MOD_EXPR))
         return as_integer(value->args[1]) > 0;
-    if (value->op == Op::call || value->op == Op::fault || is_primitive(value, "divide"))
+    if (value->op == Op::call || (value->op == Op::fault && !is_veto(value)) ||
+        is_primitive(value, "divide"))
         return false;
     return all_of(nest.accesses(), [&](const Access &access) {
         if (access.value != value)

@@ -134,7 +134,9 @@ Launch plan_in_part(const LoopRequest &request)
     bool is_ordered_anyway =
         plain && any_of(plain->function.values(), [](Value *value) {
             return has_hidden_state(value) ||
-                   (value->op == Op::phi && value->type == long_double_type_node);
+                   (value->op == Op::phi && is_header(value->block) &&
+                    value->type == long_double_type_node) ||
+                   (value->op == Op::store && value->args[1]->type == long_double_type_node);
         });
     Launch launch = is_ordered_anyway ? split_off_remainder(request) : Launch();
     if (launch.pieces.empty())

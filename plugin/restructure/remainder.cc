@@ -115,13 +115,14 @@ private:
             vector<Value *> members = {read.value};
             for (const Access &write : whole->accesses()) {
                 if (read.value->op != Op::load || !write.writes() || write.is_local() ||
-                    write.start != read.start || write.block()->loop != whole->loop())
+                    write.start != read.start)
                     continue;
                 bool is_scalar = evolution.is_fixed(write.offset) && write.offset == read.offset &&
                                  (!whole->updates().count(write.value) ||
                                   !describe_cpu_only(write.value).empty() ||
                                   find_users(function)[read.value].size() > 1);
-                if ((is_scalar || certain_distance(evolution, whole->loop(), write, read)) &&
+                if ((is_scalar || (write.block()->loop == whole->loop() &&
+                                   certain_distance(evolution, whole->loop(), write, read))) &&
                     find_needs(function, {write.value}).values.count(read.value))
                     members.push_back(write.value);
             }

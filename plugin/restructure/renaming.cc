@@ -13,36 +13,9 @@
 namespace offload {
 namespace {
 
-// The most that one iteration adds to the value, if that is known and it never takes away.
-std::optional<int64_t> most_added(const Scan &scan, const Value *value)
-{
-    if (value == scan.phi)
-        return 0;
-    if (value->op == Op::phi && is_header(value->block))
-        return {};
-    if (is_choice(value, 1)) {
-        std::optional<int64_t> most = 0;
-        for (size_t k = value->op == Op::select; most && k < value->args.size(); k++)
-            if (auto arm = most_added(scan, value->args[k]); !arm || arm > most)
-                most = arm;
-        return most;
-    }
-    size_t own = !scan.has(value->args[0]);
-    auto before = most_added(scan, value->args[own]);
-    if (!before || value->op == Op::convert)
-        return before;
-    const Value *step = value->args[1 - own];
-    auto amount =
-        step->op == Op::convert && step->args[0]->type == bool_type() ? 1 : as_integer(step);
-    return value->code != MINUS_EXPR && amount >= 0 && amount < INT32_MAX
-               ? std::optional(*before + *amount)
-               : std::nullopt;
-}
-
 // The condition that the write never gets ahead of what the reads of later iterations take.
 std::optional<Poly> stays_behind(const Nest &whole, const Access &write, const Access &read)
 {
-    enum { MOST_MEMBERS = 16 };
     ScalarEvolution &evolution = whole.evolution();
     const Loop *loop = whole.loop();
     Poly index = evolution.index(loop), pace = read.offset.coefficient(*index.as_atom());
@@ -51,12 +24,12 @@ std::optional<Poly> stays_behind(const Nest &whole, const Access &write, const A
         auto scan =
             is_counter(evolution, phi, loop) ? std::nullopt : match_scan(whole.function, phi);
         if (!scan || scan->combiner != OFFLOAD_SUM || scan->scales || scan->flags ||
-            !is_integer(phi->type) || scan->chain.size() > MOST_MEMBERS)
+            !is_integer(phi->type))
             continue;
         Poly stride = write.offset.coefficient(*evolution.unknown(phi).as_atom());
         Poly first_write =
             write.offset + stride * (evolution.value(loop->initial(phi)) - evolution.unknown(phi));
-        auto step = most_added(*scan, loop->next(phi));
+        auto step = highest_count(evolution, loop->next(phi), loop->latch, phi);
         if (step && stride.as_constant() > 0 && (pace - stride * *step).as_constant() >= 0 &&
             evolution.is_fixed(first_write) && evolution.is_fixed(first_read))
             return first_read + pace - first_write - write.width;

@@ -147,7 +147,8 @@ void choose_array_reductions(const Nest &nest, const Legality &legality, LoopVer
 
 void choose_early_loads(const Nest &nest, const Legality &legality, LoopVersion &version)
 {
-    if (!is_light(nest, version) || !nest.privates.empty())
+    if (!is_light(nest, version) || !nest.privates.empty() ||
+        !branches_to_dead_ends(nest.function).empty()) // a test may keep a load within its array
         return;
     int64_t bytes = 0;
     Conditions all;

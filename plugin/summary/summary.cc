@@ -160,6 +160,17 @@ Poly Summary::add_axes(const Access &access, offload_access &entry)
     return rest;
 }
 
+static bool may_go_backward(const ScalarEvolution &evolution, const Access &access)
+{
+    bool only_advances = evolution.origins.count(place_of(access.address).base) &&
+                         all_of(evolution.origins, [&](const auto &entry) {
+                             return entry.second != access.base || entry.first->op != Op::binary ||
+                                    as_integer(entry.first->args[1]) >= 0;
+                         });
+    return any_of((only_advances ? access.offset + access.start : access.offset).terms,
+                  [](const auto &term) { return term.second < 0; });
+}
+
 int Summary::add_access(const Access &access, unsigned flags)
 {
     offload_access entry = {};
@@ -181,8 +192,7 @@ int Summary::add_access(const Access &access, unsigned flags)
     }
     if (evolution.is_from_data(access.offset + access.width))
         entry.flags = (entry.flags | OFFLOAD_INDIRECT) & ~OFFLOAD_CERTAIN;
-    if (any_of(access.offset.terms, [](const auto &term) { return term.second < 0; }) &&
-        (!direct || (entry.flags & OFFLOAD_INDIRECT)))
+    if (may_go_backward(evolution, access) && (!direct || (entry.flags & OFFLOAD_INDIRECT)))
         entry.flags |= OFFLOAD_BACKWARD;
     if (!direct && follows_pointers)
         entry.node = node_of(access.base);

@@ -8,10 +8,11 @@
 //     }                                      }  and the last iteration copies own to work + at
 #include "transform/pointer_scratch.h"
 
-#include "analysis/usage.h"
+#include "analysis/materialise.h"
 #include "ir/graph.h"
 #include "ir/inserter.h"
 #include "legality/coverage.h"
+#include "transform/last_writes.h"
 #include "transform/stamps.h"
 #include "transform/transform.h"
 
@@ -53,6 +54,14 @@ gcall *find_own_block(const Nest &nest, const Value *pointer)
     return allocation;
 }
 
+// The greatest value of an atom that counts what the iteration has stored so far.
+std::optional<Poly> highest_of(ScalarEvolution &evolution, int number, const Block *place)
+{
+    const Atom &atom = evolution.atom(number);
+    return atom.kind == Atom::unknown && atom.value ? highest_count(evolution, atom.value, place)
+                                                    : std::nullopt;
+}
+
 class Scratch {
 public:
     Scratch(Nest &nest, const Access &write)
@@ -78,7 +87,7 @@ public:
             !any_of(usage.accesses, [](const Access *access) { return access->reads(); }))
             return false;
         block = find_own_block(nest, first.base);
-        if (!find_window() || !can_compute(window.lo) || !prove())
+        if (!find_window() || !can_materialise(evolution, window.lo) || !prove())
             return false;
         rewrite();
         return true;
@@ -90,6 +99,7 @@ private:
     Usage usage;
     const Access first;
     bool is_handed_on = false, is_copied_back = false;
+    bool varies = false; // in which parts of it the iterations write
     gcall *block = nullptr;
     Window window;
     Conditions conditions;
@@ -99,8 +109,16 @@ private:
 
     Window hull_of(const Access &access) const
     {
-        return {least_at(evolution, access.offset, access.block()),
-                -least_at(evolution, -access.offset - access.width, access.block())};
+        Poly lo = access.offset, hi = access.offset + access.width;
+        for (int number : access.offset.atoms()) {
+            Poly stride = access.offset.coefficient(number);
+            auto highest = highest_of(evolution, number, access.block());
+            if (!highest || !(stride.as_constant() > 0))
+                continue;
+            lo = lo - stride * Poly::of_atom(number);
+            hi = hi + stride * (*highest - Poly::of_atom(number));
+        }
+        return {least_at(evolution, lo, access.block()), -least_at(evolution, -hi, access.block())};
     }
 
     bool find_window()
@@ -110,8 +128,6 @@ private:
         for (const Access *write : usage.accesses) {
             if (!write->writes())
                 continue;
-            if (evolution.is_from_data(write->offset) && !block)
-                return false;
             Window hull = hull_of(*write);
             auto below = (window.lo - hull.lo).as_constant(),
                  above = (hull.hi - window.hi).as_constant();
@@ -168,45 +184,26 @@ private:
             conditions.add({{Poly(largest_private(nest)) - bytes(),
                              evolution.count(nest.loop()).trips() - FEWEST_TRIPS},
                             {}});
-        return whole.has_value();
+        varies = !whole;
+        return whole || (nest.request.may_speculate() && !first.base->block &&
+                         all_of(usage.accesses, [](const Access *access) {
+                             return access->reads() || access->value->op == Op::store;
+                         }));
     }
 
     int64_t local_size() const { return bytes().as_constant().value_or(OFFLOAD_LARGEST_VLA); }
-
-    bool can_compute(const Poly &poly) const
-    {
-        return all_of(poly.atoms(), [&](int number) {
-            const Atom &atom = evolution.atom(number);
-            return atom.kind == Atom::input ||
-                   (atom.kind == Atom::load && all_of(usage.accesses, [&](const Access *access) {
-                        return atom.value->block &&
-                               precedes_on_all_paths(atom.value, access->value);
-                    }));
-        });
-    }
-
-    static bool precedes_on_all_paths(const Value *a, const Value *b)
-    {
-        return a->block == b->block ? precedes(a, b) : dominates(a->block, b->block);
-    }
-
-    Value *compute(const Inserter &at, const Poly &poly) const
-    {
-        Value *sum = at.size(0);
-        for (const auto &[monomial, factor] : poly.terms) {
-            Value *term = at.size(factor);
-            for (int number : monomial)
-                term = at.binary(MULT_EXPR, term,
-                                 at.convert(evolution.atom(number).value, size_type()));
-            sum = at.binary(PLUS_EXPR, sum, term);
-        }
-        return sum;
-    }
 
     unsigned alignment_in_copy(const Access &access) const
     {
         return least_bit_hwi((access.offset - window.lo).content() |
                              BIGGEST_ALIGNMENT / BITS_PER_UNIT);
+    }
+
+    tree element_in_copy() const
+    {
+        tree element = tracked_element(usage, *bytes().as_constant());
+        return element && *window.lo.as_constant() % int_size_in_bytes(element) == 0 ? element
+                                                                                     : NULL_TREE;
     }
 
     void rewrite()
@@ -222,20 +219,27 @@ private:
         for (const Access *access : usage.accesses)
             whole.value->alias =
                 access->value->alias == whole.value->alias ? whole.value->alias : 0;
-        nest.privates.push_back({local, whole, is_copied_back, false, false, true});
+        nest.privates.push_back({local, whole, is_copied_back && !varies, false, false, true});
         nest.privates.back().align = std::min(first.value->align, alignment_in_copy(first));
         nest.required.add(conditions);
 
         std::deque<Access> moved;
+        tree element = varies && bytes().as_constant() && window.lo.as_constant()
+                           ? element_in_copy()
+                           : NULL_TREE;
         Usage own = usage;
         vector<const Access *> own_doubtful;
         own.accesses.clear();
         for (const Access *access : usage.accesses) {
             Inserter at(nest.function, access->value);
+            if (varies && !element && access->writes()) // the last iteration to make it will win
+                at.insert(nest.function.copy(access->value, nullptr));
             Value *distance = at.binary(MINUS_EXPR, at.convert(access->address, size_type()),
                                         at.convert(access->base, size_type()));
-            Value *address = at.binary(POINTER_PLUS_EXPR, local,
-                                       at.binary(MINUS_EXPR, distance, compute(at, window.lo)));
+            Value *address = at.binary(
+                POINTER_PLUS_EXPR, local,
+                at.binary(MINUS_EXPR, distance,
+                          at.convert(materialise(evolution, at, window.lo), size_type())));
             *std::find(access->value->args.begin(), access->value->args.end(), access->address) =
                 address;
             access->value->align = std::min(access->value->align, alignment_in_copy(*access));
@@ -245,6 +249,11 @@ private:
             if (contains(doubtful, access))
                 own_doubtful.push_back(&moved.back());
         }
+        if (element)
+            keep_last_writes(nest, own, local,
+                             Inserter(nest.function, nest.loop()->latch, first.value->location)
+                                 .offset(first.base, *window.lo.as_constant()),
+                             element);
         if (!doubtful.empty())
             add_stamps(nest, own, local, own_doubtful);
     }
@@ -256,7 +265,8 @@ bool may_be_scratch(const Nest &nest, const Access &write)
     ScalarEvolution &evolution = nest.evolution();
     auto is_count = [&](int number) {
         const Atom &atom = evolution.atom(number);
-        return !atom.from_data || atom.kind == Atom::index;
+        return !atom.from_data || atom.kind == Atom::index ||
+               highest_of(evolution, number, write.block());
     };
     return write.writes() && !write.is_local() && !object_of(write.base) &&
            !variable_array_at(write.base) && evolution.is_fixed(write.start) &&

@@ -47,7 +47,7 @@ bool carry(Nest &nest, const Access &read)
         }))
         return false;
     conditions.add_facts(evolution, read.offset);
-    nest.required.add(conditions);
+    nest.required.add(nest.detached(conditions));
 
     Value *local = function.make(Op::local, ptr_type_node),
           *before = function.make(Op::input, read.value->type);

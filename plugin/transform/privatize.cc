@@ -1,9 +1,9 @@
 // Gives each iteration its own copy of the arrays and structs that it uses as scratch space.
 // Unless a clause asks for that, it must be proved to change nothing.
 #include "ir/graph.h"
-#include "ir/inserter.h"
 #include "legality/coverage.h"
 #include "legality/shape.h"
+#include "transform/last_writes.h"
 #include "transform/pointer_scratch.h"
 #include "transform/promote_scalars.h"
 #include "transform/stamps.h"
@@ -12,68 +12,10 @@
 namespace offload {
 namespace {
 
-enum { MOST_TRACKED = 64 }; // elements: the bits of one mask
-
 tree variable_of(const Value *address)
 {
     tree object = object_of(address);
     return object && DECL_P(object) ? object : NULL_TREE;
-}
-
-// The type of the elements in which the loop's writes can be tracked, or null if they cannot.
-tree tracked_element(const Usage &usage)
-{
-    int64_t size = object_size(usage.object), unit = std::gcd<int64_t>(size, sizeof(uint64_t));
-    for (const Access *access : usage.accesses) {
-        if (!access->writes())
-            continue;
-        if (!(access->width.as_constant() > 0) || (access->flags & OFFLOAD_UPDATE))
-            return NULL_TREE;
-        unit = std::gcd(unit, std::gcd(access->offset.content(), access->width.content()));
-    }
-    if (!usage.takers.empty() || !size || size > unit * MOST_TRACKED)
-        return NULL_TREE;
-    tree declared = strip_array_types(TREE_TYPE(object_of(usage.object)));
-    return is_real(declared) && int_size_in_bytes(declared) == unit
-               ? scalar_type(declared)
-               : scalar_type(build_nonstandard_integer_type(unit * BITS_PER_UNIT, 1));
-}
-
-// Makes each element of the original a conditional last value:
-//
-//     written = 0;
-//     ...  copy[k] = e;  written |= 1 << k;  ...
-//     original[0] = written & 1 ? copy[0] : original[0];  and so on
-void keep_last_writes(Nest &nest, const Usage &usage, Value *copy, tree element)
-{
-    Function &function = nest.function;
-    int64_t unit = int_size_in_bytes(element);
-    Value *written = function.make(Op::local, ptr_type_node);
-    written->size = sizeof(uint64_t);
-    Inserter start(function, nest.loop()->header, nest.request.source.location),
-        end(function, nest.loop()->latch, nest.request.source.location);
-    start.store(written, start.size(0));
-    for (const Access *access : usage.accesses) {
-        if (!access->writes())
-            continue;
-        Inserter at(function, access->value);
-        Value *address = access->address == usage.object ? copy : access->address;
-        Value *bytes =
-            at.binary(MINUS_EXPR, at.convert(address, size_type()), at.convert(copy, size_type()));
-        uint64_t bits = UINT64_MAX >> (MOST_TRACKED - *access->width.as_constant() / unit);
-        Value *mask = at.binary(LSHIFT_EXPR, at.size((int64_t)bits),
-                                at.binary(EXACT_DIV_EXPR, bytes, at.size(unit)));
-        at.store(written, at.binary(BIT_IOR_EXPR, at.load(written, size_type()), mask));
-    }
-    for (int64_t k = 0; k < copy->size / unit; k++) {
-        Value *bit = end.binary(BIT_AND_EXPR, end.load(written, size_type()),
-                                end.size((int64_t)(uint64_t(1) << k)));
-        Value *original = end.offset(usage.object, k * unit);
-        end.store(original, end.add(Op::select, element,
-                                    {end.compare(NE_EXPR, bit, end.size(0)),
-                                     end.load(end.offset(copy, k * unit), element),
-                                     end.load(original, element)}));
-    }
 }
 
 Value *make_local(Nest &nest, Value *object)
@@ -91,7 +33,8 @@ enum class Ending { unchanged, last_iteration, last_writes };
 void give_copies(Nest &nest, const Usage &usage, const Poly &bytes, Ending ending,
                  bool needs_contents, const vector<const Access *> &doubtful_reads = {})
 {
-    tree element = ending == Ending::last_writes ? tracked_element(usage) : NULL_TREE;
+    tree element = ending == Ending::last_writes ? tracked_element(usage, object_size(usage.object))
+                                                 : NULL_TREE;
     Value *local = make_local(nest, usage.object);
     local->name = name_of_pointer(usage.object);
     local->is_private_copy = true;
@@ -103,7 +46,7 @@ void give_copies(Nest &nest, const Usage &usage, const Poly &bytes, Ending endin
     if (tree variable = variable_of(usage.object))
         nest.privates.back().align = DECL_ALIGN_UNIT(variable);
     if (element)
-        keep_last_writes(nest, usage, local, element);
+        keep_last_writes(nest, usage, local, usage.object, element);
     if (!doubtful_reads.empty())
         add_stamps(nest, usage, local, doubtful_reads);
 }
@@ -172,9 +115,9 @@ MaybeDiagnostic privatize(Nest &nest, Value *object)
     bool fits = !variable || (object_size(object) && object_size(object) <= largest_private(nest));
     if (nest.request.is_private_by_clause(variable)) {
         if (!fits)
-            return Diagnostic{nest.request.source.location, "each iteration needs its own " +
-                                                                quoted(object->name) +
-                                                                ", whose size is unknown or over 64 MiB"};
+            return Diagnostic{nest.request.source.location,
+                              "each iteration needs its own " + quoted(object->name) +
+                                  ", whose size is unknown or over 64 MiB"};
         give_copies(nest, usage, bytes, Ending::unchanged, true);
         return {};
     }
@@ -202,7 +145,7 @@ MaybeDiagnostic privatize(Nest &nest, Value *object)
         give_copies(nest, usage, bytes, Ending::unchanged, needs_contents, doubtful);
     else if (!holds_pointers && prove_written_alike(usage, coverage, conditions))
         give_copies(nest, usage, bytes, Ending::last_iteration, needs_contents, doubtful);
-    else if (tracked_element(usage))
+    else if (tracked_element(usage, object_size(usage.object)))
         give_copies(nest, usage, bytes, Ending::last_writes, needs_contents, doubtful);
     else
         return {};

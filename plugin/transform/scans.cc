@@ -199,7 +199,7 @@ void skip_overwritten_stores(Nest &nest, Scan &scan)
         for (const Access &read : nest.accesses())
             if (write.writes() && contains(stores, write.value) && read.reads() &&
                 !read.is_local() && may_alias(write, read))
-                nest.required.disjoint.emplace_back(write, read);
+                nest.required.add(nest.detached({{}, {{write, read}}}));
     Value *trips = nest.evolution().input_for(nest.evolution().count(loop).trips());
     Inserter at(function, home, stores[0]->location);
     erase_if(home->values, [&](Value *value) { return contains(stores, value); });

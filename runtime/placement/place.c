@@ -419,8 +419,12 @@ bool ofl_gains_by_speculation(struct ofl_run *run)
     ofl_record_reason(run->state->record, "only a GPU could check it, and none is worth using");
     if ((wish_of(run) != OFFLOAD_AUTO || ofl_device_has_failed()) &&
         ofl_work(run) >= OFL_GROUP_WORK)
-        ofl_tell_in_order(run, "only a GPU can check, as it runs, that its iterations do not meet; "
-                               "if they never do, add the clause 'independent'");
+        ofl_tell_in_order(
+            run, "%s",
+            run->version->flags & OFFLOAD_GROUPS
+                ? "only a GPU runs iterations that share an element in groups"
+                : "only a GPU can check, as it runs, that its iterations do not meet; "
+                  "if they never do, add the clause 'independent'");
     return false;
 }
 

@@ -1,4 +1,5 @@
 /* Iterations that go to one element run in order, and the rest in parallel.
+ * off gpu: only a GPU runs iterations that share an element in groups
  */
 #include "digest.h"
 

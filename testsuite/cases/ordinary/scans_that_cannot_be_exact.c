@@ -4,7 +4,7 @@
  * stderr: 'at' moves both ways
  * report: gpu_iterations == 0
  * run: OFFLOAD_DEVICE=gpu
- * run: OFFLOAD_DEVICE=cpu OFFLOAD_THREADS=3 OFFLOAD_SHUFFLE=1
+ * run: OFFLOAD_DEVICE=cpu OFFLOAD_THREADS=3 OFFLOAD_SHUFFLE=3
  */
 #include <math.h>
 
