@@ -55,17 +55,22 @@ static struct traffic *find_traffic(const char *site)
     return NULL;
 }
 
-void ofl_record_reason(struct ofl_region_record *record, const char *reason)
+static struct ofl_reason_count *count_of(struct ofl_region_record *record, const char *reason)
 {
-    if (!ofl_settings()->report_table && !ofl_settings()->report_path)
-        return;
-    take_lock();
     struct ofl_reason_count **at = &record->reasons;
     while (*at && strcmp((*at)->text, reason) != 0)
         at = &(*at)->next;
     if (!*at)
         (*at = ofl_allocate(1, sizeof **at))->text = reason;
-    (*at)->runs++;
+    return *at;
+}
+
+void ofl_record_reason(struct ofl_region_record *record, const char *reason)
+{
+    if (!ofl_settings()->report_table && !ofl_settings()->report_path)
+        return;
+    take_lock();
+    count_of(record, reason)->runs++;
     drop_lock();
 }
 
@@ -240,6 +245,26 @@ static void write_table(FILE *out)
     write_traffic_row(out, &total, "(all)");
 }
 
+/* Parts that give one reason mostly give it in the same runs. */
+static void merge_parts(void)
+{
+    for (regions_end = &regions; *regions_end;) {
+        struct ofl_region_record *part = *regions_end, *whole = part->part_of;
+        if (!whole) {
+            regions_end = &part->next;
+            continue;
+        }
+        whole->nanoseconds += part->nanoseconds;
+        whole->kernel_nanoseconds += part->kernel_nanoseconds;
+        whole->launches += part->launches;
+        for (const struct ofl_reason_count *own = part->reasons; own; own = own->next) {
+            struct ofl_reason_count *count = count_of(whole, own->text);
+            count->runs = ofl_max(count->runs, own->runs);
+        }
+        *regions_end = part->next;
+    }
+}
+
 __attribute__((constructor(101))) static void start_report(void)
 {
     ofl_settings(); /* a bad value stops the program before it has done any work */
@@ -250,6 +275,7 @@ __attribute__((constructor(101))) static void start_report(void)
 __attribute__((destructor(101))) static void write_report(void)
 {
     take_lock();
+    merge_parts();
     if (sites.count)
         qsort(sites.items, sites.count, sizeof *sites.items, by_bytes_falling);
     if (ofl_settings()->report_table)

@@ -31,6 +31,7 @@ struct whole {
     uint64_t trips;     /* of this window */
     uintptr_t *temporaries;
     double work; /* of one iteration */
+    uint64_t gpu_iterations; /* of this window, in the piece that had most */
 };
 
 static uint64_t *args_of_piece(const struct whole *whole, int k)
@@ -93,10 +94,8 @@ static bool admit_all(struct whole *whole, enum admission *admissions)
                             : admission_of(whole->split->pieces[k], args_of_piece(whole, k));
         holds = admissions[k] != REFUSED;
     }
-    if (!holds) {
+    if (!holds)
         whole->run.state->ran_long_in_order = whole->trips > 1;
-        ofl_count_host_run(whole->region, whole->trips);
-    }
     return holds;
 }
 
@@ -110,6 +109,7 @@ static bool run_piece(struct whole *whole, int k)
         if (!ending.is_done && k >= whole->split->refusable)
             ofl_die("%s: internal error: part of this loop has run, and the rest fails its checks",
                     whole->run.state->site);
+        whole->gpu_iterations = ofl_max(whole->gpu_iterations, ending.gpu_iterations);
         if (ending.stop == UINT64_MAX)
             return ending.is_done;
         ofl_supply(whole->region, whole->kernel_args, whole->trips = ending.stop,
@@ -133,8 +133,10 @@ static bool run_at_once(struct whole *whole)
 {
     enum admission admissions[whole->split->piece_count];
     struct ofl_verification *verification = NULL;
-    if (!admit_all(whole, admissions))
+    if (!admit_all(whole, admissions)) {
+        ofl_count_host_run(whole->region, whole->trips);
         return false;
+    }
     if (ofl_settings()->verify) {
         whole->run.state->record->runs++;
         ofl_enter_run(&whole->run);
@@ -217,22 +219,41 @@ static void note_stop(struct whole *whole, struct offload_progress *progress)
     progress->budget = progress->short_runs <= TOLERATED_SHORT_RUNS
                            ? 1
                            : UINT64_C(1) << ofl_min(2 * progress->short_runs, LONGEST_BUDGET_SHIFT);
-    if (progress->short_runs > TOLERATED_SHORT_RUNS)
-        ofl_count_host_run(whole->region, 1);
     if (progress->short_runs == TOLERATED_SHORT_RUNS + 1)
         ofl_tell_in_order(&whole->run, "too many of its iterations reach %s", whole->split->stop);
 }
 
+/* The report has one row for the loop, in which each iteration counts once. */
+static struct ofl_region_record *gather_records(const struct whole *whole)
+{
+    struct ofl_region_record *own = whole->run.state->record, *row = own;
+    if (whole->split->replaces)
+        own->part_of = row = ofl_state_of(whole->split->replaces)->record;
+    for (int k = 0; k < whole->split->piece_count; k++)
+        ofl_state_of(whole->split->pieces[k])->record->part_of = row;
+    return row;
+}
+
+/* Nothing tells when the host leaves a loop early, so then only its first iteration counts. */
+static void count_on_host(const struct whole *whole, struct ofl_region_record *row,
+                          uint64_t iterations)
+{
+    row->cpu_iterations +=
+        whole->split->flags & OFFLOAD_ENDS_EARLY ? ofl_min(iterations, 1) : iterations;
+}
+
 static bool resume(struct whole *whole)
 {
+    struct ofl_region_record *row = gather_records(whole);
     struct offload_progress *progress =
         (struct offload_progress *)args_of_piece(whole, whole->split->piece_count);
     struct ofl_region_state *state = whole->run.state;
     bool is_demanded = ofl_is_demanded(&whole->run) || ofl_settings()->shuffle;
-    uint64_t most = most_with_temporaries(whole);
+    uint64_t most = most_with_temporaries(whole), all = whole->trips;
+    row->runs++;
     if (!most || ((whole->split->flags & OFFLOAD_MARGINAL) && !is_demanded)) {
-        ofl_record_reason(state->record, "too little of it is parallel to pay");
-        ofl_count_host_run(whole->region, whole->trips);
+        ofl_record_reason(row, "too little of it is parallel to pay");
+        count_on_host(whole, row, all);
         return false;
     }
     if (!progress->window && !(whole->split->flags & OFFLOAD_ENDS_EARLY)) {
@@ -241,20 +262,28 @@ static bool resume(struct whole *whole)
         progress->window = ofl_max(first_window(whole), state->last_reach);
         if (!is_demanded && !whole->run.frame.space && whole->work < TRIAL_WORK) {
             progress->budget = (uint64_t)(TRIAL_WORK / whole->work);
+            ofl_record_reason(row, "the host tries the first iterations, in case it ends early");
+            count_on_host(whole, row, 1);
             return false;
         }
     }
     if (ofl_settings()->verify && !atomic_exchange(&state->told_unverified, true))
         ofl_say("%s: this loop is not verified, since the host runs a part of it", state->site);
-    uint64_t all = whole->trips;
     narrow(whole, ofl_min(progress->window, most));
     uint64_t planned = whole->trips;
     bool is_done = run_window(whole);
-    if (!is_done && whole->trips)
+    if (!is_done && whole->trips) {
+        count_on_host(whole, row, all);
         return false;
+    }
+    uint64_t reached = whole->trips + (whole->trips < planned),
+             on_gpu = ofl_min(whole->gpu_iterations, reached);
+    row->gpu_iterations += on_gpu;
+    row->cpu_iterations += reached - on_gpu;
     state->last_reach = progress->done += whole->trips;
     if (whole->trips < planned) {
         note_stop(whole, progress);
+        count_on_host(whole, row, ofl_min(progress->budget - 1, all - reached));
     } else {
         progress->budget = planned == all;
         progress->window = ofl_min(planned, INT64_MAX / GROWTH) * GROWTH;
@@ -271,6 +300,7 @@ bool ofl_run_pieces(struct offload_region *region, uint64_t *kernel_args, int *p
     whole.kernel_args = kernel_args;
     whole.program_errno = program_errno;
     whole.temporaries = NULL;
+    whole.gpu_iterations = 0;
     whole.run.frame.values = values;
     if (whole.split->replaces && !ofl_state_of(whole.split->replaces)->program.unresolved)
         return false;

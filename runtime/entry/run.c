@@ -126,16 +126,17 @@ static void record_time(const struct ofl_run *run, double start)
     ofl_trace(OFL_TRACK_REGIONS, run->state->site, start, end, run->trips);
 }
 
-static void count_iterations(const struct ofl_run *run, bool taken)
+/* Returns the GPU's. */
+static uint64_t count_iterations(const struct ofl_run *run, bool taken)
 {
     struct ofl_region_record *record = run->state->record;
     uint64_t done = run->control.stop ? ~run->control.stop + 1 : run->trips;
     uint64_t on_gpu = taken || run->control.stop ? ofl_min(run->gpu_iterations, done) : 0;
     if (taken && (run->version->flags & OFFLOAD_IDLE))
-        return;
-    record->runs++;
+        return 0;
     record->gpu_iterations += on_gpu;
     record->cpu_iterations += done - on_gpu;
+    return on_gpu;
 }
 
 struct ofl_ending ofl_run_one(struct offload_region *region, uint64_t *kernel_args,
@@ -148,10 +149,10 @@ struct ofl_ending ofl_run_one(struct offload_region *region, uint64_t *kernel_ar
     ofl_open_run(&run, region, kernel_args, values);
     run.program_errno = program_errno;
     bool is_replaced = region->has_stand_in && run.state->program.unresolved;
+    run.state->record->runs += !is_replaced;
     bool taken = run.trips && !is_replaced && check_and_execute(&run, &tags, verify);
     ofl_free_tags(&run, &tags);
-    if (!is_replaced)
-        count_iterations(&run, taken);
+    uint64_t on_gpu = is_replaced ? 0 : count_iterations(&run, taken);
     if (!taken && !run.control.stop && ofl_work(&run) >= OFFLOAD_LEAST_WORK && !verify)
         run.state->ran_long_in_order = true;
     if (run.frame.space && !ofl_settings()->promote)
@@ -159,7 +160,7 @@ struct ofl_ending ofl_run_one(struct offload_region *region, uint64_t *kernel_ar
     ofl_leave_run(&run);
     if ((taken || run.control.stop) && ofl_settings()->measures)
         record_time(&run, start);
-    return (struct ofl_ending){taken, ~run.control.stop, !run.has_faulted && !run.control.verdict};
+    return (struct ofl_ending){taken, ~run.control.stop, !run.has_faulted && !run.control.verdict, on_gpu};
 }
 
 /* For a loop whose team waits, so that its data cannot stay on the GPU. */

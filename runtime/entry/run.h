@@ -18,6 +18,7 @@ struct ofl_ending {
     bool is_done;  /* else nothing has changed */
     uint64_t stop; /* an iteration that has stopped, or UINT64_MAX */
     bool is_first; /* no earlier one would have */
+    uint64_t gpu_iterations;
 };
 
 /* For a loop that was not split, or a piece of one that was. */

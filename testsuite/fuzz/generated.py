@@ -4,6 +4,7 @@ from collections import Counter
 from pathlib import Path
 
 from generator.dependent.program import DependentProgram
+from generator.ordinary.program import OrdinaryProgram
 from generator.program import Program
 from generator.source import source
 from generator.system.program import SystemProgram
@@ -87,6 +88,15 @@ class Dependent(Small):
 
     def source(self, seeds: list[int]) -> str:
         return source("dependent.h", {seed: DependentProgram(seed).text() for seed in seeds})
+
+
+class Ordinary(Small):
+    batch = 25
+    guarded = ["guarded", "dependent", "ordinary"]
+    allowed = rf"{ON_ONE_THREAD}|this region runs on the CPU: .*'long double'"
+
+    def source(self, seeds: list[int]) -> str:
+        return source("ordinary.h", {seed: OrdinaryProgram(seed).text() for seed in seeds})
 
 
 class System(Small):

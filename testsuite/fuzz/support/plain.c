@@ -30,3 +30,8 @@ void call_memcpy(void *to, const void *from, size_t size)
 {
     memcpy(to, from, size);
 }
+
+void log_event(long what)
+{
+    printf("event %ld %u\n", what, inspect(0));
+}

@@ -78,6 +78,7 @@ void keep(void *data, size_t size);
 unsigned inspect(int change); /* hashes what was kept, and may write to it */
 void call_back(void *(*function)(void *), void *argument);
 void call_memcpy(void *to, const void *from, size_t size);
+void log_event(long what); /* and a hash of what was kept */
 
 /* ---- guarded.c, built with it ---- */
 
