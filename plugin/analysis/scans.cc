@@ -162,6 +162,19 @@ private:
 
     using Largest = std::optional<unsigned __int128>; // of a value that is never negative
 
+    static Largest largest_term(const Value *term)
+    {
+        Largest limit = tree_to_uhwi(TYPE_MAX_VALUE(term->type)), most;
+        auto operand = term->op == Op::binary ? as_integer(term->args[1]) : std::nullopt;
+        if (term->op == Op::convert && is_integer(term->args[0]->type))
+            most = largest_term(term->args[0]);
+        else if (term->code == BIT_AND_EXPR && operand >= 0)
+            most = *operand;
+        else if (term->code == TRUNC_MOD_EXPR && operand > 0 && largest_term(term->args[0]))
+            most = *operand - 1;
+        return most && most <= limit ? most : TYPE_UNSIGNED(term->type) ? limit : Largest();
+    }
+
     Largest largest_of(const Value *value, uint64_t start, std::set<const Value *> &open) const
     {
         auto of = [&](size_t k) { return largest_of(value->args[k], start, open); };
@@ -170,9 +183,8 @@ private:
             return *constant >= 0 ? Largest(*constant) : Largest();
         if (value == scan.phi || open.count(value))
             return std::max(start, scan.modulus - 1);
-        if (!scan.has(value) && value->op != Op::convert)
-            return TYPE_UNSIGNED(value->type) ? Largest(tree_to_uhwi(TYPE_MAX_VALUE(value->type)))
-                                              : Largest();
+        if (!scan.has(value))
+            return largest_term(value);
         if (is_choice(value, 1)) {
             open.insert(value);
             most = 0;

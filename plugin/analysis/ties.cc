@@ -54,6 +54,11 @@ private:
     unsigned free_outcomes = 0;
     std::map<const Block *, const Block *> came_from;
 
+    static bool may_end(const Block *block)
+    {
+        return any_of(block->successors, [](const Block *next) { return next->is_dead_end; });
+    }
+
     void reach(Value *value)
     {
         if (contains(reached, value) || !loop->contains(value))
@@ -71,8 +76,9 @@ private:
                 continue;
             Controlled controlled = controlled_by(branch, loop);
             is_closed &=
-                controlled.join && all_of(controlled.blocks, [&](Block *block) {
-                    return block->loop == loop && !any_of(block->values, has_visible_effect);
+                controlled.join && !may_end(branch) && all_of(controlled.blocks, [&](Block *block) {
+                    return block->loop == loop && !may_end(block) &&
+                           !any_of(block->values, has_visible_effect);
                 });
             for (Value *phi : is_closed ? phis_decided(branch, controlled) : vector<Value *>())
                 reach(phi);
@@ -115,6 +121,9 @@ private:
                     if (is_same_quantity(test->args[side], phi) &&
                         (is_pointer(phi->type) || !add_comparison(test, phi, side)))
                         return false;
+        // A path around the comparisons may assign the variables too.
+        while (start && !always_passes(loop, {start}))
+            start = start->dominator;
         return keys.size() > 1 && keys.size() <= MOST_KEYS && all_of(reached, [&](Value *value) {
                    return value->op != Op::compare || dominates(start, value->block);
                });
@@ -144,7 +153,7 @@ private:
     Value *taken(Value *value)
     {
         for (;;)
-            if (value->op == Op::phi && came_from.count(value->block))
+            if (value->op == Op::phi && is_reached(value) && came_from.count(value->block))
                 value = value->args[value->block->index_of(came_from[value->block])];
             else if (value->op == Op::select && is_reached(value))
                 value = value->args[evaluate(value->args[0]) ? 1 : 2];
@@ -181,17 +190,23 @@ private:
         return holds(value->code, (a > b) - (a < b));
     }
 
+    Block *successor_of(const Block *block)
+    {
+        return block->successors[block->test && !block->successors[1]->is_dead_end &&
+                                 (block->successors[0]->is_dead_end || !evaluate(block->test))];
+    }
+
     // Whether the candidates replace the variables.  A key that is equal may stay, but for the
     // last.
     std::optional<bool> wins(size_t last_key)
     {
         came_from.clear();
         for (Block *block = start, *next; block != loop->latch; block = next) {
-            if (block->loop != loop || block->successors.empty())
+            if (!loop->contains(block) ||
+                (block->loop != loop && (!block->loop->exit || block->loop->has_other_exits)))
                 return {};
-            next = block->successors[block->test && !block->successors[1]->is_dead_end &&
-                                     (block->successors[0]->is_dead_end || !evaluate(block->test))];
-            came_from[next] = block;
+            next = block->loop != loop ? block->loop->exit : successor_of(block);
+            came_from[next] = block->loop != loop ? block->loop->test : block;
         }
         bool is_taken = taken(loop->next(keys[last_key].phi)) != keys[last_key].phi;
         for (Value *phi : variables) {

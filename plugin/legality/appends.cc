@@ -42,10 +42,12 @@ public:
             auto value = value_of(member);
             if (!value)
                 continue;
-            if (auto above = least_at(evolution, first - *value * scale, place).as_constant())
-                lo = std::max(lo, above);
+            // Only a step that is taken is known to go the right way.
+            bool is_passed = reaches(loop->next(scan.phi), member, loop->latch, place);
+            if (is_passed || precedes(member, access.value))
+                lo = std::max(lo, least_at(evolution, first - *value * scale, place).as_constant());
             auto below = least_at(evolution, *value * scale - end, place).as_constant();
-            if (below && reaches(loop->next(scan.phi), member, loop->latch, place))
+            if (below && is_passed)
                 hi = std::min(hi.value_or(INT64_MAX), -*below);
             if (below && member == scan.phi && place == scan.advancing)
                 hi = std::min(hi.value_or(INT64_MAX), -*below - std::abs(scale));

@@ -57,6 +57,18 @@ Value *access_is_inside(Nest &nest, const Access &access)
                       evolution.input_for(evolution.apply(OFFLOAD_GREATER, places, 0)));
 }
 
+// Footprints take it on trust, so a run could not undo a store to the member beside its array.
+Value *subscript_holds(Nest &nest, Value *subscript)
+{
+    Value *index = subscript->args[0];
+    if (as_integer(index) ||
+        (!subscript->size &&
+         !nest.evolution().is_from_data(nest.evolution().at(index, subscript->block))))
+        return nullptr;
+    Inserter at(nest.function, subscript);
+    return at.compare(LT_EXPR, index, at.size(subscript->size ? subscript->size : INT64_MAX));
+}
+
 Value *has_trips_left(Function &function, const Loop *loop)
 {
     Value *trips = function.add_phi(loop->header, scalar_type(unsigned_type_node));
@@ -99,6 +111,9 @@ void confine(Nest &nest)
             if (may_trap(value))
                 tests.emplace_back(division_is_safe(function, value),
                                    on_line("a division by zero", value));
+            else if (Value *test =
+                         value->op == Op::subscript ? subscript_holds(nest, value) : nullptr)
+                tests.emplace_back(test, on_line("an element that lies outside its array", value));
         vector<Loop *> endless = function.loops;
         erase_if(endless, [&](const Loop *loop) { return !may_be_endless(nest, loop); });
         for (const Loop *loop : endless)

@@ -200,15 +200,19 @@ private:
         return std::pair(store, at.convert(load, value->type));
     }
 
+    Inserter just_after(Value *value) const
+    {
+        return value->block == whole->loop()->header
+                   ? Inserter::at_start(function, whole->loop()->body, value->location)
+                   : Inserter::after(function, value);
+    }
+
     bool cross_from_head()
     {
         for (Value *seed : head) {
             if (!seed->type)
                 continue;
-            auto crossing =
-                cross(seed, seed->block == whole->loop()->header
-                                ? Inserter::at_start(function, whole->loop()->body, seed->location)
-                                : Inserter::after(function, seed));
+            auto crossing = cross(seed, just_after(seed));
             if (!crossing)
                 return false;
             head_stores.emplace_back(seed, crossing->first);
@@ -246,7 +250,7 @@ private:
             return nullptr;
         auto crossing =
             cross(value, left ? Inserter::at_start(function, left->exit, value->location)
-                              : Inserter::after(function, value));
+                              : just_after(value));
         if (!crossing)
             return nullptr;
         to_tail.push_back(*crossing);

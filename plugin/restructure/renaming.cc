@@ -13,6 +13,16 @@
 namespace offload {
 namespace {
 
+// As in `if (a[i] != a[i - 1]) a[n++] = a[i]`.  If that reaches what the next iteration reads, it
+// leaves it as it was.
+bool stores_element_after(const Nest &whole, const Access &write, const Access &read)
+{
+    return any_of(whole.accesses(), [&](const Access &source) {
+        return write.value->op == Op::store && source.value == write.value->args[1] &&
+               source.start == read.start && source.offset == read.offset + write.width;
+    });
+}
+
 // The condition that the write never gets ahead of what the reads of later iterations take.
 std::optional<Poly> stays_behind(const Nest &whole, const Access &write, const Access &read)
 {
@@ -30,9 +40,14 @@ std::optional<Poly> stays_behind(const Nest &whole, const Access &write, const A
         Poly first_write =
             write.offset + stride * (evolution.value(loop->initial(phi)) - evolution.unknown(phi));
         auto step = highest_count(evolution, loop->next(phi), loop->latch, phi);
-        if (step && stride.as_constant() > 0 && (pace - stride * *step).as_constant() >= 0 &&
-            evolution.is_fixed(first_write) && evolution.is_fixed(first_read))
-            return first_read + pace - first_write - write.width;
+        if (!step || !(stride.as_constant() > 0) || !((pace - stride * *step).as_constant() >= 0) ||
+            !evolution.is_fixed(first_write) || !evolution.is_fixed(first_read))
+            continue;
+        int64_t width = write.width.as_constant().value_or(0);
+        bool is_in_step = width && stride == width && pace == width &&
+                          (first_read - first_write).content() % width == 0;
+        return first_read + pace - first_write -
+               (is_in_step && stores_element_after(whole, write, read) ? 0 : write.width);
     }
     return {};
 }

@@ -297,17 +297,21 @@ vector<Carried> find_roles(Nest &nest)
     return all;
 }
 
-// A NaN is neither better nor worse, nor does it tie.
+// A NaN is neither better nor worse, nor does it tie.  Two zeros tie, but are not the same.
 void veto_unordered_keys(Nest &nest)
 {
     nest.patch([&] {
         for (const Result &result : nest.results)
             for (Value *test : result.variable.tie_chain.empty() ? vector<Value *>()
-                                                                 : result.variable.comparisons)
+                                                                 : result.variable.comparisons) {
+                string key = "a key beside '" + result.variable.phi->name + "'";
                 veto_unless(nest,
                             Inserter(nest.function, test)
                                 .compare(ORDERED_EXPR, test->args[0], test->args[1]),
-                            test, "a key beside '" + result.variable.phi->name + "' is a NaN");
+                            test, key + " is a NaN");
+                for (Value *side : test->args)
+                    veto_negative_zero(nest, side, test, key + " is a negative zero");
+            }
         return any_of(nest.results,
                       [](auto &result) { return !result.variable.tie_chain.empty(); });
     });

@@ -93,7 +93,7 @@ private:
     void guard_extremum(Value *select)
     {
         bool is_old_first = scan.has(select->args[1]);
-        Value *test = select->args[0], *fresh = select->args[is_old_first ? 2 : 1];
+        Value *test = select->args[0];
         offload_combiner which = *chosen_extremum(select, select->args[is_old_first ? 1 : 2]);
         if (holds_for_nan(test, !is_old_first))
             veto_unless(
@@ -102,15 +102,9 @@ private:
                 select, name + " meets a NaN");
         if (which == OFFLOAD_FIRST_MIN || which == OFFLOAD_FIRST_MAX)
             return;
-        int bits = TYPE_PRECISION(fresh->type);
-        tree word = scalar_type(build_nonstandard_integer_type(bits, true));
-        for (Value *value : {select->args[1], select->args[2]}) {
-            Inserter at(function, select);
-            veto_unless(nest,
-                        at.compare(NE_EXPR, at.add(Op::bitcast, word, {value}),
-                                   function.integer(word, (int64_t)(uint64_t(1) << (bits - 1)))),
-                        select, "the sign of a zero in " + name + " depends on the order");
-        }
+        for (Value *value : {select->args[1], select->args[2]})
+            veto_negative_zero(nest, value, select,
+                               "the sign of a zero in " + name + " depends on the order");
     }
 
     bool places_stores() const

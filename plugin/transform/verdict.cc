@@ -41,6 +41,21 @@ void veto_unless(Nest &nest, Value *test, Value *user, const string &reason)
     nest.vetoes.insert(reason);
 }
 
+static Value *compare_with_negative_zero(Function &function, const Inserter &at, tree_code relation,
+                                         Value *value)
+{
+    int bits = TYPE_PRECISION(value->type);
+    tree word = scalar_type(build_nonstandard_integer_type(bits, true));
+    return at.compare(relation, at.add(Op::bitcast, word, {value}),
+                      function.integer(word, (int64_t)(uint64_t(1) << (bits - 1))));
+}
+
+void veto_negative_zero(Nest &nest, Value *value, Value *user, const string &reason)
+{
+    Inserter at(nest.function, user);
+    veto_unless(nest, compare_with_negative_zero(nest.function, at, NE_EXPR, value), user, reason);
+}
+
 namespace {
 
 class ExtremumWatcher {
@@ -69,7 +84,8 @@ public:
             }
             if (!variable.has_position() && may_be_negative_zero(value, variable.phi->type)) {
                 raise(at, OFFLOAD_NEGATIVE_ZERO,
-                      is_negative_zero(at, at.convert(value, variable.phi->type)));
+                      compare_with_negative_zero(function, at, EQ_EXPR,
+                                                 at.convert(value, variable.phi->type)));
                 nest.vetoes.insert("the sign of a zero in " + name + " depends on the order");
             }
         }
@@ -86,14 +102,6 @@ private:
         tree type = VerdictWord::type();
         verdict->add(at, at.add(Op::select, type,
                                 {test, function.integer(type, bit), function.integer(type, 0)}));
-    }
-
-    Value *is_negative_zero(const Inserter &at, Value *value)
-    {
-        int bits = TYPE_PRECISION(value->type);
-        tree word = scalar_type(build_nonstandard_integer_type(bits, true));
-        return at.compare(EQ_EXPR, at.add(Op::bitcast, word, {value}),
-                          function.integer(word, (int64_t)(uint64_t(1) << (bits - 1))));
     }
 
     // A value beyond the end that the variable moves away from never wins.

@@ -25,6 +25,8 @@ Value *fault_unless(Function &function, Value *test, const Inserter &at, offload
 // Stops the iteration before `user`, and asks for the loop as written, unless the test holds.
 void veto_unless(Nest &nest, Value *test, Value *user, const string &reason);
 
+void veto_negative_zero(Nest &nest, Value *value, Value *user, const string &reason);
+
 // Has the run vetoed where a minimum or maximum meets a value for which the order matters.  Returns
 // whether the function has changed.
 bool watch_extrema(Nest &nest);

@@ -26,7 +26,8 @@ struct ofl_region_record {
     _Atomic uint64_t kernel_nanoseconds; /* complete only while a report is asked for */
     _Atomic double kernel_rate;          /* operations a second on the GPU; 0 until measured */
     struct ofl_reason_count *reasons;    /* in the order in which they first applied */
-    /* If set, the report has no row for it, and adds its times, launches and reasons to that one. */
+    /* If set, the report has no row for it, and adds its times, launches and reasons to that one.
+     */
     struct ofl_region_record *_Atomic part_of;
 };
 

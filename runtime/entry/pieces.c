@@ -30,7 +30,7 @@ struct whole {
     struct ofl_run run; /* it is left between the steps */
     uint64_t trips;     /* of this window */
     uintptr_t *temporaries;
-    double work; /* of one iteration */
+    double work;             /* of one iteration */
     uint64_t gpu_iterations; /* of this window, in the piece that had most */
 };
 

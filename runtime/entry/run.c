@@ -160,7 +160,8 @@ struct ofl_ending ofl_run_one(struct offload_region *region, uint64_t *kernel_ar
     ofl_leave_run(&run);
     if ((taken || run.control.stop) && ofl_settings()->measures)
         record_time(&run, start);
-    return (struct ofl_ending){taken, ~run.control.stop, !run.has_faulted && !run.control.verdict, on_gpu};
+    return (struct ofl_ending){taken, ~run.control.stop, !run.has_faulted && !run.control.verdict,
+                               on_gpu};
 }
 
 /* For a loop whose team waits, so that its data cannot stay on the GPU. */

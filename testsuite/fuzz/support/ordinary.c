@@ -31,7 +31,8 @@ void *watched(enum home home, long count, size_t size, unsigned limit)
     size_t bytes = count * size, room = (bytes / PAGE + 1) * PAGE;
     if (home == ON_HEAP)
         return watch(malloc(bytes), count, size, limit);
-    char *first = mmap(NULL, room + 2 * (size_t)PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    char *first =
+        mmap(NULL, room + 2 * (size_t)PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     mprotect(first += PAGE, room, PROT_READ | PROT_WRITE);
     return watch(home == AFTER_FENCE ? first : first + room - bytes, count, size, limit);
 }

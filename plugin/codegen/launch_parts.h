@@ -1,0 +1,45 @@
+// What the two forms of a launch are made of.
+#ifndef OFFLOAD_LAUNCH_PARTS_H
+#define OFFLOAD_LAUNCH_PARTS_H
+
+#include "codegen/descriptor.h"
+#include "support/edit.h"
+
+namespace offload {
+
+// ---- launch_call.cc ----
+
+using Deliveries = vector<std::pair<tree, tree>>; // a variable of the host's, and its value
+
+struct RuntimeCall {
+    Builder done; // for when the run has happened
+    Deliveries values;
+    tree kernel_args;
+};
+
+// The last two are for a loop that resumes: see struct offload_split.
+RuntimeCall call_runtime(Builder &builder, const Launch &launch, Descriptors &descriptors,
+                         tree progress = NULL_TREE, tree replaced = NULL_TREE);
+
+Builder if_true(Builder &builder, tree test);
+
+// ---- launch_threshold.cc ----
+
+Builder if_large_enough(Builder &builder, const Launch &launch);
+
+// ---- launch_resumption.cc ----
+
+void add_resuming_launch(const Launch &launch, Descriptors &descriptors, gimple *question,
+                         tree replaced);
+
+// ---- markers.cc ----
+
+// The marker in the loop's body that asks whether the launch has declined, or null.
+gimple *find_question(GccLoop *loop);
+
+// Returns the variable that now answers the question, if there is one.  It starts as 0.
+tree start_declining(Builder &builder, gimple *question);
+
+} // namespace offload
+
+#endif
