@@ -29,6 +29,21 @@ static bool is_per_thread(const ScalarEvolution &evolution, const Poly &poly,
     });
 }
 
+// Each thread would scan only its own iterations.
+static bool is_per_thread(const Nest &nest, const Scan &scan, const vector<Value *> &reached,
+                          const std::set<unsigned> &per_thread)
+{
+    Value *start = nest.loop()->initial(scan.phi);
+    return contains(reached, start) ||
+           (scan.phi->node && per_thread.count(source_uid(scan.phi->node))) ||
+           any_of(nest.promoted_scalars, [&](const PromotedScalar &promoted) {
+               return promoted.before == start &&
+                      any_of(sources(promoted.access.address), [&](const Value *source) {
+                          return is_per_thread(source, per_thread);
+                      });
+           });
+}
+
 ThreadUse find_thread_use(const Nest &nest, const std::set<unsigned> &per_thread)
 {
     vector<Value *> roots, ends;
@@ -62,6 +77,9 @@ ThreadUse find_thread_use(const Nest &nest, const std::set<unsigned> &per_thread
     for (const Result &result : nest.results)
         if (contains(reached, nest.loop()->initial(result.variable.phi)))
             use = ThreadUse::accumulates;
+    if (any_of(nest.scans,
+               [&](const Scan &scan) { return is_per_thread(nest, scan, reached, per_thread); }))
+        return ThreadUse::observes;
     bool is_observed = any_of(reached,
                               [&](Value *value) {
                                   return value->op == Op::store

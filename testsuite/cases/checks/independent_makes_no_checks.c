@@ -23,7 +23,7 @@ int main(void)
     }
 #pragma offload independent
     for (int i = 1; i < N; i++)
-        link[i] += link[i - 1]; /* warning: another iteration reads */
+        link[i] ^= link[i - 1] / 3; /* warning: another iteration reads */
     printf("%g %d %d\n", level[17], link[34], place[5]);
     return 0;
 }

@@ -1,8 +1,8 @@
-/* Valid C is never an error.  A dependence that is certain, or a jump out of the loop, draws a
- * warning and keeps the order.  Parallel loops inside are found, and look-alikes stay parallel.
+/* Valid C is never an error.  A dependence that is certain draws a warning and keeps the order.
+ * Parallel loops inside are found, and look-alikes stay parallel, as do loops that are left early.
  * flags: -O2
  * flags: -O0 -g
- * report: sum(region['gpu_iterations'] > 0 for region in regions) == 9
+ * report: sum(region['gpu_iterations'] > 0 for region in regions) == 12
  */
 #include <stdio.h>
 
@@ -12,7 +12,7 @@ static unsigned seed;
 
 static unsigned draw(void)
 {
-    return seed = seed * 69069 + 1;
+    return seed = seed * seed + 69069;
 }
 
 static void show(void)
@@ -37,11 +37,11 @@ static void in_order(int n, double *p)
     show();
 #pragma offload
     for (int i = 1; i < n; i++)
-        p[i] += p[i - 1]; /* warning: an element of 'p' */
+        p[i] /= p[i - 1]; /* warning: an element of 'p' */
     show();
 #pragma offload
     for (int i = 0; i < N; i++)
-        a[i] = draw() >> 20; /* warning: reads the value of 'seed' */
+        a[i] = draw(); /* warning: reads the value of 'seed' */
     double before = 0, now = 1;
 #pragma offload
     for (int i = 0; i < N; i++) {
@@ -57,20 +57,20 @@ static int with_jumps(int n)
 {
 #pragma offload
     for (int i = 0; i < n; i++) {
-        if (a[i] == 12) /* warning: does not have exactly one test that ends it */
+        if (a[i] == 12)
             break;
         b[i]++;
     }
 #pragma offload
     for (int i = 0; i < n; i++) {
-        if (a[i] == 11) /* warning: does not have exactly one test */
+        if (a[i] == 11)
             goto out;
         b[i] += 2;
     }
 out:
 #pragma offload
     for (int i = 0; i < n; i++)
-        if (a[i] == 10) /* warning: does not have exactly one test */
+        if (a[i] == 10)
             return i;
     return -1;
 }

@@ -2,8 +2,8 @@
  * function that a GPU cannot run gives the sequential result.
  * flags: -O2
  * flags: -O0
- * stderr: calls through a pointer is not named in its file, or does what a GPU cannot
- * report: gpu_iterations == 6 * 512 and cpu_iterations == 512
+ * stderr: too many of its iterations reach the call to 'rand' on line 41
+ * report: gpu_iterations + cpu_iterations == 7 * 512 and 500 < cpu_iterations <= 512
  */
 #include <math.h>
 #include <stdio.h>

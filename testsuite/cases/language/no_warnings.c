@@ -3,13 +3,12 @@
  * report: gpu_iterations == 0 and cpu_iterations == 100
  */
 #include <stdio.h>
-#include <stdlib.h>
 
 int main(void)
 {
     int draws[100];
 #pragma offload
     for (int i = 0; i < 100; i++)
-        draws[i] = rand(); /* note: stays sequential: the call to .rand. */
+        draws[i] = getchar(); /* note: stays sequential: the call to .getchar. */
     printf("%d\n", draws[99]);
 }

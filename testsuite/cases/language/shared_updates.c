@@ -2,7 +2,7 @@
  * run: OFFLOAD_DEVICE=gpu
  * run: OFFLOAD_DEVICE=hybrid OFFLOAD_THREADS=3
  * run: OFFLOAD_DEVICE=cpu OFFLOAD_THREADS=3
- * off gpu: only a GPU can check
+ * off gpu: only a GPU (can check|runs iterations that share an element)
  */
 #include <complex.h>
 #include <math.h>

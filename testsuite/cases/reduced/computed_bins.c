@@ -1,6 +1,6 @@
 /* Updates whose address or operand is computed twice, or that take several steps.
  * flags: -O2 -fplugin-arg-offload-report
- * off gpu: only a GPU can check
+ * off gpu: only a GPU (can check|runs iterations that share an element)
  */
 #include <math.h>
 #include <stdio.h>
