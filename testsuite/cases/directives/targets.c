@@ -23,8 +23,8 @@ int main(void)
     long sum = 0;
 #pragma omp target enter data map(alloc : a [0:n])
 #pragma omp target teams distribute parallel for simd num_teams(4) nowait depend(out : a[0])
-    for (i = 0; i < n; i++)
-        a[i] = twice(i);
+    for (int k = 0; k < n; k++)
+        a[k] = twice(k);
 #pragma omp taskwait
         /* clang-format off */
 #pragma omp target data map(tofrom : own)
@@ -51,8 +51,8 @@ int main(void)
         sum += part;
     }
 #pragma omp target teams loop reduction(+ : sum)
-    for (int k = 0; k < n; k++)
-        sum += a[k] % 3;
+    for (i = 0; i < n; i++)
+        sum += a[i] % 3;
 #pragma omp simd reduction(+ : sum)
     for (int k = 0; k < n; k++)
         sum += a[k] % 5;
