@@ -385,10 +385,12 @@ struct offload_object {
 };
 
 /* A word of one of a file's tables, which stays null if the link has left the symbol out. */
-struct __attribute__((packed)) offload_entry {
-    int32_t distance; /* from here to the word */
-    const void *symbol;
+struct offload_entry {
+    int32_t to_word;   /* the distance from this member, plus any OFFLOAD_ENTRY_IN_GOT */
+    int32_t to_symbol; /* the distance from this one */
 };
+
+enum { OFFLOAD_ENTRY_IN_GOT = 1 }; /* to_symbol leads to where the symbol's address is kept */
 
 /* What one source file tells the runtime when it is loaded. */
 struct offload_file {

@@ -73,15 +73,15 @@ enum offload_guard_kind {
     OFFLOAD_GUARD_ANYTHING
 };
 
-enum { OFFLOAD_LARGEST_GUARD = 128, OFFLOAD_MOST_DISPLACEMENT = 255, OFFLOAD_MOST_SITES = 1 << 13 };
+enum { OFFLOAD_LARGEST_GUARD = 256, OFFLOAD_MOST_DISPLACEMENT = 255, OFFLOAD_MOST_SITES = 1 << 12 };
 
 /* It follows such a guard's call, as the operand of `test $..., %eax`. */
 struct offload_guard {
     uint32_t is_for_bytes : 1; /* its kind is OFFLOAD_GUARD_BYTES */
     uint32_t flags : 3;        /* offload_access_flags >> 1; it reads unless it is certain */
     uint32_t detail : 8;       /* for bytes, their distance from the address; or else the kind */
-    uint32_t last_byte : 7;
-    uint32_t site : 13;
+    uint32_t last_byte : 8;
+    uint32_t site : 12;
 };
 
 /* This word comes somewhere after each guard, in the same section.  Then 32 bits give the distance

@@ -118,6 +118,12 @@ bool has_call(basic_block block)
     return false;
 }
 
+bool has_complex_entry(basic_block block)
+{
+    return std::any_of(begin(block->preds), end(block->preds),
+                       [](edge e) { return e->flags & EDGE_COMPLEX; });
+}
+
 // By block, whether it lies on a cycle of such blocks.  GCC has dropped its loop tree by now.
 vector<bool> find_cycles(bool (*counts)(basic_block))
 {
@@ -154,6 +160,7 @@ public:
         vector<int> order(n_basic_blocks_for_fn(cfun));
         order.resize(pre_and_rev_post_order_compute(nullptr, order.data(), false));
         open_at_end.resize(last_basic_block_for_fn(cfun));
+        open_at_end[ENTRY_BLOCK].emplace();
         for (int index : order)
             plan_block(BASIC_BLOCK_FOR_FN(cfun, index));
         free_bb_for_insn();
@@ -164,13 +171,20 @@ private:
     // A guard that later accesses through its base may join.
     struct Open {
         rtx base;
+        int64_t lead; // of that, over the base of the guard's own address
         rtx_insn *insn;
         size_t index;
+
+        bool operator==(const Open &other) const
+        {
+            return insn == other.insn && index == other.index && lead == other.lead &&
+                   rtx_equal_p(base, other.base);
+        }
     };
 
     vector<Needs> needs;
     vector<Open> open;
-    vector<vector<Open>> open_at_end; // by block
+    vector<std::optional<vector<Open>>> open_at_end; // by block, once it is planned
     // What was decided before optimisation holds too: a prepared loop may copy into a local.
     bool may_launch = was_launching(current_function_decl);
     location_t location = DECL_SOURCE_LOCATION(current_function_decl);
@@ -260,7 +274,8 @@ private:
         if (!rtx_equal_p(earlier.base, strip_offset_of(access.address, &own)) ||
             guard.is_in_tls != access.is_in_tls)
             return false;
-        strip_offset_of(guard.address, &first);
+        rtx base = strip_offset_of(guard.address, &first);
+        own += earlier.lead;
         int64_t low = std::min(first, own),
                 size = std::max(first + guard.size, own + access.size) - low;
         bool adds_writing = access.flags & ~guard.flags & OFFLOAD_WRITE;
@@ -270,7 +285,10 @@ private:
         if (size > guard.size || !(guard.flags & OFFLOAD_WRITE))
             guard.flags = (guard.flags & ~OFFLOAD_CERTAIN) | OFFLOAD_READ;
         guard.flags |= access.flags & (OFFLOAD_WRITE | OFFLOAD_POINTERS);
-        guard.address = own < first ? access.address : guard.address;
+        if (own < first)
+            guard.address = !earlier.lead && rtx_equal_p(base, earlier.base)
+                                ? access.address
+                                : plus_constant(Pmode, base, own);
         guard.size = size;
         guard.is_hot |= access.is_hot && BLOCK_FOR_INSN(earlier.insn) == BLOCK_FOR_INSN(insn);
         return true;
@@ -296,11 +314,16 @@ private:
         rtx_insn *place = place_for(insn, access.address);
         if (place != insn) // what lies between may read the bytes
             access.flags = (access.flags & ~OFFLOAD_CERTAIN) | OFFLOAD_READ;
+        keep_open({strip_offset_of(access.address), 0, place, of(place).guards.size()});
+        of(place).guards.push_back(access);
+    }
+
+    void keep_open(const Open &guard)
+    {
         enum { MOST_OPEN = 32 };
         if (open.size() == MOST_OPEN)
             open.erase(open.begin());
-        open.push_back({strip_offset_of(access.address), place, of(place).guards.size()});
-        of(place).guards.push_back(access);
+        open.push_back(guard);
     }
 
     void add_access(rtx_insn *insn, const_rtx memory, unsigned flags)
@@ -400,18 +423,69 @@ private:
         of(insn).guards.back().location = DECL_SOURCE_LOCATION(function);
     }
 
-    // Those that every way into the block has passed.  A back edge's source has none yet.
+    static void close_at(const rtx_insn *insn, vector<Open> &guards)
+    {
+        if (ends_guards(insn))
+            guards.clear();
+        erase_if(guards, [&](const Open &guard) { return modified_in_p(guard.base, insn); });
+    }
+
+    // Closes those that may not last from the start of a loop's header to the end of its latch.
+    static void close_in_loop(basic_block header, basic_block latch, vector<Open> &guards)
+    {
+        enum { MOST_BLOCKS = 256 }; // or a nest of loops would take the square of its size
+        std::set<basic_block> seen = {header, latch};
+        for (vector<basic_block> pending = {header, latch}; !pending.empty() && !guards.empty();) {
+            basic_block block = pending.back();
+            pending.pop_back();
+            if (block->index == ENTRY_BLOCK || seen.size() > MOST_BLOCKS || has_complex_entry(block))
+                return guards.clear();
+            rtx_insn *insn;
+            FOR_BB_INSNS(block, insn)
+                if (NONDEBUG_INSN_P(insn))
+                    close_at(insn, guards);
+            for (edge e : block->preds)
+                if (block != header && seen.insert(e->src).second)
+                    pending.push_back(e->src);
+        }
+    }
+
+    // Those that every way into the block has passed.
     vector<Open> open_at_start(basic_block block) const
     {
-        vector<Open> common = open_at_end[EDGE_PRED(block, 0)->src->index];
+        std::optional<vector<Open>> common;
         for (edge e : block->preds)
-            erase_if(common, [&](const Open &guard) {
-                return (e->flags & EDGE_COMPLEX) ||
-                       !any_of(open_at_end[e->src->index], [&](const Open &other) {
-                           return other.insn == guard.insn && other.index == guard.index;
-                       });
-            });
-        return common;
+            if (const auto &passed = open_at_end[e->src->index]; passed && !common)
+                common = passed;
+            else if (passed)
+                erase_if(*common, [&](const Open &guard) { return !contains(*passed, guard); });
+        if (!common || has_complex_entry(block))
+            return {};
+        for (edge e : block->preds)
+            if (!open_at_end[e->src->index])
+                close_in_loop(block, e->src, *common);
+        return *common;
+    }
+
+    // Those that stay open through the register that the instruction sets, as `p = q + 8` does.
+    vector<Open> carried_by(const rtx_insn *insn)
+    {
+        enum { FARTHEST = 1 << 20 }; // so that sums of displacements fit an instruction
+        rtx set = single_set(insn);
+        vector<Open> carried;
+        if (!set || !REG_P(SET_DEST(set)) || GET_MODE(SET_DEST(set)) != Pmode || ends_guards(insn))
+            return carried;
+        int64_t step, first;
+        rtx source = strip_offset_of(SET_SRC(set), &step);
+        for (const Open &earlier : open) {
+            const MachineGuard &guard = of(earlier.insn).guards[earlier.index];
+            rtx base = strip_offset_of(guard.address, &first);
+            if (rtx_equal_p(source, earlier.base) && !guard.is_in_tls &&
+                (REG_P(base) || GET_CODE(base) == PLUS) && IN_RANGE(first, -FARTHEST, FARTHEST) &&
+                IN_RANGE(step, -FARTHEST, FARTHEST))
+                carried.push_back({SET_DEST(set), earlier.lead + step, earlier.insn, earlier.index});
+        }
+        return carried;
     }
 
     // Whether what earlier guards have made sure of may not hold after it.
@@ -438,9 +512,10 @@ private:
                 add_call(insn);
             if (may_launch && (returnjump_p(insn) || (CALL_P(insn) && SIBLING_CALL_P(insn))))
                 add_return(insn);
-            if (ends_guards(insn))
-                open.clear();
-            erase_if(open, [&](const Open &guard) { return modified_in_p(guard.base, insn); });
+            vector<Open> carried = carried_by(insn);
+            close_at(insn, open);
+            for (const Open &guard : carried)
+                keep_open(guard);
         }
         open_at_end[block->index] = open;
     }

@@ -18,7 +18,7 @@ const struct {
              {R9_REG, "r9"},   {R11_REG, "r11"}, {R12_REG, "r12"}, {R13_REG, "r13"},
              {R14_REG, "r14"}, {R15_REG, "r15"}};
 
-enum { OTHER, CALL, DIRECT_CALL, RETURN, VOLATILE, FIRST_FOR_BYTES };
+enum { OTHER, CALL, DIRECT_CALL, RETURN, VOLATILE, BLOCK_READ, BLOCK_WRITE, FIRST_FOR_BYTES };
 
 bool is_used;
 
@@ -36,14 +36,15 @@ void print_thunk(const string &test, const string &address = "")
             test.c_str(), address.c_str());
 }
 
-void print_for_bytes(const string &base, unsigned mark)
+// `first` is a test that comes before that of the page.
+void print_for_bytes(const string &base, unsigned mark, const string &first = "")
 {
     bool is_spilled = base == "r11"; // to the thunk's red zone
     string load = is_spilled ? "mov -8(%rsp), %r11" : "mov %" + base + ", %r11";
-    print_thunk(format("%s; mov offload_v2_filter@gottpoff(%%rip), %%r10; shr $%d, %%r11; "
+    print_thunk(format("%s; %s; mov offload_v2_filter@gottpoff(%%rip), %%r10; shr $%d, %%r11; "
                        "and %%fs:%zu(%%r10), %%r11; add %%fs:(%%r10), %%r11; testb $%u, (%%r11); "
                        "jnz 1f",
-                       is_spilled ? "mov %r11, -8(%rsp)" : load.c_str(), OFFLOAD_FILTER_SHIFT,
+                       is_spilled ? "mov %r11, -8(%rsp)" : load.c_str(), first.c_str(), OFFLOAD_FILTER_SHIFT,
                        offsetof(offload_filter_view, mask), mark),
                 load);
 }
@@ -68,6 +69,8 @@ string thunk_for(const MachineGuard &guard)
 {
     if (guard.kind == OFFLOAD_GUARD_CALL)
         return thunk(SYMBOL_REF_P(guard.address) ? DIRECT_CALL : CALL);
+    if (guard.kind == OFFLOAD_GUARD_BLOCK)
+        return thunk(guard.flags & OFFLOAD_WRITE ? BLOCK_WRITE : BLOCK_READ);
     return thunk(guard.kind == OFFLOAD_GUARD_RETURN     ? RETURN
                  : guard.kind == OFFLOAD_GUARD_VOLATILE ? VOLATILE
                                                         : OTHER);
@@ -97,6 +100,8 @@ void print_thunks()
                 "lea 8(%rsp), %r11");
     print_thunk(format("mov offload_v2_filter@gottpoff(%%rip), %%r10; cmpb $0, %%fs:%zu(%%r10); je 1f",
                        offsetof(offload_filter_view, is_quiet)));
+    for (unsigned mark : {OFFLOAD_MARK_READ, OFFLOAD_MARK_WRITE})
+        print_for_bytes("r11", mark, format("cmp $%d, %%rdx; ja 1f", OFFLOAD_FILTER_REACH));
     for (const auto &base : bases)
         for (unsigned mark : {OFFLOAD_MARK_READ, OFFLOAD_MARK_WRITE})
             print_for_bytes(base.name, mark);

@@ -2,7 +2,7 @@
 // in a section to which only its keepers refer:
 //
 //     .section .data.rel.ro.offload, "aw", @progbits, unique, 7
-//     .Loffload.entry.7: .long table + 16 - .; .quad function
+//     .Loffload.entry.7: .long table + 16 - .; .long function - .
 //     .reloc function, R_X86_64_NONE, .Loffload.entry.7
 //
 // The linker leaves the sections of one name in a file's order, between two that mark the ends.
@@ -74,6 +74,16 @@ void keep_for_assembly(tree decl)
         node->force_output = true;
 }
 
+// A distance needs no relocation at load time, which is three times the size of an entry.
+bool is_at_fixed_distance(tree decl)
+{
+    bool is_near = ix86_cmodel == CM_SMALL || ix86_cmodel == CM_SMALL_PIC;
+    return is_near && !DECL_EXTERNAL(decl) && decl_binds_to_current_def_p(decl) &&
+           (VAR_P(decl) || !(lookup_attribute("ifunc", DECL_ATTRIBUTES(decl)) ||
+                             lookup_attribute("target_clones", DECL_ATTRIBUTES(decl)) ||
+                             DECL_FUNCTION_VERSIONED(decl)));
+}
+
 void add_entry(tree table, size_t word, tree target, const vector<tree> &keepers)
 {
     if (sections.empty()) // before the file's registration
@@ -85,8 +95,10 @@ void add_entry(tree table, size_t word, tree target, const vector<tree> &keepers
     for (tree keeper : keepers)
         homes.insert(section_of(keeper));
     Section &section = sections[std::accumulate(homes.begin(), homes.end(), string())];
-    section.entries += format("\t.long %s+%zu-.\n\t.quad %s\n", symbol_of(table).c_str(),
-                              word * sizeof(void *), symbol_of(target).c_str());
+    bool is_direct = is_at_fixed_distance(target);
+    section.entries += format("\t.long %s+%zu-.\n\t.long %s%s\n", symbol_of(table).c_str(),
+                              word * sizeof(void *) + (is_direct ? 0 : OFFLOAD_ENTRY_IN_GOT),
+                              symbol_of(target).c_str(), is_direct ? "-." : "@GOTPCREL");
     for (tree decl : keepers) {
         section.keepers.insert(symbol_of(decl));
         keep_for_assembly(decl);
@@ -102,7 +114,7 @@ void write_sections(void * /*unused*/, void * /*unused*/)
     int number = 0;
     auto write = [&](const string &label, const Section &section) {
         fprintf(asm_out_file,
-                "\t.pushsection .data.rel.ro.offload,\"aw\",@progbits,unique,%d\n%s:\n%s"
+                "\t.pushsection .data.rel.ro.offload,\"aw\",@progbits,unique,%d\n\t.balign 4\n%s:\n%s"
                 "\t.popsection\n",
                 number++, label.c_str(), section.entries.c_str());
         for (const string &keeper : section.keepers)

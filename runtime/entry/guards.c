@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <malloc.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/signals.h"
@@ -26,6 +27,16 @@
 enum { INDEFINITE = OFFLOAD_STRING | OFFLOAD_ONWARD | OFFLOAD_VECTOR };
 
 _Thread_local const void *offload_v2_callee;
+
+/* Whether a short access needs no more thought.  Like a guard, it need not hold signals.  Entry
+ * points that most programs call often try this first, and keep the rest in a function apart. */
+static inline bool is_unmarked(const void *address, size_t size, unsigned mark)
+{
+    const unsigned char *marks = offload_v2_resident;
+    return !marks ||
+           (size <= OFFLOAD_FILTER_REACH &&
+            !(marks[((uintptr_t)address >> OFFLOAD_FILTER_SHIFT) % OFFLOAD_FILTER_SIZE] & mark));
+}
 
 static enum offload_preparation prepare(const struct offload_loop *loop,
                                         const uint64_t *kernel_args)
@@ -82,19 +93,26 @@ int offload_v2_prepare(struct offload_loops *loops, int number, const uint64_t *
     return loop->is_paced ? prepare_at_pace(loop, kernel_args) : prepare(loop, kernel_args);
 }
 
-int offload_v2_is_far(uintptr_t first, int64_t stride, int64_t count, uint64_t width, int mark)
+static __attribute__((noinline)) bool is_far(uintptr_t first, uint64_t width, int mark)
 {
     OFL_HOLD_SIGNALS;
+    bool write = mark & OFFLOAD_MARK_WRITE;
+    return width ? ofl_is_clear(ofl_own_space, (struct ofl_range){first, first + width}, write)
+                 : ofl_allocation_is_clear(ofl_own_space, first, write);
+}
+
+int offload_v2_is_far(uintptr_t first, int64_t stride, int64_t count, uint64_t width, int mark)
+{
     int64_t reach = 0;
     uintptr_t last, end;
     if (!width)
-        return ofl_allocation_is_clear(ofl_own_space, first, mark & OFFLOAD_MARK_WRITE);
+        return is_far(first, 0, mark);
     if ((count > 1 && __builtin_mul_overflow(stride, count - 1, &reach)) ||
         __builtin_add_overflow(first, reach, &last) ||
         __builtin_add_overflow(ofl_max(first, last), width, &end))
         return 0;
-    return ofl_is_clear(ofl_own_space, (struct ofl_range){ofl_min(first, last), end},
-                        mark & OFFLOAD_MARK_WRITE);
+    first = ofl_min(first, last);
+    return is_unmarked((const void *)first, end - first, mark) || is_far(first, end - first, mark);
 }
 
 static __attribute__((noinline)) void touch(const void *address, size_t size, unsigned flags,
@@ -115,7 +133,8 @@ static bool needs_relief(struct ofl_space *space)
 }
 
 /* An access beside resident data comes here until the filter is relieved, so that path is short. */
-void offload_v2_touch(const void *address, size_t size, unsigned flags, const char *site)
+static __attribute__((noinline)) void touch_unless_clear(const void *address, size_t size,
+                                                         unsigned flags, const char *site)
 {
     OFL_HOLD_SIGNALS;
     struct ofl_space *space = ofl_own_space;
@@ -128,6 +147,18 @@ void offload_v2_touch(const void *address, size_t size, unsigned flags, const ch
         touch(address, size, flags, site);
     else if (needs_relief(space))
         ofl_relieve_filter((uintptr_t)address, write, site);
+}
+
+void offload_v2_touch(const void *address, size_t size, unsigned flags, const char *site)
+{
+    enum { REACH = OFFLOAD_FILTER_REACH };
+    unsigned mark = flags & OFFLOAD_WRITE ? OFFLOAD_MARK_WRITE : OFFLOAD_MARK_READ;
+    bool is_done = (flags & INDEFINITE) == OFFLOAD_STRING
+                       ? address && is_unmarked(address, REACH, mark) &&
+                             strnlen(address, ofl_min(size, REACH)) < REACH
+                       : !(flags & INDEFINITE) && is_unmarked(address, size, mark);
+    if (!is_done)
+        touch_unless_clear(address, size, flags, site);
 }
 
 static bool assign_on_device(void *to, const void *from, int byte, size_t size, const char *site)
@@ -145,7 +176,7 @@ static bool assign_on_device(void *to, const void *from, int byte, size_t size, 
     return done;
 }
 
-int offload_v2_copy(void *to, const void *from, size_t size, const char *site)
+static __attribute__((noinline)) int copy(void *to, const void *from, size_t size, const char *site)
 {
     OFL_HOLD_SIGNALS;
     if (from && assign_on_device(to, from, 0, size, site))
@@ -153,6 +184,13 @@ int offload_v2_copy(void *to, const void *from, size_t size, const char *site)
     offload_v2_touch(from, size, OFFLOAD_READ, site);
     offload_v2_touch(to, size, OFFLOAD_WRITE | OFFLOAD_CERTAIN | OFFLOAD_POINTERS, site);
     return 0;
+}
+
+int offload_v2_copy(void *to, const void *from, size_t size, const char *site)
+{
+    return !(is_unmarked(from, size, OFFLOAD_MARK_WRITE) &&
+             is_unmarked(to, size, OFFLOAD_MARK_WRITE)) &&
+           copy(to, from, size, site);
 }
 
 int offload_v2_fill(void *to, int byte, size_t size, const char *site)
@@ -172,7 +210,7 @@ static bool has_guards(const void *callee)
     return *known == callee;
 }
 
-void offload_v2_call(const void *callee, const char *site)
+static __attribute__((noinline)) void call(const void *callee, const char *site)
 {
     OFL_HOLD_SIGNALS;
     if ((callee && has_guards(callee)) || ofl_is_lending())
@@ -180,6 +218,12 @@ void offload_v2_call(const void *callee, const char *site)
     struct ofl_space *space = ofl_enter_space(site);
     ofl_flush(space);
     ofl_leave_space(space);
+}
+
+void offload_v2_call(const void *callee, const char *site)
+{
+    if (!callee || *ofl_vouched_place(callee) != callee)
+        call(callee, site);
 }
 
 void offload_v2_leave(const char *site)
@@ -268,7 +312,8 @@ void offload_v2_wait(void)
 static __attribute__((noinline)) void forget(struct ofl_range range)
 {
     OFL_HOLD_SIGNALS;
-    if (ofl_is_clear(ofl_own_space, range, true))
+    if (ofl_passes_filter(&ofl_own_space->filter, range, OFFLOAD_MARK_WRITE) ||
+        ofl_is_clear(ofl_own_space, range, true))
         return;
     struct ofl_space *space = ofl_enter_space("(the end of an object)");
     ofl_forget(space, range);
@@ -277,10 +322,8 @@ static __attribute__((noinline)) void forget(struct ofl_range range)
 
 void offload_v2_forget(const void *address, size_t size)
 {
-    struct ofl_range range = ofl_range_at(address, size);
-    if (address && offload_v2_resident &&
-        !ofl_passes_filter(&ofl_own_space->filter, range, OFFLOAD_MARK_WRITE))
-        forget(range);
+    if (!is_unmarked(address, size, OFFLOAD_MARK_WRITE) && address)
+        forget(ofl_range_at(address, size));
 }
 
 void offload_v2_remap(const void *address, size_t size)

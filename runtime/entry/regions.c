@@ -24,8 +24,12 @@ __attribute__((used)) static void (*const keeps_public_functions)(void) = offloa
 
 void offload_v2_fill_tables(const struct offload_entry *first, const struct offload_entry *end)
 {
-    for (const struct offload_entry *entry = first; entry < end; entry++)
-        *(const void **)((uintptr_t)entry + entry->distance) = entry->symbol;
+    for (const struct offload_entry *entry = first; entry < end; entry++) {
+        uintptr_t word = (uintptr_t)&entry->to_word + (entry->to_word & ~OFFLOAD_ENTRY_IN_GOT);
+        const void *symbol = (const void *)((uintptr_t)&entry->to_symbol + entry->to_symbol);
+        *(const void **)word =
+            entry->to_word & OFFLOAD_ENTRY_IN_GOT ? *(const void *const *)symbol : symbol;
+    }
 }
 
 void offload_v2_register(struct offload_file *file)

@@ -11,7 +11,6 @@
 #include "base/map.h"
 #include "base/unpack.h"
 #include "memory/peek.h"
-#include "offload_guard_abi.h"
 
 enum { OBJECT = 1, FUNCTION = 2 };
 
@@ -20,11 +19,6 @@ static struct ofl_map symbols = {.keep_apart = true};
 static OFL_ARRAY(struct offload_exports *) exports;
 
 __attribute__((visibility("default"))) const void *_Atomic offload_v2_vouched[OFFLOAD_VOUCHED];
-
-static const void *_Atomic *vouched_place(const void *function)
-{
-    return &offload_v2_vouched[(uintptr_t)function / 16 % OFFLOAD_VOUCHED];
-}
 
 static void set_symbols(const struct offload_file *file, bool present)
 {
@@ -114,11 +108,11 @@ static bool has_entry_mark(const void *function)
 bool ofl_is_guarded(const void *function)
 {
     struct ofl_range range;
-    if (*vouched_place(function) == function)
+    if (*ofl_vouched_place(function) == function)
         return function;
     if (!symbol_at((uintptr_t)function, FUNCTION, &range) && !has_entry_mark(function))
         return false;
-    *vouched_place(function) = function;
+    *ofl_vouched_place(function) = function;
     return true;
 }
 

@@ -10,6 +10,7 @@
 #include "memory/heap.h"
 
 #include <dlfcn.h>
+#include <limits.h>
 #include <malloc.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -280,29 +281,31 @@ __attribute__((constructor(101))) static void install_hooks(void)
         __sanitizer_install_malloc_and_free_hooks(note_allocation, drop);
 }
 
-bool ofl_small_block(uintptr_t address, struct ofl_range *block)
+/* It looks back for the nearest mark, a word of them at a time. */
+static bool small_block(uintptr_t address, struct ofl_range *block)
 {
     enum { WORD_SPAN = sizeof(uint64_t) << SCALE };
-    for (uintptr_t start = address >> SCALE << SCALE; address - start < SMALL;
-         start -= 1 << SCALE) {
-        const unsigned char *at = ofl_shadow_find(&starts, start, SCALE);
-        size_t mark = at ? __atomic_load_n(at, __ATOMIC_RELAXED) : 0;
-        if (mark && mark != OWN_MARK && address < start + mark * STEP) {
-            *block = (struct ofl_range){start, start + mark * STEP};
-            return true;
-        }
-        if (mark)
-            break;
-        const uint64_t *word = (const void *)((uintptr_t)at & -sizeof *word);
-        if (!at || !__atomic_load_n(word, __ATOMIC_RELAXED))
-            start &= -(uintptr_t)WORD_SPAN;
+    unsigned later = sizeof(uint64_t) - 1 - (address % WORD_SPAN >> SCALE);
+    uint64_t wanted = UINT64_MAX >> later * CHAR_BIT;
+    for (uintptr_t first = address - address % WORD_SPAN; address - first < SMALL + WORD_SPAN;
+         first -= WORD_SPAN, wanted = UINT64_MAX) {
+        const uint64_t *word = (const void *)ofl_shadow_find(&starts, first, SCALE);
+        uint64_t marks = word ? __atomic_load_n(word, __ATOMIC_RELAXED) & wanted : 0;
+        if (!marks)
+            continue;
+        uintptr_t index = sizeof marks - 1 - __builtin_clzll(marks) / CHAR_BIT;
+        uintptr_t mark = marks >> index * CHAR_BIT, start = first + (index << SCALE);
+        if (mark == OWN_MARK || address >= start + mark * STEP)
+            return false;
+        *block = (struct ofl_range){start, start + mark * STEP};
+        return true;
     }
     return false;
 }
 
 bool ofl_heap_block(uintptr_t address, struct ofl_range *block)
 {
-    if (ofl_small_block(address, block))
+    if (small_block(address, block))
         return true;
     struct ofl_span span;
     pthread_mutex_lock(&lock);

@@ -5,8 +5,6 @@
 #include "base/range.h"
 
 bool ofl_heap_block(uintptr_t address, struct ofl_range *block);
-/* The same for one of under a kilobyte, which takes no lock. */
-bool ofl_small_block(uintptr_t address, struct ofl_range *block);
 
 /* Whether the program's blocks are recorded at all. */
 bool ofl_heap_is_tracked(void);

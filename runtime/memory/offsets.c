@@ -44,7 +44,7 @@ void ofl_note_offset_pointer(uintptr_t origin, uintptr_t pointer)
     if (pointer >= OFL_ADDRESS_END)
         return;
     /* Most such pointers are cursors, and most programs have no other kind. */
-    if (!farthest[BEFORE] && !farthest[AFTER] && ofl_small_block(origin, &allocation.range) &&
+    if (!farthest[BEFORE] && !farthest[AFTER] && ofl_heap_block(origin, &allocation.range) &&
         allocation.range.lo <= pointer && pointer <= allocation.range.hi)
         return;
     if (ofl_allocation_at(origin, &allocation))
