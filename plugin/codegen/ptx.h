@@ -70,6 +70,7 @@ protected:
     Operand to_host(const Operand &value); // leaves all but a pointer as it is
     void to_device(const Operand &to, const Operand &host);
     void set_if(const char *relation, const Operand &a, const Operand &b); // sets %p
+    void set_if_true(const Operand &test);
 
     // Calls a function whose first parameter is the context.  The result's text may be empty.
     void call(const string &name, const Operand &result, const vector<Operand> &args,
@@ -84,6 +85,7 @@ protected:
 
 private:
     std::map<const Value *, Operand> places;
+    std::pair<string, size_t> last_comparison; // its result, and where its text ends
 
     Operand materialize(const Value *value);
     Operand local_address(const Value *local);

@@ -321,7 +321,7 @@ private:
     void branch(const Block *block, const Block *next)
     {
         const Block *yes = block->successors[0], *no = block->successors[1];
-        set_if("ne", use(block->test), number(0));
+        set_if_true(use(block->test));
         if (!does_work(block, yes) && (yes != next || does_work(block, no))) {
             op("@%p bra", {label_of(yes)});
             return jump(block, no, next);

@@ -215,6 +215,13 @@ void PtxPrinter::set_if(const char *relation, const Operand &a, const Operand &b
     op("setp." + (relation + type_name(a.type)), {"%p", a.text, b.text});
 }
 
+// Most tests follow their comparison, which has left its result in the predicate too.
+void PtxPrinter::set_if_true(const Operand &test)
+{
+    if (last_comparison != std::pair(test.text, text.size()))
+        set_if("ne", test, number(0));
+}
+
 void PtxPrinter::call(const string &name, const Operand &result, const vector<Operand> &args,
                       const char *predicate)
 {
@@ -293,6 +300,7 @@ void PtxPrinter::compare(const Value *value)
     }
     set_if(value->code == NE_EXPR && !is_real(a.type) ? "ne" : relations.at(value->code), a, b);
     op("selp" + bits_type(value->type), {place_of(value).text, "1", "0", "%p"});
+    last_comparison = {place_of(value).text, text.size()};
 }
 
 void PtxPrinter::convert(const Value *value)
@@ -400,7 +408,7 @@ void PtxPrinter::compute(const Value *value)
         return extend(place_of(value));
     case Op::select: {
         Operand test = use(value->args[0]), yes = use(value->args[1]), no = use(value->args[2]);
-        set_if("ne", test, number(0));
+        set_if_true(test);
         return op("selp" + bits_type(value->type), {place_of(value).text, yes.text, no.text, "%p"});
     }
     case Op::load:

@@ -156,6 +156,7 @@ void guard_host_code(void (*before_guards)())
         guard_function(decl, loops);
     emit_loops(loops);
     register_file(functions);
+    emit_constructor();
 }
 
 } // namespace offload

@@ -39,7 +39,8 @@ struct Needs {
     vector<MachineGuard> guards = {}; // before it
     bool may_launch = false;          // data may be newly resident after it
     bool is_sent_on = false;          // the callee then returns to the guarded version
-    bool is_in_loop = false;
+    bool is_frequent = false;
+    bool is_in_loop = false; // and frequent
     bool is_hot = false; // in a loop that can go round without a call
 };
 
@@ -55,6 +56,7 @@ bool has_thunk_for(unsigned base);
 string thunk_for_bytes(unsigned base, bool writes);
 string thunk_for(const MachineGuard &guard);
 string thunk_for_anything();
+string thunk_for_residence(); // it compares offload_v2_resident with null
 void print_thunks();
 
 // sites.cc.  A guard names its place in the source by a number.
@@ -77,6 +79,7 @@ public:
     void add(rtx_insn *label);
     void jump(rtx_insn *label);
     void jump_if_resident(bool is_resident, rtx_insn *label, LiveSet live, location_t location);
+    void jump_if_resident_by_thunk(rtx_insn *label, LiveSet live); // smaller, and slower
     void mark_entry();
     // After a call.  The second goes into the unguarded version, and takes what the first returns.
     string mark_return();

@@ -220,8 +220,10 @@ private:
         rtx_insn *insn;
         FOR_EACH_BB_FN(block, cfun)
             FOR_BB_INSNS(block, insn) {
-                of(insn).is_in_loop = is_in_loop[block->index] && is_frequent(block);
-                of(insn).is_hot = is_in_tight_loop[block->index] && is_frequent(block);
+                Needs &own = of(insn);
+                own.is_frequent = is_frequent(block);
+                own.is_in_loop = own.is_frequent && is_in_loop[block->index];
+                own.is_hot = own.is_frequent && is_in_tight_loop[block->index];
             }
     }
 

@@ -18,7 +18,7 @@ const struct {
              {R9_REG, "r9"},   {R11_REG, "r11"}, {R12_REG, "r12"}, {R13_REG, "r13"},
              {R14_REG, "r14"}, {R15_REG, "r15"}};
 
-enum { OTHER, CALL, DIRECT_CALL, RETURN, VOLATILE, BLOCK_READ, BLOCK_WRITE, FIRST_FOR_BYTES };
+enum { OTHER, RESIDENCE, CALL, DIRECT_CALL, RETURN, VOLATILE, BLOCK_READ, BLOCK_WRITE, FIRST_FOR_BYTES };
 
 bool is_used;
 
@@ -81,6 +81,11 @@ string thunk_for_anything()
     return thunk(OTHER);
 }
 
+string thunk_for_residence()
+{
+    return thunk(RESIDENCE);
+}
+
 void print_thunks()
 {
     if (!is_used)
@@ -89,7 +94,9 @@ void print_thunks()
             "\t.pushsection .text.%1$s,\"axG\",@progbits,%1$s,comdat\n"
             "\t.weak %1$s; .hidden %1$s; .type %1$s, @function; .balign %2$d\n"
             "%1$s:\t.cfi_startproc\n"
-            "\tjmp *offload_v2_guard@GOTPCREL(%%rip)\n",
+            "\tjmp *offload_v2_guard@GOTPCREL(%%rip)\n"
+            "\t.balign %2$d\n"
+            "\tmov offload_v2_resident@gottpoff(%%rip), %%r11; cmpq $0, %%fs:(%%r11); ret\n",
             symbol, STRIDE);
     string look_up = format("mov %%r11d, %%r10d; shr %%r10d; and $%d, %%r10d; "
                             "add offload_v2_vouched@GOTPCREL(%%rip), %%r10; cmp (%%r10), %%r11; jne 1f",

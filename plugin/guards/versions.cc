@@ -292,6 +292,9 @@ private:
             copy.jump(label_after(insn));
         else if (is_mark(insn, leave_mark))
             switch_after(insn, copy, of(insn).live_after, INSN_LOCATION(insn));
+        else if (is_mark(insn, test_mark) && !of(insn).is_frequent)
+            copy.jump_if_resident_by_thunk(counterparts.at(target_of_test(insn)),
+                                           of(insn).live_after);
         else if (is_mark(insn, test_mark))
             copy.jump_if_resident(true, counterparts.at(target_of_test(insn)),
                                   of(insn).live_after, copy.location);

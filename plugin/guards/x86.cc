@@ -186,6 +186,15 @@ void Assembler::jump_if_resident(bool is_resident, rtx_insn *label, LiveSet live
     branch(is_resident ? NE : EQ, label);
 }
 
+void Assembler::jump_if_resident_by_thunk(rtx_insn *label, LiveSet live)
+{
+    gcc_assert(!are_flags_live(live));
+    push(live & R11);
+    text("call " + thunk_for_residence(), nullptr, (R11 & ~live) | FLAGS);
+    pop(live & R11);
+    branch(NE, label);
+}
+
 void Assembler::mark_entry()
 {
     location = prologue_location;

@@ -1,5 +1,6 @@
 // Turns locals into SSA values.
 #include "ir/alias.h"
+#include "ir/inserter.h"
 #include "ir/simplify.h"
 
 namespace offload {
@@ -10,15 +11,33 @@ tree accessed_type(const Value *access)
     return access->op == Op::load ? access->type : access->args[1]->type;
 }
 
+bool is_full_integer(tree type)
+{
+    return TREE_CODE(type) == INTEGER_TYPE && type_has_mode_precision_p(type);
+}
+
+// As a test of the byte order does.  Both start at one address, and all targets are little-endian.
+bool reads_low_part(const Value *access, const Value *whole)
+{
+    return access->op == Op::load && access->size < whole->size && is_full_integer(access->type) &&
+           is_full_integer(accessed_type(whole));
+}
+
 // One scalar inside a local.
 class Variable {
 public:
     vector<Value *> accesses; // in order
 
+    const Value *widest() const
+    {
+        return *std::max_element(accesses.begin(), accesses.end(),
+                                 [](Value *a, Value *b) { return a->size < b->size; });
+    }
+
     void promote(Function &owner, const Value *local)
     {
         function = &owner;
-        type = accessed_type(accesses[0]);
+        type = accessed_type(widest());
         name = local->name;
         for (Value *access : accesses)
             if (access->op == Op::store)
@@ -34,7 +53,9 @@ public:
                 held = accesses[k]->args[1];
                 held->is_kept = true;
             }
-            accesses[k]->replacement = held ? held : entering(accesses[k]->block);
+            Value *whole = held ? held : entering(accesses[k]->block);
+            accesses[k]->replacement =
+                Inserter(owner, accesses[k]).convert(whole, accessed_type(accesses[k]));
         }
         while (!unfilled.empty()) {
             Value *phi = unfilled.back();
@@ -82,12 +103,12 @@ struct Local {
     {
         int64_t end = 0;
         for (const auto &[offset, part] : parts) {
-            const Value *first = part.accesses[0];
+            const Value *whole = part.widest();
             if (offset < end || !all_of(part.accesses, [&](Value *v) {
-                    return accessed_type(v) == accessed_type(first);
+                    return accessed_type(v) == accessed_type(whole) || reads_low_part(v, whole);
                 }))
                 return false;
-            end = offset + first->size;
+            end = offset + whole->size;
         }
         return true;
     }

@@ -72,6 +72,9 @@ const struct {
 
 tree decls[(int)Entry::count];
 
+enum { AT_START, AT_END, TIMES };
+tree calls[TIMES]; // for the constructor, and the destructor
+
 tree type_for(char letter)
 {
     return letter == 'v'   ? void_type_node
@@ -164,6 +167,7 @@ void register_runtime_roots(const char *plugin)
 {
     static ggc_root_tab roots[] = {
         {decls, (size_t)Entry::count, sizeof(tree), &gt_ggc_mx_tree_node, &gt_pch_nx_tree_node},
+        {calls, TIMES, sizeof(tree), &gt_ggc_mx_tree_node, &gt_pch_nx_tree_node},
         LAST_GGC_ROOT_TAB};
     register_callback(plugin, PLUGIN_REGISTER_GGC_ROOTS, nullptr, roots);
 }
@@ -373,12 +377,25 @@ tree Data::emit_words(const void *bytes, size_t size, size_t item_size)
 void Data::emit_registration(const offload_file &file)
 {
     tree record = emit(file);
-    cgraph_build_static_cdtor('I', build_call_expr(runtime_decl(Entry::register_file), 1, record),
-                              MAX_RESERVED_INIT_PRIORITY);
+    varpool_node::get(TREE_OPERAND(record, 0))->force_output = true; // nothing refers to it yet
+    call_at_start(build_call_expr(runtime_decl(Entry::register_file), 1, record));
     if (flag_shlib) // it may be unloaded
-        cgraph_build_static_cdtor(
-            'D', build_call_expr(runtime_decl(Entry::unregister_file), 1, unshare_expr(record)),
-            MAX_RESERVED_INIT_PRIORITY);
+        append_to_statement_list(
+            build_call_expr(runtime_decl(Entry::unregister_file), 1, unshare_expr(record)),
+            &calls[AT_END]);
+}
+
+void call_at_start(tree call)
+{
+    append_to_statement_list(call, &calls[AT_START]);
+}
+
+void emit_constructor()
+{
+    for (int time : {AT_START, AT_END})
+        if (tree body = std::exchange(calls[time], NULL_TREE))
+            cgraph_build_static_cdtor(time == AT_START ? 'I' : 'D', body,
+                                      MAX_RESERVED_INIT_PRIORITY);
 }
 
 } // namespace offload

@@ -96,6 +96,10 @@ void refer_weakly(tree function, const char *companion);
 tree library_state();
 bool is_library_state(tree object);
 
+// A file has one constructor for the runtime's sake, which comes before any of the program's.
+void call_at_start(tree call);
+void emit_constructor();
+
 // Static data.  The plugin and the program have the same ABI, so the plugin fills in the runtime's
 // own structs.  It puts pointers to other data in them with `point`.
 class Data {
@@ -149,7 +153,7 @@ public:
         define_words(address, &item, sizeof item);
     }
 
-    // Has the runtime told of the file before any constructor of the program's runs.
+    // Has the constructor tell the runtime of the file.
     void emit_registration(const offload_file &file);
 
 private:

@@ -87,10 +87,8 @@ bool is_at_fixed_distance(tree decl)
 void add_entry(tree table, size_t word, tree target, const vector<tree> &keepers)
 {
     if (sections.empty()) // before the file's registration
-        cgraph_build_static_cdtor('I',
-                                  build_call_expr(runtime_decl(Entry::fill_tables), 2,
-                                                  address_of_end(ends[0]), address_of_end(ends[1])),
-                                  MAX_RESERVED_INIT_PRIORITY - 1);
+        call_at_start(build_call_expr(runtime_decl(Entry::fill_tables), 2, address_of_end(ends[0]),
+                                      address_of_end(ends[1])));
     std::set<string> homes;
     for (tree keeper : keepers)
         homes.insert(section_of(keeper));
