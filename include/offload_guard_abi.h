@@ -70,6 +70,7 @@ enum offload_guard_kind {
     OFFLOAD_GUARD_CALL,   /* a call of the address */
     OFFLOAD_GUARD_RETURN, /* a return to it */
     OFFLOAD_GUARD_VOLATILE,
+    OFFLOAD_GUARD_END, /* of the life of a local, which the bytes are */
     OFFLOAD_GUARD_ANYTHING
 };
 

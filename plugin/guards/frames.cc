@@ -9,6 +9,8 @@
 //     if (offload_v2_resident && !trusted) offload_v2_leave(site);
 //     return;
 //
+// In a function with two versions, guards in machine code do the last two.
+//
 // Nothing is on the device while the unwinder runs, since it may stop in code without guards.  A
 // throw is a call into such code, and so is the end of each cleanup.
 #include "guards/guards.h"
@@ -136,11 +138,18 @@ void cut_at_setjmp(const vector<gimple *> &statements)
     }
 }
 
-void forget_scalars(Builder builder, const vector<tree> &locals)
+void forget_scalars(Builder &builder, vector<tree> locals)
 {
+    static_assert(SMALLEST_ANNOUNCED_STRUCT <= (int)OFFLOAD_LARGEST_GUARD);
+    erase_if(locals, is_announced);
+    if (locals.empty())
+        return;
+    Builder inside = makes_versions() ? builder : builder.if_resident();
     for (tree local : locals)
-        if (!is_announced(local))
-            builder.call(Entry::forget, {build_fold_addr_expr(local), DECL_SIZE_UNIT(local)});
+        if (makes_versions())
+            mark_end_of_life(inside, local);
+        else
+            inside.call(Entry::forget, {build_fold_addr_expr(local), DECL_SIZE_UNIT(local)});
 }
 
 void return_to_unguarded(Builder builder, tree function)
@@ -220,8 +229,7 @@ void guard_frame(HostCode &code, const vector<gimple *> &statements)
         Builder exit = Builder::before(statement);
         if (depth)
             exit.call(Entry::stack_cut, {depth});
-        if (!all_of(locals, is_announced))
-            forget_scalars(exit.if_resident(), locals);
+        forget_scalars(exit, locals);
         if (caller)
             return_to_unguarded(exit.if_resident().unless_equal(
                                     caller,

@@ -30,6 +30,8 @@ void choose_versioning(const vector<tree> &functions);
 // Has control pass to the unguarded version; or from there on to the version that is due.
 void enter_unguarded_version(Builder builder);
 void leave_unguarded_version(Builder builder);
+// Has the guarded version drop what the device holds of a small local.
+void mark_end_of_life(Builder &builder, tree local);
 bool is_version_switch(const gimple *statement);
 // Has only the guarded version test offload_v2_resident.  The current function has its guards.
 void leave_tests_to_guarded_version();

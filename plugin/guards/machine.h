@@ -49,6 +49,7 @@ vector<Needs> plan_machine_guards();
 
 // versions.cc
 bool is_test_of_residence(const rtx_insn *insn);
+rtx life_ended_by(const rtx_insn *insn, int64_t *size); // the address of a local, or null
 
 // thunks.cc.  What guards call, as assembly.  Each changes %r10, %r11 and the flags.
 // Tests the page that the register points to; or with R11_REG, any address there.

@@ -510,6 +510,8 @@ private:
                 location = INSN_LOCATION(insn);
             if (asm_noperands(PATTERN(insn)) < 0)
                 add_accesses(insn);
+            if (int64_t size; rtx local = life_ended_by(insn, &size))
+                add(insn, OFFLOAD_GUARD_END, local, OFFLOAD_READ | OFFLOAD_WRITE, size);
             if (is_real_call(insn))
                 add_call(insn);
             if (may_launch && (returnjump_p(insn) || (CALL_P(insn) && SIBLING_CALL_P(insn))))

@@ -69,6 +69,8 @@ string thunk_for(const MachineGuard &guard)
 {
     if (guard.kind == OFFLOAD_GUARD_CALL)
         return thunk(SYMBOL_REF_P(guard.address) ? DIRECT_CALL : CALL);
+    if (guard.kind == OFFLOAD_GUARD_END)
+        return thunk_for_bytes(R11_REG, true);
     if (guard.kind == OFFLOAD_GUARD_BLOCK)
         return thunk(guard.flags & OFFLOAD_WRITE ? BLOCK_WRITE : BLOCK_READ);
     return thunk(guard.kind == OFFLOAD_GUARD_RETURN     ? RETURN

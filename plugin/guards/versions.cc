@@ -25,6 +25,7 @@ bool is_versioning;
 // Empty statements of assembly, as far as the assembler can tell.
 const char enter_mark[] = "# offload: unguarded", leave_mark[] = "# offload: guarded";
 const char test_mark[] = "# offload: if resident"; // it has a label to go to
+const char end_mark[] = "# offload: end of life"; // it has a local, and its size
 
 bool is_mark(const rtx_insn *insn, const char *mark)
 {
@@ -417,6 +418,15 @@ bool is_test_of_residence(const rtx_insn *insn)
     return is_mark(insn, test_mark);
 }
 
+rtx life_ended_by(const rtx_insn *insn, int64_t *size)
+{
+    if (!is_mark(insn, end_mark))
+        return nullptr;
+    rtx body = extract_asm_operands(PATTERN(insn));
+    *size = INTVAL(ASM_OPERANDS_INPUT(body, 1));
+    return XEXP(ASM_OPERANDS_INPUT(body, 0), 0);
+}
+
 void leave_tests_to_guarded_version()
 {
     if (!is_versioning)
@@ -456,6 +466,13 @@ void enter_unguarded_version(Builder builder)
 void leave_unguarded_version(Builder builder)
 {
     builder.barrier(leave_mark);
+}
+
+// A call here would have both versions keep their values out of the registers that it clobbers.
+void mark_end_of_life(Builder &builder, tree local)
+{
+    if (!integer_zerop(DECL_SIZE_UNIT(local)))
+        builder.barrier(end_mark, {{"m", local}, {"n", DECL_SIZE_UNIT(local)}});
 }
 
 bool is_version_switch(const gimple *statement)

@@ -66,11 +66,16 @@ void Builder::forget(tree variable)
     append(gimple_build_asm_vec("", nullptr, outputs, nullptr, nullptr));
 }
 
-void Builder::barrier(const char *assembly)
+void Builder::barrier(const char *assembly, const vector<std::pair<string, tree>> &inputs)
 {
-    vec<tree, va_gc> *clobbers = nullptr;
+    vec<tree, va_gc> *operands = nullptr, *clobbers = nullptr;
+    for (const auto &[constraint, operand] : inputs) {
+        tree text = build_string(constraint.size() + 1, constraint.c_str());
+        vec_safe_push(operands, build_tree_list(build_tree_list(NULL_TREE, text), operand));
+    }
     vec_safe_push(clobbers, build_tree_list(NULL_TREE, build_string(7, "memory")));
-    gasm *statement = gimple_build_asm_vec(assembly, nullptr, nullptr, clobbers, nullptr);
+    gasm *statement = gimple_build_asm_vec(assembly, operands, nullptr, clobbers, nullptr);
+    suppress_warning(statement); // an input need not have been set
     gimple_asm_set_volatile(statement, true);
     append(statement);
     // GCC would write the file's name into the assembly, and not escape its quotes.

@@ -21,7 +21,8 @@ public:
     tree value(tree expression); // in a register
     void store(tree place, tree expression);
     void forget(tree variable);         // GCC then knows nothing of its value; this makes no code
-    void barrier(const char *assembly); // no access to memory moves across it
+    // No access to memory moves across it.  Each input has its constraint.
+    void barrier(const char *assembly, const vector<std::pair<string, tree>> &inputs = {});
     tree call(Entry entry, const vector<tree> &args) { return call(runtime_decl(entry), args); }
     tree call(tree callee, const vector<tree> &args);
 

@@ -74,6 +74,11 @@ void keep_for_assembly(tree decl)
         node->force_output = true;
 }
 
+string if_defined(const string &symbol, const string &assembly)
+{
+    return "\t.ifdef " + symbol + "\n" + assembly + "\t.endif\n";
+}
+
 // A distance needs no relocation at load time, which is three times the size of an entry.
 bool is_at_fixed_distance(tree decl)
 {
@@ -94,14 +99,18 @@ void add_entry(tree table, size_t word, tree target, const vector<tree> &keepers
         homes.insert(section_of(keeper));
     Section &section = sections[std::accumulate(homes.begin(), homes.end(), string())];
     bool is_direct = is_at_fixed_distance(target);
-    section.entries += format("\t.long %s+%zu-.\n\t.long %s%s\n", symbol_of(table).c_str(),
-                              word * sizeof(void *) + (is_direct ? 0 : OFFLOAD_ENTRY_IN_GOT),
-                              symbol_of(target).c_str(), is_direct ? "-." : "@GOTPCREL");
-    for (tree decl : keepers) {
+    string entry = format("\t.long %s+%zu-.\n\t.long %s%s\n", symbol_of(table).c_str(),
+                          word * sizeof(void *) + (is_direct ? 0 : OFFLOAD_ENTRY_IN_GOT),
+                          symbol_of(target).c_str(), is_direct ? "-." : "@GOTPCREL");
+    for (tree decl : keepers)
         section.keepers.insert(symbol_of(decl));
-        keep_for_assembly(decl);
-    }
     keep_for_assembly(table);
+    if (VAR_P(target) && keepers == vector{target}) { // GCC too may find that nothing uses it
+        section.entries += if_defined(symbol_of(target), entry);
+        return;
+    }
+    section.entries += entry;
+    std::for_each(keepers.begin(), keepers.end(), keep_for_assembly);
     keep_for_assembly(target);
 }
 
@@ -115,8 +124,10 @@ void write_sections(void * /*unused*/, void * /*unused*/)
                 "\t.pushsection .data.rel.ro.offload,\"aw\",@progbits,unique,%d\n\t.balign 4\n%s:\n%s"
                 "\t.popsection\n",
                 number++, label.c_str(), section.entries.c_str());
-        for (const string &keeper : section.keepers)
-            fprintf(asm_out_file, "\t.reloc %s,R_X86_64_NONE,%s\n", keeper.c_str(), label.c_str());
+        for (const string &keeper : section.keepers) {
+            string reference = format("\t.reloc %s,R_X86_64_NONE,%s\n", keeper.c_str(), label.c_str());
+            fputs(if_defined(keeper, reference).c_str(), asm_out_file);
+        }
     };
     write(ends[0], {});
     for (const auto &[homes, section] : sections)

@@ -68,6 +68,9 @@ void ofl_serve_guard(const struct ofl_guarded *guarded)
     case OFFLOAD_GUARD_VOLATILE:
         offload_v2_synchronize(site);
         break;
+    case OFFLOAD_GUARD_END:
+        offload_v2_forget(guarded->address, ofl_size(range));
+        break;
     default:
         offload_v2_touch((const void *)range.lo, ofl_size(range), ofl_guard_flags(guard), site);
     }

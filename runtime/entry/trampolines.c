@@ -119,6 +119,7 @@ bool ofl_guard_is_idle(const struct ofl_guarded *guarded)
     switch (ofl_guard_kind(guard)) {
     case OFFLOAD_GUARD_BYTES:
     case OFFLOAD_GUARD_REPEATED:
+    case OFFLOAD_GUARD_END:
     case OFFLOAD_GUARD_BLOCK: {
         struct ofl_range range = ofl_guarded_range(guarded);
         bool write = ofl_guard_flags(guard) & OFFLOAD_WRITE;

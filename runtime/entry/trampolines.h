@@ -40,6 +40,8 @@ static inline struct ofl_range ofl_guarded_range(const struct ofl_guarded *guard
     size_t size = guard->last_byte + 1U;
     if (guard->is_for_bytes)
         return ofl_range_at(guarded->address + guard->detail, size);
+    if (guard->detail == OFFLOAD_GUARD_END)
+        return ofl_range_at(guarded->address, size);
     return ofl_range_at(guarded->address,
                         size * (guard->detail == OFFLOAD_GUARD_BLOCK ? guarded->rdx : guarded->rcx));
 }
