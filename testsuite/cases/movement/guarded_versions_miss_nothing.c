@@ -1,9 +1,14 @@
 /* Each way in which machine code reaches memory, or goes from one version of a function to the
- * other, finds what a region has just written. flags: -O2 flags: -O0 flags: -Os -fPIC -fexceptions
- * -fcf-protection flags: -O3 -g -march=native -ffp-contract=off -fno-plt -fno-omit-frame-pointer
+ * other, finds what a region has just written.
+ *
+ * flags: -O2
+ * flags: -O0
+ * flags: -Os -fPIC -fexceptions -fcf-protection
+ * flags: -O3 -g -march=native -ffp-contract=off -fno-plt -fno-omit-frame-pointer
  * flags: -O2 -flto
  * run: OFFLOAD_DEVICE=gpu
  */
+#include <offload.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -119,6 +124,59 @@ static APART int by_member(int *a)
     return a[0] + a[1] + a[3] + a[20];
 }
 
+/* One guard serves a pointer and its copies. */
+static APART int by_moved_pointer(int *a, int steps)
+{
+    int sum = *a;
+    for (int *down = a + 30, *up = a - 30; steps--; down -= 19, up += 23)
+        sum = 3 * sum + down[-1] + (*up += sum % 5);
+    return sum;
+}
+
+/* A guard before a loop holds inside it only if no trip moves its base, or launches. */
+static APART int round_loops(int *a, int *fixed, int launch_at)
+{
+    int sum = *fixed;
+    for (int *at = a; *at % 8; at += 251 + 1)
+        sum += *fixed += at[1] & 1;
+    for (int k = sum += fixed[1], trip = 0; k % 8 || trip < 3; k++, trip++) {
+        sum += fixed[1]++;
+        if (trip == launch_at)
+            renew(a);
+    }
+    return sum;
+}
+
+static APART void set_on_device(long *scalar, long value)
+{
+#pragma offload
+    for (int i = 0; i < N; i++)
+        if (i == 9)
+            scalar[i - 9] = value;
+}
+
+/* What the device holds of a dead local must not come home over the next frame. */
+static APART void leave_local_behind(void)
+{
+    long local;
+    set_on_device(&local, -1);
+}
+
+static APART long reuse_frame(void (*flush)(void))
+{
+    volatile long words[16] = {0};
+    long sum = 0;
+    flush();
+    for (int k = 0; k < 16; k++)
+        sum += words[k];
+    return sum;
+}
+
+static void flush(void)
+{
+    offload_sync();
+}
+
 static int *sorted;
 
 static APART int difference(const int *a, const int *b)
@@ -155,6 +213,12 @@ int main(void)
     printf("%d\n", by_index(a, a + 512, 64));
     renew(a);
     printf("%d\n", by_member(a + 1500));
+    renew(a);
+    printf("%d\n", by_moved_pointer(a + 2048, 12));
+    renew(a);
+    printf("%d\n", round_loops(a, a + 3000, 1));
+    leave_local_behind();
+    printf("%ld\n", reuse_frame(flush));
     renew(own);
     printf("%d %d\n", own[5], own[own[9] + 2000]);
     sorted = a;

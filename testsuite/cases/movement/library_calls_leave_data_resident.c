@@ -16,6 +16,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/random.h>
 #include <sys/uio.h>
 #include <time.h>
 #include <unistd.h>
@@ -54,8 +55,26 @@ static void use_memory(int step)
     memcpy(pages, memcpy(aligned, block, 4000), 4000);
     say("%s %g %Lg %d\n", "sorted", 0.5, 1.5L, ((int *)pages)[999]);
     munmap(pages, 8000);
+    if (getentropy(aligned, 16) || getrandom(block, 16, 0) != 16)
+        exit(1);
     free(aligned);
     free(block);
+}
+
+/* As a library does that lets its users choose an allocator. */
+static struct {
+    void *(*allocate)(size_t);
+    void *(*resize)(void *, size_t);
+    void (*release)(void *);
+} volatile allocator = {malloc, realloc, free};
+
+static void use_chosen_allocator(int step)
+{
+    int *block = allocator.allocate(sizeof *block);
+    *block = step;
+    block = allocator.resize(block, 5000);
+    say("%d\n", *block);
+    allocator.release(block);
 }
 
 static void use_files(int step)
@@ -88,6 +107,7 @@ int main(void)
         for (int i = 0; i < N; i++)
             unread[i] = field[i] = (field[i] * 3 + step) % 1009;
         use_memory(step);
+        use_chosen_allocator(step);
         use_files(step);
         pthread_mutex_lock(&lock);
         __asm__ volatile("" ::: "memory");

@@ -1,5 +1,7 @@
 /* An exit handler that runs after the driver's own joins a thread that is still at work.  The
- * thread's results were on the device when the program began to exit. run: OFFLOAD_DEVICE=gpu
+ * thread's results were on the device when the program began to exit.
+ *
+ * run: OFFLOAD_DEVICE=gpu
  * stderr: ^(offload: regions run on the CPU: the driver shuts down as the program exits\n)?$
  * report: gpu_iterations >= 256
  */

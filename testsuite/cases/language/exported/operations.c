@@ -99,6 +99,19 @@ static int fibonacci(int n)
     return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2);
 }
 
+static int low_parts(long number, int k)
+{
+    union {
+        long whole;
+        signed char byte;
+        unsigned short half;
+    } parts = {number};
+    unsigned order = 1;
+    if (k % 3)
+        parts.whole *= 7;
+    return *(unsigned char *)&order ? parts.byte + 3 * parts.half : 0;
+}
+
 int control(int k)
 {
     int a = 1, b = 2;
@@ -116,7 +129,7 @@ int control(int k)
             b += bias;
         }
     }
-    return 100 * a + b + fibonacci(k % 8);
+    return 100 * a + b + fibonacci(k % 8) + low_parts(k * 40503 - 5000000, k);
 }
 
 int pointers(const int *first, const int *end, int k)
