@@ -18,7 +18,7 @@ string cuda_combiner(offload_combiner combiner)
     static const char *const names[] = {"SUM",      "PRODUCT", "MIN",       "MAX",      "FMIN",
                                         "FMAX",     "BIT_AND", "BIT_OR",    "BIT_XOR",  "ALL",
                                         "ANY",      "LAST",    "FIRST_MIN", "LAST_MIN", "FIRST_MAX",
-                                        "LAST_MAX", "PAYLOAD"};
+                                        "LAST_MAX", "PAYLOAD", "TIE_MIN",   "TIE_MAX"};
     return string("OFFLOAD_") + names[combiner];
 }
 
@@ -271,6 +271,15 @@ string Printer::shared_store(const Value *store, const Form &form)
                        : format("if (!exchange(c, %s, %s, %s)) goto again%d;",
                                 checked_address(store).c_str(), name(form.load).c_str(),
                                 use(store->args[1]).c_str(), form.load->id));
+}
+
+string Printer::veto_signed_zeros(const Form &form)
+{
+    string code;
+    for (const Value *value : form.signed_zeros)
+        code += format("if (is_negative_zero<%s>(%s)) fault(c, OFFLOAD_FAULT_VETO); ",
+                       cuda_type(form.load->type).c_str(), use(value).c_str());
+    return code;
 }
 
 string Printer::cas_loop_label(const Value *value, const Form *form)

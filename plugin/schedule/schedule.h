@@ -24,6 +24,9 @@ Schedule choose_schedule(const Nest &nest, const Legality &legality, Inspections
 // The version that gives each iteration a thread, and assumes nothing.
 LoopVersion general_version(const Nest &nest, const Legality &legality);
 
+// Empty if a GPU can run it.
+string why_cpu_only(const Nest &nest);
+
 // Whether an iteration may stop, and ask for the loop as written.
 bool may_veto(const Nest &nest, const Legality &legality, const LoopVersion &version);
 
@@ -47,6 +50,9 @@ bool is_shareable(const Nest &nest, const Loop *loop);
 // Whether the loop's scalars allow its iterations on different threads.  Only `lanes` can reduce
 // into a variable of the iteration around.
 bool scalars_allow(const Nest &nest, const Loop *loop, bool lanes);
+
+// Whether a minimum or maximum of the loop's own may end with the wrong zero if lanes share it.
+bool zeros_need_order(const Nest &nest, const Loop *loop);
 
 // The points in one iteration of the first of these loops, whose trips are fixed.
 Poly width_of(const Nest &nest, const vector<const Loop *> &flat);

@@ -16,9 +16,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/lock.h"
 #include "base/map.h"
 #include "base/shadow.h"
-#include "memory/lock.h"
 #include "memory/mappings.h"
 
 #define EXPORT __attribute__((visibility("default")))
@@ -301,6 +301,17 @@ static bool small_block(uintptr_t address, struct ofl_range *block)
         return true;
     }
     return false;
+}
+
+void ofl_add_heap_block(struct ofl_range pages)
+{
+    if (!ofl_is_empty(pages))
+        add((void *)pages.lo, ofl_size(pages));
+}
+
+void ofl_drop_heap_block(struct ofl_range pages)
+{
+    drop((void *)pages.lo);
 }
 
 bool ofl_heap_block(uintptr_t address, struct ofl_range *block)
