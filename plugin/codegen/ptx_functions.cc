@@ -412,7 +412,8 @@ void PtxModule::print_functions()
     for (; printed_count < source.functions.size(); printed_count++) { // it grows
         tree function = source.functions[printed_count];
         definitions += signature_of(function) + "\n";
-        definitions += PtxFunctionPrinter(*this, callee_for(function)).print(passed_types(function));
+        definitions +=
+            PtxFunctionPrinter(*this, callee_for(function)).print(passed_types(function));
     }
 }
 

@@ -105,8 +105,9 @@ void register_file(const vector<tree> &guarded)
     vector<offload_object> objects;
     vector<tree> function_decls, object_decls;
     for (tree decl : guarded)
-        if (!gets_entry_mark(decl) && is_called_by_address(decl) && !DECL_EXTERNAL(decl) && !MAIN_NAME_P(DECL_NAME(decl)) &&
-            !DECL_STATIC_CHAIN(decl) && !lookup_attribute("target_clones", DECL_ATTRIBUTES(decl))) {
+        if (!gets_entry_mark(decl) && is_called_by_address(decl) && !DECL_EXTERNAL(decl) &&
+            !MAIN_NAME_P(DECL_NAME(decl)) && !DECL_STATIC_CHAIN(decl) &&
+            !lookup_attribute("target_clones", DECL_ATTRIBUTES(decl))) {
             functions.push_back(data.point(own_address(decl)));
             function_decls.push_back(decl);
         }

@@ -41,7 +41,7 @@ struct Needs {
     bool is_sent_on = false;          // the callee then returns to the guarded version
     bool is_frequent = false;
     bool is_in_loop = false; // and frequent
-    bool is_hot = false; // in a loop that can go round without a call
+    bool is_hot = false;     // in a loop that can go round without a call
 };
 
 // machine_accesses.cc.  It is indexed by INSN_UID.
@@ -63,7 +63,7 @@ void print_thunks();
 // sites.cc.  A guard names its place in the source by a number.
 void reserve_sites(const vector<Needs> &needs); // before the current function's code is printed
 string site_field(const MachineGuard &guard);   // to be added to its struct offload_guard
-void note_guarded_sections(); // after that
+void note_guarded_sections();                   // after that
 void print_sites();
 
 // x86.cc.  Appends instructions at a place in the current function.

@@ -36,10 +36,12 @@ CallTarget callee_of(const rtx_insn *insn)
     if (!decl)
         return {address, decl, true, has_effects, true};
     if (is_runtime_function(decl))
-        return {address, decl, false, is_lending_function(decl) ||
-                any_of(vector{Entry::run, Entry::copy, Entry::fill},
-                       [&](Entry entry) { return decl == runtime_decl(entry); })};
-    if (effects_of(decl) || is_system_function(decl) || (DECL_ARTIFICIAL(decl) && DECL_EXTERNAL(decl) && !has_effects))
+        return {address, decl, false,
+                is_lending_function(decl) ||
+                    any_of(vector{Entry::run, Entry::copy, Entry::fill},
+                           [&](Entry entry) { return decl == runtime_decl(entry); })};
+    if (effects_of(decl) || is_system_function(decl) ||
+        (DECL_ARTIFICIAL(decl) && DECL_EXTERNAL(decl) && !has_effects))
         return {address, decl};
     bool is_here = !DECL_EXTERNAL(decl) && !DECL_WEAK(decl) && decl_binds_to_current_def_p(decl);
     return {address, decl, !is_here,
@@ -215,7 +217,8 @@ private:
     void find_loops()
     {
         vector<bool> is_in_loop = find_cycles([](basic_block) { return true; });
-        vector<bool> is_in_tight_loop = find_cycles([](basic_block block) { return !has_call(block); });
+        vector<bool> is_in_tight_loop =
+            find_cycles([](basic_block block) { return !has_call(block); });
         basic_block block;
         rtx_insn *insn;
         FOR_EACH_BB_FN(block, cfun)
@@ -440,7 +443,8 @@ private:
         for (vector<basic_block> pending = {header, latch}; !pending.empty() && !guards.empty();) {
             basic_block block = pending.back();
             pending.pop_back();
-            if (block->index == ENTRY_BLOCK || seen.size() > MOST_BLOCKS || has_complex_entry(block))
+            if (block->index == ENTRY_BLOCK || seen.size() > MOST_BLOCKS ||
+                has_complex_entry(block))
                 return guards.clear();
             rtx_insn *insn;
             FOR_BB_INSNS(block, insn)
@@ -485,7 +489,8 @@ private:
             if (rtx_equal_p(source, earlier.base) && !guard.is_in_tls &&
                 (REG_P(base) || GET_CODE(base) == PLUS) && IN_RANGE(first, -FARTHEST, FARTHEST) &&
                 IN_RANGE(step, -FARTHEST, FARTHEST))
-                carried.push_back({SET_DEST(set), earlier.lead + step, earlier.insn, earlier.index});
+                carried.push_back(
+                    {SET_DEST(set), earlier.lead + step, earlier.insn, earlier.index});
         }
         return carried;
     }

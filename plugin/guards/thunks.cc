@@ -1,6 +1,6 @@
-// The quick tests that guards call, so that a guard takes ten bytes.  Each executable or library has
-// one copy, since a direct call is shorter and quicker than one into the runtime.  If a test fails,
-// the thunk leaves the address in %r11 and jumps to offload_v2_guard.
+// The quick tests that guards call, so that a guard takes ten bytes.  Each executable or library
+// has one copy, since a direct call is shorter and quicker than one into the runtime.  If a test
+// fails, the thunk leaves the address in %r11 and jumps to offload_v2_guard.
 #include "guards/machine.h"
 
 namespace offload {
@@ -18,7 +18,17 @@ const struct {
              {R9_REG, "r9"},   {R11_REG, "r11"}, {R12_REG, "r12"}, {R13_REG, "r13"},
              {R14_REG, "r14"}, {R15_REG, "r15"}};
 
-enum { OTHER, RESIDENCE, CALL, DIRECT_CALL, RETURN, VOLATILE, BLOCK_READ, BLOCK_WRITE, FIRST_FOR_BYTES };
+enum {
+    OTHER,
+    RESIDENCE,
+    CALL,
+    DIRECT_CALL,
+    RETURN,
+    VOLATILE,
+    BLOCK_READ,
+    BLOCK_WRITE,
+    FIRST_FOR_BYTES
+};
 
 bool is_used;
 
@@ -44,8 +54,8 @@ void print_for_bytes(const string &base, unsigned mark, const string &first = ""
     print_thunk(format("%s; %s; mov offload_v2_filter@gottpoff(%%rip), %%r10; shr $%d, %%r11; "
                        "and %%fs:%zu(%%r10), %%r11; add %%fs:(%%r10), %%r11; testb $%u, (%%r11); "
                        "jnz 1f",
-                       is_spilled ? "mov %r11, -8(%rsp)" : load.c_str(), first.c_str(), OFFLOAD_FILTER_SHIFT,
-                       offsetof(offload_filter_view, mask), mark),
+                       is_spilled ? "mov %r11, -8(%rsp)" : load.c_str(), first.c_str(),
+                       OFFLOAD_FILTER_SHIFT, offsetof(offload_filter_view, mask), mark),
                 load);
 }
 
@@ -53,7 +63,8 @@ void print_for_bytes(const string &base, unsigned mark, const string &first = ""
 
 bool has_thunk_for(unsigned base)
 {
-    return std::any_of(std::begin(bases), std::end(bases), [&](const auto &known) { return known.number == base; });
+    return std::any_of(std::begin(bases), std::end(bases),
+                       [&](const auto &known) { return known.number == base; });
 }
 
 string thunk_for_bytes(unsigned base, bool writes)
@@ -100,15 +111,17 @@ void print_thunks()
             "\t.balign %2$d\n"
             "\tmov offload_v2_resident@gottpoff(%%rip), %%r11; cmpq $0, %%fs:(%%r11); ret\n",
             symbol, STRIDE);
-    string look_up = format("mov %%r11d, %%r10d; shr %%r10d; and $%d, %%r10d; "
-                            "add offload_v2_vouched@GOTPCREL(%%rip), %%r10; cmp (%%r10), %%r11; jne 1f",
-                            (OFFLOAD_VOUCHED - 1) * 8);
+    string look_up =
+        format("mov %%r11d, %%r10d; shr %%r10d; and $%d, %%r10d; "
+               "add offload_v2_vouched@GOTPCREL(%%rip), %%r10; cmp (%%r10), %%r11; jne 1f",
+               (OFFLOAD_VOUCHED - 1) * 8);
     print_thunk(look_up);
     print_thunk(format("cmpl $%#x, (%%r11); jne 2f; ret\n2:\t", OFFLOAD_ENTRY_MARK) + look_up);
     print_thunk(format("mov 8(%%rsp), %%r11; cmpl $%#x, (%%r11); jne 1f", OFFLOAD_GUARDED_RETURN),
                 "lea 8(%rsp), %r11");
-    print_thunk(format("mov offload_v2_filter@gottpoff(%%rip), %%r10; cmpb $0, %%fs:%zu(%%r10); je 1f",
-                       offsetof(offload_filter_view, is_quiet)));
+    print_thunk(
+        format("mov offload_v2_filter@gottpoff(%%rip), %%r10; cmpb $0, %%fs:%zu(%%r10); je 1f",
+               offsetof(offload_filter_view, is_quiet)));
     for (unsigned mark : {OFFLOAD_MARK_READ, OFFLOAD_MARK_WRITE})
         print_for_bytes("r11", mark, format("cmp $%d, %%rdx; ja 1f", OFFLOAD_FILTER_REACH));
     for (const auto &base : bases)

@@ -25,7 +25,7 @@ bool is_versioning;
 // Empty statements of assembly, as far as the assembler can tell.
 const char enter_mark[] = "# offload: unguarded", leave_mark[] = "# offload: guarded";
 const char test_mark[] = "# offload: if resident"; // it has a label to go to
-const char end_mark[] = "# offload: end of life"; // it has a local, and its size
+const char end_mark[] = "# offload: end of life";  // it has a local, and its size
 
 bool is_mark(const rtx_insn *insn, const char *mark)
 {
@@ -98,8 +98,8 @@ std::map<int, rtx_insn *> find_computed_labels()
     return computed;
 }
 
-// The last instruction of the block that only the guarded version can run, if control does not reach
-// its start in the other.
+// The last instruction of the block that only the guarded version can run, if control does not
+// reach its start in the other.
 rtx_insn *last_before_entering(basic_block block)
 {
     rtx_insn *insn;
@@ -297,8 +297,8 @@ private:
             copy.jump_if_resident_by_thunk(counterparts.at(target_of_test(insn)),
                                            of(insn).live_after);
         else if (is_mark(insn, test_mark))
-            copy.jump_if_resident(true, counterparts.at(target_of_test(insn)),
-                                  of(insn).live_after, copy.location);
+            copy.jump_if_resident(true, counterparts.at(target_of_test(insn)), of(insn).live_after,
+                                  copy.location);
         else if (is_indirect_jump(insn))
             copy.jump_to_counterpart(insn, of(insn));
         else if (JUMP_P(insn))
@@ -328,7 +328,8 @@ private:
         Assembler copy(emit_barrier_after(section.back()));
         Assembler aside(emit_barrier_after(copy.last));
         if (entry)
-            switch_after(entry, copy, of(BB_HEAD(ENTRY_BLOCK_PTR_FOR_FN(cfun)->next_bb)).live_before,
+            switch_after(entry, copy,
+                         of(BB_HEAD(ENTRY_BLOCK_PTR_FOR_FN(cfun)->next_bb)).live_before,
                          prologue_location);
         for (rtx_insn *insn : section)
             if (NONDEBUG_INSN_P(insn))
@@ -356,7 +357,8 @@ public:
         vector<Needs> needs = plan_machine_guards();
         rtx_insn *head = BB_HEAD(ENTRY_BLOCK_PTR_FOR_FN(code)->next_bb);
         rtx_insn *entry = LABEL_P(head) ? PREV_INSN(head) : head; // what comes first goes after it
-        bool has_guards = any_of(needs, [](const Needs &one) { return !one.guards.empty() || one.may_launch; });
+        bool has_guards =
+            any_of(needs, [](const Needs &one) { return !one.guards.empty() || one.may_launch; });
         for (rtx_insn *insn = get_insns(); insn; insn = NEXT_INSN(insn))
             has_guards |= is_test_of_residence(insn);
         if (has_guards)
@@ -388,7 +390,8 @@ gimple *load_tested_by(const gcond *condition)
     gimple *load = TREE_CODE(tested) == SSA_NAME ? SSA_NAME_DEF_STMT(tested) : nullptr;
     return load && gimple_assign_single_p(load) && has_single_use(tested) &&
                    gimple_assign_rhs1(load) == runtime_decl(Entry::resident) &&
-                   gimple_cond_code(condition) == NE_EXPR && integer_zerop(gimple_cond_rhs(condition))
+                   gimple_cond_code(condition) == NE_EXPR &&
+                   integer_zerop(gimple_cond_rhs(condition))
                ? load
                : nullptr;
 }
@@ -488,10 +491,13 @@ void register_versioning(const char *plugin)
     register_callback(plugin, PLUGIN_PASS_MANAGER_SETUP, nullptr, &where);
     where = {new SectionsPass, "final", 1, PASS_POS_INSERT_AFTER};
     register_callback(plugin, PLUGIN_PASS_MANAGER_SETUP, nullptr, &where);
-    register_callback(plugin, PLUGIN_FINISH_UNIT, [](void * /*unused*/, void * /*unused*/) {
-        print_sites();
-        print_thunks();
-    }, nullptr);
+    register_callback(
+        plugin, PLUGIN_FINISH_UNIT,
+        [](void * /*unused*/, void * /*unused*/) {
+            print_sites();
+            print_thunks();
+        },
+        nullptr);
 }
 
 } // namespace offload

@@ -24,9 +24,9 @@ constexpr LiveSet R10 = bit(R10_REG), R11 = bit(R11_REG), FLAGS = bit(FLAGS_REG)
 const struct Register {
     unsigned number;
     const char *name;
-} spare_registers[] = {{R11_REG, "%%r11"}, {R10_REG, "%%r10"}, {R9_REG, "%%r9"},  {R8_REG, "%%r8"},
-                       {CX_REG, "%%rcx"},  {DX_REG, "%%rdx"}, {SI_REG, "%%rsi"},
-                       {DI_REG, "%%rdi"},  {AX_REG, "%%rax"}};
+} spare_registers[] = {{R11_REG, "%%r11"}, {R10_REG, "%%r10"}, {R9_REG, "%%r9"},
+                       {R8_REG, "%%r8"},   {CX_REG, "%%rcx"},  {DX_REG, "%%rdx"},
+                       {SI_REG, "%%rsi"},  {DI_REG, "%%rdi"},  {AX_REG, "%%rax"}};
 
 bool uses_red_zone;
 
@@ -61,7 +61,8 @@ rtx base_of(const MachineGuard &guard, int64_t *displacement)
     if (guard.kind != OFFLOAD_GUARD_BYTES || guard.is_in_tls)
         return nullptr;
     rtx base = strip_offset(guard.address, &offset);
-    if (!REG_P(base) || GET_MODE(base) != Pmode || !has_thunk_for(REGNO(base)) || !IN_RANGE(offset.to_constant(), 0, OFFLOAD_MOST_DISPLACEMENT))
+    if (!REG_P(base) || GET_MODE(base) != Pmode || !has_thunk_for(REGNO(base)) ||
+        !IN_RANGE(offset.to_constant(), 0, OFFLOAD_MOST_DISPLACEMENT))
         return nullptr;
     static_assert(OFFLOAD_MOST_DISPLACEMENT + OFFLOAD_LARGEST_GUARD <= OFFLOAD_FILTER_REACH);
     *displacement = offset.to_constant();
@@ -241,11 +242,10 @@ void Assembler::call_runtime(const MachineGuard &guard, LiveSet live)
     bool is_at_top = guard.kind == OFFLOAD_GUARD_RETURN && !stack_shift;
     if (!base && !is_at_top)
         load_address(guard, "%%r11");
-    string thunk =
-        guard.kind == OFFLOAD_GUARD_BYTES
-            ? thunk_for_bytes(base ? REGNO(base) : R11_REG, guard.flags & OFFLOAD_WRITE)
-        : guard.kind == OFFLOAD_GUARD_RETURN && !is_at_top ? thunk_for_anything()
-                                                           : thunk_for(guard);
+    string thunk = guard.kind == OFFLOAD_GUARD_BYTES
+                       ? thunk_for_bytes(base ? REGNO(base) : R11_REG, guard.flags & OFFLOAD_WRITE)
+                   : guard.kind == OFFLOAD_GUARD_RETURN && !is_at_top ? thunk_for_anything()
+                                                                      : thunk_for(guard);
     text(format("call %s\n\t.byte 0xa9\n\t.long %s", thunk.c_str(),
                 operand_for(guard, displacement).c_str()),
          nullptr, used & ~saved);

@@ -20,7 +20,7 @@ public:
 
     tree value(tree expression); // in a register
     void store(tree place, tree expression);
-    void forget(tree variable);         // GCC then knows nothing of its value; this makes no code
+    void forget(tree variable); // GCC then knows nothing of its value; this makes no code
     // No access to memory moves across it.  Each input has its constraint.
     void barrier(const char *assembly, const vector<std::pair<string, tree>> &inputs = {});
     tree call(Entry entry, const vector<tree> &args) { return call(runtime_decl(entry), args); }

@@ -120,12 +120,14 @@ void write_sections(void * /*unused*/, void * /*unused*/)
         return;
     int number = 0;
     auto write = [&](const string &label, const Section &section) {
-        fprintf(asm_out_file,
-                "\t.pushsection .data.rel.ro.offload,\"aw\",@progbits,unique,%d\n\t.balign 4\n%s:\n%s"
-                "\t.popsection\n",
-                number++, label.c_str(), section.entries.c_str());
+        fprintf(
+            asm_out_file,
+            "\t.pushsection .data.rel.ro.offload,\"aw\",@progbits,unique,%d\n\t.balign 4\n%s:\n%s"
+            "\t.popsection\n",
+            number++, label.c_str(), section.entries.c_str());
         for (const string &keeper : section.keepers) {
-            string reference = format("\t.reloc %s,R_X86_64_NONE,%s\n", keeper.c_str(), label.c_str());
+            string reference =
+                format("\t.reloc %s,R_X86_64_NONE,%s\n", keeper.c_str(), label.c_str());
             fputs(if_defined(keeper, reference).c_str(), asm_out_file);
         }
     };

@@ -86,7 +86,8 @@ int offload_v2_prepare(struct offload_loops *loops, int number, const uint64_t *
     struct offload_loop **all = __atomic_load_n(&loops->state, __ATOMIC_ACQUIRE);
     if (!all) {
         int saved_errno = errno;
-        __atomic_store_n(&loops->state, all = ofl_unpack_for_good(loops->records), __ATOMIC_RELEASE);
+        __atomic_store_n(&loops->state, all = ofl_unpack_for_good(loops->records),
+                         __ATOMIC_RELEASE);
         errno = saved_errno;
     }
     struct offload_loop *loop = all[number];

@@ -28,7 +28,7 @@ static const char *site_of(const ofl_guard *guard)
         struct site *next;
         const ofl_guard *guard;
         const char *text;
-    } *_Atomic sites[BUCKETS];
+    } * _Atomic sites[BUCKETS];
     if (!ofl_settings()->measures)
         return "(host code)";
     struct site *_Atomic *bucket = &sites[(uintptr_t)guard % BUCKETS], *site;

@@ -43,7 +43,8 @@ static inline struct ofl_range ofl_guarded_range(const struct ofl_guarded *guard
     if (guard->detail == OFFLOAD_GUARD_END)
         return ofl_range_at(guarded->address, size);
     return ofl_range_at(guarded->address,
-                        size * (guard->detail == OFFLOAD_GUARD_BLOCK ? guarded->rdx : guarded->rcx));
+                        size *
+                            (guard->detail == OFFLOAD_GUARD_BLOCK ? guarded->rdx : guarded->rcx));
 }
 
 /* Only assembly code calls these. */
