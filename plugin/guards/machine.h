@@ -39,8 +39,9 @@ struct Needs {
     vector<MachineGuard> guards = {}; // before it
     bool may_launch = false;          // data may be newly resident after it
     bool is_sent_on = false;          // the callee then returns to the guarded version
-    bool is_in_loop = false;
-    bool is_hot = false; // in a loop that can go round without a call
+    bool is_frequent = false;
+    bool is_in_loop = false; // and frequent
+    bool is_hot = false;     // in a loop that can go round without a call
 };
 
 // machine_accesses.cc.  It is indexed by INSN_UID.
@@ -48,6 +49,7 @@ vector<Needs> plan_machine_guards();
 
 // versions.cc
 bool is_test_of_residence(const rtx_insn *insn);
+rtx life_ended_by(const rtx_insn *insn, int64_t *size); // the address of a local, or null
 
 // thunks.cc.  What guards call, as assembly.  Each changes %r10, %r11 and the flags.
 // Tests the page that the register points to; or with R11_REG, any address there.
@@ -55,12 +57,13 @@ bool has_thunk_for(unsigned base);
 string thunk_for_bytes(unsigned base, bool writes);
 string thunk_for(const MachineGuard &guard);
 string thunk_for_anything();
+string thunk_for_residence(); // it compares offload_v2_resident with null
 void print_thunks();
 
 // sites.cc.  A guard names its place in the source by a number.
 void reserve_sites(const vector<Needs> &needs); // before the current function's code is printed
 string site_field(const MachineGuard &guard);   // to be added to its struct offload_guard
-void note_guarded_sections(); // after that
+void note_guarded_sections();                   // after that
 void print_sites();
 
 // x86.cc.  Appends instructions at a place in the current function.
@@ -77,6 +80,7 @@ public:
     void add(rtx_insn *label);
     void jump(rtx_insn *label);
     void jump_if_resident(bool is_resident, rtx_insn *label, LiveSet live, location_t location);
+    void jump_if_resident_by_thunk(rtx_insn *label, LiveSet live); // smaller, and slower
     void mark_entry();
     // After a call.  The second goes into the unguarded version, and takes what the first returns.
     string mark_return();

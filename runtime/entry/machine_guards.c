@@ -28,7 +28,7 @@ static const char *site_of(const ofl_guard *guard)
         struct site *next;
         const ofl_guard *guard;
         const char *text;
-    } *_Atomic sites[BUCKETS];
+    } * _Atomic sites[BUCKETS];
     if (!ofl_settings()->measures)
         return "(host code)";
     struct site *_Atomic *bucket = &sites[(uintptr_t)guard % BUCKETS], *site;
@@ -67,6 +67,9 @@ void ofl_serve_guard(const struct ofl_guarded *guarded)
         break;
     case OFFLOAD_GUARD_VOLATILE:
         offload_v2_synchronize(site);
+        break;
+    case OFFLOAD_GUARD_END:
+        offload_v2_forget(guarded->address, ofl_size(range));
         break;
     default:
         offload_v2_touch((const void *)range.lo, ofl_size(range), ofl_guard_flags(guard), site);
