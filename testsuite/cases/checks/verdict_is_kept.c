@@ -1,6 +1,6 @@
 /* An inspector runs once for as long as the indices stay as they are.
  * run: OFFLOAD_DEVICE=gpu
- * report: cpu_iterations == 0 and launches <= 12
+ * report: cpu_iterations == 0 and regions[0]["launches"] == 11
  */
 #include <stdio.h>
 

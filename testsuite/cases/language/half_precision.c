@@ -32,8 +32,8 @@ static __attribute__((noinline)) _Float16 transform(_Float16 scale)
         y[i] -= power(x[i] / 4, i % 4);
         struct pair made = {-x[i], i % 2 ? large : (_Float16)(i * 0x1p-26F)}, zero = {0};
         pairs[i] = i % 7 ? made : zero;
-        tests[i] = (x[i] < scale) + 2 * (x[i] == 0) + 4 * !!signbit(x[i]) + 8 * !!isinf(large) +
-                   16 * (int)x[i];
+        tests[i] = (x[i] < scale) + 2 * (x[i] == 0) + 4 * !!signbit(x[i]) +
+                   8 * !!isinf((_Float16)(x[i] * 20000)) + 16 * (int)x[i];
         if (x[i] > 3)
             last = x[i];
         sum += x[i];
