@@ -2,6 +2,7 @@
 #include "analysis/limits.h"
 
 #include "ir/alias.h"
+#include "ir/joins.h"
 #include "ir/simplify.h"
 
 namespace offload {
@@ -42,6 +43,8 @@ MaybeDiagnostic simplify_within_limits(Function &function, const string &subject
 {
     if (MaybeDiagnostic problem = check_size(function, MOST_SHRINKING, subject, location))
         return problem;
+    if (MERGES_JOINS)
+        separate_joins(function);
     simplify(function);
     return check_size(function, 1, subject, location);
 }

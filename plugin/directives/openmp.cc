@@ -258,11 +258,11 @@ private:
         tree clause = build_omp_clause(location, OMP_CLAUSE_FIRSTPRIVATE);
         OMP_CLAUSE_DECL(clause) = team;
         add_clause(construct, clause);
-        body.add(build_call_expr_loc(location, runtime_decl(Entry::join_team), 1, team));
+        body.add(build_call_expr_loc(location, runtime_callee(Entry::join_team), 1, team));
         body.add(OMP_PARALLEL_BODY(construct));
         OMP_PARALLEL_BODY(construct) = body.finish();
         scope.add(construct);
-        scope.add(build_call_expr_loc(location, runtime_decl(Entry::close_team), 1, team));
+        scope.add(build_call_expr_loc(location, runtime_callee(Entry::close_team), 1, team));
         *node = scope.finish();
     }
 
@@ -297,7 +297,7 @@ private:
         taken.add(copy);
         taken.assign(role, build_int_cst(integer_type_node, OFFLOAD_ROLE_SKIP));
         taken.add(build1(LABEL_EXPR, void_type_node, way_out));
-        taken.add(build_call_expr_loc(location, runtime_decl(Entry::end_offer), 1, role));
+        taken.add(build_call_expr_loc(location, runtime_callee(Entry::end_offer), 1, role));
         scope.add(build_if(is(OFFLOAD_ROLE_TAKE), taken.finish(), NULL_TREE, location));
         tree barrier =
             find_clause(construct, OMP_CLAUSE_NOWAIT)

@@ -1,6 +1,7 @@
 // Builds, inspects and copies syntax trees.
 #include "directives/trees.h"
 
+#include "front/c_front_end.h"
 #include "front/directive.h"
 
 namespace offload {
@@ -110,9 +111,17 @@ tree build_sequence(const vector<tree> &statements)
     return list;
 }
 
-tree build_runtime_call(Entry entry, const vector<int> &args, location_t location)
+tree runtime_callee(Entry entry)
 {
     tree callee = runtime_decl(entry);
+    if (lang_GNU_CXX() && !DECL_LANG_SPECIFIC(callee))
+        retrofit_lang_decl(callee);
+    return callee;
+}
+
+tree build_runtime_call(Entry entry, const vector<int> &args, location_t location)
+{
+    tree callee = runtime_callee(entry);
     vector<tree> operands;
     for (int arg : args)
         operands.push_back(

@@ -31,6 +31,7 @@ tree truth_of(tree value);
 tree build_if(tree test, tree then, tree otherwise, location_t location);
 tree build_for(tree test, tree step, tree body, location_t location);
 tree build_sequence(const vector<tree> &statements);
+tree runtime_callee(Entry entry); // for a call that the front end will see
 tree build_runtime_call(Entry entry, const vector<int> &args, location_t location);
 
 bool is_variable(tree node);

@@ -98,6 +98,17 @@ tree marker_call(int number, location_t location)
                                build_int_cst(integer_type_node, number));
 }
 
+// A marker that stays in the function, and must not keep it from being a constant expression.
+tree loop_marker(int number, location_t location)
+{
+    tree call = marker_call(number, location);
+    if (!EVALUATES_CHANGED_BODIES || !lang_GNU_CXX())
+        return call;
+    tree is_constant = lookup_name(get_identifier("__builtin_is_constant_evaluated"));
+    return build3_loc(location, COND_EXPR, integer_type_node,
+                      build_call_expr_loc(location, is_constant, 0), integer_zero_node, call);
+}
+
 // Replaces a carrier with its body, and gives its annotations to the loop there.
 void unload_carrier(tree *node)
 {
@@ -199,9 +210,9 @@ private:
 
         tree original = test ? test : boolean_true_node;
         test = build2_loc(location, COMPOUND_EXPR, TREE_TYPE(original),
-                          marker_call((int)loops.size() - 1, location), original);
+                          loop_marker((int)loops.size() - 1, location), original);
         *node = alloc_stmt_list();
-        append_to_statement_list_force(marker_call(-1, location), node);
+        append_to_statement_list_force(loop_marker(-1, location), node);
         append_to_statement_list_force(loop, node);
     }
 

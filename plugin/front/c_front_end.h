@@ -26,7 +26,8 @@ extern decltype(cpp_get_callbacks) cpp_get_callbacks __attribute__((weak));
 extern decltype(cpp_get_deps) cpp_get_deps __attribute__((weak));
 extern unsigned char in_statement __attribute__((weak)); // 1 is set within a switch
 extern decltype(add_stmt) add_stmt __attribute__((weak));
-void keep_next_level(bool) __attribute__((weak)); // the next scope gets a BIND_EXPR
+void keep_next_level(bool) __attribute__((weak));    // the next scope gets a BIND_EXPR
+void retrofit_lang_decl(tree) __attribute__((weak)); // gives it what C++ expects of a function
 void deps_add_dep(mkdeps *, const char *) __attribute__((weak));
 
 namespace offload {

@@ -65,6 +65,12 @@ using std::vector;
 
 using GccLoop = class ::loop;
 
+// Whether a constexpr function's body is kept for evaluation only after plugins have changed it.
+constexpr bool EVALUATES_CHANGED_BODIES = BUILDING_GCC_MAJOR >= 15;
+
+// Whether nested conditional expressions already end in one block when they reach us.
+constexpr bool MERGES_JOINS = BUILDING_GCC_MAJOR >= 16;
+
 // What GCC puts around the body of an OpenMP loop, from version 14.
 inline bool is_structured_block([[maybe_unused]] tree node)
 {

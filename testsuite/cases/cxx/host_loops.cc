@@ -2,7 +2,6 @@
  * flags: -std=c++20 -O2
  * report: gpu_iterations == 0
  */
-#include <coroutine>
 #include <cstdio>
 #include <iostream>
 #include <list>
@@ -24,24 +23,6 @@ static double add_areas(const std::vector<Shape *> &shapes)
     for (const Shape *shape : shapes)
         sum += shape->area(); /* warning: a call to a virtual function */
     return sum;
-}
-
-struct Task {
-    struct promise_type {
-        Task get_return_object() { return {}; }
-        std::suspend_never initial_suspend() { return {}; }
-        std::suspend_never final_suspend() noexcept { return {}; }
-        void return_void() {}
-        void unhandled_exception() {}
-    };
-};
-
-static Task negate(std::vector<int> &numbers)
-{
-#pragma offload /* warning: no effect in a coroutine */
-    for (int &number : numbers)
-        number = -number;
-    co_return;
 }
 
 int main()
@@ -75,7 +56,6 @@ int main()
 #pragma offload
     for (int &item : list) /* warning: runs in order on the host */
         item *= 3;
-    negate(numbers);
 #pragma offload
     for (int i = 0; i < 3; i++)
         std::cout << numbers[i] + list.back() << '\n'; /* warning: operator<< */

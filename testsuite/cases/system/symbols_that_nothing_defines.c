@@ -60,7 +60,7 @@ int main(void)
     int state[2] = {1, 2};
 #pragma offload
     for (int i = 0; i < N; i++)
-        values[i] = i + (&tuning ? tuning : 0);
+        values[i] = i + (&tuning ? 1 : 0);
 #pragma offload
     for (int i = 0; i < N; i++)
         values[i] = checked(values[i] + 1);
