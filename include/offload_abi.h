@@ -306,7 +306,8 @@ enum offload_loop_version_flags {
     OFFLOAD_MAY_STOP = 512,      /* an iteration may leave itself and all later ones to the host */
     OFFLOAD_GROUPS = 1024,       /* a thread runs all the iterations that have one key, in order */
     OFFLOAD_IN_ORDER = 2048,     /* one CPU thread runs all iterations */
-    OFFLOAD_IDLE = 4096          /* its iterations do nothing but count */
+    OFFLOAD_IDLE = 4096,         /* its iterations do nothing but count */
+    OFFLOAD_CPU_ATOMICS = 8192   /* CPU threads make updates that no copies can take */
 };
 
 /* One way to run a region.  The first whose checks hold is used; the last has none. */

@@ -327,6 +327,9 @@ offload_loop_version Interface::describe(Data &data, const LoopVersion &version,
     record.tile = region.nest->scans.empty() ? 0 : version.points_ahead * OFFLOAD_BLOCK_THREADS;
     record.flags =
         flags_of(region, version) | (row_loop_for_cpu(region) ? OFFLOAD_CPU_WALKS_ROWS : 0);
+    for (const Value *store : version.atomic_on_cpu)
+        if (!array_reduction_arg(store))
+            record.flags |= OFFLOAD_CPU_ATOMICS;
     return record;
 }
 

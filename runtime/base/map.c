@@ -82,6 +82,7 @@ void ofl_map_set(struct ofl_map *map, struct ofl_range range, unsigned value)
 {
     if (ofl_is_empty(range))
         return;
+    map->changes++;
     bool joins = value && !map->keep_apart;
     node *left, *middle, *right;
     split(map->root, range.lo, &left, &right);
@@ -158,4 +159,5 @@ void ofl_map_clear(struct ofl_map *map)
 {
     recycle(map, map->root);
     map->root = NULL;
+    map->changes++;
 }

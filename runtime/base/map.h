@@ -13,6 +13,7 @@ struct ofl_span {
 /* Empty when zeroed. */
 struct ofl_map {
     struct ofl_map_node *root, *spare;
+    uint64_t changes; /* counts the calls that may have changed it */
     unsigned seed;
     bool keep_apart; /* neighbours with equal values stay separate spans */
 };

@@ -24,8 +24,9 @@ struct ofl_region_record {
     _Atomic uint64_t nanoseconds; /* that its callers waited; only while a report is asked for */
     _Atomic uint64_t launches;    /* one for each chunk */
     _Atomic uint64_t kernel_nanoseconds; /* complete only while a report is asked for */
-    _Atomic double kernel_rate;          /* operations a second on the GPU; 0 until measured */
-    struct ofl_reason_count *reasons;    /* in the order in which they first applied */
+    _Atomic uint64_t last_kernel_nanoseconds;
+    _Atomic double kernel_rate;       /* operations a second on the GPU; 0 until measured */
+    struct ofl_reason_count *reasons; /* in the order in which they first applied */
 };
 
 struct ofl_region_record *ofl_record_region(const char *file, int line);

@@ -13,7 +13,9 @@
 
 static const struct offload_check *failed_check(struct ofl_run *run, struct offload_checks checks)
 {
-    return ofl_failed_check(&run->frame, &run->state->program, checks);
+    return ofl_recall_checks(run->memo, &run->frame, checks)
+               ? NULL
+               : ofl_failed_check(&run->frame, &run->state->program, checks);
 }
 
 static enum ofl_admission refuse(struct ofl_run *run, const struct offload_check *check)

@@ -5,10 +5,16 @@
 #include <string.h>
 
 #include "base/signals.h"
+#include "coherence/review.h"
 #include "memory/files.h"
 #include "memory/heap.h"
 
 #define SMALLEST_LIMIT (64 * OFL_KIB)
+#define SMALLEST_HABIT (16 * OFL_KIB)
+
+/* Stale marks on so many bytes that the host has asked for cost it more than one guard's worth of
+ * making the filter afresh. */
+enum { BYTES_PER_GUARD = 16 };
 
 /* The longest range around `at` that has one value in the map. */
 static struct ofl_span neighbourhood(const struct ofl_map *map, uintptr_t at)
@@ -54,33 +60,47 @@ static bool is_device_idle(struct ofl_space *space)
            space->device->has_passed(ofl_fence_at(space, space->order.logged));
 }
 
-void ofl_relieve_filter(uintptr_t address, bool write, const char *site)
+static void refresh_filter(struct ofl_space *space)
 {
-    struct ofl_space *space = ofl_enter_space(site);
-    struct ofl_range page =
-        ofl_widen((struct ofl_range){address, address + 1}, 1 << OFFLOAD_FILTER_SHIFT);
-    page.hi += OFFLOAD_FILTER_REACH;
-    if (ofl_map_any(&space->states, page, write ? OFL_RESIDENT : OFL_DIRTY) &&
-        is_device_idle(space))
-        ofl_host_acquire_range(space, page, OFL_FOOTPRINT_READ | (write ? OFL_FOOTPRINT_WRITE : 0));
-
     ofl_wipe_filter(&space->filter);
     for (struct ofl_span span = {0}; ofl_map_next(&space->states, span.range.hi, &span);)
         ofl_watch(&space->filter, span.range, span.value & OFL_DIRTY);
     for (struct ofl_span span = {0}; ofl_map_next(&space->scanned, span.range.hi, &span);)
         ofl_watch(&space->filter, span.range, false);
     space->filter.patience = space->filter.cost;
-    ofl_leave_space(space);
 }
 
-/* The allocation that holds the range, beyond which a window would take unrelated data. */
-static struct ofl_range limits_of(struct ofl_range range)
+void ofl_relieve_filter(uintptr_t address, bool write, const char *site)
+{
+    struct ofl_space *space = ofl_enter_space(site);
+    struct ofl_range page =
+        ofl_widen((struct ofl_range){address, address + 1}, 1 << OFFLOAD_FILTER_SHIFT);
+    page.hi += OFFLOAD_FILTER_REACH;
+    bool is_marked = ofl_map_any(&space->states, page, write ? OFL_RESIDENT : OFL_DIRTY);
+    if ((is_marked || space->filter.is_full) && is_device_idle(space)) {
+        ofl_await_kernels(space); /* so that the ledger knows */
+        if (is_marked)
+            ofl_host_acquire_range(space, page,
+                                   OFL_FOOTPRINT_READ | (write ? OFL_FOOTPRINT_WRITE : 0));
+    }
+    refresh_filter(space);
+    ofl_leave_space(space);
+    ofl_review_residency();
+}
+
+/* Empty if it is not known. */
+static struct ofl_range allocation_of(struct ofl_range range)
 {
     struct ofl_range unit;
     bool known = ofl_heap_block(range.lo, &unit) || ofl_global_at(range.lo, &unit);
-    /* Small blocks, such as a matrix's rows or a list's nodes, go with their neighbours. */
-    return known && ofl_contains(unit, range) && ofl_size(unit) >= SMALLEST_LIMIT ? unit
-                                                                                  : OFL_EVERYWHERE;
+    return known && ofl_contains(unit, range) ? unit : (struct ofl_range){0, 0};
+}
+
+/* Beyond the allocation a window would take unrelated data.  But small blocks, such as a matrix's
+ * rows or a list's nodes, go with their neighbours. */
+static struct ofl_range limits_of(struct ofl_range allocation)
+{
+    return ofl_size(allocation) >= SMALLEST_LIMIT ? allocation : OFL_EVERYWHERE;
 }
 
 void ofl_host_acquire_ahead(struct ofl_space *space, ofl_footprints *footprints)
@@ -91,21 +111,60 @@ void ofl_host_acquire_ahead(struct ofl_space *space, ofl_footprints *footprints)
     ofl_host_acquire(space, footprints);
 }
 
-static void miss_on_read(struct ofl_space *space, struct ofl_range range)
+/* Null unless the allocation is large enough. */
+static struct ofl_habit *habit_at(struct ofl_space *space, struct ofl_range range,
+                                  struct ofl_range allocation, ofl_footprints *expected)
 {
-    ofl_footprints reads = {0};
-    OFL_PUSH(&reads, ofl_plan_read(&space->misses, range, limits_of(range)));
-    ofl_host_acquire_ahead(space, &reads);
-    free(reads.items);
+    struct ofl_misses *misses = &space->misses;
+    if (ofl_size(allocation) < SMALLEST_HABIT)
+        return NULL;
+    return ofl_find_habit(&misses->habits, misses->interval, allocation, range.lo, expected);
 }
 
+/* The host is about to work on these, and their pages' marks would send each access here. */
+static void unmark(struct ofl_space *space, const ofl_footprints *taken)
+{
+    size_t bytes = 0;
+    for (size_t k = 0; k < taken->count; k++)
+        bytes += taken->items[k].period ? 0 : ofl_size(taken->items[k].range);
+    if ((long)(bytes / BYTES_PER_GUARD) > space->filter.cost)
+        refresh_filter(space);
+}
+
+static void miss_on_read(struct ofl_space *space, struct ofl_range range)
+{
+    ofl_footprints taken = {0};
+    struct ofl_range allocation = allocation_of(range), limits = limits_of(allocation);
+    struct ofl_habit *habit = habit_at(space, range, allocation, &taken);
+    struct ofl_footprint read = ofl_plan_read(&space->misses, range, limits);
+    if (habit)
+        ofl_add_to_haul(&habit->read, &read);
+    ofl_expect_after(&space->misses, read, &taken);
+    OFL_PUSH(&taken, read);
+    ofl_host_acquire(space, &taken);
+    unmark(space, &taken);
+    free(taken.items);
+}
+
+/* The range itself has been taken. */
 static void miss_on_write(struct ofl_space *space, struct ofl_range range)
 {
-    struct ofl_range limits = limits_of(range);
-    struct ofl_range taken =
-        ofl_plan_write(&space->misses, range, limits.lo ? ofl_size(limits) : 0);
-    if (!ofl_contains(range, taken))
-        ofl_host_acquire_range(space, ofl_intersect(taken, limits), OFL_FOOTPRINT_WRITE);
+    ofl_footprints taken = {0};
+    struct ofl_range allocation = allocation_of(range), limits = limits_of(allocation);
+    struct ofl_habit *habit = habit_at(space, range, allocation, &taken);
+    struct ofl_footprint block = {
+        .range = ofl_intersect(
+            ofl_plan_write(&space->misses, range, limits.lo ? ofl_size(limits) : 0), limits),
+        .flags = OFL_FOOTPRINT_WRITE};
+    if (habit && ofl_contains(range, block.range))
+        block.range = ofl_block_for_write(habit, range);
+    if (habit)
+        ofl_add_to_haul(&habit->written, &block);
+    if (!ofl_contains(range, block.range))
+        OFL_PUSH(&taken, block);
+    ofl_host_acquire(space, &taken);
+    unmark(space, &taken);
+    free(taken.items);
 }
 
 void ofl_touch(struct ofl_range range, unsigned footprint_flags, const char *site)

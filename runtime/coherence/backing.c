@@ -7,6 +7,7 @@
 
 #include "base/report.h"
 #include "base/settings.h"
+#include "base/threads.h"
 #include "coherence/staging_ring.h"
 
 #define WINDOW ((uintptr_t)64 << 30)
@@ -169,9 +170,12 @@ bool ofl_has_any_memory(struct ofl_space *space)
 /* Mapping and unmapping take the driver as long as many parcels take to cross. */
 static bool map(struct ofl_space *space, struct ofl_range host)
 {
+    double start = space->ledger.is_open ? ofl_now() : 0;
     ofl_step_away(space);
     bool mapped = space->device->back(ofl_mirror_range(space, host));
     ofl_step_back(space);
+    if (space->ledger.is_open && !space->has_evicted)
+        ofl_write_off(&space->ledger, ofl_now() - start);
     return mapped;
 }
 
@@ -231,6 +235,7 @@ void ofl_unback(struct ofl_space *space, struct ofl_range mapping)
 {
     ofl_await_position(space, ofl_last_conflict(space, mapping, OFL_WITH_ANY));
     unmap(space, mapping);
+    space->has_evicted = true;
     bytes_in_use -= ofl_size(mapping);
     space->backed_bytes -= ofl_size(mapping);
 

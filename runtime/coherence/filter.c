@@ -65,6 +65,13 @@ void ofl_watch(struct ofl_filter *filter, struct ofl_range range, bool dirty)
     filter->cost += (long)(GUARDS_PER_RANGE + ofl_size(pages_of(range)) / PAGES_PER_GUARD);
 }
 
+void ofl_fill_filter(struct ofl_filter *filter)
+{
+    mark_pages(filter, (struct ofl_range){0, OFFLOAD_FILTER_SIZE},
+               OFFLOAD_MARK_BLOCK | OFFLOAD_MARK_WRITE | OFFLOAD_MARK_READ);
+    filter->is_full = true;
+}
+
 void ofl_wipe_filter(struct ofl_filter *filter)
 {
     for (size_t k = 0; k < sizeof filter->in_use; k++)
@@ -72,6 +79,7 @@ void ofl_wipe_filter(struct ofl_filter *filter)
             memset(filter->marks + k * OFL_PAGE, filter->background, OFL_PAGE);
     memset(filter->in_use, 0, sizeof filter->in_use);
     filter->cost = GUARDS_PER_WIPE;
+    filter->is_full = false;
 }
 
 bool ofl_is_marked(const struct ofl_filter *filter, struct ofl_range range, unsigned mark)

@@ -1,5 +1,5 @@
 /* A space's filter, which compiled guards read to skip the runtime.  offload_abi.h gives its
- * layout. Only the space's owner uses it. */
+ * layout.  Only the space's owner reads it. */
 #ifndef OFL_FILTER_H
 #define OFL_FILTER_H
 
@@ -10,6 +10,7 @@ struct ofl_filter {
     unsigned char *marks;
     bool in_use[OFFLOAD_FILTER_SIZE / OFL_PAGE]; /* by page of `marks` */
     unsigned char background;                    /* the marks of every address */
+    bool is_full;
     long cost;     /* of the marking since the last wipe, in guards that get through */
     long patience; /* how many more may do so before the next */
 };
@@ -20,6 +21,9 @@ void ofl_close_filter(struct ofl_filter *filter);
 
 /* From now on the host must ask before it writes the range, and if `dirty`, before it reads it. */
 void ofl_watch(struct ofl_filter *filter, struct ofl_range range, bool dirty);
+
+/* Sets every mark.  Any thread that holds the space's lock may. */
+void ofl_fill_filter(struct ofl_filter *filter);
 
 /* Takes all marks away.  The caller then watches what is still to be watched. */
 void ofl_wipe_filter(struct ofl_filter *filter);

@@ -2,7 +2,7 @@
 #ifndef OFL_MISSES_H
 #define OFL_MISSES_H
 
-#include "coherence/footprint.h"
+#include "coherence/habits.h"
 
 enum { OFL_PROBES = 32, OFL_PATTERNS = 8, OFL_STREAKS = 4, OFL_DENSE_LOOPS = 16 };
 
@@ -35,6 +35,9 @@ struct ofl_misses {
      */
     const void *trial, *dense[OFL_DENSE_LOOPS];
     unsigned dense_turn;
+
+    uint64_t interval; /* counts the regions */
+    struct ofl_habits habits;
 };
 
 /* A region has run. */
@@ -42,6 +45,7 @@ static inline void ofl_restart_misses(struct ofl_misses *misses)
 {
     misses->reads = misses->writes = misses->adjacent = misses->fetches = 0;
     misses->trial = NULL;
+    misses->interval++;
 }
 
 /* Counts a read miss, and returns what to fetch for it.  That holds `range`, and lies within

@@ -12,6 +12,8 @@
 #define TELLING_STAGING_SECONDS 20e-3
 #define USUAL_STAGING_RATE 5e9
 
+#define USUAL_BUS_RATE 25e9
+
 static _Atomic double bus_rates[2], latency;
 static _Alignas(64) _Atomic double staging_rate = USUAL_STAGING_RATE;
 
@@ -27,6 +29,12 @@ static void blend(_Atomic double *rate, double amount, double seconds, double te
 double ofl_bus_rate(enum ofl_direction direction)
 {
     return bus_rates[direction];
+}
+
+double ofl_bus_seconds(enum ofl_direction direction, double bytes)
+{
+    double rate = bus_rates[direction];
+    return bytes / (rate > 0 ? rate : USUAL_BUS_RATE);
 }
 
 void ofl_note_transfer(enum ofl_direction direction, size_t bytes, double seconds)
@@ -114,6 +122,7 @@ void ofl_read_timers(struct ofl_space *space)
         if (!space->device->has_passed(timer->end))
             return;
         double seconds = space->device->seconds_between(timer->start, timer->end);
+        timer->record->last_kernel_nanoseconds = (uint64_t)(1e9 * seconds);
         timer->record->kernel_nanoseconds += (uint64_t)(1e9 * seconds);
         if (space->timers.origin)
             trace_kernel(space, timer, seconds);

@@ -27,6 +27,7 @@ struct ofl_space;
 
 /* Bytes a second between pageable memory and the device, or 0 before the first large transfer. */
 double ofl_bus_rate(enum ofl_direction direction);
+double ofl_bus_seconds(enum ofl_direction direction, double bytes); /* a guess until then */
 void ofl_note_transfer(enum ofl_direction direction, size_t bytes, double seconds);
 
 /* Bytes a second that one thread copies to or from pinned buffers.  It starts as a guess. */

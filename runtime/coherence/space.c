@@ -10,6 +10,7 @@
 
 #include "base/float_state.h"
 #include "base/signals.h"
+#include "base/threads.h"
 #include "coherence/backing.h"
 #include "coherence/coherence.h"
 #include "coherence/transfer.h"
@@ -25,7 +26,12 @@ _Thread_local struct ofl_space *ofl_own_space;
 static pthread_mutex_t idle_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct ofl_space *idle;
 static pthread_key_t ending;
-static struct ofl_space *_Atomic all; /* none is ever freed */
+static struct ofl_space *_Atomic all;
+
+struct ofl_space *ofl_first_space(void)
+{
+    return all;
+}
 
 static void retire(void *unused)
 {
@@ -40,6 +46,7 @@ static void retire(void *unused)
     ofl_flush(space);
     ofl_map_clear(&space->retained);
     ofl_release_backing(space);
+    space->ledger = (struct ofl_ledger){0};
     ofl_leave_space(space);
     ofl_own_space = NULL;
     pthread_mutex_lock(&idle_lock);
@@ -134,9 +141,12 @@ struct ofl_space *ofl_enter_space(const char *site)
         sched_yield();
     pthread_mutex_lock(&space->lock);
     atomic_store_explicit(&space->holder, pthread_self(), memory_order_relaxed);
+    bool held_data = atomic_load_explicit(&space->holds_data, memory_order_relaxed);
     atomic_store_explicit(&space->holds_data, true, memory_order_relaxed);
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &space->saved_cancel_state);
     space->saved_float_state = ofl_mask_traps();
+    if (space->ledger.is_open)
+        ofl_count_host_time(&space->ledger, held_data, ofl_now());
     if (!space->is_closed)
         space->device->enter();
     space->site = site;
@@ -161,8 +171,14 @@ void ofl_leave_space(struct ofl_space *space)
                     !ofl_map_is_empty(&space->retained) || space->kernels_running;
     if (!resident)
         ofl_forget_process_state(space);
+    if (!resident && space->filter.is_full) /* no guard would come to have it relieved */
+        ofl_wipe_filter(&space->filter);
     if (!space->is_closed)
         space->device->leave();
+    if (space->ledger.is_open)
+        ofl_count_space_time(&space->ledger,
+                             ofl_bus_seconds(OFL_TO_DEVICE, (double)space->backed_bytes),
+                             space->kernels_running, ofl_now());
     ofl_restore_float_state(space->saved_float_state);
     errno = space->saved_errno;
     pthread_setcancelstate(space->saved_cancel_state, NULL);

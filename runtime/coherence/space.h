@@ -14,6 +14,7 @@
 #include "coherence/demand.h"
 #include "coherence/errors.h"
 #include "coherence/filter.h"
+#include "coherence/ledger.h"
 #include "coherence/misses.h"
 #include "coherence/order.h"
 #include "coherence/rates.h"
@@ -64,6 +65,7 @@ struct ofl_space {
     struct ofl_map backed; /* the value is one more than the index of the mapping */
     size_t backed_bytes;
     uint64_t use_clock;
+    bool has_evicted; /* so memory may have to be mapped again and again */
 
     /* transfer.c */
     ofl_stream upload_stream, compute_stream, download_stream;
@@ -100,6 +102,7 @@ struct ofl_space {
     } clear;
     char loop_values[OFL_CLEAR_LOOPS][OFL_LOOP_VALUE_BYTES];
     struct ofl_misses misses;
+    struct ofl_ledger ledger; /* the owner reads it without the lock */
 
     bool has_synchronized; /* the owner has, since it last looked at the mapped files */
     unsigned mapped_files_version;
@@ -111,6 +114,9 @@ struct ofl_space {
 
 /* This thread's space, or null if it has none yet. */
 extern _Thread_local struct ofl_space *ofl_own_space;
+
+/* The others follow by `next`.  None is ever freed. */
+struct ofl_space *ofl_first_space(void);
 
 /* Gives this thread a space.  False, with ofl_device_error set, if it cannot have one. */
 bool ofl_open_space(void);

@@ -1,8 +1,7 @@
 /* The device table, on the CUDA driver. */
 #include <stdio.h>
 
-#include "base/report.h"
-#include "device/cuda_driver.h"
+#include "device/cuda_queue.h"
 
 static struct cuda_allocation device_memory(void)
 {
@@ -68,10 +67,9 @@ static uintptr_t allocate(size_t size)
     return CUDA_TRY(cuMemAlloc, &address, size) ? address : 0;
 }
 
-static ofl_stream create_stream(void)
+static void *expose_stream(ofl_stream stream)
 {
-    ofl_stream stream;
-    return CUDA_TRY(cuStreamCreate, &stream, CUDA_STREAM_NON_BLOCKING) ? stream : NULL;
+    return ofl_cuda_submit(stream);
 }
 
 static ofl_event create_event(void)
@@ -88,12 +86,12 @@ static ofl_event create_timed_event(void)
 
 static void record(ofl_event event, ofl_stream stream)
 {
-    CUDA_DO(cuEventRecord, event, stream);
+    CUDA_DO(cuEventRecord, event, ofl_cuda_submit(stream));
 }
 
 static void follow(ofl_stream stream, ofl_event event)
 {
-    CUDA_DO(cuStreamWaitEvent, stream, event, 0);
+    CUDA_DO(cuStreamWaitEvent, ofl_cuda_submit(stream), event, 0);
 }
 
 static bool has_passed(ofl_event event)
@@ -118,28 +116,28 @@ static void await_event(ofl_event event)
 
 static void await_stream(ofl_stream stream)
 {
-    CUDA_DO(cuStreamSynchronize, stream);
+    CUDA_DO(cuStreamSynchronize, ofl_cuda_submit(stream));
     ofl_clear_suspects(stream);
 }
 
 static void upload(ofl_stream stream, uintptr_t to, const void *from, size_t size)
 {
-    CUDA_DO(cuMemcpyHtoDAsync, to, from, size, stream);
+    CUDA_DO(cuMemcpyHtoDAsync, to, from, size, ofl_cuda_submit(stream));
 }
 
 static void download(ofl_stream stream, void *to, uintptr_t from, size_t size)
 {
-    CUDA_DO(cuMemcpyDtoHAsync, to, from, size, stream);
+    CUDA_DO(cuMemcpyDtoHAsync, to, from, size, ofl_cuda_submit(stream));
 }
 
 static void copy(ofl_stream stream, uintptr_t to, uintptr_t from, size_t size)
 {
-    CUDA_DO(cuMemcpyDtoDAsync, to, from, size, stream);
+    CUDA_DO(cuMemcpyDtoDAsync, to, from, size, ofl_cuda_submit(stream));
 }
 
 static void fill(ofl_stream stream, uintptr_t to, int byte, size_t size)
 {
-    CUDA_DO(cuMemsetD8Async, to, (unsigned char)byte, size, stream);
+    CUDA_DO(cuMemsetD8Async, to, (unsigned char)byte, size, ofl_cuda_submit(stream));
 }
 
 static ofl_kernel find_kernel(ofl_module module, const char *name)
@@ -159,9 +157,7 @@ static int occupancy(ofl_kernel kernel)
 
 static void launch(ofl_stream stream, ofl_kernel kernel, struct ofl_grid grid, void *argument)
 {
-    CUDA_DO(cuLaunchKernel, kernel, grid.x, grid.y, 1, OFFLOAD_BLOCK_THREADS, 1, 1, 0, stream,
-            &argument, NULL);
-    ofl_record_launch();
+    ofl_cuda_launch(ofl_cuda_submit(stream), kernel, grid, argument);
 }
 
 bool ofl_cuda_describe(struct ofl_device *device)
@@ -177,7 +173,8 @@ bool ofl_cuda_describe(struct ofl_device *device)
         .available = ofl_cuda_available,
         .allocate = allocate,
         .pin = ofl_cuda_pin,
-        .create_stream = create_stream,
+        .create_stream = ofl_cuda_create_stream,
+        .expose_stream = expose_stream,
         .create_event = create_event,
         .create_timed_event = create_timed_event,
         .record = record,
@@ -197,6 +194,7 @@ bool ofl_cuda_describe(struct ofl_device *device)
         .fit_stack = ofl_cuda_fit_stack,
         .deepen_stack = ofl_cuda_deepen_stack,
         .launch = launch,
+        .enqueue = ofl_cuda_enqueue,
     };
     struct cuda_allocation kind = device_memory();
     int threads = 0;

@@ -40,6 +40,14 @@ struct cuda_access { /* CUmemAccessDesc */
     int location_type, location, flags;
 };
 
+struct cuda_kernel_node { /* CUDA_KERNEL_NODE_PARAMS_v1 */
+    ofl_kernel kernel;
+    unsigned grid[3], block[3], shared_bytes;
+    void **arguments, **extra;
+};
+
+typedef struct cuda_stream *cuda_stream;
+
 extern struct ofl_cuda {
 #define DRIVER(name, symbol, ...)                                   \
     int (*name)(__VA_ARGS__); /* NOLINT(bugprone-macro-parentheses) \

@@ -119,12 +119,11 @@ static struct {
     atomic_flag begun;
     _Atomic bool running;
     ofl_preparation *prepare;
-    void *argument;
 } ahead = {.begun = ATOMIC_FLAG_INIT};
 
 static void *start_ahead(void *unused)
 {
-    ahead.prepare(ofl_open_device(), ahead.argument);
+    ahead.prepare(ofl_open_device());
     ahead.running = false;
     return unused;
 }
@@ -148,13 +147,12 @@ extern void *__dso_handle;
 
 /* The driver's exit handlers must not run while it starts.  They are registered after any of ours,
  * and so run first; but exit runs its own thread's destructors before them all. */
-void ofl_start_device_ahead(ofl_preparation *prepare, void *argument)
+void ofl_start_device_ahead(ofl_preparation *prepare)
 {
     if (closed || tried || atomic_flag_test_and_set(&ahead.begun))
         return;
     ofl_cuda_note_choice();
     ahead.prepare = prepare;
-    ahead.argument = argument;
     ahead.running = true;
     __cxa_thread_atexit_impl(await_at_thread_end, NULL, &__dso_handle);
     atexit(ofl_await_device_start);
@@ -166,7 +164,7 @@ void ofl_start_device_ahead(ofl_preparation *prepare, void *argument)
     }
     snprintf(ofl_device_error, sizeof ofl_device_error,
              "no thread can be started for the driver: %s", strerror(error));
-    prepare(NULL, argument);
+    prepare(NULL);
     ahead.running = false;
 }
 

@@ -40,6 +40,7 @@ struct ofl_device {
     void *(*pin)(size_t size, uintptr_t *on_device);
 
     ofl_stream (*create_stream)(void);
+    void *(*expose_stream)(ofl_stream stream); /* for the program, which queues after all so far */
     ofl_event (*create_event)(void);
     ofl_event (*create_timed_event)(void);
     void (*record)(ofl_event event, ofl_stream stream);
@@ -63,6 +64,10 @@ struct ofl_device {
     bool (*fit_stack)(size_t bytes);          /* gives each thread at least that */
     size_t (*deepen_stack)(void); /* for recursion; the bytes that a thread now has, or 0 */
     void (*launch)(ofl_stream stream, ofl_kernel kernel, struct ofl_grid grid, void *argument);
+
+    /* The same for a short kernel, which need not start until the stream is next used otherwise. */
+    void (*enqueue)(ofl_stream stream, ofl_kernel kernel, struct ofl_grid grid,
+                    const void *argument, size_t size);
 };
 
 /* Why this thread's last failed call failed. */
@@ -85,8 +90,8 @@ const struct ofl_device *ofl_open_device(void);
 
 /* Starts the device on a thread of its own and returns, unless that has been done.  That thread
  * then calls `prepare`, with null if the start failed. */
-typedef void ofl_preparation(const struct ofl_device *device, void *argument);
-void ofl_start_device_ahead(ofl_preparation *prepare, void *argument);
+typedef void ofl_preparation(const struct ofl_device *device);
+void ofl_start_device_ahead(ofl_preparation *prepare);
 void ofl_await_device_start(void);
 
 /* None of these waits, and none holds before a start has been asked for. */

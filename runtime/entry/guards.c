@@ -10,6 +10,7 @@
 #include "base/unpack.h"
 #include "coherence/access.h"
 #include "coherence/glue.h"
+#include "coherence/review.h"
 #include "coherence/streams.h"
 #include "entry/library.h"
 #include "exec/lend.h"
@@ -35,6 +36,7 @@ static enum offload_preparation prepare(const struct offload_loop *loop,
     struct ofl_space *space = ofl_enter_space(loop->site);
     enum offload_preparation answer = ofl_prepare_loop(space, loop, kernel_args);
     ofl_leave_space(space);
+    ofl_review_residency();
     return answer;
 }
 
@@ -75,7 +77,8 @@ int offload_v2_prepare(struct offload_loops *loops, int number, const uint64_t *
     struct offload_loop **all = __atomic_load_n(&loops->state, __ATOMIC_ACQUIRE);
     if (!all) {
         int saved_errno = errno;
-        __atomic_store_n(&loops->state, all = ofl_unpack_for_good(loops->records), __ATOMIC_RELEASE);
+        __atomic_store_n(&loops->state, all = ofl_unpack_for_good(loops->records),
+                         __ATOMIC_RELEASE);
         errno = saved_errno;
     }
     struct offload_loop *loop = all[number];
@@ -106,6 +109,8 @@ static __attribute__((noinline)) void touch(const void *address, size_t size, un
         ofl_touch(ofl_range_at(address, size),
                   ofl_footprint_flags(flags) | (flags & OFFLOAD_CERTAIN ? OFL_FOOTPRINT_EXACT : 0),
                   site);
+    if (!(flags & INDEFINITE))
+        ofl_review_residency();
 }
 
 /* A guard got through the filter for nothing.  What is on loan must stay as it is. */

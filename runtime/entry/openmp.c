@@ -15,6 +15,7 @@
 #include "base/signals.h"
 #include "coherence/coherence.h"
 #include "entry/run.h"
+#include "placement/teams.h"
 
 /* A loop that is not taken costs its team a stop.  It is next offered after twice as many loops as
  * the last time, up to this many. */
@@ -73,7 +74,7 @@ int offload_v2_run_alone(struct offload_gate *gate)
     for (int k = 0; k < gate->region_count; k++)
         if (ofl_would_run_in_order(gate->regions[k]))
             return false;
-    return true;
+    return !ofl_leaves_to_team(gate->regions, gate->region_count);
 }
 
 uint64_t offload_v2_open_team(struct offload_gate *gate)
@@ -110,6 +111,7 @@ void offload_v2_close_team(uint64_t generation)
         member->teams_within--;
     }
     ofl_team_closes();
+    ofl_note_end_of_team();
 }
 
 /* The other threads have no guards for this one's data. */

@@ -12,6 +12,7 @@
 #include "entry/run.h"
 #include "exec/workspace.h"
 #include "memory/heap.h"
+#include "placement/laps.h"
 #include "placement/place.h"
 #include "verify/verify.h"
 
@@ -64,6 +65,39 @@ static void narrow(struct whole *whole, uint64_t limit)
     ofl_leave_run(&whole->run);
     whole->trips = whole->run.trips;
     whole->work = (double)ofl_max(ofl_value(&whole->run.frame, whole->region->work).hi, 1);
+}
+
+static double work_of_piece(const struct whole *whole, int k)
+{
+    struct ofl_interval values[whole->split->pieces[k]->summary.expression_count + 1];
+    struct ofl_run run;
+    ofl_open_run(&run, whole->split->pieces[k], args_of_piece(whole, k), values);
+    ofl_leave_run(&run);
+    return ofl_work(&run);
+}
+
+/* The piece with the most work stands for the whole loop, which is timed against itself as written.
+ */
+static bool begin_lap(struct whole *whole)
+{
+    struct ofl_region_state *state = whole->run.state;
+    if (ofl_is_demanded(&whole->run))
+        return true;
+    if (!state->main_piece) {
+        int most = 0;
+        for (int k = 1; k < whole->split->piece_count; k++)
+            most = work_of_piece(whole, k) > work_of_piece(whole, most) ? k : most;
+        state->main_piece = most + 1;
+    }
+    int k = state->main_piece - 1;
+    struct ofl_interval values[whole->split->pieces[k]->summary.expression_count + 1];
+    struct ofl_run run;
+    ofl_open_run(&run, whole->split->pieces[k], args_of_piece(whole, k), values);
+    bool is_offered = !run.trips || ofl_begin_lap(&run);
+    ofl_leave_run(&run);
+    if (!is_offered)
+        ofl_count_host_run(whole->region, whole->trips);
+    return is_offered;
 }
 
 static bool checks_hold(struct ofl_run *run)
@@ -133,7 +167,7 @@ static bool run_at_once(struct whole *whole)
 {
     enum admission admissions[whole->split->piece_count];
     struct ofl_verification *verification = NULL;
-    if (!admit_all(whole, admissions))
+    if (!begin_lap(whole) || !admit_all(whole, admissions))
         return false;
     if (ofl_settings()->verify) {
         whole->run.state->record->runs++;
@@ -236,6 +270,8 @@ static bool resume(struct whole *whole)
         return false;
     }
     if (!progress->window && !(whole->split->flags & OFFLOAD_ENDS_EARLY)) {
+        if (!begin_lap(whole))
+            return false;
         progress->window = INT64_MAX;
     } else if (!progress->window) {
         progress->window = ofl_max(first_window(whole), state->last_reach);

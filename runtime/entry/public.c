@@ -60,7 +60,12 @@ int offload_cuda_device(void)
 
 void *offload_stream(void)
 {
-    return share_gpu("offload_stream") ? ofl_own_space->compute_stream : NULL;
+    if (!share_gpu("offload_stream"))
+        return NULL;
+    struct ofl_space *space = ofl_enter_space("(offload_stream)");
+    void *stream = space->device->expose_stream(space->compute_stream);
+    ofl_leave_space(space);
+    return stream;
 }
 
 void *offload_v2_lend(const void *address, size_t bytes, enum offload_purpose purpose)

@@ -12,6 +12,7 @@
 #include "exec/combine.h"
 #include "exec/math_errors.h"
 #include "exec/output.h"
+#include "placement/laps.h"
 #include "placement/place.h"
 #include "verify/verify.h"
 
@@ -139,16 +140,18 @@ static void count_iterations(const struct ofl_run *run, bool taken)
 }
 
 struct ofl_ending ofl_run_one(struct offload_region *region, uint64_t *kernel_args,
-                              int *program_errno, bool verify)
+                              int *program_errno, bool is_whole)
 {
     struct ofl_interval values[region->summary.expression_count + 1];
     struct ofl_run run;
     struct ofl_tags tags = {0};
+    bool verify = is_whole && ofl_settings()->verify;
     double start = ofl_settings()->measures ? ofl_now() : 0;
     ofl_open_run(&run, region, kernel_args, values);
     run.program_errno = program_errno;
     bool is_replaced = region->has_stand_in && run.state->program.unresolved;
-    bool taken = run.trips && !is_replaced && check_and_execute(&run, &tags, verify);
+    bool taken = run.trips && !is_replaced && (!is_whole || ofl_begin_lap(&run)) &&
+                 check_and_execute(&run, &tags, verify);
     ofl_free_tags(&run, &tags);
     if (!is_replaced)
         count_iterations(&run, taken);
@@ -184,13 +187,15 @@ uint64_t ofl_runs_for_teams;
 
 bool ofl_run_region(struct offload_region *region, uint64_t *kernel_args, int *program_errno)
 {
+    if (ofl_skips_run(region))
+        return false;
     bool is_for_team = ofl_is_team_waiting();
     if (is_for_team && !outruns_team(region, kernel_args))
         return false;
-    bool taken =
-        region->split.piece_count
-            ? ofl_run_pieces(region, kernel_args, program_errno)
-            : ofl_run_one(region, kernel_args, program_errno, ofl_settings()->verify).is_done;
+    bool taken = region->split.piece_count
+                     ? ofl_run_pieces(region, kernel_args, program_errno)
+                     : ofl_run_one(region, kernel_args, program_errno, true).is_done;
+    ofl_end_turn(taken);
     if (is_for_team && taken)
         ofl_runs_for_teams++;
     return taken;

@@ -22,6 +22,6 @@ struct ofl_ending {
 
 /* For a loop that was not split, or a piece of one that was. */
 struct ofl_ending ofl_run_one(struct offload_region *region, uint64_t *kernel_args,
-                              int *program_errno, bool verify);
+                              int *program_errno, bool is_whole);
 
 #endif

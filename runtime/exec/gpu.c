@@ -6,6 +6,8 @@
 #include <string.h>
 
 #include "base/settings.h"
+#include "base/threads.h"
+#include "base/trace.h"
 #include "device/suspects.h"
 #include "exec/absence.h"
 #include "exec/arena.h"
@@ -19,7 +21,11 @@
 /* Trips assumed for an inner loop whose bounds come from data, such as a sparse row. */
 enum { UNKNOWN_TRIPS = 32 };
 
-/* Timing a launch costs a few microseconds, so of the small ones only a sample is timed. */
+/* A launch with less work takes the GPU a few microseconds, and can wait for others to join it. */
+#define QUEUED_WORK 2e7
+
+/* Timing a launch costs a few microseconds, so of the small ones only a sample is timed.  It also
+ * ends a batch, so those that could be queued are timed ever more seldom. */
 #define ALWAYS_TIMED_WORK 1e9
 enum { FIRST_RUNS_TIMED = 4, RUNS_PER_SAMPLE = 64 };
 
@@ -83,8 +89,13 @@ bool ofl_load_kernels(const struct ofl_device *device, const struct offload_regi
 static ofl_kernel load_kernel(struct ofl_run *run)
 {
     struct ofl_space *space = run->frame.space;
-    if (!ofl_load_kernels(space->device, run->region))
-        return NULL;
+    if (!run->state->kernels) {
+        double start = ofl_now();
+        bool is_loaded = ofl_load_kernels(space->device, run->region);
+        ofl_write_off(&space->ledger, ofl_now() - start);
+        if (!is_loaded)
+            return NULL;
+    }
     space->mover = run->state->kernels[run->region->version_count];
     return run->state->kernels[run->version - run->region->versions];
 }
@@ -105,10 +116,15 @@ static struct ofl_extent_of_run extent_of(const struct ofl_run *run)
     return extent;
 }
 
-static bool is_worth_timing(const struct ofl_region_record *record, double work)
+static bool is_worth_timing(const struct ofl_region_record *record, double work, bool is_queued)
 {
+    uint64_t launches = record->launches;
+    if (launches <= FIRST_RUNS_TIMED || ofl_is_tracing())
+        return true;
+    if (is_queued)
+        return (launches & (launches - 1)) == 0 && __builtin_ctzll(launches) % 2 == 0;
     return ofl_settings()->measures || work >= ALWAYS_TIMED_WORK || record->kernel_rate == 0 ||
-           record->runs <= FIRST_RUNS_TIMED || record->runs % RUNS_PER_SAMPLE == 0;
+           launches % RUNS_PER_SAMPLE == 0;
 }
 
 static struct ofl_grid grid_for(const struct ofl_gpu_share *share, uint64_t iterations)
@@ -218,10 +234,18 @@ void ofl_gpu_launch(struct ofl_gpu_share *share, struct ofl_iterations iteration
     run->state->record->launches++;
     ofl_add_suspect(space->compute_stream, run->state->site);
     double work = ofl_work(run) * ofl_compute_fraction(count, run->trips, share->wave);
-    bool timed = is_worth_timing(run->state->record, work) && ofl_start_timer(space);
-    space->device->launch(space->compute_stream, share->kernel, grid, &arguments);
+    bool is_queued = work < QUEUED_WORK && count == run->trips;
+    bool timed = is_worth_timing(run->state->record, work, is_queued) && ofl_start_timer(space);
+    if (is_queued)
+        space->device->enqueue(space->compute_stream, share->kernel, grid, &arguments,
+                               offsetof(struct arguments, kernel_args) +
+                                   run->region->kernel_arg_count * sizeof *run->kernel_args);
+    else
+        space->device->launch(space->compute_stream, share->kernel, grid, &arguments);
     if (timed)
         ofl_stop_timer(space, run->state->record, work, count);
+    else if (ofl_settings()->measures) /* it is taken to be as long as the last that was timed */
+        run->state->record->kernel_nanoseconds += run->state->record->last_kernel_nanoseconds;
     ofl_commit_region(&run->frame, &run->state->program, footprints);
     if (work >= FENCED_WORK || count < run->trips)
         ofl_set_fence(space);

@@ -17,6 +17,17 @@ struct ofl_account {
     unsigned misses; /* moves that no cheap run has followed */
 };
 
+/* CPU threads against the loop as written.  placement/contest.c has the rules. */
+struct ofl_contest {
+    _Atomic double taken_rate, written_rate; /* operations a second, with all overheads */
+    _Atomic double tail;                     /* seconds of host code from a run's end to the next */
+    const void *_Atomic next;                /* and that run's region */
+    _Atomic double credit;                   /* seconds that may be lost */
+    _Atomic double best_on_trial;
+    _Atomic int taken_runs, trials, trial_runs;
+    _Atomic bool tries_written;
+};
+
 /* Threads may lose each other's updates, which does no harm.  Zero means not measured. */
 struct ofl_history {
     _Atomic double alone_rate, team_rate; /* operations a second, on one CPU thread and on many */
@@ -33,6 +44,7 @@ struct ofl_history {
     _Atomic int trusted_runs; /* to send without an estimate to the side that follows */
     _Atomic enum offload_device trusted_side;
     _Atomic bool ran_on_gpu;
+    struct ofl_contest contest;
 };
 
 /* After each failure in a row, twice as many runs go by without a try. */

@@ -35,12 +35,15 @@ static unsigned flags_of_memory(struct ofl_range range)
 uintptr_t ofl_lend(struct ofl_space *space, struct ofl_footprint footprint)
 {
     static _Atomic bool told;
+    space->ledger.is_open = false; /* the data must stay, and what it saves is not known */
     ofl_mappings_changed();
     footprint.flags |= flags_of_memory(footprint.range);
     ofl_footprints *loans = ofl_local(&own_loans);
     OFL_PUSH(loans, footprint);
-    if (ofl_make_room(space, loans) && ofl_device_acquire(space, loans))
+    if (ofl_make_room(space, loans) && ofl_device_acquire(space, loans)) {
+        space->device->expose_stream(space->compute_stream);
         return ofl_mirror(space, footprint.range.lo);
+    }
     loans->count--;
     if (!atomic_exchange(&told, true))
         ofl_say("offload_lend returns null, because %zu bytes do not fit on the GPU: %s",

@@ -284,7 +284,15 @@ static void choose_streaming(struct pipeline *p)
 uint64_t ofl_gpu_iterate(struct ofl_gpu_share *share, uint64_t first, uint64_t last)
 {
     struct pipeline p = {.share = share, .space = share->run->frame.space, .rest = {first, last}};
-    ofl_find_footprints(share->run, p.rest, &p.footprints);
+    struct ofl_run *run = share->run;
+    struct ofl_memo_ticket memo =
+        last - first == run->trips && !p.space->staging ? run->memo : (struct ofl_memo_ticket){0};
+    const ofl_footprints *ready = ofl_recall_footprints(memo, &run->frame, run->kernel_args);
+    if (ready) {
+        ofl_gpu_launch(share, p.rest, ready);
+        return last;
+    }
+    ofl_find_footprints(run, p.rest, &p.footprints);
     if (!ofl_make_room(p.space, &p.footprints)) {
         choose_streaming(&p);
         p.next_size = fitting_size;
@@ -296,8 +304,8 @@ uint64_t ofl_gpu_iterate(struct ofl_gpu_share *share, uint64_t first, uint64_t l
     }
     if (p.next_size)
         ofl_with_staging_ring(p.space, SIZE_MAX, run_chunks, &p);
-    else
-        start_chunk(&p, p.rest);
+    else if (start_chunk(&p, p.rest))
+        ofl_keep_footprints(memo, &run->frame, &p.footprints);
     if (remaining(&p) && !ofl_has_any_memory(p.space))
         ofl_do_without_gpu();
     else if (remaining(&p))

@@ -131,6 +131,8 @@ void ofl_open_run(struct ofl_run *run, struct offload_region *region, uint64_t *
                 run->state->site);
     ofl_enter_run(run);
     evaluate(run);
+    if (run->frame.space)
+        run->memo = ofl_find_memo(run->state, &run->frame);
 }
 
 void ofl_open_inspection(struct ofl_run *run, const struct ofl_run *whole,
@@ -149,6 +151,7 @@ void ofl_turn_speculative(struct ofl_run *run)
     run->state = state_within(run->region, run->state, true);
     run->version = run->region->versions;
     ofl_replace_summary(&run->frame, &run->region->summary);
+    run->memo = (struct ofl_memo_ticket){0};
     run->is_speculative = true;
 }
 

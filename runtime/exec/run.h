@@ -5,6 +5,7 @@
 #include "base/report.h"
 #include "exec/history.h"
 #include "plan/footprint.h"
+#include "plan/memo.h"
 
 /* What the runtime keeps for a region.  It is never freed. */
 struct ofl_region_state {
@@ -21,6 +22,14 @@ struct ofl_region_state {
     _Atomic bool told_unverified;
     _Atomic uint64_t last_reach;    /* of a loop that resumes: the iterations that it last ran */
     _Atomic bool ran_long_in_order; /* it was refused a run that threads would have shortened */
+    _Atomic bool replaces_team;     /* its OpenMP team is gone by the time that it runs */
+    _Atomic bool has_met_gpu;
+    _Atomic unsigned
+        runs_on_threads;         /* in a row, that the team would have made as well or better */
+    _Atomic int main_piece;      /* from 1, once it is known */
+    _Atomic double largest_work; /* of its runs so far */
+    _Atomic int skips, streak;   /* runs to decline unseen; and those declined in a row */
+    _Atomic bool is_wanted;      /* its code has been offered to the driver's thread */
     struct ofl_backoff checking, census;
     struct ofl_verdicts *_Atomic verdicts; /* of an inspector */
 };
@@ -30,8 +39,10 @@ struct ofl_run {
     struct ofl_region_state *state;
     const struct offload_loop_version *version;
     struct ofl_frame frame;
+    struct ofl_memo_ticket memo;
     uint64_t *kernel_args;
     uint64_t trips, gpu_iterations;
+    double cpu_seconds;             /* that threads computed for, if they were timed */
     enum offload_device side;       /* to which it is bound, or OFFLOAD_AUTO */
     const struct ofl_tags *tags;    /* or null */
     struct offload_control control; /* its verdict says why the run was undone */

@@ -6,17 +6,16 @@
 /* Host code touches data at about half the speed of the bus. */
 #define HOST_TO_BUS 0.5
 
-/* A program that ends while the driver starts must wait for it, and then for its shutdown.  The
- * first term is about half of that wait.  The second makes sure that, with few threads, they have
- * saved about as much against the sequential program. */
-#define DRIVER_SECONDS 0.15
-#define DRIVER_THREAD_SECONDS 0.3
+/* A program that ends while the driver starts must wait for it, and then for its shutdown. */
+#define DRIVER_SECONDS 0.4
 
 /* Staging costs more than the threads spend on it: one of them only feeds the GPU, and the copies
  * clear the others' caches.  It pays only by a margin beyond that, since computing is timed amid
  * the copies and seems slower than it is. */
 #define STAGING_SURCHARGE 1.2
 #define STAGING_MARGIN 1.2
+
+#define CLEAR_GAIN 2.0 /* more than estimates are likely to be wrong by */
 
 #define LEAST_GAIN 1.12            /* for which `auto` shares a run */
 #define SHARED_PASS_SECONDS 0.3e-3 /* lost while the GPU's pipeline fills and drains */
@@ -72,14 +71,22 @@ struct ofl_choice ofl_choose_side(struct ofl_account account, struct ofl_costs c
     return choice;
 }
 
+bool ofl_gains_in_one_run(struct ofl_costs costs)
+{
+    return CLEAR_GAIN * (costs.kernel + costs.crossing) < costs.cpu;
+}
+
 double ofl_forgone(struct ofl_costs costs)
 {
     return ofl_greater(0, costs.cpu - costs.kernel - staleness(costs) * costs.crossing);
 }
 
-bool ofl_repays_driver(double forgone, int threads)
+/* The first term is the wait to expect.  The second makes sure that, with few threads, they have
+ * saved about as much against the sequential program. */
+bool ofl_repays_driver(double forgone, int threads, double compiling)
 {
-    return forgone >= DRIVER_SECONDS + DRIVER_THREAD_SECONDS / threads;
+    double start = DRIVER_SECONDS + compiling;
+    return forgone >= start / 2 + start / threads;
 }
 
 /* ---- Both sides, in one pass ---- */

@@ -1,28 +1,33 @@
 /* Estimates a run's costs.  The constants stand in only until there is a measurement. */
 #include "placement/estimate.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "base/settings.h"
 #include "coherence/rates.h"
 #include "exec/cpu.h"
 #include "exec/gpu.h"
+#include "placement/place.h"
+#include "plan/closure.h"
 
 /* Operations or bytes a second. */
 #define THREAD_RATE 5e9
+#define SLOW_THREAD_RATE 2e9
+#define ATOMIC_RATE 1e8 /* of a loop that does little but update atomically */
 #define THREAD_BANDWIDTH 5e9
 #define GPU_RATE 4e12
 #define GPU_THREAD_RATE 4e8
 #define GPU_BANDWIDTH 1.5e12
-#define BUS_RATE 25e9
 
 /* Seconds. */
 #define LAUNCH 5e-6
 #define ROUND_TRIP 8e-6 /* to wait for a result, or for a small copy */
 #define WORTH_A_TEAM 6e-6
 #define ALWAYS_A_TEAM 300e-6
-#define WORTH_FOLLOWING 20e-3 /* a run for which pointers are followed only to estimate it */
 #define TELLING_KERNEL_TIME 3e-3
+
+#define PART_FOR_FOLLOWING 0.03 /* of a run, for following pointers only to estimate it */
 
 /* A launch that takes longer than this many times the usual has waited for other work. */
 #define SLOWEST_LAUNCH 2.5
@@ -32,6 +37,9 @@
 
 /* A team must beat one thread by this much: it also leaves the data in other cores' caches. */
 #define TEAM_MARGIN 1.2
+
+/* Threads share caches and memory, so one alone takes about this part of their times together. */
+#define USUAL_SCALING 0.5
 
 /* In every period the way that lost is tried again, often enough to warm the caches. */
 enum { TRIAL_PERIOD = 128, TRIAL_RUNS = 3 };
@@ -98,6 +106,36 @@ double ofl_estimate_sequential(const struct ofl_run *run)
     return ofl_work(run) / (alone_rate > 0  ? alone_rate
                             : team_rate > 0 ? team_rate / ofl_useful_workers(run)
                                             : THREAD_RATE);
+}
+
+/* Calls are most of what the estimate of work misses, and updates matter little beside them. */
+struct ofl_prospects ofl_prospects_of(const struct ofl_run *run)
+{
+    const struct offload_region *region = run->region;
+    double alone = ofl_estimate_sequential(run), work = ofl_work(run);
+    if (region->has_team)
+        return (struct ofl_prospects){estimate_cpu(run, 0),
+                                      ofl_matches_team(region) ? 0 : INFINITY};
+    if ((region->versions->flags & OFFLOAD_CPU_ATOMICS) && !region->summary.call_count &&
+        !(region->status & OFFLOAD_ERRNO))
+        return (struct ofl_prospects){ofl_lesser(alone, work / SLOW_THREAD_RATE),
+                                      work / ATOMIC_RATE / ofl_useful_workers(run)};
+    double team_rate = ofl_history_of(run)->team_rate;
+    double together = team_rate > 0 ? work / team_rate * ofl_useful_workers(run) : INFINITY;
+    return (struct ofl_prospects){.hope = ofl_lesser(alone, USUAL_SCALING * together)};
+}
+
+double ofl_or_as_written(const struct ofl_run *run, double seconds)
+{
+    double written = ofl_written_seconds(&ofl_history_of(run)->contest, ofl_work(run));
+    return written > 0 ? ofl_lesser(seconds, written) : seconds;
+}
+
+double ofl_estimate_host(const struct ofl_run *run)
+{
+    const struct ofl_history *history = ofl_history_of(run);
+    double bytes = (history->read_density + history->written_density) * ofl_work(run);
+    return ofl_or_as_written(run, estimate_cpu(run, bytes));
 }
 
 /* ---- The GPU ---- */
@@ -176,8 +214,7 @@ static void locate_data(struct ofl_run *run, struct census *read, struct census 
 
 static double copy_seconds(enum ofl_direction direction, double bytes)
 {
-    double rate = ofl_bus_rate(direction);
-    return bytes > 0 ? ROUND_TRIP + bytes / (rate > 0 ? rate : BUS_RATE) : 0;
+    return bytes > 0 ? ROUND_TRIP + ofl_bus_seconds(direction, bytes) : 0;
 }
 
 static double staging_seconds(double bytes)
@@ -202,7 +239,9 @@ static void recall_sizes(struct ofl_run *run, struct census *read, struct census
     *written = (struct census){.all = history->written_density * work};
     if (read->all + written->all > 0)
         return;
-    if (!run->region->summary.node_count || run->frame.closure || cpu >= WORTH_FOLLOWING)
+    size_t steps = (size_t)(PART_FOR_FOLLOWING * ofl_lesser(cpu, 1e6) / OFL_POINTER_SECONDS);
+    if (!run->region->summary.node_count || run->frame.closure ||
+        (steps && ofl_try_closure(&run->frame, &run->state->program, steps) <= steps))
         locate_data(run, read, written);
     else
         read->all = written->all = work;
@@ -220,7 +259,7 @@ struct ofl_costs ofl_estimate(struct ofl_run *run)
     history->written_density = written.all / ofl_work(run);
     double up = read.all - read.resident, down = written.all - written.dirty;
     return (struct ofl_costs){
-        .cpu = estimate_cpu(run, read.all + written.all),
+        .cpu = ofl_estimate_host(run),
         .kernel = estimate_kernel(run),
         .to_cpu =
             copy_seconds(OFL_TO_HOST, read.dirty) + copy_seconds(OFL_TO_DEVICE, written.resident),

@@ -13,8 +13,6 @@
 #define STRETCH_SECONDS 2e-3
 enum { STRETCH_TRIPS = 2 };
 
-/* The threshold for past losses is about this part of what the driver costs. */
-#define WEIGHT_AHEAD 0.6
 #define WEIGHT_BEHIND 0.25 /* bounds the loss if the rate misleads */
 
 __attribute__((visibility("default"))) _Thread_local uint64_t offload_v2_remaining;
@@ -57,6 +55,6 @@ double ofl_foresee(double forgone)
     double rate = ofl_lesser(loop->rates[0], loop->rates[1]);
     if (rate == 0)
         return forgone;
-    return loop->before + ofl_greater(WEIGHT_AHEAD * rate * (double)remaining,
+    return loop->before + ofl_greater(OFL_WEIGHT_AHEAD * rate * (double)remaining,
                                       WEIGHT_BEHIND * (forgone - loop->before));
 }

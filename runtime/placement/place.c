@@ -6,7 +6,7 @@
 #include "base/local.h"
 #include "base/settings.h"
 #include "base/threads.h"
-#include "coherence/staging_ring.h"
+#include "coherence/review.h"
 #include "exec/absence.h"
 #include "exec/attempt.h"
 #include "exec/bases.h"
@@ -18,8 +18,9 @@
 #include "placement/decide.h"
 #include "placement/division.h"
 #include "placement/estimate.h"
-#include "placement/foresight.h"
 #include "placement/hybrid.h"
+#include "placement/outlay.h"
+#include "placement/teams.h"
 
 /* A run on the CPU that should take this long is watched, and may move to the GPU part-way. */
 #define LONG_RUN_SECONDS 20e-3
@@ -37,7 +38,6 @@
  * second lets a loop whose work is underestimated become parallel in the end. */
 #define CHECKS_PER_RUN 0.4
 #define CHECKS_PER_WAIT 0.05
-#define POINTER_SECONDS 150e-9
 enum { FREE_POINTERS = 64, FIRST_POINTERS = 4096 };
 
 #define TEAM_STOP_SECONDS 300e-6 /* to put an OpenMP team to sleep, and to wake it */
@@ -58,7 +58,6 @@ static const char *const reasons[][OFL_SPARES_COPIES + 1] = {
                      [OFL_SPARES_COPIES] = "copying its data costs more than the GPU saves"},
 };
 
-static _Atomic double forgone; /* the seconds that a GPU would have saved the process so far */
 static struct ofl_local own_seconds_in_regions = {.size = sizeof(double)};
 
 /* ---- Reaching the GPU ---- */
@@ -74,29 +73,23 @@ static bool reach_gpu(struct ofl_run *run)
         return false;
     if (!run->frame.space)
         run->frame.space = ofl_enter_space(run->state->site);
+    if (!ofl_is_demanded(run))
+        ofl_credit(run->frame.space, 0);
     return !run->frame.space->is_closed;
 }
 
-/* A library's region may be gone by now.  dlclose cannot wait for this thread, since it holds a
- * lock that the driver needs. */
-static void load_ahead(const struct ofl_device *device, void *region)
+bool ofl_is_gpu_barred(void)
 {
-    if (!device) {
-        ofl_do_without_gpu();
-        return;
-    }
-    if (ofl_is_in_executable(region)) {
-        device->enter();
-        ofl_load_kernels(device, region);
-        device->leave();
-    }
-    ofl_open_staging_ring(device);
+    const struct ofl_space *space = ofl_own_space;
+    return space && space->ledger.barred_until > 0 && ofl_is_barred(&space->ledger, ofl_now());
 }
 
-static void consider_driver(const struct ofl_run *run, double loss)
+/* After data has lost by staying on the GPU, only a run that gains by itself goes there for a time,
+ * and takes its data home at once. */
+static bool is_barred(struct ofl_costs costs)
 {
-    if (ofl_repays_driver(loss, ofl_settings()->threads))
-        ofl_start_device_ahead(load_ahead, run->region);
+    return ofl_is_gpu_barred() &&
+           !(ofl_gains_in_one_run(costs) && costs.cpu > ofl_own_space->ledger.lost_while_barred);
 }
 
 /* ---- The ways to run.  Those that return text give the reason if they took another way. ---- */
@@ -117,7 +110,8 @@ static uint64_t run_on_cpu(struct ofl_run *run, struct ofl_progress_callback *on
     int workers = ofl_settings()->shuffle ? ofl_useful_workers(run) : ofl_choose_workers(run);
     double start = ofl_now();
     uint64_t done = ofl_run_on_cpu(run, 0, run->trips, workers, on_progress);
-    ofl_note_cpu_time(run, workers, done, ofl_now() - start);
+    run->cpu_seconds = ofl_now() - start;
+    ofl_note_cpu_time(run, workers, done, run->cpu_seconds);
     return done;
 }
 
@@ -144,11 +138,10 @@ static const char *run_on_gpu(struct ofl_run *run, uint64_t first)
     struct ofl_gpu_share share;
     const char *problem = reach_gpu(run) ? ofl_gpu_begin(&share, run) : "no GPU can be used";
     if (!problem) {
-        uint64_t cut = ofl_min(run->trips, ofl_divide_up(first, share.alignment) * share.alignment);
-        ofl_finish_on_cpu(run, first, cut);
-        first = cut < run->trips ? ofl_gpu_iterate_in_slices(&share, cut, run->trips) : cut;
+        uint64_t end = ofl_gpu_iterate_in_slices(&share, first, run->trips);
         ofl_gpu_finish(&share);
-        run->gpu_iterations += first - cut;
+        run->gpu_iterations += end - first;
+        first = end;
         ofl_history_of(run)->ran_on_gpu = true;
         problem = first < run->trips ? "its data does not fit on the GPU" : NULL;
     }
@@ -169,6 +162,11 @@ static const char *run_briefly(struct ofl_run *run, enum offload_device side)
     return problem;
 }
 
+static bool is_worth_waiting(double gain)
+{
+    return gain > SURE_GAIN_SECONDS + ofl_compiling_seconds();
+}
+
 struct handover {
     struct ofl_progress_callback on_progress;
     struct ofl_run *run;
@@ -185,8 +183,12 @@ static bool should_hand_over(struct ofl_progress_callback *on_progress, uint64_t
     double gain = (1 - part) * (seconds / part - handover->costs.kernel) - handover->costs.crossing;
     if (seconds < TELLING_SECONDS || gain < LONG_RUN_SECONDS)
         return false;
-    consider_driver(handover->run, ofl_foresee(forgone) + seconds + gain);
-    bool waits = gain > SURE_GAIN_SECONDS && handover->costs.kernel < SMALL_PART * seconds / part;
+    struct ofl_costs measured = handover->costs;
+    measured.cpu = (1 - part) * seconds / part;
+    if (is_barred(measured))
+        return false;
+    ofl_expect_more_loss(handover->run->region, seconds, gain);
+    bool waits = is_worth_waiting(gain) && handover->costs.kernel < SMALL_PART * seconds / part;
     return ofl_device_is_ready() ||
            (waits && ofl_device_is_starting() && ofl_is_in_executable(handover->run->region));
 }
@@ -210,17 +212,14 @@ static const char *start_on_cpu(struct ofl_run *run, struct ofl_costs costs)
 static const char *without_driver(struct ofl_run *run, struct ofl_costs costs)
 {
     bool is_measured = ofl_history_of(run)->cpu_runs;
-    consider_driver(run, (is_measured ? 1 : TRUST_IN_GUESSES) * ofl_forgone(costs));
+    ofl_expect_loss(run->region, (is_measured ? 1 : TRUST_IN_GUESSES) * ofl_forgone(costs));
     double start = ofl_now();
     const char *moved = start_on_cpu(run, costs);
     if (moved)
         return moved;
-    costs.cpu = ofl_now() - start;
-    double loss = ofl_forgone(costs), total = forgone + loss;
-    forgone = total;
-    total = ofl_foresee(total);
-    if (loss > 0) /* else it may be the program's last act, such as a checksum */
-        consider_driver(run, total);
+    double seconds = ofl_now() - start;
+    costs.cpu = ofl_or_as_written(run, seconds);
+    ofl_count_loss(run->region, ofl_forgone(costs), seconds);
     return ofl_device_is_starting() ? "the driver was starting"
                                     : "the work so far does not repay starting the driver";
 }
@@ -228,6 +227,10 @@ static const char *without_driver(struct ofl_run *run, struct ofl_costs costs)
 static const char *on_better_side(struct ofl_run *run, struct ofl_costs costs, bool may_share)
 {
     struct ofl_history *history = ofl_history_of(run);
+    if (is_barred(costs)) {
+        const char *moved = start_on_cpu(run, costs);
+        return moved ? moved : "data has cost more on the GPU of late than it saved";
+    }
     struct ofl_choice choice = ofl_choose_side(history->account, costs);
     bool ready = ofl_device_is_ready();
     history->account = ready ? choice.account : (struct ofl_account){choice.account.credit, 0};
@@ -302,9 +305,9 @@ static enum offload_device wish_of(const struct ofl_run *run)
     return setting != OFFLOAD_AUTO ? setting : (enum offload_device)run->region->device;
 }
 
-static bool follows_pointers(const struct ofl_run *run, struct offload_checks checks)
+static bool follows_pointers(const struct offload_region *region, struct offload_checks checks)
 {
-    const struct offload_access *accesses = run->region->summary.accesses;
+    const struct offload_access *accesses = region->summary.accesses;
     for (const struct offload_check *check = checks.items; check < checks.items + checks.count;
          check++)
         if (check->kind == OFFLOAD_CHECK_CALLEES_ONLY_READ ||
@@ -316,16 +319,15 @@ static bool follows_pointers(const struct ofl_run *run, struct offload_checks ch
 
 bool ofl_affords_checks(struct ofl_run *run, struct offload_checks checks)
 {
-    if (!run->region->marked || wish_of(run) != OFFLOAD_AUTO || ofl_settings()->verify ||
-        run->frame.space || run->frame.closure || !follows_pointers(run, checks) ||
-        ofl_device_is_ready())
+    if (ofl_is_demanded(run) || run->frame.space || run->frame.closure ||
+        !follows_pointers(run->region, checks) || (ofl_device_is_ready() && !ofl_is_gpu_barred()))
         return true;
     struct ofl_history *history = ofl_history_of(run);
     double now = ofl_now(), before = history->followed_at;
     double seconds = CHECKS_PER_RUN * ofl_estimate_sequential(run) +
                      (before > 0 && before < now ? CHECKS_PER_WAIT * (now - before) : 0);
     size_t allowed = (before > 0 ? FREE_POINTERS : FIRST_POINTERS) +
-                     (seconds < 1e6 ? (size_t)(seconds / POINTER_SECONDS) : SIZE_MAX / 4);
+                     (seconds < 1e6 ? (size_t)(seconds / OFL_POINTER_SECONDS) : SIZE_MAX / 4);
     if (allowed < history->steps)
         return false;
     size_t steps = ofl_try_closure(&run->frame, &run->state->program, allowed);
@@ -382,14 +384,16 @@ static bool gains_on_gpu(struct ofl_run *run, struct ofl_costs costs)
 {
     struct ofl_history *history = ofl_history_of(run);
     if (!ofl_device_is_ready()) {
-        double loss = TRUST_IN_GUESSES * ofl_forgone(costs), total = forgone + loss;
-        forgone = total;
-        consider_driver(run, ofl_foresee(total));
-        if (loss < SURE_GAIN_SECONDS || !ofl_device_is_starting() ||
+        double loss = TRUST_IN_GUESSES * ofl_forgone(costs);
+        ofl_expect_loss(run->region, loss);
+        ofl_count_loss(run->region, loss, costs.cpu);
+        if (!is_worth_waiting(loss) || !ofl_device_is_starting() ||
             !ofl_is_in_executable(run->region))
             return false;
         ofl_await_device_start();
     }
+    if (is_barred(costs))
+        return false;
     struct ofl_choice choice = ofl_choose_side(history->checking_account, costs);
     history->checking_account = choice.account;
     return choice.side == OFFLOAD_GPU && reach_gpu(run);
@@ -424,12 +428,40 @@ bool ofl_gains_by_speculation(struct ofl_run *run)
     return false;
 }
 
+bool ofl_matches_team(const struct offload_region *region)
+{
+    for (int k = 0; k < region->split.piece_count; k++)
+        if (!ofl_matches_team(region->split.pieces[k]))
+            return false;
+    if (region->split.piece_count)
+        return true;
+    return !region->tracking.has_unproved && !(region->versions->flags & OFFLOAD_CPU_ATOMICS) &&
+           !follows_pointers(region, region->checks) &&
+           !follows_pointers(region, region->tracking.hopes);
+}
+
 bool ofl_outruns_team(struct ofl_run *run)
 {
     if (ofl_is_demanded(run) || ofl_settings()->shuffle)
         return true;
     struct ofl_costs costs = ofl_estimate(run);
-    return costs.kernel + costs.crossing + TEAM_STOP_SECONDS < costs.cpu;
+    if (!ofl_matches_team(run->region) && !ofl_device_is_ready())
+        return is_worth_waiting(TRUST_IN_GUESSES * (costs.cpu - costs.kernel - costs.crossing));
+    return costs.kernel + costs.crossing + TEAM_STOP_SECONDS < costs.cpu && !is_barred(costs);
+}
+
+/* What a setting or a clause has put on the GPU stays there, whatever that costs. */
+static void keep_ledger(const struct ofl_run *run)
+{
+    struct ofl_space *space = run->frame.space;
+    if (ofl_is_demanded(run)) {
+        space->ledger.is_open &= !run->gpu_iterations;
+        return;
+    }
+    if (space->ledger.is_open && !run->is_declined)
+        ofl_credit(space, run->gpu_iterations || run->cpu_seconds == 0
+                              ? ofl_estimate_host(run)
+                              : ofl_or_as_written(run, run->cpu_seconds));
 }
 
 void ofl_place_and_run(struct ofl_run *run)
@@ -448,4 +480,8 @@ void ofl_place_and_run(struct ofl_run *run)
                  : ofl_settings()->device != OFFLOAD_AUTO ? "OFFLOAD_DEVICE chose"
                                                           : "the device clause chose";
     ofl_record_reason(run->state->record, reason);
+    if (run->state->replaces_team)
+        ofl_note_run_for_team(run);
+    if (run->frame.space)
+        keep_ledger(run);
 }

@@ -2,6 +2,7 @@
 #include "plan/footprint.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "plan/independence.h"
 #include "plan/shape.h"
@@ -55,11 +56,10 @@ static struct ofl_range rough_hull(const struct ofl_frame *frame,
                                    const struct offload_access *access)
 {
     struct ofl_interval base = ofl_value(frame, access->base);
-    struct ofl_footprint footprint;
-    if (access->base == OFFLOAD_NONE ||
-        ofl_shape(frame, access, base.lo, &footprint) == OFL_UNBOUNDED)
+    struct ofl_range range;
+    if (access->base == OFFLOAD_NONE || ofl_bounds(frame, access, base.lo, &range) == OFL_UNBOUNDED)
         return OFL_EVERYWHERE;
-    return footprint.range;
+    return range;
 }
 
 /* `one` holds the answer if that is a single range. */
@@ -91,9 +91,6 @@ static bool interleave(const struct ofl_frame *frame, const struct offload_acces
 static bool are_disjoint(struct ofl_frame *frame, const struct ofl_program *program,
                          const struct offload_access *a, const struct offload_access *b)
 {
-    if (ofl_is_empty(ofl_intersect(rough_hull(frame, a), rough_hull(frame, b))) ||
-        interleave(frame, a, b))
-        return true;
     struct ofl_range one_a, one_b;
     ofl_ranges in_a = ranges_of(frame, program, a, &one_a),
                in_b = ranges_of(frame, program, b, &one_b);
@@ -120,22 +117,15 @@ static bool is_unseen(struct ofl_frame *frame, const struct ofl_program *program
     return ofl_callees_miss(program, &written);
 }
 
-static bool holds(struct ofl_frame *frame, const struct ofl_program *program,
-                  const struct offload_check *check)
+/* For a check that the values do not show to hold. */
+static bool holds_by_memory(struct ofl_frame *frame, const struct ofl_program *program,
+                            const struct offload_check *check)
 {
     const struct offload_access *accesses = frame->summary->accesses;
     switch (check->kind) {
     case OFFLOAD_CHECK_FITS:
-        return ofl_value(frame, check->a).hi <= OFFLOAD_LARGEST_VLA;
     case OFFLOAD_CHECK_NOT_NEGATIVE:
-        return ofl_is_nothing(ofl_value(frame, check->a)) || ofl_value(frame, check->a).lo >= 0;
-    case OFFLOAD_CHECK_DISJOINT_OR_SAME:
-        return (ofl_value(frame, check->margin).lo >= 0 &&
-                accesses[check->a].base != OFFLOAD_NONE &&
-                accesses[check->b].base != OFFLOAD_NONE &&
-                ofl_value(frame, accesses[check->a].base).lo ==
-                    ofl_value(frame, accesses[check->b].base).lo) ||
-               are_disjoint(frame, program, &accesses[check->a], &accesses[check->b]);
+        return false;
     case OFFLOAD_CHECK_ROWS_APART:
         return ofl_rows_are_apart(frame, ofl_value(frame, check->a), ofl_value(frame, check->b));
     case OFFLOAD_CHECK_READ_WITHIN:
@@ -154,14 +144,63 @@ static bool holds(struct ofl_frame *frame, const struct ofl_program *program,
     }
 }
 
+/* An access is often checked against many others, so its rough hull is found once. */
+struct hulls {
+    struct ofl_range *items;
+    bool *are_known;
+};
+
+static struct ofl_range known_hull(const struct ofl_frame *frame, struct hulls hulls, int access)
+{
+    if (!hulls.are_known[access])
+        hulls.items[access] = rough_hull(frame, &frame->summary->accesses[access]);
+    hulls.are_known[access] = true;
+    return hulls.items[access];
+}
+
+/* False if it takes more than the frame's values to tell. */
+static bool holds_by_values(const struct ofl_frame *frame, struct hulls hulls,
+                            const struct offload_check *check)
+{
+    const struct offload_access *accesses = frame->summary->accesses;
+    if (check->kind == OFFLOAD_CHECK_FITS)
+        return ofl_value(frame, check->a).hi <= OFFLOAD_LARGEST_VLA;
+    if (check->kind == OFFLOAD_CHECK_NOT_NEGATIVE)
+        return ofl_is_nothing(ofl_value(frame, check->a)) || ofl_value(frame, check->a).lo >= 0;
+    if (check->kind != OFFLOAD_CHECK_DISJOINT && check->kind != OFFLOAD_CHECK_DISJOINT_OR_SAME)
+        return false;
+    const struct offload_access *a = &accesses[check->a], *b = &accesses[check->b];
+    if (check->kind == OFFLOAD_CHECK_DISJOINT_OR_SAME && ofl_value(frame, check->margin).lo >= 0 &&
+        a->base != OFFLOAD_NONE && b->base != OFFLOAD_NONE &&
+        ofl_value(frame, a->base).lo == ofl_value(frame, b->base).lo)
+        return true;
+    return ofl_is_empty(ofl_intersect(known_hull(frame, hulls, check->a),
+                                      known_hull(frame, hulls, check->b))) ||
+           interleave(frame, a, b);
+}
+
+bool ofl_hold_by_values(const struct ofl_frame *frame, struct offload_checks checks)
+{
+    struct ofl_range items[frame->summary->access_count + 1];
+    bool are_known[frame->summary->access_count + 1];
+    memset(are_known, 0, sizeof are_known);
+    for (int k = 0; k < checks.count; k++)
+        if (!holds_by_values(frame, (struct hulls){items, are_known}, &checks.items[k]))
+            return false;
+    return true;
+}
+
 const struct offload_check *ofl_failed_check(struct ofl_frame *frame,
                                              const struct ofl_program *program,
                                              struct offload_checks checks)
 {
+    struct ofl_range items[frame->summary->access_count + 1];
+    bool are_known[frame->summary->access_count + 1];
+    memset(are_known, 0, sizeof are_known);
     for (const struct offload_check *check = checks.items; check < checks.items + checks.count;
-         check++) {
-        if (!holds(frame, program, check))
+         check++)
+        if (!holds_by_values(frame, (struct hulls){items, are_known}, check) &&
+            !holds_by_memory(frame, program, check))
             return check;
-    }
     return NULL;
 }

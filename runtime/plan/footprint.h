@@ -18,4 +18,7 @@ const struct offload_check *ofl_failed_check(struct ofl_frame *frame,
                                              const struct ofl_program *program,
                                              struct offload_checks checks);
 
+/* Whether the frame's values show that all of them hold, whatever memory there is. */
+bool ofl_hold_by_values(const struct ofl_frame *frame, struct offload_checks checks);
+
 #endif

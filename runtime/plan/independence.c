@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/local.h"
 #include "coherence/coherence.h"
 #include "memory/allocations.h"
 #include "memory/files.h"
@@ -23,6 +24,44 @@ static bool rise_by(const uintptr_t *rows, size_t count, uint64_t gap)
     return true;
 }
 
+static bool scan_rows(struct ofl_range table, uint64_t gap)
+{
+    size_t count = ofl_size(table) / sizeof(uintptr_t);
+    if (rise_by((const uintptr_t *)table.lo, count, gap))
+        return true;
+    uintptr_t *rows = ofl_allocate(count, sizeof *rows);
+    memcpy(rows, (const void *)table.lo, ofl_size(table));
+    qsort(rows, count, sizeof *rows, by_address);
+    bool apart = rise_by(rows, count, gap);
+    free(rows);
+    return apart;
+}
+
+enum { KEPT_TABLES = 61 };
+
+/* A table whose rows were apart by `gap`, and still are while no watched pointer has changed. */
+struct finding {
+    const struct ofl_space *space;
+    uint64_t pointer_epoch, gap;
+    struct ofl_range table;
+};
+
+static struct ofl_local own_findings = {.size = KEPT_TABLES * sizeof(struct finding)};
+
+static bool recall_or_scan_rows(struct ofl_space *space, struct ofl_range table, uint64_t gap)
+{
+    struct finding *finding = (struct finding *)ofl_local(&own_findings) + table.lo % KEPT_TABLES;
+    if (finding->space == space && finding->pointer_epoch == space->pointer_epoch &&
+        ofl_contains(finding->table, table) && gap <= finding->gap)
+        return true;
+    ofl_host_acquire_range(space, table, OFL_FOOTPRINT_READ);
+    if (!scan_rows(table, gap))
+        return false;
+    ofl_watch_pointers(space, table);
+    *finding = (struct finding){space, space->pointer_epoch, gap, table};
+    return true;
+}
+
 bool ofl_rows_are_apart(struct ofl_frame *frame, struct ofl_interval entries,
                         struct ofl_interval offsets)
 {
@@ -33,18 +72,12 @@ bool ofl_rows_are_apart(struct ofl_frame *frame, struct ofl_interval entries,
     if (entries.lo <= 0 || table.lo % sizeof(uintptr_t) ||
         !ofl_allocation_at(table.lo, &allocation) || !ofl_contains(allocation.range, table))
         return false;
+    uint64_t gap = (uint64_t)offsets.hi - (uint64_t)offsets.lo;
+    if (frame->space && !allocation.flags)
+        return recall_or_scan_rows(frame->space, table, gap);
     if (frame->space)
         ofl_host_acquire_range(frame->space, table, OFL_FOOTPRINT_READ);
-    size_t count = ofl_size(table) / sizeof(uintptr_t);
-    uint64_t gap = (uint64_t)offsets.hi - (uint64_t)offsets.lo;
-    if (rise_by((const uintptr_t *)table.lo, count, gap))
-        return true;
-    uintptr_t *rows = ofl_allocate(count, sizeof *rows);
-    memcpy(rows, (const void *)table.lo, ofl_size(table));
-    qsort(rows, count, sizeof *rows, by_address);
-    bool apart = rise_by(rows, count, gap);
-    free(rows);
-    return apart;
+    return scan_rows(table, gap);
 }
 
 struct offload_mod_ref ofl_mod_ref_of(const struct ofl_program *program, int32_t node)

@@ -1,5 +1,6 @@
 /* Makes every call that the runtime has to the driver, and prints all that the regions computed.
- * Usage: workload [large].  The large one stages, streams and prints, on a thread of its own. */
+ * Usage: workload [large].  The large one stages, streams, prints and makes graphs, on a thread of
+ * its own. */
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -37,6 +38,18 @@ static void small_regions(void)
     printf("%d %d\n", first[7], first[N - 1]);
 }
 
+/* The first sequence repeats until it is a graph, and the many others push it out. */
+static void sequences(void)
+{
+    for (int round = 0; round < 48; round++) {
+        for (int step = 0; step < (round < 10 ? 2 : round - 7); step++)
+#pragma offload device(gpu)
+            for (int i = 0; i < 2; i++)
+                first[i] += i + round + step;
+        printf("%d\n", first[1]);
+    }
+}
+
 static void *large_regions(void *unused)
 {
     long(*rows)[WIDE] = calloc(ROWS, sizeof *rows), digest = 0;
@@ -53,6 +66,7 @@ static void *large_regions(void *unused)
     for (int i = 0; i < 3; i++)
         printf("%ld\n", digest + rows[i + 1][i + 1]);
     free(rows);
+    sequences();
     return unused;
 }
 

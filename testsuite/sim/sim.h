@@ -61,6 +61,15 @@ void *sim_map_apart(size_t size);
 const struct sim_area *sim_area_at(uintptr_t address, unsigned kinds);
 bool sim_is_all(uintptr_t address, size_t size, unsigned kinds);
 
+/* ---- streams.c ---- */
+
+struct sim_launch {
+    CUfunction kernel;
+    unsigned grid_x, grid_y, threads;
+};
+
+CUresult sim_enqueue_launch(CUstream stream, struct sim_launch launch, const void *argument);
+
 /* ---- sanitizer.c ---- */
 
 /* Whether ThreadSanitizer has fenced these addresses off. */

@@ -23,8 +23,7 @@ struct operation {
     size_t size;
     int byte;
     struct CUevent_st event;
-    CUfunction kernel;
-    unsigned grid_x, grid_y, threads;
+    struct sim_launch launch;
     _Alignas(16) char argument[];
 };
 
@@ -66,8 +65,9 @@ static CUresult run_operation(const struct operation *operation)
     else if (operation->kind == STAMP)
         ((CUevent)operation->to)->time = now();
     else
-        return sim_run_kernel(operation->kernel, operation->grid_x, operation->grid_y,
-                              operation->threads, operation->argument);
+        return sim_run_kernel(operation->launch.kernel, operation->launch.grid_x,
+                              operation->launch.grid_y, operation->launch.threads,
+                              operation->argument);
     return sim_sticky_error;
 }
 
@@ -145,21 +145,26 @@ CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char byte, size_t size, CUstre
                    NULL, 0);
 }
 
+CUresult sim_enqueue_launch(CUstream stream, struct sim_launch launch, const void *argument)
+{
+    if (!launch.grid_x || launch.grid_x > INT32_MAX || !launch.grid_y ||
+        launch.grid_y > UINT16_MAX || !launch.threads || launch.threads > 1024)
+        return sim_refuse(CUDA_ERROR_INVALID_VALUE,
+                          "a grid of %u by %u blocks of %u threads is not valid", launch.grid_x,
+                          launch.grid_y, launch.threads);
+    return enqueue(stream, (struct operation){.kind = LAUNCH, .launch = launch}, argument,
+                   launch.kernel->argument_size);
+}
+
 CUresult cuLaunchKernel(CUfunction kernel, unsigned grid_x, unsigned grid_y, unsigned grid_z,
                         unsigned threads, unsigned threads_y, unsigned threads_z,
                         unsigned shared_bytes, CUstream stream, void **arguments, void **extra)
 {
     SIM_CALL(true);
-    if (!grid_x || grid_x > INT32_MAX || !grid_y || grid_y > UINT16_MAX || !threads ||
-        threads > 1024)
-        return sim_refuse(CUDA_ERROR_INVALID_VALUE,
-                          "a grid of %u by %u blocks of %u threads is not valid", grid_x, grid_y,
-                          threads);
     if (grid_z * threads_y * threads_z != 1 || shared_bytes || extra)
         return sim_refuse(CUDA_ERROR_NOT_SUPPORTED, "this kind of launch is not simulated");
-    struct operation launch = {
-        .kind = LAUNCH, .kernel = kernel, .grid_x = grid_x, .grid_y = grid_y, .threads = threads};
-    return enqueue(stream, launch, arguments[0], kernel->argument_size);
+    return sim_enqueue_launch(stream, (struct sim_launch){kernel, grid_x, grid_y, threads},
+                              arguments[0]);
 }
 
 CUresult cuStreamCreate(CUstream *stream, unsigned flags)

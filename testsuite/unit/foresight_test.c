@@ -13,7 +13,7 @@ static int starting_trip(int trips, double seconds, int slow)
     for (int run = 0; run < 2 * trips; run++) {
         offload_v2_remaining = trips - run / 2;
         forgone += seconds / trips / 2 + (run == 2 * slow ? 20e-3 : 0);
-        if (ofl_repays_driver(ofl_foresee(forgone), THREADS))
+        if (ofl_repays_driver(ofl_foresee(forgone), THREADS, 0))
             return run / 2;
     }
     return NEVER;

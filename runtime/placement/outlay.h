@@ -1,0 +1,20 @@
+/* When to start the driver.  Times are seconds. */
+#ifndef OFL_OUTLAY_H
+#define OFL_OUTLAY_H
+
+#include "exec/run.h"
+
+/* A GPU would have saved `loss` of a run that takes `seconds`.  Starts the driver if the losses so
+ * far, or those that they foretell, repay that. */
+void ofl_count_loss(struct offload_region *region, double loss, double seconds);
+
+/* The same for the loss in a run that is about to begin.  It is not kept. */
+void ofl_expect_loss(struct offload_region *region, double loss);
+
+/* The same for a run that has lost `so_far`, and will lose `ahead`. */
+void ofl_expect_more_loss(struct offload_region *region, double so_far, double ahead);
+
+/* What the driver should take to compile the code that it loads as it starts. */
+double ofl_compiling_seconds(void);
+
+#endif
