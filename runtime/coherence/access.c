@@ -12,9 +12,7 @@
 #define SMALLEST_LIMIT (64 * OFL_KIB)
 #define SMALLEST_HABIT (16 * OFL_KIB)
 
-/* Stale marks on so many bytes that the host has asked for cost it more than one guard's worth of
- * making the filter afresh. */
-enum { BYTES_PER_GUARD = 16 };
+enum { BYTES_PER_GUARD = 4 }; /* that host code touches, in data that it has asked for */
 
 /* The longest range around `at` that has one value in the map. */
 static struct ofl_span neighbourhood(const struct ofl_map *map, uintptr_t at)
@@ -127,7 +125,7 @@ static void unmark(struct ofl_space *space, const ofl_footprints *taken)
     size_t bytes = 0;
     for (size_t k = 0; k < taken->count; k++)
         bytes += taken->items[k].period ? 0 : ofl_size(taken->items[k].range);
-    if ((long)(bytes / BYTES_PER_GUARD) > space->filter.cost)
+    if ((long)(bytes / BYTES_PER_GUARD) > ofl_cost_of_refresh(&space->filter))
         refresh_filter(space);
 }
 

@@ -9,13 +9,18 @@
 #include "memory/heap.h"
 
 /* What marking costs, against a guard that gets through.  A wipe may come with a small copy. */
-enum { PAGES_PER_GUARD = 8, GUARDS_PER_RANGE = 32, GUARDS_PER_WIPE = 8192 };
+enum {
+    PAGES_PER_GUARD = 8,
+    GUARDS_PER_RANGE = 32,
+    GUARDS_PER_WIPE = 8192,
+    GUARDS_PER_BARE_WIPE = 256
+};
 
 bool ofl_open_filter(struct ofl_filter *filter)
 {
     if (!(filter->marks = ofl_pages_for_device(OFFLOAD_FILTER_SIZE)))
         return false;
-    filter->patience = GUARDS_PER_WIPE;
+    filter->patience = filter->cost = GUARDS_PER_WIPE;
     if (!ofl_heap_is_tracked()) { /* then any block may reach as far as resident data */
         filter->background = OFFLOAD_MARK_BLOCK;
         memset(filter->marks, filter->background, OFFLOAD_FILTER_SIZE);
@@ -80,6 +85,11 @@ void ofl_wipe_filter(struct ofl_filter *filter)
     memset(filter->in_use, 0, sizeof filter->in_use);
     filter->cost = GUARDS_PER_WIPE;
     filter->is_full = false;
+}
+
+long ofl_cost_of_refresh(const struct ofl_filter *filter)
+{
+    return GUARDS_PER_BARE_WIPE + filter->cost - GUARDS_PER_WIPE;
 }
 
 bool ofl_is_marked(const struct ofl_filter *filter, struct ofl_range range, unsigned mark)

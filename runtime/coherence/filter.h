@@ -28,6 +28,9 @@ void ofl_fill_filter(struct ofl_filter *filter);
 /* Takes all marks away.  The caller then watches what is still to be watched. */
 void ofl_wipe_filter(struct ofl_filter *filter);
 
+/* Of wiping it and watching again, with no copy, in guards that get through. */
+long ofl_cost_of_refresh(const struct ofl_filter *filter);
+
 /* Whether every address of the range has the mark, as it must if the range is watched. */
 bool ofl_is_marked(const struct ofl_filter *filter, struct ofl_range range, unsigned mark);
 
