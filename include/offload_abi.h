@@ -306,7 +306,8 @@ enum offload_loop_version_flags {
     OFFLOAD_MAY_STOP = 512,      /* an iteration may leave itself and all later ones to the host */
     OFFLOAD_GROUPS = 1024,       /* a thread runs all the iterations that have one key, in order */
     OFFLOAD_IN_ORDER = 2048,     /* one CPU thread runs all iterations */
-    OFFLOAD_IDLE = 4096          /* its iterations do nothing but count */
+    OFFLOAD_IDLE = 4096,         /* its iterations do nothing but count */
+    OFFLOAD_CPU_ATOMICS = 8192   /* CPU threads make updates that no copies can take */
 };
 
 /* One way to run a region.  The first whose checks hold is used; the last has none. */
@@ -444,10 +445,12 @@ struct offload_object {
 };
 
 /* A word of one of a file's tables, which stays null if the link has left the symbol out. */
-struct __attribute__((packed)) offload_entry {
-    int32_t distance; /* from here to the word */
-    const void *symbol;
+struct offload_entry {
+    int32_t to_word;   /* the distance from this member, plus any OFFLOAD_ENTRY_IN_GOT */
+    int32_t to_symbol; /* the distance from this one */
 };
+
+enum { OFFLOAD_ENTRY_IN_GOT = 1 }; /* to_symbol leads to where the symbol's address is kept */
 
 /* What one source file tells the runtime when it is loaded. */
 struct offload_file {

@@ -25,6 +25,7 @@ bool is_versioning;
 // Empty statements of assembly, as far as the assembler can tell.
 const char enter_mark[] = "# offload: unguarded", leave_mark[] = "# offload: guarded";
 const char test_mark[] = "# offload: if resident"; // it has a label to go to
+const char end_mark[] = "# offload: end of life";  // it has a local, and its size
 
 bool is_mark(const rtx_insn *insn, const char *mark)
 {
@@ -97,8 +98,8 @@ std::map<int, rtx_insn *> find_computed_labels()
     return computed;
 }
 
-// The last instruction of the block that only the guarded version can run, if control does not reach
-// its start in the other.
+// The last instruction of the block that only the guarded version can run, if control does not
+// reach its start in the other.
 rtx_insn *last_before_entering(basic_block block)
 {
     rtx_insn *insn;
@@ -292,9 +293,12 @@ private:
             copy.jump(label_after(insn));
         else if (is_mark(insn, leave_mark))
             switch_after(insn, copy, of(insn).live_after, INSN_LOCATION(insn));
+        else if (is_mark(insn, test_mark) && !of(insn).is_frequent)
+            copy.jump_if_resident_by_thunk(counterparts.at(target_of_test(insn)),
+                                           of(insn).live_after);
         else if (is_mark(insn, test_mark))
-            copy.jump_if_resident(true, counterparts.at(target_of_test(insn)),
-                                  of(insn).live_after, copy.location);
+            copy.jump_if_resident(true, counterparts.at(target_of_test(insn)), of(insn).live_after,
+                                  copy.location);
         else if (is_indirect_jump(insn))
             copy.jump_to_counterpart(insn, of(insn));
         else if (JUMP_P(insn))
@@ -324,7 +328,8 @@ private:
         Assembler copy(emit_barrier_after(section.back()));
         Assembler aside(emit_barrier_after(copy.last));
         if (entry)
-            switch_after(entry, copy, of(BB_HEAD(ENTRY_BLOCK_PTR_FOR_FN(cfun)->next_bb)).live_before,
+            switch_after(entry, copy,
+                         of(BB_HEAD(ENTRY_BLOCK_PTR_FOR_FN(cfun)->next_bb)).live_before,
                          prologue_location);
         for (rtx_insn *insn : section)
             if (NONDEBUG_INSN_P(insn))
@@ -352,7 +357,8 @@ public:
         vector<Needs> needs = plan_machine_guards();
         rtx_insn *head = BB_HEAD(ENTRY_BLOCK_PTR_FOR_FN(code)->next_bb);
         rtx_insn *entry = LABEL_P(head) ? PREV_INSN(head) : head; // what comes first goes after it
-        bool has_guards = any_of(needs, [](const Needs &one) { return !one.guards.empty() || one.may_launch; });
+        bool has_guards =
+            any_of(needs, [](const Needs &one) { return !one.guards.empty() || one.may_launch; });
         for (rtx_insn *insn = get_insns(); insn; insn = NEXT_INSN(insn))
             has_guards |= is_test_of_residence(insn);
         if (has_guards)
@@ -384,7 +390,8 @@ gimple *load_tested_by(const gcond *condition)
     gimple *load = TREE_CODE(tested) == SSA_NAME ? SSA_NAME_DEF_STMT(tested) : nullptr;
     return load && gimple_assign_single_p(load) && has_single_use(tested) &&
                    gimple_assign_rhs1(load) == runtime_decl(Entry::resident) &&
-                   gimple_cond_code(condition) == NE_EXPR && integer_zerop(gimple_cond_rhs(condition))
+                   gimple_cond_code(condition) == NE_EXPR &&
+                   integer_zerop(gimple_cond_rhs(condition))
                ? load
                : nullptr;
 }
@@ -412,6 +419,15 @@ void replace_by_mark(gcond *condition, gimple *load)
 bool is_test_of_residence(const rtx_insn *insn)
 {
     return is_mark(insn, test_mark);
+}
+
+rtx life_ended_by(const rtx_insn *insn, int64_t *size)
+{
+    if (!is_mark(insn, end_mark))
+        return nullptr;
+    rtx body = extract_asm_operands(PATTERN(insn));
+    *size = INTVAL(ASM_OPERANDS_INPUT(body, 1));
+    return XEXP(ASM_OPERANDS_INPUT(body, 0), 0);
 }
 
 void leave_tests_to_guarded_version()
@@ -455,6 +471,13 @@ void leave_unguarded_version(Builder builder)
     builder.barrier(leave_mark);
 }
 
+// A call here would have both versions keep their values out of the registers that it clobbers.
+void mark_end_of_life(Builder &builder, tree local)
+{
+    if (!integer_zerop(DECL_SIZE_UNIT(local)))
+        builder.barrier(end_mark, {{"m", local}, {"n", DECL_SIZE_UNIT(local)}});
+}
+
 bool is_version_switch(const gimple *statement)
 {
     auto *assembly = dyn_cast<const gasm *>(statement);
@@ -468,10 +491,13 @@ void register_versioning(const char *plugin)
     register_callback(plugin, PLUGIN_PASS_MANAGER_SETUP, nullptr, &where);
     where = {new SectionsPass, "final", 1, PASS_POS_INSERT_AFTER};
     register_callback(plugin, PLUGIN_PASS_MANAGER_SETUP, nullptr, &where);
-    register_callback(plugin, PLUGIN_FINISH_UNIT, [](void * /*unused*/, void * /*unused*/) {
-        print_sites();
-        print_thunks();
-    }, nullptr);
+    register_callback(
+        plugin, PLUGIN_FINISH_UNIT,
+        [](void * /*unused*/, void * /*unused*/) {
+            print_sites();
+            print_thunks();
+        },
+        nullptr);
 }
 
 } // namespace offload

@@ -24,10 +24,10 @@ struct ofl_region_record {
     _Atomic uint64_t nanoseconds; /* that its callers waited; only while a report is asked for */
     _Atomic uint64_t launches;    /* one for each chunk */
     _Atomic uint64_t kernel_nanoseconds; /* complete only while a report is asked for */
-    _Atomic double kernel_rate;          /* operations a second on the GPU; 0 until measured */
-    struct ofl_reason_count *reasons;    /* in the order in which they first applied */
-    /* If set, the report has no row for it, and adds its times, launches and reasons to that one.
-     */
+    _Atomic uint64_t last_kernel_nanoseconds;
+    _Atomic double kernel_rate;       /* operations a second on the GPU; 0 until measured */
+    struct ofl_reason_count *reasons; /* in the order in which they first applied */
+    /* If set, it has no row of its own: its times, launches and reasons go to that one. */
     struct ofl_region_record *_Atomic part_of;
 };
 
