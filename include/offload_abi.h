@@ -306,6 +306,7 @@ enum offload_loop_version_flags {
     OFFLOAD_MAY_STOP = 512,      /* an iteration may leave itself and all later ones to the host */
     OFFLOAD_GROUPS = 1024,       /* a thread runs all the iterations that have one key, in order */
     OFFLOAD_IN_ORDER = 2048,     /* one CPU thread runs all iterations */
+    OFFLOAD_WAVES = 1 << 20,     /* the same, but a GPU runs a launch for each wave */
     OFFLOAD_IDLE = 4096,         /* its iterations do nothing but count */
     OFFLOAD_CPU_ATOMICS = 8192   /* CPU threads make updates that no copies can take */
 };
@@ -318,7 +319,8 @@ struct offload_loop_version {
     int32_t width;      /* expression: the points in one outer iteration */
     int32_t lane_trips; /* expression: of the loops that lanes share, or 0 */
     uint32_t flags;
-    uint32_t tile; /* if it has scans: the iterations that a block takes */
+    int32_t first_wave, last_wave; /* expressions */
+    uint32_t tile;                 /* if it has scans: the iterations that a block takes */
 };
 
 enum offload_device { OFFLOAD_AUTO, OFFLOAD_GPU, OFFLOAD_CPU, OFFLOAD_HYBRID };

@@ -127,6 +127,7 @@ struct offload_launch {
     unsigned long long shift, mailbox, scratch, region, stack_bytes, tags, is_speculative;
     unsigned long long errors, arena, arena_bytes, workspace;
     unsigned long long first, last, width, group_rows, block_points;
+    long long wave;
     unsigned first_partial, partials, lanes, slices;
     unsigned phase, digit, digits, longest_group;
 };

@@ -139,11 +139,22 @@ int degree(const Poly &poly)
     return (int)most;
 }
 
+// Whether the stride is what a loop with a constant stride covers.
+bool is_length(ScalarEvolution &evolution, const Poly &stride, const Poly &offset)
+{
+    return any_of(offset.atoms(), [&](int number) {
+        const Atom &atom = evolution.atom(number);
+        return atom.kind == Atom::index && offset.coefficient(number).as_constant() &&
+               evolution.count(atom.loop).trips().atoms() == stride.atoms();
+    });
+}
+
 // The largest stride that is not a constant, among those of the atoms that vary with the loop.
 std::optional<Poly> symbolic_stride(ScalarEvolution &evolution, const Loop *loop, const Poly &a,
                                     const Poly &b)
 {
     std::optional<Poly> best;
+    std::tuple<int, bool, int> best_rank;
     for (const Poly *offset : {&a, &b})
         for (int atom : offset->atoms()) {
             Poly stride = offset->coefficient(atom);
@@ -152,9 +163,18 @@ std::optional<Poly> symbolic_stride(ScalarEvolution &evolution, const Loop *loop
                 (!evolution.varies_with(Poly::of_atom(atom), loop) &&
                  a.coefficient(atom) == b.coefficient(atom)))
                 continue;
+            // Of two unrelated strides, the length of a loop is likely to be that of a row, and
+            // else the outer loop's to be the longer.
+            const Atom &own = evolution.atom(atom);
+            bool is_unrelated = best && stride.atoms() != best->atoms();
+            std::tuple rank = {degree(stride), !is_length(evolution, stride, a + b * 3),
+                               own.kind == Atom::index ? -own.loop->depth : 0};
             if (!best || degree(stride) > degree(*best) ||
-                (degree(stride) == degree(*best) && stride.content() < best->content()))
+                (degree(stride) == degree(*best) &&
+                 (is_unrelated ? rank > best_rank : stride.content() < best->content()))) {
                 best = stride;
+                best_rank = rank;
+            }
         }
     return best;
 }
@@ -244,6 +264,12 @@ public:
             conditions.add_facts(evolution, access->offset + access->width + evolution.index(loop));
     }
 
+    void add_relation(const Relation &relation)
+    {
+        system.require({system.linear(relation.left, relation.left_side), relation.code,
+                        system.linear(relation.right, 1 - relation.left_side)});
+    }
+
     void add_rows(const Access &entry_a, const Access &entry_b)
     {
         auto hull = [&](const Poly &x, const Poly &x_end, const Poly &y, const Poly &y_end) {
@@ -265,7 +291,7 @@ public:
             return {};
         for (int k = 0; k < MOST_DIMENSIONS; k++) {
             auto stride = symbolic_stride(evolution, loop, rest_a, rest_b);
-            if (!stride && never_meet())
+            if ((!stride || k > 0) && never_meet())
                 return confirmable();
             if (!stride && !(stride = constant_stride(evolution, rest_a, rest_b)))
                 break;
@@ -471,6 +497,24 @@ std::optional<Conditions> prove_apart(ScalarEvolution &evolution, const Loop *lo
                                       const Access &b, Pairs pairs)
 {
     return prove(evolution, loop, a, b, pairs, true);
+}
+
+std::optional<Conditions> prove_apart_if(ScalarEvolution &evolution, const Loop *loop,
+                                         const Access &a, const Access &b,
+                                         const vector<Relation> &relations)
+{
+    if ((!a.writes() && !b.writes()) || !may_alias(a, b))
+        return Conditions();
+    auto entry_a = table_entry(evolution, a), entry_b = table_entry(evolution, b);
+    bool is_one_array = a.start == b.start && evolution.is_fixed(a.start);
+    if (!is_one_array && !(entry_a && entry_b && entry_a->start == entry_b->start))
+        return a.start == b.start ? std::nullopt : std::optional(Conditions{{}, {{a, b}}});
+    Proof proof(evolution, loop, a, b, Pairs::any);
+    for (const Relation &relation : relations)
+        proof.add_relation(relation);
+    if (!is_one_array)
+        proof.add_rows(*entry_a, *entry_b);
+    return proof.finish(false);
 }
 
 std::optional<int64_t> certain_distance(ScalarEvolution &evolution, const Loop *loop,

@@ -61,6 +61,19 @@ std::optional<Conditions> prove_independent(ScalarEvolution &evolution, const Lo
 std::optional<Conditions> prove_apart(ScalarEvolution &evolution, const Loop *loop, const Access &a,
                                       const Access &b, Pairs pairs = Pairs::different);
 
+// left < right, <= or ==.  Each side is seen by the access that it names: 0 for a, and 1 for b.
+struct Relation {
+    Poly left;
+    int left_side;
+    tree_code code;
+    Poly right;
+};
+
+// The conditions under which the accesses do not meet in iterations that are so related.
+std::optional<Conditions> prove_apart_if(ScalarEvolution &evolution, const Loop *loop,
+                                         const Access &a, const Access &b,
+                                         const vector<Relation> &relations);
+
 // If b touches in every iteration what a touched a fixed number of iterations before or after, that
 // number.
 std::optional<int64_t> certain_distance(ScalarEvolution &evolution, const Loop *loop,

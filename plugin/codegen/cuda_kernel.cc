@@ -61,11 +61,16 @@ private:
         for (const Value *store : version.held)
             line(format("%s held%d; ptr where%d;", cuda_type(store->args[1]->type).c_str(),
                         store->id, store->id));
+        for (auto [load, store] : version.forwarded)
+            line(format("%s last%d; bool has_last%d;", cuda_type(load->type).c_str(), load->id,
+                        load->id));
         for (const Value *stamps : region.nest->stamps)
             line(format("u32 %s[%" PRId64 "] = {};", name(stamps).c_str(), stamps->size / 4));
         for (const PrivateCopy &copy : region.nest->privates) {
             line(declare_local(copy.local));
-            line(copy.needs_contents ? copy_private(copy, false) : "");
+            line(copy.needs_contents
+                     ? "if (threadIdx.x < active_threads(launch)) " + copy_private(copy, false)
+                     : "");
         }
     }
 
@@ -121,6 +126,8 @@ private:
     string origin_of_array_reduction(const Value *store)
     {
         const Access &access = access_of(*region.nest, store);
+        if (!evolution.is_fixed(access.start))
+            return "nullptr";
         return passed_in(access.base).value_or("c.to_global(" + fixed(access.start) + ")");
     }
 
@@ -132,9 +139,11 @@ private:
             if (int64_t size = object_size(access_of(*region.nest, store).base))
                 bytes = std::min(bytes, std::max(size, store->size) *
                                             std::max<int64_t>(4 / store->size, 1));
-            line(format("__shared__ ArrayReduction<%s, %" PRId64
+            bool has_origin = evolution.is_fixed(access_of(*region.nest, store).start);
+            line(format("__shared__ %sReduction<%s, %" PRId64
                         "> array_reduction%d; array_reduction%d.clear();",
-                        cuda_type(store->args[1]->type).c_str(), bytes, store->id, store->id));
+                        has_origin ? "Array" : "Keyed", cuda_type(store->args[1]->type).c_str(),
+                        bytes, store->id, store->id));
         }
         line(version.reduced_arrays.empty() ? "" : "__syncthreads();");
     }
@@ -161,6 +170,9 @@ private:
     string start_held(const Loop *loop)
     {
         string code;
+        for (auto [load, store] : version.forwarded)
+            if (load->block->loop == loop)
+                code += format("has_last%d = false; ", load->id);
         for (const Value *store : version.held)
             if (store->block->loop == loop)
                 code += format("held%d = neutral<OFFLOAD_SUM, %s>(); where%d = nullptr; ",
@@ -238,9 +250,64 @@ private:
                 updates.at(value).combiner == OFFLOAD_MAX);
     }
 
+    string with_forwarding(const Value *value, string plain)
+    {
+        if (version.forwarded.count(value))
+            return format("if (has_last%d) %s = last%d; else { %s }", value->id,
+                          name(value).c_str(), value->id, plain.c_str());
+        for (auto [load, store] : version.forwarded)
+            if (store == value)
+                plain += format(" last%d = %s; has_last%d = true;", load->id,
+                                use(store->args[1]).c_str(), load->id);
+        return plain;
+    }
+
+    int direction_of(const Loop *loop) const
+    {
+        return (int)*evolution.progression(evolution.count(loop).counter, loop)->step.as_constant();
+    }
+
+    // The wave's number, less what this point's flat loops and `own` add to it.
+    string rest_of_wave(Poly own)
+    {
+        string code = "launch.wave";
+        for (size_t k = 0; k < version.flat.size(); k++) {
+            const Loop *loop = version.flat[k];
+            Poly index = evolution.index(loop);
+            int64_t slope = *own.coefficient(*index.as_atom()).as_constant();
+            own = own - index * slope;
+            code += format(" - i64(%" PRId64 ") * i64(%s)",
+                           (version.waves.slopes[k] + slope) * direction_of(loop),
+                           name(evolution.count(loop).counter).c_str());
+        }
+        return "(" + code + " - i64(" + fixed(own) + "))";
+    }
+
+    // The loop's own test sees to the far end of its range.
+    string enter_cell(const Block *from, const Loop *cell)
+    {
+        const Value *counter = evolution.count(cell).counter;
+        string wanted = format("(%d * %s)", direction_of(cell), rest_of_wave(0).c_str());
+        return pass_phis(from, cell->header) +
+               format(
+                   "if (%d * (%s - i64(%s)) < 0 || i64(%s(%s)) != %s) goto b%d; %s = %s; goto b%d;",
+                   direction_of(cell), wanted.c_str(), incoming(counter).c_str(),
+                   cuda_type(counter->type).c_str(), wanted.c_str(), wanted.c_str(), cell->exit->id,
+                   incoming(counter).c_str(), wanted.c_str(), cell->header->id);
+    }
+
     string statement(const Value *value) override
     {
-        string plain = own_statement(value);
+        auto moment = version.waves.moments.find(value);
+        string code = statement_for_team(value);
+        return moment == version.waves.moments.end()
+                   ? code
+                   : "if (" + rest_of_wave(moment->second) + " == 0) { " + code + " }";
+    }
+
+    string statement_for_team(const Value *value)
+    {
+        string plain = with_forwarding(value, own_statement(value));
         if (version.tracking == LoopVersion::speculative)
             return speculation_for(value) + plain;
         if (!has_teams() || is_in_team_loop(value))
@@ -327,13 +394,21 @@ private:
         return code;
     }
 
+    string is_last_point()
+    {
+        string code;
+        for (const Loop *loop : version.flat)
+            code += (code.empty() ? "" : " && ") + number_of(loop) +
+                    " + 1 == " + fixed(evolution.count(loop).trips());
+        return code;
+    }
+
     string finish_trip(const Loop *loop) override
     {
         string code;
         for (const PrivateCopy &copy : region.nest->privates)
             if (copy.copied_back && loop == region.nest->loop())
-                code += "if (iteration + 1 == " + fixed(evolution.count(loop).trips()) + ") " +
-                        copy_private(copy, true) + " ";
+                code += "if (" + is_last_point() + ") " + copy_private(copy, true) + " ";
         for (const Result &result : region.nest->results)
             if (result.variable.role == Role::scanned && loop == region.nest->loop())
                 code += format("if (iteration + 1 == launch.last) deliver(launch, %d, %s); ",
@@ -349,6 +424,9 @@ private:
         if (left && from == left->test && to == left->exit)
             code += raise_misses(left) +
                     (contains(version.team, left) ? leave_team_loop(left) : "") + finish_held(left);
+        if (contains(version.waves.cells, loop) && loop->header == to)
+            return code + (loop->contains(from) ? format("goto b%d;", loop->exit->id)
+                                                : enter_cell(from, loop));
         if (!loop || loop->header != to || version.is_numbered(loop))
             return code + RegionPrinter::jump(from, to);
         bool repeats = loop->contains(from);

@@ -81,7 +81,8 @@ static LoopVersion tracking_version(const Region &region, LoopVersion::Tracking 
 
 static bool has_kernels(const Region &region)
 {
-    return !region.nest->request.is_ordered && why_cpu_only(*region.nest).empty();
+    return (!region.nest->request.is_ordered || region.nest->request.has_wavefronts) &&
+           why_cpu_only(*region.nest).empty();
 }
 
 void Descriptors::add(const Launch &launch)

@@ -302,6 +302,7 @@ static uint32_t flags_of(const Region &region, const LoopVersion &version)
                      (version.needs_census ? OFFLOAD_NEEDS_CENSUS : 0) |
                      (any_of(region.nest->function.values(), is_stop) ? OFFLOAD_MAY_STOP : 0) |
                      (region.nest->request.is_ordered ? OFFLOAD_IN_ORDER : 0) |
+                     (version.has_waves() ? OFFLOAD_WAVES : 0) |
                      (is_idle(*region.nest) ? OFFLOAD_IDLE : 0);
     if (version.has_tiles())
         return legal | OFFLOAD_TILES |
@@ -324,6 +325,8 @@ offload_loop_version Interface::describe(Data &data, const LoopVersion &version,
     record.checks = describe(data, version.conditions);
     record.width = summary.expression(version.width);
     record.lane_trips = summary.expression(version.lane_trips);
+    record.first_wave = summary.expression(version.waves.first);
+    record.last_wave = summary.expression(version.waves.last);
     record.tile = region.nest->scans.empty() ? 0 : version.points_ahead * OFFLOAD_BLOCK_THREADS;
     record.flags =
         flags_of(region, version) | (row_loop_for_cpu(region) ? OFFLOAD_CPU_WALKS_ROWS : 0);

@@ -8,11 +8,18 @@ struct BlockHead {
     u64 below; // the offset of the block before, or 0; plus 1 once this one is freed
 };
 
+// A block with fewer points than threads leaves the rest idle.
+INLINE u32 active_threads(const offload_launch &launch)
+{
+    const u64 wanted = launch.block_points * launch.lanes;
+    return wanted < OFFLOAD_BLOCK_THREADS ? wanted : OFFLOAD_BLOCK_THREADS;
+}
+
 INLINE ptr arena_of(const Context &c)
 {
     const u64 block = u64(blockIdx.y) * gridDim.x + blockIdx.x;
     return ptr(c.launch.arena +
-               (block * OFFLOAD_BLOCK_THREADS + threadIdx.x) * c.launch.arena_bytes);
+               (block * active_threads(c.launch) + threadIdx.x) * c.launch.arena_bytes);
 }
 
 INLINE bool is_in_arena(const Context &c, ptr address, u64 size)

@@ -40,3 +40,32 @@ template <class T, int Bytes> struct ArrayReduction {
         }
     }
 };
+
+// The same for addresses that have no common origin.  A bin goes to the first that asks for it.
+template <class T, int Bytes> struct KeyedReduction {
+    enum { KEYS = Bytes / 16 };
+    u64 keys[KEYS];
+    ArrayReduction<T, KEYS * sizeof(decltype(+T()))> sums;
+
+    __device__ void clear()
+    {
+        for (u32 k = threadIdx.x; k < KEYS; k += OFFLOAD_BLOCK_THREADS)
+            keys[k] = 0;
+        sums.clear();
+    }
+
+    __device__ bool add(ptr /*origin*/, ptr address, T amount)
+    {
+        const u32 bin = u32(u64(address) / sizeof(T)) % KEYS;
+        u64 key = *(volatile u64 *)&keys[bin];
+        if (!key)
+            key = atomicCAS(&keys[bin], u64(0), u64(address));
+        return (!key || key == u64(address)) && sums.add(nullptr, ptr(bin * sizeof(T)), amount);
+    }
+
+    template <class Deliver> __device__ void flush(ptr /*origin*/, Deliver deliver) const
+    {
+        sums.flush(nullptr,
+                   [&](ptr place, T total) { deliver(ptr(keys[u64(place) / sizeof(T)]), total); });
+    }
+};

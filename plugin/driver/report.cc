@@ -111,11 +111,15 @@ string why_in_order(const Region &region, const Loop *loop)
     const Access *conflict = nullptr;
     auto ignores_none = [](const Access & /*unused*/) { return false; };
     if (prove_inner_parallel(*region.nest, region.legality, loop, atomic, ignores_none, &conflict))
-        return "";
+        return loop->children.empty() ||
+                       !any_of(region.schedule.versions[0].team,
+                               [&](const Loop *inner) { return loop->contains(inner); })
+                   ? ", since the GPU's threads are spent on the loops around it"
+                   : ", since threads divide a loop inside it";
     if (!conflict)
         return ", since it has too many loads and stores to compare";
     if (conflict->is_local())
-        return "";
+        return ", since its iterations may share " + quoted(conflict->name);
     return ", since its iterations may share an element of " + quoted(conflict->name) +
            "; if they never do, put " + quoted("#pragma offload independent") + " before it";
 }
@@ -123,6 +127,10 @@ string why_in_order(const Region &region, const Loop *loop)
 string describe_mapping(const Region &region, const Loop *loop)
 {
     const LoopVersion &version = region.schedule.versions[0];
+    if (!contains(version.team, loop) &&
+        any_of(region.schedule.versions,
+               [&](const LoopVersion &other) { return contains(other.team, loop); }))
+        return "several GPU threads divide this loop among them, at some sizes";
     if (loop == version.inner_reduction.loop && version.has_tiles())
         return "this loop works like that of a matrix product, so large sizes run in tiles";
     if (loop == version.inner_reduction.loop && !version.inner_reduction.staged.empty())
@@ -130,6 +138,8 @@ string describe_mapping(const Region &region, const Loop *loop)
                "memory";
     if (loop == version.inner_reduction.loop || contains(version.team, loop))
         return "several GPU threads divide this loop among them";
+    if (contains(version.waves.cells, loop))
+        return "each wavefront takes one iteration of this loop";
     if (version.is_numbered(loop))
         return "each iteration of this inner loop gets a GPU thread too";
     return "each thread runs this loop in order" + why_in_order(region, loop);
@@ -233,10 +243,14 @@ void report_launch(const Launch &launch)
 {
     const Region &first =
         **std::find_if(launch.pieces.begin(), launch.pieces.end(), [](auto &piece) {
-            return !piece->nest->request.is_ordered && !piece->nest->request.is_search;
+            const LoopRequest &request = piece->nest->request;
+            return request.has_wavefronts || (!request.is_ordered && !request.is_search);
         });
     location_t location = first.nest->request.source.location;
-    if (any_of(launch.pieces, [](auto &piece) { return piece->nest->request.is_ordered; }))
+    if (first.nest->request.has_wavefronts)
+        inform(location,
+               "on a GPU, this loop and those inside it run in parallel along wavefronts");
+    else if (any_of(launch.pieces, [](auto &piece) { return piece->nest->request.is_ordered; }))
         inform(location, "this loop runs in parallel, but for %s, which the host takes in order%s",
                describe_ordered(launch).c_str(),
                launch.flags & OFFLOAD_MARGINAL

@@ -22,9 +22,10 @@ struct LoopRequest {
     bool is_part_of_range = false; // of a loop whose index set was split; it may well be short
     bool is_inspector = false;
     Resumption resumption = Resumption::none;
-    bool may_need_cpu = false; // it may hold what only CPU threads can run
-    bool is_ordered = false;   // a piece that one thread runs as it is written
-    bool is_search = false;    // a piece that only finds the first iteration to stop
+    bool may_need_cpu = false;   // it may hold what only CPU threads can run
+    bool is_ordered = false;     // a piece that one thread runs as it is written
+    bool has_wavefronts = false; // an ordered nest that a GPU runs along them
+    bool is_search = false;      // a piece that only finds the first iteration to stop
 
     bool is_marked() const { return source.standing == Standing::marked; }
     location_t location() const

@@ -407,6 +407,8 @@ Expected<Legality> classify_in_order(const Nest &nest)
 {
     Legality legality;
     legality.required = nest.required;
+    if (nest.request.has_wavefronts) // whose inner loops may hold sums
+        legality.forms = Forms(nest.evolution(), nest.updates());
     for (Value *value : nest.function.values())
         if (writes_memory(value))
             legality.stores[value] = {StoreClass::sequential};

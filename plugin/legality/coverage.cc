@@ -119,7 +119,10 @@ vector<Coverage::Span> Coverage::written_in_trips(const Loop *loop, const Poly &
         if (stride == -size)
             made = {rest + stride * last, rest + stride * count.first + size};
         // With a negative size and a negative number of trips, a span would seem to hold something.
-        if (stride == 0 ? repeats >= 0 : stride == size || stride == -size)
+        bool may_repeat = stride == 0 && !repeats && evolution.is_fixed(last - count.first);
+        if (may_repeat)
+            made.lo = made.lo.assuming({evolution.add_fact(last - count.first)});
+        if (stride == 0 ? repeats >= 0 || may_repeat : stride == size || stride == -size)
             swept.push_back(
                 {size.as_constant() ? made.lo : made.lo.assuming({evolution.add_fact(size)}),
                  made.hi});
@@ -130,7 +133,7 @@ vector<Coverage::Span> Coverage::written_in_trips(const Loop *loop, const Poly &
 vector<Coverage::Span> Coverage::written_before(Point point)
 {
     vector<Span> spans;
-    for (const Loop *loop = point.block->loop; loop; loop = loop->parent) {
+    for (const Loop *loop = point.block->loop; loop != outer->parent; loop = loop->parent) {
         vector<Span> more = written_in_trip(loop, point);
         spans.insert(spans.end(), more.begin(), more.end());
         if (loop != outer && is_in_body(loop, point.block)) {

@@ -29,7 +29,7 @@ const struct {
     bool is_for_threads = true; // and so not for an ordered piece
 } transformations[] = {
     {"operations", check_operations, false},
-    {"profitability", check_profitability},
+    {"profitability", check_profitability, false},
     {"errno and flags", check_status, false},
     {"reductions in place", check_reductions_in_place},
     {"payloads", expand_payloads},
@@ -130,6 +130,8 @@ Planned plan_region(std::unique_ptr<Nest> &nest)
 
     Schedule schedule = choose_schedule(
         *nest, legality, {bool(tracking.inspector.slice), bool(tracking.census.slice)});
+    if (schedule.versions.empty())
+        return Diagnostic{nest->request.source.location, "it has no wavefronts"};
     return {std::make_unique<const Region>(
         Region{std::move(nest), std::move(legality), std::move(tracking), std::move(schedule)})};
 }

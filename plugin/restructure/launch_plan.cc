@@ -106,11 +106,28 @@ Planned plan_as_written(std::unique_ptr<Nest> nest)
     return lifted.problem ? *lifted.problem : plan_region(lifted.value);
 }
 
+Launch along_wavefronts(LoopRequest request)
+{
+    request.is_ordered = request.has_wavefronts = true;
+    Launch launch;
+    if (request.is_vouched_for() || (request.is_marked() && !request.is_ours()))
+        return launch;
+    if (auto nest =
+            plan_piece(request, [](Nest &lifted) { return !lifted.loop()->children.empty(); }))
+        launch.pieces.push_back(std::move(nest));
+    return launch;
+}
+
 Expected<Launch> plan_whole_range(const LoopRequest &request)
 {
     auto lifted = lift_nest(request);
     if (lifted.problem)
         return *lifted.problem;
+    if (std::unique_ptr<const Region> rows = unjam(*lifted.value)) {
+        Launch launch;
+        launch.pieces.push_back(std::move(rows));
+        return launch;
+    }
     Planned planned = plan_as_written(std::move(lifted.value));
     if (planned.problem && planned.problem->kind == Diagnostic::misuse)
         return *planned.problem;
@@ -118,6 +135,10 @@ Expected<Launch> plan_whole_range(const LoopRequest &request)
     if (launch.pieces.empty() && planned.value && request.is_ours() &&
         planned.value->legality.has_unproved() && !planned.value->nest->scans.empty())
         launch = rename_reads(request);
+    bool is_dependent = planned.problem ? planned.problem->kind == Diagnostic::dependence
+                                        : planned.value->legality.has_unproved();
+    if (launch.pieces.empty() && is_dependent && (request.is_marked() || request.host_loop->inner))
+        launch = along_wavefronts(request);
     if (launch.pieces.empty() && planned.problem)
         return *planned.problem;
     if (launch.pieces.empty())
@@ -128,6 +149,8 @@ Expected<Launch> plan_whole_range(const LoopRequest &request)
 // For a loop that cannot be a region as it is.  The likelier to pay come first.
 Launch plan_in_part(const LoopRequest &request)
 {
+    if (!request.is_marked() && !request.host_loop->inner)
+        return {};
     LoopRequest for_cpu = request;
     for_cpu.may_need_cpu = true;
     std::unique_ptr<Nest> plain = request.is_ours() ? lift_nest(for_cpu).value : nullptr;
@@ -179,8 +202,8 @@ bool may_yield(const Launch &launch)
     return !(launch.flags & OFFLOAD_RESUMES) &&
            ((launch.whole && launch.whole->required.doubtful) ||
             any_of(launch.pieces, [](const auto &piece) {
-                return !piece->schedule.pays.empty() || is_in_doubt(*piece) ||
-                       may_outgrow_scratch(*piece->nest);
+                return piece->nest->request.has_wavefronts || !piece->schedule.pays.empty() ||
+                       is_in_doubt(*piece) || may_outgrow_scratch(*piece->nest);
             }));
 }
 

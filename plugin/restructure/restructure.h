@@ -17,6 +17,12 @@ Pieces distribute(Nest &whole);
 // The same, if one iteration writes what all of them read: those before it, it, and those after.
 Pieces split_index_set(const Nest &whole);
 
+// ---- unjam.cc ----
+
+// For a loop that takes a block of rows at a time, the loop over single rows.  Null unless that is
+// proved parallel.
+std::unique_ptr<const Region> unjam(const Nest &whole);
+
 // ---- stops.cc ----
 
 // A launch whose runs leave some iterations to the host; or one with no pieces.  With

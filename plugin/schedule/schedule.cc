@@ -9,7 +9,8 @@
 //   team   Several lanes share a point.  They all run its code, and deal out the iterations of its
 //          parallel loops among them.
 //
-// A contraction gets a third version, in tiles, for when it is large.
+// A contraction gets another version, in tiles, for when it is large.  So does a nest whose lanes
+// could share loops at two depths: with few points, they take the outer ones.
 #include "schedule/schedule.h"
 
 #include "analysis/work.h"
@@ -37,11 +38,12 @@ public:
             tuned.conditions = legality.unshared;
         }
         tuned.atomic_on_gpu = tuned.atomic_on_cpu;
-        while (nest.privates.empty() && flatten_next()) {
+        while (flatten_next()) {
         }
         tuned.width = width_of(nest, tuned.flat);
         // A CAS loop goes back to its load, and the rest need to know the iteration's number.
-        bool needs_points = nest.request.is_inspector || has_cas_loops() ||
+        bool needs_points = nest.request.is_inspector || !nest.privates.empty() ||
+                            has_cas_loops() ||
                             any_of(legality.stores,
                                    [](const auto &store) {
                                        return store.second.kind == StoreClass::overwriting;
@@ -52,9 +54,27 @@ public:
         if (tiled && tiled->conditions.empty())
             return {*tiled};
         choose_fastest();
-        if (needs_points || !choose_inner_reduction(nest, legality, tuned))
-            plan_points();
-        return tiled ? vector{*tiled, tuned} : vector{tuned};
+        vector<LoopVersion> versions;
+        if (tiled)
+            versions.push_back(*tiled);
+        if (needs_points || !choose_inner_reduction(nest, legality, tuned)) {
+            Scheduler shallow = *this;
+            plan_points(tuned.flat.back()->children);
+            if (auto version = shallow.with_outer_teams(tuned))
+                versions.push_back(*version);
+        }
+        versions.push_back(tuned);
+        return versions;
+    }
+
+    LoopVersion tune_waves(const LoopVersion &waves)
+    {
+        vector<Loop *> inside;
+        for (const Loop *cell : (tuned = waves).waves.cells)
+            inside.insert(inside.end(), cell->children.begin(), cell->children.end());
+        tuned.width = width_of(nest, tuned.flat);
+        plan_points(inside);
+        return tuned;
     }
 
 private:
@@ -63,6 +83,29 @@ private:
     Inspections inspections;
     ScalarEvolution &evolution;
     LoopVersion tuned;
+    bool prefers_outer = false; // loops, for lanes to share
+
+    std::optional<LoopVersion> with_outer_teams(const LoopVersion &deep)
+    {
+        enum { FEW_POINTS = 2048 }; // with a warp each, they leave most of a GPU idle
+        Poly room = Poly(FEW_POINTS) - evolution.count(nest.loop()).trips() * tuned.width;
+        if (room.as_constant().value_or(0) < 0 ||
+            !any_of(deep.team, [&](const Loop *loop) { return loop->parent != tuned.flat.back(); }))
+            return {};
+        prefers_outer = true;
+        plan_points(tuned.flat.back()->children);
+        Poly outer = 0, inner = 0;
+        for (const Loop *loop : tuned.team)
+            for (const Loop *other : deep.team)
+                if (loop != other && loop->contains(other)) {
+                    outer = evolution.count(loop).trips();
+                    inner = evolution.count(other).trips();
+                }
+        if (outer == 0 || !evolution.is_fixed(outer) || !evolution.is_fixed(inner))
+            return {};
+        tuned.conditions.add({{room, outer - inner}, {}});
+        return tuned;
+    }
 
     bool has_cas_loops() const
     {
@@ -82,13 +125,13 @@ private:
             }
     }
 
-    void plan_points()
+    void plan_points(const vector<Loop *> &inner_loops)
     {
         for (const Loop *loop : nest.function.loops)
-            if (!contains(tuned.flat, loop))
+            if (!contains(tuned.flat, loop) && !contains(tuned.waves.cells, loop))
                 hold_sums(nest, legality, tuned, loop);
         if (nest.privates.empty() && can_have_teams())
-            for (const Loop *child : tuned.flat.back()->children)
+            for (const Loop *child : inner_loops)
                 choose_team_loop(child);
         for (const Loop *loop : tuned.team) {
             tuned.lane_trips =
@@ -96,6 +139,7 @@ private:
             tuned.lanes_coalesce |=
                 adjacency(nest, loop, loop) > adjacency(nest, loop, tuned.fastest_loop());
         }
+        forward_stores(nest, tuned);
         choose_array_reductions(nest, legality, tuned);
         choose_early_loads(nest, legality, tuned);
         mark_read_only(nest, legality, inspections, tuned);
@@ -119,9 +163,14 @@ private:
     // Proves the loop parallel in memory, and takes on the conditions.
     bool adopt(const Loop *loop)
     {
+        Conditions conditions;
+        std::set<const Value *> own;
         bool writes_local = any_of(nest.accesses(), [&](const Access &a) {
-            return a.writes() && loop->contains(a.value) &&
-                   any_of(sources(a.base), [](const Value *v) { return v->op == Op::local; });
+            if (!a.writes() || !loop->contains(a.value) || own.count(a.base))
+                return false;
+            if (a.is_local() && is_local_to_trip(nest, loop, a.base, conditions))
+                return !own.insert(a.base).second;
+            return any_of(sources(a.base), [](const Value *v) { return v->op == Op::local; });
         });
         bool is_vouched_for = loop->header->source && loop->header->source->is_vouched_for();
         if (writes_local || (!is_vouched_for && any_of(nest.function.values(), [&](Value *v) {
@@ -131,10 +180,13 @@ private:
         // The sums that the loop holds do not touch memory while it runs.
         auto proof = prove_inner_parallel(
             nest, legality, loop, tuned.atomic_on_gpu, [&](const Access &access) {
-                return access.block()->loop == loop && is_held(nest, tuned, access.value);
+                return own.count(access.base) ||
+                       (access.block()->loop == loop && is_held(nest, tuned, access.value));
             });
-        if (proof)
+        if (proof) {
             tuned.conditions.add(*proof);
+            tuned.conditions.add(conditions);
+        }
         return proof.has_value();
     }
 
@@ -215,7 +267,7 @@ private:
 
     void choose_team_loop(const Loop *loop)
     {
-        bool deeper_is_better = any_of(loop->children, [&](const Loop *child) {
+        bool deeper_is_better = !prefers_outer && any_of(loop->children, [&](const Loop *child) {
             return is_shareable(nest, child) &&
                    adjacency(nest, child, child) > adjacency(nest, child, loop);
         });
@@ -282,6 +334,14 @@ LoopVersion general_version(const Nest &nest, const Legality &legality)
 
 Schedule choose_schedule(const Nest &nest, const Legality &legality, Inspections inspections)
 {
+    if (nest.request.has_wavefronts) {
+        auto waves = find_wavefronts(nest, legality);
+        if (!waves)
+            return {};
+        LoopVersion version = Scheduler(nest, legality, inspections).tune_waves(*waves);
+        Conditions conditions = std::exchange(version.conditions, {}); // there is no other version
+        return {{version}, conditions};
+    }
     if (!nest.scans.empty() || nest.request.is_ordered || !why_cpu_only(nest).empty())
         return {{general_version(nest, legality)}};
     vector<LoopVersion> versions;

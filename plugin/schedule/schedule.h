@@ -80,6 +80,14 @@ vector<Value *> slice_of(const Nest &nest, const LoopVersion &version, vector<Va
 // Whether the value can be computed away from its place, given its arguments and unchanged memory.
 bool is_movable(const Nest &nest, const LoopVersion &version, Value *value);
 
+// Whether each trip of the loop can have the local that it accesses to itself.
+bool is_local_to_trip(const Nest &nest, const Loop *loop, Value *local, Conditions &conditions);
+
+// ---- wavefronts.cc ----
+
+// A version with only its flat loops, its waves and the conditions for them.
+std::optional<LoopVersion> find_wavefronts(const Nest &nest, const Legality &legality);
+
 // ---- inner_reduction.cc ----
 
 // Makes the loop inside the last flat one an inner reduction, if it can be.
@@ -105,6 +113,7 @@ std::optional<LoopVersion> find_tiles(const Nest &nest, const Legality &legality
 void hold_sums(const Nest &nest, const Legality &legality, LoopVersion &version, const Loop *loop);
 bool is_held(const Nest &nest, const LoopVersion &version, const Value *access);
 
+void forward_stores(const Nest &nest, LoopVersion &version);
 void choose_array_reductions(const Nest &nest, const Legality &legality, LoopVersion &version);
 void choose_early_loads(const Nest &nest, const Legality &legality, LoopVersion &version);
 void mark_read_only(const Nest &nest, const Legality &legality, Inspections inspections,

@@ -1,8 +1,10 @@
 // What must be known about an inner loop before threads can share it.
+#include "analysis/usage.h"
 #include "analysis/zeros.h"
 #include "ir/graph.h"
 #include "ir/library.h"
 #include "ir/sources.h"
+#include "legality/coverage.h"
 #include "schedule/schedule.h"
 
 namespace offload {
@@ -109,6 +111,34 @@ bool zeros_need_order(const Nest &nest, const Loop *loop)
                   [&](const Carried &variable) {
                       return has_rival_zeros(variable) && !result_holding(nest, variable.phi);
                   });
+}
+
+bool is_local_to_trip(const Nest &nest, const Loop *loop, Value *local, Conditions &conditions)
+{
+    Usage usage(nest, local);
+    auto copy = std::find_if(nest.privates.begin(), nest.privates.end(),
+                             [&](const PrivateCopy &other) { return other.local == local; });
+    bool is_copy = copy != nest.privates.end();
+    if (usage.escapes || !usage.takers.empty() || local->is_heap || contains(nest.stamps, local) ||
+        !all_of(usage.accesses,
+                [&](const Access *access) { return loop->contains(access->value); }))
+        return false;
+    Coverage coverage(nest.evolution(), loop, usage.accesses,
+                      is_copy ? copy->original.width : Poly(local->size), true);
+    Conditions all;
+    auto holds = [&](const std::optional<Conditions> &proof) {
+        all.add(proof.value_or(Conditions()));
+        return proof.has_value();
+    };
+    // The last point copies it back, and so must have written what any does.
+    if (!all_of(usage.accesses, [&](const Access *access) {
+            return (!access->reads() || holds(coverage.prove_written(*access))) &&
+                   (!access->writes() || !is_copy || !copy->copied_back ||
+                    holds(coverage.prove_always_written(access)));
+        }))
+        return false;
+    conditions.add(all);
+    return true;
 }
 
 Poly width_of(const Nest &nest, const vector<const Loop *> &flat)

@@ -118,6 +118,40 @@ void hold_sums(const Nest &nest, const Legality &legality, LoopVersion &version,
     }
 }
 
+// A recurrence through memory would wait for its own store in every trip.
+void forward_stores(const Nest &nest, LoopVersion &version)
+{
+    ScalarEvolution &evolution = nest.evolution();
+    for (const Access &read : nest.accesses())
+        for (const Access &write : nest.accesses()) {
+            const Loop *loop = read.block()->loop;
+            if (read.value->op != Op::load || write.value->op != Op::store || read.is_local() ||
+                write.start != read.start || write.block()->loop != loop || !loop ||
+                version.is_numbered(loop) || contains(version.team, loop) ||
+                contains(version.waves.cells, loop) || !version.team.empty() ||
+                !version.atomic_on_gpu.empty() || evolution.varies_with(read.start, loop) ||
+                evolution.is_from_data(read.offset) ||
+                write.value->args[1]->type != read.value->type ||
+                !always_passes(loop, {write.block()}) || !precedes(read.value, write.value))
+                continue;
+            Poly index = evolution.index(loop), stride = read.offset.coefficient(*index.as_atom());
+            Conditions conditions;
+            if (stride != 0 && write.offset == read.offset + stride && !has_calls(nest, loop) &&
+                !evolution.varies_with(stride, loop) &&
+                !evolution.varies_with(read.offset - stride * index, loop) &&
+                all_of(nest.accesses(), [&](const Access &other) {
+                    return !other.writes() || &other == &write || !loop->contains(other.value) ||
+                           keep_apart(nest, other, read, conditions);
+                })) {
+                conditions.add_facts(evolution, read.offset + write.offset);
+                conditions.add(
+                    {{evolution.apply(OFFLOAD_GREATER, stride, -stride) - read.width}, {}});
+                version.conditions.add(conditions);
+                version.forwarded[read.value] = write.value;
+            }
+        }
+}
+
 // An address that moves on with the outer loop is shared by few iterations, and gains nothing.
 void choose_array_reductions(const Nest &nest, const Legality &legality, LoopVersion &version)
 {
@@ -132,10 +166,12 @@ void choose_array_reductions(const Nest &nest, const Legality &legality, LoopVer
         tree type = sum.value->args[1]->type;
         Conditions conditions;
         if (is_complex(type) || version.reduced_arrays.size() == MOST_ARRAY_REDUCTIONS ||
-            !evolution.is_fixed(sum.start) || sum.offset.coefficient(index) != 0 ||
+            !(evolution.is_fixed(sum.start) || sum.base->op == Op::load) ||
+            sum.offset.coefficient(index) != 0 ||
             !all_of(nest.accesses(), [&](const Access &other) {
                 return is_part_of_sum(nest, legality, other.value)
-                           ? !other.writes() || other.start != sum.start ||
+                           ? !other.writes() ||
+                                 (other.start != sum.start && evolution.is_fixed(sum.start)) ||
                                  version.atomic_on_gpu.count(other.value)
                            : keep_apart(nest, sum, other, conditions);
             }))
@@ -147,7 +183,7 @@ void choose_array_reductions(const Nest &nest, const Legality &legality, LoopVer
 
 void choose_early_loads(const Nest &nest, const Legality &legality, LoopVersion &version)
 {
-    if (!is_light(nest, version) || !nest.privates.empty() ||
+    if (!is_light(nest, version) || !nest.privates.empty() || version.has_waves() ||
         !branches_to_dead_ends(nest.function).empty()) // a test may keep a load within its array
         return;
     int64_t bytes = 0;

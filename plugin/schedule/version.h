@@ -23,6 +23,16 @@ struct InnerReduction {
     Poly first_row_columns;
 };
 
+// A point is in the wave whose number is the sum of its flat loops' indices, each times its slope,
+// plus the index of a cell loop.  One launch runs a wave, in which a cell loop makes at most one
+// trip.
+struct Wavefronts {
+    vector<int64_t> slopes;
+    vector<const Loop *> cells;
+    std::map<const Value *, Poly> moments; // for what lies between those: in place of that index
+    Poly first, last;
+};
+
 // Good while its conditions hold.
 struct LoopVersion {
     Conditions conditions;
@@ -34,17 +44,21 @@ struct LoopVersion {
     const Loop *fastest = nullptr; // the one of them on adjacent threads, if not the last
     vector<const Loop *> team;     // loops whose iterations the lanes of one point share
     InnerReduction inner_reduction;
+    Wavefronts waves = {};
     Poly width = 1;      // the points in one outer iteration, at most
     Poly lane_trips = 0; // of the loops that lanes share
     bool lanes_coalesce = false;
 
-    vector<Value *> held;              // updates summed in a register until their loop ends
-    vector<Value *> reduced_arrays;    // updates summed in shared memory until the block ends
+    vector<Value *> held;           // updates summed in a register until their loop ends
+    vector<Value *> reduced_arrays; // updates summed in shared memory until the block ends
+    std::map<const Value *, const Value *>
+        forwarded;                     // to a load, from the store in the trip before
     std::set<const Value *> read_only; // loads of what the region does not write
     vector<Value *> early;             // loads made for several points before any of them runs
     int points_ahead = 1;              // with scans, all that a thread has
 
     const Loop *fastest_loop() const { return fastest ? fastest : flat.back(); }
+    bool has_waves() const { return !waves.cells.empty(); }
     bool has_tiles() const { return !inner_reduction.columns.empty(); }
 
     // Whether a thread runs one trip of the loop at a time, found from its number.

@@ -16,6 +16,8 @@
 #include "placement/place.h"
 #include "verify/verify.h"
 
+#define WAVE_WORK 4e4 /* operations, which take a CPU several times as long as a launch takes */
+
 static bool has_failed(const struct ofl_run *run)
 {
     return run->control.verdict || run->has_faulted || run->control.stop || ofl_is_vetoed(run);
@@ -94,6 +96,10 @@ static bool check_and_execute(struct ofl_run *run, struct ofl_tags *tags, bool v
     enum ofl_admission admission = ofl_admit(run);
     if (admission == OFL_REFUSED)
         return false;
+    if (!run->region->marked && ofl_work(run) < WAVE_WORK * (double)ofl_count_waves(run)) {
+        ofl_record_reason(run->state->record, "its wavefronts are too short");
+        return false;
+    }
     if (run->version->flags & OFFLOAD_IDLE) {
         ofl_fill_kernel_args(run);
         return true;

@@ -47,6 +47,12 @@ bool ofl_is_vetoed(const struct ofl_run *run)
     return verdict & OFFLOAD_VETO;
 }
 
+/* These come here even if they cannot fail, since they cannot be cut into chunks. */
+static bool is_all_at_once(const struct ofl_run *run)
+{
+    return run->region->scan_count || ofl_count_waves(run);
+}
+
 static bool may_fail_on_gpu(struct ofl_run *run)
 {
     const struct ofl_program *program = &run->state->program;
@@ -85,7 +91,7 @@ bool ofl_needs_attempt(struct ofl_run *run, enum offload_device side)
 {
     const struct ofl_program *program = &run->state->program;
     bool stops = run->version->flags & OFFLOAD_MAY_VETO;
-    if (side == OFFLOAD_GPU && (may_fail_on_gpu(run) || run->region->scan_count))
+    if (side == OFFLOAD_GPU && (may_fail_on_gpu(run) || is_all_at_once(run)))
         return true;
     return (stops || run->region->verdict_word != OFFLOAD_NONE) &&
            (program->printing_callee || has_anything_at_risk(run));
@@ -93,10 +99,9 @@ bool ofl_needs_attempt(struct ofl_run *run, enum offload_device side)
 
 /* ---- On the GPU ---- */
 
-/* Scans come here only because they need a workspace, and all their data at once. */
 static bool may_be_undone(struct ofl_run *run)
 {
-    return !run->region->scan_count || may_fail_on_gpu(run) ||
+    return !is_all_at_once(run) || may_fail_on_gpu(run) ||
            run->region->verdict_word != OFFLOAD_NONE || ofl_must_try_bases(run);
 }
 

@@ -11,6 +11,8 @@ enum {
     TRIPS_PER_LANE_IF_FULL = 8, /* the same, when sharing only serves to coalesce */
     TRIPS_PER_SLICE = 32,  /* the same for a lane when blocks share, and combine through memory */
     POINTS_PER_THREAD = 4, /* spreads the cost of its start, and lets it load ahead */
+    SPREAD_BLOCKS = 256,   /* about two for each processor */
+    FEWEST_ACTIVE = 4,     /* threads in a block, whose loads fill one sector */
     LASTING_BLOCKS = 4096, /* at most, if each ends by handing over results or histograms */
     /* A kernel takes tiles in turn if blocks are short, and surplus blocks end at once.  Tiles at
      * an edge hold fewer points, so it gets this many blocks for each full tile. */
@@ -73,6 +75,11 @@ static struct ofl_geometry for_points(struct ofl_extent_of_run extent)
     uint64_t at_once = OFFLOAD_BLOCK_THREADS / geometry.lanes;
     if ((extent.flags & OFFLOAD_SHORT_POINTS) && points >= FULL_GPU)
         at_once *= POINTS_PER_THREAD;
+    /* A few long points are spread over all the processors, with a warp or less in each block. */
+    while (!(extent.flags & (OFFLOAD_SHORT_POINTS | OFFLOAD_GROUPS | OFFLOAD_WAVES)) &&
+           at_once * geometry.lanes > FEWEST_ACTIVE && at_once > 1 &&
+           points < at_once * SPREAD_BLOCKS)
+        at_once /= 2;
     if (extent.result_words)
         most_blocks =
             ofl_min(LASTING_BLOCKS, OFL_PARTIAL_BYTES / sizeof(uint64_t) / extent.result_words);

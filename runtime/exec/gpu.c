@@ -213,6 +213,18 @@ static uint64_t workspace_bytes(const struct ofl_run *run, struct ofl_grid grid)
     return (4 * run->trips + counts) * sizeof(uint32_t);
 }
 
+static void launch_each_wave(const struct ofl_gpu_share *share, struct ofl_grid grid,
+                             struct arguments *arguments)
+{
+    struct ofl_run *run = share->run;
+    struct ofl_space *space = run->frame.space;
+    uint64_t waves = ofl_max(ofl_count_waves(run), 1);
+    run->state->record->launches += waves - 1;
+    for (arguments->launch.wave = ofl_value(&run->frame, run->version->first_wave).lo; waves--;
+         arguments->launch.wave++)
+        space->device->launch(space->compute_stream, share->kernel, grid, arguments);
+}
+
 /* Each launch combines all the partial results so far, so any of them can be the last. */
 void ofl_gpu_launch(struct ofl_gpu_share *share, struct ofl_iterations iterations,
                     const ofl_footprints *footprints)
@@ -234,14 +246,14 @@ void ofl_gpu_launch(struct ofl_gpu_share *share, struct ofl_iterations iteration
     run->state->record->launches++;
     ofl_add_suspect(space->compute_stream, run->state->site);
     double work = ofl_work(run) * ofl_compute_fraction(count, run->trips, share->wave);
-    bool is_queued = work < QUEUED_WORK && count == run->trips;
+    bool is_queued = work < QUEUED_WORK && count == run->trips && !ofl_count_waves(run);
     bool timed = is_worth_timing(run->state->record, work, is_queued) && ofl_start_timer(space);
     if (is_queued)
         space->device->enqueue(space->compute_stream, share->kernel, grid, &arguments,
                                offsetof(struct arguments, kernel_args) +
                                    run->region->kernel_arg_count * sizeof *run->kernel_args);
     else
-        space->device->launch(space->compute_stream, share->kernel, grid, &arguments);
+        launch_each_wave(share, grid, &arguments);
     if (timed)
         ofl_stop_timer(space, run->state->record, work, count);
     else if (ofl_settings()->measures) /* it is taken to be as long as the last that was timed */
@@ -281,7 +293,9 @@ const char *ofl_gpu_begin(struct ofl_gpu_share *share, struct ofl_run *run)
     share->alignment = share->geometry.alignment;
     struct ofl_grid grid = grid_for(share, run->trips);
     share->workspace_bytes = workspace_bytes(run, grid);
-    share->all_arena_bytes = share->arena_bytes * OFFLOAD_BLOCK_THREADS * grid.x * grid.y;
+    share->all_arena_bytes =
+        share->arena_bytes * grid.x * grid.y *
+        ofl_min(OFFLOAD_BLOCK_THREADS, share->geometry.block_points * share->geometry.lanes);
     share->wave = (uint64_t)((double)run->trips * device->processors * share->geometry.surplus /
                              ((double)grid.x * grid.y));
     return NULL;

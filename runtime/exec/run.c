@@ -75,6 +75,15 @@ void ofl_tell_in_order(const struct ofl_run *run, const char *format, ...)
     va_end(arguments);
 }
 
+uint64_t ofl_count_waves(const struct ofl_run *run)
+{
+    if (!run->version || !(run->version->flags & OFFLOAD_WAVES))
+        return 0;
+    int64_t first = ofl_value(&run->frame, run->version->first_wave).lo,
+            last = ofl_value(&run->frame, run->version->last_wave).hi;
+    return last < first ? 1 : (uint64_t)last - (uint64_t)first + 1;
+}
+
 double ofl_work(const struct ofl_run *run)
 {
     return (double)run->trips * (double)ofl_value(&run->frame, run->region->work).hi;

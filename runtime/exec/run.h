@@ -90,6 +90,9 @@ __attribute__((format(printf, 2, 3))) void ofl_tell_in_order(const struct ofl_ru
 __attribute__((format(printf, 2, 3))) void ofl_tell(struct ofl_region_state *state,
                                                     const char *format, ...);
 
+/* 0 unless its version runs along wavefronts. */
+uint64_t ofl_count_waves(const struct ofl_run *run);
+
 /* Roughly the operations in the whole run. */
 double ofl_work(const struct ofl_run *run);
 

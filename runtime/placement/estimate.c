@@ -163,7 +163,9 @@ static double estimate_kernel(const struct ofl_run *run)
     const struct ofl_history *history = ofl_history_of(run);
     double measured = history->ran_on_gpu ? ofl_kernel_seconds(run) : 0;
     bool telling = (double)run->state->record->kernel_nanoseconds * 1e-9 >= TELLING_KERNEL_TIME;
-    double on_device = measured > 0 && telling ? measured : guess_kernel(run);
+    double on_device = measured > 0 && telling
+                           ? measured
+                           : guess_kernel(run) + LAUNCH * (double)ofl_count_waves(run);
     double usual = LAUNCH + (run->region->result_words ? ROUND_TRIP : 0);
     double launch_rate = history->launch_rate;
     if (launch_rate == 0)

@@ -345,7 +345,7 @@ static bool rounds_to_nearest(void)
 /* Why the run goes to the CPU without a look at its costs, if it does. */
 static const char *rules_out_gpu(struct ofl_run *run, enum offload_device wish)
 {
-    if (run->version && (run->version->flags & OFFLOAD_IN_ORDER))
+    if (run->version && (run->version->flags & OFFLOAD_IN_ORDER) && !ofl_count_waves(run))
         return "this part must run in order";
     if (run->region->needs_cpu)
         return run->region->needs_cpu;
