@@ -165,13 +165,13 @@ private:
     static Largest largest_term(const Value *term)
     {
         Largest limit = tree_to_uhwi(TYPE_MAX_VALUE(term->type)), most;
-        auto operand = term->op == Op::binary ? as_integer(term->args[1]) : std::nullopt;
+        int64_t operand = term->op == Op::binary ? as_integer(term->args[1]).value_or(-1) : -1;
         if (term->op == Op::convert && is_integer(term->args[0]->type))
             most = largest_term(term->args[0]);
         else if (term->code == BIT_AND_EXPR && operand >= 0)
-            most = *operand;
+            most = operand;
         else if (term->code == TRUNC_MOD_EXPR && operand > 0 && largest_term(term->args[0]))
-            most = *operand - 1;
+            most = operand - 1;
         return most && most <= limit ? most : TYPE_UNSIGNED(term->type) ? limit : Largest();
     }
 

@@ -9,7 +9,7 @@
 namespace offload {
 namespace {
 
-enum { MOST_TRIPS = 1 << 20 }; // of a loop that data prolongs
+enum { MOST_TRIPS = 1 << 20 }; // of loops that data prolongs
 
 bool may_be_endless(const Nest &nest, const Loop *loop)
 {
@@ -69,21 +69,32 @@ Value *subscript_holds(Nest &nest, Value *subscript)
     return at.compare(LT_EXPR, index, at.size(subscript->size ? subscript->size : INT64_MAX));
 }
 
-Value *has_trips_left(Function &function, const Loop *loop)
+// The loops of one nest share a count, or their limits would multiply.
+Value *has_trips_left(Function &function, const Loop *loop, std::map<const Loop *, Value *> &counts)
 {
-    Value *trips = function.add_phi(loop->header, scalar_type(unsigned_type_node));
+    tree type = scalar_type(unsigned_type_node);
+    const Loop *top = loop;
+    while (top->parent->parent)
+        top = top->parent;
+    Value *&count = counts[top];
+    if (!count) {
+        count = function.make(Op::local, ptr_type_node);
+        count->size = int_size_in_bytes(type);
+        Inserter(function, top->preheader, UNKNOWN_LOCATION)
+            .store(count, function.integer(type, 0));
+    }
     Inserter at(function, loop->latch, UNKNOWN_LOCATION);
-    Value *next = at.binary(PLUS_EXPR, trips, function.integer(trips->type, 1));
-    trips->args.assign(2, function.integer(trips->type, 0));
-    trips->args[loop->header->index_of(loop->latch)] = next;
-    return at.compare(LT_EXPR, next, function.integer(trips->type, MOST_TRIPS));
+    Value *next = at.binary(PLUS_EXPR, at.load(count, type), function.integer(type, 1));
+    at.store(count, next);
+    return at.compare(LT_EXPR, next, function.integer(type, MOST_TRIPS));
 }
 
 } // namespace
 
 bool can_confine(const Nest &nest)
 {
-    return all_of(nest.function.loops, [](const Loop *loop) { return loop->latch; }) &&
+    return all_of(nest.function.loops,
+                  [](const Loop *loop) { return loop->latch && loop->preheader; }) &&
            !any_of(nest.function.values(),
                    [](Value *value) {
                        return value->op == Op::call || is_primitive(value, "divide") ||
@@ -116,8 +127,9 @@ void confine(Nest &nest)
                 tests.emplace_back(test, on_line("an element that lies outside its array", value));
         vector<Loop *> endless = function.loops;
         erase_if(endless, [&](const Loop *loop) { return !may_be_endless(nest, loop); });
+        std::map<const Loop *, Value *> counts;
         for (const Loop *loop : endless)
-            tests.emplace_back(has_trips_left(function, loop), "a very long inner loop");
+            tests.emplace_back(has_trips_left(function, loop, counts), "a very long inner loop");
         for (const auto &[test, why] : tests)
             stop_unless(function, test, Inserter::after(function, test), why);
         return !tests.empty();

@@ -24,7 +24,7 @@ SETTINGS = ["OFFLOAD_DEVICE=gpu", "OFFLOAD_DEVICE=cpu", "OFFLOAD_DEVICE=auto", "
 
 IN_ORDER = re.compile(r"offload: \S+:\d+: this loop (runs|ran) in order on the host: ")
 ON_ONE_THREAD = r"runs on one CPU thread: '(far_|step|ticket)"  # a stated limit on callees that are not inlined
-IN_ORDER_WARNING = re.compile(r": warning: .* runs in order on the host$")
+IN_ORDER_WARNING = re.compile(r": warning: .* runs (in order on the host|on CPU threads)$")
 
 
 class Kind(Protocol):

@@ -1,7 +1,6 @@
 /* These compare as a tie break does, but no order of the keys gives their results.
- * off gpu: .
- * stderr: a key beside 'least' is a negative zero|^$
- * report: True
+ * stderr: a key beside 'least' is a negative zero
+ * report: gpu_iterations == 0
  */
 #include "digest.h"
 
@@ -13,7 +12,7 @@ int main(void)
 #pragma offload
     for (int i = 0; i < N; i++) {
         unsigned x = scatter(i) % 97, y = scatter(i + N) % 89;
-        if (i % 1000 == 990 || x < best || (x == best && y < second))
+        if (i % 1000 == 990 || x < best || (x == best && y < second)) /* warning: 'best' */
             best = x, second = y;
     }
     printf("%u %u\n", best, second);
@@ -23,7 +22,7 @@ int main(void)
 #pragma offload
     for (int i = 0; i < N; i++) {
         unsigned x = i == 2900 ? 3 : i == 10 ? 3 : 4 + scatter(i) % 9, y = x;
-        if (x == best && y == second && i > 2000) {
+        if (x == best && y == second && i > 2000) { /* warning: exactly one test */
             repeat = i;
             break;
         }

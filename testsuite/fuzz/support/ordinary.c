@@ -64,6 +64,7 @@ int iteration_at(int n, int fraction)
 
 void spoil(int *numbers, int n, int first, int step, int garbage)
 {
-    for (int k = first; k >= 0 && k < n; k += step)
+    enum { MOST_SPOILED = 5 }; /* each may keep a simulated thread busy for long */
+    for (int k = first; k >= 0 && k < n && abs(k - first) < MOST_SPOILED; k += step)
         numbers[k] = garbage;
 }

@@ -27,7 +27,7 @@ void note_real(long double value);
 /* An iteration that lies this far along, in 256ths; or none, which is n. */
 int iteration_at(int n, int fraction);
 
-/* Sets the numbers from `first` on, in the direction of `step`. */
+/* Sets a few numbers from `first` on, in the direction of `step`. */
 void spoil(int *numbers, int n, int first, int step, int garbage);
 
 static const float oddities[8] = {0.0F, -0.0F, NAN, INFINITY, -INFINITY, 1, -1, 0.0F};
