@@ -34,6 +34,7 @@ public:
         auto [user, k] = assignments[0];
         assigned = user->args[k];
         place = user->op == Op::phi ? user->block->predecessors[k] : user->block;
+        choice = assignments[0];
     }
 
     bool add_key()
@@ -51,9 +52,33 @@ private:
     Nest &nest;
     Function &function;
     Carried variable;
-    Value *assigned = nullptr; // the one value that the variable is given
-    Block *place = nullptr;    // and where
-    Value *member = nullptr;   // the variable as the test sees it
+    Value *assigned = nullptr;         // the one value that the variable is given
+    Block *place = nullptr;            // and where
+    Value *member = nullptr;           // the variable as the test sees it
+    std::pair<Value *, size_t> choice; // that assigns it
+
+    // Whether the first cannot have its outcome unless the second has its own.
+    static bool implies(const Value *whole, bool outcome, const Value *test, bool passes)
+    {
+        if (whole == test)
+            return outcome == passes;
+        return whole->is(Op::binary, outcome ? BIT_AND_EXPR : BIT_IOR_EXPR) &&
+               any_of(whole->args,
+                      [&](Value *part) { return implies(part, outcome, test, passes); });
+    }
+
+    bool is_assigned_only_if(const Value *test, bool passes) const
+    {
+        auto [user, k] = choice;
+        if (user->op == Op::select && implies(user->args[0], k == 1, test, passes))
+            return true;
+        return any_of(nest.loop()->blocks, [&](const Block *branch) {
+            return branch->test && any_of(vector{true, false}, [&](bool outcome) {
+                       return implies(branch->test, outcome, test, passes) &&
+                              is_under(branch, outcome, place);
+                   });
+        });
+    }
 
     // A _Bool is its own test.  This makes it `found != 0`, as it would be for an int.
     void expand_tests()
@@ -154,6 +179,11 @@ private:
     {
         Value *rank = test->args[1 - old];
         tree_code relation = old ? test->code : swap_tree_comparison(test->code);
+        // The key stands for the variable only while each assignment improves it.
+        bool passes = is_assigned_only_if(test, true);
+        if (!passes && (is_real(rank->type) || !is_assigned_only_if(test, false)))
+            return false;
+        relation = passes ? relation : invert_tree_comparison(relation, false);
         bool falls = relation == LT_EXPR || relation == LE_EXPR;
         member = nullptr;
         if ((!falls && relation != GT_EXPR && relation != GE_EXPR) || is_pointer(rank->type) ||
@@ -164,7 +194,7 @@ private:
         if (!falls)
             worst = is_real(rank->type) ? const_unop(NEGATE_EXPR, rank->type, worst)
                                         : TYPE_MIN_VALUE(rank->type);
-        add_key(test, true, rank, relation, worst);
+        add_key(test, passes, rank, relation, worst);
         return true;
     }
 

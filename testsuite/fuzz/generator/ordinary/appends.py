@@ -92,3 +92,15 @@ def best_of_several_keys(draft: Draft) -> str:
         f"if (x == {best} && y == {second} && {draft.test()}) break; if ({wins}) {take}",
         f"int won[2] = {{0, 0}}; if ({wins}) {{ won[y & 1] = 1; {take} }} {draft.record('won[0]')}"])
     return f"{{ {kind} x = {candidate}; int y = {draft.below(dice.choice([4, 90]))}; {text} }}"
+
+
+def best_by_position(draft: Draft) -> str:
+    """Only the place of the best is kept."""
+    dice = draft.dice
+    first, second = draft.array("int", "n + 1", limit=dice.choice([4, 900])), draft.array("short", "n + 1", limit=90)
+    at, better = draft.variable(dice.choice(["int", "long"]), dice.choice(["0", "n"])), dice.choice(["<", ">", "<=", ">="])
+    wins = f"{first}[i] {better} {first}[{at}]"
+    return dice.choice([
+        f"if ({wins}) {at} = i; {draft.record(at)}", f"if (!({wins})) continue; {at} = i;",
+        f"if ({first}[i] {better[0]} {first}[{at}] || ({first}[i] == {first}[{at}] && {second}[i] {dice.choice(['<', '>='])} {second}[{at}])) {at} = i;",
+        f"if ({wins} || {draft.rare_test()}) {at} = i;", f"{draft.record(wins)} if ({draft.test()}) {at} = i;"])

@@ -13,7 +13,7 @@ class Draft:
     def __init__(self, seed: int) -> None:
         self.seed, self.dice = seed, Dice(seed)
         dice = self.dice
-        longest = dice.randrange(SCAN_TILE, 3 * SCAN_TILE) if dice.chance(0.06) else dice.randrange(40, 1400)
+        longest = dice.randrange(SCAN_TILE, 3 * SCAN_TILE) if dice.chance(0.06) else dice.randrange(40, 700)
         self.sizes = [longest, dice.randrange(2, 300), dice.choice([0, 1, 2, 33, 256, 257])]
         dice.shuffle(self.sizes)
         self.step = -1 if dice.chance(0.15) else 1
