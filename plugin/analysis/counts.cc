@@ -13,7 +13,7 @@ public:
 
     std::optional<Poly> highest(const Value *value, const Block *place)
     {
-        if (--budget < 0 || !is_integer(value->type))
+        if (--budget < 0 || !(is_integer(value->type) || is_pointer(value->type)))
             return {};
         if (zeros.count(value))
             return Poly(0);
@@ -24,7 +24,7 @@ public:
             return value->args[0]->type == bool_type() ? Poly(1)
                    : TYPE_PRECISION(value->type) >= 32 ? highest(value->args[0], place)
                                                        : std::nullopt;
-        if (value->is(Op::binary, PLUS_EXPR)) {
+        if (value->is(Op::binary, PLUS_EXPR) || value->is(Op::binary, POINTER_PLUS_EXPR)) {
             auto a = highest(value->args[0], value->block),
                  b = highest(value->args[1], value->block);
             return a && b ? std::optional(*a + *b) : std::nullopt;

@@ -1,5 +1,7 @@
-// Each atom becomes the operation that it stands for.
+// Each atom of a polynomial becomes the operation that it stands for.
 #include "analysis/materialise.h"
+
+#include "ir/sources.h"
 
 namespace offload {
 
@@ -69,6 +71,39 @@ Value *materialise(const ScalarEvolution &evolution, const Inserter &at, const P
                         at.binary(MULT_EXPR, term, function.integer(wide_type(), factor)), sum);
     }
     return sum;
+}
+
+static bool is_known_at_start(const Loop *loop, const Value *value)
+{
+    return !loop->contains(value) || value->block == loop->header;
+}
+
+bool can_recompute(ScalarEvolution &evolution, const Loop *loop, Value *value)
+{
+    enum { MOST_VALUES = 24 }; // those that are shared are computed again for each use
+    auto from = sources(value, [&](const Value *v) { return !is_known_at_start(loop, v); });
+    return from.size() <= MOST_VALUES && all_of(from, [&](const Value *source) {
+               if (is_known_at_start(loop, source))
+                   return true;
+               if (source->op == Op::load)
+                   return object_size(source->args[0]) >= source->size &&
+                          evolution.fixed_load(evolution.function.value_with(source->id));
+               bool divides = source->code == TRUNC_DIV_EXPR || source->code == TRUNC_MOD_EXPR;
+               return source->op > Op::phi && source->op < Op::load &&
+                      (!divides || as_integer(source->args[1]) > 0);
+           });
+}
+
+Value *recompute(Function &function, const Loop *loop, const Inserter &at, Value *value)
+{
+    if (is_known_at_start(loop, value))
+        return value;
+    if (value->op == Op::subscript) // that holds only where it was
+        return recompute(function, loop, at, value->args[0]);
+    Value *copy = function.copy(value, nullptr);
+    for (Value *&arg : copy->args)
+        arg = recompute(function, loop, at, arg);
+    return at.insert(copy);
 }
 
 } // namespace offload

@@ -247,6 +247,8 @@ void report_launch(const Launch &launch)
             return request.has_wavefronts || (!request.is_ordered && !request.is_search);
         });
     location_t location = first.nest->request.source.location;
+    if (launch.pieces[0]->nest->request.is_search && launch.pieces.size() > 2)
+        inform(location, "the host runs the first iteration that reaches %s", launch.stop.c_str());
     if (first.nest->request.has_wavefronts)
         inform(location,
                "on a GPU, this loop and those inside it run in parallel along wavefronts");

@@ -3,8 +3,10 @@
 //     if (x < 0) complain(x);            what a GPU lacks
 //     if (!ready) { ...; ready = 1; }    what is done once
 //     if (bad) failed = 1;               a flag that later iterations look at
+//     if (at < 0 || x < best) at = i;    a test that holds only until the first assignment
 //     if (n < room) out[n++] = x;        a counter that reaches its limit
 #include "analysis/callees.h"
+#include "analysis/materialise.h"
 #include "ir/graph.h"
 #include "ir/library.h"
 #include "ir/sources.h"
@@ -59,8 +61,7 @@ struct Variable {
 
 class Cutter {
 public:
-    Cutter(Nest &nest, bool doubts_callees)
-        : nest(nest), function(nest.function), doubts_callees(doubts_callees)
+    Cutter(Nest &nest, Suspects suspects) : nest(nest), function(nest.function), suspects(suspects)
     {
     }
 
@@ -114,13 +115,14 @@ public:
                 variables.push_back(in_register(variable));
         return any_of(variables, [&](const Variable &v) { return cut_first_use(v); }) ||
                any_of(variables, [&](const Variable &v) { return cut_flag(v); }) ||
+               any_of(carried, [&](const Carried &variable) { return cut_unassigned(variable); }) ||
                any_of(carried, [&](const Carried &variable) { return cut_limit(variable.phi); });
     }
 
 private:
     Nest &nest;
     Function &function;
-    bool doubts_callees;
+    Suspects suspects;
 
     string describe_cold(const Value *value) const
     {
@@ -128,11 +130,14 @@ private:
             return is_veto(value) ? value->problem : "a failed check";
         if (value->op == Op::call &&
             (find_unsupported_callee(value) || TREE_THIS_VOLATILE(value->node) ||
-             (doubts_callees && is_doubtful_call(nest, value))))
+             (suspects.callees && is_doubtful_call(nest, value))))
             return "the call to " + quoted(name_of(value->node));
         if (is_print(value) && !nest.request.is_marked())
             return "the output";
-        return value->op == Op::phi ? "" : describe_unsupported(value);
+        if (suspects.allocation && manages_heap(value))
+            return "the allocation";
+        bool is_for_cpu = nest.request.may_need_cpu && value->op != Op::opaque;
+        return value->op == Op::phi || is_for_cpu ? "" : describe_unsupported(value);
     }
 
     Value *likeliest_stop(Block *first)
@@ -193,6 +198,86 @@ private:
                });
     }
 
+    bool leads_to(const ControlDependence &control, const Block *block,
+                  const Variable::Write &write) const
+    {
+        while (block && block != write.block() && block != function.exit)
+            block = control.postdominator(block);
+        return block == write.block() && write.user->op != Op::select;
+    }
+
+    // Whether this outcome of the test is enough for the variable to be written.
+    bool assigns_if(const Variable &variable, const Value *test, bool outcome) const
+    {
+        ControlDependence control(function);
+        auto is_decided = [&](const Value *whole) {
+            return whole &&
+                   contains(sources(whole,
+                                    [&](const Value *part) {
+                                        return part->is(Op::binary,
+                                                        outcome ? BIT_IOR_EXPR : BIT_AND_EXPR);
+                                    }),
+                            test);
+        };
+        return any_of(variable.writes, [&](const Variable::Write &write) {
+            if (write.user->op == Op::select)
+                return write.position == (outcome ? 1U : 2U) && is_decided(write.user->args[0]);
+            return any_of(nest.loop()->blocks, [&](const Block *branch) {
+                return is_decided(branch->test) &&
+                       leads_to(control, branch->successors[!outcome], write);
+            });
+        });
+    }
+
+    // The outcome that says that the variable has no value yet, if it is such a test.
+    static std::optional<bool> outcome_if_unassigned(const Value *test, const Value *phi)
+    {
+        if (test->op != Op::compare || test->args[0] != phi || test->args[1]->op != Op::constant)
+            return {};
+        tree marker = test->args[1]->node;
+        if (test->code == EQ_EXPR || test->code == NE_EXPR)
+            return (is_pointer(phi->type) ? integer_zerop(marker) : integer_all_onesp(marker))
+                       ? std::optional(test->code == EQ_EXPR)
+                       : std::nullopt;
+        return (test->code == LT_EXPR || test->code == GE_EXPR) && integer_zerop(marker)
+                   ? std::optional(test->code == LT_EXPR)
+                   : std::nullopt;
+    }
+
+    // An iteration stops if the run started without a value, or if it might take that away again.
+    bool cut_unassigned(const Carried &carried)
+    {
+        const Loop *loop = nest.loop();
+        Variable variable = carried.feeds_itself ? Variable() : in_register(carried);
+        if (!all_of(variable.writes, [&](const Variable::Write &write) {
+                return can_recompute(nest.evolution(), loop, write.value()) &&
+                       write.value()->type == carried.phi->type;
+            }))
+            return false;
+        for (Value *test : function.values()) {
+            auto outcome = outcome_if_unassigned(test, carried.phi);
+            if (!outcome || !assigns_if(variable, test, *outcome))
+                continue;
+            tree_code is_assigned =
+                *outcome ? invert_tree_comparison(test->code, false) : test->code;
+            string why = at_line("the first value of " + quoted(variable.name), test->location);
+            for (const Variable::Write &write : variable.writes) {
+                Inserter at = Inserter::at_start(function, loop->body, test->location);
+                stop_unless(function,
+                            at.compare(is_assigned, recompute(function, loop, at, write.value()),
+                                       test->args[1]),
+                            at, why);
+            }
+            function.replace_uses(test, function.integer(bool_type(), !*outcome));
+            Inserter at(function, test);
+            stop_unless(function,
+                        at.compare(is_assigned, loop->initial(carried.phi), test->args[1]), at,
+                        why);
+            return true;
+        }
+        return false;
+    }
+
     bool cut_first_use(const Variable &variable)
     {
         ControlDependence control(function);
@@ -202,10 +287,7 @@ private:
                     continue;
                 Block *arm = branch->successors[!outcome];
                 auto is_sure = [&](const Variable::Write &write) {
-                    const Block *block = arm;
-                    while (block && block != write.block() && block != function.exit)
-                        block = control.postdominator(block);
-                    return block == write.block() && write.user->op != Op::select;
+                    return leads_to(control, arm, write);
                 };
                 if (!any_of(variable.writes, is_sure) ||
                     !all_of(variable.writes, [&](const Variable::Write &write) {
@@ -310,10 +392,10 @@ bool is_doubtful_call(const Nest &nest, const Value *value)
            !find_users(nest.function).count(value);
 }
 
-void cut_cold_paths(Nest &nest, bool doubts_callees)
+void cut_cold_paths(Nest &nest, Suspects suspects)
 {
     enum { MOST_CHANGES = 16 };
-    Cutter cutter(nest, doubts_callees);
+    Cutter cutter(nest, suspects);
     auto is_loop = [&] { return !check_repeats(nest) && nest.loop()->test; };
     auto merge = [&] { nest.rewrite([&] { return is_loop() && cutter.merge_dead_ends(); }); };
     nest.rewrite([&] { return cutter.cut_unsupported(); });

@@ -133,7 +133,7 @@ Expected<Launch> plan_whole_range(const LoopRequest &request)
         return *planned.problem;
     Launch launch = restructure(request, planned.value.get());
     if (launch.pieces.empty() && planned.value && request.is_ours() &&
-        planned.value->legality.has_unproved() && !planned.value->nest->scans.empty())
+        planned.value->legality.tracks() && !planned.value->nest->scans.empty())
         launch = rename_reads(request);
     bool is_dependent = planned.problem ? planned.problem->kind == Diagnostic::dependence
                                         : planned.value->legality.has_unproved();

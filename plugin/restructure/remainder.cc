@@ -402,12 +402,21 @@ private:
 
 } // namespace
 
-Launch split_off_remainder(LoopRequest request)
+LoopRequest for_remainder(LoopRequest request)
 {
     request.resumption = Resumption::counted;
     request.may_inspect = false;
     request.may_need_cpu = true;
-    std::unique_ptr<Nest> whole = lift_nest(request).value;
+    return request;
+}
+
+Launch split_off_remainder(const LoopRequest &request)
+{
+    return split_off_remainder(lift_nest(for_remainder(request)).value);
+}
+
+Launch split_off_remainder(std::unique_ptr<Nest> whole)
+{
     if (!whole || find_unsupported(whole->function, true) || check_shape(*whole) ||
         any_of(whole->function.values(),
                [](Value *value) {

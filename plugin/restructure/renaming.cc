@@ -9,9 +9,35 @@
 #include "ir/sources.h"
 #include "legality/shape.h"
 #include "restructure/restructure.h"
+#include "transform/transform.h"
 
 namespace offload {
 namespace {
+
+// The pointer that the host copies it from, before the loop.
+tree original_of(const Nest &whole, tree name)
+{
+    GccLoop *loop = whole.request.host_loop;
+    while (TREE_CODE(name) == SSA_NAME) {
+        gimple *definition = SSA_NAME_DEF_STMT(name);
+        if (is_a<gphi *>(definition) && gimple_bb(definition) == loop->header)
+            name = PHI_ARG_DEF_FROM_EDGE(definition, loop_preheader_edge(loop));
+        else if (gimple_assign_single_p(definition) &&
+                 is_gimple_val(gimple_assign_rhs1(definition)))
+            name = gimple_assign_rhs1(definition);
+        else
+            break;
+    }
+    return name;
+}
+
+bool start_together(const Nest &whole, const Access &a, const Access &b)
+{
+    auto is_given = [](const Value *base) { return base->op == Op::input && base->node; };
+    return a.start == b.start ||
+           (is_given(a.base) && is_given(b.base) &&
+            operand_equal_p(original_of(whole, a.base->node), original_of(whole, b.base->node)));
+}
 
 // As in `if (a[i] != a[i - 1]) a[n++] = a[i]`.  If that reaches what the next iteration reads, it
 // leaves it as it was.
@@ -29,12 +55,13 @@ std::optional<Poly> stays_behind(const Nest &whole, const Access &write, const A
     ScalarEvolution &evolution = whole.evolution();
     const Loop *loop = whole.loop();
     Poly index = evolution.index(loop), pace = read.offset.coefficient(*index.as_atom());
-    Poly first_read = read.offset + pace * (evolution.count(loop).first - index);
+    Poly first_read =
+        read.start - write.start + read.offset + pace * (evolution.count(loop).first - index);
     for (Value *phi : loop->header->phis()) {
         auto scan =
             is_counter(evolution, phi, loop) ? std::nullopt : match_scan(whole.function, phi);
         if (!scan || scan->combiner != OFFLOAD_SUM || scan->scales || scan->flags ||
-            !is_integer(phi->type))
+            is_real(phi->type))
             continue;
         Poly stride = write.offset.coefficient(*evolution.unknown(phi).as_atom());
         Poly first_write =
@@ -64,11 +91,18 @@ Launch rename_reads(LoopRequest request)
         return {};
     Function &function = whole->function;
     ScalarEvolution &evolution = whole->evolution();
+    whole->patch([&] {
+        for (Value *phi : whole->loop()->header->phis())
+            if (auto scan = is_counter(evolution, phi, whole->loop()) ? std::nullopt
+                                                                      : match_scan(function, phi))
+                note_origin(evolution, *scan);
+        return true;
+    });
     vector<Access> renamed;
     for (const Access &read : whole->accesses()) {
         if (read.writes() || read.is_local() ||
             !any_of(whole->accesses(), [&](const Access &write) {
-                return write.writes() && write.start == read.start &&
+                return write.writes() && start_together(*whole, write, read) &&
                        evolution.is_from_data(write.offset);
             }))
             continue;
@@ -79,9 +113,9 @@ Launch rename_reads(LoopRequest request)
         for (const Access &write : whole->accesses()) {
             if (!write.writes() || write.is_local() || !may_alias(write, read))
                 continue;
-            auto room =
-                write.start == read.start ? stays_behind(*whole, write, read) : std::nullopt;
-            if (write.start != read.start)
+            bool is_in_place = start_together(*whole, write, read);
+            auto room = is_in_place ? stays_behind(*whole, write, read) : std::nullopt;
+            if (!is_in_place)
                 whole->required.disjoint.emplace_back(write, read);
             else if (!room || (write.value != read.value && !comes_first(read.value, write.value)))
                 return {};
@@ -111,7 +145,7 @@ Launch rename_reads(LoopRequest request)
               *from = at.binary(POINTER_PLUS_EXPR, read.base, at.convert(offset, size_type()));
         copies.push_back(at.add(Op::copy, NULL_TREE, {place, from, at.size(width)}));
         copies.back()->align = std::min<unsigned>(read.value->align, least_bit_hwi(width));
-        whole->required.readable.push_back(read);
+        require_readable(*whole, read);
         read.value->args[read.value->op == Op::copy] = place;
         read.value->align = copies.back()->align;
     }

@@ -27,13 +27,18 @@ std::unique_ptr<const Region> unjam(const Nest &whole);
 
 // A launch whose runs leave some iterations to the host; or one with no pieces.  With
 // `doubts_callees`, a call that may well be a logger's is taken to have no device code.
-Launch plan_with_stops(LoopRequest request, bool doubts_callees);
+Launch plan_with_stops(const LoopRequest &request, bool doubts_callees);
 
 // ---- cold_paths.cc ----
 
+// What is taken to be cold, although a GPU might run it.
+struct Suspects {
+    bool callees, allocation;
+};
+
 // Turns into stops the paths that a GPU cannot run, or that a loop takes once.  Each dead end is
 // then one block, with only a stop.
-void cut_cold_paths(Nest &nest, bool doubts_callees);
+void cut_cold_paths(Nest &nest, Suspects suspects);
 
 // Whether it is a call to another file, which not every iteration makes, for no result.
 bool is_doubtful_call(const Nest &nest, const Value *value);
@@ -49,7 +54,11 @@ void confine(Nest &nest);
 // ---- remainder.cc ----
 
 // A parallel piece with ordered ones before or after it; or no pieces.
-Launch split_off_remainder(LoopRequest request);
+Launch split_off_remainder(const LoopRequest &request);
+
+// The same in two steps.  The nest has only been simplified.
+LoopRequest for_remainder(LoopRequest request);
+Launch split_off_remainder(std::unique_ptr<Nest> whole);
 
 // ---- renaming.cc ----
 

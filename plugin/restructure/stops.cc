@@ -7,6 +7,7 @@
 #include "analysis/work.h"
 #include "ir/alias.h"
 #include "ir/graph.h"
+#include "ir/library.h"
 #include "legality/shape.h"
 #include "restructure/restructure.h"
 
@@ -96,6 +97,8 @@ public:
         launch.stop = "a test that ends it";
         for (const Value *stop : stops)
             launch.stop = stop->mode == COLD_STOP ? stop->problem : launch.stop;
+        if (request.may_need_cpu)
+            return plan_with_remainder();
         if (stops.empty() || !search_first())
             add(whole->copy(request), !stops.empty());
         if (!all_of(launch.pieces, [](const auto &piece) { return bool(piece); }))
@@ -146,7 +149,8 @@ private:
                !can_confine(*whole);
     }
 
-    bool search_first()
+    // Adds the piece that searches, and returns the conditions for running it before the rest.
+    std::optional<Conditions> add_search()
     {
         Function &function = whole->function;
         vector<Block *> branches = branches_to_dead_ends(function);
@@ -163,22 +167,31 @@ private:
         });
         bool writes =
             any_of(effects, [&](Value *v) { return writes_memory(v) && is_seen_outside(v); });
-        if (any_of(search.values, is_seen_outside) || !is_worth_searching(search, rest) ||
+        if (any_of(search.values, is_seen_outside) ||
+            !(request.may_need_cpu || is_worth_searching(search, rest)) ||
             (writes && (any_of(function.values(), calls) ||
                         any_of(whole->accesses(), [&](const Access &access) {
                             return (follows_pointers ||
                                     !whole->evolution().is_fixed(access.start)) &&
                                    (access.flags & OFFLOAD_POINTERS);
                         }))))
-            return false;
+            return {};
         Slice written;
         for (const Value *effect : effects)
             written.insert(effect->id);
         auto proof = prove_split(*whole, ids_of(search), written);
         LoopRequest searching = request;
         searching.is_search = true;
-        if (!proof || !add(slice_of_copy(*whole, searching, stops, branches), true) ||
-            !add(slice_of_copy(*whole, request, effects, {}), false)) {
+        searching.may_need_cpu = false;
+        return proof && add(slice_of_copy(*whole, searching, stops, branches), true) ? proof
+                                                                                     : std::nullopt;
+    }
+
+    bool search_first()
+    {
+        auto proof = add_search();
+        if (!proof ||
+            !add(slice_of_copy(*whole, request, effects_in(whole->function), {}), false)) {
             launch.pieces.clear();
             return false;
         }
@@ -186,20 +199,41 @@ private:
         launch.flags |= OFFLOAD_SEARCHES;
         return true;
     }
+
+    // An ordered piece cannot be undone, so the stop must be known before it runs.
+    Launch plan_with_remainder()
+    {
+        auto proof = stops.empty() ? Conditions() : add_search();
+        if (!proof)
+            return {};
+        whole->required.add(whole->detached(*proof));
+        whole->rewrite([&] {
+            keep_needs(whole->function, find_needs(whole->function, effects_in(whole->function)));
+            return true;
+        });
+        Launch split = check_repeats(*whole) ? Launch() : split_off_remainder(std::move(whole));
+        if (split.pieces.empty() || launch.pieces.empty())
+            return split;
+        split.pieces.insert(split.pieces.begin(), std::move(launch.pieces[0]));
+        split.flags |= launch.flags | OFFLOAD_SEARCHES;
+        split.stop = launch.stop;
+        split.refusable = 1;
+        return split;
+    }
 };
 
-} // namespace
-
-Launch plan_with_stops(LoopRequest request, bool doubts_callees)
+Launch plan_stopping_at(LoopRequest request, Suspects suspects)
 {
     for (Resumption resumption : {Resumption::counted, Resumption::uncounted}) {
         request.resumption = resumption;
         std::unique_ptr<Nest> whole = lift_nest(request).value;
         if (!whole || (!request.is_marked() && whole->loop()->children.empty()))
             return {};
+        if (suspects.allocation && !any_of(whole->function.values(), manages_heap))
+            return {};
         if (!whole->loop()->test)
             continue;
-        cut_cold_paths(*whole, doubts_callees);
+        cut_cold_paths(*whole, suspects);
         if (check_repeats(*whole))
             return {};
         if (check_shape(*whole))
@@ -210,6 +244,18 @@ Launch plan_with_stops(LoopRequest request, bool doubts_callees)
         return StopPlanner(std::move(whole)).plan();
     }
     return {};
+}
+
+} // namespace
+
+Launch plan_with_stops(const LoopRequest &request, bool doubts_callees)
+{
+    Launch launch = plan_stopping_at(request, {doubts_callees, false});
+    if (launch.pieces.empty() && request.is_ours()) // as in an array that grows
+        launch = plan_stopping_at(request, {doubts_callees, true});
+    if (launch.pieces.empty() && request.is_ours())
+        launch = plan_stopping_at(for_remainder(request), {doubts_callees, false});
+    return launch;
 }
 
 } // namespace offload

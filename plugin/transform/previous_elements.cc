@@ -2,6 +2,7 @@
 //
 //     for (i = 1; i < n; i++)            last = a[0];
 //         a[i] = a[i - 1] + x[i];   =>   for (i = 1; i < n; i++) a[i] = last = last + x[i];
+#include "analysis/materialise.h"
 #include "ir/graph.h"
 #include "ir/inserter.h"
 #include "ir/sources.h"
@@ -27,7 +28,8 @@ bool carry(Nest &nest, const Access &read)
     Conditions conditions;
     for (const Access &other : nest.accesses()) {
         Value *value = other.value;
-        bool is_alike = other.start == read.start && other.block()->loop == loop &&
+        bool is_alike = other.start == read.start &&
+                        (other.reads() || other.block()->loop == loop) &&
                         (value->op == Op::load || value->op == Op::store) &&
                         (other.reads() ? value : value->args[1])->type == read.value->type;
         if (is_alike && other.reads() && other.offset == read.offset) {
@@ -42,9 +44,10 @@ bool carry(Nest &nest, const Access &read)
             conditions.add(*proof);
         }
     }
-    if (stores.empty() || !always_passes(loop, blocks) || !any_of(stores, [&](Value *store) {
-            return contains(sources(store->args[1]), read.value);
-        }))
+    bool always_stores = always_passes(loop, blocks);
+    if (!any_of(stores,
+                [&](Value *store) { return contains(sources(store->args[1]), read.value); }) ||
+        (!always_stores && !can_recompute(evolution, loop, stores[0]->args[0])))
         return false;
     conditions.add_facts(evolution, read.offset);
     nest.required.add(nest.detached(conditions));
@@ -62,6 +65,15 @@ bool carry(Nest &nest, const Access &read)
     Inserter(function, function.entry, read.value->location).store(local, before);
     Value *last =
         Inserter::at_start(function, loop->header, read.value->location).load(local, before->type);
+    if (!always_stores) { // the next iteration then finds what was there
+        Access own = read;
+        own.offset = read.offset + stride;
+        require_readable(nest, own);
+        Inserter at = Inserter::at_start(function, loop->body, read.value->location);
+        Value *found = function.copy(read.value, nullptr);
+        found->args = {recompute(function, loop, at, stores[0]->args[0])};
+        at.store(local, at.insert(found));
+    }
     for (Value *store : stores)
         Inserter(function, store).store(local, store->args[1]);
     for (Value *load : loads)
@@ -92,6 +104,18 @@ bool is_behind_store(const Nest &nest, const Access &read)
 }
 
 } // namespace
+
+void require_readable(Nest &nest, Access access)
+{
+    const Count &count = nest.evolution().count(nest.loop());
+    Poly index = nest.evolution().index(nest.loop());
+    int64_t stride = *access.offset.coefficient(*index.as_atom()).as_constant();
+    access.offset = access.offset + ((stride < 0 ? count.last : count.first) - index) * stride;
+    access.width = access.width + (count.last - count.first) * std::abs(stride);
+    access.flags = OFFLOAD_READ;
+    access.value = nest.stand_in(access.value->location);
+    nest.required.readable.push_back(access);
+}
 
 MaybeDiagnostic carry_elements(Nest &nest)
 {

@@ -15,11 +15,13 @@ Value *as_select(Function &function, Value *phi)
     Value *test = branch->test;
     if (is_header(phi->block) || !test || test->op != Op::compare)
         return nullptr;
+    bool chooses_constants = all_of(phi->args, [](Value *arg) { return arg->op == Op::constant; });
     Value *arms[2] = {};
     for (size_t k = 0; k < phi->args.size(); k++) {
         Block *from = phi->block->predecessors[k];
         bool outcome = is_under(branch, true, from);
-        if ((!outcome && !is_under(branch, false, from)) || !contains(test->args, phi->args[k]) ||
+        if ((!outcome && !is_under(branch, false, from)) ||
+            !(chooses_constants || contains(test->args, phi->args[k])) ||
             (arms[outcome] && arms[outcome] != phi->args[k]))
             return nullptr;
         arms[outcome] = phi->args[k];
@@ -40,6 +42,44 @@ Value *without_test(const Value *select)
            : test->code == NE_EXPR ? select->args[1]
            : test->code == EQ_EXPR ? select->args[2]
                                    : nullptr;
+}
+
+// The one value other than 0 that the variable ever has, if that is a constant.
+Value *value_when_set(const Value *phi)
+{
+    Value *set = nullptr;
+    auto is_phi = [](const Value *value) { return value->op == Op::phi; };
+    for (const Value *source : sources(phi, is_phi))
+        for (Value *arg : is_phi(source) ? source->args : vector<Value *>()) {
+            if (is_phi(arg) || as_integer(arg) == 0)
+                continue;
+            if (!as_integer(arg) || (set && set != arg))
+                return nullptr;
+            set = arg;
+        }
+    return set;
+}
+
+// if (!inside) inside = 1;  =>  if (!inside) inside = 1; else inside = 1;
+bool assign_known_flags(Function &function, const Loop *loop, const Block *branch)
+{
+    Value *test = branch->test, *flag = test;
+    if (test->op == Op::compare)
+        flag = (test->code == EQ_EXPR || test->code == NE_EXPR) && as_integer(test->args[1]) == 0
+                   ? test->args[0]
+                   : nullptr;
+    Value *set =
+        flag && flag->op == Op::phi && flag->block == loop->header ? value_when_set(flag) : nullptr;
+    bool changed = false, means_set = test->code != EQ_EXPR;
+    for (Value *phi : set ? function.values() : vector<Value *>())
+        for (size_t k = 0; phi->op == Op::phi && k < phi->args.size(); k++)
+            for (bool outcome : {true, false})
+                if (phi->args[k] == flag &&
+                    is_under(branch, outcome, phi->block->predecessors[k])) {
+                    phi->args[k] = outcome == means_set ? set : function.integer(flag->type, 0);
+                    changed = true;
+                }
+    return changed;
 }
 
 class ScanGuard {
@@ -216,6 +256,8 @@ void skip_overwritten_stores(Nest &nest, Scan &scan)
 bool canonicalise_choices(Function &function, const Loop *loop)
 {
     bool changed = false;
+    for (const Block *branch : loop->blocks)
+        changed |= branch->test && assign_known_flags(function, loop, branch);
     for (Value *value : function.values()) {
         if (!loop->contains(value) || !is_choice(value, 1) || value->block == loop->header)
             continue;
@@ -240,16 +282,20 @@ std::optional<Scan> find_scan(const Nest &nest, Value *phi)
                : std::nullopt;
 }
 
+void note_origin(ScalarEvolution &evolution, const Scan &scan)
+{
+    if (is_pointer(scan.phi->type) && scan.combiner == OFFLOAD_SUM)
+        for (Value *member : scan.chain)
+            evolution.origins[member] = evolution.base_of(scan.phi->block->loop->initial(scan.phi));
+}
+
 void guard_scans(Nest &nest)
 {
     for (Scan &scan : nest.scans)
         nest.patch([&] {
             ScanGuard guard(nest, scan);
             guard.limit_start();
-            if (is_pointer(scan.phi->type) && scan.combiner == OFFLOAD_SUM)
-                for (Value *member : scan.chain)
-                    nest.evolution().origins[member] =
-                        nest.evolution().base_of(nest.loop()->initial(scan.phi));
+            note_origin(nest.evolution(), scan);
             guard.guard();
             return true;
         });

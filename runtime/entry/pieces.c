@@ -117,18 +117,25 @@ static enum admission admission_of(struct offload_region *region, uint64_t *kern
     return admission;
 }
 
-static bool admit_all(struct whole *whole, enum admission *admissions)
+static bool refuse(struct whole *whole)
 {
-    bool holds = admission_of(whole->region, whole->kernel_args) == ADMITTED;
-    for (int k = 0; holds && k < whole->split->piece_count; k++) {
-        admissions[k] = k < whole->split->refusable
-                            ? ADMITTED
-                            : admission_of(whole->split->pieces[k], args_of_piece(whole, k));
-        holds = admissions[k] != REFUSED;
-    }
-    if (!holds)
-        whole->run.state->ran_long_in_order = whole->trips > 1;
-    return holds;
+    whole->run.state->ran_long_in_order = whole->trips > 1;
+    return false;
+}
+
+static bool admit_whole(struct whole *whole)
+{
+    return admission_of(whole->region, whole->kernel_args) == ADMITTED || refuse(whole);
+}
+
+/* Those that can no longer be refused once the first of them has run. */
+static bool admit_later_pieces(struct whole *whole, enum admission *admissions)
+{
+    for (int k = whole->split->refusable; k < whole->split->piece_count; k++)
+        if ((admissions[k] = admission_of(whole->split->pieces[k], args_of_piece(whole, k))) ==
+            REFUSED)
+            return refuse(whole);
+    return true;
 }
 
 /* An iteration that stops ends the window. */
@@ -152,9 +159,17 @@ static bool run_piece(struct whole *whole, int k)
     return false;
 }
 
+static bool run_refusable(struct whole *whole)
+{
+    for (int k = 0; k < whole->split->refusable; k++)
+        if (!run_piece(whole, k))
+            return false;
+    return true;
+}
+
 static bool run_admitted(struct whole *whole, const enum admission *admissions)
 {
-    for (int k = 0; k < whole->split->piece_count; k++)
+    for (int k = whole->split->refusable; k < whole->split->piece_count; k++)
         if (admissions[k] == ADMITTED && !run_piece(whole, k))
             return false;
     return true;
@@ -165,7 +180,7 @@ static bool run_at_once(struct whole *whole)
 {
     enum admission admissions[whole->split->piece_count];
     struct ofl_verification *verification = NULL;
-    if (!begin_lap(whole) || !admit_all(whole, admissions)) {
+    if (!begin_lap(whole) || !admit_whole(whole) || !admit_later_pieces(whole, admissions)) {
         ofl_count_host_run(whole->region, whole->trips);
         return false;
     }
@@ -220,7 +235,8 @@ static bool run_window(struct whole *whole)
         temporaries[k] += room.lo;
     ofl_add_heap_block(room);
     ofl_supply(whole->region, whole->kernel_args, whole->trips, whole->temporaries = temporaries);
-    bool is_done = admit_all(whole, admissions) && run_admitted(whole, admissions);
+    bool is_done = admit_whole(whole) && run_refusable(whole) &&
+                   admit_later_pieces(whole, admissions) && run_admitted(whole, admissions);
     whole->temporaries = NULL;
     if (bytes) {
         ofl_enter_run(&whole->run);

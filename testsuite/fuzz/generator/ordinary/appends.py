@@ -43,6 +43,13 @@ def append_by_pointer(draft: Draft) -> str:
                         f"{end}->key = {value}; {end} += {test};", f"if ({test}) {{ {end}[1] = {end}[0] = {entry}; {end} += 2; }}"])
 
 
+def append_and_grow(draft: Draft) -> str:
+    items, count, room = draft.variable("int *", "NULL", is_noted=False), draft.variable("int", "0"), draft.variable("int", "0")
+    draft.notes.append(f"digest({items}, {count} * sizeof(int)); note(h);")
+    return (f"if ({draft.test()}) {{ if ({count} {draft.dice.choice(['==', '>='])} {room}) "
+            f"{items} = realloc({items}, ({room} = 2 * {room} + 70) * sizeof(int)); {items}[{count}++] = {draft.value()}; }}")
+
+
 def partition(draft: Draft) -> str:
     out, value = draft.array("int"), draft.value()
     low, high = draft.variable("int", "0"), draft.variable("int", "n")
@@ -51,7 +58,12 @@ def partition(draft: Draft) -> str:
 
 def filter_in_place(draft: Draft) -> str:
     dice = draft.dice
-    data = draft.array(dice.choice(["int", "unsigned char", "long"]), "n + 2", limit=dice.choice([3, 50]))
+    element = dice.choice(["int", "unsigned char", "long"])
+    data = draft.array(element, "n + 2", limit=dice.choice([3, 50]))
+    if dice.chance(0.25):
+        end = draft.variable(f"{element} *", f"{data} + {dice.choice([0, 0, 1])}", is_noted=False)
+        draft.notes.append(f"note({end} - {data});")
+        return f"if ({data}[i] % 3) *{end}++ = {data}[i];"
     count = draft.variable(dice.choice(COUNTS), dice.choice(["0", "0", "1", "2"]))
     return dice.choice([f"if ({data}[i] % 3) {data}[{count}++] = {data}[i];", f"if ({draft.test()}) {data}[{count}++] = {data}[i] + 1;",
                         f"if ({data}[i + 1] != {data}[i]) {data}[{count}++] = {data}[i + 1]{dice.choice(['', '', ' + 1'])};",
@@ -87,6 +99,7 @@ def best_of_several_keys(draft: Draft) -> str:
         f"if ({wins}) {take}", f"if (x {better} {best}) {take} else if (x == {best} && y {tie} {second}) {{ {second} = y; {where} = i; }}",
         f"if (x != {best} ? x {better} {best} : y {tie} {second}) {take}", f"if ({draft.test()} && ({wins})) {take}",
         f"if ({draft.rare_test()} || {wins}) {take}", f"if ({where} < 0 || {wins}) {take}",
+        f"if ({where} == -1 || x {better} {best}) {{ {best} = x; {where} = (long)i % 90 - {dice.choice([0, 1])}; }}",
         f"if ({draft.rare_test()}) {second} = 2; else if ({wins}) {take}",
         f"if (x {better}= {best} && y {tie} {second}) {take}", f"if (x {better} {best} || y {tie} {second}) {take}",
         f"if (x == {best} && y == {second} && {draft.test()}) break; if ({wins}) {take}",

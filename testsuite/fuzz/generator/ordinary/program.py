@@ -38,8 +38,9 @@ def bystander(draft: Draft) -> str:
 
 
 FORMS: dict[Callable[[Draft], str], int] = {
-    scans.through_scalar: 16, scans.through_element: 8, scans.previous_value: 2,
-    appends.append: 10, appends.append_by_pointer: 3, appends.partition: 1, appends.filter_in_place: 3, appends.by_key: 6,
+    scans.through_scalar: 16, scans.through_element: 8, scans.previous_value: 2, scans.state_flag: 2,
+    appends.append: 10, appends.append_by_pointer: 3, appends.append_and_grow: 1, appends.partition: 1,
+    appends.filter_in_place: 3, appends.by_key: 6,
     appends.best_of_several_keys: 5, appends.best_by_position: 2,
     stops.early_exit: 8, stops.exit_before_garbage: 6, stops.sentinel: 2, stops.cold_path: 6, stops.first_use: 3,
     remainders.exact_sum: 3, remainders.generator: 3, remainders.ordered_tail: 3, library_work: 4, scratch: 2}

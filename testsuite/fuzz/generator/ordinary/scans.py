@@ -86,9 +86,9 @@ def through_element(draft: Draft) -> str:
     array = draft.array(kind, "n + 1")
     old, new = (f"{array}[i]", f"{array}[i + 1]")[::draft.step]
     draft.before.append(f"{array}[{0 if draft.step > 0 else 'n'}] = 3;")
-    if kind not in REALS and dice.chance(0.2):
+    if kind not in REALS and dice.chance(0.3):
         draft.before.append(f"for (int k = 0; k < n; k++) {array}[k] = k % 5;")
-        return f"{new} {dice.choice('+^|')}= {old};"
+        return f"{dice.choice(['', f'if ({draft.test()}) '])}{new} {dice.choice(['+', '^', '|', ''])}= {old};"
     text = segmented(draft, kind, old, new)
     if kind not in REALS:
         draft.computed.append(dice.choice([old, new]))
@@ -104,3 +104,13 @@ def previous_value(draft: Draft) -> str:
     latest = draft.variable("short *", "NULL", is_noted=False)
     draft.notes.append(f"note({latest} ? {latest} - {source} : -1);")
     return f"if ({draft.test()}) {latest} = &{source}[i]; {draft.record(f'{latest} ? *{latest} : -1')}"
+
+
+def state_flag(draft: Draft) -> str:
+    """As in counting words."""
+    dice = draft.dice
+    inside, count = draft.variable(dice.choice(["int", "bool"]), dice.choice(["0", "0", "1", "2"])), draft.variable("int", "0")
+    draft.computed.append(count)
+    return dice.choice([f"if ({draft.test()}) {inside} = 0; else if (!{inside}) {{ {inside} = 1; {count}++; }}",
+                        f"if ({draft.test()}) {{ if ({inside}) {{ {inside} = 0; {count}++; }} }} else {inside} = 1;",
+                        f"if ({draft.test()}) {inside} = !{inside}; {count} += {inside};"])
