@@ -11,6 +11,7 @@ ifeq ($(NVRTC_HEADER),)
 else
 	OFFLOAD_BUILD=$(BUILD) CC=$(CC) testsuite/fuzz/run 0 89
 	OFFLOAD_BUILD=$(BUILD) CC=$(CC) testsuite/fuzz/run 0 199 --dependent
+	OFFLOAD_BUILD=$(BUILD) CC=$(CC) testsuite/fuzz/run 0 99 --ordinary
 	OFFLOAD_BUILD=$(BUILD) CC=$(CC) testsuite/fuzz/run 0 99 --system
 	OFFLOAD_BUILD=$(BUILD) CC=$(CC) testsuite/fuzz/run 1 15 --csmith
 endif

@@ -37,6 +37,10 @@ Conditions prove_originals_untouched(const Nest &nest)
             variables.insert(copy.original.base);
     }
 
+    auto is_only_read = [&](auto original) {
+        size_t k = original - originals.begin();
+        return k < nest.promoted_scalars.size() && !nest.promoted_scalars[k].access.writes();
+    };
     Conditions conditions;
     bool has_calls = any_of(nest.function.values(), [](Value *v) { return v->op == Op::call; });
     for (auto original = originals.begin(); original != originals.end(); ++original) {
@@ -55,9 +59,11 @@ Conditions prove_originals_untouched(const Nest &nest)
                 conditions.disjoint.emplace_back(*original, other);
         };
         for (const Access &other : nest.accesses())
-            keep_from(other, false);
+            if (other.writes() || !is_only_read(original))
+                keep_from(other, false);
         for (auto other = originals.begin(); other != original; ++other)
-            keep_from(*other, other < originals.begin() + (long)nest.promoted_scalars.size());
+            if (!is_only_read(original) || !is_only_read(other))
+                keep_from(*other, other < originals.begin() + (long)nest.promoted_scalars.size());
         for (unsigned flags : {OFFLOAD_READ, OFFLOAD_WRITE})
             if (has_calls && !nest.request.is_vouched_for())
                 conditions.disjoint.emplace_back(*original, access_of_callees(nest, flags));

@@ -9,6 +9,7 @@
 #include "ir/sources.h"
 #include "legality/shape.h"
 #include "restructure/restructure.h"
+#include "transform/read_ahead.h"
 #include "transform/transform.h"
 
 namespace offload {

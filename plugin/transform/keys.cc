@@ -7,10 +7,14 @@
 //         first = i;              =>         key = 1, first = i;
 //
 // at0 and first0 are the values before the loop, and the key starts at the worst that it can hold.
+// Failing that, x[at] and any other element at the position are carried beside it.
 #include "transform/keys.h"
+
+#include "analysis/materialise.h"
 #include "ir/graph.h"
 #include "ir/inserter.h"
 #include "ir/library.h"
+#include "transform/read_ahead.h"
 
 namespace offload {
 namespace {
@@ -45,7 +49,7 @@ public:
             if (test->op == Op::compare && nest.loop()->contains(test) &&
                 (key_by_rank(test, 0) || key_by_rank(test, 1) || key_by_order(test)))
                 return true;
-        return false;
+        return assigned && carry_looked_up();
     }
 
 private:
@@ -196,6 +200,71 @@ private:
                                         : TYPE_MIN_VALUE(rank->type);
         add_key(test, passes, rank, relation, worst);
         return true;
+    }
+
+    // Whether it is the element that `old` will read, and every iteration can read it at its start.
+    bool is_successor(const Access &old, const Access &fresh)
+    {
+        ScalarEvolution &evolution = nest.evolution();
+        Poly index = evolution.index(nest.loop()),
+             stride = fresh.offset.coefficient(*index.as_atom());
+        member = nullptr;
+        return fresh.value->op == Op::load && old.value != fresh.value &&
+               is_same_function(old.value, fresh.value) && member == variable.phi &&
+               stride.as_constant() &&
+               evolution.is_fixed(fresh.start + fresh.offset - stride * index) &&
+               can_recompute(evolution, nest.loop(), fresh.address);
+    }
+
+    // Its contents as the host reads them before the loop, or null.
+    Value *first_element(const Access &old)
+    {
+        ScalarEvolution &evolution = nest.evolution();
+        Poly own = evolution.unknown(variable.phi);
+        Access first = old;
+        first.offset = old.offset + old.offset.coefficient(*own.as_atom()) *
+                                        (evolution.value(nest.loop()->initial(variable.phi)) - own);
+        return evolution.is_fixed(first.start + first.offset) ? read_before_loop(nest, first)
+                                                              : nullptr;
+    }
+
+    // Each element at the position becomes a variable, which is assigned with the position.
+    bool carry_looked_up()
+    {
+        const Loop *loop = nest.loop();
+        bool changed = false;
+        for (const Access &old :
+             nest.evolution().count(loop).known ? nest.accesses() : vector<Access>()) {
+            auto fresh = std::find_if(
+                nest.accesses().begin(), nest.accesses().end(), [&](const Access &other) {
+                    return !old.value->replacement && is_successor(old, other);
+                });
+            auto may_change = [&](const Access &other) {
+                return other.writes() && may_alias(other, old);
+            };
+            if (fresh == nest.accesses().end() || is_pointer(old.value->type) ||
+                any_of(nest.accesses(), may_change) ||
+                any_of(function.values(), [](Value *value) { return value->op == Op::call; }))
+                continue;
+            Value *first = first_element(old);
+            if (!first)
+                continue;
+            require_readable(nest, *fresh);
+            Inserter at = Inserter::at_start(function, loop->body, fresh->value->location);
+            Value *element = function.copy(fresh->value, nullptr);
+            element->args = {recompute(function, loop, at, fresh->address)};
+            Value *key = shadow_chain(function, variable.chain, at.insert(element))[variable.phi];
+            key->args[loop->header->index_of(loop->preheader)] = first;
+            key->name = variable.phi->name;
+            for (const Access &other : nest.accesses())
+                if (other.value->op == Op::load && other.value->type == key->type &&
+                    other.start == old.start &&
+                    (other.offset == old.offset || other.offset == fresh->offset))
+                    other.value->replacement = other.offset == old.offset ? key : element;
+            changed = true;
+        }
+        function.apply_replacements();
+        return changed;
     }
 
     static REAL_VALUE_TYPE infinity()

@@ -6,6 +6,7 @@
 #include "ir/graph.h"
 #include "ir/inserter.h"
 #include "ir/sources.h"
+#include "transform/read_ahead.h"
 #include "transform/transform.h"
 
 namespace offload {
@@ -52,16 +53,11 @@ bool carry(Nest &nest, const Access &read)
     conditions.add_facts(evolution, read.offset);
     nest.required.add(nest.detached(conditions));
 
-    Value *local = function.make(Op::local, ptr_type_node),
-          *before = function.make(Op::input, read.value->type);
-    local->size = read.value->size;
-    local->name = before->name = read.name;
     Access first = read;
     first.offset = read.offset + stride * (evolution.count(loop).first - index);
-    first.value = nest.stand_in(read.value->location);
-    first.value->alias = read.value->alias;
-    first.value->align = read.value->align;
-    nest.promoted_scalars.push_back({first, before});
+    Value *local = function.make(Op::local, ptr_type_node), *before = read_before_loop(nest, first);
+    local->size = read.value->size;
+    local->name = read.name;
     Inserter(function, function.entry, read.value->location).store(local, before);
     Value *last =
         Inserter::at_start(function, loop->header, read.value->location).load(local, before->type);
@@ -104,18 +100,6 @@ bool is_behind_store(const Nest &nest, const Access &read)
 }
 
 } // namespace
-
-void require_readable(Nest &nest, Access access)
-{
-    const Count &count = nest.evolution().count(nest.loop());
-    Poly index = nest.evolution().index(nest.loop());
-    int64_t stride = *access.offset.coefficient(*index.as_atom()).as_constant();
-    access.offset = access.offset + ((stride < 0 ? count.last : count.first) - index) * stride;
-    access.width = access.width + (count.last - count.first) * std::abs(stride);
-    access.flags = OFFLOAD_READ;
-    access.value = nest.stand_in(access.value->location);
-    nest.required.readable.push_back(access);
-}
 
 MaybeDiagnostic carry_elements(Nest &nest)
 {

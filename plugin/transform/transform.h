@@ -46,10 +46,6 @@ inline int64_t largest_private(const Nest &nest)
 // scans.cc: a pointer that only advances stays in its array.
 void note_origin(ScalarEvolution &evolution, const Scan &scan);
 
-// previous_elements.cc: has the launch check that every iteration could read what the access, which
-// has a constant stride, touches in those that make it.
-void require_readable(Nest &nest, Access access);
-
 } // namespace offload
 
 #endif

@@ -185,9 +185,10 @@ static enum ofl_attempt judge(struct ofl_gpu_share *share)
 {
     struct ofl_run *run = share->run;
     enum offload_fault fault = may_be_undone(run) ? take_fault(run) : OFFLOAD_FAULT_NONE;
-    if (fault == OFFLOAD_FAULT_STACK || fault == OFFLOAD_FAULT_OUTPUT)
+    /* After a stop, the fault may be that of an iteration which the loop does not reach. */
+    if ((fault == OFFLOAD_FAULT_STACK || fault == OFFLOAD_FAULT_OUTPUT) && !run->control.stop)
         return OFL_NO_ROOM;
-    if (fault == OFFLOAD_FAULT_ARENA)
+    if (fault == OFFLOAD_FAULT_ARENA && !run->control.stop)
         return OFL_TO_REPEAT;
     run->control.verdict |= fault == OFFLOAD_FAULT_VETO ? OFFLOAD_VETO : 0;
     run->has_faulted = fault && !run->control.verdict;

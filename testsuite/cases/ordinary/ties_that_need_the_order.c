@@ -1,6 +1,6 @@
 /* These compare as a tie break does, but no order of the keys gives their results.
  * stderr: a key beside 'least' is a negative zero
- * report: gpu_iterations == 0
+ * report: gpu_iterations == 3000
  */
 #include "digest.h"
 
@@ -30,6 +30,18 @@ int main(void)
             best = x, second = y;
     }
     printf("%d\n", repeat);
+
+    static unsigned heights[N];
+    int at = 0, lower = 0;
+    for (int i = 0; i < N; i++)
+        heights[i] = scatter(i) % 1000 + 1;
+#pragma offload
+    for (int i = 0; i < N; i++) {
+        lower += heights[i] < heights[at];
+        if (i % 10 == 0)
+            at = i;
+    }
+    printf("%d\n", lower);
 
     float least = 1;
 #pragma offload
