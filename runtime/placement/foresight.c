@@ -13,6 +13,10 @@
 #define STRETCH_SECONDS 2e-3
 enum { STRETCH_TRIPS = 2 };
 
+/* The first moments are slow, with page faults and threads that start, so the more is at stake, the
+ * longer a rate must have held. */
+#define GREATEST_LEVERAGE 16
+
 #define WEIGHT_BEHIND 0.25 /* bounds the loss if the rate misleads */
 
 __attribute__((visibility("default"))) _Thread_local uint64_t offload_v2_remaining;
@@ -40,6 +44,11 @@ static void note_trip(struct loop *loop, uint64_t remaining, double forgone)
     loop->stretch = (struct stretch){remaining, forgone, 0};
 }
 
+double ofl_weigh_ahead(double so_far, double ahead)
+{
+    return ofl_lesser(OFL_WEIGHT_AHEAD * ahead, GREATEST_LEVERAGE * so_far);
+}
+
 double ofl_foresee(double forgone)
 {
     struct loop *loop = ofl_local(&own_loop);
@@ -55,6 +64,7 @@ double ofl_foresee(double forgone)
     double rate = ofl_lesser(loop->rates[0], loop->rates[1]);
     if (rate == 0)
         return forgone;
-    return loop->before + ofl_greater(OFL_WEIGHT_AHEAD * rate * (double)remaining,
-                                      WEIGHT_BEHIND * (forgone - loop->before));
+    double so_far = forgone - loop->before;
+    return loop->before +
+           ofl_greater(ofl_weigh_ahead(so_far, rate * (double)remaining), WEIGHT_BEHIND * so_far);
 }

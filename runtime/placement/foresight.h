@@ -11,4 +11,7 @@
  * the loop take the place of those behind.  To be called after each run. */
 double ofl_foresee(double forgone);
 
+/* What counts of a loss that is foretold from one `so_far`. */
+double ofl_weigh_ahead(double so_far, double ahead);
+
 #endif

@@ -11,7 +11,9 @@
 #include "placement/decide.h"
 #include "placement/foresight.h"
 
-#define COMPILED_BYTE_SECONDS 3e-6 /* of packed PTX, unless the driver has it in its cache */
+/* Unless the driver has the code in its cache.  A packed byte stands for about five of text, and
+ * large kernels take longest for each. */
+#define COMPILED_BYTE_SECONDS 16e-6
 
 /* Our threads have saved time against a sequential program, and that pays for a start in vain.
  * Against OpenMP's they have not. */
@@ -112,5 +114,5 @@ void ofl_expect_loss(struct offload_region *region, double loss)
 void ofl_expect_more_loss(struct offload_region *region, double so_far, double ahead)
 {
     consider_driver(region, ofl_foresee(forgone) + weigh_past(region, so_far) +
-                                weigh(region, OFL_WEIGHT_AHEAD * ahead));
+                                weigh(region, ofl_weigh_ahead(so_far, ahead)));
 }
