@@ -1,6 +1,7 @@
 /* A clock on which only two things take time: a cube root on the CPU, and a look at the clock.  So
  * the GPU computes for free, and each call of the runtime that is timed costs 20 microseconds. */
 #include <math.h>
+#include <stdatomic.h>
 #include <time.h>
 
 extern const char __executable_start[], etext[]; // NOLINT
@@ -18,7 +19,7 @@ double cbrt(double x)
 int clock_gettime(clockid_t clock, struct timespec *time)
 {
     (void)clock;
-    long now = nanoseconds += 20000;
+    long now = atomic_fetch_add(&nanoseconds, 20000);
     *time = (struct timespec){now / 1000000000, now % 1000000000};
     return 0;
 }
