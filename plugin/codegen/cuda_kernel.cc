@@ -547,9 +547,9 @@ private:
         if (reductions().empty())
             return;
         pack_results("mine");
-        size_t scans = region.nest->scans.size();
         line("reduce(launch, " +
-             (scans ? format("tile.partials(launch, %zu)", scans) : "partials_in_scratch(launch)") +
+             string(region.nest->scans.empty() ? "partials_in_scratch(launch)"
+                                               : "tile.partials(launch)") +
              ", mine, identity, [](u64 *into, const u64 *from) {");
         line("    bool wins = false;");
         for (const Result &result : reductions()) {

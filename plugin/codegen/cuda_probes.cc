@@ -13,7 +13,8 @@ public:
 
     string print_scans()
     {
-        line(format("const ScanTile<%d> tile(launch);", version.points_ahead));
+        line(format("const ScanTile<%d> tile(launch, %zu);", version.points_ahead,
+                    region.nest->scans.size()));
         line(format("Early early[%d];", version.points_ahead));
         for (const Scan &scan : region.nest->scans) {
             print_scan(scan, int(&scan - region.nest->scans.data()));
@@ -73,11 +74,11 @@ private:
         line(format("typedef Transfer<%s, %s, %d, %d, %" PRIu64 "ULL> %s;",
                     cuda_combiner(scan.combiner).c_str(), type.c_str(), scan.scales, scan.flags,
                     scan.modulus, change.c_str()));
-        auto part = [](const Value *phi) { return phi ? incoming(phi) : "0"; };
+        auto part = [](const Value *phi) { return phi ? incoming(phi) : "{}"; };
         needs = &scan.probe;
         kept = scan.kept;
-        at_end =
-            "return {" + part(scan.term) + ", " + part(scan.factor) + ", " + part(scan.flag) + "};";
+        at_end = "return " + change + "::of(" + part(scan.term) + ", " + part(scan.factor) + ", " +
+                 part(scan.flag) + ");";
         at_dead_end = "return {};";
         open_lambda(format("probe%d = [&](const Place<1> &place, u32 item)", number), change);
         print_slice();

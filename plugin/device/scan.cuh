@@ -17,17 +17,29 @@ template <class T> INLINE T shuffle(T value, u32 lane)
 // See struct offload_scan.
 template <int Combiner, class Type, bool Scales, bool Flags, u64 Modulus> struct Transfer {
     typedef Type T;
-    enum { TERM_PARTS = (sizeof(T) + 3) / 4, PARTS = TERM_PARTS * (1 + Scales) + Flags };
+    enum { COUNT = 1 + Scales + Flags, PARTS = (COUNT * sizeof(T) + 3) / 4 };
 
-    T term, factor;
-    u32 flag;
+    T members[COUNT]; // the term, and of the factor and the flag those that it needs
+
+    __device__ static Transfer of(T term, T factor = T(), bool flag = false)
+    {
+        Transfer made;
+        made.members[COUNT - 1] = flag;
+        made.members[Scales] = factor;
+        made.members[0] = term;
+        return made;
+    }
+
+    __device__ T term() const { return members[0]; }
+    __device__ T factor() const { return members[Scales]; }
+    __device__ bool flag() const { return Flags && members[COUNT - 1] != 0; }
 
     __device__ T scale(T value) const
     {
         if constexpr (Modulus != 0)
-            return factor * (value % Modulus) % Modulus;
+            return factor() * (value % Modulus) % Modulus;
         else if constexpr (Scales)
-            return combine<OFFLOAD_PRODUCT>(value, factor);
+            return combine<OFFLOAD_PRODUCT>(value, factor());
         else
             return value;
     }
@@ -35,61 +47,51 @@ template <int Combiner, class Type, bool Scales, bool Flags, u64 Modulus> struct
     __device__ T apply(T value) const
     {
         if constexpr (Modulus != 0) {
-            return flag ? (scale(value) + term) % Modulus : value;
+            return flag() ? (scale(value) + term()) % Modulus : value;
         } else if constexpr (Combiner == OFFLOAD_LAST) {
-            return flag ? term : value;
+            return flag() ? term() : value;
         } else {
-            T scaled = scale(value), result = combine<Combiner>(scaled, term);
+            T scaled = scale(value), result = combine<Combiner>(scaled, term());
             if constexpr (Scales && !IsInteger<T>::value)
-                if (fabs(factor) > T(OFFLOAD_GROWTH) &&
+                if (fabs(factor()) > T(OFFLOAD_GROWTH) &&
                     fabs(scaled) > T(OFFLOAD_GROWTH) * fabs(result))
                     result = from_word<T>(~0ULL);
-            return Flags && flag ? term : result;
+            return flag() ? term() : result;
         }
     }
 
     __device__ Transfer after(const Transfer &earlier) const
     {
-        return {apply(earlier.term), Scales ? scale(earlier.factor) : T(),
-                Flags ? flag | earlier.flag : 0};
+        return of(apply(earlier.term()), scale(earlier.factor()), flag() || earlier.flag());
     }
 
     __device__ Transfer of_lane(u32 lane) const
     {
-        return {shuffle(term, lane), Scales ? shuffle(factor, lane) : T(),
-                Flags ? shuffle(flag, lane) : 0};
+        Transfer other;
+        for (int k = 0; k < COUNT; k++)
+            other.members[k] = shuffle(members[k], lane);
+        return other;
     }
 
     // Each word has 32 bits of it and the status, so a reader needs no fence.
     __device__ void publish(volatile u64 *words, u64 status) const
     {
-        u64 bits[2];
-        to_words(bits, term);
-        to_words(bits + 1, factor);
-#pragma unroll
-        for (u32 k = 0; k < PARTS; k++)
-            words[k] = status << 32 | (Flags && k == PARTS - 1
-                                           ? flag
-                                           : u32(bits[k / TERM_PARTS % 2] >> k % TERM_PARTS * 32));
+        u32 parts[PARTS] = {};
+        memcpy(parts, members, sizeof members);
+        for (int k = 0; k < PARTS; k++)
+            words[k] = status << 32 | parts[k];
     }
 
     // Returns the status, or 0 while it is changing.
     __device__ u32 read(const volatile u64 *words)
     {
-        u64 bits[2] = {0, 0};
-        u32 status = 0;
-        flag = 0;
-#pragma unroll
-        for (u32 k = 0; k < PARTS; k++) {
+        u32 parts[PARTS], status = 0;
+        for (int k = 0; k < PARTS; k++) {
             u64 word = words[k];
             status = k == 0 || status == word >> 32 ? u32(word >> 32) : 0;
-            if (Flags && k == PARTS - 1)
-                flag = u32(word);
-            else
-                bits[k / TERM_PARTS % 2] |= u64(u32(word)) << k % TERM_PARTS * 32;
+            parts[k] = u32(word);
         }
-        term = from_word<T>(bits[0]);
-        factor = from_word<T>(bits[1]);
+        memcpy(members, parts, sizeof members);
         return status;
     }
 };
@@ -97,10 +99,10 @@ template <int Combiner, class Type, bool Scales, bool Flags, u64 Modulus> struct
 // A block waits only for those with earlier tickets, which have started.  A warp's iterations are
 // adjacent, and so are those of its lanes in each of the Items rounds.
 template <int Items> struct ScanTile {
-    u32 number;
+    u32 scans, number;
     u64 first;
 
-    __device__ explicit ScanTile(const offload_launch &launch)
+    __device__ ScanTile(const offload_launch &launch, u32 scans) : scans(scans)
     {
         __shared__ u32 ticket;
         if (threadIdx.x == 0)
@@ -123,12 +125,24 @@ template <int Items> struct ScanTile {
                 visit(Place<1>{{first + k * WARP}}, k);
     }
 
+    // The same with no branch, so that all the loads can be under way together.  An iteration that
+    // lies beyond the run's end is replaced by the last, and what comes of it is never used.
+    template <class Visit>
+    __device__ void for_each_or_last(const offload_launch &launch, Visit visit) const
+    {
+        const u64 start = combine<OFFLOAD_MIN>(first, launch.last - 1);
+        const u32 most = u32(combine<OFFLOAD_MIN>(launch.last - 1 - start, u64(Items * WARP)));
+#pragma unroll
+        for (u32 k = 0; k < Items; k++)
+            visit(Place<1>{{start + combine<OFFLOAD_MIN>(k * WARP, most)}}, k);
+    }
+
     __device__ static u64 part_of_workspace(const offload_launch &launch, u32 scan)
     {
         return launch.workspace + (1 + u64(scan) * gridDim.x) * OFFLOAD_TILE_STATE_BYTES;
     }
 
-    __device__ Partials partials(const offload_launch &launch, u32 scans) const
+    __device__ Partials partials(const offload_launch &launch) const
     {
         return {part_of_workspace(launch, scans), number};
     }
@@ -146,7 +160,7 @@ INLINE void leave_if_faulted(const offload_launch &launch)
 template <class Change>
 INLINE typename Change::T look_back(const offload_launch &launch, u64 *states, u32 tile)
 {
-    enum { NONE = OFFLOAD_BLOCK_THREADS };
+    enum { NONE = OFFLOAD_BLOCK_THREADS, POLL_NANOSECONDS = 200, TRIES_PER_CHECK = 256 };
     __shared__ Change earlier[OFFLOAD_BLOCK_THREADS];
     __shared__ u32 nearest;
     Change seen = {};
@@ -155,9 +169,14 @@ INLINE typename Change::T look_back(const offload_launch &launch, u64 *states, u
             nearest = NONE;
         __syncthreads();
         u32 status = 0;
-        while (threadIdx.x < tile &&
-               !(status = seen.read(states + u64(tile - 1 - threadIdx.x) * Change::PARTS)))
-            leave_if_faulted(launch);
+        for (u32 tries = 1;
+             threadIdx.x < tile &&
+             !(status = seen.read(states + u64(tile - 1 - threadIdx.x) * Change::PARTS));
+             tries++) {
+            __nanosleep(POLL_NANOSECONDS);
+            if (tries % TRIES_PER_CHECK == 0) // all blocks read the one word
+                leave_if_faulted(launch);
+        }
         earlier[threadIdx.x] = seen;
         u32 finals = __ballot_sync(~0U, status == TILE_VALUE);
         if (finals && threadIdx.x % WARP == 0)
@@ -169,57 +188,74 @@ INLINE typename Change::T look_back(const offload_launch &launch, u64 *states, u
             __syncthreads();
         }
     }
-    if (threadIdx.x != 0)
+    if (threadIdx.x >= WARP)
         return {};
-    typename Change::T value = earlier[nearest].term;
+    typename Change::T value = earlier[nearest].term();
+    if constexpr (IsInteger<typename Change::T>::value) { // whose bits no order changes
+        const u32 each = (nearest + WARP - 1) / WARP, used = each ? (nearest + each - 1) / each : 0;
+        const u32 first = threadIdx.x * each;
+        Change own = earlier[first < nearest ? first : 0];
+        for (u32 k = first + 1; k < first + each && k < nearest; k++)
+            own = own.after(earlier[k]);
+        for (u32 distance = 1; distance < WARP; distance *= 2) {
+            Change other = own.of_lane((threadIdx.x + distance) % WARP);
+            if (threadIdx.x + distance < used)
+                own = own.after(other);
+        }
+        return used ? own.apply(value) : value;
+    } else {
 #pragma unroll 8
-    for (u32 k = nearest; k > 0; k--)
-        value = earlier[k - 1].apply(value);
-    return value;
+        for (u32 k = nearest; k > 0; k--)
+            value = earlier[k - 1].apply(value);
+        return value;
+    }
 }
 
 // `probe` gives an iteration's transfer, and `take` receives the value with which it starts.
+// Iterations are probed in the order that suits memory, and composed by runs of Items.
 template <class Change, bool MayFault, int Items, class Probe, class Take>
 INLINE void scan(const offload_launch &launch, const ScanTile<Items> &tile, u32 number,
                  typename Change::T start, Probe probe, Take take)
 {
     typedef typename Change::T T;
-    __shared__ Change of_warp[WARPS];
+    enum { ROW = Items + (Items > 1) }; // an odd length spreads a column over the banks
+    __shared__ Change cells[OFFLOAD_BLOCK_THREADS * ROW], of_warp[WARPS];
     __shared__ T before_warp[WARPS];
     const u32 lane = threadIdx.x % WARP, warp = threadIdx.x / WARP;
-    Change own[Items] = {};
-    tile.for_each(launch, [&](const Place<1> &place, u32 k) INLINED { own[k] = probe(place, k); });
+    Change *row = cells + threadIdx.x * ROW;
+    Change *column = cells + (warp * WARP + lane / Items) * ROW + lane % Items;
+    auto cell = [&](u32 round) INLINED -> Change & { return column[round * (WARP / Items) * ROW]; };
+    tile.for_each_or_last(launch,
+                          [&](const Place<1> &place, u32 k) INLINED { cell(k) = probe(place, k); });
+    __syncwarp();
 
-    // Each becomes that of the warp's iterations before it.
-    Change so_far = {};
+    Change through = row[0];
 #pragma unroll
-    for (u32 k = 0; k < Items; k++) {
+    for (u32 k = 1; k < Items; k++)
+        through = row[k].after(through);
 #pragma unroll
-        for (u32 distance = 1; distance < WARP; distance *= 2) {
-            Change other = own[k].of_lane((lane - distance) % WARP);
-            if (lane >= distance)
-                own[k] = own[k].after(other);
-        }
-        Change through = k ? own[k].after(so_far) : own[k];
-        Change previous = through.of_lane((lane - 1) % WARP);
-        own[k] = lane ? previous : so_far;
-        so_far = through.of_lane(WARP - 1);
+    for (u32 distance = 1; distance < WARP; distance *= 2) {
+        Change other = through.of_lane((lane - distance) % WARP);
+        if (lane >= distance)
+            through = through.after(other);
     }
-    if (lane == 0)
-        of_warp[warp] = so_far;
+    const Change before = through.of_lane((lane - 1) % WARP);
+    if (lane == WARP - 1)
+        of_warp[warp] = through;
     __syncthreads();
 
     u64 *states = (u64 *)tile.part_of_workspace(launch, number);
-    Change whole = so_far;
     if (threadIdx.x == 0) {
+        through = of_warp[0];
         for (u32 k = 1; k < WARPS; k++)
-            whole = of_warp[k].after(whole);
+            through = of_warp[k].after(through);
         if (tile.number)
-            whole.publish(states + u64(tile.number) * Change::PARTS, TILE_TRANSFER);
+            through.publish(states + u64(tile.number) * Change::PARTS, TILE_TRANSFER);
     }
     T value = tile.number ? look_back<Change>(launch, states, tile.number) : start;
     if (threadIdx.x == 0) {
-        Change{whole.apply(value)}.publish(states + u64(tile.number) * Change::PARTS, TILE_VALUE);
+        Change::of(through.apply(value))
+            .publish(states + u64(tile.number) * Change::PARTS, TILE_VALUE);
         for (u32 k = 0; k < WARPS; k++)
             value = of_warp[k].apply(before_warp[k] = value);
     }
@@ -228,11 +264,19 @@ INLINE void scan(const offload_launch &launch, const ScanTile<Items> &tile, u32 
         __threadfence();
         leave_if_faulted(launch);
     }
-    value = before_warp[warp];
+    value = lane ? before.apply(before_warp[warp]) : before_warp[warp];
+#pragma unroll
+    for (u32 k = 0; k < Items; k++) {
+        const Change own = row[k];
+        row[k].members[0] = value;
+        value = own.apply(value);
+    }
+    __syncwarp();
 #pragma unroll
     for (u32 k = 0; k < Items; k++)
-        take(k, k || lane ? own[k].apply(value) : value);
-    __syncthreads();
+        take(k, cell(k).term());
+    if (number + 1 < tile.scans) // the next may have the same arrays
+        __syncthreads();
 }
 
 template <class T> INLINE void deliver(const offload_launch &launch, int word, T value)

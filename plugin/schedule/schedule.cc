@@ -285,10 +285,12 @@ private:
 // the cost of looking back.
 void plan_scans(const Nest &nest, LoopVersion &version)
 {
-    enum { MOST_POINTS = 16, REGISTER_BYTES = 256, UNROLLED_OPERATIONS = 640 };
-    int64_t bytes = 0;
+    enum { MOST_POINTS = 16, REGISTER_BYTES = 256, SHARED_BYTES = 128, UNROLLED_OPERATIONS = 640 };
+    int64_t bytes = 0, shared = 0;
     for (const Scan &scan : nest.scans) {
-        bytes += int_size_in_bytes(scan.type) * (1 + scan.scales) + (scan.flags ? 4 : 0);
+        int64_t size = std::max<int64_t>(int_size_in_bytes(scan.type), 4);
+        bytes += size;
+        shared += size * (1 + scan.scales + scan.flags);
         version.early.push_back(scan.phi);
         for (Value *value : scan.kept)
             if (!contains(version.early, value)) {
@@ -298,6 +300,7 @@ void plan_scans(const Nest &nest, LoopVersion &version)
     }
     int &points = version.points_ahead = nest.loop()->children.empty() ? MOST_POINTS : 1;
     while (points > 1 && (points * bytes > REGISTER_BYTES ||
+                          points * shared > SHARED_BYTES / (int64_t)nest.scans.size() ||
                           points * own_operations(nest.loop()) > UNROLLED_OPERATIONS))
         points /= 2;
 }

@@ -248,6 +248,9 @@ MaybeDiagnostic probe_scans(Nest &nest)
 {
     if (nest.scans.empty())
         return {};
+    enum { MOST_SCANS = 4 };
+    if (nest.scans.size() > MOST_SCANS) // each takes shared memory, and a pass on the CPU
+        return describe_scan_as_dependence(nest, nest.scans.back().phi);
     Function &function = nest.function;
     guard_scans(nest);
     int first_shadow = function.make(Op::undefined, NULL_TREE)->id;

@@ -73,6 +73,7 @@ static inline long long clock64()
 {
     return __builtin_ia32_rdtsc();
 }
+static inline void __nanosleep(unsigned /*unused*/) {}
 static inline void __threadfence() {}
 static inline void __threadfence_system() {}
 static inline bool __isGlobal(const void *address)
