@@ -1,7 +1,8 @@
 /* After each region, host code reads cells all over the array, and refills its end piece by piece.
- * From the second step on, that is one transfer each way.  Half-way, it goes on to other cells.
+ * Half-way, it goes on to other cells.  Each pattern takes a dozen copies to learn, and then one
+ * each way in a step, or two if the array crosses the edge of a staging buffer.
  * run: OFFLOAD_DEVICE=gpu
- * report: cpu_iterations == 0 and copies_to_host < 20 * 3 and copies_to_device < 20 * 3
+ * report: cpu_iterations == 0 and copies_to_host < 20 * 4 and copies_to_device <= 20 * 2 + 1
  */
 #include <stdio.h>
 #include <stdlib.h>
