@@ -10,8 +10,9 @@ struct offload_packed {
     uint64_t size;
 };
 
-/* Packed records are numbers, in the form of the differences of PTX, and then strings.  Records of one kind
- * are the rows of a table, which is stored by columns, since those are much alike.  The numbers are:
+/* Packed records are numbers, in the form of the differences of PTX, and then strings.  Records of
+ * one kind are the rows of a table, which is stored by columns, since those are much alike.  The
+ * numbers are:
  *
  *   how many tables there are; for each, the words in a row, and the rows
  *   for each word of each table's row, three columns: its kind, its lower half and its upper half

@@ -22,7 +22,7 @@ struct Constraint {
 
 struct Constraints {
     int variable_count = 0;
-    vector<Constraint> all;                      // each of these holds
+    vector<Constraint> all;                                 // each of these holds
     vector<std::pair<Constraint, Constraint>> alternatives; // and one of each pair
 
     bool has_no_solution() const;

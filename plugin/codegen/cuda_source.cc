@@ -201,9 +201,10 @@ string DeviceSource::text() const
     if (kernel_count && relocatable)
         all += offload_device_support;
     if (!kernel_count) // in line, the tracking of a speculative run would be most of the code
-        all += "extern \"C\" __device__ void offload_speculate(const Context &, ptr, u64, u32, u32);\n"
-               "#define speculate(c, address, size, align, mode, site) "
-               "offload_speculate(c, address, size, align, mode)\n";
+        all +=
+            "extern \"C\" __device__ void offload_speculate(const Context &, ptr, u64, u32, u32);\n"
+            "#define speculate(c, address, size, align, mode, site) "
+            "offload_speculate(c, address, size, align, mode)\n";
     if (!addresses.from_host.empty())
         all += format("extern \"C\" { __device__ u64 %s[%zu]; }\n", own_name("addresses").c_str(),
                       addresses.from_host.size());

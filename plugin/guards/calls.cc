@@ -47,8 +47,8 @@ void ask_what_to_call(gcall *call)
     tree pointer = gimple_call_fn(call);
     Builder inside = Builder::before(call).if_resident();
     tree answer = inside.call(Entry::call_through, {pointer, site_literal(call)});
-    gimple_call_set_fn(call,
-                       inside.merge(inside.value(fold_convert(TREE_TYPE(pointer), answer)), pointer));
+    gimple_call_set_fn(
+        call, inside.merge(inside.value(fold_convert(TREE_TYPE(pointer), answer)), pointer));
     update_stmt(call);
 }
 

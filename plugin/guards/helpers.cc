@@ -49,7 +49,8 @@ bool is_regular(function *code)
     for (GccLoop *loop : loops_list(code, 0))
         if (!looks_counted(loop))
             return false;
-    return !any_of(statements_in(code), [](gimple *statement) { return is_a<gswitch *>(statement); });
+    return !any_of(statements_in(code),
+                   [](gimple *statement) { return is_a<gswitch *>(statement); });
 }
 
 // The function's size with its callees inlined, if all of them can be and none may launch.

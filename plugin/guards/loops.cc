@@ -172,14 +172,14 @@ std::optional<GuardedLoop> describe(HostCode &code, GccLoop *loop, HostLoops &al
         checks.empty() && !(is_paced && any_of(summary.accesses, [](const auto &access) {
                                 return (access.flags & OFFLOAD_INDIRECT) && !access.object_size;
                             }));
-    offload_loop record = {
-        data.text(site_of(location)),
-        summary.emit(data),
-        {data.plain_array(checks), (int64_t)checks.size()},
-        has_copy,
-        data.plain_array(assignments),
-        (int64_t)assignments.size(),
-        is_paced, {}};
+    offload_loop record = {data.text(site_of(location)),
+                           summary.emit(data),
+                           {data.plain_array(checks), (int64_t)checks.size()},
+                           has_copy,
+                           data.plain_array(assignments),
+                           (int64_t)assignments.size(),
+                           is_paced,
+                           {}};
     all.records.push_back(data.point<offload_loop>(data.emit(record)));
     return GuardedLoop{loop,
                        location_of_test(loop),
@@ -208,9 +208,9 @@ tree answer_constant(offload_preparation answer)
 
 tree call_prepare(Builder &builder, const GuardedLoop &guarded)
 {
-    return builder.call(
-        Entry::prepare,
-        {guarded.descriptors, size_int(guarded.number), build_fold_addr_expr(builder.fill_kernel_args(guarded.kernel_args))});
+    return builder.call(Entry::prepare,
+                        {guarded.descriptors, size_int(guarded.number),
+                         build_fold_addr_expr(builder.fill_kernel_args(guarded.kernel_args))});
 }
 
 // Unless it is only said to be const, it has been found to touch no memory.
@@ -228,9 +228,8 @@ bool is_wholly_covered(GccLoop *loop)
         if (!call)
             return !gimple_vuse(statement) || is_coverable(statement);
         tree callee = gimple_call_fndecl(call);
-        return is_inert(call) || (!gimple_vuse(call) &&
-                                  (callee ? touches_nothing(callee)
-                                          : gimple_call_internal_p(call)));
+        return is_inert(call) || (!gimple_vuse(call) && (callee ? touches_nothing(callee)
+                                                                : gimple_call_internal_p(call)));
     });
 }
 

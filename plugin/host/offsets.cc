@@ -214,10 +214,10 @@ void announce(const Offset &offset)
     }
     Builder builder = Builder::after(offset.statement);
     tree word = long_integer_type_node;
-    builder = builder.unless_equal(build2(offset.only_back ? LT_EXPR : NE_EXPR, boolean_type_node,
-                                          fold_convert(word, offset.pointer),
-                                          fold_convert(word, origin)),
-                                   boolean_false_node);
+    builder =
+        builder.unless_equal(build2(offset.only_back ? LT_EXPR : NE_EXPR, boolean_type_node,
+                                    fold_convert(word, offset.pointer), fold_convert(word, origin)),
+                             boolean_false_node);
     builder.call(Entry::offset_pointer, {origin, offset.pointer});
 }
 

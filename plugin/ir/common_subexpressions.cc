@@ -146,13 +146,14 @@ bool merge_common_subexpressions(Function &function)
                  arg->block->loop->contains(place)) ||
                 place->order > user->block->order)
                 continue;
-            auto equivalent = std::find_if(
-                used.end() - std::min<long>((long)used.size(), CANDIDATES_BACK), used.end(),
-                [&](Value *earlier) {
-                    // Within a block, `precedes` takes the longest.
-                    return dominates(earlier->block, arg->block) &&
-                           are_equivalent(function, earlier, arg, place) && precedes(earlier, arg);
-                });
+            auto equivalent =
+                std::find_if(used.end() - std::min<long>((long)used.size(), CANDIDATES_BACK),
+                             used.end(), [&](Value *earlier) {
+                                 // Within a block, `precedes` takes the longest.
+                                 return dominates(earlier->block, arg->block) &&
+                                        are_equivalent(function, earlier, arg, place) &&
+                                        precedes(earlier, arg);
+                             });
             changed |= equivalent != used.end();
             if (equivalent != used.end()) {
                 arg = *equivalent;

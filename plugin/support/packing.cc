@@ -51,8 +51,8 @@ void append_column(string &numbers, const vector<int32_t> &column)
     vector<int32_t> steps(column.size());
     std::adjacent_difference(column.begin(), column.end(), steps.begin(),
                              [](uint32_t now, uint32_t last) { return now - last; });
-    bool is_relative = std::set(steps.begin(), steps.end()).size() <
-                       std::set(column.begin(), column.end()).size();
+    bool is_relative =
+        std::set(steps.begin(), steps.end()).size() < std::set(column.begin(), column.end()).size();
     append_difference(numbers, is_relative);
     for (int32_t number : is_relative ? steps : column)
         append_difference(numbers, number);

@@ -143,7 +143,7 @@ void *ofl_unpack_for_good(const struct offload_packed *packed)
         struct unpacked *next;
         size_t size;
         void *bytes, *memory, *root;
-    } *_Atomic all;
+    } * _Atomic all;
     void *bytes = ofl_inflate(packed);
     struct unpacked *one = all;
     for (; one; one = one->next)

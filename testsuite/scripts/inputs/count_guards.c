@@ -16,4 +16,5 @@ _Thread_local long calls; /* away from the resident globals */
 COUNTED(void, touch, (const void *address, size_t size, unsigned flags, const char *site),
         (address, size, flags, site))
 COUNTED(void, release_block, (void *block, int keep, const char *site), (block, keep, site))
-COUNTED(int, prepare, (struct offload_loops *loops, int number, const uint64_t *slots), (loops, number, slots))
+COUNTED(int, prepare, (struct offload_loops * loops, int number, const uint64_t *slots),
+        (loops, number, slots))
