@@ -133,7 +133,7 @@ Value *make_heap(Function &function, const string &name)
 
 const LibraryFunction *reserve_function()
 {
-    static const LibraryFunction reserve = {"", "f"};
+    static const LibraryFunction reserve = {"reserve", "f"};
     return &reserve;
 }
 
