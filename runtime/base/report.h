@@ -27,6 +27,8 @@ struct ofl_region_record {
     _Atomic uint64_t last_kernel_nanoseconds;
     _Atomic double kernel_rate;       /* operations a second on the GPU; 0 until measured */
     struct ofl_reason_count *reasons; /* in the order in which they first applied */
+    /* If set, it has no row of its own: its times, launches and reasons go to that one. */
+    struct ofl_region_record *_Atomic part_of;
 };
 
 struct ofl_region_record *ofl_record_region(const char *file, int line);
