@@ -9,6 +9,7 @@
 //     }                               inner reduction<Sums, ...>(launch, trips, locate, stage,
 //     step, finish);
 #include "codegen/cuda_region.h"
+#include "codegen/device_compiler.h"
 #include "ir/graph.h"
 
 namespace offload {
@@ -179,26 +180,86 @@ private:
         return {text};
     }
 
+    // A thread finishes its points one after another, and would wait for the loads of each in turn.
+    void print_expect()
+    {
+        vector<Value *> addresses;
+        for (Value *access : region.nest->function.values()) {
+            const Loop *loop = access->block->loop;
+            bool is_loaded = contains(version.held, access) ||
+                             (access->op == Op::load && !inner_reduction.loop->contains(access) &&
+                              contains(inner_reduction.columns, loop) &&
+                              always_passes(loop, {access->block}));
+            if (is_loaded && all_of(slice_of(*region.nest, version, {access->args[0]}), [&](Value *value) {
+                    return value->op != Op::load && is_movable(*region.nest, version, value);
+                }))
+                addresses.push_back(access->args[0]);
+        }
+        line("auto expect = [&](const " + place_type() + " &place) INLINED {");
+        line("const u64 trip = 0;");
+        for (Value *value : slice_of(*region.nest, version, addresses))
+            line(slice_statement(value));
+        for (const Value *address : addresses)
+            line("prefetch(" + use(address) + ");");
+        line("};");
+    }
+
     KernelCode print_tiles()
     {
         size_t loops = version.flat.size();
         print_locate(loops - 2);
         print_operands("Left", "left", inner_reduction.left);
         print_operands("Right", "right", inner_reduction.right);
-        string parameters = " = [&](const " + place_type() + " &place, u32 trip)";
+        string parameters = " = [&](const " + place_type() + " &place, i32 trip)";
         print_fetch("left" + parameters, "Left", inner_reduction.left);
         print_fetch("right" + parameters, "Right", inner_reduction.right);
         print_step("const Left &left, const Right &right");
+        print_expect();
         vector<const Loop *> planes(version.flat.begin(), version.flat.end() - 2);
-        line(format("contract<Tile<Sums, Left, Right, %d, %d>, %zu>(launch, %s, %s,",
-                    inner_reduction.left_along_depth, inner_reduction.right_along_depth, loops,
+        int sign = sign_of_product();
+        if (sign && TYPE_MODE(inner_reduction.left[0]->type) == DFmode)
+            line(TENSOR_CORES_MARK);
+        line(format("contract<Tiles<Sums, Left, Right, %d, %d, %d>, %zu>(launch, %s, %s,",
+                    inner_reduction.left_along_depth, inner_reduction.right_along_depth, sign, loops,
                     fixed(width_of(*region.nest, planes)).c_str(),
                     fixed(evolution.count(version.flat[loops - 2]).trips()).c_str()));
-        line(format("    Columns<%d, %d>{i64(%s)}, u32(%s), locate, left, right, step, finish);",
+        line(format("    Columns<%d, %d>{i64(%s)}, i32(%s), locate, left, right, step, expect, finish);",
                     inner_reduction.first_slope, inner_reduction.last_slope,
                     fixed(inner_reduction.first_row_columns).c_str(),
                     fixed(version.lane_trips).c_str()));
-        return {text, has_narrow_tiles() ? 2 : 1};
+        return {text, !sign && has_narrow_tiles() ? 2 : 1}; // a product has a use for all the registers
+    }
+
+    // 1 if the step only adds left * right to a sum, all of them floats or all doubles; -1 if it subtracts that;
+    // and else 0.  Tensor cores fuse the two operations, so the user must allow it.
+    int sign_of_product() const
+    {
+        const vector<Value *> &left = inner_reduction.left, &right = inner_reduction.right;
+        if (flag_fp_contract_mode != FP_CONTRACT_FAST || left.size() != 1 || right.size() != 1 ||
+            inner_reduction.reductions.size() + version.held.size() != 1)
+            return 0;
+        const Value *sum, *term;
+        bool is_subtracted;
+        if (version.held.empty()) {
+            sum = inner_reduction.reductions[0].phi;
+            const Value *next = inner_reduction.loop->next(sum);
+            is_subtracted = next->is(Op::binary, MINUS_EXPR) && next->args[0] == sum;
+            if (!is_subtracted && !(next->is(Op::binary, PLUS_EXPR) && contains(next->args, sum)))
+                return 0;
+            term = next->args[next->args[0] == sum];
+        } else {
+            const Update &update = updates.at(version.held[0]);
+            sum = update.store->args[1];
+            term = update.operand;
+            is_subtracted = update.negated;
+        }
+        for (; term->is(Op::unary, NEGATE_EXPR); term = term->args[0])
+            is_subtracted = !is_subtracted;
+        if (!is_real(sum->type) || TYPE_MODE(term->type) != TYPE_MODE(sum->type) ||
+            !term->is(Op::binary, MULT_EXPR) || !contains(term->args, left[0]) ||
+            !contains(term->args, right[0]))
+            return 0;
+        return is_subtracted ? -1 : 1;
     }
 
     // Whether a tile's sums and operands fit in half of the registers.

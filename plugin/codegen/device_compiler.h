@@ -6,9 +6,13 @@
 
 namespace offload {
 
+// A source with this line is faster if compiled for compute_90 than for an older architecture.
+constexpr char TENSOR_CORES_MARK[] = "// This kernel uses tensor cores, where there are any.";
+
 // Waits for a compilation, and returns its code.  To be called once.
 using PendingCode = std::function<string()>;
 
+// The PTX is a module for each of one or more architectures, oldest first, with form feeds between.
 struct DeviceCode {
     PendingCode ptx;                   // null without the CUDA Toolkit
     std::map<int, PendingCode> cubins; // by architecture

@@ -16,14 +16,23 @@ template <class Size, class Get> string fetch(nvrtcProgram program, Size get_siz
     return bytes;
 }
 
-// The oldest that this NVRTC knows, so that the PTX runs on the most GPUs.
-int oldest_architecture()
+// The oldest that this NVRTC knows, so that the PTX runs on the most GPUs.  The driver cannot make
+// newer instructions from that, so a source that has a use for them is compiled again.
+vector<int> architectures_for(const string &source)
 {
+    enum {
+        OLDEST = 70,      // lanes of a warp must be able to wait for each other
+        TENSOR_CORES = 90 // as device/tiles.cuh uses them
+    };
     int count = 0;
     nvrtcGetNumSupportedArchs(&count);
     vector<int> all(count);
     nvrtcGetSupportedArchs(all.data());
-    return std::max(all.at(0), 70); // lanes of a warp must be able to wait for each other
+    vector<int> chosen = {std::max<int>(all.at(0), OLDEST)};
+    if (source.find(TENSOR_CORES_MARK) != string::npos && chosen[0] < TENSOR_CORES &&
+        contains(all, int(TENSOR_CORES)))
+        chosen.push_back(TENSOR_CORES);
+    return chosen;
 }
 
 // PTX for "compute_75", machine code for "sm_90".  Its thread touches nothing of GCC's.
@@ -127,14 +136,22 @@ DeviceCode compile_device_source(const string &source, bool relocatable)
 {
     if (!options.keep.empty()) // at once, since it may be what fails to compile
         keep(source, ".cu", source);
-    PendingCode ptx =
-        start_compiling(source, format("compute_%d", oldest_architecture()), relocatable);
+    std::map<int, PendingCode> modules;
+    for (int architecture : architectures_for(source))
+        modules[architecture] =
+            start_compiling(source, format("compute_%d", architecture), relocatable);
     DeviceCode code;
-    code.ptx = [source, ptx] {
-        string text = ptx();
-        if (!options.keep.empty())
-            keep(source, ".ptx", text);
-        return text;
+    code.ptx = [source, modules] {
+        string all;
+        for (const auto &[architecture, module] : modules) {
+            string text = module();
+            text.resize(strlen(text.c_str()));
+            std::replace(text.begin(), text.end(), '\f', '?'); // only a file's name may have one
+            if (!options.keep.empty())
+                keep(source, all.empty() ? ".ptx" : format(".ptx%d", architecture).c_str(), text);
+            all += (all.empty() ? "" : "\f") + text;
+        }
+        return all;
     };
     for (int architecture : options.architectures)
         if (!relocatable && !code.cubins.count(architecture))

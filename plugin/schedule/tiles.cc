@@ -21,7 +21,7 @@ namespace {
 enum {
     FEWEST_ROWS = 32, // and columns; with fewer, most of a tile is idle
     FEWEST_TRIPS = 16,
-    FEWEST_TILED_POINTS = 1 << 18, // with fewer, most of the GPU is
+    FEWEST_TILED_POINTS = 1 << 15, // with fewer, most of the GPU is
     MOST_IN_STEP = 8,              // in one step, of which the kernel has hundreds of copies
     MOST_OPERAND_BYTES = 16,       // on each side
     MOST_SUM_BYTES = 8             // a thread has 64 sums in registers

@@ -82,6 +82,7 @@ bool ofl_cuda_choose_device(void);
 bool ofl_cuda_share_context(void);
 
 /* cuda_load.c.  The first gives the image's best code for a GPU of that architecture. */
+void ofl_cuda_choose_ptx(char *ptx, int architecture);
 const void *ofl_cuda_code_for(const struct offload_image *image, int architecture);
 ofl_module ofl_cuda_load(struct offload_image *const *images, size_t count);
 

@@ -9,6 +9,23 @@
 
 static const char declaration_mark[] = "\n.extern .func";
 
+static long target_of(const char *ptx)
+{
+    static const char mark[] = "\n.target sm_";
+    return strtol(strstr(ptx, mark) + strlen(mark), NULL, 10);
+}
+
+/* Of modules with form feeds between them, oldest first, leaves the newest that the GPU can run. */
+void ofl_cuda_choose_ptx(char *ptx, int architecture)
+{
+    char *chosen = ptx, *end;
+    while ((end = strchr(chosen, '\f')) && target_of(end) <= architecture)
+        chosen = end + 1;
+    if (end)
+        *end = '\0';
+    memmove(ptx, chosen, strlen(chosen) + 1);
+}
+
 /* It is kept, as the image may be linked again for another region. */
 static const char *ptx_of(struct offload_image *image)
 {
@@ -16,6 +33,7 @@ static const char *ptx_of(struct offload_image *image)
     if (text || !image->ptx)
         return text;
     char *unpacked = ofl_unpack_ptx(image->ptx);
+    ofl_cuda_choose_ptx(unpacked, ofl_cuda.architecture);
     if (__atomic_compare_exchange_n(&image->text, &text, unpacked, false, __ATOMIC_ACQ_REL,
                                     __ATOMIC_ACQUIRE))
         return unpacked;

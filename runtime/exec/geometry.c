@@ -16,7 +16,8 @@ enum {
     LASTING_BLOCKS = 4096, /* at most, if each ends by handing over results or histograms */
     /* A kernel takes tiles in turn if blocks are short, and surplus blocks end at once.  Tiles at
      * an edge hold fewer points, so it gets this many blocks for each full tile. */
-    BLOCKS_PER_TILE = 4
+    BLOCKS_PER_TILE = 2,
+    FEWEST_TILES = 192 /* with fewer, smaller ones keep a large GPU busier */
 };
 
 static unsigned choose_lanes(struct ofl_extent_of_run extent)
@@ -56,12 +57,16 @@ static struct ofl_geometry for_inner_reduction(struct ofl_extent_of_run extent)
     return (struct ofl_geometry){extent.trips, teams, 1, lanes, slices, 1};
 }
 
+/* The kernel has tiles of three sides, and tells from block_points which is meant. */
 static struct ofl_geometry for_tiles(struct ofl_extent_of_run extent)
 {
+    uint64_t side = OFFLOAD_TILE;
+    while (side > OFFLOAD_TILE / 4 && extent.trips * extent.width < FEWEST_TILES * side * side)
+        side /= 2;
     return (struct ofl_geometry){
         .group_rows = extent.trips,
-        .block_points = OFFLOAD_TILE * OFFLOAD_TILE / BLOCKS_PER_TILE,
-        .alignment = extent.flags & OFFLOAD_TILES_SPAN_ITERATIONS ? OFFLOAD_TILE : 1,
+        .block_points = side * side / BLOCKS_PER_TILE,
+        .alignment = extent.flags & OFFLOAD_TILES_SPAN_ITERATIONS ? side : 1,
         .lanes = 1,
         .slices = 1,
         .surplus = BLOCKS_PER_TILE,

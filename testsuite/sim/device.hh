@@ -6,6 +6,7 @@
 
 #include "device_calls.h"
 
+#define __CUDA_ARCH__ 900
 #define __device__
 #define __global__ __attribute__((visibility("default")))
 #define __shared__ static
@@ -102,6 +103,22 @@ template <class T> static T __shfl_sync(unsigned mask, T value, unsigned lane)
 template <class T> static T __shfl_xor_sync(unsigned mask, T value, unsigned distance)
 {
     return __shfl_sync(mask, value, threadIdx.x ^ distance);
+}
+
+// mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64
+UNCHECKED static void sim_multiply_add(double &c0, double &c1, double &c2, double &c3, double a0,
+                                       double a1, double b)
+{
+    const unsigned lane = threadIdx.x % 32, row = lane / 4, column = lane % 4 * 2;
+    for (unsigned k = 0; k < 4; k++) {
+        double upper = __shfl_sync(~0U, a0, 4 * row + k), lower = __shfl_sync(~0U, a1, 4 * row + k),
+               even = __shfl_sync(~0U, b, 4 * column + k),
+               odd = __shfl_sync(~0U, b, 4 * (column + 1) + k);
+        c0 = fma(upper, even, c0);
+        c1 = fma(upper, odd, c1);
+        c2 = fma(lower, even, c2);
+        c3 = fma(lower, odd, c3);
+    }
 }
 
 static inline unsigned __match_any_sync(unsigned mask, unsigned value)

@@ -14,4 +14,24 @@ START_TEST(takes_the_newest_machine_code_that_runs)
 }
 END_TEST
 
-UNIT_TESTS(takes_the_newest_machine_code_that_runs)
+#define OLD "old\n.target sm_75\n"
+#define NEW "new\n.target sm_90\n"
+
+static void check_choice(const char *modules, int architecture, const char *expected)
+{
+    char *ptx = strdup(modules);
+    ofl_cuda_choose_ptx(ptx, architecture);
+    ck_assert_str_eq(ptx, expected);
+    free(ptx);
+}
+
+START_TEST(takes_the_newest_ptx_that_runs)
+{
+    check_choice(OLD, 90, OLD);
+    check_choice(OLD "\f" NEW, 89, OLD);
+    check_choice(OLD "\f" NEW, 90, NEW);
+    check_choice(OLD "\f" NEW, 120, NEW);
+}
+END_TEST
+
+UNIT_TESTS(takes_the_newest_machine_code_that_runs, takes_the_newest_ptx_that_runs)
