@@ -131,7 +131,7 @@ std::optional<Strips> plan_strips(Interface &interface, const LoopVersion &versi
 
 const Loop *row_loop_for_cpu(const Region &region)
 {
-    if (!region.nest->interchanged || region.nest->loop()->children.size() != 1 ||
+    if (!region.nest->interchanged || region.nest->function.loops.size() != 2 ||
         !region.nest->privates.empty())
         return nullptr;
     const Loop *inner = region.nest->loop()->children[0];

@@ -58,7 +58,7 @@ private:
         for (const Carried &variable : inner_reduction.reductions)
             add(name(variable.phi), cuda_type(variable.phi->type), variable.combiner);
         for (const Value *store : version.held) {
-            add(name(store), cuda_type(store->args[1]->type), OFFLOAD_SUM);
+            add(name(store), cuda_type(store->args[1]->type), updates.at(store).combiner);
             if (is_conditional(store))
                 add(name(store) + "_reached", "u32", OFFLOAD_BIT_OR);
         }
@@ -130,7 +130,8 @@ private:
             return RegionPrinter::statement(value);
         string own = "sums." + name(value);
         if (contains(version.held, value))
-            return own + " = add_to(" + own + ", " + operand_of(value) + ");" +
+            return own + " = add_to<" + cuda_combiner(updates.at(value).combiner) + ">(" + own +
+                   ", " + operand_of(value) + ");" +
                    (is_conditional(value) ? " " + own + "_reached = 1;" : "");
         auto needed = std::find(in_step.begin(), in_step.end(), value);
         if (needed == in_step.end())
@@ -186,11 +187,12 @@ private:
         vector<Value *> addresses;
         for (Value *access : region.nest->function.values()) {
             const Loop *loop = access->block->loop;
-            bool is_loaded = contains(version.held, access) ||
-                             (access->op == Op::load && !inner_reduction.loop->contains(access) &&
-                              contains(inner_reduction.columns, loop) &&
-                              always_passes(loop, {access->block}));
-            if (is_loaded && all_of(slice_of(*region.nest, version, {access->args[0]}), [&](Value *value) {
+            bool is_loaded =
+                contains(version.held, access) ||
+                (access->op == Op::load && !inner_reduction.loop->contains(access) &&
+                 contains(inner_reduction.columns, loop) && always_passes(loop, {access->block}));
+            if (is_loaded &&
+                all_of(slice_of(*region.nest, version, {access->args[0]}), [&](Value *value) {
                     return value->op != Op::load && is_movable(*region.nest, version, value);
                 }))
                 addresses.push_back(access->args[0]);
@@ -220,18 +222,19 @@ private:
         if (sign && TYPE_MODE(inner_reduction.left[0]->type) == DFmode)
             line(TENSOR_CORES_MARK);
         line(format("contract<Tiles<Sums, Left, Right, %d, %d, %d>, %zu>(launch, %s, %s,",
-                    inner_reduction.left_along_depth, inner_reduction.right_along_depth, sign, loops,
-                    fixed(width_of(*region.nest, planes)).c_str(),
+                    inner_reduction.left_along_depth, inner_reduction.right_along_depth, sign,
+                    loops, fixed(width_of(*region.nest, planes)).c_str(),
                     fixed(evolution.count(version.flat[loops - 2]).trips()).c_str()));
-        line(format("    Columns<%d, %d>{i64(%s)}, i32(%s), locate, left, right, step, expect, finish);",
-                    inner_reduction.first_slope, inner_reduction.last_slope,
-                    fixed(inner_reduction.first_row_columns).c_str(),
-                    fixed(version.lane_trips).c_str()));
-        return {text, !sign && has_narrow_tiles() ? 2 : 1}; // a product has a use for all the registers
+        line(format(
+            "    Columns<%d, %d>{i64(%s)}, i32(%s), locate, left, right, step, expect, finish);",
+            inner_reduction.first_slope, inner_reduction.last_slope,
+            fixed(inner_reduction.first_row_columns).c_str(), fixed(version.lane_trips).c_str()));
+        return {text,
+                !sign && has_narrow_tiles() ? 2 : 1}; // a product has a use for all the registers
     }
 
-    // 1 if the step only adds left * right to a sum, all of them floats or all doubles; -1 if it subtracts that;
-    // and else 0.  Tensor cores fuse the two operations, so the user must allow it.
+    // 1 if the step only adds left * right to a sum, all of them floats or all doubles; -1 if it
+    // subtracts that; and else 0.  Tensor cores fuse the two operations, so the user must allow it.
     int sign_of_product() const
     {
         const vector<Value *> &left = inner_reduction.left, &right = inner_reduction.right;

@@ -175,8 +175,9 @@ private:
                 code += format("has_last%d = false; ", load->id);
         for (const Value *store : version.held)
             if (store->block->loop == loop)
-                code += format("held%d = neutral<OFFLOAD_SUM, %s>(); where%d = nullptr; ",
-                               store->id, cuda_type(store->args[1]->type).c_str(), store->id);
+                code += format("held%d = neutral<%s, %s>(); where%d = nullptr; ", store->id,
+                               cuda_combiner(updates.at(store).combiner).c_str(),
+                               cuda_type(store->args[1]->type).c_str(), store->id);
         return code;
     }
 
@@ -189,7 +190,8 @@ private:
             string held = format("held%d", store->id), where = format("where%d", store->id);
             string add = "if (" + where + ") { " + add_to_memory(store, where, held) + " }";
             if (contains(version.team, loop))
-                code += held + " = team.combine_all<OFFLOAD_SUM>(" + held + "); ";
+                code += held + " = team.combine_all<" + cuda_combiner(updates.at(store).combiner) +
+                        ">(" + held + "); ";
             if (contains(version.team, loop) && !always_passes(loop, {store->block}))
                 code += where + " = ptr(team.combine_all<OFFLOAD_BIT_OR>(u64(" + where + "))); ";
             bool is_own = any_of(version.team,
@@ -204,7 +206,7 @@ private:
         return "team.sync(); if (team.leads()) { " + statement + " } team.sync();";
     }
 
-    // A sum that is atomic or held does not need the old value, nor the check of its address.
+    // An atomic sum or a held update does not need the old value, nor the check of its address.
     bool is_unused_load(const Value *load) const
     {
         const Form *form = region.legality.forms.of(load);
@@ -213,8 +215,9 @@ private:
                all_of(region.nest->accesses(), [&](const Access &other) {
                    const Value *store = other.value;
                    return !other.writes() || other.address != load->args[0] ||
+                          contains(version.held, store) ||
                           (updates.count(store) && updates.at(store).combiner == OFFLOAD_SUM &&
-                           (version.atomic_on_gpu.count(store) || contains(version.held, store)));
+                           version.atomic_on_gpu.count(store));
                });
     }
 
@@ -234,7 +237,8 @@ private:
             return format("%s = __ldg((const %s *)(%s));", name(value).c_str(),
                           cuda_type(value->type).c_str(), checked_address(value).c_str());
         if (contains(version.held, value))
-            return format("held%d = add_to(held%d, %s); where%d = %s;", value->id, value->id,
+            return format("held%d = add_to<%s>(held%d, %s); where%d = %s;", value->id,
+                          cuda_combiner(updates.at(value).combiner).c_str(), value->id,
                           operand_of(value).c_str(), value->id, use(value->args[0]).c_str());
         if (contains(version.reduced_arrays, value))
             return add_to_memory(value, use(value->args[0]), operand_of(value));
@@ -411,8 +415,9 @@ private:
                 code += "if (" + is_last_point() + ") " + copy_private(copy, true) + " ";
         for (const Result &result : region.nest->results)
             if (result.variable.role == Role::scanned && loop == region.nest->loop())
-                code += format("if (iteration + 1 == launch.last) deliver(launch, %d, %s); ",
-                               result.word, as_word(result.variable.phi).c_str());
+                code += format(
+                    "if (may_be_last && iteration + 1 == launch.last) deliver(launch, %d, %s); ",
+                    result.word, as_word(result.variable.phi).c_str());
         return code + RegionPrinter::finish_trip(loop);
     }
 
@@ -468,11 +473,14 @@ private:
             return;
         }
         print_record("Early", version.early);
-        print_run("const Early &early", "place.number[0]");
+        print_run(region.nest->scans.empty() ? "const Early &early"
+                                             : "const Early &early, bool may_be_last",
+                  "place.number[0]");
         if (!region.nest->scans.empty()) {
             text += print_scans(source, interface, version);
-            line("tile.for_each(launch, [&](const Place<1> &place, u32 k) INLINED { run(place, "
-                 "early[k]); });");
+            line("tile.for_each(launch, [&](const Place<1> &place, u32 k, bool may_be_last) "
+                 "INLINED { run(place, "
+                 "early[k], may_be_last); });");
             return;
         }
         print_locate(version.flat.size());

@@ -75,10 +75,10 @@ string RegionPrinter::operand_of(const Value *store)
 
 string RegionPrinter::add_to_memory(const Value *store, const string &address, const string &amount)
 {
-    return format("%s((%s *)%s, %s);",
-                  version.atomic_on_gpu.count(store) ? "update<OFFLOAD_SUM>" : "add_in_place",
-                  cuda_type(store->args[1]->type).c_str(), checked(store, address).c_str(),
-                  amount.c_str());
+    return format(
+        "%s<%s>((%s *)%s, %s);", version.atomic_on_gpu.count(store) ? "update" : "add_in_place",
+        cuda_combiner(updates.at(store).combiner).c_str(), cuda_type(store->args[1]->type).c_str(),
+        checked(store, address).c_str(), amount.c_str());
 }
 
 // There are tags only if the inspector has found that iterations overwrite each other.

@@ -28,14 +28,14 @@ template <int Combiner, class T> INLINE T neutral()
 }
 
 // sum + operand, computed in the operand's type.
-template <class T, class Wide> INLINE T add_to(T sum, Wide operand)
+template <int Combiner, class T, class Wide> INLINE T add_to(T sum, Wide operand)
 {
-    return T(combine<OFFLOAD_SUM>(Wide(sum), operand));
+    return T(combine<Combiner>(Wide(sum), operand));
 }
 
-template <class T> INLINE void add_in_place(T *address, T amount)
+template <int Combiner, class T> INLINE void add_in_place(T *address, T amount)
 {
-    *address = add_to(*address, amount);
+    *address = add_to<Combiner>(*address, amount);
 }
 
 template <class Sums> using Packed = Partial<(sizeof(Sums) + 7) / 8>;

@@ -101,6 +101,7 @@ template <int Combiner, class Type, bool Scales, bool Flags, u64 Modulus> struct
 template <int Items> struct ScanTile {
     u32 scans, number;
     u64 first;
+    bool is_inner; // the run goes on after this tile, so that its iterations need no tests
 
     __device__ ScanTile(const offload_launch &launch, u32 scans) : scans(scans)
     {
@@ -111,18 +112,26 @@ template <int Items> struct ScanTile {
         number = ticket;
         first = launch.first + u64(number) * (Items * OFFLOAD_BLOCK_THREADS) +
                 (threadIdx.x / WARP * (Items * WARP) + threadIdx.x % WARP);
+        is_inner = Items > 1 &&
+                   launch.first + u64(number + 1) * (Items * OFFLOAD_BLOCK_THREADS) < launch.last;
     }
 
-    // Calls `visit` for this thread's iterations.
+    // Calls `visit` for this thread's iterations, and says whether one may be the run's last.
     template <class Visit> __device__ void for_each(const offload_launch &launch, Visit visit) const
     {
+        if (is_inner) {
+#pragma unroll
+            for (u32 k = 0; k < Items; k++)
+                visit(Place<1>{{first + k * WARP}}, k, false);
+            return;
+        }
         const u32 left = first < launch.last
                              ? u32(combine<OFFLOAD_MIN>(launch.last - first, u64(Items * WARP)))
                              : 0;
 #pragma unroll
         for (u32 k = 0; k < Items; k++)
             if (k * WARP < left)
-                visit(Place<1>{{first + k * WARP}}, k);
+                visit(Place<1>{{first + k * WARP}}, k, true);
     }
 
     // The same with no branch, so that all the loads can be under way together.  An iteration that
@@ -130,6 +139,12 @@ template <int Items> struct ScanTile {
     template <class Visit>
     __device__ void for_each_or_last(const offload_launch &launch, Visit visit) const
     {
+        if (is_inner) {
+#pragma unroll
+            for (u32 k = 0; k < Items; k++)
+                visit(Place<1>{{first + k * WARP}}, k);
+            return;
+        }
         const u64 start = combine<OFFLOAD_MIN>(first, launch.last - 1);
         const u32 most = u32(combine<OFFLOAD_MIN>(launch.last - 1 - start, u64(Items * WARP)));
 #pragma unroll
@@ -225,8 +240,12 @@ INLINE void scan(const offload_launch &launch, const ScanTile<Items> &tile, u32 
     Change *row = cells + threadIdx.x * ROW;
     Change *column = cells + (warp * WARP + lane / Items) * ROW + lane % Items;
     auto cell = [&](u32 round) INLINED -> Change & { return column[round * (WARP / Items) * ROW]; };
-    tile.for_each_or_last(launch,
-                          [&](const Place<1> &place, u32 k) INLINED { cell(k) = probe(place, k); });
+    Change probed[Items];
+    tile.for_each_or_last(launch, [&](const Place<1> &place, u32 k)
+                                      INLINED { probed[k] = probe(place, k); });
+#pragma unroll
+    for (u32 k = 0; k < Items; k++)
+        cell(k) = probed[k];
     __syncwarp();
 
     Change through = row[0];

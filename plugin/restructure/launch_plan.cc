@@ -70,10 +70,29 @@ bool is_in_doubt(const Region &region)
     return legality.required.doubtful || legality.hoped.doubtful || legality.has_unproved();
 }
 
+// Whether every iteration adds to all of one matrix, as in a sum of outer products.
+bool updates_whole_matrix(const Region &region)
+{
+    const Nest &nest = *region.nest;
+    ScalarEvolution &evolution = nest.evolution();
+    auto moves_with = [&](const Access &access, const Loop *loop) {
+        return (access.start + access.offset).coefficient(*evolution.index(loop).as_atom()) != 0;
+    };
+    return any_of(nest.accesses(), [&](const Access &access) {
+        const Loop *loop = access.block()->loop;
+        return access.value->op == Op::store && loop && loop->parent &&
+               loop->parent->parent == nest.loop() &&
+               region.legality.class_of(access.value).kind == StoreClass::commutative &&
+               !evolution.is_from_data(access.offset) && !moves_with(access, nest.loop()) &&
+               moves_with(access, loop->parent) && moves_with(access, loop);
+    });
+}
+
 // No pieces if nothing is better than `as_written`, which may be null.
 Launch restructure(LoopRequest request, const Region *as_written)
 {
-    if (as_written && (!is_in_doubt(*as_written) || request.is_vouched_for()))
+    bool is_contended = as_written && updates_whole_matrix(*as_written);
+    if (as_written && ((!is_in_doubt(*as_written) && !is_contended) || request.is_vouched_for()))
         return {};
     request.may_inspect = false;
     std::unique_ptr<Nest> whole = lift_nest(request).value;
@@ -81,7 +100,7 @@ Launch restructure(LoopRequest request, const Region *as_written)
         return {};
     whole->required.add_facts(whole->evolution(), whole->evolution().count(whole->loop()).trips());
     Pieces pieces = split_index_set(*whole);
-    if (pieces.empty() && (!as_written || as_written->legality.has_unproved())) {
+    if (pieces.empty() && (!as_written || is_contended || as_written->legality.has_unproved())) {
         pieces = distribute(*whole);
         // Tracking is surer than a check that may fail.
         if (as_written && (whole->required.doubtful ||

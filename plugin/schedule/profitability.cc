@@ -45,7 +45,7 @@ std::optional<Poly> breadth_condition(const Nest &nest, const LoopVersion &versi
 {
     ScalarEvolution &evolution = nest.evolution();
     Poly trips = evolution.count(nest.loop()).trips();
-    if (nest.interchanged && !nest.request.source.directive)
+    if (nest.interchanged && !nest.request.source.directive && nest.function.loops.size() == 2)
         return trips - FEWEST_INTERCHANGED;
     if (nest.request.is_part_of_range || nest.request.is_search || version.flat.size() > 1 ||
         version.team.empty() || trips.as_constant() >= FEWEST_POINTS)

@@ -13,16 +13,45 @@ enum {
     MOST_POINTS_AHEAD = 4
 };
 
+// The cells of a wavefront keep apart, though their stores are classed as sequential.
+bool is_observed(const Nest &nest, const Legality &legality, const Value *store)
+{
+    return legality.class_of(store).kind > StoreClass::commutative && !nest.request.has_wavefronts;
+}
+
 bool is_part_of_sum(const Nest &nest, const Legality &legality, const Value *access)
 {
     return any_of(nest.updates(), [&](const auto &entry) {
         const Update &update = entry.second;
         const Form *form = legality.forms.of(update.store);
-        bool is_observed = legality.class_of(update.store).kind > StoreClass::commutative;
-        return update.combiner == OFFLOAD_SUM && !is_observed && !(form && form->needs_cas_loop) &&
-               update.store->args[1]->type != bool_type() && !is_packed(update.store) &&
-               (update.store == access || update.load == access);
+        return update.combiner == OFFLOAD_SUM && !is_observed(nest, legality, update.store) &&
+               !(form && form->needs_cas_loop) && update.store->args[1]->type != bool_type() &&
+               !is_packed(update.store) && (update.store == access || update.load == access);
     });
+}
+
+// An integer minimum, maximum or bitwise update of the point's own, whose old value has no other
+// use.
+bool is_lone_update(const Nest &nest, const Legality &legality, const Value *store)
+{
+    if (!nest.updates().count(store))
+        return false;
+    const Update &update = nest.updates().at(store);
+    tree type = store->args[1]->type;
+    auto only_leads_to_store = [&](const Value *value) {
+        return value == store || value == update.load ||
+               ((value->op == Op::convert || value->op == Op::compare || value->op == Op::select ||
+                 value->op == Op::binary) &&
+                !any_of(nest.loop()->blocks, [&](Block *block) { return block->test == value; }));
+    };
+    return contains(
+               vector{OFFLOAD_MIN, OFFLOAD_MAX, OFFLOAD_BIT_AND, OFFLOAD_BIT_OR, OFFLOAD_BIT_XOR},
+               update.combiner) &&
+           is_integer(type) && type != bool_type() && store->size <= 8 &&
+           update.operand->type == type && !is_packed(store) &&
+           !is_observed(nest, legality, store) &&
+           legality.class_of(store).kind != StoreClass::commutative &&
+           all_of(dependents(find_users(nest.function), {update.load}), only_leads_to_store);
 }
 
 bool has_calls(const Nest &nest, const Loop *loop)
@@ -31,12 +60,15 @@ bool has_calls(const Nest &nest, const Loop *loop)
                   [&](Value *value) { return value->op == Op::call && loop->contains(value); });
 }
 
-// Whether nothing in `loop` can tell that the sum reaches memory late.  Other sums cannot.
+// Whether nothing in `loop` can tell that the update reaches memory late.  Sums cannot of a sum.
 bool can_delay(const Nest &nest, const Legality &legality, const Access &sum, const Loop *loop,
                Conditions &conditions)
 {
+    const Update &update = nest.updates().at(sum.value);
     return all_of(nest.accesses(), [&](const Access &other) {
-        if (!loop->contains(other.value) || is_part_of_sum(nest, legality, other.value) ||
+        if (!loop->contains(other.value) || other.value == update.store ||
+            other.value == update.load ||
+            (update.combiner == OFFLOAD_SUM && is_part_of_sum(nest, legality, other.value)) ||
             keep_apart(nest, sum, other, conditions))
             return true;
         // The proof covers other iterations, and the order covers this one.
@@ -109,7 +141,9 @@ void hold_sums(const Nest &nest, const Legality &legality, LoopVersion &version,
         return;
     for (const Access &sum : nest.accesses()) {
         Conditions conditions;
-        if (!sum.writes() || sum.is_local() || !is_part_of_sum(nest, legality, sum.value) ||
+        if (!sum.writes() || sum.is_local() ||
+            !(is_part_of_sum(nest, legality, sum.value) ||
+              is_lone_update(nest, legality, sum.value)) ||
             !has_one_address(nest, version, sum, loop) ||
             !can_delay(nest, legality, sum, loop, conditions))
             continue;

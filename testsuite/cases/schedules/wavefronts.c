@@ -1,6 +1,6 @@
 /* Nests with no parallel loop run along wavefronts, and keep every bit.
  * flags: -O2 -fplugin-arg-offload-report -ffp-contract=off
- * report: len(regions) == 5 and cpu_iterations == 0
+ * report: len(regions) == 6 and cpu_iterations == 0
  */
 #include "../ordinary/digest.h"
 
@@ -62,6 +62,17 @@ static void fold(int n)
         }
 }
 
+static void fold_by_choices(int n)
+{
+#pragma offload
+    for (int i = n - 1; i >= 0; i--) /* note: along wavefronts */
+        for (int j = i + 1; j < n; j++)
+            for (int k = i; k < j; k++) { /* note: divide this loop */
+                unsigned cost = best[i][k] * 3 + best[k + 1][j] + square[k][j] % 5;
+                best[i][j] = best[i][j] <= cost ? best[i][j] : cost;
+            }
+}
+
 static void align(unsigned **rows, int n)
 {
 #pragma offload
@@ -84,6 +95,8 @@ int main(int argc, char **argv)
     factor(n, square);
     factor_symmetric(n, square[0]);
     fold(n);
+    SHOW(best);
+    fold_by_choices(n);
     align(rows, n);
     SHOW(grid), SHOW(square), SHOW(best);
 }
