@@ -216,8 +216,12 @@ Poly ScalarEvolution::fit(Poly poly, Value *of)
                                        atoms[*only].value && atoms[*only].value->type &&
                                        holds_all_of(of->type, atoms[*only].value->type))
         return reduced;
+    constexpr int64_t HASH_MULTIPLIER = 1 << 20; // an odd factor beyond this is meant to wrap
+    bool is_hash = any_of(reduced.variable_part().terms, [&](const auto &term) {
+        return term.second % 2 && std::abs(term.second) > HASH_MULTIPLIER;
+    });
     // An index is worth keeping in sight.  Anything else wraps as it does in C.
-    if (is_fixed(reduced) || is_from_data(reduced) || bits < 16)
+    if (is_fixed(reduced) || is_from_data(reduced) || is_hash || bits < 16)
         return apply(OFFLOAD_WRAP, reduced, 0, wrap_code(of->type));
     return reduced.assuming(range_facts(reduced, of->type));
 }
