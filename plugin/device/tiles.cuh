@@ -4,6 +4,9 @@
 //   left(place, trip), right(place, trip)    the operands that a row, or a column, has in common
 //   step(left, right, sums)                  one trip
 //   expect(place)                            prefetches what finish will load
+// `Sign` is 1 if the step only adds left * right to a float or a double, and may fuse the two
+// operations; -1 if it subtracts that; and else 0.
+//
 // While a block works through the stage of trips that it has in shared memory, it fetches the next.
 // Every kind of tile makes a point's trips in order, so the choice of one never shows in a result.
 
@@ -42,6 +45,7 @@ template <class Operands, int Items, int Trips, bool AlongDepth> struct Fetched 
                   trip_of(thread) + trip_of(k * OFFLOAD_BLOCK_THREADS));
     }
 
+    // Trips before `least` get its operands.
     template <class Get> __device__ __forceinline__ Fetched(i32 base, i32 least, Get get)
     {
         for_each([&](u32 k, i32 item, i32 trip) INLINED {
@@ -86,7 +90,7 @@ template <class Left, class Right, int Height, int Width> struct Stage {
         HEIGHT = Height,
         WIDTH = Width,
         // Two stages must fit in the 48 KiB that a block gets without asking.
-        TRIPS = (sizeof(Left) + sizeof(Right) <= 8 && Height == Width ? 1024 : sizeof(Left) + sizeof(Right) <= 16 ? 8 * TILE : 4 * TILE) / Height
+        TRIPS = (sizeof(Left) + sizeof(Right) <= 16 ? 8 * TILE : 4 * TILE) / Height
     };
     typedef Taken<Left, Height, TILE_THREADS> Lefts;
     template <int Threads> using Rights = Taken<Right, Width, Threads>;
@@ -95,8 +99,19 @@ template <class Left, class Right, int Height, int Width> struct Stage {
     Panel<Right, Width, TRIPS> rights;
 };
 
+// Makes a product's trip add -0.0, which changes no sum, not even the sign of a zero.
+template <int Sign, class Lefts, class Rights> INLINE void leave_out(Lefts &lefts, Rights &rights)
+{
+#pragma unroll
+    for (auto &left : lefts.operands)
+        left = {Sign * -0.0F};
+#pragma unroll
+    for (auto &right : rights.operands)
+        right = {0.0F};
+}
+
 // A thread's part of a tile, for any step.  The block is a square of threads.
-template <class Sums, class Stage> struct SteppedTile {
+template <class Sums, class Stage, int Sign> struct SteppedTile {
     typedef typename Stage::Lefts Lefts;
     typedef typename Stage::template Rights<TILE_THREADS> Rights;
     enum { ROWS = Lefts::COUNT, COLUMNS = Rights::COUNT };
@@ -106,7 +121,14 @@ template <class Sums, class Stage> struct SteppedTile {
     // A trip is taken before the one before it is made, so that there is work after a barrier.
     Lefts lefts;
     Rights rights;
-    bool has_taken = false;
+    bool has_taken = Sign != 0;
+
+    // Without a branch in the loop, ptxas sees how long the fetches take.
+    __device__ __forceinline__ SteppedTile()
+    {
+        if constexpr (Sign != 0)
+            leave_out<Sign>(lefts, rights);
+    }
 
     // Shared memory serves 16 bytes a lane twice as fast if lanes 1 or 2 apart want the same.
     INLINE u32 down() { return threadIdx.x / 64 * 4 + threadIdx.x / 16 % 2 * 2 + threadIdx.x % 2; }
@@ -122,10 +144,9 @@ template <class Sums, class Stage> struct SteppedTile {
         next_rights.take(stage.rights.at[trip % Stage::TRIPS], across());
         if (has_taken)
 #pragma unroll
-            for (u32 k = 0; k < ROWS * COLUMNS; k++) {
-                const u32 i = k / COLUMNS, j = i % 2 ? COLUMNS - 1 - k % COLUMNS : k % COLUMNS;
-                step(lefts.operands[i], rights.operands[j], sums[i][j]);
-            }
+            for (u32 k = 0; k < ROWS * COLUMNS; k++)
+                step(lefts.operands[k / COLUMNS], rights.operands[k % COLUMNS],
+                     sums[k / COLUMNS][k % COLUMNS]);
         lefts = next_lefts;
         rights = next_rights;
         has_taken = true;
@@ -179,18 +200,7 @@ template <class Sums, class Stage, int Sign> struct TensorTile {
 
     template <class Record> INLINE double &only(Record &record) { return (double &)record; }
 
-    __device__ __forceinline__ TensorTile() { leave_out(); }
-
-    // Makes this lane's trip add -0.0, which changes no sum, not even the sign of a zero.
-    __device__ __forceinline__ void leave_out()
-    {
-#pragma unroll
-        for (auto &left : lefts.operands)
-            only(left) = Sign * -0.0;
-#pragma unroll
-        for (auto &right : rights.operands)
-            only(right) = 0.0;
-    }
+    __device__ __forceinline__ TensorTile() { leave_out<Sign>(lefts, rights); }
 
     __device__ __forceinline__ void multiply()
     {
@@ -216,7 +226,7 @@ template <class Sums, class Stage, int Sign> struct TensorTile {
             lefts = next_lefts;
             rights = next_rights;
             if (trip < first)
-                leave_out();
+                leave_out<Sign>(lefts, rights);
         }
     }
 
@@ -234,7 +244,7 @@ template <class Sums, class Stage, int Sign> struct TensorTile {
 };
 #else
 template <class Sums, class Stage, int Sign>
-using TensorTile = SteppedTile<Sums, Stage>;
+using TensorTile = SteppedTile<Sums, Stage, Sign>;
 #endif
 
 // Row r has the columns from FirstSlope * r to in_first_row - 1 + LastSlope * r.
@@ -252,16 +262,13 @@ template <int FirstSlope, int LastSlope> struct Columns {
     }
 };
 
-// Sign is 1 if the step only adds left * right to a float or a double, and may fuse the two
-// operations; -1 if it subtracts that; and else 0.
 template <class Sums, class Left, class Right, bool LeftAlongDepth, bool RightAlongDepth, int Sign>
 struct Tiles {
     // The step is short, and the registers hold twice as many sums, each operand serving more.
     enum { MAY_BE_WIDE = Sign != 0 && sizeof(Sums) == sizeof(float) };
 
     template <int Height, int Width = Height> union Shared {
-        typedef ::Stage<Left, Right, Height, Width> Stage;
-        Stage stages[2];
+        Stage<Left, Right, Height, Width> stages[2];
         Sums band[TILE_THREADS][Width + 4];
     };
 
@@ -270,7 +277,7 @@ struct Tiles {
         if constexpr (Sign != 0 && sizeof(Sums) == sizeof(double))
             return TensorTile<Sums, Stage, Sign>();
         else
-            return SteppedTile<Sums, Stage>();
+            return SteppedTile<Sums, Stage, Sign>();
     }
 
     // left and right take an item of the tile and a trip.  The last stage ends with the last trip,
