@@ -138,10 +138,12 @@ static bool admit_later_pieces(struct whole *whole, enum admission *admissions)
     return true;
 }
 
-/* An iteration that stops ends the window. */
+/* An iteration that stops ends the window.  A search need not run again up to there, unless its
+ * calls may set errno. */
 static bool run_piece(struct whole *whole, int k)
 {
-    bool only_searches = k == 0 && (whole->split->flags & OFFLOAD_SEARCHES);
+    bool only_searches = k == 0 && (whole->split->flags & OFFLOAD_SEARCHES) &&
+                         !(whole->split->pieces[0]->status & OFFLOAD_ERRNO);
     while (whole->trips) {
         struct ofl_ending ending = ofl_run_one(whole->split->pieces[k], args_of_piece(whole, k),
                                                whole->program_errno, false);

@@ -84,6 +84,25 @@ static void searches(void)
         last = i;
     }
     printf("%d %d %d\n", first, best, last);
+    _Bool is_first = 1;
+#pragma offload
+    for (int i = 0; i < N; i++)
+        if (is_first || b[i] > least)
+            least = b[i], first = i, is_first = 0;
+#pragma offload
+    for (int i = 0; i < N; i++)
+        if (i == 0 || a[i] > last)
+            last = a[i], best = i;
+    int status = 0;
+#pragma offload
+    for (int i = 0; i < N; i++) {
+        if (status)
+            continue;
+        if (i > 900 && a[i] == 7)
+            status = i;
+        b[i]++;
+    }
+    printf("%d %d %d\n", first, best, status);
 }
 
 static void stop_and_remainder(void)

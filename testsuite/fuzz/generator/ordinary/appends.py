@@ -91,6 +91,7 @@ def best_of_several_keys(draft: Draft) -> str:
     dice = draft.dice
     kind = dice.choice(["int", "int", "long", "float", "double", "unsigned"])
     best, second, where = draft.variable(kind, "2"), draft.variable("int", "3"), draft.variable("long", "-1")
+    found = draft.variable(dice.choice(["int", "bool"]), "0")
     better, tie = dice.choice("<>"), dice.choice(["<", ">", "<=", ">="])
     take = f"{{ {best} = x; {second} = y; {where} = i; }}"
     wins = f"x {better} {best} || (x == {best} && y {tie} {second})"
@@ -99,6 +100,7 @@ def best_of_several_keys(draft: Draft) -> str:
         f"if ({wins}) {take}", f"if (x {better} {best}) {take} else if (x == {best} && y {tie} {second}) {{ {second} = y; {where} = i; }}",
         f"if (x != {best} ? x {better} {best} : y {tie} {second}) {take}", f"if ({draft.test()} && ({wins})) {take}",
         f"if ({draft.rare_test()} || {wins}) {take}", f"if ({where} < 0 || {wins}) {take}",
+        f"if (i == {dice.choice([0, 0, 9])} || {wins}) {take}", f"if (!{found} || x {better} {best}) {{ {take} {found} = 1; }}",
         f"if ({where} == -1 || x {better} {best}) {{ {best} = x; {where} = (long)i % 90 - {dice.choice([0, 1])}; }}",
         f"if ({draft.rare_test()}) {second} = 2; else if ({wins}) {take}",
         f"if (x {better}= {best} && y {tie} {second}) {take}", f"if (x {better} {best} || y {tie} {second}) {take}",

@@ -16,7 +16,8 @@ def early_exit(draft: Draft) -> str:
     dice = draft.dice
     if dice.chance(0.2):
         flag = draft.variable(dice.choice(["int", "bool", "char"]), "0")
-        set_it = dice.choice([f"if ({draft.rare_test()}) {flag} = 1;", f"{flag} = {draft.rare_test()};", f"{flag} |= {draft.rare_test()};"])
+        set_it = dice.choice([f"if ({draft.rare_test()}) {flag} = 1;", f"if ({draft.rare_test()}) {flag} = i % 3;",
+                              f"{flag} = {draft.rare_test()};", f"{flag} |= {draft.rare_test()};"])
         if dice.chance(0.6):
             draft.conditions.append(f"!{flag}")
             return set_it
