@@ -156,7 +156,10 @@ private:
 
 class Prober {
 public:
-    explicit Prober(Nest &nest) : nest(nest), function(nest.function) {}
+    Prober(Nest &nest, int first_guard)
+        : nest(nest), function(nest.function), first_guard(first_guard)
+    {
+    }
 
     // Whether it needs nothing of itself, or of the scans that are still waiting.
     bool probe(Scan &scan, const vector<Scan> &waiting)
@@ -174,7 +177,7 @@ public:
         vector<Block *> guards = branches_to_dead_ends(function);
         erase_if(guards, [&](Block *branch) {
             Conditions unused;
-            return !can_run(find_needs(function, {}, {branch}), unused);
+            return only_keeps_exact(branch) || !can_run(find_needs(function, {}, {branch}), unused);
         });
         scan.probe = find_needs(function, roots, guards);
         Conditions conditions;
@@ -187,6 +190,15 @@ public:
 private:
     Nest &nest;
     Function &function;
+    int first_guard; // the values from this id on are those that guard_scans has added
+
+    bool only_keeps_exact(const Block *branch) const
+    {
+        const Value *test = branch->test;
+        return is_veto_test(branch) && test->op == Op::compare &&
+               (test->id >= first_guard || test->code == ORDERED_EXPR ||
+                test->args[0]->op == Op::bitcast);
+    }
 
     // It runs ahead of its own iteration's stores.
     bool can_run_early(const Value *value, Conditions &conditions) const
@@ -252,6 +264,7 @@ MaybeDiagnostic probe_scans(Nest &nest)
     if (nest.scans.size() > MOST_SCANS) // each takes shared memory, and a pass on the CPU
         return describe_scan_as_dependence(nest, nest.scans.back().phi);
     Function &function = nest.function;
+    int first_guard = function.make(Op::undefined, NULL_TREE)->id;
     guard_scans(nest);
     int first_shadow = function.make(Op::undefined, NULL_TREE)->id;
     nest.patch([&] {
@@ -263,8 +276,9 @@ MaybeDiagnostic probe_scans(Nest &nest)
         return true;
     });
     for (vector<Scan> waiting = std::exchange(nest.scans, {}); !waiting.empty();) {
-        auto ready = std::find_if(waiting.begin(), waiting.end(),
-                                  [&](Scan &scan) { return Prober(nest).probe(scan, waiting); });
+        auto ready = std::find_if(waiting.begin(), waiting.end(), [&](Scan &scan) {
+            return Prober(nest, first_guard).probe(scan, waiting);
+        });
         if (ready == waiting.end())
             return describe_scan_as_dependence(nest, waiting[0].phi);
         ready->kept = find_kept(nest, *ready, first_shadow);

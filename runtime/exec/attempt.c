@@ -1,7 +1,7 @@
 /* After a run is undone, the loop as written makes all of its stores again.  So a checkpoint needs
  * only what the run both reads and writes; or under speculation, whose stores may have gone
  * anywhere, all that it may write.  So does a run that may stop, since the loop may never get to
- * them.
+ * them.  And a scan that is vetoed may have led to any store that is not certain.
  *
  * On the GPU, the host's copy is the checkpoint of what is not dirty.  The rest is copied within
  * the device.  Nothing is marked dirty until the verdict is in.
@@ -67,7 +67,8 @@ static ofl_ranges find_at_risk(const struct ofl_run *run, const ofl_footprints *
     if (run->is_speculative || (run->version->flags & OFFLOAD_MAY_STOP))
         return written;
     for (size_t k = 0; k < footprints->count; k++)
-        if (footprints->items[k].flags & OFL_FOOTPRINT_READ)
+        if ((footprints->items[k].flags & OFL_FOOTPRINT_READ) ||
+            (run->region->scan_count && !(footprints->items[k].flags & OFL_FOOTPRINT_EXACT)))
             OFL_PUSH(&read, footprints->items[k].range);
     ofl_ranges_merge(&read, 0);
     ofl_ranges unread = ofl_ranges_without(&written, &read);

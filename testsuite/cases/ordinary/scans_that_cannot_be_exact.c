@@ -1,9 +1,10 @@
 /* Each of these scans would be wrong if its steps were combined, so the run goes back to the loop.
+ * Until then, stores that were to be apart may race.
  * stderr: steps of 'x' overflow or cancel
  * stderr: 'peak' meets a NaN
  * stderr: 'at' moves both ways
  * report: gpu_iterations == 0
- * run: OFFLOAD_DEVICE=gpu
+ * run: OFFLOAD_DEVICE=gpu SIM_RACES=0
  * run: OFFLOAD_DEVICE=cpu OFFLOAD_THREADS=3 OFFLOAD_SHUFFLE=3
  */
 #include <math.h>
@@ -38,4 +39,17 @@ int main(int argc, char **argv)
     }
     printf("%g %d\n", x, at);
     SHOW(packed);
+
+    /* Without its falls, the depth would leave the stack. */
+    static int stack[8], beyond[N];
+    int depth = 0;
+    for (int i = 0; i < N; i++)
+        sizes[i] = i % 8 < 4 ? 1 : -1;
+#pragma offload
+    for (int i = 0; i < N; i++) {
+        for (int k = 0; k < sizes[i]; k++)
+            stack[depth + k] = i;
+        depth += sizes[i];
+    }
+    SHOW(stack), SHOW(beyond);
 }

@@ -1,8 +1,7 @@
 /* The program links because every use of these symbols is inlined, dead or weak.
  * flags: -O2
  * flags: -O2 -fPIC -fno-semantic-interposition
- * report: gpu_iterations >= 64
- * stderr: '(trace|depth_of)', called on line .*, has no device code
+ * report: gpu_iterations == 2 * 64
  */
 #include <stdio.h>
 
