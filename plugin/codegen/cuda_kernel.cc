@@ -41,7 +41,8 @@ public:
         print_points();
         finish_array_reductions();
         finish_results();
-        return {text};
+        // A scan waits on memory, so its speed follows from how many tiles are under way.
+        return {text, !region.nest->scans.empty() && version.points_ahead == 32 ? 4 : 0};
     }
 
 private:
@@ -478,9 +479,6 @@ private:
                   "place.number[0]");
         if (!region.nest->scans.empty()) {
             text += print_scans(source, interface, version);
-            line("tile.for_each(launch, [&](const Place<1> &place, u32 k, bool may_be_last) "
-                 "INLINED { run(place, "
-                 "early[k], may_be_last); });");
             return;
         }
         print_locate(version.flat.size());

@@ -83,12 +83,22 @@ private:
         open_lambda(format("probe%d = [&](const Place<1> &place, u32 item)", number), change);
         print_slice();
         size_t result = result_holding(*region.nest, scan.phi) - region.nest->results.data();
-        line(format(
-            "scan<%s, %d>(launch, tile, %d, from_words<%s>(arguments.kernel_args + %d), probe%d, "
-            "[&](u32 item, %s value) INLINED { early[item].%s = %s(value); });",
-            change.c_str(), may_fault(), number, type.c_str(), interface.results[result].kernel_arg,
-            number, type.c_str(), name(scan.phi).c_str(),
-            is_pointer(scan.phi->type) ? "c.to_device" : cuda_type(scan.phi->type).c_str()));
+        line(format("auto start%d = scan<%s, %d>(launch, tile, %d, "
+                    "from_words<%s>(arguments.kernel_args + %d), probe%d);",
+                    number, change.c_str(), may_fault(), number, type.c_str(),
+                    interface.results[result].kernel_arg, number));
+        string take = format(
+            "early[item].%s = %s(start%d(item));", name(scan.phi).c_str(),
+            is_pointer(scan.phi->type) ? "c.to_device" : cuda_type(scan.phi->type).c_str(), number);
+        // The last scan's values wait in shared memory, which leaves registers for more blocks.
+        if (&scan == &region.nest->scans.back())
+            line("tile.for_each(launch, [&](const Place<1> &place, u32 item, bool may_be_last) "
+                 "INLINED { " +
+                 take + " run(place, early[item], may_be_last); });");
+        else
+            line(format(
+                "_Pragma(\"unroll\") for (u32 item = 0; item < %d; item++) %s __syncthreads();",
+                version.points_ahead, take.c_str()));
     }
 
     string statement(const Value *value) override

@@ -20,7 +20,7 @@ KernelCode print_points(DeviceSource &source, Interface &interface, const LoopVe
 KernelCode print_inner_reduction(DeviceSource &source, Interface &interface,
                                  const LoopVersion &version);
 
-// cuda_probes.cc.  Statements that leave in `early` what each of a thread's points starts from; and
+// cuda_probes.cc.  Statements that scan a tile and then `run` each of a thread's points; and
 // a lambda, `key`, for grouping them.
 string print_scans(DeviceSource &source, Interface &interface, const LoopVersion &version);
 string print_key(DeviceSource &source, Interface &interface, const LoopVersion &version);

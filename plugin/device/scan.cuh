@@ -226,11 +226,12 @@ INLINE typename Change::T look_back(const offload_launch &launch, u64 *states, u
     }
 }
 
-// `probe` gives an iteration's transfer, and `take` receives the value with which it starts.
+// `probe` gives an iteration's transfer.  Returns a function from an item to the value with which
+// it starts.  That reads shared memory, which the next scan may reuse after a barrier.
 // Iterations are probed in the order that suits memory, and composed by runs of Items.
-template <class Change, bool MayFault, int Items, class Probe, class Take>
-INLINE void scan(const offload_launch &launch, const ScanTile<Items> &tile, u32 number,
-                 typename Change::T start, Probe probe, Take take)
+template <class Change, bool MayFault, int Items, class Probe>
+INLINE auto scan(const offload_launch &launch, const ScanTile<Items> &tile, u32 number,
+                 typename Change::T start, Probe probe)
 {
     typedef typename Change::T T;
     enum { ROW = Items + (Items > 1) }; // an odd length spreads a column over the banks
@@ -239,13 +240,10 @@ INLINE void scan(const offload_launch &launch, const ScanTile<Items> &tile, u32 
     const u32 lane = threadIdx.x % WARP, warp = threadIdx.x / WARP;
     Change *row = cells + threadIdx.x * ROW;
     Change *column = cells + (warp * WARP + lane / Items) * ROW + lane % Items;
-    auto cell = [&](u32 round) INLINED -> Change & { return column[round * (WARP / Items) * ROW]; };
-    Change probed[Items];
-    tile.for_each_or_last(launch, [&](const Place<1> &place, u32 k)
-                                      INLINED { probed[k] = probe(place, k); });
-#pragma unroll
-    for (u32 k = 0; k < Items; k++)
-        cell(k) = probed[k];
+    auto cell = [column](u32 round)
+                    INLINED -> Change & { return column[round * (WARP / Items) * ROW]; };
+    tile.for_each_or_last(launch,
+                          [&](const Place<1> &place, u32 k) INLINED { cell(k) = probe(place, k); });
     __syncwarp();
 
     Change through = row[0];
@@ -291,11 +289,7 @@ INLINE void scan(const offload_launch &launch, const ScanTile<Items> &tile, u32 
         value = own.apply(value);
     }
     __syncwarp();
-#pragma unroll
-    for (u32 k = 0; k < Items; k++)
-        take(k, cell(k).term());
-    if (number + 1 < tile.scans) // the next may have the same arrays
-        __syncthreads();
+    return [cell](u32 item) INLINED { return cell(item).term(); };
 }
 
 template <class T> INLINE void deliver(const offload_launch &launch, int word, T value)

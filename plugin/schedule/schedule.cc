@@ -285,7 +285,7 @@ private:
 // the cost of looking back.
 void plan_scans(const Nest &nest, LoopVersion &version)
 {
-    enum { MOST_POINTS = 16, REGISTER_BYTES = 256, SHARED_BYTES = 128, UNROLLED_OPERATIONS = 640 };
+    enum { MOST_POINTS = 32, REGISTER_BYTES = 256, SHARED_BYTES = 128, UNROLLED_OPERATIONS = 640 };
     int64_t bytes = 0, shared = 0;
     for (const Scan &scan : nest.scans) {
         int64_t size = std::max<int64_t>(int_size_in_bytes(scan.type), 4);
@@ -299,6 +299,10 @@ void plan_scans(const Nest &nest, LoopVersion &version)
             }
     }
     int &points = version.points_ahead = nest.loop()->children.empty() ? MOST_POINTS : 1;
+    if (any_of(nest.accesses(), [&](const Access &access) {
+            return nest.evolution().is_from_data(access.start + access.offset);
+        }))
+        bytes *= 2; // for the checks of addresses
     while (points > 1 && (points * bytes > REGISTER_BYTES ||
                           points * shared > SHARED_BYTES / (int64_t)nest.scans.size() ||
                           points * own_operations(nest.loop()) > UNROLLED_OPERATIONS))
