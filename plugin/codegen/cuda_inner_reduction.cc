@@ -229,8 +229,8 @@ private:
             "    Columns<%d, %d>{i64(%s)}, i32(%s), locate, left, right, step, expect, finish);",
             inner_reduction.first_slope, inner_reduction.last_slope,
             fixed(inner_reduction.first_row_columns).c_str(), fixed(version.lane_trips).c_str()));
-        return {text,
-                !sign && has_narrow_tiles() ? 2 : 1}; // a product has a use for all the registers
+        // A product has a use for all the registers.
+        return {text, !sign && has_narrow_tiles() ? 2 : 1};
     }
 
     // 1 if the step only adds left * right to a sum, all of them floats or all doubles; -1 if it
@@ -252,6 +252,8 @@ private:
             term = next->args[next->args[0] == sum];
         } else {
             const Update &update = updates.at(version.held[0]);
+            if (update.combiner != OFFLOAD_SUM)
+                return 0;
             sum = update.store->args[1];
             term = update.operand;
             is_subtracted = update.negated;

@@ -28,7 +28,9 @@ template <class Operands, int Items, int Trips, bool AlongDepth> struct Fetched 
         COUNT = Items * Trips / OFFLOAD_BLOCK_THREADS,
         // More would collide in the banks, which matters less to a small tile than its loads do.
         DEEPEST = Items >= TILE ? 8 : 64 / sizeof(Operands),
-        DEEP = !AlongDepth ? 1 : DEEPEST < Trips ? DEEPEST : Trips
+        DEEP = !AlongDepth       ? 1
+               : DEEPEST < Trips ? DEEPEST
+                                 : Trips
     };
     Operands operands[COUNT];
 
@@ -181,8 +183,8 @@ INLINE void multiply_add(double &c0, double &c1, double &c2, double &c3, double 
         : "d"(a0), "d"(a1), "d"(b));
 }
 
-// A thread's part of a tile on the tensor cores, for a step that adds the product of two doubles, or with a Sign of
-// -1 subtracts it.  The block is 2 by 4 warps.
+// A thread's part of a tile on the tensor cores, for a step that adds the product of two doubles,
+// or with a Sign of -1 subtracts it.  The block is 2 by 4 warps.
 template <class Sums, class Stage, int Sign> struct TensorTile {
     typedef typename Stage::Lefts Lefts;
     typedef typename Stage::template Rights<2 * TILE_THREADS> Rights;
@@ -243,8 +245,7 @@ template <class Sums, class Stage, int Sign> struct TensorTile {
     }
 };
 #else
-template <class Sums, class Stage, int Sign>
-using TensorTile = SteppedTile<Sums, Stage, Sign>;
+template <class Sums, class Stage, int Sign> using TensorTile = SteppedTile<Sums, Stage, Sign>;
 #endif
 
 // Row r has the columns from FirstSlope * r to in_first_row - 1 + LastSlope * r.

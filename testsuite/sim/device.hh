@@ -105,20 +105,26 @@ template <class T> static T __shfl_xor_sync(unsigned mask, T value, unsigned dis
     return __shfl_sync(mask, value, threadIdx.x ^ distance);
 }
 
-// mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64
+// mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64.  A shuffle is slow, so the lanes only meet in
+// one, and pass their operands through memory.
 UNCHECKED static void sim_multiply_add(double &c0, double &c1, double &c2, double &c3, double a0,
                                        double a1, double b)
 {
-    const unsigned lane = threadIdx.x % 32, row = lane / 4, column = lane % 4 * 2;
+    static struct {
+        double upper, lower, right;
+    } warps[32][32];
+    const unsigned thread = sim_position.thread.x, lane = thread % 32;
+    auto *lanes = warps[thread / 32];
+    lanes[lane] = {a0, a1, b};
+    sim_shuffle(~0U, 0, 0);
+    const auto *row = lanes + lane / 4 * 4, *even = lanes + lane % 4 * 8, *odd = even + 4;
     for (unsigned k = 0; k < 4; k++) {
-        double upper = __shfl_sync(~0U, a0, 4 * row + k), lower = __shfl_sync(~0U, a1, 4 * row + k),
-               even = __shfl_sync(~0U, b, 4 * column + k),
-               odd = __shfl_sync(~0U, b, 4 * (column + 1) + k);
-        c0 = fma(upper, even, c0);
-        c1 = fma(upper, odd, c1);
-        c2 = fma(lower, even, c2);
-        c3 = fma(lower, odd, c3);
+        c0 = fma(row[k].upper, even[k].right, c0);
+        c1 = fma(row[k].upper, odd[k].right, c1);
+        c2 = fma(row[k].lower, even[k].right, c2);
+        c3 = fma(row[k].lower, odd[k].right, c3);
     }
+    sim_shuffle(~0U, 0, 0);
 }
 
 static inline unsigned __match_any_sync(unsigned mask, unsigned value)

@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { MOST_POINTS = 1500 * 1500, MOST_OPERANDS = 1500 * 64 };
+enum { MOST_POINTS = 1800 * 1800, MOST_OPERANDS = 1800 * 20 };
 
 static double a[MOST_OPERANDS], b[MOST_OPERANDS], c[MOST_POINTS];
 
@@ -93,7 +93,7 @@ int main(void)
 {
     static const struct {
         int n, m, depth;
-    } sizes[] = {{1283, 1157, 17}, {771, 645, 19}, {259, 263, 63}, {265, 257, 16}};
+    } sizes[] = {{1795, 1757, 17}, {899, 877, 19}, {259, 263, 63}, {265, 257, 16}};
     for (int k = 0; k < 4; k++) {
         int n = sizes[k].n, m = sizes[k].m, depth = sizes[k].depth;
         fill(a, 1, n, depth, 1, -1);
