@@ -1,4 +1,7 @@
 /* Which of an image's codes a GPU gets. */
+#include <stdlib.h>
+#include <string.h>
+
 #include "device/cuda_driver.h"
 #include "unit.h"
 
