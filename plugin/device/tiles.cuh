@@ -101,19 +101,8 @@ template <class Left, class Right, int Height, int Width> struct Stage {
     Panel<Right, Width, TRIPS> rights;
 };
 
-// Makes a product's trip add -0.0, which changes no sum, not even the sign of a zero.
-template <int Sign, class Lefts, class Rights> INLINE void leave_out(Lefts &lefts, Rights &rights)
-{
-#pragma unroll
-    for (auto &left : lefts.operands)
-        left = {Sign * -0.0F};
-#pragma unroll
-    for (auto &right : rights.operands)
-        right = {0.0F};
-}
-
 // A thread's part of a tile, for any step.  The block is a square of threads.
-template <class Sums, class Stage, int Sign> struct SteppedTile {
+template <class Sums, class Stage> struct SteppedTile {
     typedef typename Stage::Lefts Lefts;
     typedef typename Stage::template Rights<TILE_THREADS> Rights;
     enum { ROWS = Lefts::COUNT, COLUMNS = Rights::COUNT };
@@ -123,14 +112,7 @@ template <class Sums, class Stage, int Sign> struct SteppedTile {
     // A trip is taken before the one before it is made, so that there is work after a barrier.
     Lefts lefts;
     Rights rights;
-    bool has_taken = Sign != 0;
-
-    // Without a branch in the loop, ptxas sees how long the fetches take.
-    __device__ __forceinline__ SteppedTile()
-    {
-        if constexpr (Sign != 0)
-            leave_out<Sign>(lefts, rights);
-    }
+    bool has_taken = false; // a product could start from zeros, but that is 10% slower
 
     // Shared memory serves 16 bytes a lane twice as fast if lanes 1 or 2 apart want the same.
     INLINE u32 down() { return threadIdx.x / 64 * 4 + threadIdx.x / 16 % 2 * 2 + threadIdx.x % 2; }
@@ -202,7 +184,18 @@ template <class Sums, class Stage, int Sign> struct TensorTile {
 
     template <class Record> INLINE double &only(Record &record) { return (double &)record; }
 
-    __device__ __forceinline__ TensorTile() { leave_out<Sign>(lefts, rights); }
+    __device__ __forceinline__ TensorTile() { leave_out(); }
+
+    // Makes this lane's trip add -0.0, which changes no sum, not even the sign of a zero.
+    __device__ __forceinline__ void leave_out()
+    {
+#pragma unroll
+        for (auto &left : lefts.operands)
+            left = {Sign * -0.0};
+#pragma unroll
+        for (auto &right : rights.operands)
+            right = {0.0};
+    }
 
     __device__ __forceinline__ void multiply()
     {
@@ -228,7 +221,7 @@ template <class Sums, class Stage, int Sign> struct TensorTile {
             lefts = next_lefts;
             rights = next_rights;
             if (trip < first)
-                leave_out<Sign>(lefts, rights);
+                leave_out();
         }
     }
 
@@ -245,7 +238,7 @@ template <class Sums, class Stage, int Sign> struct TensorTile {
     }
 };
 #else
-template <class Sums, class Stage, int Sign> using TensorTile = SteppedTile<Sums, Stage, Sign>;
+template <class Sums, class Stage, int Sign> using TensorTile = SteppedTile<Sums, Stage>;
 #endif
 
 // Row r has the columns from FirstSlope * r to in_first_row - 1 + LastSlope * r.
@@ -278,7 +271,7 @@ struct Tiles {
         if constexpr (Sign != 0 && sizeof(Sums) == sizeof(double))
             return TensorTile<Sums, Stage, Sign>();
         else
-            return SteppedTile<Sums, Stage, Sign>();
+            return SteppedTile<Sums, Stage>();
     }
 
     // left and right take an item of the tile and a trip.  The last stage ends with the last trip,
