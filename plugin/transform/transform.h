@@ -43,6 +43,9 @@ inline int64_t largest_private(const Nest &nest)
     return nest.request.is_marked() ? 64 << 20 : 256 << 10;
 }
 
+// scans.cc: a pointer that only advances stays in its array.
+void note_origin(ScalarEvolution &evolution, const Scan &scan);
+
 } // namespace offload
 
 #endif
