@@ -364,21 +364,30 @@ private:
                 }));
     }
 
+    // Whether the loop may end before it gets from one row to the other, as from m[0][i] to m[1][i].
+    bool are_planes_apart(const Poly &x, const Poly &y) const
+    {
+        enum { FEWEST_ROWS = 8 };
+        return evolution.varies_with(x, loop) && !evolution.is_from_data(x) &&
+               !evolution.count(loop).trips().as_constant() &&
+               absu_hwi((x - y).as_constant().value_or(0)) >= FEWEST_ROWS;
+    }
+
     // Asks that, in some dimension, all of one access lies before all of the other.
     bool add_hope()
     {
         std::optional<Poly> gap;
         auto consider = [&](const Poly &x, const Poly &x_width, const Poly &y,
                             const Poly &y_width) {
-            if (!can_part(x, y))
-                return;
             Poly here = evolution.apply(OFFLOAD_GREATER, spread(evolution, loop, x, y) - y_width,
                                         spread(evolution, loop, y, x) - x_width);
             gap = gap ? evolution.apply(OFFLOAD_GREATER, *gap, here) : here;
         };
         for (const auto &[x, y] : subscripts)
-            consider(x, 1, y, 1);
-        consider(rest_a, a.width, rest_b, b.width);
+            if (can_part(x, y) || are_planes_apart(x, y))
+                consider(x, 1, y, 1);
+        if (can_part(rest_a, rest_b))
+            consider(rest_a, a.width, rest_b, b.width);
         if (gap)
             conditions.not_negative.push_back(*gap);
         conditions.doubtful = true;

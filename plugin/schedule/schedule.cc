@@ -299,10 +299,6 @@ void plan_scans(const Nest &nest, LoopVersion &version)
             }
     }
     int &points = version.points_ahead = nest.loop()->children.empty() ? MOST_POINTS : 1;
-    if (any_of(nest.accesses(), [&](const Access &access) {
-            return nest.evolution().is_from_data(access.start + access.offset);
-        }))
-        bytes *= 2; // for the checks of addresses
     while (points > 1 && (points * bytes > REGISTER_BYTES ||
                           points * shared > SHARED_BYTES / (int64_t)nest.scans.size() ||
                           points * own_operations(nest.loop()) > UNROLLED_OPERATIONS))
