@@ -285,7 +285,7 @@ private:
 // the cost of looking back.
 void plan_scans(const Nest &nest, LoopVersion &version)
 {
-    enum { MOST_POINTS = 16, REGISTER_BYTES = 256, SHARED_BYTES = 128, UNROLLED_OPERATIONS = 640 };
+    enum { MOST_POINTS = 32, REGISTER_BYTES = 256, SHARED_BYTES = 128, UNROLLED_OPERATIONS = 640 };
     int64_t bytes = 0, shared = 0;
     for (const Scan &scan : nest.scans) {
         int64_t size = std::max<int64_t>(int_size_in_bytes(scan.type), 4);
