@@ -113,9 +113,10 @@ void confine(Nest &nest)
     auto on_line = [](const char *what, const Value *value) {
         return format("%s on line %d", what, LOCATION_LINE(value->location));
     };
+    nest.may_overrun = !can_confine(nest);
     nest.rewrite([&] {
         for (const Access &access : nest.accesses())
-            if (Value *test = access_is_inside(nest, access))
+            if (Value *test = nest.may_overrun ? nullptr : access_is_inside(nest, access))
                 tests.emplace_back(test,
                                    on_line("an element that lies outside its array", access.value));
         for (Value *value : function.values())
@@ -126,7 +127,8 @@ void confine(Nest &nest)
                          value->op == Op::subscript ? subscript_holds(nest, value) : nullptr)
                 tests.emplace_back(test, on_line("an element that lies outside its array", value));
         vector<Loop *> endless = function.loops;
-        erase_if(endless, [&](const Loop *loop) { return !may_be_endless(nest, loop); });
+        erase_if(endless,
+                 [&](const Loop *loop) { return nest.may_overrun || !may_be_endless(nest, loop); });
         std::map<const Loop *, Value *> counts;
         for (const Loop *loop : endless)
             tests.emplace_back(has_trips_left(function, loop, counts), "a very long inner loop");

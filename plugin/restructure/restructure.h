@@ -49,6 +49,8 @@ void stop_unless(Function &function, Value *test, const Inserter &at, const stri
 
 // Whether stops can make it safe to run iterations that the loop would not reach.
 bool can_confine(const Nest &nest);
+
+// If they cannot, it adds only those for divisions and subscripts, and leaves the rest to tracking.
 void confine(Nest &nest);
 
 // ---- remainder.cc ----

@@ -128,10 +128,8 @@ private:
 
     bool add(std::unique_ptr<Nest> nest, bool overruns)
     {
-        if (overruns && must_not_overrun() && can_confine(*nest))
+        if (overruns && must_not_overrun())
             confine(*nest);
-        else
-            nest->may_overrun = overruns && must_not_overrun();
         launch.pieces.push_back(check_repeats(*nest) ? nullptr : plan_region(nest).value);
         return bool(launch.pieces.back());
     }

@@ -173,13 +173,16 @@ public:
                 return can_run_early(value, conditions);
             });
         };
-        // A test that ends the iteration may be what keeps the probe from a bad address.
-        vector<Block *> guards = branches_to_dead_ends(function);
-        erase_if(guards, [&](Block *branch) {
-            Conditions unused;
-            return only_keeps_exact(branch) || !can_run(find_needs(function, {}, {branch}), unused);
-        });
-        scan.probe = find_needs(function, roots, guards);
+        // A test that ends the iteration may be what keeps the probe from a bad address.  Others
+        // are passed, so that later iterations get their true values.
+        vector<Block *> ends = branches_to_dead_ends(function), guards;
+        scan.probe = find_needs(function, roots);
+        for (auto branch = ends.rbegin(); branch != ends.rend(); ++branch)
+            if (Conditions unused; !only_keeps_exact(*branch) && may_protect(*branch, scan.probe) &&
+                                   can_run(find_needs(function, {}, {*branch}), unused)) {
+                guards.push_back(*branch);
+                scan.probe = find_needs(function, roots, guards);
+            }
         Conditions conditions;
         if (!can_run(scan.probe, conditions))
             return false;
@@ -198,6 +201,20 @@ private:
         return is_veto_test(branch) && test->op == Op::compare &&
                (test->id >= first_guard || test->code == ORDERED_EXPR ||
                 test->args[0]->op == Op::bitcast);
+    }
+
+    bool may_protect(const Block *branch, const Needed &needs) const
+    {
+        const Loop *loop = branch->loop;
+        while (loop && loop->parent && loop->parent->parent)
+            loop = loop->parent;
+        return any_of(needs.values, [&](const Value *value) {
+            bool may_fail = value->op >= Op::load || value->code == TRUNC_DIV_EXPR ||
+                            value->code == TRUNC_MOD_EXPR;
+            return value->block && (may_fail || value->block->loop != nest.loop()) &&
+                   (value->block->order > branch->order ||
+                    (loop && loop->parent && loop->contains(value)));
+        });
     }
 
     // It runs ahead of its own iteration's stores.

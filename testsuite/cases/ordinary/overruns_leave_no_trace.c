@@ -1,5 +1,5 @@
 /* After the exit, indices leave their array but not the struct around it, and loops and a recursion
- * would go on for hours.
+ * would go on for hours.  A divisor is zero.
  * off gpu: only a GPU can check
  */
 #include "digest.h"
@@ -44,7 +44,7 @@ int main(void)
     for (int i = 0; i < N; i++) {
         if (++visits[i] > 4)
             break;
-        sum += descend(indices[i]);
+        sum += descend(indices[i]) / (11 - indices[i]);
     }
     printf("%u\n", sum);
     SHOW(visits);

@@ -1,4 +1,5 @@
 /* The run is undone at the NaN, after later iterations have made stores that the loop does not.
+ * The second is vetoed after it has appended, for reading scratch space that it has not filled.
  * stderr: 'peak' meets a NaN
  * report: gpu_iterations == 9000
  */
@@ -27,6 +28,21 @@ int main(void)
         peak = peak > in[i] ? peak : in[i];
         if (peak > 90)
             marks[i] = 1;
+    }
+    SHOW(marks), SHOW(kept);
+    static int scratch[8];
+    count = 0;
+#pragma offload
+    for (int i = 0; i < 500; i++) {
+        if (in[i] > 9)
+            kept[count++] = 2 * i;
+        int filled = 0, sum = 0;
+        for (int k = 0; k < 8; k++)
+            if (scatter(i) >> k & 1)
+                scratch[filled++] = i + k;
+        for (int k = 0; k < filled % 8 + 1; k++)
+            sum += scratch[k];
+        marks[i] = sum;
     }
     SHOW(marks), SHOW(kept);
 }
