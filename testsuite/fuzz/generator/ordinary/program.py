@@ -69,6 +69,8 @@ class OrdinaryProgram:
         forms += [bystander] * dice.choice([0, 0, 1])
         dice.shuffle(forms)
         body = [form(draft) for form in forms]
+        if any("continue" in text for text in body):  # it must not lead past an exit, to garbage
+            body = [text for _, text in sorted(zip(forms, body), key=lambda made: made[0] is not stops.exit_before_garbage)]
         head, name = self.head(), draft.name("loop")
         return "\n".join([
             *draft.outside, f"static long {name}(int n, int run)\n{{", *draft.before, "#pragma offload", f"{head} {{", *body, "}",
