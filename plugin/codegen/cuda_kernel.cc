@@ -57,7 +57,7 @@ private:
                         TYPE_PRECISION(evolution.count(loop).bound->type) > 32 ? "u64" : "u32",
                         loop->id));
         for (const Value *value : function.values())
-            if (is_checked_late(value))
+            if (is_checked_late(value) || is_append_checked_late(value))
                 line(format("ptr missed%d = nullptr;", value->id));
         for (const Value *store : version.held)
             line(format("%s held%d; ptr where%d;", cuda_type(store->args[1]->type).c_str(),
@@ -100,6 +100,18 @@ private:
                        return (has_effect(value) && !contains(version.held, value)) ||
                               (value->op == Op::load && is_pointer(value->type));
                    });
+               });
+    }
+
+    // The same for the stores of a scan's many points, whose misses are raised after the last.
+    bool is_append_checked_late(const Value *store)
+    {
+        return store->op == Op::store && !region.nest->scans.empty() && version.points_ahead > 1 &&
+               !version.tracking && interface.bounds_of(store) && store->align >= store->size &&
+               region.legality.class_of(store).kind == StoreClass::proved &&
+               !region.legality.forms.of(store) && !is_pointer(store->args[1]->type) &&
+               all_of(function.values(), [](const Value *value) {
+                   return value->op == Op::store || value->op == Op::output || !has_effect(value);
                });
     }
 
@@ -233,6 +245,11 @@ private:
             return format("%s = load_if_inside<%s>(c, %s, arguments.kernel_args + %d, missed%d);",
                           name(value).c_str(), cuda_type(value->type).c_str(),
                           use(value->args[0]).c_str(), interface.bounds_of(value)->second,
+                          value->id);
+        if (is_append_checked_late(value))
+            return format("store_if_inside<%s>(c, %s, %s, arguments.kernel_args + %d, missed%d);",
+                          cuda_type(value->args[1]->type).c_str(), use(value->args[0]).c_str(),
+                          use(value->args[1]).c_str(), interface.bounds_of(value)->second,
                           value->id);
         if (version.read_only.count(value))
             return format("%s = __ldg((const %s *)(%s));", name(value).c_str(),
@@ -479,6 +496,10 @@ private:
                   "place.number[0]");
         if (!region.nest->scans.empty()) {
             text += print_scans(source, interface, version);
+            for (const Value *store : function.values())
+                if (is_append_checked_late(store))
+                    line(format("raise_miss(c, missed%d, %d);", store->id,
+                                interface.bounds_of(store)->first));
             return;
         }
         print_locate(version.flat.size());

@@ -222,6 +222,15 @@ INLINE T load_if_inside(const Context &c, ptr address, const u64 *bounds, ptr &m
     return inside ? load<T>(address) : T();
 }
 
+template <class T>
+INLINE void store_if_inside(const Context &c, ptr address, T value, const u64 *bounds, ptr &missed)
+{
+    if (u64(address) - u64(c.to_device(bounds[0])) < bounds[1])
+        store<T>(address, value);
+    else
+        missed = address;
+}
+
 INLINE void raise_miss(const Context &c, ptr missed, int access)
 {
     if (missed)
