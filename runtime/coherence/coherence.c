@@ -212,8 +212,12 @@ static void mark_dirty(struct ofl_space *space, const struct ofl_footprint *foot
         unsigned state = dirty;
         if (part.value & OFL_PROTECTED)
             continue;
+        /* Short rows known to be written would save little, and cut the map into many spans. */
+        bool is_short = ofl_size(part.range) < OFL_PAGE;
         if (!is_whole_write(footprint))
-            state |= part.value | (part.value & OFL_DIRTY ? 0 : OFL_INEXACT);
+            state |= part.value | ((part.value & OFL_DIRTY) && !is_short ? 0 : OFL_INEXACT);
+        else if (is_short)
+            state |= part.value & OFL_INEXACT;
         if (state != part.value)
             ofl_map_set(&space->states, part.range, state);
         if (!(part.value & OFL_DIRTY))
