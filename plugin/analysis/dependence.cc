@@ -368,9 +368,10 @@ private:
     bool are_planes_apart(const Poly &x, const Poly &y) const
     {
         enum { FEWEST_ROWS = 8 };
-        return evolution.varies_with(x, loop) && !evolution.is_from_data(x) &&
+        auto step = x.coefficient(*evolution.index(loop).as_atom()).as_constant().value_or(0);
+        return step != 0 && !evolution.is_from_data(x) &&
                !evolution.count(loop).trips().as_constant() &&
-               absu_hwi((x - y).as_constant().value_or(0)) >= FEWEST_ROWS;
+               absu_hwi((x - y).as_constant().value_or(0)) / absu_hwi(step) >= FEWEST_ROWS;
     }
 
     // Asks that, in some dimension, all of one access lies before all of the other.

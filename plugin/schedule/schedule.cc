@@ -251,10 +251,22 @@ private:
         });
     }
 
+    // Each lane would have to fill a copy of its own, which costs more than sharing the loop saves.
+    bool reads_large_local(const Loop *loop) const
+    {
+        return any_of(nest.accesses(), [&](const Access &write) {
+            return write.writes() && write.is_local() && !loop->contains(write.value) &&
+                   write.base->size >= OFFLOAD_LARGEST_VLA &&
+                   any_of(nest.accesses(), [&](const Access &read) {
+                       return read.base == write.base && loop->contains(read.value);
+                   });
+        });
+    }
+
     bool try_team_loop(const Loop *loop)
     {
         const Count &count = evolution.count(loop);
-        if (!is_shareable(nest, loop) || !count.compares_counter || count.relation == NE_EXPR)
+        if (!is_shareable(nest, loop) || !count.compares_counter || count.relation == NE_EXPR || reads_large_local(loop))
             return false;
         // Lanes count their trips from the bounds, and a narrow counter may step over its own.
         auto step = evolution.progression(count.counter, loop)->step.as_constant();

@@ -278,4 +278,35 @@ START_TEST(every_read_finds_the_last_write)
 }
 END_TEST
 
-UNIT_TESTS(every_read_finds_the_last_write)
+static void commit_write(struct ofl_range range, unsigned flags)
+{
+    struct ofl_footprint footprint = {
+        .range = range, .run = ofl_size(range), .flags = OFL_FOOTPRINT_WRITE | flags};
+    ofl_footprints footprints = {&footprint, 1, 1};
+    ck_assert(ofl_make_room(space, &footprints) && ofl_device_acquire(space, &footprints));
+    ofl_device_commit(space, &footprints);
+}
+
+/* Every later launch would walk a span for each row. */
+START_TEST(short_rows_leave_one_span)
+{
+    enum { ROW = 512 };
+    ck_assert_msg(ofl_open_space(), "%s", ofl_device_error);
+    space = ofl_own_space;
+    space->company = OFL_ALONE;
+    struct ofl_range all = ofl_range_at(calloc(SIZE, 1), SIZE);
+    ofl_enter_space("region");
+    for (int round = 0; round < 2; round++) {
+        for (uintptr_t at = all.lo; at < all.hi; at += ROW)
+            commit_write((struct ofl_range){at, at + ROW - 16}, OFL_FOOTPRINT_EXACT);
+        if (round == 0)
+            commit_write(all, 0);
+        struct ofl_span first;
+        ck_assert(ofl_map_next(&space->states, all.lo, &first));
+        ck_assert(ofl_contains(first.range, all));
+    }
+    ofl_leave_space(space);
+}
+END_TEST
+
+UNIT_TESTS(every_read_finds_the_last_write, short_rows_leave_one_span)
