@@ -1,6 +1,7 @@
-/* What a region cannot take draws a warning, and gives the sequential result.
+/* What a region cannot take draws a warning, and gives the sequential result.  A loop that may
+ * throw is a region up to the iteration that does.
  * flags: -std=c++20 -O2
- * report: gpu_iterations == 0
+ * report: sum(region["gpu_iterations"] > 0 for region in regions) == 2
  */
 #include <cstdio>
 #include <iostream>
@@ -35,7 +36,7 @@ int main()
 #pragma offload
         for (int i = 0; i < 50; i++) {
             if (i == 30)
-                throw i; /* warning: throwing an exception */
+                throw i;
             numbers[i] = i;
         }
     } catch (int at) {
@@ -44,7 +45,7 @@ int main()
     try {
 #pragma offload
         for (int i = 0; i < 60; i++)
-            numbers.at(i) += 1; /* warning: throwing an exception */
+            numbers.at(i) += 1;
     } catch (const std::out_of_range &) {
         std::printf("out of range: %d\n", numbers[49]);
     }
