@@ -248,6 +248,19 @@ Launch plan_stopping_at(LoopRequest request, Suspects suspects)
 
 } // namespace
 
+// In `for (x = 0; x < 1; x += 0.1)`, the rounding of each step decides how many trips there are.
+static bool has_real_counter(const Nest &nest)
+{
+    return any_of(nest.scans, [&](const Scan &scan) {
+        return is_real(scan.phi->type) && all_of(scan.chain, [&](const Value *step) {
+                   return step == scan.phi || all_of(step->args, [&](const Value *arg) {
+                              return arg == scan.phi || scan.has(arg) ||
+                                     !nest.loop()->contains(arg);
+                          });
+               });
+    });
+}
+
 Launch plan_with_stops(const LoopRequest &request, bool doubts_callees)
 {
     Launch launch = plan_stopping_at(request, {doubts_callees, false});
@@ -255,6 +268,8 @@ Launch plan_with_stops(const LoopRequest &request, bool doubts_callees)
         launch = plan_stopping_at(request, {doubts_callees, true});
     if (launch.pieces.empty() && request.is_ours())
         launch = plan_stopping_at(for_remainder(request), {doubts_callees, false});
+    if (any_of(launch.pieces, [](const auto &piece) { return has_real_counter(*piece->nest); }))
+        return {};
     return launch;
 }
 
