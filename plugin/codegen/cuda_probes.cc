@@ -108,6 +108,7 @@ private:
         string own = "early[item]." + name(value);
         if (known.count(value))
             return name(value) + " = " + own + ";";
+        // NOLINTNEXTLINE(bugprone-parent-virtual-call): a probe has no stops or shared stores
         return (version.tracking ? speculation_for(value) : "") + Printer::statement(value) +
                (contains(kept, value) ? " " + own + " = " + use(value) + ";" : "") +
                (value == last ? at_last : "");
