@@ -106,7 +106,7 @@ struct offload_scratch {
     unsigned slices_done[OFFLOAD_MAX_SLICED_GROUPS];
     unsigned locks[OFFLOAD_LOCKS]; /* for updates that are not aligned */
     /* What math functions would have stored in errno.  An error's key is offload_launch.errors +
-     * 2 * its iteration, + 1 for ERANGE.  The greatest key is the last. */
+     * 2 * its point's number, + 1 for ERANGE.  The greatest key is the last. */
     unsigned long long has_errors, errors[OFFLOAD_ERROR_SLOTS];
 };
 

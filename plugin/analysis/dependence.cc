@@ -364,7 +364,8 @@ private:
                 }));
     }
 
-    // Whether the loop may end before it gets from one row to the other, as from m[0][i] to m[1][i].
+    // Whether the loop may end before it gets from one row to the other, as from m[0][i] to
+    // m[1][i].
     bool are_planes_apart(const Poly &x, const Poly &y) const
     {
         enum { FEWEST_ROWS = 8 };

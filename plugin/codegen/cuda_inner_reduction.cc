@@ -71,6 +71,7 @@ private:
     {
         open_lambda("finish = [&](const " + place_type() + " &place, const Sums &sums)");
         line("const u64 trip = 0;");
+        line(number_point());
         line(set_counters(region.nest->loop(), number_of(region.nest->loop())));
         for (const Block *block : region.nest->loop()->blocks)
             if (!inner_reduction.loop->contains(block))

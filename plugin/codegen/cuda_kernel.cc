@@ -11,6 +11,7 @@
 #include "codegen/cuda_region.h"
 #include "ir/alias.h"
 #include "ir/graph.h"
+#include "ir/library.h"
 
 namespace offload {
 namespace {
@@ -56,6 +57,8 @@ private:
             line(format("%s left%d;",
                         TYPE_PRECISION(evolution.count(loop).bound->type) > 32 ? "u64" : "u32",
                         loop->id));
+        for (const Loop *loop : version.team)
+            line(orders_errors(loop) ? format("u64 error%d = 0;", loop->id) : "");
         for (const Value *value : function.values())
             if (is_checked_late(value) || is_append_checked_late(value))
                 line(format("ptr missed%d = nullptr;", value->id));
@@ -358,6 +361,24 @@ private:
                    : "";
     }
 
+    bool orders_errors(const Loop *loop) const
+    {
+        return mixes_math_errors(function) && any_of(loop->blocks, [](Block *block) {
+                   return any_of(block->values, may_set_errno);
+               });
+    }
+
+    string note_error(const Value *call, const string &error) override
+    {
+        for (const Loop *loop : version.team)
+            if (loop->contains(call) && orders_errors(loop))
+                return format(
+                    "if (MathError error = %s) error%d = error_in_trip(team.lane + "
+                    "u64(share_of(%s, team.lane, team.size) - left%d) * team.size, error);",
+                    error.c_str(), loop->id, trips_of(loop).c_str(), loop->id);
+        return RegionPrinter::note_error(call, error);
+    }
+
     string enter_team_loop(const Loop *loop)
     {
         string code = sync_around(loop);
@@ -382,6 +403,10 @@ private:
                 code +=
                     format("%s = team.combine_all<%s>(%s); ", name(variable.phi).c_str(),
                            cuda_combiner(variable.combiner).c_str(), name(variable.phi).c_str());
+        if (orders_errors(loop))
+            code += format("note_error(c, place.number[0], "
+                           "MathError(team.combine_all<OFFLOAD_MAX>(error%d) & 3)); error%d = 0; ",
+                           loop->id, loop->id);
         return code + sync_around(loop);
     }
 
@@ -475,6 +500,7 @@ private:
         open_lambda("run = [&](const " + place_type() + " &place, " + parameters + ")");
         line(format("iteration = %s;", iteration));
         line(version.tracking ? "c.in(iteration).trips = 0;" : "");
+        line(number_point());
         line(set_counters(region.nest->loop(), "place.number[0]"));
         for (const Block *block : region.nest->loop()->blocks)
             print_block(block);

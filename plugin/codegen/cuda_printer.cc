@@ -316,18 +316,22 @@ string Printer::effect(const Value *value)
 
 string Printer::check_for_error(const Value *call)
 {
-    const char *iteration = function.is_region ? "place.number[0]" : "c.iteration";
     if (!is_real(call->type))
-        return format(" check_argument<%d>(c, %s, %s);", is_integer(call->type), iteration,
-                      use(call->args[0]).c_str());
+        return format("check_argument<%d>(%s)", is_integer(call->type), use(call->args[0]).c_str());
     string reals;
     for (const Value *arg : call->args)
         reals += is_real(arg->type)      ? ", " + use(arg)
                  : is_complex(arg->type) ? ", " + use(arg) + ".re, " + use(arg) + ".im"
                                          : "";
-    return format(" check_result<%d>(c, %s, %s%s);",
-                  call->library->errors == LibraryFunction::also_underflow, iteration,
-                  name(call).c_str(), reals.c_str());
+    return format("check_result<%d>(%s%s)",
+                  call->library->errors == LibraryFunction::also_underflow, name(call).c_str(),
+                  reals.c_str());
+}
+
+string Printer::note_error(const Value * /*unused*/, const string &error)
+{
+    return format("note_error(c, %s, %s);", function.is_region ? "place.number[0]" : "c.iteration",
+                  error.c_str());
 }
 
 string Printer::statement(const Value *value)
@@ -336,7 +340,7 @@ string Printer::statement(const Value *value)
         return "";
     string plain = value->type ? name(value) + " = " + expression(value) + ";" : effect(value);
     if (may_set_errno(value))
-        return plain + check_for_error(value);
+        return plain + " " + note_error(value, check_for_error(value));
     // The order of atomic operations can show only to one that reads.
     bool is_fenced = is_atomic(value) && orders_memory(value) &&
                      (!function.is_region || any_of(function.values(), [&](Value *other) {

@@ -85,6 +85,7 @@ protected:
     virtual string checked_address(const Value *access) { return use(access->args[0]); }
     virtual string jump(const Block *from, const Block *to);
     virtual string branch(const Block *block);
+    virtual string note_error(const Value *call, const string &error);
 
 private:
     expanded_location last_line = {};

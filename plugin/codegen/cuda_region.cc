@@ -2,6 +2,7 @@
 #include "codegen/cuda_region.h"
 
 #include "ir/alias.h"
+#include "ir/library.h"
 
 namespace offload {
 
@@ -151,6 +152,17 @@ void RegionPrinter::open_lambda(const string &head, const string &result)
     for (const Value *value : function.values())
         if (value->type && value->op != Op::phi && region.nest->loop()->contains(value))
             line(cuda_type(value->type) + " " + name(value) + ";");
+}
+
+string RegionPrinter::number_point()
+{
+    if (version.flat.size() < 2 || !mixes_math_errors(function))
+        return "";
+    string number = "place.number[1]";
+    for (size_t k = 2; k < version.flat.size(); k++)
+        number = format("(%s) * %s + place.number[%zu]", number.c_str(),
+                        fixed(evolution.count(version.flat[k]).trips()).c_str(), k);
+    return "c.point = " + number + ";";
 }
 
 void RegionPrinter::print_locate(size_t loops)

@@ -40,6 +40,7 @@ protected:
 
     void print_opening();
     void open_lambda(const string &head, const string &result = "");
+    string number_point();           // for the order of math errors
     void print_locate(size_t loops); // which numbers the first so many flat loops
     void print_record(const char *type, const vector<Value *> &members, const string &extra = "");
     // A lambda that returns the members, computed on their own.

@@ -29,6 +29,7 @@ struct Context {
     mutable u32 failures = 0; // of the CAS loop that is running
     mutable u32 trips = 0;    // of the iteration's loops, in a speculative run
     mutable u64 error = 0;    // the key of the last that this thread has noted
+    mutable u64 point = 0;    // of its iteration, in the source's order, if that shows in errno
     mutable u64 arena_used = 0, last_block = 0, live_blocks = 0; // see arena.cuh
 
     __device__ explicit Context(const offload_launch &launch) : launch(launch), shift(launch.shift)

@@ -12,12 +12,23 @@ static __device__ __noinline__ void post_error(u64 scratch, u64 mailbox, u64 key
         ((offload_mailbox *)mailbox)->has_errors = 1;
 }
 
-INLINE void note_error(const Context &c, u64 iteration, bool is_range_error)
+enum MathError { NO_MATH_ERROR, DOMAIN_ERROR, RANGE_ERROR };
+
+INLINE void note_error(const Context &c, u64 iteration, MathError error)
 {
-    const u64 key = c.launch.errors + 2 * iteration + is_range_error;
+    if (!error)
+        return;
+    const u64 key =
+        c.launch.errors + 2 * (iteration * c.launch.width + c.point) + (error == RANGE_ERROR);
     if (key != c.error && c.launch.errors)
         post_error(c.launch.scratch, c.launch.mailbox, key, c.error);
     c.error = key;
+}
+
+// In a loop that a team shares, each lane keeps its last error, and the team's last is noted after.
+INLINE u64 error_in_trip(u64 trip, MathError error)
+{
+    return trip << 2 | error;
 }
 
 // The tests of a result are on its bits, which leaves the floating-point units alone.
@@ -32,21 +43,20 @@ INLINE u32 top_of(double x)
 
 // Follows a call with these real arguments.  A first one that is zero makes a zero exact.
 template <bool Underflows, class T, class... More>
-INLINE void check_result(const Context &c, u64 iteration, T result, T first, More... more)
+INLINE MathError check_result(T result, T first, More... more)
 {
     const u32 top = top_of(result), infinite = sizeof(T) == 4 ? 0xff000000 : 0xffe00000;
     if (__builtin_expect(top - Underflows < infinite - Underflows, 1))
-        return;
+        return NO_MATH_ERROR;
     if (result != result
             ? ((first == first) && ... && (more == more))
             : (c_finite(first) && ... && c_finite(more)) && (top || (result == 0 && first != 0)))
-        note_error(c, iteration, result == result);
+        return result == result ? RANGE_ERROR : DOMAIN_ERROR;
+    return NO_MATH_ERROR;
 }
 
 // For sincos, which has no result; and ilogb, which has an integer.
-template <bool IsLogarithm, class T>
-INLINE void check_argument(const Context &c, u64 iteration, T x)
+template <bool IsLogarithm, class T> INLINE MathError check_argument(T x)
 {
-    if (IsLogarithm ? x == 0 || !c_finite(x) : c_isinf(x))
-        note_error(c, iteration, false);
+    return (IsLogarithm ? x == 0 || !c_finite(x) : c_isinf(x)) ? DOMAIN_ERROR : NO_MATH_ERROR;
 }

@@ -15,7 +15,7 @@ SUPPORT void offload_fault(const Context &c, u32 kind, u64 a, u64 b, u64 third, 
 
 SUPPORT void offload_domain_error(const Context &c)
 {
-    note_error(c, c.iteration, false);
+    note_error(c, c.iteration, DOMAIN_ERROR);
 }
 
 SUPPORT void offload_poll(const Context &c)

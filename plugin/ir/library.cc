@@ -38,14 +38,16 @@ static std::map<string, LibraryFunction> make_table()
     ATOMIC(__sync_fetch_and_##op, "fetch_" #op, "a") \
     ATOMIC(__atomic_##op##_fetch, #op "_fetch", "a") \
     ATOMIC(__sync_##op##_and_fetch, #op "_fetch", "a")
-#define ERRORS(kind, names)                    \
-    for (const string &name : words_of(names)) \
-        table.at(name).errors = table.at(name + "f").errors = LibraryFunction::kind;
+#define ERRORS(kind, domain, range, names)                                       \
+    for (const string &name : words_of(names))                                   \
+        for (LibraryFunction * entry : {&table.at(name), &table.at(name + "f")}) \
+            *entry = {entry->device_name, entry->effects, LibraryFunction::kind, (domain), (range)};
 #include "ir/library.def"
     for (const auto &[name, function] : std::map(table))
         if (function.device_name == name && table.count(name + "f") && name != "lgamma" &&
             function.effects.empty())
-            table[name + "l"] = {"", "", function.errors};
+            table[name + "l"] = {"", "", function.errors, function.has_domain_error,
+                                 function.has_range_error};
     return table;
 }
 
@@ -96,6 +98,35 @@ bool may_set_errno(const Value *value)
     return flag_errno_math && value->op == Op::library && value->library->errors &&
            !(startswith(value->library->device_name.c_str(), "sqrt") &&
              is_never_negative(value->args[0]));
+}
+
+bool may_reach_errno(const Value *value)
+{
+    return may_set_errno(value) ||
+           (flag_errno_math && value->op == Op::call &&
+            !(flags_from_decl_or_type(value->node) & (ECF_CONST | ECF_PURE)));
+}
+
+static bool may_leave_domain(const Value *call)
+{
+    const char *name = call->library->device_name.c_str();
+    if (startswith(name, "pow") && call->args[1]->op == Op::constant &&
+        integer_valued_real_p(call->args[1]->node))
+        return false;
+    return call->library->has_domain_error &&
+           !((startswith(name, "log") || startswith(name, "pow")) &&
+             is_never_negative(call->args[0]));
+}
+
+bool mixes_math_errors(const Function &function)
+{
+    vector<Value *> calls = function.values();
+    erase_if(calls, [](const Value *value) { return !may_reach_errno(value); });
+    return any_of(calls,
+                  [](const Value *call) { return !call->library || may_leave_domain(call); }) &&
+           any_of(calls, [](const Value *call) {
+               return !call->library || call->library->has_range_error;
+           });
 }
 
 const LibraryFunction *primitive(const string &name, const char *effects)

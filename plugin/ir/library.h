@@ -17,6 +17,7 @@ struct LibraryFunction {
 
     // When it sets errno: never; if it makes a NaN or an infinity; or also if it rounds to zero.
     enum Errors { none, unless_finite, also_underflow } errors = none;
+    bool has_domain_error = false, has_range_error = false;
 
     bool writes() const { return effects.find_first_of("Swaf") != string::npos; }
     char effect(size_t argument) const
@@ -39,6 +40,12 @@ bool has_hidden_state(const Value *value);
 
 // Whether it is a call that may set errno.
 bool may_set_errno(const Value *value);
+
+// The same, or a call to the program's own function, which may make such calls.
+bool may_reach_errno(const Value *value);
+
+// Whether it may set both EDOM and ERANGE.  The order of an iteration's calls then shows in errno.
+bool mixes_math_errors(const Function &function);
 
 // What the lifter makes of types and functions that the IR lacks.  Each has device code under its
 // name, and codegen/cpu_primitives.cc writes it for the CPU.

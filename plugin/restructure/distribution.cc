@@ -9,6 +9,7 @@
 // Each piece is a slice of the whole loop.
 #include "ir/control.h"
 #include "ir/graph.h"
+#include "ir/library.h"
 #include "ir/sources.h"
 #include "restructure/restructure.h"
 
@@ -170,7 +171,8 @@ Pieces distribute(Nest &whole)
 {
     vector<Value *> statements = whole.function.values();
     erase_if(statements, [](Value *value) { return !has_effect(value); });
-    if (statements.empty() || statements.size() > MOST_STATEMENTS || !can_be_in_pieces(whole))
+    if (statements.empty() || statements.size() > MOST_STATEMENTS || !can_be_in_pieces(whole) ||
+        mixes_math_errors(whole.function))
         return {};
     auto slice = [&](size_t first, size_t last) {
         return slice_for(whole,

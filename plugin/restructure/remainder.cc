@@ -39,8 +39,8 @@ public:
     Launch split()
     {
         find_seeds();
-        if ((head.empty() && tail.empty()) || !settle_tail() || !cross_from_head() ||
-            !cross_to_tail() || !make_pieces())
+        if ((head.empty() && tail.empty()) || !settle_tail() || parts_math_errors() ||
+            !cross_from_head() || !cross_to_tail() || !make_pieces())
             return {};
         launch.whole = std::move(whole);
         return std::move(launch);
@@ -183,6 +183,12 @@ private:
                 tail.insert(*value);
         return !any_of(head, [&](Value *seed) { return tail.count(seed); }) &&
                !any_of(in_head, [&](const Value *value) { return tail.count(value); });
+    }
+
+    bool parts_math_errors() const
+    {
+        return mixes_math_errors(function) &&
+               (any_of(in_head, may_set_errno) || any_of(tail, may_set_errno));
     }
 
     // Returns the store and the load.

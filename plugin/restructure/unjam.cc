@@ -10,6 +10,7 @@
 // Each row keeps the order of its own statements, so this is right if the rows are independent.
 #include "analysis/materialise.h"
 #include "ir/graph.h"
+#include "ir/library.h"
 #include "restructure/restructure.h"
 
 namespace offload {
@@ -156,7 +157,7 @@ private:
 
 std::unique_ptr<const Region> unjam(const Nest &whole)
 {
-    if (!Unjammer(whole).applies())
+    if (!Unjammer(whole).applies() || mixes_math_errors(whole.function))
         return nullptr;
     std::unique_ptr<Nest> nest = whole.copy(whole.request);
     nest->rewrite([&] {

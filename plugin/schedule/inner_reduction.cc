@@ -178,6 +178,11 @@ bool adopt_inner_reduction(const Nest &nest, const Legality &legality, LoopVersi
         !evolution.is_fixed(count.trips()) || !is_in_body(loop->parent, loop->header) ||
         !always_passes(loop->parent, {loop->header}) || !scalars_allow(nest, loop, true))
         return false;
+    if (mixes_math_errors(nest.function) && any_of(nest.function.values(), [&](Value *value) {
+            return may_reach_errno(value) &&
+                   (loop->contains(value) || !precedes(count.test, value));
+        }))
+        return false;
     version.inner_reduction.loop = loop;
     version.lane_trips = evolution.apply(OFFLOAD_GREATER, count.trips(), 0);
     version.conditions.add_facts(evolution, count.trips());

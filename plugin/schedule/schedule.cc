@@ -190,6 +190,17 @@ private:
         return proof.has_value();
     }
 
+    // Each point would raise an outer call's error again, after those of the points before it.
+    bool repeats_errors_around(const Loop *loop) const
+    {
+        auto has_error = [&](bool inside) {
+            return any_of(nest.function.values(), [&](const Value *value) {
+                return may_reach_errno(value) && loop->contains(value) == inside;
+            });
+        };
+        return mixes_math_errors(nest.function) && has_error(true) && has_error(false);
+    }
+
     bool flatten_next()
     {
         const Loop *outer = tuned.flat.back();
@@ -203,6 +214,8 @@ private:
                 if (!inner->contains(block) &&
                     (has_effect(value) || (result_holding(nest, value) && value->op != Op::phi)))
                     return false;
+        if (repeats_errors_around(inner))
+            return false;
         for (Value *phi : inner->header->phis())
             if (auto counter = evolution.progression(phi, inner);
                 counter && !result_holding(nest, phi) && !evolution.is_fixed(counter->step))
@@ -266,7 +279,8 @@ private:
     bool try_team_loop(const Loop *loop)
     {
         const Count &count = evolution.count(loop);
-        if (!is_shareable(nest, loop) || !count.compares_counter || count.relation == NE_EXPR || reads_large_local(loop))
+        if (!is_shareable(nest, loop) || !count.compares_counter || count.relation == NE_EXPR ||
+            reads_large_local(loop))
             return false;
         // Lanes count their trips from the bounds, and a narrow counter may step over its own.
         auto step = evolution.progression(count.counter, loop)->step.as_constant();

@@ -8,6 +8,7 @@
 // It is right if every dependence between two points leads to a later wave, and none within a point
 // leads to an earlier one.
 #include "ir/graph.h"
+#include "ir/library.h"
 #include "ir/sources.h"
 #include "legality/coverage.h"
 #include "schedule/schedule.h"
@@ -249,6 +250,8 @@ private:
 
 std::optional<LoopVersion> find_wavefronts(const Nest &nest, const Legality &legality)
 {
+    if (mixes_math_errors(nest.function))
+        return {};
     const Loop *loop = nest.loop();
     auto deep = loop->children.size() == 1
                     ? Skewer(nest, legality, {loop, loop->children[0]}).skew()

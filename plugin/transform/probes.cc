@@ -256,6 +256,15 @@ private:
     }
 };
 
+// A probe makes its calls before the rest of the iteration makes any.
+bool reorders_math_errors(const Nest &nest, const Scan &scan)
+{
+    return mixes_math_errors(nest.function) && any_of(scan.probe.values, may_reach_errno) &&
+           any_of(nest.function.values(), [&](const Value *value) {
+               return may_reach_errno(value) && !scan.probe.values.count(value);
+           });
+}
+
 // What may have taken long, in the order of the function.
 vector<Value *> find_kept(const Nest &nest, const Scan &scan, int first_shadow)
 {
@@ -296,7 +305,7 @@ MaybeDiagnostic probe_scans(Nest &nest)
         auto ready = std::find_if(waiting.begin(), waiting.end(), [&](Scan &scan) {
             return Prober(nest, first_guard).probe(scan, waiting);
         });
-        if (ready == waiting.end())
+        if (ready == waiting.end() || reorders_math_errors(nest, *ready))
             return describe_scan_as_dependence(nest, waiting[0].phi);
         ready->kept = find_kept(nest, *ready, first_shadow);
         nest.scans.push_back(*ready);

@@ -38,8 +38,10 @@ void ofl_deliver_errors(struct ofl_run *run, bool is_done)
     uint64_t last = is_done && sets_errno(run) ? run->cpu_error : 0;
     if (run->errors && (last || !is_done)) {
         uint64_t on_gpu = ofl_take_error(run->frame.space);
+        uint64_t width = ofl_max(ofl_value(&run->frame, run->version->width).lo, 1);
         if (is_done && on_gpu >= run->errors)
-            last = ofl_max(last, on_gpu - run->errors + ofl_error_key(0, EDOM));
+            last = ofl_max(last,
+                           ofl_error_key((on_gpu - run->errors) / 2 / width, ofl_error_of(on_gpu)));
     }
     if (last)
         *run->program_errno = ofl_error_of(last);

@@ -1,6 +1,6 @@
 # `make lint` checks all code, tests too: its layers, its format, clang-tidy, and the scripts' linters.
 
-LINT_PACKAGES := clang-format clang-tidy shellcheck mypy
+LINT_PACKAGES := clang-format clang-tidy libomp-dev shellcheck mypy
 CODE = $(shell find plugin runtime include testsuite examples -type f -regextype egrep -regex '.*\.(c|h|cc|hh|cu|cuh)')
 SCRIPTS = $(shell grep -rlE '^.!/usr/bin/env $(1)' .ci packaging testsuite examples)
 
@@ -10,6 +10,11 @@ CASE_CHECKS := -*,misc-unused-parameters,readability-misleading-indentation,bugp
 TIDY := clang-tidy --quiet
 TIDY_C_FLAGS = -std=gnu11 -D_GNU_SOURCE -DBUILT_FOR='"$(GCC_VERSION)"' -Wno-everything -Iinclude -Iruntime -idirafter $(CUDA_HOME)/include \
     $(shell mpicc --showme:compile 2>/dev/null | sed 's/-I/-isystem /g')
+
+# Clang has no <openacc.h> or __builtin_shuffle, and before version 15 has _Float16 only with this extension.
+tidy-testsuite/cases/directives: TIDY_C_FLAGS += -idirafter $(shell $(CC) -print-file-name=include)
+tidy-testsuite/cases/language: TIDY_C_FLAGS += -mavx512fp16
+tidy-testsuite/fuzz/support: TIDY_C_FLAGS += '-D__builtin_shuffle(a, b)=(a)'
 
 # GCC's headers take clang-tidy far longer than our code does, so it reads a folder at a time.
 PLUGIN_FOLDERS := $(sort $(dir $(PLUGIN_SOURCES)))

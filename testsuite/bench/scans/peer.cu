@@ -18,7 +18,8 @@ template <class Run> static void measure(const char *name, const int *out, Run r
     for (int k = 0; k < RUNS; k++) {
         auto start = Clock::now();
         count = run();
-        least = std::min(least, std::chrono::duration<double, std::milli>(Clock::now() - start).count());
+        least = std::min(least,
+                         std::chrono::duration<double, std::milli>(Clock::now() - start).count());
     }
     std::vector<int> values(count);
     cudaMemcpy(values.data(), out, count * sizeof(int), cudaMemcpyDeviceToHost);

@@ -5,10 +5,11 @@
 #include <math.h>
 #include <stdio.h>
 
-#define FUNCTIONS(F)                                                                       \
-    F(cexp)                                                                                \
-    F(clog) F(csqrt) F(cproj) F(csinh) F(ccosh) F(ctanh) F(csin) F(ccos) F(ctan) F(casinh) \
-        F(cacosh) F(catanh) F(casin) F(cacos) F(catan)
+/* clang-format off */
+#define FUNCTIONS(F) \
+    F(cexp) F(clog) F(csqrt) F(cproj) F(csinh) F(ccosh) F(ctanh) F(csin) F(ccos) F(ctan) \
+    F(casinh) F(cacosh) F(catanh) F(casin) F(cacos) F(catan)
+/* clang-format on */
 #define NAME(name) #name,
 #define CALL(name) wide[i][k] = name(z[i]), narrow[i][k++] = name##f((float complex)z[i]);
 

@@ -1,5 +1,6 @@
 /* Independent iterations that a GPU cannot run still use the CPU's threads.
- * report: gpu_iterations == 0 and all("cannot run on a GPU" in str(region["reasons"]) for region in regions)
+ * report: gpu_iterations == 0
+ * report: all("cannot run on a GPU" in str(region["reasons"]) for region in regions)
  */
 #include <math.h>
 #include <stdlib.h>
