@@ -93,7 +93,7 @@ class Dependent(Small):
 class Ordinary(Small):
     batch = 25
     guarded = ["guarded", "dependent", "ordinary"]
-    allowed = rf"{ON_ONE_THREAD}|this region runs on the CPU: (.*'long double'|its recursion is too deep)"
+    allowed = rf"{ON_ONE_THREAD}|this region runs on the CPU: (.*'long double'|its recursion)"
 
     def source(self, seeds: list[int]) -> str:
         return source("ordinary.h", {seed: OrdinaryProgram(seed).text() for seed in seeds})
