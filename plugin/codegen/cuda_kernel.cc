@@ -9,6 +9,7 @@
 // A team loop starts at the lane's number, steps by the number of lanes, and ends by combining its
 // reductions over the lanes.
 #include "codegen/cuda_region.h"
+#include "codegen/cuda_results.h"
 #include "ir/alias.h"
 #include "ir/graph.h"
 #include "ir/library.h"
@@ -38,10 +39,10 @@ public:
         print_opening();
         print_own_variables();
         start_array_reductions();
-        start_results();
+        text += start_results(source, interface, version);
         print_points();
         finish_array_reductions();
-        finish_results();
+        text += finish_results(source, interface, version);
         // A scan waits on memory, so its speed follows from how many tiles are under way.
         return {text, !region.nest->scans.empty() && version.points_ahead == 32 ? 4 : 0};
     }
@@ -118,14 +119,19 @@ private:
                });
     }
 
+    string raise_miss(const Value *access) const
+    {
+        return format("raise_miss(c, missed%d, %d);", access->id,
+                      interface.bounds_of(access)->first);
+    }
+
     string raise_misses(const Loop *loop)
     {
         string code;
         for (const Block *block : loop->blocks)
             for (const Value *load : block->values)
                 if (block->loop == loop && is_checked_late(load))
-                    code += format("raise_miss(c, missed%d, %d); ", load->id,
-                                   interface.bounds_of(load)->first);
+                    code += raise_miss(load) + " ";
         return code;
     }
 
@@ -456,11 +462,8 @@ private:
         for (const PrivateCopy &copy : region.nest->privates)
             if (copy.copied_back && loop == region.nest->loop())
                 code += "if (" + is_last_point() + ") " + copy_private(copy, true) + " ";
-        for (const Result &result : region.nest->results)
-            if (result.variable.role == Role::scanned && loop == region.nest->loop())
-                code += format(
-                    "if (may_be_last && iteration + 1 == launch.last) deliver(launch, %d, %s); ",
-                    result.word, as_word(result.variable.phi).c_str());
+        if (loop == region.nest->loop())
+            code += deliver_scans(source, interface, version);
         return code + RegionPrinter::finish_trip(loop);
     }
 
@@ -524,97 +527,12 @@ private:
             text += print_scans(source, interface, version);
             for (const Value *store : function.values())
                 if (is_append_checked_late(store))
-                    line(format("raise_miss(c, missed%d, %d);", store->id,
-                                interface.bounds_of(store)->first));
+                    line(raise_miss(store));
             return;
         }
         print_locate(version.flat.size());
         print_fetch("fetch = [&](const " + place_type() + " &place)", "Early", version.early);
         line(format("for_each_point<%d>(launch, team, locate, fetch, run);", version.points_ahead));
-    }
-
-    // The scans come after them.
-    vector<Result> reductions() const
-    {
-        vector<Result> results = region.nest->results;
-        erase_if(results,
-                 [](const Result &result) { return result.variable.role == Role::scanned; });
-        return results;
-    }
-
-    static string as_word(const Value *phi)
-    {
-        return is_pointer(phi->type) ? "c.to_host(" + incoming(phi) + ")" : incoming(phi);
-    }
-
-    void start_results()
-    {
-        for (Value *phi : region.nest->loop()->header->phis())
-            line(incoming(phi) + " = " + use(region.nest->loop()->initial(phi)) + ";");
-        for (size_t k = 0; k < reductions().size(); k++) {
-            const Carried &variable = region.nest->results[k].variable;
-            line(incoming(variable.phi) + " = " +
-                 (identity_of(variable)
-                      ? cuda_literal(identity_of(variable))
-                      : from_words(variable.phi->type, "arguments.kernel_args",
-                                   interface.results[k].kernel_arg, "to_device")) +
-                 ";");
-        }
-        if (!reductions().empty()) {
-            line(format("Partial<%d> identity, mine;",
-                        region.nest->result_words - (int)region.nest->scans.size()));
-            pack_results("identity");
-        }
-    }
-
-    void pack_results(const char *partial)
-    {
-        for (const Result &result : reductions()) {
-            line(format("to_words(%s.words + %d, %s);", partial, result.word,
-                        as_word(result.variable.phi).c_str()));
-            if (result.position)
-                line(format("%s.words[%d] = %s;", partial, result.position_word,
-                            incoming(result.position).c_str()));
-        }
-    }
-
-    static string merge_arguments(const Result &result)
-    {
-        tree type = result.variable.type;
-        return cuda_combiner(result.variable.combiner) + ", " +
-               (is_pointer(type) ? "u64" : cuda_type(type));
-    }
-
-    string break_ties(const Result &key) const
-    {
-        string code = "0";
-        for (auto tie = region.nest->results.rbegin(); tie != region.nest->results.rend(); ++tie)
-            if (tie->variable.key == key.variable.phi && tie->variable.combiner != OFFLOAD_PAYLOAD)
-                code = format("break_tie<%s>(into + %d, from + %d, %s)",
-                              merge_arguments(*tie).c_str(), tie->word, tie->word, code.c_str());
-        return code;
-    }
-
-    void finish_results()
-    {
-        if (reductions().empty())
-            return;
-        pack_results("mine");
-        line("reduce(launch, " +
-             string(region.nest->scans.empty() ? "partials_in_scratch(launch)"
-                                               : "tile.partials(launch)") +
-             ", mine, identity, [](u64 *into, const u64 *from) {");
-        line("    bool wins = false;");
-        for (const Result &result : reductions()) {
-            string arguments = merge_arguments(result);
-            if (result.position)
-                line(format("    wins = take_position<%s>(into, from, %d, %d, %s);",
-                            arguments.c_str(), result.word, result.position_word,
-                            break_ties(result).c_str()));
-            line(format("    merge<%s>(into + %d, from + %d, wins);", arguments.c_str(),
-                        result.word, result.word));
-        }
-        line("});");
     }
 };
 
