@@ -208,7 +208,9 @@ struct offload_cubin {
 
 /* One run of the device compiler. */
 struct offload_image {
-    const struct offload_packed *ptx; /* null for kernels, if the plugin has no CUDA Toolkit */
+    /* Modules with form feeds between them, the oldest target first.  Null for kernels, if the
+     * plugin has no CUDA Toolkit. */
+    const struct offload_packed *ptx;
     const char *mover;                /* the kernel that takes a struct offload_move */
     const char *address_table;        /* the device variable that receives `addresses` */
     const uint64_t
@@ -318,6 +320,7 @@ struct offload_loop_version {
     offload_cpu_function *cpu;
     int32_t width;      /* expression: the points in one outer iteration */
     int32_t lane_trips; /* expression: of the loops that lanes share, or 0 */
+    int32_t scratch;    /* expression: the bytes of the arrays that a team has in common, or 0 */
     uint32_t flags;
     int32_t first_wave, last_wave; /* expressions */
     uint32_t tile;                 /* if it has scans: the iterations that a block takes */

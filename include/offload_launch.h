@@ -16,6 +16,7 @@ enum {
     OFFLOAD_OUTPUT_BYTES = 32 << 20, /* of the records that one run prints */
     OFFLOAD_TILE = 128, /* rows, and columns, of the points that a block of a contraction takes */
     OFFLOAD_MAX_SUMS_BYTES = 64, /* of what one point's inner reduction reduces */
+    OFFLOAD_SHARED_SCRATCH = 20 << 10, /* bytes of shared memory, for all of a block's teams */
     OFFLOAD_MAX_SLICED_GROUPS = 512,
     OFFLOAD_MAX_PIECES = 160,
     OFFLOAD_LOCKS = 1024,
@@ -119,7 +120,8 @@ struct offload_scratch {
  * block to end combines that many and posts them to the mailbox.
  * In an inner reduction, `slices` successive blocks have the same points, and divide the inner
  * loop. `tags` is the device address of a struct offload_tags, or 0.
- * `arena` is that of `arena_bytes` for each thread.  If `errors` is 0, none is noted.
+ * `arena` is that of `arena_bytes` for each thread.  If teams have scratch, `arena_bytes` is a team's
+ * instead, and `arena` is 0 for shared memory.  If `errors` is 0, none is noted.
  * `workspace` is for the tiles of scans or for sorting; device/scan.cuh and device/groups.cuh have
  * its layout.  `digit` counts those that are sorted, of `digits`.
  */

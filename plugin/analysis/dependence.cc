@@ -186,7 +186,8 @@ std::optional<Poly> constant_stride(ScalarEvolution &evolution, const Poly &a, c
     for (const Poly *offset : {&a, &b})
         for (const auto &[monomial, factor] : offset->terms)
             if (monomial.size() == 1 && factor != INT64_MIN &&
-                !evolution.is_from_data(Poly::of_atom(monomial[0])))
+                (evolution.atom(monomial[0]).kind == Atom::index ||
+                 !evolution.is_from_data(Poly::of_atom(monomial[0]))))
                 strides.insert(std::abs(factor));
     return strides.size() > 1 ? std::optional<Poly>(*strides.rbegin()) : std::nullopt;
 }
@@ -297,6 +298,11 @@ public:
                 break;
             add_dimension(*stride);
         }
+        for (const auto &[x, y] : subscripts)
+            if (are_declared_apart(x, y)) {
+                conditions.not_negative.push_back(gap_between(x, 1, y, 1));
+                return confirmable();
+            }
         return hopeful && add_hope() ? confirmable() : std::nullopt;
     }
 
@@ -327,6 +333,30 @@ private:
     {
         system.require({system.linear(x, 0), EQ_EXPR, system.linear(y, 1)});
         subscripts.emplace_back(x, y);
+        add_digits(x, y);
+    }
+
+    bool is_below(const Poly &digit, int side, const Poly &radix) const
+    {
+        System outside = system;
+        Linear own = outside.linear(digit, side);
+        outside.require_either({own, LT_EXPR, outside.linear(0, side)},
+                               {outside.linear(radix, side), LE_EXPR, own});
+        return outside.is_empty();
+    }
+
+    // A stride that changes outside the loop, as from one stage of an FFT to the next, is unknown at
+    // the launch.  But the bounds may show that `i * half + k` has the two digits i and k.
+    void add_digits(const Poly &x, const Poly &y)
+    {
+        std::set<int> atoms = x.coefficient(*evolution.index(loop).as_atom()).atoms();
+        Poly radix = atoms.size() == 1 ? Poly::of_atom(*atoms.begin()) : 0;
+        if (evolution.is_fixed(radix) || evolution.varies_with(radix, loop))
+            return;
+        auto [high_x, low_x] = x.divide(radix);
+        auto [high_y, low_y] = y.divide(radix);
+        if (is_below(low_x, 0, radix) && is_below(low_y, 1, radix))
+            system.require({system.linear(high_x, 0), EQ_EXPR, system.linear(high_y, 1)});
     }
 
     void add_dimension(const Poly &stride)
@@ -343,8 +373,26 @@ private:
         rest_b = remainder_b;
     }
 
+    // A flat array has no subscripts, so its digits are those of the element's number.
+    bool have_different_digits() const
+    {
+        int64_t size = std::gcd(rest_a.variable_part().content(), rest_b.variable_part().content());
+        auto fits = [&](const Poly &rest, const Poly &width) {
+            return width.as_constant() && rest.constant_term() >= 0 &&
+                   rest.constant_term() + *width.as_constant() <= size;
+        };
+        if (evolution.is_fixed(rest_a.coefficient(*evolution.index(loop).as_atom())) ||
+            !fits(rest_a, a.width) || !fits(rest_b, b.width))
+            return false;
+        Proof digits = *this;
+        digits.add_subscripts(rest_a.variable_part().divide(size).first, rest_b.variable_part().divide(size).first);
+        return digits.system.is_empty();
+    }
+
     bool never_meet() const
     {
+        if (have_different_digits())
+            return true;
         System whole = system;
         whole.require({whole.linear(rest_a, 0), LT_EXPR, whole.linear(rest_b + b.width, 1)});
         whole.require({whole.linear(rest_b, 1), LT_EXPR, whole.linear(rest_a + a.width, 0)});
@@ -375,14 +423,37 @@ private:
                absu_hwi((x - y).as_constant().value_or(0)) / absu_hwi(step) >= FEWEST_ROWS;
     }
 
+    // The same, where the variable's type says so, but for a stencil's reach.  Only a program that
+    // leaves its rows fails the check.
+    bool are_declared_apart(const Poly &x, const Poly &y) const
+    {
+        enum { REACH = 4 };
+        tree variable = evolution.is_from_data(x) ? NULL_TREE : object_of(a.base);
+        int64_t distance = std::abs((x - y).as_constant().value_or(0));
+        for (tree type = variable && distance > REACH ? TREE_TYPE(variable) : void_type_node;
+             TREE_CODE(type) == ARRAY_TYPE && TREE_CODE(TREE_TYPE(type)) == ARRAY_TYPE;) {
+            type = TREE_TYPE(type);
+            int64_t rows = int_size_in_bytes(type) / std::max<int64_t>(int_size_in_bytes(TREE_TYPE(type)), 1);
+            if (rows > 2 * REACH && (distance + REACH) % rows <= 2 * REACH)
+                return true;
+        }
+        return false;
+    }
+
+    // Not negative if all of one lies before all of the other.
+    Poly gap_between(const Poly &x, const Poly &x_width, const Poly &y, const Poly &y_width) const
+    {
+        return evolution.apply(OFFLOAD_GREATER, spread(evolution, loop, x, y) - y_width,
+                               spread(evolution, loop, y, x) - x_width);
+    }
+
     // Asks that, in some dimension, all of one access lies before all of the other.
     bool add_hope()
     {
         std::optional<Poly> gap;
         auto consider = [&](const Poly &x, const Poly &x_width, const Poly &y,
                             const Poly &y_width) {
-            Poly here = evolution.apply(OFFLOAD_GREATER, spread(evolution, loop, x, y) - y_width,
-                                        spread(evolution, loop, y, x) - x_width);
+            Poly here = gap_between(x, x_width, y, y_width);
             gap = gap ? evolution.apply(OFFLOAD_GREATER, *gap, here) : here;
         };
         for (const auto &[x, y] : subscripts)

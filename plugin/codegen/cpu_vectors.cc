@@ -42,7 +42,7 @@ bool gains_by_spreading(const Region &region, const LoopVersion &version, const 
 {
     if (loop == region.nest->loop())
         return is_free_of_dependences(region, version, loop);
-    return (loop == version.inner_reduction.loop || contains(version.team, loop)) &&
+    return (loop == version.inner_reduction.loop || contains(version.teams.shared, loop)) &&
            !zeros_need_order(*region.nest, loop) &&
            all_of(region.nest->accesses(), [&](const Access &access) {
                return !loop->contains(access.value) || stride_in(region, access, loop);
@@ -88,9 +88,9 @@ bool is_free_of_dependences(const Region &region, const LoopVersion &version, co
 {
     // A team may share a loop only because the GPU holds its sums in registers.  The CPU does not.
     bool holds_sums =
-        any_of(version.held, [&](const Value *store) { return loop->contains(store); });
+        any_of(version.held, [&](const Value *store) { return loop->contains(version.holder_of(store)); });
     bool is_parallel =
-        contains(version.flat, loop) || (contains(version.team, loop) && !holds_sums);
+        contains(version.flat, loop) || (contains(version.teams.shared, loop) && !holds_sums);
     const auto &shared =
         loop == region.nest->loop() ? version.atomic_on_cpu : version.atomic_on_gpu;
     return is_parallel && !version.tracking && region.nest->scans.empty() &&

@@ -1,6 +1,7 @@
 // What all kinds of kernel print alike.
 #include "codegen/cuda_region.h"
 
+#include "codegen/cuda_points.h"
 #include "ir/alias.h"
 #include "ir/library.h"
 
@@ -290,8 +291,9 @@ string DeviceSource::add_kernel(Interface &interface, const LoopVersion &version
         format("%s_line%d_%d", cuda_identifier(name_of(region.nest->request.host_function)).c_str(),
                LOCATION_LINE(region.nest->request.source.location), kernel_count++);
     string name = relocatable ? own_name(stem) : stem;
-    KernelCode code = (version.inner_reduction.loop ? print_inner_reduction
-                                                    : print_points)(*this, interface, version);
+    KernelCode code = version.inner_reduction.loop ? print_inner_reduction(*this, interface, version)
+                      : version.teams.empty() ? PointsPrinter(*this, interface, version).print()
+                                              : print_teams(*this, interface, version);
     definitions +=
         format("extern \"C\" __global__ void __launch_bounds__(OFFLOAD_BLOCK_THREADS%s)\n"
                "%s(const __grid_constant__ Arguments<%s_args> arguments)\n{\n",

@@ -16,7 +16,7 @@ struct KernelCode {
     int resident_blocks = 0; // on one multiprocessor, that its registers must leave room for
 };
 
-KernelCode print_points(DeviceSource &source, Interface &interface, const LoopVersion &version);
+KernelCode print_teams(DeviceSource &source, Interface &interface, const LoopVersion &version);
 KernelCode print_inner_reduction(DeviceSource &source, Interface &interface,
                                  const LoopVersion &version);
 

@@ -325,6 +325,7 @@ offload_loop_version Interface::describe(Data &data, const LoopVersion &version,
     record.checks = describe(data, version.conditions);
     record.width = summary.expression(version.width);
     record.lane_trips = summary.expression(version.lane_trips);
+    record.scratch = summary.expression(version.teams.scratch_bytes);
     record.first_wave = summary.expression(version.waves.first);
     record.last_wave = summary.expression(version.waves.last);
     record.tile = region.nest->scans.empty() ? 0 : version.points_ahead * OFFLOAD_BLOCK_THREADS;

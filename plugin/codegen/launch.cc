@@ -57,7 +57,7 @@ void show_results(const Nest &nest, const vector<offload_result> &results, tree 
     after.call(Entry::ran_as_written, {build_fold_addr_expr(kernel_args)});
 }
 
-void add_launch(const Launch &launch, Descriptors &descriptors, edge exit, gimple *question)
+void add_launch(const Launch &launch, Descriptors &descriptors, edge exit, gimple *question, tree openmp)
 {
     const Region &region = *launch.pieces[0];
     GccLoop *loop = region.nest->request.host_loop;
@@ -72,6 +72,10 @@ void add_launch(const Launch &launch, Descriptors &descriptors, edge exit, gimpl
                               [](Builder &, tree) { return boolean_false_node; }),
             boolean_false_node);
     builder = if_large_enough(builder, launch);
+    if (openmp)
+        builder = builder.unless_equal(
+            build2(EQ_EXPR, boolean_type_node, builder.call(Entry::has_team, {openmp}), integer_zero_node),
+            boolean_false_node);
     RuntimeCall call = call_runtime(builder, launch, descriptors);
     edge around = call.done.leave_with(exit);
     if (question)
@@ -84,16 +88,16 @@ void add_launch(const Launch &launch, Descriptors &descriptors, edge exit, gimpl
 
 } // namespace
 
-std::function<void()> plan_launch(const Launch &launch, Descriptors &descriptors)
+std::function<void()> plan_launch(const Launch &launch, Descriptors &descriptors, tree openmp)
 {
     const LoopRequest &request = launch.pieces[0]->nest->request;
     edge exit = main_exit(request.host_loop);
     gimple *question = request.may_decline() ? find_question(request.host_loop) : nullptr;
-    return [&launch, &descriptors, exit, question] {
+    return [&launch, &descriptors, exit, question, openmp] {
         if (launch.flags & OFFLOAD_RESUMES)
             add_resuming_launch(launch, descriptors, question, NULL_TREE);
         else
-            add_launch(launch, descriptors, exit, question);
+            add_launch(launch, descriptors, exit, question, openmp);
         if (launch.stand_in)
             add_resuming_launch(*launch.stand_in, descriptors, nullptr,
                                 descriptors.of(*launch.pieces[0]).descriptor);

@@ -7,8 +7,9 @@
 
 namespace offload {
 
-// Returns the edit that puts the launch before its loop.  Planning needs dominators.
-std::function<void()> plan_launch(const Launch &launch, Descriptors &descriptors);
+// Returns the edit that puts the launch before its loop.  Planning needs dominators.  Given the
+// address of a struct offload_openmp, the launch happens only outside a team.
+std::function<void()> plan_launch(const Launch &launch, Descriptors &descriptors, tree openmp);
 
 // Has a marked loop that only the host can run tell the runtime of its iterations.
 void count_iterations(GccLoop *loop, tree descriptor);

@@ -25,12 +25,6 @@ INLINE void note_error(const Context &c, u64 iteration, MathError error)
     c.error = key;
 }
 
-// In a loop that a team shares, each lane keeps its last error, and the team's last is noted after.
-INLINE u64 error_in_trip(u64 trip, MathError error)
-{
-    return trip << 2 | error;
-}
-
 // The tests of a result are on its bits, which leaves the floating-point units alone.
 INLINE u32 top_of(float x)
 {

@@ -48,18 +48,30 @@ INLINE u32 log_of(u32 power_of_two)
     return __popc(power_of_two - 1);
 }
 
-// How many of a loop's trips fall to one of its lanes.
-INLINE u64 share_of(u64 trips, u32 lane, u32 lanes)
-{
-    return trips > lane ? ((trips - lane - 1) >> log_of(lanes)) + 1 : 0;
-}
-
 // The lanes that share a point: a power of two up to a warp, or the whole block.
 struct Team {
     u32 size, lane;
 
     __device__ explicit Team(u32 size) : size(size), lane(threadIdx.x & (size - 1)) {}
+    __device__ Team(u32 size, u32 lane) : size(size), lane(lane) {}
     __device__ bool leads() const { return lane == 0; }
+    __device__ bool takes_last(u64 trips) const { return !trips || ((trips - 1) & (size - 1)) == lane; }
+
+    // This lane's part, for a loop whose every trip can keep `useful` lanes busy and wants `least`.
+    __device__ Team part(u64 trips, u64 least, u64 useful) const
+    {
+        u32 lanes = 1;
+        while (lanes < size && lanes < useful && (2 * lanes * trips <= size || (lanes < least && lanes < WARP)))
+            lanes *= 2;
+        return Team(lanes <= WARP ? lanes : useful >= size || lanes == size ? size : u32(WARP));
+    }
+
+    // The parts as if each were a lane.  They can deal out trips, but not combine or wait.
+    __device__ Team parts(const Team &part) const
+    {
+        return Team(size >> log_of(part.size), lane >> log_of(part.size));
+    }
+
     __device__ u32 mask() const
     {
         return size >= WARP ? ~0U : ((1U << size) - 1) << (threadIdx.x % WARP - lane);
@@ -98,7 +110,27 @@ struct Team {
             value = combine<Combiner>(value, from_words<T>(of_warp[warp]));
         return value;
     }
+
+    // The lanes that have it must agree.
+    template <class T> __device__ T take_from(bool has_it, T value) const
+    {
+        u64 word;
+        to_words(&word, value);
+        return from_word<T>(combine_all<OFFLOAD_BIT_OR>(has_it ? word : 0));
+    }
 };
+
+// How many of a loop's trips fall to this lane.
+INLINE u64 share_of(u64 trips, const Team &team)
+{
+    return trips > team.lane ? ((trips - team.lane - 1) >> log_of(team.size)) + 1 : 0;
+}
+
+// In a loop that a team shares, each lane keeps its last error, and the team's last is noted after.
+INLINE u64 error_in_trip(const Team &team, u64 trips, u64 left, MathError error)
+{
+    return (team.lane + (share_of(trips, team) - left) * team.size) << 2 | error;
+}
 
 // A point, as the number of each flat loop's trip.
 template <int Loops> struct Place {

@@ -61,6 +61,7 @@ public:
 private:
     const SerialRequest &request;
     Scope outermost;
+    vector<tree> unset_arrays; // of the source, of which each thread has its own
 
     // What the constructs around the current node have asked for.
     struct Context {
@@ -90,6 +91,9 @@ private:
                 return refuse(DECL_SOURCE_LOCATION(decl),
                               "it declares a nested function, or a struct of variable size");
             context.has_private_memory |= VAR_P(decl) && is_in_memory(decl);
+            if (VAR_P(decl) && context.is_in_team && !context.is_in_loop && !is_global_var(decl) &&
+                !DECL_INITIAL(decl))
+                note_unset(decl);
         }
         if (!is_construct(node))
             return NULL_TREE;
@@ -97,6 +101,33 @@ private:
         tree statement = construct(node);
         context = around;
         return statement;
+    }
+
+    void note_unset(tree variable)
+    {
+        if (TREE_CODE(TREE_TYPE(variable)) == ARRAY_TYPE)
+            unset_arrays.push_back(variable);
+    }
+
+    // Any iteration may be a thread's first, unless a clause says how they are dealt.
+    vector<unsigned> find_unset(tree loop)
+    {
+        vector<unsigned> found;
+        tree schedule = find_clause(loop, OMP_CLAUSE_SCHEDULE);
+        if (TREE_CODE(loop) != OMP_FOR ||
+            (schedule && (OMP_CLAUSE_SCHEDULE_CHUNK_EXPR(schedule) ||
+                          (OMP_CLAUSE_SCHEDULE_KIND(schedule) & OMP_CLAUSE_SCHEDULE_MASK) == OMP_CLAUSE_SCHEDULE_STATIC)))
+            return found;
+        for (tree array : unset_arrays) {
+            auto mentions_in = [&](tree root) {
+                int count = 0;
+                any_part(root, [&](tree node) { return count += node == array, false; });
+                return count;
+            };
+            if (replacements.count(array) && mentions_in(loop) == mentions_in(request.construct))
+                found.push_back(source_uid(replacements[array]));
+        }
+        return found;
     }
 
     static bool is_in_memory(tree variable)
@@ -256,6 +287,8 @@ private:
                 replacements[sharing.variable] =
                     fold_convert(TREE_TYPE(sharing.variable), build_fold_addr_expr(own));
             }
+            if (sharing.kind == Sharing::unset)
+                note_unset(sharing.variable);
             if (sharing.kind == Sharing::copied)
                 scope.assign(own, original);
             if (sharing.kind == Sharing::reduced) {
@@ -404,6 +437,8 @@ private:
         }
 
         std::optional<Directive> directive = directive_for(node);
+        if (directive)
+            directive->unset = find_unset(node);
         Context outside =
             std::exchange(context, {.is_in_loop = context.is_in_loop || directive,
                                     .is_in_team = context.is_in_team,

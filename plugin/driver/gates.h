@@ -31,6 +31,7 @@ public:
 
     // In gate_calls.cc: completes the current function's calls to the runtime.
     void rewrite_calls(Descriptors &descriptors);
+    tree describe_library();
 
 private:
     struct State {
@@ -59,7 +60,6 @@ private:
     void report_loop(int loop) const;
     void report_team(int gate) const;
 
-    tree describe_library();
     tree describe(int gate, Descriptors &descriptors);
 };
 

@@ -76,6 +76,30 @@ bool holds_marked_loop(const HostFunction &host, GccLoop *loop)
     return false;
 }
 
+// Whether all that it holds of OpenMP's are single loops, each too short to fill a GPU by itself.
+bool holds_only_flat_worksharing(GccLoop *loop)
+{
+    for (GccLoop *inner = loop->inner; inner; inner = inner->next)
+        if (const SourceLoop *source = source_of(inner);
+            source && source->standing == Standing::marked
+                ? source->directive->origin != Origin::openmp || inner->inner
+                : !holds_only_flat_worksharing(inner))
+            return false;
+    return true;
+}
+
+// The loops inside become regions too, for a team and for when this one's checks fail.
+bool span_worksharing(HostFunction &host, GccLoop *loop, const SourceLoop &source)
+{
+    if (cgraph_node::get(host.decl)->parallelized_function || !holds_only_flat_worksharing(loop))
+        return false;
+    Launch launch = plan_around_worksharing({loop, source});
+    if (launch.pieces.empty())
+        return false;
+    host.verdicts.push_back({loop, &source, &host.launches.emplace_back(std::move(launch)), {}});
+    return true;
+}
+
 // Makes regions of the loop, or else of the loops inside it.  Without `finds`, only of marked ones.
 void find_regions(HostFunction &host, Gates &gates, GccLoop *loop, bool finds)
 {
@@ -95,6 +119,8 @@ void find_regions(HostFunction &host, Gates &gates, GccLoop *loop, bool finds)
             gates.record(gate, host.verdicts.back());
         if (origin == Origin::openmp || (!problem && (marked || !may_yield(host.launches.back()))))
             return;
+    } else if (source && finds) {
+        finds = !span_worksharing(host, loop, *source);
     }
     vector<GccLoop *> inner;
     for (GccLoop *child = loop->inner; child; child = child->next)
@@ -160,7 +186,9 @@ void rewrite(HostFunction &host, Gates &gates, Descriptors &descriptors)
     vector<std::function<void()>> edits; // planned first, since each spoils the dominators
     for (const Verdict &verdict : host.verdicts)
         if (verdict.launch)
-            edits.push_back(plan_launch(*verdict.launch, descriptors));
+            edits.push_back(plan_launch(*verdict.launch, descriptors,
+                                        verdict.launch->pieces[0]->nest->request.spans_worksharing
+                                            ? gates.describe_library() : NULL_TREE));
     for (auto [loop, source] : host.host_only)
         edits.emplace_back([&, loop = loop, source = source] {
             count_iterations(loop, descriptors.of_host_loop(*source));

@@ -110,12 +110,8 @@ string why_in_order(const Region &region, const Loop *loop)
     std::set<const Value *> atomic;
     const Access *conflict = nullptr;
     auto ignores_none = [](const Access & /*unused*/) { return false; };
-    if (prove_inner_parallel(*region.nest, region.legality, loop, atomic, ignores_none, &conflict))
-        return loop->children.empty() ||
-                       !any_of(region.schedule.versions[0].team,
-                               [&](const Loop *inner) { return loop->contains(inner); })
-                   ? ", since the GPU's threads are spent on the loops around it"
-                   : ", since threads divide a loop inside it";
+    if (prove_inner_parallel(*region.nest, region.legality, loop, Atomics::if_asked_for, atomic, ignores_none, &conflict))
+        return ", since the GPU's threads are spent on the loops around it";
     if (!conflict)
         return ", since it has too many loads and stores to compare";
     if (conflict->is_local())
@@ -127,17 +123,19 @@ string why_in_order(const Region &region, const Loop *loop)
 string describe_mapping(const Region &region, const Loop *loop)
 {
     const LoopVersion &version = region.schedule.versions[0];
-    if (!contains(version.team, loop) &&
+    if (!contains(version.teams.shared, loop) && !contains(version.flat, loop) &&
         any_of(region.schedule.versions,
-               [&](const LoopVersion &other) { return contains(other.team, loop); }))
+               [&](const LoopVersion &other) { return contains(other.teams.shared, loop); }))
         return "several GPU threads divide this loop among them, at some sizes";
     if (loop == version.inner_reduction.loop && version.has_tiles())
         return "this loop works like that of a matrix product, so large sizes run in tiles";
     if (loop == version.inner_reduction.loop && !version.inner_reduction.staged.empty())
         return "several GPU threads divide this loop among them, and read its data from shared "
                "memory";
-    if (loop == version.inner_reduction.loop || contains(version.team, loop))
+    if (loop == version.inner_reduction.loop || contains(version.teams.shared, loop))
         return "several GPU threads divide this loop among them";
+    if (contains(version.teams.sunk, loop))
+        return "each thread runs this loop in order, for one iteration of the loop inside it";
     if (contains(version.waves.cells, loop))
         return "each wavefront takes one iteration of this loop";
     if (version.is_numbered(loop))
@@ -203,6 +201,8 @@ void report_body(const Region &region)
     for (const Result &result : region.nest->results)
         if (!result.is_verdict)
             add(location_of(result.variable), describe_role(result.variable));
+    for (const Value *local : version.teams.scratch)
+        add(UNKNOWN_LOCATION, "the GPU threads of one iteration share its " + quoted(local->name));
     for (const PrivateCopy &copy : region.nest->privates)
         add(UNKNOWN_LOCATION, "each iteration has its own " + quoted(copy.local->name));
     for (const Access &access : region.nest->accesses())

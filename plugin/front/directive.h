@@ -21,6 +21,7 @@ struct Directive {
     int collapse = 1;
     offload_device device = OFFLOAD_AUTO;
     vector<ClauseVariable> reductions = {}, privates = {};
+    vector<unsigned> unset = {}; // the DECL_UIDs of a thread's own arrays that only this loop uses
     bool is_independent = false;
     bool has_loop_clause = false;
     bool precedes_for = false; // and not a block, `while` or `do`

@@ -26,6 +26,7 @@ struct LoopRequest {
     bool is_ordered = false;     // a piece that one thread runs as it is written
     bool has_wavefronts = false; // an ordered nest that a GPU runs along them
     bool is_search = false;      // a piece that only finds the first iteration to stop
+    bool spans_worksharing = false; // it holds OpenMP's loops, and so may run only outside a team
 
     bool is_marked() const { return source.standing == Standing::marked; }
     location_t location() const
@@ -46,6 +47,12 @@ struct LoopRequest {
                any_of(source.directive->privates, [&](const ClauseVariable &named) {
                    return named.uid == source_uid(variable);
                });
+    }
+
+    bool starts_unset(tree variable) const
+    {
+        return variable && DECL_P(variable) && is_marked() &&
+               contains(source.directive->unset, source_uid(variable));
     }
 };
 

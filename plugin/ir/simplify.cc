@@ -187,6 +187,21 @@ bool number_values(Function &function)
     return changed;
 }
 
+// `const int n = 8; float a[n];` is a variable-length array in C.
+bool fix_array_lengths(Function &function)
+{
+    bool changed = false;
+    for (Block *block : function.blocks)
+        erase_if(block->values, [&](Value *value) {
+            auto bytes = value->library == reserve_function() ? as_integer(value->args[0]) : std::nullopt;
+            if (!(bytes > 0) || *bytes > value->args[1]->size)
+                return false;
+            value->args[1]->size = *bytes;
+            return changed = true;
+        });
+    return changed;
+}
+
 // What GCC leaves of `a[j] += 0`.
 bool stores_what_is_there(Value *store)
 {
@@ -299,6 +314,7 @@ void simplify(Function &function)
     for (int round = 0; changed && round < MAX_ROUNDS; round++) {
         changed = scalarize(function);
         changed |= number_values(function);
+        changed |= fix_array_lengths(function);
         changed |= merge_common_subexpressions(function);
         changed |= simplify_selects(function);
         changed |= remove_dead_values(function);

@@ -480,7 +480,7 @@ Legality without_tracking(Legality legality)
 }
 
 std::optional<Conditions> prove_inner_parallel(const Nest &nest, const Legality &legality,
-                                               const Loop *loop, std::set<const Value *> &atomic,
+                                               const Loop *loop, Atomics atomics, std::set<const Value *> &atomic,
                                                const std::function<bool(const Access &)> &ignored,
                                                const Access **conflict)
 {
@@ -488,11 +488,14 @@ std::optional<Conditions> prove_inner_parallel(const Nest &nest, const Legality 
     if (source && source->is_vouched_for())
         return Conditions();
     const Forms &forms = legality.forms;
-    bool is_asked_for = source && source->standing != Standing::candidate;
+    bool may_be_atomic = atomics == Atomics::freely || (source && source->standing != Standing::candidate);
     vector<const Access *> accesses;
     for (const Access &access : nest.accesses())
         if (loop->contains(access.value) && !ignored(access))
             accesses.push_back(&access);
+    auto moves_on = [&](const Access &access) {
+        return access.offset.coefficient(*nest.evolution().index(loop).as_atom()) != 0;
+    };
     Conditions conditions;
     std::set<const Value *> made_atomic;
     PairProver prover(nest.evolution(), loop, accesses);
@@ -502,10 +505,11 @@ std::optional<Conditions> prove_inner_parallel(const Nest &nest, const Legality 
                 continue;
             auto proof = prover.prove(*write, *other, PairProver::Aim::independent);
             const Form *a = forms.of(write->value), *b = forms.of(other->value);
-            // Atomic updates are worth it only in a loop that the user wants to be parallel.
-            if (is_asked_for && a && b && !a->needs_cas_loop && !b->needs_cas_loop &&
+            bool are_atomic = a && b && atomic.count(a->stores[0]) && atomic.count(b->stores[0]);
+            // Those that are atomic anyway cost no more, unless all trips contend for one place.
+            if ((may_be_atomic || (are_atomic && !proof && moves_on(*write) && moves_on(*other))) && a && b && !a->needs_cas_loop && !b->needs_cas_loop &&
                 !a->may_veto() && !b->may_veto() && !a->only_bit && !b->only_bit &&
-                (!proof || (atomic.count(a->stores[0]) && atomic.count(b->stores[0]))) &&
+                (!proof || are_atomic) &&
                 prove_commuting(nest.evolution(), *a, *b)) {
                 proof = Conditions();
                 for (const Form *form : {a, b})

@@ -69,11 +69,14 @@ Expected<Legality> classify(const Nest &nest);
 // The same for a region that cannot track: what it would have hoped for, it requires.
 Legality without_tracking(Legality legality);
 
+// When an inner loop may make updates atomic, in order to be parallel.
+enum class Atomics { if_asked_for, freely };
+
 // The conditions under which an inner loop's iterations are independent in memory, apart from the
 // `ignored` accesses and from updates, which are added to `atomic`.  On failure, `conflict` gets
 // the write.
 std::optional<Conditions> prove_inner_parallel(const Nest &nest, const Legality &legality,
-                                               const Loop *loop, std::set<const Value *> &atomic,
+                                               const Loop *loop, Atomics atomics, std::set<const Value *> &atomic,
                                                const std::function<bool(const Access &)> &ignored,
                                                const Access **conflict = nullptr);
 

@@ -1,6 +1,8 @@
 // Lifts calls: into operations, library calls, inlined bodies, or calls that stay.
 #include "ir/library.h"
 #include "lift/lifter.h"
+#include "offload_openmp_abi.h"
+#include "support/runtime.h"
 
 namespace offload {
 namespace {
@@ -417,6 +419,10 @@ void Lifter::direct_call(gcall *statement, tree callee)
     if (cgraph_node *node = cgraph_node::get(callee); node && node->alias && node->analyzed)
         callee = node->ultimate_alias_target()->decl;
     string name = library_name(callee);
+    if (has_no_team && callee == runtime_decl(Entry::offer_loop))
+        return define(gimple_call_lhs(statement), function.integer(scalar_type(integer_type_node), OFFLOAD_ROLE_TAKE));
+    if (has_no_team && (callee == runtime_decl(Entry::end_offer) || name == "GOMP_barrier"))
+        return;
     if (!is_system_function(callee) || (is_mangled(callee) && has_body(callee)))
         own_call(statement, callee);
     else if (intrinsic(statement, name) || print(statement, name) ||

@@ -463,6 +463,7 @@ void Lifter::region(const LoopRequest &request)
     outer = loop;
     source = &request.source;
     resumption = request.resumption;
+    has_no_team = request.spans_worksharing;
     function.is_region = true;
     location = source->location;
     top.members = blocks_of(loop);

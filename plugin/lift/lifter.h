@@ -57,6 +57,7 @@ private:
     GccLoop *outer = nullptr; // null when lifting a function
     const SourceLoop *source = nullptr;
     Resumption resumption = Resumption::none;
+    bool has_no_team = false;
     gimple *given_test = nullptr;
     tree given_operand = NULL_TREE;
     const HostMemory *host_memory = nullptr; // set for a host loop only

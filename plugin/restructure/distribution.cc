@@ -167,20 +167,87 @@ bool can_be_in_pieces(const Nest &whole)
            });
 }
 
+namespace {
+
+// The loop's effects, in order.  None if it cannot be distributed.
+class Statements {
+public:
+    explicit Statements(Nest &whole) : whole(whole), values(whole.function.values())
+    {
+        erase_if(values, [](Value *value) { return !has_effect(value); });
+        if (values.size() > MOST_STATEMENTS || !can_be_in_pieces(whole) || mixes_math_errors(whole.function))
+            values.clear();
+    }
+
+    size_t size() const { return values.size(); }
+
+    Slice slice(size_t first, size_t last) const
+    {
+        return slice_for(whole, {values.begin() + (long)first, values.begin() + (long)last});
+    }
+
+    std::optional<Conditions> prove_cut(size_t at) const
+    {
+        return at == 0 || at == size() ? Conditions() : prove_split(whole, slice(0, at), slice(at, size()));
+    }
+
+    // Of the deepest loop that it needs.
+    int depth_of(size_t statement) const
+    {
+        int depth = 0;
+        for (int id : slice(statement, statement + 1))
+            if (const Loop *loop = whole.function.value_with(id)->block->loop)
+                depth = std::max(depth, loop->depth);
+        return depth;
+    }
+
+    std::unique_ptr<const Region> plan(size_t first, size_t last, bool swaps = false) const
+    {
+        Slice kept = slice(first, last);
+        return plan_piece(whole.request, [&](Nest &nest) {
+            keep_only(nest, kept);
+            return !swaps || nest.rewrite([&] { return interchange(nest); });
+        });
+    }
+
+private:
+    Nest &whole;
+    vector<Value *> values;
+};
+
+} // namespace
+
+Pieces isolate_deepest(Nest &whole)
+{
+    Statements statements(whole);
+    vector<int> depths;
+    for (size_t k = 0; k < statements.size(); k++)
+        depths.push_back(statements.depth_of(k));
+    auto deepest = std::max_element(depths.begin(), depths.end());
+    if (depths.size() < 2 || std::count(depths.begin(), depths.end(), *deepest) > 1)
+        return {};
+    size_t at = deepest - depths.begin();
+    auto before = statements.prove_cut(at), after = statements.prove_cut(at + 1);
+    std::unique_ptr<const Region> main = before && after ? statements.plan(at, at + 1) : nullptr;
+    if (!main || !main->schedule.versions[0].inner_reduction.loop || main->schedule.versions[0].flat.size() < 2)
+        return {};
+    Pieces pieces;
+    if (at > 0)
+        pieces.push_back(statements.plan(0, at));
+    pieces.push_back(std::move(main));
+    if (at + 1 < statements.size())
+        pieces.push_back(statements.plan(at + 1, statements.size()));
+    whole.required.add(*before);
+    whole.required.add(*after);
+    return contains(pieces, nullptr) ? Pieces() : std::move(pieces);
+}
+
 Pieces distribute(Nest &whole)
 {
-    vector<Value *> statements = whole.function.values();
-    erase_if(statements, [](Value *value) { return !has_effect(value); });
-    if (statements.empty() || statements.size() > MOST_STATEMENTS || !can_be_in_pieces(whole) ||
-        mixes_math_errors(whole.function))
-        return {};
-    auto slice = [&](size_t first, size_t last) {
-        return slice_for(whole,
-                         {statements.begin() + (long)first, statements.begin() + (long)last});
-    };
+    Statements statements(whole);
     std::map<size_t, Conditions> cuts = {{statements.size(), {}}};
     for (size_t at = 1; at < statements.size(); at++)
-        if (auto proof = prove_split(whole, slice(0, at), slice(at, statements.size())))
+        if (auto proof = statements.prove_cut(at))
             cuts[at] = *proof;
 
     Pieces pieces;
@@ -188,14 +255,10 @@ Pieces distribute(Nest &whole)
         std::unique_ptr<const Region> piece;
         auto cut = cuts.rbegin();
         for (; cut != cuts.rend() && cut->first > first; ++cut) {
-            Slice kept = slice(first, cut->first);
             bool is_all = first == 0 && cut->first == statements.size();
             for (int swaps = is_all; swaps < 2 && !piece; swaps++)
                 if (!swaps || !whole.loop()->children.empty())
-                    piece = plan_piece(whole.request, [&](Nest &nest) {
-                        keep_only(nest, kept);
-                        return !swaps || nest.rewrite([&] { return interchange(nest); });
-                    });
+                    piece = statements.plan(first, cut->first, swaps);
             if (piece)
                 break;
         }

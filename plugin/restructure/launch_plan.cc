@@ -88,18 +88,33 @@ bool updates_whole_matrix(const Region &region)
     });
 }
 
+// Whether a loop further in may be a contraction or an inner reduction, but for what stands beside it.
+bool hides_reduction(const Region &region)
+{
+    const Nest &nest = *region.nest;
+    const LoopVersion &plain = region.schedule.versions.back();
+    return !any_of(region.schedule.versions, [](const LoopVersion &version) { return version.inner_reduction.loop; }) &&
+           plain.flat.size() == 1 && nest.results.empty() && nest.privates.empty() &&
+           any_of(nest.function.loops, [&](const Loop *loop) {
+               return loop->depth >= nest.loop()->depth + 2 && is_shareable(nest, loop);
+           });
+}
+
 // No pieces if nothing is better than `as_written`, which may be null.
 Launch restructure(LoopRequest request, const Region *as_written)
 {
     bool is_contended = as_written && updates_whole_matrix(*as_written);
-    if (as_written && ((!is_in_doubt(*as_written) && !is_contended) || request.is_vouched_for()))
+    bool is_sound = as_written && !is_in_doubt(*as_written) && !is_contended;
+    if (as_written && (request.is_vouched_for() || (is_sound && !hides_reduction(*as_written))))
         return {};
     request.may_inspect = false;
     std::unique_ptr<Nest> whole = lift_nest(request).value;
     if (!whole || check_profitability(*whole) || check_shape(*whole))
         return {};
     whole->required.add_facts(whole->evolution(), whole->evolution().count(whole->loop()).trips());
-    Pieces pieces = split_index_set(*whole);
+    Pieces pieces = is_sound ? isolate_deepest(*whole) : split_index_set(*whole);
+    if (is_sound && (whole->required.doubtful || any_of(pieces, [](const auto &piece) { return is_in_doubt(*piece); })))
+        return {};
     if (pieces.empty() && (!as_written || is_contended || as_written->legality.has_unproved())) {
         pieces = distribute(*whole);
         // Tracking is surer than a check that may fail.
@@ -214,6 +229,19 @@ Expected<Launch> plan_loop(const LoopRequest &request)
     if (!stopping.pieces.empty())
         planned.value.stand_in = std::make_unique<Launch>(std::move(stopping));
     return planned;
+}
+
+Launch plan_around_worksharing(LoopRequest request)
+{
+    request.spans_worksharing = true;
+    std::unique_ptr<const Region> region = plan_piece(request, [](Nest & /*unused*/) { return true; });
+    Launch launch;
+    if (region && !is_in_doubt(*region) && all_of(region->nest->function.loops, [&](const Loop *loop) {
+            const LoopVersion &best = region->schedule.versions[0];
+            return best.is_numbered(loop) || contains(best.teams.shared, loop);
+        }))
+        launch.pieces.push_back(std::move(region));
+    return launch;
 }
 
 bool may_yield(const Launch &launch)

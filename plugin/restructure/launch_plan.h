@@ -9,6 +9,9 @@ namespace offload {
 // Fails with the reason why the loop, as written, stays sequential.
 Expected<Launch> plan_loop(const LoopRequest &request);
 
+// For a loop that holds OpenMP's.  It has no pieces unless they all stay parallel within it.
+Launch plan_around_worksharing(LoopRequest request);
+
 // Whether runs will often leave the loop as written, since it is too short for threads or fails a
 // check.  The loops inside it are then worth regions of their own.
 bool may_yield(const Launch &launch);

@@ -14,6 +14,9 @@ bool can_be_in_pieces(const Nest &whole);
 // distributing it to `whole`, which has only been simplified.
 Pieces distribute(Nest &whole);
 
+// The same for a loop that is parallel, if its deepest statement alone maps better to a GPU.
+Pieces isolate_deepest(Nest &whole);
+
 // The same, if one iteration writes what all of them read: those before it, it, and those after.
 Pieces split_index_set(const Nest &whole);
 

@@ -186,7 +186,7 @@ bool adopt_inner_reduction(const Nest &nest, const Legality &legality, LoopVersi
     version.inner_reduction.loop = loop;
     version.lane_trips = evolution.apply(OFFLOAD_GREATER, count.trips(), 0);
     version.conditions.add_facts(evolution, count.trips());
-    hold_sums(nest, legality, version, loop);
+    hold_updates(nest, legality, version, loop);
     return take_reductions(nest, version.inner_reduction) && only_reduces(nest, version) &&
            bytes_of_sums(version) > 0 && bytes_of_sums(version) <= OFFLOAD_MAX_SUMS_BYTES &&
            can_run_first(nest, version);

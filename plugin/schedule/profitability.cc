@@ -48,7 +48,7 @@ std::optional<Poly> breadth_condition(const Nest &nest, const LoopVersion &versi
     if (nest.interchanged && !nest.request.source.directive && nest.function.loops.size() == 2)
         return trips - FEWEST_INTERCHANGED;
     if (nest.request.is_part_of_range || nest.request.is_search || version.flat.size() > 1 ||
-        version.team.empty() || trips.as_constant() >= FEWEST_POINTS)
+        version.teams.empty() || trips.as_constant() >= FEWEST_POINTS)
         return {};
     return evolution.apply(OFFLOAD_GREATER, trips - FEWEST_POINTS,
                            Poly(LONG_ITERATION) - work_of_iteration(evolution, nest.loop()));

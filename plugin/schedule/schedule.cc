@@ -9,17 +9,22 @@
 //   team   Several lanes share a point.  They all run its code, and deal out the iterations of its
 //          parallel loops among them.
 //
-// A contraction gets another version, in tiles, for when it is large.  So does a nest whose lanes
-// could share loops at two depths: with few points, they take the outer ones.
+// A contraction gets another version, in tiles, for when it is large.  With few points a nest may
+// have two more: one that flattens further at the price of atomic updates, and one whose teams have
+// scratch.
 #include "schedule/schedule.h"
 
 #include "analysis/work.h"
 #include "ir/graph.h"
 #include "ir/library.h"
-#include "ir/sources.h"
 
 namespace offload {
 namespace {
+
+enum {
+    FEW_THREADS = 1 << 15, // they leave most of a GPU idle
+    LONG_LOOP = 64         // trips
+};
 
 class Scheduler {
 public:
@@ -38,12 +43,12 @@ public:
             tuned.conditions = legality.unshared;
         }
         tuned.atomic_on_gpu = tuned.atomic_on_cpu;
-        while (flatten_next()) {
+        while (flatten_next(Atomics::if_asked_for)) {
         }
-        tuned.width = width_of(nest, tuned.flat);
         // A CAS loop goes back to its load, and the rest need to know the iteration's number.
         bool needs_points = nest.request.is_inspector || !nest.privates.empty() ||
-                            has_cas_loops() ||
+                            any_of(tuned.atomic_on_gpu,
+                      [&](const Value *store) { return legality.forms.of(store)->needs_cas_loop; }) ||
                             any_of(legality.stores,
                                    [](const auto &store) {
                                        return store.second.kind == StoreClass::overwriting;
@@ -53,17 +58,19 @@ public:
             needs_points ? std::nullopt : find_tiles(nest, legality, tuned);
         if (tiled && tiled->conditions.empty())
             return {*tiled};
-        choose_fastest();
         vector<LoopVersion> versions;
         if (tiled)
             versions.push_back(*tiled);
-        if (needs_points || !choose_inner_reduction(nest, legality, tuned)) {
-            Scheduler shallow = *this;
-            plan_points(tuned.flat.back()->children);
-            if (auto version = shallow.with_outer_teams(tuned))
-                versions.push_back(*version);
+        Scheduler broad = *this;
+        choose_fastest();
+        if (!needs_points && choose_inner_reduction(nest, legality, tuned)) {
+            versions.push_back(tuned);
+            return versions;
         }
-        versions.push_back(tuned);
+        vector<LoopVersion> narrow = plan_points(tuned.flat.back()->children);
+        if (!needs_points && !tiled)
+            versions = broad.broaden(narrow[0]);
+        versions.insert(versions.end(), narrow.begin(), narrow.end());
         return versions;
     }
 
@@ -73,8 +80,7 @@ public:
         for (const Loop *cell : (tuned = waves).waves.cells)
             inside.insert(inside.end(), cell->children.begin(), cell->children.end());
         tuned.width = width_of(nest, tuned.flat);
-        plan_points(inside);
-        return tuned;
+        return plan_points(inside).back();
     }
 
 private:
@@ -83,34 +89,34 @@ private:
     Inspections inspections;
     ScalarEvolution &evolution;
     LoopVersion tuned;
-    bool prefers_outer = false; // loops, for lanes to share
 
-    std::optional<LoopVersion> with_outer_teams(const LoopVersion &deep)
+    // False if it can never hold.
+    static bool require(LoopVersion &version, const Poly &not_negative)
     {
-        enum { FEW_POINTS = 2048 }; // with a warp each, they leave most of a GPU idle
-        Poly room = Poly(FEW_POINTS) - evolution.count(nest.loop()).trips() * tuned.width;
-        if (room.as_constant().value_or(0) < 0 ||
-            !any_of(deep.team, [&](const Loop *loop) { return loop->parent != tuned.flat.back(); }))
-            return {};
-        prefers_outer = true;
-        plan_points(tuned.flat.back()->children);
-        Poly outer = 0, inner = 0;
-        for (const Loop *loop : tuned.team)
-            for (const Loop *other : deep.team)
-                if (loop != other && loop->contains(other)) {
-                    outer = evolution.count(loop).trips();
-                    inner = evolution.count(other).trips();
-                }
-        if (outer == 0 || !evolution.is_fixed(outer) || !evolution.is_fixed(inner))
-            return {};
-        tuned.conditions.add({{room, outer - inner}, {}});
-        return tuned;
+        if (!not_negative.as_constant())
+            version.conditions.add({{not_negative}, {}});
+        return not_negative.as_constant().value_or(0) >= 0;
     }
 
-    bool has_cas_loops() const
+    Poly points_of(const LoopVersion &version) const
     {
-        return any_of(tuned.atomic_on_gpu,
-                      [&](const Value *store) { return legality.forms.of(store)->needs_cas_loop; });
+        return evolution.count(nest.loop()).trips() * version.width;
+    }
+
+    // For the sizes at which `narrow` leaves most of a GPU idle.
+    vector<LoopVersion> broaden(const LoopVersion &narrow)
+    {
+        const vector<Loop *> &next = tuned.flat.back()->children;
+        Poly lanes = evolution.apply(OFFLOAD_LESSER, narrow.lane_trips + 1, OFFLOAD_BLOCK_THREADS);
+        if (next.size() != 1 || next[0]->children.empty() || contains(narrow.teams.shared, next[0]) ||
+            !evolution.is_fixed(points_of(narrow)) ||
+            !require(tuned, Poly(FEW_THREADS) - points_of(narrow) * lanes) ||
+            !flatten_next(Atomics::freely))
+            return {};
+        while (flatten_next(Atomics::freely)) {
+        }
+        choose_fastest();
+        return {plan_points(tuned.flat.back()->children).back()};
     }
 
     // A result's position needs each thread to take the outer iterations in order.
@@ -125,24 +131,30 @@ private:
             }
     }
 
-    void plan_points(const vector<Loop *> &inner_loops)
+    // The last has no scratch.  With many points, a thread does better to have its own arrays,
+    // unless their loops are long.
+    vector<LoopVersion> plan_points(const vector<Loop *> &inner_loops)
     {
         for (const Loop *loop : nest.function.loops)
             if (!contains(tuned.flat, loop) && !contains(tuned.waves.cells, loop))
-                hold_sums(nest, legality, tuned, loop);
-        if (nest.privates.empty() && can_have_teams())
-            for (const Loop *child : inner_loops)
-                choose_team_loop(child);
-        for (const Loop *loop : tuned.team) {
-            tuned.lane_trips =
-                evolution.apply(OFFLOAD_GREATER, tuned.lane_trips, evolution.count(loop).trips());
-            tuned.lanes_coalesce |=
-                adjacency(nest, loop, loop) > adjacency(nest, loop, tuned.fastest_loop());
+                hold_updates(nest, legality, tuned, loop);
+        vector<LoopVersion> versions = {tuned, tuned};
+        LoopVersion &sharing = versions[0];
+        if (tuned.has_waves() || !choose_teams(nest, legality, sharing, inner_loops, true) ||
+            !require(sharing, evolution.apply(OFFLOAD_GREATER, Poly(FEW_THREADS) - points_of(sharing),
+                                              sharing.lanes_coalesce ? sharing.lane_trips - LONG_LOOP : -1)))
+            versions.erase(versions.begin());
+        choose_teams(nest, legality, versions.back(), inner_loops, false);
+        for (LoopVersion &version : versions) {
+            forward_stores(nest, version);
+            choose_array_reductions(nest, legality, version);
+            choose_early_loads(nest, legality, version);
+            mark_read_only(nest, legality, inspections, version);
+            mark_unaliased(nest, legality, inspections, version);
         }
-        forward_stores(nest, tuned);
-        choose_array_reductions(nest, legality, tuned);
-        choose_early_loads(nest, legality, tuned);
-        mark_read_only(nest, legality, inspections, tuned);
+        if (versions[0].conditions.empty())
+            versions.resize(1);
+        return versions;
     }
 
     // Each point of a flat loop repeats the loads around it, so no other point may change those.
@@ -160,36 +172,6 @@ private:
         });
     }
 
-    // Proves the loop parallel in memory, and takes on the conditions.
-    bool adopt(const Loop *loop)
-    {
-        Conditions conditions;
-        std::set<const Value *> own;
-        bool writes_local = any_of(nest.accesses(), [&](const Access &a) {
-            if (!a.writes() || !loop->contains(a.value) || own.count(a.base))
-                return false;
-            if (a.is_local() && is_local_to_trip(nest, loop, a.base, conditions))
-                return !own.insert(a.base).second;
-            return any_of(sources(a.base), [](const Value *v) { return v->op == Op::local; });
-        });
-        bool is_vouched_for = loop->header->source && loop->header->source->is_vouched_for();
-        if (writes_local || (!is_vouched_for && any_of(nest.function.values(), [&](Value *v) {
-                return v->op == Op::call && loop->contains(v);
-            })))
-            return false;
-        // The sums that the loop holds do not touch memory while it runs.
-        auto proof = prove_inner_parallel(
-            nest, legality, loop, tuned.atomic_on_gpu, [&](const Access &access) {
-                return own.count(access.base) ||
-                       (access.block()->loop == loop && is_held(nest, tuned, access.value));
-            });
-        if (proof) {
-            tuned.conditions.add(*proof);
-            tuned.conditions.add(conditions);
-        }
-        return proof.has_value();
-    }
-
     // Each point would raise an outer call's error again, after those of the points before it.
     bool repeats_errors_around(const Loop *loop) const
     {
@@ -201,7 +183,7 @@ private:
         return mixes_math_errors(nest.function) && has_error(true) && has_error(false);
     }
 
-    bool flatten_next()
+    bool flatten_next(Atomics atomics)
     {
         const Loop *outer = tuned.flat.back();
         if (outer->children.size() != 1)
@@ -220,90 +202,18 @@ private:
             if (auto counter = evolution.progression(phi, inner);
                 counter && !result_holding(nest, phi) && !evolution.is_fixed(counter->step))
                 return false;
-        Conditions conditions;
-        if (!scalars_allow(nest, inner, false) || !leaves_outer_loads_alone(inner, conditions) ||
-            !adopt(inner))
+        LoopVersion trial = tuned;
+        if (!scalars_allow(nest, inner, false, &trial) ||
+            !leaves_outer_loads_alone(inner, trial.conditions) ||
+            !adopt_loop(nest, legality, trial, inner, atomics))
             return false;
-        tuned.conditions.add(conditions);
+        tuned = std::move(trial);
         Poly trips = evolution.count(inner).trips();
         tuned.conditions.add_facts(evolution, trips);
-        if (!trips.as_constant())
-            tuned.conditions.add({{trips - 1}, {}});
+        require(tuned, trips - 1);
         tuned.flat.push_back(inner);
+        tuned.width = width_of(nest, tuned.flat);
         return true;
-    }
-
-    // Outside the shared loops all lanes run the same code, and only the first of them stores.
-    bool can_have_teams() const
-    {
-        bool has_locals = any_of(nest.function.values(), [](Value *v) {
-            return any_of(v->args, [](Value *arg) { return arg->op == Op::local; });
-        });
-        // Lanes that read what other iterations write may disagree on a branch.
-        bool may_diverge =
-            has_cas_loops() || may_veto(nest, legality, tuned) ||
-            any_of(nest.accesses(), [&](const Access &access) {
-                const Form *form = legality.forms.of(access.value);
-                return form && (form->kind == Form::marking || form->has_companions) &&
-                       legality.class_of(form->stores[0]).kind == StoreClass::commutative;
-            });
-        return !may_diverge && all_of(nest.function.values(), [](Value *v) {
-            return v->op != Op::call && v->op != Op::fault &&
-                   !(v->op == Op::library && writes_memory(v));
-        }) && all_of(nest.accesses(), [&](const Access &access) {
-            if (!access.writes() || access.is_local())
-                return true;
-            // Lanes must agree on what they read, and a store to a local must reach every
-            // lane's.
-            return !(has_locals && !evolution.is_fixed(access.start)) &&
-                   (!evolution.is_from_data(access.offset) ||
-                    all_of(nest.accesses(), [&](const Access &other) {
-                        return !other.reads() || other.start != access.start ||
-                               belongs_to_update(nest.updates(), other.value);
-                    }));
-        });
-    }
-
-    // Each lane would have to fill a copy of its own, which costs more than sharing the loop saves.
-    bool reads_large_local(const Loop *loop) const
-    {
-        return any_of(nest.accesses(), [&](const Access &write) {
-            return write.writes() && write.is_local() && !loop->contains(write.value) &&
-                   write.base->size >= OFFLOAD_LARGEST_VLA &&
-                   any_of(nest.accesses(), [&](const Access &read) {
-                       return read.base == write.base && loop->contains(read.value);
-                   });
-        });
-    }
-
-    bool try_team_loop(const Loop *loop)
-    {
-        const Count &count = evolution.count(loop);
-        if (!is_shareable(nest, loop) || !count.compares_counter || count.relation == NE_EXPR ||
-            reads_large_local(loop))
-            return false;
-        // Lanes count their trips from the bounds, and a narrow counter may step over its own.
-        auto step = evolution.progression(count.counter, loop)->step.as_constant();
-        if (!step || (absu_hwi(*step) > 1 && TYPE_PRECISION(count.counter->type) < 32) ||
-            !scalars_allow(nest, loop, true) || zeros_need_order(nest, loop) || !adopt(loop))
-            return false;
-        tuned.team.push_back(loop);
-        return true;
-    }
-
-    void choose_team_loop(const Loop *loop)
-    {
-        bool deeper_is_better = !prefers_outer && any_of(loop->children, [&](const Loop *child) {
-            return is_shareable(nest, child) &&
-                   adjacency(nest, child, child) > adjacency(nest, child, loop);
-        });
-        size_t before = tuned.team.size();
-        if (!deeper_is_better && try_team_loop(loop))
-            return;
-        for (const Loop *child : loop->children)
-            choose_team_loop(child);
-        if (deeper_is_better && tuned.team.size() == before)
-            try_team_loop(loop);
     }
 };
 
@@ -311,7 +221,7 @@ private:
 // the cost of looking back.
 void plan_scans(const Nest &nest, LoopVersion &version)
 {
-    enum { MOST_POINTS = 32, REGISTER_BYTES = 256, SHARED_BYTES = 128, UNROLLED_OPERATIONS = 640 };
+    enum { REGISTER_BYTES = 256, SHARED_BYTES = 128, UNROLLED_OPERATIONS = 640 };
     int64_t bytes = 0, shared = 0;
     for (const Scan &scan : nest.scans) {
         int64_t size = std::max<int64_t>(int_size_in_bytes(scan.type), 4);
@@ -324,7 +234,7 @@ void plan_scans(const Nest &nest, LoopVersion &version)
                 bytes += int_size_in_bytes(value->type);
             }
     }
-    int &points = version.points_ahead = nest.loop()->children.empty() ? MOST_POINTS : 1;
+    int &points = version.points_ahead = nest.loop()->children.empty() ? MOST_SCANNED_POINTS : 1;
     while (points > 1 && (points * bytes > REGISTER_BYTES ||
                           points * shared > SHARED_BYTES / (int64_t)nest.scans.size() ||
                           points * own_operations(nest.loop()) > UNROLLED_OPERATIONS))
@@ -379,7 +289,7 @@ Schedule choose_schedule(const Nest &nest, const Legality &legality, Inspections
     for (const LoopVersion &version : Scheduler(nest, legality, inspections).tune(false))
         versions.push_back(version);
     // Output needs a version in which one thread runs all of an iteration, and any call may print.
-    bool splits = versions.back().flat.size() > 1 || !versions.back().team.empty();
+    bool splits = versions.back().flat.size() > 1 || !versions.back().teams.empty();
     bool may_print =
         any_of(nest.function.values(), [](Value *v) { return v->op == Op::call || is_print(v); });
     if (!versions.back().conditions.empty() || (splits && may_print))

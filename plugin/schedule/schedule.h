@@ -30,6 +30,9 @@ string why_cpu_only(const Nest &nest);
 // Whether an iteration may stop, and ask for the loop as written.
 bool may_veto(const Nest &nest, const Legality &legality, const LoopVersion &version);
 
+// The most points that a thread of a scan takes.
+enum { MOST_SCANNED_POINTS = 32 };
+
 // ---- profitability.cc ----
 
 // Why the loop could never gain from being a region.
@@ -48,8 +51,14 @@ const Result *result_holding(const Nest &nest, const Value *value);
 bool is_shareable(const Nest &nest, const Loop *loop);
 
 // Whether the loop's scalars allow its iterations on different threads.  Only `lanes` can reduce
-// into a variable of the iteration around.
-bool scalars_allow(const Nest &nest, const Loop *loop, bool lanes);
+// into a variable of the iteration around.  Given a version, which is spoilt on failure, they may
+// also leave last values.
+bool scalars_allow(const Nest &nest, const Loop *loop, bool lanes, LoopVersion *version = nullptr);
+
+// Proves the loop parallel in memory, and takes on the conditions.  The locals that it writes must
+// be its trips' own, or join `scratch` if there is one.  On failure the version is spoilt.
+bool adopt_loop(const Nest &nest, const Legality &legality, LoopVersion &version, const Loop *loop,
+                Atomics atomics, vector<Value *> *scratch = nullptr);
 
 // Whether a minimum or maximum of the loop's own may end with the wrong zero if lanes share it.
 bool zeros_need_order(const Nest &nest, const Loop *loop);
@@ -80,8 +89,27 @@ vector<Value *> slice_of(const Nest &nest, const LoopVersion &version, vector<Va
 // Whether the value can be computed away from its place, given its arguments and unchanged memory.
 bool is_movable(const Nest &nest, const LoopVersion &version, Value *value);
 
+// Whether all that touches the local is among the accesses that name it.
+bool is_confined(const Nest &nest, Value *local);
+
 // Whether each trip of the loop can have the local that it accesses to itself.
 bool is_local_to_trip(const Nest &nest, const Loop *loop, Value *local, Conditions &conditions);
+
+// ---- teams.cc ----
+
+// Has lanes share what they can of these loops and of those inside them.  It fails, and spoils the
+// version, only `with_scratch`: if no team then has any.
+bool choose_teams(const Nest &nest, const Legality &legality, LoopVersion &version,
+                  const vector<Loop *> &loops, bool with_scratch);
+
+// Whether errno may show which of the loop's trips came last.
+bool has_ordered_errors(const Nest &nest, const Loop *loop);
+
+// Whether the loop's trips can be found just before `outer`, which holds it.
+bool is_counted_before(const Nest &nest, const Loop *loop, const Loop *outer);
+
+// Whether the lanes that share the loop combine something when it ends.
+bool combines_lanes(const Nest &nest, const LoopVersion &version, const Loop *loop);
 
 // ---- wavefronts.cc ----
 
@@ -109,14 +137,20 @@ std::optional<LoopVersion> find_tiles(const Nest &nest, const Legality &legality
 
 // ---- traffic.cc ----
 
-// Holds the sums in the loop whose address does not change as it runs.
-void hold_sums(const Nest &nest, const Legality &legality, LoopVersion &version, const Loop *loop);
+// Holds the updates in the loop whose address does not change as it runs.
+void hold_updates(const Nest &nest, const Legality &legality, LoopVersion &version, const Loop *loop);
 bool is_held(const Nest &nest, const LoopVersion &version, const Value *access);
+
+// Whether it is a sum, and nothing in the loop can tell that it reaches memory late.
+bool can_delay_sum(const Nest &nest, const Legality &legality, const Access &write, const Loop *loop,
+                   Conditions &conditions);
 
 void forward_stores(const Nest &nest, LoopVersion &version);
 void choose_array_reductions(const Nest &nest, const Legality &legality, LoopVersion &version);
 void choose_early_loads(const Nest &nest, const Legality &legality, LoopVersion &version);
 void mark_read_only(const Nest &nest, const Legality &legality, Inspections inspections,
+                    LoopVersion &version);
+void mark_unaliased(const Nest &nest, const Legality &legality, Inspections inspections,
                     LoopVersion &version);
 
 } // namespace offload

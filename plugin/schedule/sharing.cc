@@ -12,6 +12,13 @@ namespace {
 
 enum { NEAR = 32 }; // bytes that the memory system moves together
 
+bool is_read(const Carried &variable, Users &users)
+{
+    return any_of(dependents(users, variable.chain), [&](Value *value) {
+        return !contains(variable.chain, value) && value->op != Op::output;
+    });
+}
+
 // Whether threads may take turns at the variable in any order within one outer iteration.
 bool is_unordered(const Carried &variable, Users &users)
 {
@@ -19,10 +26,7 @@ bool is_unordered(const Carried &variable, Users &users)
     auto value_of = [](const auto &assignment) {
         return assignment.first->args[assignment.second];
     };
-    bool is_read = any_of(dependents(users, variable.chain), [&](Value *value) {
-        return !contains(variable.chain, value) && value->op != Op::output;
-    });
-    return !variable.has_position() || (variable.combiner == OFFLOAD_LAST && !is_read &&
+    return !variable.has_position() || (variable.combiner == OFFLOAD_LAST && !is_read(variable, users) &&
                                         all_of(assignments, [&](const auto &assignment) {
                                             return !value_of(assignment)->block &&
                                                    value_of(assignment) == value_of(assignments[0]);
@@ -49,7 +53,42 @@ const Loop *loop_headed_by(const Value *phi)
     return loop && loop->header == phi->block ? loop : nullptr;
 }
 
+// Whether `value` does not depend on what the variable was, once each inner loop makes a trip.
+bool is_assigned(const Nest &nest, const Carried &variable, const Value *value, Conditions &conditions)
+{
+    if (!contains(variable.chain, value) || value == variable.phi)
+        return value != variable.phi;
+    const Loop *inner = loop_headed_by(value);
+    if (!inner)
+        return false;
+    const Count &count = nest.evolution().count(inner);
+    if (!count.known || inner->has_other_exits || inner->test != inner->header ||
+        !nest.evolution().is_fixed(count.trips()))
+        return false;
+    conditions.add({{count.trips() - 1}, {}});
+    conditions.add_facts(nest.evolution(), count.trips());
+    Carried within = variable;
+    within.phi = nest.evolution().function.value_with(value->id);
+    return is_assigned(nest, within, inner->next(value), conditions);
+}
+
+bool leaves_last_value(const Nest &nest, const Carried &variable, const Loop *loop, LoopVersion &version)
+{
+    if (variable.role != Role::combined || variable.combiner != OFFLOAD_LAST ||
+        loop->test != loop->header || int_size_in_bytes(variable.phi->type) > 8 ||
+        !is_assigned(nest, variable, loop->next(variable.phi), version.conditions))
+        return false;
+    version.last_values.insert(variable.phi);
+    return true;
+}
+
 } // namespace
+
+bool is_confined(const Nest &nest, Value *local)
+{
+    Usage usage(nest, local);
+    return !usage.escapes && usage.takers.empty() && !local->is_heap && !contains(nest.stamps, local);
+}
 
 const Result *result_holding(const Nest &nest, const Value *value)
 {
@@ -78,7 +117,7 @@ bool is_shareable(const Nest &nest, const Loop *loop)
     });
 }
 
-bool scalars_allow(const Nest &nest, const Loop *loop, bool lanes)
+bool scalars_allow(const Nest &nest, const Loop *loop, bool lanes, LoopVersion *version)
 {
     ScalarEvolution &evolution = nest.evolution();
     auto users = find_users(nest.function);
@@ -89,11 +128,15 @@ bool scalars_allow(const Nest &nest, const Loop *loop, bool lanes)
         const Result *outer = result_holding(nest, variable.phi);
         if (is_position(variable.phi))
             continue;
-        if (outer ? !is_unordered(outer->variable, users)
+        bool is_allowed = outer ? is_unordered(outer->variable, users)
             : variable.role == Role::counter
-                ? is_used_after(variable.phi) ||
-                      !evolution.is_fixed(evolution.progression(variable.phi, loop)->step)
-                : !lanes || !lanes_can_reduce(nest, variable))
+                ? !is_used_after(variable.phi) &&
+                      evolution.is_fixed(evolution.progression(variable.phi, loop)->step)
+                : lanes && lanes_can_reduce(nest, variable);
+        // Points cannot pass a value to each other, so theirs must only leave the region.
+        bool may_be_last = version && (outer ? outer->variable.combiner == OFFLOAD_LAST &&
+                                                   (lanes || !is_read(outer->variable, users)) : lanes);
+        if (!is_allowed && !(may_be_last && leaves_last_value(nest, variable, loop, *version)))
             return false;
     }
     // Nothing else that varies may be used after it.
@@ -119,7 +162,7 @@ bool is_local_to_trip(const Nest &nest, const Loop *loop, Value *local, Conditio
     auto copy = std::find_if(nest.privates.begin(), nest.privates.end(),
                              [&](const PrivateCopy &other) { return other.local == local; });
     bool is_copy = copy != nest.privates.end();
-    if (usage.escapes || !usage.takers.empty() || local->is_heap || contains(nest.stamps, local) ||
+    if (!is_confined(nest, local) ||
         !all_of(usage.accesses,
                 [&](const Access *access) { return loop->contains(access->value); }))
         return false;
@@ -139,6 +182,46 @@ bool is_local_to_trip(const Nest &nest, const Loop *loop, Value *local, Conditio
         return false;
     conditions.add(all);
     return true;
+}
+
+bool adopt_loop(const Nest &nest, const Legality &legality, LoopVersion &version, const Loop *loop,
+                Atomics atomics, vector<Value *> *scratch)
+{
+    std::set<const Value *> seen, confined, common;
+    for (const Access &access : nest.accesses())
+        if (access.is_local() && seen.insert(access.base).second && is_confined(nest, access.base))
+            confined.insert(access.base);
+    seen.clear();
+    for (const Access &write : nest.accesses()) {
+        if (!write.writes() || !loop->contains(write.value) || !seen.insert(write.base).second)
+            continue;
+        if (!confined.count(write.base)) {
+            if (any_of(sources(write.base), [](const Value *v) { return v->op == Op::local; }))
+                return false;
+        } else if (!is_local_to_trip(nest, loop, write.base, version.conditions)) {
+            if (!scratch)
+                return false;
+            common.insert(write.base);
+            if (!contains(*scratch, write.base))
+                scratch->push_back(write.base);
+        }
+    }
+    bool is_vouched_for = loop->header->source && loop->header->source->is_vouched_for();
+    if (is_vouched_for ? !common.empty() : any_of(nest.function.values(), [&](Value *v) {
+            return v->op == Op::call && loop->contains(v);
+        }))
+        return false;
+    auto proves = [&](const std::function<bool(const Access &)> &ignored) {
+        auto proof = prove_inner_parallel(nest, legality, loop, atomics, version.atomic_on_gpu, ignored);
+        version.conditions.add(proof.value_or(Conditions()));
+        return proof.has_value();
+    };
+    // No pointer leads to a confined local, and the updates that the loop holds do not touch memory.
+    return proves([&](const Access &access) {
+               return confined.count(access.base) ||
+                      (access.block()->loop == loop && is_held(nest, version, access.value));
+           }) &&
+           (common.empty() || proves([&](const Access &access) { return !common.count(access.base); }));
 }
 
 Poly width_of(const Nest &nest, const vector<const Loop *> &flat)

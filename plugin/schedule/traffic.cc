@@ -1,6 +1,7 @@
 // Chooses what a kernel keeps in registers and shared memory, and which loads it may move.
 #include "ir/graph.h"
 #include "ir/library.h"
+#include "legality/pairs.h"
 #include "schedule/schedule.h"
 
 namespace offload {
@@ -83,13 +84,15 @@ bool can_delay(const Nest &nest, const Legality &legality, const Access &sum, co
 }
 
 // Whether the access is directly in the loop, and stays in one place while a point runs that.  A
-// point makes one trip of a column loop, so being in one of those makes no difference.
+// point makes one trip of a column loop, and a lane one of the loop in a sunk one, so being in one of
+// those makes no difference.
 bool has_one_address(const Nest &nest, const LoopVersion &version, const Access &access,
                      const Loop *loop)
 {
     const Loop *inner = access.block()->loop;
     Poly address = access.start + access.offset;
-    if (contains(version.inner_reduction.columns, inner) && inner->parent == loop) {
+    if (inner && inner->parent == loop &&
+        (contains(version.inner_reduction.columns, inner) || contains(version.teams.sunk, loop))) {
         Poly index = nest.evolution().index(inner), stride = address.coefficient(*index.as_atom());
         return nest.evolution().is_fixed(stride) &&
                !nest.evolution().varies_with(address - stride * index, loop);
@@ -126,6 +129,37 @@ bool can_load_early(const Nest &nest, const LoopVersion &version, Value *load,
     });
 }
 
+// The pairs of accesses that never meet when the version runs.
+class KnownApart {
+public:
+    KnownApart(const Legality &legality, Inspections inspections, const LoopVersion &version)
+    {
+        add(version.conditions);
+        add(legality.required);
+        if (!inspections.has_inspector)
+            add(legality.hoped);
+    }
+
+    bool holds(const Access &a, const Access &b) const
+    {
+        return !may_alias(a, b) || checked.count(key_of(a, b));
+    }
+
+private:
+    std::set<std::pair<AccessKey, AccessKey>> checked;
+
+    static std::pair<AccessKey, AccessKey> key_of(const Access &a, const Access &b)
+    {
+        return std::minmax({AccessKey(a.value, a.address), AccessKey(b.value, b.address)});
+    }
+
+    void add(const Conditions &conditions)
+    {
+        for (const auto &[a, b] : conditions.disjoint)
+            checked.insert(key_of(a, b));
+    }
+};
+
 } // namespace
 
 bool is_held(const Nest &nest, const LoopVersion &version, const Value *access)
@@ -135,7 +169,13 @@ bool is_held(const Nest &nest, const LoopVersion &version, const Value *access)
     });
 }
 
-void hold_sums(const Nest &nest, const Legality &legality, LoopVersion &version, const Loop *loop)
+bool can_delay_sum(const Nest &nest, const Legality &legality, const Access &write, const Loop *loop,
+                   Conditions &conditions)
+{
+    return is_part_of_sum(nest, legality, write.value) && can_delay(nest, legality, write, loop, conditions);
+}
+
+void hold_updates(const Nest &nest, const Legality &legality, LoopVersion &version, const Loop *loop)
 {
     if (!loop->test || !loop->preheader || loop->has_other_exits || has_calls(nest, loop))
         return;
@@ -144,7 +184,7 @@ void hold_sums(const Nest &nest, const Legality &legality, LoopVersion &version,
         if (!sum.writes() || sum.is_local() ||
             !(is_part_of_sum(nest, legality, sum.value) ||
               is_lone_update(nest, legality, sum.value)) ||
-            !has_one_address(nest, version, sum, loop) ||
+            contains(version.held, sum.value) || !has_one_address(nest, version, sum, loop) ||
             !can_delay(nest, legality, sum, loop, conditions))
             continue;
         version.conditions.add(conditions);
@@ -161,8 +201,8 @@ void forward_stores(const Nest &nest, LoopVersion &version)
             const Loop *loop = read.block()->loop;
             if (read.value->op != Op::load || write.value->op != Op::store || read.is_local() ||
                 write.start != read.start || write.block()->loop != loop || !loop ||
-                version.is_numbered(loop) || contains(version.team, loop) ||
-                contains(version.waves.cells, loop) || !version.team.empty() ||
+                version.is_numbered(loop) ||
+                contains(version.waves.cells, loop) || !version.teams.empty() ||
                 !version.atomic_on_gpu.empty() || evolution.varies_with(read.start, loop) ||
                 evolution.is_from_data(read.offset) ||
                 write.value->args[1]->type != read.value->type ||
@@ -191,7 +231,12 @@ void choose_array_reductions(const Nest &nest, const Legality &legality, LoopVer
 {
     ScalarEvolution &evolution = nest.evolution();
     int index = *evolution.index(nest.loop()).as_atom();
-    if (has_calls(nest, nest.loop()))
+    auto moves_on = [&](int number) {
+        const Atom &atom = evolution.atom(number);
+        return number == index ||
+               (atom.kind == Atom::index && evolution.count(atom.loop).first.coefficient(index) != 0);
+    };
+    if (has_calls(nest, nest.loop()) || !version.teams.scratch.empty()) // both take shared memory
         return;
     for (const Access &sum : nest.accesses()) {
         if (!sum.writes() || !version.atomic_on_gpu.count(sum.value) ||
@@ -201,7 +246,7 @@ void choose_array_reductions(const Nest &nest, const Legality &legality, LoopVer
         Conditions conditions;
         if (is_complex(type) || version.reduced_arrays.size() == MOST_ARRAY_REDUCTIONS ||
             !(evolution.is_fixed(sum.start) || sum.base->op == Op::load) ||
-            sum.offset.coefficient(index) != 0 ||
+            any_of(sum.offset.atoms(), moves_on) ||
             !all_of(nest.accesses(), [&](const Access &other) {
                 return is_part_of_sum(nest, legality, other.value)
                            ? !other.writes() ||
@@ -252,17 +297,7 @@ void mark_read_only(const Nest &nest, const Legality &legality, Inspections insp
 {
     if (has_calls(nest, nest.loop()))
         return;
-    auto are_checked = [&](const Access &a, const Access &b) {
-        auto is_pair = [&](const std::pair<Access, Access> &pair) {
-            return std::minmax(pair.first.address, pair.second.address) ==
-                       std::minmax(a.address, b.address) &&
-                   std::minmax(pair.first.value, pair.second.value) ==
-                       std::minmax(a.value, b.value);
-        };
-        return any_of(version.conditions.disjoint, is_pair) ||
-               any_of(legality.required.disjoint, is_pair) ||
-               (!inspections.has_inspector && any_of(legality.hoped.disjoint, is_pair));
-    };
+    KnownApart known(legality, inspections, version);
     for (const Access &read : nest.accesses()) {
         const Loop *loop = read.block()->loop;
         if (read.value->op == Op::load && loop && !version.is_numbered(loop) &&
@@ -274,10 +309,37 @@ void mark_read_only(const Nest &nest, const Legality &legality, Inspections insp
                        return write.writes() && loop->contains(write.value);
                    }) &&
             all_of(nest.accesses(), [&](const Access &write) {
-                return !write.writes() || !may_alias(write, read) || are_checked(write, read);
+                return !write.writes() || known.holds(write, read);
             }))
             version.read_only.insert(read.value);
     }
+}
+
+// Told that arrays lie apart, the device compiler keeps their elements in registers.  It would do so
+// across barriers and atomic operations too.  This adds no checks.
+void mark_unaliased(const Nest &nest, const Legality &legality, Inspections inspections,
+                    LoopVersion &version)
+{
+    if (!version.teams.empty() || !version.early.empty() || version.has_waves() || !nest.privates.empty() ||
+        has_calls(nest, nest.loop()) || !all_of(legality.stores, [](const auto &store) {
+            return store.second.kind <= StoreClass::proved;
+        }) || !version.atomic_on_gpu.empty())
+        return;
+    KnownApart known(legality, inspections, version);
+    std::map<Poly, vector<const Access *>> arrays;
+    for (const Access &access : nest.accesses())
+        if (access.base->op == Op::input && !is_fixed_load(nest.evolution(), access))
+            arrays[access.start].push_back(&access);
+    for (const auto &[start, accesses] : arrays)
+        if (all_of(accesses, [&, own = &accesses](const Access *access) {
+                return all_of(nest.accesses(), [&](const Access &other) {
+                    return (!access->writes() && !other.writes()) || contains(*own, &other) ||
+                           known.holds(*access, other);
+                });
+            }))
+            version.unaliased.push_back(accesses[0]->base);
+    std::sort(version.unaliased.begin(), version.unaliased.end(),
+              [](const Value *a, const Value *b) { return a->id < b->id; });
 }
 
 } // namespace offload

@@ -33,6 +33,33 @@ struct Wavefronts {
     Poly first, last;
 };
 
+// How the lanes of a point divide its code.  Outside these loops all run it, and the first stores.
+struct Teams {
+    vector<const Loop *> shared; // lanes deal out the iterations; outer ones come first
+    vector<const Loop *> sunk;   // a lane runs all of one for each of its trips of the loop inside
+    vector<const Loop *> solo;   // only the first lane runs them
+    vector<Value *> scratch;     // locals that the lanes have in common
+    Poly scratch_bytes = 0;
+
+    bool empty() const { return shared.empty(); }
+
+    // The innermost shared loop that holds this one or is this one, or null.
+    const Loop *around(const Loop *loop) const
+    {
+        while (loop && !contains(shared, loop))
+            loop = loop->parent;
+        return loop;
+    }
+
+    // The shared loops that the lanes of one of its iterations divide.  With null, the outermost.
+    vector<const Loop *> within(const Loop *loop) const
+    {
+        vector<const Loop *> inner = shared;
+        erase_if(inner, [&](const Loop *other) { return around(other->parent) != loop; });
+        return inner;
+    }
+};
+
 // Good while its conditions hold.
 struct LoopVersion {
     Conditions conditions;
@@ -42,24 +69,33 @@ struct LoopVersion {
 
     vector<const Loop *> flat;     // the outer loop and those under it that make up the points
     const Loop *fastest = nullptr; // the one of them on adjacent threads, if not the last
-    vector<const Loop *> team;     // loops whose iterations the lanes of one point share
+    Teams teams;
+    std::set<const Value *> last_values; // phis of flat or shared loops, which every trip assigns
     InnerReduction inner_reduction;
     Wavefronts waves = {};
     Poly width = 1;      // the points in one outer iteration, at most
     Poly lane_trips = 0; // of the loops that lanes share
     bool lanes_coalesce = false;
 
-    vector<Value *> held;           // updates summed in a register until their loop ends
+    vector<Value *> held;           // updates kept in a register until their loop ends
     vector<Value *> reduced_arrays; // updates summed in shared memory until the block ends
     std::map<const Value *, const Value *>
         forwarded;                     // to a load, from the store in the trip before
     std::set<const Value *> read_only; // loads of what the region does not write
+    vector<Value *> unaliased; // inputs that are as good as `restrict`
     vector<Value *> early;             // loads made for several points before any of them runs
     int points_ahead = 1;              // with scans, all that a thread has
 
     const Loop *fastest_loop() const { return fastest ? fastest : flat.back(); }
     bool has_waves() const { return !waves.cells.empty(); }
     bool has_tiles() const { return !inner_reduction.columns.empty(); }
+
+    // The loop at whose end a held update reaches memory.
+    const Loop *holder_of(const Value *store) const
+    {
+        const Loop *loop = store->block->loop;
+        return contains(teams.sunk, loop->parent) ? loop->parent : loop;
+    }
 
     // Whether a thread runs one trip of the loop at a time, found from its number.
     bool is_numbered(const Loop *loop) const

@@ -114,7 +114,7 @@ private:
     {
         std::set<const Value *> atomic;
         return !only_reduces(loop) &&
-               !prove_inner_parallel(nest, legality, loop, atomic,
+               !prove_inner_parallel(nest, legality, loop, Atomics::if_asked_for, atomic,
                                      [](const Access & /*unused*/) { return false; });
     }
 

@@ -1,5 +1,6 @@
 // Gives each iteration its own copy of the arrays and structs that it uses as scratch space.
 // Unless a clause asks for that, it must be proved to change nothing.
+#include "ir/control.h"
 #include "ir/graph.h"
 #include "legality/coverage.h"
 #include "legality/shape.h"
@@ -105,6 +106,34 @@ bool prove_written_alike(const Usage &usage, Coverage &coverage, Conditions &con
     return holds;
 }
 
+// Whether all iterations touch the same parts in the same order.  If one reads what another has left,
+// the first then reads what nothing has written.
+bool is_used_alike(const Nest &nest, const Usage &usage)
+{
+    ControlDependence control(nest.function);
+    std::set<const Value *> seen;
+    std::set<const Block *> reached = {nest.loop()->test};
+    std::function<bool(Value *)> is_same;
+    std::function<bool(const Block *)> runs_alike = [&](const Block *block) {
+        return all_of(control.deciders(block), [&](const Block *branch) {
+            return !reached.insert(branch).second || (is_same(branch->test) && runs_alike(branch));
+        });
+    };
+    is_same = [&](Value *value) {
+        if (!nest.loop()->contains(value) || !seen.insert(value).second)
+            return true;
+        if (value->op == Op::load)
+            return nest.evolution().fixed_load(value).has_value();
+        if (value->op == Op::phi && (value->block == nest.loop()->header ||
+                                     !all_of(value->block->predecessors, runs_alike)))
+            return false;
+        return value->op < Op::load && all_of(value->args, is_same);
+    };
+    return usage.takers.empty() && !usage.escapes && all_of(usage.accesses, [&](const Access *access) {
+               return access->width.as_constant() && is_same(access->address) && runs_alike(access->block());
+           });
+}
+
 MaybeDiagnostic privatize(Nest &nest, Value *object)
 {
     tree variable = variable_of(object);
@@ -119,6 +148,10 @@ MaybeDiagnostic privatize(Nest &nest, Value *object)
                               "each iteration needs its own " + quoted(object->name) +
                                   ", whose size is unknown or over 64 MiB"};
         give_copies(nest, usage, bytes, Ending::unchanged, true);
+        return {};
+    }
+    if (fits && nest.request.starts_unset(variable) && is_used_alike(nest, usage)) {
+        give_copies(nest, usage, bytes, Ending::unchanged, false);
         return {};
     }
     Coverage coverage(nest.evolution(), nest.loop(), usage.accesses, bytes, !usage.takers.empty());

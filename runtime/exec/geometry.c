@@ -29,8 +29,10 @@ static unsigned choose_lanes(struct ofl_extent_of_run extent)
     while (lanes < WARP && 2 * lanes <= useful &&
            (points * lanes < FULL_GPU || 2 * lanes <= coalescing))
         lanes *= 2;
+    while (OFFLOAD_BLOCK_THREADS / lanes * extent.shared_scratch > OFFLOAD_SHARED_SCRATCH)
+        lanes *= 2;
     bool whole_block =
-        lanes == WARP && useful >= OFFLOAD_BLOCK_THREADS / 2 && points * WARP < FULL_GPU;
+        lanes > WARP || (lanes == WARP && useful >= OFFLOAD_BLOCK_THREADS / 2 && points * WARP < FULL_GPU);
     return whole_block ? OFFLOAD_BLOCK_THREADS : lanes;
 }
 

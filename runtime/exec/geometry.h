@@ -15,6 +15,7 @@ struct ofl_extent_of_run {
     int result_words;
     uint64_t most_blocks; /* or 0 */
     uint64_t tile;        /* the version's */
+    uint64_t shared_scratch; /* the bytes of shared memory that a team takes */
 };
 
 struct ofl_geometry {

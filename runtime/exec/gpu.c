@@ -18,9 +18,6 @@
 #include "plan/chunks.h"
 #include "plan/closure.h"
 
-/* Trips assumed for an inner loop whose bounds come from data, such as a sparse row. */
-enum { UNKNOWN_TRIPS = 32 };
-
 /* A launch with less work takes the GPU a few microseconds, and can wait for others to join it. */
 #define QUEUED_WORK 2e7
 
@@ -106,12 +103,11 @@ static struct ofl_extent_of_run extent_of(const struct ofl_run *run)
     struct ofl_extent_of_run extent = {
         .trips = run->trips,
         .width = ofl_value(&run->frame, run->version->width).lo,
-        .lane_trips = lane_trips.hi > INT32_MAX / 2 ? UNKNOWN_TRIPS
-                      : lane_trips.hi < 0           ? 0
-                                                    : lane_trips.hi,
+        .lane_trips = lane_trips.hi < 0 ? 0 : lane_trips.hi,
         .flags = run->version->flags,
         .result_words = run->region->result_words,
         .tile = run->version->tile,
+        .shared_scratch = ofl_arena_bytes(run) ? 0 : ofl_scratch_bytes(run),
     };
     return extent;
 }
@@ -158,8 +154,8 @@ static void fill_arguments(struct arguments *arguments, const struct ofl_gpu_sha
         .tags = run->tags ? ofl_mirror(space, run->tags->workspace.lo) : 0,
         .is_speculative = run->is_speculative,
         .errors = run->errors,
-        .arena = share->arenas,
-        .arena_bytes = share->arena_bytes,
+        .arena = share->arena_bytes ? share->arenas : 0,
+        .arena_bytes = share->arena_bytes + share->extent.shared_scratch,
         .workspace = share->workspace,
         .first = iterations.first,
         .last = iterations.last,
@@ -281,8 +277,9 @@ const char *ofl_gpu_begin(struct ofl_gpu_share *share, struct ofl_run *run)
     }
     share->extent = extent_of(run);
     share->arena_bytes = ofl_arena_bytes(run);
+    unsigned lanes_per_arena = ofl_scratch_bytes(run) ? ofl_choose_geometry(share->extent).lanes : 1;
     if (share->arena_bytes &&
-        !(share->extent.most_blocks = ofl_blocks_with_arenas(device, share->arena_bytes))) {
+        !(share->extent.most_blocks = ofl_blocks_with_arenas(device, share->arena_bytes, lanes_per_arena))) {
         ofl_tell(run->state,
                  "this region runs on the CPU, because the GPU has no room for %zu "
                  "bytes of blocks and local arrays in each thread",
@@ -295,7 +292,7 @@ const char *ofl_gpu_begin(struct ofl_gpu_share *share, struct ofl_run *run)
     share->workspace_bytes = workspace_bytes(run, grid);
     share->all_arena_bytes =
         share->arena_bytes * grid.x * grid.y *
-        ofl_min(OFFLOAD_BLOCK_THREADS, share->geometry.block_points * share->geometry.lanes);
+        ofl_min(OFFLOAD_BLOCK_THREADS, share->geometry.block_points * share->geometry.lanes) / lanes_per_arena;
     share->wave = (uint64_t)((double)run->trips * device->processors * share->geometry.surplus /
                              ((double)grid.x * grid.y));
     return NULL;

@@ -8,7 +8,7 @@
 
 struct ofl_gpu_share {
     uint64_t alignment; /* each range's length is a multiple, unless it ends with the run */
-    uint64_t arena_bytes, all_arena_bytes; /* of one thread, and of a launch of the whole run */
+    uint64_t arena_bytes, all_arena_bytes; /* of one thread or team, and of a launch of the whole run */
     uint64_t workspace_bytes;              /* for scans or sorting */
     uintptr_t workspace;                   /* which the caller sets too */
     uintptr_t arenas;                      /* their device address, which the caller sets */
