@@ -211,8 +211,8 @@ struct offload_image {
     /* Modules with form feeds between them, the oldest target first.  Null for kernels, if the
      * plugin has no CUDA Toolkit. */
     const struct offload_packed *ptx;
-    const char *mover;                /* the kernel that takes a struct offload_move */
-    const char *address_table;        /* the device variable that receives `addresses` */
+    const char *mover;         /* the kernel that takes a struct offload_move */
+    const char *address_table; /* the device variable that receives `addresses` */
     const uint64_t
         *addresses; /* of the globals that functions use: their summaries' kernel arguments */
     const struct offload_function *functions;
@@ -477,7 +477,8 @@ extern uint64_t offload_v2_least_work;
 /* The same for OFFLOAD_LEAST_MARKED_WORK.  A report or a trace asks for every marked loop. */
 extern uint64_t offload_v2_least_marked_work;
 
-/* How far the counter of a host loop around regions is from its bound, or 0.  Only a hint. */
+/* Twice the distance from the counter of a host loop around regions to its bound, plus 1 if the
+ * loop may leave early; or 0.  Only a hint. */
 extern _Thread_local uint64_t offload_v2_remaining;
 
 /* The offload_status that this thread's callers may read once their calls return. */

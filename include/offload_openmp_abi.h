@@ -47,6 +47,7 @@ int offload_v2_declines(void);
 
 int offload_v2_has_team(const struct offload_openmp *openmp);
 int offload_v2_initial_device(const struct offload_openmp *openmp);
+int offload_v2_team_size(const struct offload_openmp *openmp); /* of one that started now */
 
 #endif
 #endif

@@ -192,6 +192,22 @@ std::optional<Poly> constant_stride(ScalarEvolution &evolution, const Poly &a, c
     return strides.size() > 1 ? std::optional<Poly>(*strides.rbegin()) : std::nullopt;
 }
 
+// Whether the stride is the step of a loop over blocks, which are likely to be shorter than a row.
+bool is_block_within(ScalarEvolution &evolution, const Poly &stride, const Poly &row,
+                     const Poly &offset)
+{
+    enum { FEWEST_ELEMENTS = 16 };
+    return row.content() / FEWEST_ELEMENTS >= stride.content() &&
+           any_of(offset.atoms(), [&](int number) {
+               const Atom &atom = evolution.atom(number);
+               const Count *count =
+                   atom.kind == Atom::index ? &evolution.count(atom.loop) : nullptr;
+               return count && count->known &&
+                      evolution.progression(count->counter, atom.loop)->step.atoms() ==
+                          stride.atoms();
+           });
+}
+
 // Whether every term lowers the offset.  A loop that counts down by one has a negated index.
 bool only_falls(ScalarEvolution &evolution, const Poly &poly)
 {
@@ -294,7 +310,10 @@ public:
             auto stride = symbolic_stride(evolution, loop, rest_a, rest_b);
             if ((!stride || k > 0) && never_meet())
                 return confirmable();
-            if (!stride && !(stride = constant_stride(evolution, rest_a, rest_b)))
+            auto row = constant_stride(evolution, rest_a, rest_b);
+            if (!stride || (row && is_block_within(evolution, *stride, *row, rest_a + rest_b * 3)))
+                stride = row;
+            if (!stride)
                 break;
             add_dimension(*stride);
         }
@@ -345,8 +364,8 @@ private:
         return outside.is_empty();
     }
 
-    // A stride that changes outside the loop, as from one stage of an FFT to the next, is unknown at
-    // the launch.  But the bounds may show that `i * half + k` has the two digits i and k.
+    // A stride that changes outside the loop, as from one stage of an FFT to the next, is unknown
+    // at the launch.  But the bounds may show that `i * half + k` has the two digits i and k.
     void add_digits(const Poly &x, const Poly &y)
     {
         std::set<int> atoms = x.coefficient(*evolution.index(loop).as_atom()).atoms();
@@ -385,7 +404,8 @@ private:
             !fits(rest_a, a.width) || !fits(rest_b, b.width))
             return false;
         Proof digits = *this;
-        digits.add_subscripts(rest_a.variable_part().divide(size).first, rest_b.variable_part().divide(size).first);
+        digits.add_subscripts(rest_a.variable_part().divide(size).first,
+                              rest_b.variable_part().divide(size).first);
         return digits.system.is_empty();
     }
 
@@ -433,7 +453,8 @@ private:
         for (tree type = variable && distance > REACH ? TREE_TYPE(variable) : void_type_node;
              TREE_CODE(type) == ARRAY_TYPE && TREE_CODE(TREE_TYPE(type)) == ARRAY_TYPE;) {
             type = TREE_TYPE(type);
-            int64_t rows = int_size_in_bytes(type) / std::max<int64_t>(int_size_in_bytes(TREE_TYPE(type)), 1);
+            int64_t rows =
+                int_size_in_bytes(type) / std::max<int64_t>(int_size_in_bytes(TREE_TYPE(type)), 1);
             if (rows > 2 * REACH && (distance + REACH) % rows <= 2 * REACH)
                 return true;
         }

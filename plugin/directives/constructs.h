@@ -44,7 +44,8 @@ struct Extent {
         needs_overlap;  // why the team cannot stop before a loop, and wait for one thread
     vector<Call> calls; // of the program's functions, outside worksharing loops
     vector<int> loops;  // worksharing ones
-    bool asks_thread_number = false;
+    bool asks_thread_number = false, asks_team_size = false;
+    bool has_loops = false; // of any kind
 };
 
 struct Gate {

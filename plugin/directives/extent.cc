@@ -4,6 +4,7 @@
 #include "directives/extent.h"
 
 #include "directives/cxx.h"
+#include "directives/partial_sums.h"
 #include "directives/serial.h"
 #include "directives/trees.h"
 #include "ir/library.h"
@@ -90,6 +91,8 @@ private:
             return;
         if (!callee)
             note(extent.needs_team, location, "it calls through a pointer");
+        else if (name == "omp_get_num_threads" && has_usual_team(root))
+            extent.asks_team_size = true;
         else if (is_team_query(node) && name != "omp_is_initial_device")
             note(extent.needs_team, location, quoted(name) + " depends on the team");
         else if (starts_with(name, "GOMP_") && name != "GOMP_barrier")
@@ -118,7 +121,8 @@ private:
         if (code == OMP_SINGLE || code == OMP_MASTER || code == OMP_MASKED)
             return Place::single;
         if (code == OMP_CRITICAL || code >= OMP_ATOMIC) {
-            note_replicated(place, location, "runs this " + name_of_construct(node));
+            if (!only_adds_partial_sums(node, root))
+                note_replicated(place, location, "runs this " + name_of_construct(node));
         } else if ((code == OMP_PARALLEL || code == OMP_TEAMS) && place == Place::initial) {
             for (tree clause : clauses_of(node))
                 if (OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_REDUCTION)
@@ -150,6 +154,8 @@ private:
             extent.asks_thread_number = true;
             note_replicated(place, location, "uses its own " + quoted(name_of(node)));
         }
+        extent.has_loops |=
+            contains(vector{FOR_STMT, WHILE_STMT, DO_STMT, GOTO_EXPR}, TREE_CODE(node));
         if (TREE_CODE(node) == ASM_EXPR)
             note_replicated(place, location, "runs this inline assembly");
         if ((TREE_CODE(node) == AGGR_INIT_EXPR || TREE_CODE(node) == VEC_INIT_EXPR) &&

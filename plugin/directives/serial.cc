@@ -116,7 +116,8 @@ private:
         tree schedule = find_clause(loop, OMP_CLAUSE_SCHEDULE);
         if (TREE_CODE(loop) != OMP_FOR ||
             (schedule && (OMP_CLAUSE_SCHEDULE_CHUNK_EXPR(schedule) ||
-                          (OMP_CLAUSE_SCHEDULE_KIND(schedule) & OMP_CLAUSE_SCHEDULE_MASK) == OMP_CLAUSE_SCHEDULE_STATIC)))
+                          (OMP_CLAUSE_SCHEDULE_KIND(schedule) & OMP_CLAUSE_SCHEDULE_MASK) ==
+                              OMP_CLAUSE_SCHEDULE_STATIC)))
             return found;
         for (tree array : unset_arrays) {
             auto mentions_in = [&](tree root) {
@@ -168,11 +169,18 @@ private:
             (name == "omp_is_initial_device" ||
              (request.queries == SerialRequest::all_queries && !context.is_in_team) ||
              (request.queries == SerialRequest::thread_number && name == "omp_get_thread_num"));
-        if (!is_same)
+        // The threads that it counts get no iterations.
+        bool is_size = name == "omp_get_num_threads" && has_usual_team(request.construct) &&
+                       !context.is_in_loop;
+        if (!is_same && !is_size)
             return refuse(EXPR_LOCATION(node), quoted(name) + " depends on the team"), NULL_TREE;
         tree &answer = replacements[get_identifier(name.c_str())];
         if (!answer)
-            answer = outermost.declare(TREE_TYPE(node), copy_plainly(node), name.c_str());
+            answer = outermost.declare(
+                TREE_TYPE(node),
+                is_size ? build_runtime_call(Entry::team_size, {0}, EXPR_LOCATION(node))
+                        : copy_plainly(node),
+                name.c_str());
         if (name == "omp_get_thread_num")
             made.per_thread.insert(DECL_UID(answer));
         return answer;

@@ -275,6 +275,12 @@ bool is_team_query(tree call)
 
 // ---- Copying ----
 
+bool has_usual_team(tree node)
+{
+    return TREE_CODE(node) == OMP_PARALLEL && !find_clause(node, OMP_CLAUSE_NUM_THREADS) &&
+           !find_clause(node, OMP_CLAUSE_IF);
+}
+
 Copier::Copier(tree root)
 {
     bool saves = false;

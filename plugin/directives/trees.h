@@ -65,6 +65,9 @@ bool is_flush(tree call);
 // Whether it is a function of <omp.h> that may act otherwise in another team.
 bool is_team_query(tree call);
 
+// Whether it is a parallel construct with no clause on the number of its threads.
+bool has_usual_team(tree node);
+
 // Copies a statement of the current function, with the variables and labels that it declares.
 class Copier {
 public:

@@ -58,7 +58,7 @@ bool is_gate_call(const gimple *statement)
 {
     return options.openmp && (is_for_teams(statement) ||
                               any_of(vector{Entry::run_alone, Entry::open_team, Entry::offer_loop,
-                                            Entry::initial_device},
+                                            Entry::initial_device, Entry::team_size},
                                      [&](Entry entry) { return calls(statement, entry); }));
 }
 
@@ -107,7 +107,7 @@ void Gates::rewrite_calls(Descriptors &descriptors)
             make_only_in_team(call, describe_library());
             continue;
         }
-        int gate = calls(call, Entry::initial_device)
+        int gate = calls(call, Entry::initial_device) || calls(call, Entry::team_size)
                        ? NONE
                        : (int)TREE_INT_CST_LOW(gimple_call_arg(call, 0));
         if (!is_open(gate)) {

@@ -78,8 +78,10 @@ Gates::Gates() : states(gates.size()), loops(shared_loops.size())
         keep_first(state.why_closed, state.reach.needs_team);
         if (!gate.is_sole_loop)
             keep_first(state.why_closed, state.reach.needs_overlap);
+        bool only_counts_threads =
+            gate.extent.asks_team_size && !gate.extent.has_loops && gate.extent.calls.empty();
         if (gate.kind == Gate::serial && state.reach.loops.empty() && gate.copies.empty() &&
-            gate.construct != quoted("omp target"))
+            !only_counts_threads && gate.construct != quoted("omp target"))
             keep_first(state.why_closed, Diagnostic{gate.location, "it has no worksharing loop"});
         if (gate.parent != NONE)
             keep_first(state.why_closed, states[gate.parent].why_shared);

@@ -110,7 +110,8 @@ string why_in_order(const Region &region, const Loop *loop)
     std::set<const Value *> atomic;
     const Access *conflict = nullptr;
     auto ignores_none = [](const Access & /*unused*/) { return false; };
-    if (prove_inner_parallel(*region.nest, region.legality, loop, Atomics::if_asked_for, atomic, ignores_none, &conflict))
+    if (prove_inner_parallel(*region.nest, region.legality, loop, Atomics::if_asked_for, atomic,
+                             ignores_none, &conflict))
         return ", since the GPU's threads are spent on the loops around it";
     if (!conflict)
         return ", since it has too many loads and stores to compare";
@@ -123,7 +124,7 @@ string why_in_order(const Region &region, const Loop *loop)
 string describe_mapping(const Region &region, const Loop *loop)
 {
     const LoopVersion &version = region.schedule.versions[0];
-    if (!contains(version.teams.shared, loop) && !contains(version.flat, loop) &&
+    if (!contains(version.teams.shared, loop) && !version.is_numbered(loop) &&
         any_of(region.schedule.versions,
                [&](const LoopVersion &other) { return contains(other.teams.shared, loop); }))
         return "several GPU threads divide this loop among them, at some sizes";
@@ -202,7 +203,9 @@ void report_body(const Region &region)
         if (!result.is_verdict)
             add(location_of(result.variable), describe_role(result.variable));
     for (const Value *local : version.teams.scratch)
-        add(UNKNOWN_LOCATION, "the GPU threads of one iteration share its " + quoted(local->name));
+        add(UNKNOWN_LOCATION,
+            "the GPU threads of one iteration share its " +
+                (local->name.empty() ? "variable-length array" : quoted(local->name)));
     for (const PrivateCopy &copy : region.nest->privates)
         add(UNKNOWN_LOCATION, "each iteration has its own " + quoted(copy.local->name));
     for (const Access &access : region.nest->accesses())

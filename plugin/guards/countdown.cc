@@ -3,18 +3,19 @@
 //
 //     outer = offload_v2_remaining;
 //     for (; t < steps; t++) {
-//         if (outer < OUTER_ENDS_SOON) offload_v2_remaining = steps - t;
+//         if (outer < OUTER_ENDS_SOON) offload_v2_remaining = 2 * (steps - t);
 //         ...
 //     }
 //     offload_v2_remaining = outer;
 //
-// The outermost loop with many trips left is the one that speaks.  A wrong value costs only time.
+// The outermost loop with many trips left is the one that speaks.  It adds 1 if it may leave early.
+// A wrong value costs only time.
 #include "guards/guards.h"
 
 namespace offload {
 namespace {
 
-enum { OUTER_ENDS_SOON = 8 };
+enum { OUTER_ENDS_SOON = 2 * 8 };
 
 // Whether it is a launch, or a call that leads to one in this file.
 bool reaches_region(tree callee, std::set<tree> &seen)
@@ -29,25 +30,30 @@ bool reaches_region(tree callee, std::set<tree> &seen)
     return false;
 }
 
+// A loop of main's is likely to be the time loop, whichever file its steps are in.
 bool holds_region(GccLoop *loop)
 {
     std::set<tree> seen;
+    bool is_main = MAIN_NAME_P(DECL_NAME(current_function_decl)) && loop_depth(loop) == 1;
     return any_of(statements_of(loop), [&](gimple *statement) {
-        return is_gimple_call(statement) && reaches_region(gimple_call_fndecl(statement), seen);
+        tree callee = is_gimple_call(statement) ? gimple_call_fndecl(statement) : NULL_TREE;
+        return reaches_region(callee, seen) ||
+               (is_main && callee && !has_body(callee) && !is_system_function(callee));
     });
 }
 
-// The loop's one way out, apart from those that stop the program.
-edge only_exit(GccLoop *loop)
+// Apart from those that stop the program.
+vector<edge> exits_of(GccLoop *loop)
 {
     vector<edge> exits;
     for (edge e : get_loop_exit_edges(loop))
         if (EDGE_COUNT(e->dest->succs))
             exits.push_back(e);
-    return exits.size() == 1 && !(exits[0]->flags & EDGE_COMPLEX) ? exits[0] : nullptr;
+    return any_of(exits, [](edge e) { return e->flags & EDGE_COMPLEX; }) ? vector<edge>() : exits;
 }
 
-// 1 for a variable of the loop that rises by a constant, -1 for one that falls, and else 0.
+// 1 for a variable of the loop that rises, -1 for one that falls, and else 0.  A step that is not a
+// constant is taken to be positive.
 int direction_of(tree counter, GccLoop *loop)
 {
     auto *phi =
@@ -62,10 +68,15 @@ int direction_of(tree counter, GccLoop *loop)
             return 0;
     auto *step =
         TREE_CODE(next) == SSA_NAME ? dyn_cast<gassign *>(SSA_NAME_DEF_STMT(next)) : nullptr;
-    if (!step || gimple_assign_rhs_code(step) != PLUS_EXPR || gimple_assign_rhs1(step) != counter ||
-        TREE_CODE(gimple_assign_rhs2(step)) != INTEGER_CST)
+    if (!step || gimple_assign_rhs_code(step) != PLUS_EXPR ||
+        (gimple_assign_rhs1(step) != counter && gimple_assign_rhs2(step) != counter))
         return 0;
-    return tree_int_cst_sign_bit(gimple_assign_rhs2(step)) ? -1 : 1;
+    tree amount =
+        gimple_assign_rhs1(step) == counter ? gimple_assign_rhs2(step) : gimple_assign_rhs1(step);
+    if (TREE_CODE(amount) == INTEGER_CST)
+        return tree_int_cst_sign_bit(amount) ? -1 : 1;
+    basic_block origin = gimple_bb(SSA_NAME_DEF_STMT(amount));
+    return !origin || !flow_bb_inside_loop_p(loop, origin);
 }
 
 // From the counter to the bound that the test compares it with, or null if it is no such test.
@@ -81,21 +92,26 @@ tree distance_to_bound(const gcond *test, GccLoop *loop)
 }
 
 struct Countdown {
-    edge entry, onward, exit;
+    edge entry, onward;
+    vector<edge> exits;
     tree distance;
 };
 
 void add_countdown(const Countdown &countdown)
 {
-    tree remaining = runtime_decl(Entry::remaining);
+    tree remaining = runtime_decl(Entry::remaining), type = long_unsigned_type_node;
     Builder before = Builder::on(countdown.entry, UNKNOWN_LOCATION);
     tree outer = before.value(remaining);
     tree speaks = before.value(build2(LT_EXPR, boolean_type_node, outer,
                                       build_int_cst(TREE_TYPE(outer), OUTER_ENDS_SOON)));
     Builder::on(countdown.onward, UNKNOWN_LOCATION)
         .unless_equal(speaks, boolean_false_node, Builder::Odds::even)
-        .store(remaining, countdown.distance);
-    Builder::on(countdown.exit, UNKNOWN_LOCATION).store(remaining, outer);
+        .store(remaining,
+               build2(PLUS_EXPR, type,
+                      build2(MULT_EXPR, type, countdown.distance, build_int_cst(type, 2)),
+                      build_int_cst(type, countdown.exits.size() > 1)));
+    for (edge exit : countdown.exits)
+        Builder::on(exit, UNKNOWN_LOCATION).store(remaining, outer);
 }
 
 } // namespace
@@ -107,13 +123,20 @@ void add_countdowns(const HostCode &code)
     loop_optimizer_init(LOOPS_NORMAL);
     vector<Countdown> countdowns;
     for (GccLoop *loop : loops_list(cfun, 0)) {
-        edge exit = holds_region(loop) ? only_exit(loop) : nullptr;
-        auto *test =
-            exit ? safe_dyn_cast<gcond *>(gsi_stmt(gsi_last_nondebug_bb(exit->src))) : nullptr;
-        if (tree distance = test ? distance_to_bound(test, loop) : NULL_TREE)
-            countdowns.push_back({loop_preheader_edge(loop),
-                                  EDGE_SUCC(exit->src, EDGE_SUCC(exit->src, 0) == exit), exit,
-                                  distance});
+        vector<edge> exits = holds_region(loop) ? exits_of(loop) : vector<edge>();
+        for (edge exit : exits) {
+            auto *test = safe_dyn_cast<gcond *>(gsi_stmt(gsi_last_nondebug_bb(exit->src)));
+            edge onward = test ? EDGE_SUCC(exit->src, EDGE_SUCC(exit->src, 0) == exit) : nullptr;
+            tree distance =
+                test && exit->src->loop_father == loop ? distance_to_bound(test, loop) : NULL_TREE;
+            // An edge that leaves two loops could not be split for each.
+            if (!distance || any_of(exits, [&](edge e) {
+                    return e->dest->loop_father != loop_outer(loop) || e->src->loop_father != loop;
+                }))
+                continue;
+            countdowns.push_back({loop_preheader_edge(loop), onward, exits, distance});
+            break;
+        }
     }
     free_dominance_info(CDI_DOMINATORS);
     std::for_each(countdowns.begin(), countdowns.end(), add_countdown);

@@ -63,6 +63,7 @@ const struct {
     {"end_offer", "vi"},
     {"has_team", "ip"},
     {"initial_device", "ip"},
+    {"team_size", "ip"},
     {"least_work", "u"},
     {"least_marked_work", "u"},
     {"resident", "p"},

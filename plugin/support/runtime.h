@@ -60,6 +60,7 @@ enum class Entry {
     end_offer,
     has_team,
     initial_device,
+    team_size,
     least_work, // the variables
     least_marked_work,
     resident,

@@ -138,4 +138,6 @@ void ofl_choose_version(struct ofl_run *run, bool shares_no_updates)
             !ofl_affords_checks(run, run->version->checks) ||
             failed_check(run, run->version->checks)))
         run->version++;
+    atomic_store_explicit(&run->state->last_version, (int)(run->version - run->region->versions),
+                          memory_order_relaxed);
 }

@@ -140,12 +140,6 @@ static void fill(ofl_stream stream, uintptr_t to, int byte, size_t size)
     CUDA_DO(cuMemsetD8Async, to, (unsigned char)byte, size, ofl_cuda_submit(stream));
 }
 
-static ofl_kernel find_kernel(ofl_module module, const char *name)
-{
-    ofl_kernel kernel;
-    return CUDA_TRY(cuModuleGetFunction, &kernel, module, name) ? kernel : NULL;
-}
-
 static int occupancy(ofl_kernel kernel)
 {
     int blocks;
@@ -188,7 +182,6 @@ bool ofl_cuda_describe(struct ofl_device *device)
         .copy = copy,
         .fill = fill,
         .load = ofl_cuda_load,
-        .find_kernel = find_kernel,
         .occupancy = occupancy,
         .frame_bytes = ofl_cuda_frame_bytes,
         .fit_stack = ofl_cuda_fit_stack,

@@ -46,6 +46,7 @@ struct cuda_kernel_node { /* CUDA_KERNEL_NODE_PARAMS_v1 */
     void **arguments, **extra;
 };
 
+typedef struct ofl_module *ofl_module;
 typedef struct cuda_stream *cuda_stream;
 
 extern struct ofl_cuda {
@@ -84,7 +85,10 @@ bool ofl_cuda_share_context(void);
 /* cuda_load.c.  The first gives the image's best code for a GPU of that architecture. */
 void ofl_cuda_choose_ptx(char *ptx, int architecture);
 const void *ofl_cuda_code_for(const struct offload_image *image, int architecture);
-ofl_module ofl_cuda_load(struct offload_image *const *images, size_t count);
+ofl_kernel ofl_cuda_load(struct offload_image *const *images, size_t count, const char *name);
+
+/* The module without its other kernels.  The caller frees it. */
+char *ofl_cuda_isolate_kernel(const char *ptx, const char *name);
 
 /* cuda_pages.c.  Pages are made ready for pinning between the first two calls. */
 void ofl_cuda_begin_stocking(void);

@@ -1,4 +1,7 @@
-/* Turns images into a module: machine code if there is some for this GPU, else linked PTX. */
+/* Loads a kernel: from machine code if there is some for this GPU, else from PTX.  The driver
+ * compiles all the PTX that it is given, and a run needs few of a file's kernels.  So each is a
+ * module. */
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -41,6 +44,26 @@ static const char *ptx_of(struct offload_image *image)
     return text;
 }
 
+char *ofl_cuda_isolate_kernel(const char *ptx, const char *name)
+{
+    static const char start_mark[] = "\n.visible .entry ", end_mark[] = "\n}\n";
+    char *text;
+    size_t size, length = strlen(name), whole = strlen(ptx);
+    FILE *out = open_memstream(&text, &size);
+    if (!out)
+        ofl_die("out of host memory");
+    for (const char *start; (start = strstr(ptx, start_mark));) {
+        const char *own = start + strlen(start_mark),
+                   *end = strstr(own, end_mark) + strlen(end_mark) - 1;
+        bool is_wanted = strncmp(own, name, length) == 0 && own[length] == '(';
+        fwrite(ptx, 1, (is_wanted ? end : start) - ptx, out);
+        ptx = end;
+    }
+    fprintf(out, "%s// from a module of %zu bytes\n", ptx, whole);
+    fclose(out);
+    return text;
+}
+
 /* An image may declare functions that no image defines, for kernels that will never be launched.
  * The linker wants them all, so give each a weak body, which a true definition replaces.
  * Returns null if there are none.  The caller frees the text. */
@@ -69,7 +92,8 @@ static bool add_ptx(void *link, const char *ptx)
                             "offload", 0, NULL, NULL);
 }
 
-static ofl_module link_images(struct offload_image *const *images, size_t count)
+/* `first` stands for the first image's PTX. */
+static ofl_module link_images(struct offload_image *const *images, size_t count, const char *first)
 {
     char log[256] = "";
     int options[] = {CUDA_JIT_ERROR_LOG, CUDA_JIT_ERROR_LOG_SIZE};
@@ -78,7 +102,7 @@ static ofl_module link_images(struct offload_image *const *images, size_t count)
         return NULL;
     bool good = true;
     for (size_t k = 0; k < count; k++)
-        good = good && add_ptx(link, ptx_of(images[k]));
+        good = good && add_ptx(link, k ? ptx_of(images[k]) : first);
     for (size_t k = 0; good && k < count; k++) {
         char *stubs = write_stubs(ptx_of(images[k]));
         good = add_ptx(link, stubs);
@@ -109,13 +133,6 @@ const void *ofl_cuda_code_for(const struct offload_image *image, int architectur
     return best ? best->code : NULL;
 }
 
-static ofl_module load_image(struct offload_image *image)
-{
-    const void *code = ofl_cuda_code_for(image, ofl_cuda.architecture);
-    ofl_module module;
-    return CUDA_TRY(cuModuleLoadData, &module, code ? code : ptx_of(image)) ? module : NULL;
-}
-
 static bool fill_address_table(ofl_module module, const struct offload_image *image)
 {
     uintptr_t table;
@@ -133,11 +150,44 @@ static bool fill_address_table(ofl_module module, const struct offload_image *im
            CUDA_TRY(cuStreamSynchronize, NULL);
 }
 
-ofl_module ofl_cuda_load(struct offload_image *const *images, size_t count)
+static ofl_module with_tables(ofl_module module, struct offload_image *const *images, size_t count)
 {
-    ofl_module module = images[0]->relocatable ? link_images(images, count) : load_image(images[0]);
     for (size_t k = 0; module && k < count; k++)
         if (!fill_address_table(module, images[k]))
             return NULL;
     return module;
+}
+
+static ofl_module load_data(const void *code)
+{
+    ofl_module module;
+    return CUDA_TRY(cuModuleLoadData, &module, code) ? module : NULL;
+}
+
+/* All of the image's kernels share it. */
+static ofl_module load_machine_code(struct offload_image *image, const void *code)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    if (!image->state)
+        image->state = with_tables(load_data(code), &image, 1);
+    pthread_mutex_unlock(&lock);
+    return image->state;
+}
+
+static ofl_module compile(struct offload_image *const *images, size_t count, const char *name)
+{
+    char *ptx = ofl_cuda_isolate_kernel(ptx_of(images[0]), name);
+    ofl_module module = images[0]->relocatable ? link_images(images, count, ptx) : load_data(ptx);
+    free(ptx);
+    return with_tables(module, images, count);
+}
+
+ofl_kernel ofl_cuda_load(struct offload_image *const *images, size_t count, const char *name)
+{
+    const void *code =
+        images[0]->relocatable ? NULL : ofl_cuda_code_for(images[0], ofl_cuda.architecture);
+    ofl_module module = code ? load_machine_code(images[0], code) : compile(images, count, name);
+    ofl_kernel kernel;
+    return module && CUDA_TRY(cuModuleGetFunction, &kernel, module, name) ? kernel : NULL;
 }

@@ -117,7 +117,7 @@ const struct ofl_device *ofl_open_device(void)
 
 static struct {
     atomic_flag begun;
-    _Atomic bool running;
+    _Atomic bool running, is_abandoned;
     ofl_preparation *prepare;
 } ahead = {.begun = ATOMIC_FLAG_INIT};
 
@@ -134,10 +134,21 @@ void ofl_await_device_start(void)
         nanosleep(&(struct timespec){.tv_nsec = 500000}, NULL);
 }
 
+static void abandon_start(void)
+{
+    ahead.is_abandoned = true;
+    ofl_await_device_start();
+}
+
 static void await_at_thread_end(void *unused)
 {
     (void)unused;
-    ofl_await_device_start();
+    abandon_start();
+}
+
+bool ofl_is_start_abandoned(void)
+{
+    return ahead.is_abandoned;
 }
 
 // NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the C library's names
@@ -155,7 +166,7 @@ void ofl_start_device_ahead(ofl_preparation *prepare)
     ahead.prepare = prepare;
     ahead.running = true;
     __cxa_thread_atexit_impl(await_at_thread_end, NULL, &__dso_handle);
-    atexit(ofl_await_device_start);
+    atexit(abandon_start);
     pthread_t thread;
     int error = ofl_start_thread(&thread, start_ahead, NULL);
     if (!error) {

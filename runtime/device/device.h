@@ -11,7 +11,6 @@
 
 typedef struct ofl_stream *ofl_stream;
 typedef struct ofl_event *ofl_event;
-typedef struct ofl_module *ofl_module;
 typedef struct ofl_kernel *ofl_kernel;
 
 struct ofl_grid {
@@ -56,9 +55,8 @@ struct ofl_device {
     void (*copy)(ofl_stream stream, uintptr_t to, uintptr_t from, size_t size);
     void (*fill)(ofl_stream stream, uintptr_t to, int byte, size_t size);
 
-    /* Links the images, and fills their address tables. */
-    ofl_module (*load)(struct offload_image *const *images, size_t count);
-    ofl_kernel (*find_kernel)(ofl_module module, const char *name);
+    /* A kernel of the first image, linked with the others.  Threads may load at the same time. */
+    ofl_kernel (*load)(struct offload_image *const *images, size_t count, const char *name);
     int (*occupancy)(ofl_kernel kernel);      /* the blocks that a processor runs at once */
     size_t (*frame_bytes)(ofl_kernel kernel); /* of a thread's stack that its variables take */
     bool (*fit_stack)(size_t bytes);          /* gives each thread at least that */
@@ -93,6 +91,9 @@ const struct ofl_device *ofl_open_device(void);
 typedef void ofl_preparation(const struct ofl_device *device);
 void ofl_start_device_ahead(ofl_preparation *prepare);
 void ofl_await_device_start(void);
+
+/* Whether a thread that is ending waits for that, so that `prepare` should do no more. */
+bool ofl_is_start_abandoned(void);
 
 /* None of these waits, and none holds before a start has been asked for. */
 bool ofl_device_is_starting(void);

@@ -195,6 +195,25 @@ int offload_v2_has_team(const struct offload_openmp *openmp)
     return openmp->get_level() > 0;
 }
 
+static void join_only(void *unused)
+{
+    (void)unused;
+    offload_v2_join_team(0);
+}
+
+/* Only a team can tell, since several settings bear on it. */
+int offload_v2_team_size(const struct offload_openmp *openmp)
+{
+    OFL_HOLD_SIGNALS;
+    ofl_team_opens(openmp);
+    openmp->parallel_start(join_only, NULL, 0);
+    join_only(NULL);
+    int size = openmp->get_num_threads();
+    openmp->parallel_end();
+    ofl_team_closes();
+    return size;
+}
+
 int offload_v2_initial_device(const struct offload_openmp *openmp)
 {
     return openmp->get_initial_device();

@@ -1,8 +1,6 @@
-/* Loads a region's code, launches it, and collects its results.  pipeline.c brings the data. */
+/* Launches a region's kernel, and collects its results.  pipeline.c brings the data. */
 #include "exec/gpu.h"
 
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/settings.h"
@@ -12,6 +10,7 @@
 #include "exec/absence.h"
 #include "exec/arena.h"
 #include "exec/combine.h"
+#include "exec/kernels.h"
 #include "exec/math_errors.h"
 #include "exec/output.h"
 #include "exec/tags.h"
@@ -37,64 +36,18 @@ struct arguments {
     uint64_t kernel_args[OFFLOAD_MAX_KERNEL_ARGS];
 };
 
-/* Regions of one image share a module, unless they link with other images. */
-static ofl_module load_module(const struct ofl_device *device, const struct ofl_program *program)
-{
-    struct offload_image *image = program->images.items[0];
-    if (program->images.count > 1)
-        return device->load(program->images.items, program->images.count);
-    if (!image->state)
-        image->state = device->load(&image, 1);
-    return image->state;
-}
-
-static ofl_kernel *find_kernels(const struct ofl_device *device,
-                                const struct offload_region *region)
-{
-    struct ofl_region_state *state = region->state;
-    ofl_module module = load_module(device, &state->program);
-    ofl_kernel *kernels = ofl_allocate(region->version_count + 1, sizeof(ofl_kernel));
-    for (int k = 0; k <= region->version_count; k++) {
-        const char *name =
-            k < region->version_count ? region->versions[k].kernel : region->image->mover;
-        if (!module || !(kernels[k] = device->find_kernel(module, name))) {
-            free(kernels);
-            return NULL;
-        }
-        state->frame_bytes = ofl_max(state->frame_bytes, device->frame_bytes(kernels[k]));
-    }
-    return kernels;
-}
-
-bool ofl_load_kernels(const struct ofl_device *device, const struct offload_region *region)
-{
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    struct ofl_region_state *state = region->state;
-    if (state->kernels)
-        return true;
-    pthread_mutex_lock(&lock);
-    if (state->load_error) /* compiling it again for each run would take far longer than the run */
-        snprintf(ofl_device_error, sizeof ofl_device_error, "%s", state->load_error);
-    else if (!state->kernels)
-        state->kernels = find_kernels(device, region);
-    if (!state->kernels && !state->load_error)
-        state->load_error = strdup(ofl_device_error);
-    pthread_mutex_unlock(&lock);
-    return state->kernels;
-}
-
-static ofl_kernel load_kernel(struct ofl_run *run)
+static const struct ofl_loaded *load_kernel(struct ofl_run *run)
 {
     struct ofl_space *space = run->frame.space;
-    if (!run->state->kernels) {
-        double start = ofl_now();
-        bool is_loaded = ofl_load_kernels(space->device, run->region);
-        ofl_write_off(&space->ledger, ofl_now() - start);
-        if (!is_loaded)
-            return NULL;
-    }
-    space->mover = run->state->kernels[run->region->version_count];
-    return run->state->kernels[run->version - run->region->versions];
+    int version = (int)(run->version - run->region->versions);
+    const struct ofl_loaded *loaded = &run->state->kernels[version];
+    if (loaded->kernel && space->mover)
+        return loaded;
+    double start = ofl_now();
+    loaded = ofl_load_kernel(space->device, run->region, version);
+    space->mover = loaded ? ofl_load_mover(space->device, run->region) : space->mover;
+    ofl_write_off(&space->ledger, ofl_now() - start);
+    return space->mover ? loaded : NULL;
 }
 
 static struct ofl_extent_of_run extent_of(const struct ofl_run *run)
@@ -262,27 +215,29 @@ void ofl_gpu_launch(struct ofl_gpu_share *share, struct ofl_iterations iteration
 const char *ofl_gpu_begin(struct ofl_gpu_share *share, struct ofl_run *run)
 {
     const struct ofl_device *device = run->frame.space->device;
-    *share = (struct ofl_gpu_share){.run = run, .kernel = load_kernel(run)};
-    if (!share->kernel || !ofl_open_gpu_output(run) ||
+    const struct ofl_loaded *loaded = load_kernel(run);
+    *share = (struct ofl_gpu_share){.run = run, .kernel = loaded ? loaded->kernel : NULL};
+    if (!loaded || !ofl_open_gpu_output(run) ||
         (run->state->program.recursive && !device->deepen_stack())) {
         ofl_do_without_gpu();
         return "its device code cannot be loaded";
     }
-    if (!device->fit_stack(run->state->frame_bytes)) {
+    if (!device->fit_stack(loaded->frame_bytes)) {
         ofl_tell(run->state,
                  "this region runs on the CPU, because the GPU has no room for %zu bytes of "
                  "local variables in each thread: %s",
-                 run->state->frame_bytes, ofl_device_error);
+                 loaded->frame_bytes, ofl_device_error);
         return "its local variables do not fit on the GPU";
     }
     share->extent = extent_of(run);
     share->arena_bytes = ofl_arena_bytes(run);
-    unsigned lanes_per_arena = ofl_scratch_bytes(run) ? ofl_choose_geometry(share->extent).lanes : 1;
-    if (share->arena_bytes &&
-        !(share->extent.most_blocks = ofl_blocks_with_arenas(device, share->arena_bytes, lanes_per_arena))) {
+    unsigned lanes_per_arena =
+        ofl_scratch_bytes(run) ? ofl_choose_geometry(share->extent).lanes : 1;
+    if (share->arena_bytes && !(share->extent.most_blocks = ofl_blocks_with_arenas(
+                                    device, share->arena_bytes, lanes_per_arena))) {
         ofl_tell(run->state,
                  "this region runs on the CPU, because the GPU has no room for %zu "
-                 "bytes of blocks and local arrays in each thread",
+                 "bytes of blocks and local arrays in each iteration",
                  share->arena_bytes);
         return "its iterations need more memory than the GPU has";
     }
@@ -292,7 +247,8 @@ const char *ofl_gpu_begin(struct ofl_gpu_share *share, struct ofl_run *run)
     share->workspace_bytes = workspace_bytes(run, grid);
     share->all_arena_bytes =
         share->arena_bytes * grid.x * grid.y *
-        ofl_min(OFFLOAD_BLOCK_THREADS, share->geometry.block_points * share->geometry.lanes) / lanes_per_arena;
+        ofl_min(OFFLOAD_BLOCK_THREADS, share->geometry.block_points * share->geometry.lanes) /
+        lanes_per_arena;
     share->wave = (uint64_t)((double)run->trips * device->processors * share->geometry.surplus /
                              ((double)grid.x * grid.y));
     return NULL;

@@ -8,10 +8,11 @@
 
 struct ofl_gpu_share {
     uint64_t alignment; /* each range's length is a multiple, unless it ends with the run */
-    uint64_t arena_bytes, all_arena_bytes; /* of one thread or team, and of a launch of the whole run */
-    uint64_t workspace_bytes;              /* for scans or sorting */
-    uintptr_t workspace;                   /* which the caller sets too */
-    uintptr_t arenas;                      /* their device address, which the caller sets */
+    uint64_t arena_bytes,
+        all_arena_bytes;      /* of one thread or team, and of a launch of the whole run */
+    uint64_t workspace_bytes; /* for scans or sorting */
+    uintptr_t workspace;      /* which the caller sets too */
+    uintptr_t arenas;         /* their device address, which the caller sets */
 
     /* The rest is private. */
     struct ofl_run *run;
@@ -21,9 +22,6 @@ struct ofl_gpu_share {
     uint64_t wave;     /* iterations that give each processor one block */
     unsigned partials; /* sets of results that the launches so far leave on the device */
 };
-
-/* Loads the code of a region that has been run, unless it is loaded.  The device is entered. */
-bool ofl_load_kernels(const struct ofl_device *device, const struct offload_region *region);
 
 /* Null; or if the device cannot take the region's code, output or stacks, the reason, after telling
  * the user. */

@@ -35,6 +35,7 @@ static struct ofl_region_state *state_within(struct offload_region *region,
         state->whole = whole ? whole : state;
         state->site = state->record->site = state->whole->record->site;
         state->program = ofl_compose(region);
+        state->kernels = ofl_allocate(region->version_count + 1, sizeof *state->kernels);
         __atomic_store_n(&region->state, state, __ATOMIC_RELEASE);
     }
     drop_lock();

@@ -7,15 +7,20 @@
 #include "plan/footprint.h"
 #include "plan/memo.h"
 
+struct ofl_loaded {
+    _Atomic ofl_kernel kernel;
+    size_t frame_bytes;  /* of the stack that it needs */
+    char *_Atomic error; /* why there will be none, or null */
+};
+
 /* What the runtime keeps for a region.  It is never freed. */
 struct ofl_region_state {
     char *site;
     struct ofl_region_state *whole; /* itself, unless it is an inspector's or for speculation */
     struct ofl_region_record *record;
     struct ofl_program program;
-    _Atomic(ofl_kernel *) kernels;    /* one for each version and then the mover, once loaded */
-    char *load_error;                 /* why there will be none, or null */
-    size_t frame_bytes;               /* the most stack that one of them needs */
+    struct ofl_loaded *kernels; /* one for each version */
+    _Atomic int last_version;
     _Atomic uint64_t arena_bytes;     /* that a GPU thread has been found to need */
     _Atomic bool told, told_in_order; /* a fallback has been announced */
     struct ofl_history history[OFL_SIZE_CLASSES];

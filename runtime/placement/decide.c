@@ -6,8 +6,9 @@
 /* Host code touches data at about half the speed of the bus. */
 #define HOST_TO_BUS 0.5
 
-/* A program that ends while the driver starts must wait for it, and then for its shutdown. */
-#define DRIVER_SECONDS 0.4
+/* A program that ends while the driver starts must wait for it and for the kernels that it is
+ * compiling, and then for its shutdown. */
+#define DRIVER_SECONDS 0.5
 
 /* Staging costs more than the threads spend on it: one of them only feeds the GPU, and the copies
  * clear the others' caches.  It pays only by a margin beyond that, since computing is timed amid
@@ -83,10 +84,9 @@ double ofl_forgone(struct ofl_costs costs)
 
 /* The first term is the wait to expect.  The second makes sure that, with few threads, they have
  * saved about as much against the sequential program. */
-bool ofl_repays_driver(double forgone, int threads, double compiling)
+bool ofl_repays_driver(double forgone, int threads)
 {
-    double start = DRIVER_SECONDS + compiling;
-    return forgone >= start / 2 + start / threads;
+    return forgone >= DRIVER_SECONDS / 2 + DRIVER_SECONDS / threads;
 }
 
 /* ---- Both sides, in one pass ---- */

@@ -37,8 +37,8 @@ bool ofl_gains_in_one_run(struct ofl_costs costs);
 /* What a run on the CPU loses against a GPU that keeps the data between runs. */
 double ofl_forgone(struct ofl_costs costs);
 
-/* Whether losses of `forgone` repay starting the driver, and its compiling the code. */
-bool ofl_repays_driver(double forgone, int threads, double compiling);
+/* Whether losses of `forgone` repay starting the driver. */
+bool ofl_repays_driver(double forgone, int threads);
 
 /* Whether the region ran so lately that the host cannot have touched all of its data since. */
 bool ofl_is_in_loop(struct ofl_costs costs);

@@ -22,7 +22,8 @@
 
 /* Seconds. */
 #define LAUNCH 5e-6
-#define ROUND_TRIP 8e-6 /* to wait for a result, or for a small copy */
+#define ROUND_TRIP 8e-6    /* to wait for a result, or for a small copy */
+#define INTERRUPTION 25e-6 /* the GPU stands idle from a wait until the next launches reach it */
 #define WORTH_A_TEAM 6e-6
 #define ALWAYS_A_TEAM 300e-6
 #define TELLING_KERNEL_TIME 3e-3
@@ -261,7 +262,7 @@ struct ofl_costs ofl_estimate(struct ofl_run *run)
     history->written_density = written.all / ofl_work(run);
     double up = read.all - read.resident, down = written.all - written.dirty;
     return (struct ofl_costs){
-        .cpu = ofl_estimate_host(run),
+        .cpu = ofl_estimate_host(run) + (read.dirty + written.resident > 0 ? INTERRUPTION : 0),
         .kernel = estimate_kernel(run),
         .to_cpu =
             copy_seconds(OFL_TO_HOST, read.dirty) + copy_seconds(OFL_TO_DEVICE, written.resident),

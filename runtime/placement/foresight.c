@@ -13,9 +13,13 @@
 #define STRETCH_SECONDS 2e-3
 enum { STRETCH_TRIPS = 2 };
 
+#define TELLING_TRIP 0.1 /* seconds of losses in one trip, which no such accident explains */
+
 /* The first moments are slow, with page faults and threads that start, so the more is at stake, the
  * longer a rate must have held. */
 #define GREATEST_LEVERAGE 16
+
+#define LEVERAGE_IF_UNSURE 1.0 /* of a loop that may leave early, as one that converges does */
 
 #define WEIGHT_BEHIND 0.25 /* bounds the loss if the rate misleads */
 
@@ -37,10 +41,11 @@ static struct ofl_local own_loop = {.size = sizeof(struct loop)};
 static void note_trip(struct loop *loop, uint64_t remaining, double forgone)
 {
     double lost = forgone - loop->stretch.forgone;
-    if (++loop->stretch.trips < STRETCH_TRIPS || lost < STRETCH_SECONDS)
+    if ((++loop->stretch.trips < STRETCH_TRIPS && lost < TELLING_TRIP) || lost < STRETCH_SECONDS)
         return;
-    loop->rates[0] = loop->rates[1];
-    loop->rates[1] = lost / (double)(loop->stretch.remaining - remaining);
+    double rate = lost / (double)(loop->stretch.remaining - remaining);
+    loop->rates[0] = loop->rates[1] == 0 && lost >= 2 * TELLING_TRIP ? rate : loop->rates[1];
+    loop->rates[1] = rate;
     loop->stretch = (struct stretch){remaining, forgone, 0};
 }
 
@@ -49,7 +54,7 @@ double ofl_weigh_ahead(double so_far, double ahead)
     return ofl_lesser(OFL_WEIGHT_AHEAD * ahead, GREATEST_LEVERAGE * so_far);
 }
 
-double ofl_foresee(double forgone)
+double ofl_foresee(double forgone, double weight)
 {
     struct loop *loop = ofl_local(&own_loop);
     uint64_t remaining = offload_v2_remaining;
@@ -65,6 +70,8 @@ double ofl_foresee(double forgone)
     if (rate == 0)
         return forgone;
     double so_far = forgone - loop->before;
-    return loop->before +
-           ofl_greater(ofl_weigh_ahead(so_far, rate * (double)remaining), WEIGHT_BEHIND * so_far);
+    double ahead = ofl_weigh_ahead(so_far, rate * (double)remaining / weight);
+    if (remaining % 2)
+        ahead = ofl_lesser(ahead, LEVERAGE_IF_UNSURE * so_far / weight);
+    return loop->before + ofl_greater(ahead, WEIGHT_BEHIND * so_far);
 }

@@ -12,10 +12,12 @@
 #include "coherence/review.h"
 #include "placement/contest.h"
 #include "placement/estimate.h"
+#include "placement/host_clock.h"
 #include "placement/place.h"
 
 /* A loop that ends sooner would not end sooner still on a GPU, and feels the cost of a look. */
 #define SHORT_RUN 100e-6
+#define SHORT_RUN_OF_TEAM 15e-6 /* whose start costs more than a look */
 
 /* Until a tail is known, a lap may be mostly that.  The loop is then taken to last at most this
  * many times what was hoped. */
@@ -108,19 +110,25 @@ static const char *why_to_decline(struct ofl_run *run, struct ofl_contest *conte
     struct ofl_prospects prospects = ofl_prospects_of(run);
     bool is_written = ofl_chooses_written(contest, work, prospects);
     double seconds = ofl_written_seconds(contest, work);
+    double short_run = run->region->has_team ? SHORT_RUN_OF_TEAM : SHORT_RUN;
     plan_skips(run->state, work,
-               is_written && !ofl_is_on_trial(contest) && seconds > 0 && seconds < SHORT_RUN);
+               is_written && !ofl_is_on_trial(contest) && seconds > 0 && seconds < short_run);
     if (!is_written)
         return NULL;
     if (ofl_is_on_trial(contest))
         return "it was timed as written";
     if (contest->credit < 0)
         return "its checks have failed of late";
+    bool is_timed = seconds > 0 && contest->next && ofl_matches_team(run->region);
     if (seconds == 0)
         seconds = prospects.hope;
     else if (!contest->next)
         seconds = ofl_lesser(seconds, GREATEST_SURPRISE * prospects.hope);
-    return seconds >= SHORT_RUN && ofl_prefers_gpu(run, seconds) ? NULL : "it is faster as written";
+    if (seconds >= short_run && (is_timed ? ofl_beats_timed_loop : ofl_prefers_gpu)(run, seconds))
+        return NULL;
+    if (is_timed && !run->region->has_team) /* a team tells when it ends */
+        ofl_stop_host_clock(seconds);
+    return "it is faster as written";
 }
 
 /* While a team waits, its lap goes on, and the run has been judged against it already. */
@@ -167,5 +175,6 @@ void ofl_end_team_turn(void)
     if (lap && lap->contest && lap->way == LEFT_TO_TEAM) {
         lap->way = RUN_BY_TEAM;
         lap->returned = ofl_now();
+        ofl_stop_host_clock(lap->returned - lap->start);
     }
 }

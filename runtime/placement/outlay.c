@@ -1,4 +1,4 @@
-/* The driver's thread also loads the code of the regions that have lost by going without. */
+/* As the driver starts, threads load the kernels of the regions that have lost by going without. */
 #include "placement/outlay.h"
 
 #include "base/local.h"
@@ -6,14 +6,10 @@
 #include "base/threads.h"
 #include "coherence/staging_ring.h"
 #include "exec/absence.h"
-#include "exec/gpu.h"
+#include "exec/kernels.h"
 #include "memory/files.h"
 #include "placement/decide.h"
 #include "placement/foresight.h"
-
-/* Unless the driver has the code in its cache.  A packed byte stands for about five of text, and
- * large kernels take longest for each. */
-#define COMPILED_BYTE_SECONDS 16e-6
 
 /* Our threads have saved time against a sequential program, and that pays for a start in vain.
  * Against OpenMP's they have not. */
@@ -21,36 +17,41 @@
 
 #define WEIGHT_OF_FIRST_RUN 0.25 /* which is little sign that more will come */
 
-enum { MOST_IMAGES = 16 };
+enum { MOST_WANTED = 1024, MOST_LOADERS = 8 };
 
 static _Atomic double forgone; /* what a GPU would have saved the process so far */
 
-/* One for each image.  A library's region could be gone before its turn: dlclose cannot wait for
- * the driver's thread, since it holds a lock that the driver needs. */
-static struct offload_region *_Atomic wanted[MOST_IMAGES];
+/* A library's region could be gone before its turn: dlclose cannot wait for the driver's thread,
+ * since it holds a lock that the driver needs. */
+static struct offload_region *_Atomic wanted[MOST_WANTED];
+static _Atomic size_t wanted_count, loads_begun;
 
-static void want(struct offload_region *region)
+void ofl_want_kernel(struct offload_region *region)
 {
     struct ofl_region_state *state = ofl_state_of(region);
-    if (state->is_wanted || atomic_exchange(&state->is_wanted, true) ||
-        !ofl_is_in_executable(region))
+    if (state->is_wanted || atomic_exchange(&state->is_wanted, true) || !region->image->ptx ||
+        !ofl_is_in_executable(region) || state->program.unresolved)
         return;
-    for (int k = 0; k < MOST_IMAGES; k++) {
-        struct offload_region *other = NULL;
-        if (atomic_compare_exchange_strong(&wanted[k], &other, region) ||
-            other->image == region->image)
-            return;
-    }
+    size_t place = wanted_count++;
+    if (place < MOST_WANTED)
+        wanted[place] = region;
 }
 
-double ofl_compiling_seconds(void)
+/* Turn 0 is the mover's. */
+static void *load_wanted(void *argument)
 {
-    double bytes = 0;
-    for (int k = 0; k < MOST_IMAGES && wanted[k]; k++) {
-        const struct offload_image *image = wanted[k]->image;
-        bytes += image->cubin_count ? 0 : (double)image->ptx->size;
+    const struct ofl_device *device = argument;
+    device->enter();
+    for (size_t turn; !ofl_is_start_abandoned() &&
+                      (turn = loads_begun++) <= ofl_min(wanted_count, MOST_WANTED);) {
+        struct offload_region *region = wanted[turn ? turn - 1 : 0];
+        if (region && turn)
+            ofl_load_kernel(device, region, ofl_state_of(region)->last_version);
+        else if (region)
+            ofl_load_mover(device, region);
     }
-    return COMPILED_BYTE_SECONDS * bytes;
+    device->leave();
+    return NULL;
 }
 
 static void load_ahead(const struct ofl_device *device)
@@ -59,17 +60,22 @@ static void load_ahead(const struct ofl_device *device)
         ofl_do_without_gpu();
         return;
     }
-    device->enter();
-    for (int k = 0; k < MOST_IMAGES && wanted[k]; k++)
-        ofl_load_kernels(device, wanted[k]);
-    device->leave();
-    ofl_open_staging_ring(device);
+    pthread_t helpers[MOST_LOADERS];
+    size_t count = 0,
+           most = ofl_min(ofl_min(MOST_LOADERS, wanted_count), ofl_settings()->threads / 2);
+    while (count < most && !ofl_start_thread(&helpers[count], load_wanted, (void *)device))
+        count++;
+    if (!ofl_is_start_abandoned())
+        ofl_open_staging_ring(device);
+    load_wanted((void *)device);
+    while (count)
+        pthread_join(helpers[--count], NULL);
 }
 
 static void consider_driver(struct offload_region *region, double loss)
 {
-    want(region);
-    if (ofl_repays_driver(loss, ofl_settings()->threads, ofl_compiling_seconds()))
+    ofl_want_kernel(region);
+    if (ofl_repays_driver(loss, ofl_settings()->threads))
         ofl_start_device_ahead(load_ahead);
 }
 
@@ -100,7 +106,7 @@ void ofl_count_loss(struct offload_region *region, double loss, double seconds)
 {
     double total = ofl_greater(0, forgone - host_tax(seconds)) + weigh_past(region, loss);
     forgone = total;
-    total = ofl_foresee(total);
+    total = ofl_foresee(total, weigh(region, 1));
     if (loss > 0)
         consider_driver(region, total);
 }
@@ -113,6 +119,6 @@ void ofl_expect_loss(struct offload_region *region, double loss)
 
 void ofl_expect_more_loss(struct offload_region *region, double so_far, double ahead)
 {
-    consider_driver(region, ofl_foresee(forgone) + weigh_past(region, so_far) +
-                                weigh(region, ofl_weigh_ahead(so_far, ahead)));
+    consider_driver(region, ofl_foresee(forgone, weigh(region, 1)) + weigh_past(region, so_far) +
+                                ofl_weigh_ahead(so_far, ahead));
 }

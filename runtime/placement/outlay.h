@@ -14,7 +14,7 @@ void ofl_expect_loss(struct offload_region *region, double loss);
 /* The same for a run that has lost `so_far`, and will lose `ahead`. */
 void ofl_expect_more_loss(struct offload_region *region, double so_far, double ahead);
 
-/* What the driver should take to compile the code that it loads as it starts. */
-double ofl_compiling_seconds(void);
+/* Has the region's kernel loaded with the driver, if that is ever started. */
+void ofl_want_kernel(struct offload_region *region);
 
 #endif

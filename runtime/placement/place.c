@@ -3,7 +3,6 @@
 
 #include <math.h>
 
-#include "base/local.h"
 #include "base/settings.h"
 #include "base/threads.h"
 #include "coherence/review.h"
@@ -18,6 +17,7 @@
 #include "placement/decide.h"
 #include "placement/division.h"
 #include "placement/estimate.h"
+#include "placement/host_clock.h"
 #include "placement/hybrid.h"
 #include "placement/outlay.h"
 #include "placement/teams.h"
@@ -57,8 +57,6 @@ static const char *const reasons[][OFL_SPARES_COPIES + 1] = {
                      [OFL_REPEATS] = "it repeats, so copying its data to the host pays",
                      [OFL_SPARES_COPIES] = "copying its data costs more than the GPU saves"},
 };
-
-static struct ofl_local own_seconds_in_regions = {.size = sizeof(double)};
 
 /* ---- Reaching the GPU ---- */
 
@@ -164,7 +162,7 @@ static const char *run_briefly(struct ofl_run *run, enum offload_device side)
 
 static bool is_worth_waiting(double gain)
 {
-    return gain > SURE_GAIN_SECONDS + ofl_compiling_seconds();
+    return gain > SURE_GAIN_SECONDS;
 }
 
 struct handover {
@@ -286,16 +284,12 @@ static const char *on_trust(struct ofl_run *run)
 
 static const char *by_costs(struct ofl_run *run, enum offload_device wish)
 {
-    struct ofl_history *history = ofl_history_of(run);
-    double *seconds_in_regions = ofl_local(&own_seconds_in_regions);
-    double start = ofl_now(), host_clock = start - *seconds_in_regions,
-           before = history->host_clock;
+    double start = ofl_now(),
+           host_seconds = ofl_host_seconds_since(&ofl_history_of(run)->host_clock);
     const char *reason = wish == OFFLOAD_AUTO ? on_trust(run) : NULL;
     if (!reason)
-        reason = by_estimate(run, wish,
-                             before > 0 && before <= host_clock ? host_clock - before : INFINITY);
-    history->host_clock = host_clock;
-    *seconds_in_regions += ofl_now() - start;
+        reason = by_estimate(run, wish, host_seconds);
+    ofl_stop_host_clock(ofl_now() - start);
     return reason;
 }
 
@@ -380,11 +374,11 @@ bool ofl_is_demanded(const struct ofl_run *run)
 }
 
 /* The region's own runs do not start the driver while they go as written, so this must. */
-static bool gains_on_gpu(struct ofl_run *run, struct ofl_costs costs)
+static bool gains_on_gpu(struct ofl_run *run, struct ofl_costs costs, double trust)
 {
     struct ofl_history *history = ofl_history_of(run);
     if (!ofl_device_is_ready()) {
-        double loss = TRUST_IN_GUESSES * ofl_forgone(costs);
+        double loss = trust * ofl_forgone(costs);
         ofl_expect_loss(run->region, loss);
         ofl_count_loss(run->region, loss, costs.cpu);
         if (!is_worth_waiting(loss) || !ofl_device_is_starting() ||
@@ -399,7 +393,7 @@ static bool gains_on_gpu(struct ofl_run *run, struct ofl_costs costs)
     return choice.side == OFFLOAD_GPU && reach_gpu(run);
 }
 
-bool ofl_prefers_gpu(struct ofl_run *run, double cpu_seconds)
+static bool prefers_gpu(struct ofl_run *run, double cpu_seconds, bool is_timed)
 {
     enum offload_device wish = wish_of(run);
     if (wish == OFFLOAD_CPU || rules_out_gpu(run, wish))
@@ -408,12 +402,23 @@ bool ofl_prefers_gpu(struct ofl_run *run, double cpu_seconds)
         return true;
     struct ofl_history *history = ofl_history_of(run);
     struct ofl_costs costs = ofl_estimate(run);
-    double now = ofl_now(), before = history->checked_at;
     costs.cpu = cpu_seconds;
-    costs.kernel *= TRACKING_SLOWDOWN;
-    costs.host = before > 0 ? ofl_greater(0, now - before - cpu_seconds) : INFINITY;
-    history->checked_at = now;
-    return gains_on_gpu(run, costs);
+    costs.kernel *= is_timed ? 1 : TRACKING_SLOWDOWN;
+    costs.host = ofl_host_seconds_since(&history->checked_at);
+    bool gains = gains_on_gpu(run, costs, is_timed ? 1 : TRUST_IN_GUESSES);
+    if (!gains && !is_timed) /* as far as this region's next run goes, that was no host code */
+        history->checked_at = history->checked_at + cpu_seconds;
+    return gains;
+}
+
+bool ofl_prefers_gpu(struct ofl_run *run, double cpu_seconds)
+{
+    return prefers_gpu(run, cpu_seconds, false);
+}
+
+bool ofl_beats_timed_loop(struct ofl_run *run, double seconds)
+{
+    return prefers_gpu(run, seconds, true);
 }
 
 bool ofl_gains_by_speculation(struct ofl_run *run)

@@ -18,6 +18,9 @@ bool ofl_is_demanded(const struct ofl_run *run);
 /* Whether the GPU beats a CPU that takes so long.  If so, the run's space is entered. */
 bool ofl_prefers_gpu(struct ofl_run *run, double cpu_seconds);
 
+/* The same for one that needs no tracking, against the loop as written, which has been timed. */
+bool ofl_beats_timed_loop(struct ofl_run *run, double seconds);
+
 /* The same against the loop as written, for a speculative run.  If not, the user knows why. */
 bool ofl_gains_by_speculation(struct ofl_run *run);
 

@@ -9,6 +9,7 @@
 #include "base/settings.h"
 #include "base/signals.h"
 #include "base/threads.h"
+#include "placement/host_clock.h"
 #include "placement/laps.h"
 #include "placement/outlay.h"
 #include "placement/place.h"
@@ -27,7 +28,8 @@ struct timing {
 
 static struct ofl_local own_timing = {.size = sizeof(struct timing)};
 
-/* Once the GPU is ready, each region has another chance. */
+/* Once the GPU is ready, each region has another chance.  And the team would bring all data home.
+ */
 static bool is_slower(struct offload_region *region, bool is_ready)
 {
     struct ofl_region_state *state = ofl_state_of(region);
@@ -37,6 +39,8 @@ static bool is_slower(struct offload_region *region, bool is_ready)
         state->has_met_gpu = true;
         state->runs_on_threads = 0;
     }
+    if (offload_v2_resident && !ofl_is_gpu_barred())
+        return false;
     return state->runs_on_threads >= MOST_RUNS_ON_THREADS ||
            (!ofl_matches_team(region) && (!is_ready || ofl_is_gpu_barred()));
 }
@@ -52,7 +56,9 @@ bool ofl_leaves_to_team(struct offload_region *const *regions, int count)
     struct offload_region *slower = NULL;
     for (int k = count - 1; k >= 0; k--)
         slower = is_slower(regions[k], is_ready) ? regions[k] : slower;
-    if (slower && !is_ready && slower->image->ptx)
+    for (int k = 0; slower && !is_ready && k < count; k++)
+        ofl_want_kernel(regions[k]);
+    if (slower && slower->image->ptx)
         *(struct timing *)ofl_local(&own_timing) = (struct timing){slower, ofl_now()};
     ofl_restore_float_state(float_state);
     errno = saved_errno;
@@ -62,7 +68,7 @@ bool ofl_leaves_to_team(struct offload_region *const *regions, int count)
 void ofl_note_run_for_team(const struct ofl_run *run)
 {
     bool is_as_good =
-        run->gpu_iterations || (run->cpu_seconds > SHORT_RUN && ofl_matches_team(run->region));
+        run->frame.space || (run->cpu_seconds > SHORT_RUN && ofl_matches_team(run->region));
     run->state->runs_on_threads = is_as_good ? 0 : run->state->runs_on_threads + 1;
 }
 
@@ -75,7 +81,9 @@ void ofl_note_end_of_team(void)
     ofl_end_team_turn();
     if (timing && timing->region) {
         double seconds = ofl_now() - timing->start;
-        ofl_count_loss(timing->region, LIKELY_SAVING * seconds, seconds);
+        if (!ofl_device_is_ready())
+            ofl_count_loss(timing->region, LIKELY_SAVING * seconds, seconds);
+        ofl_stop_host_clock(seconds);
         timing->region = NULL;
     }
     ofl_restore_float_state(float_state);

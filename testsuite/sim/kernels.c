@@ -4,6 +4,7 @@
 #include <glob.h>
 #include <libgen.h>
 #include <limits.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,7 +16,7 @@ enum { MAX_IMAGES = 256 };
 struct CUmod_st {
     struct CUmod_st *next; /* the driver keeps every module that is loaded */
     int count;
-    const char *ptx[MAX_IMAGES];
+    char *ptx[MAX_IMAGES];
     void *libraries[MAX_IMAGES];
 };
 
@@ -27,16 +28,28 @@ struct CUlinkState_st {
 
 static const char linked_mark[8] = "linked";
 
-static bool file_holds(const char *path, const char *text)
+static const char cut_mark[] = "// from a module of ";
+
+/* The text may lack some of the file's kernels. */
+static bool file_holds(const char *path, const char *text, size_t size)
 {
-    size_t size = strlen(text);
-    char *contents = malloc(size);
+    char *contents = calloc(size + 1, 1);
     FILE *file = fopen(path, "r");
-    bool same = file && fread(contents, 1, size, file) == size && memcmp(contents, text, size) == 0;
+    const char *at = file && fread(contents, 1, size, file) == size ? contents : NULL;
+    const char *end = strstr(text, cut_mark) ? strstr(text, cut_mark) : text + size;
+    while (at && text < end) {
+        size_t length = strcspn(text, "\n") + 1;
+        if (strncmp(at, text, length) == 0)
+            at += length, text += length;
+        else if (strncmp(at, ".visible .entry ", 16) == 0)
+            at = strstr(at, "\n}\n") + 3;
+        else
+            at = NULL;
+    }
     if (file)
         fclose(file);
     free(contents);
-    return same;
+    return at;
 }
 
 static CUresult add_image(CUmodule module, const char *ptx)
@@ -50,11 +63,13 @@ static CUresult add_image(CUmodule module, const char *ptx)
     dladdr(linked_mark, &self);
     dlopen(self.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL); /* kernels call back into it */
     snprintf(folder, sizeof folder, "%s", self.dli_fname);
-    snprintf(path, sizeof path, "%s/kernels/%zu-*.ptx", dirname(folder), strlen(ptx));
+    const char *cut = strstr(ptx, cut_mark);
+    size_t size = cut ? strtoul(cut + strlen(cut_mark), NULL, 10) : strlen(ptx);
+    snprintf(path, sizeof path, "%s/kernels/%zu-*.ptx", dirname(folder), size);
     glob(path, 0, NULL, &found);
     void *library = NULL;
     for (size_t k = 0; k < found.gl_pathc && !library; k++)
-        if (file_holds(found.gl_pathv[k], ptx)) {
+        if (file_holds(found.gl_pathv[k], ptx, size)) {
             snprintf(path, sizeof path, "%.*s.so", (int)strlen(found.gl_pathv[k]) - 4,
                      found.gl_pathv[k]);
             library = dlopen(path, RTLD_LAZY | RTLD_GLOBAL);
@@ -62,7 +77,7 @@ static CUresult add_image(CUmodule module, const char *ptx)
     globfree(&found);
     if (!library || module->count == MAX_IMAGES)
         return sim_refuse(CUDA_ERROR_INVALID_PTX, "this device code was not built by simcc");
-    module->ptx[module->count] = ptx;
+    module->ptx[module->count] = strdup(ptx);
     module->libraries[module->count++] = library;
     return CUDA_SUCCESS;
 }
@@ -105,13 +120,12 @@ CUresult cuLinkDestroy(CUlinkState link)
 CUresult cuModuleLoadData(CUmodule *module, const void *code)
 {
     SIM_CALL(true);
-    static CUmodule loaded;
+    static _Atomic CUmodule loaded;
     bool linked = strcmp(code, linked_mark) == 0;
     *module = calloc(1, sizeof **module);
     if (linked)
         **module = ((const struct CUlinkState_st *)code)->module;
-    (*module)->next = loaded;
-    loaded = *module;
+    (*module)->next = atomic_exchange(&loaded, *module);
     return linked ? CUDA_SUCCESS : add_image(*module, code);
 }
 

@@ -37,4 +37,16 @@ START_TEST(takes_the_newest_ptx_that_runs)
 }
 END_TEST
 
-UNIT_TESTS(takes_the_newest_machine_code_that_runs, takes_the_newest_ptx_that_runs)
+#define KERNEL(name) "\n.visible .entry " name "(\n)\n{\n\t{\n\t}\n}"
+
+START_TEST(a_kernel_keeps_the_functions_and_no_other_kernel)
+{
+    char *ptx = ofl_cuda_isolate_kernel(
+        "top" KERNEL("k_1") KERNEL("k_10") "\n.func f\n{\n}" KERNEL("k") "\n", "k_1");
+    ck_assert_ptr_eq(strstr(ptx, "top" KERNEL("k_1") "\n.func f\n{\n}\n//"), ptx);
+    free(ptx);
+}
+END_TEST
+
+UNIT_TESTS(takes_the_newest_machine_code_that_runs, takes_the_newest_ptx_that_runs,
+           a_kernel_keeps_the_functions_and_no_other_kernel)

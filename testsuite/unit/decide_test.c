@@ -78,9 +78,8 @@ START_TEST(only_savings_that_outlast_the_copies_start_the_driver)
     step.host = 0;
     ck_assert_double_eq(ofl_forgone(stream), 0);
     ck_assert_double_eq_tol(ofl_forgone(step), 0.014, 1e-9);
-    ck_assert(!ofl_repays_driver(0.1, 16, 0) && ofl_repays_driver(0.3, 16, 0));
-    ck_assert(!ofl_repays_driver(0.3, 1, 0));
-    ck_assert(!ofl_repays_driver(0.3, 16, 1)); /* a large program takes a second to compile */
+    ck_assert(!ofl_repays_driver(0.1, 16) && ofl_repays_driver(0.3, 16));
+    ck_assert(!ofl_repays_driver(0.3, 1));
 }
 
 START_TEST(both_sides_share_only_a_long_pass_at_which_they_are_close)

@@ -45,7 +45,7 @@ static void scores(int *to, int heads, int width, int n)
 #pragma offload
     for (int h = 0; h < heads; h++) {
         int top = 0;
-        for (int t = 0; t < n; t++) { /* note: divide this loop among them */
+        for (int t = 0; t < n; t++) { /* note: gets a GPU thread too */
             int dot = 0;
             for (int i = 0; i < width; i++)
                 dot += x[h * width + i] * w[(t * heads + h) * width + i];
