@@ -162,6 +162,7 @@ enum offload_check_kind {
     OFFLOAD_CHECK_ROWS_APART,       /* the offsets b, from each pointer at the addresses a */
     OFFLOAD_CHECK_READ_WITHIN,      /* the callee reads only the words b of the argument node a */
     OFFLOAD_CHECK_WRITTEN_WITHIN,
+    OFFLOAD_CHECK_SLICED, /* if it writes there, the `slice` of its mod/ref summary is within b */
     OFFLOAD_CHECK_UNSEEN, /* callees keep to their mod/ref summaries, and read no global that meets
                              access a */
     OFFLOAD_CHECK_CALLEES_ONLY_READ, /* apart from their callers' local variables */
@@ -190,7 +191,11 @@ enum { OFFLOAD_MOD_REF_WORD = 4 };
 
 struct offload_mod_ref {
     uint64_t read, written;
+    /* Unless this is 0, two calls touch different bytes if they differ in the parameter whose bit
+     * is in the low half, and agree in those in the high half. */
+    uint64_t slice;
 };
+enum { OFFLOAD_SLICE_PARAMETERS = 32 };
 
 /* A function with device code.  Node 0 is its result, and node k + 1 its parameter k. */
 struct offload_function {
@@ -198,7 +203,8 @@ struct offload_function {
     struct offload_summary summary;
     const struct offload_mod_ref
         *mod_ref; /* by parameter; null if it does more than read globals */
-    int32_t parameter_count, prints;
+    int32_t parameter_count;
+    int16_t prints, lanes; /* see plugin/transform/lanes.h */
 };
 
 struct offload_cubin {
@@ -310,7 +316,8 @@ enum offload_loop_version_flags {
     OFFLOAD_IN_ORDER = 2048,     /* one CPU thread runs all iterations */
     OFFLOAD_WAVES = 1 << 20,     /* the same, but a GPU runs a launch for each wave */
     OFFLOAD_IDLE = 4096,         /* its iterations do nothing but count */
-    OFFLOAD_CPU_ATOMICS = 8192   /* CPU threads make updates that no copies can take */
+    OFFLOAD_ONLY_CALLS = 16384, /* a point does nothing but make one call, so lanes may repeat it */
+    OFFLOAD_CPU_ATOMICS = 8192  /* CPU threads make updates that no copies can take */
 };
 
 /* One way to run a region.  The first whose checks hold is used; the last has none. */
@@ -345,7 +352,7 @@ struct offload_inspector {
 struct offload_tracking {
     /* Unless an access is UNPROVED, nothing is tracked while `hopes` hold, and one of the lists for
      * calls does. */
-    struct offload_checks hopes, by_mod_ref, by_closure;
+    struct offload_checks hopes, by_mod_ref, by_slices, by_closure;
     struct offload_inspector inspector;
     struct offload_inspector census;    /* tells only whether iterations share updates */
     struct offload_region *speculation; /* the same region, with one version that tracks; or null */
@@ -410,7 +417,12 @@ struct offload_region {
         exclusive_line; /* if not 0, of a critical or atomic construct that it runs as plain code */
     int32_t status;     /* the offload_status that the loop may set */
     int32_t allocates;  /* its iterations call malloc, or the like */
-    int64_t arena;      /* if any, an expression: the bytes of its largest local array */
+    /* If any: a kernel argument that says whether the one result may stay on the device.  It
+     * receives the slot in which that has, or 0. */
+    int32_t future_arg;
+    /* If any: a kernel argument, and one with the slot that holds its value unless that is 0. */
+    int32_t awaited_arg, awaited_slot_arg, unused;
+    int64_t arena; /* if any, an expression: the bytes of its largest local array */
     struct offload_summary summary;
     struct offload_checks checks; /* if one fails, the loop runs as written */
     struct offload_tracking tracking;
@@ -495,8 +507,10 @@ void offload_v2_offset_pointer(const void *origin, const void *pointer);
 
 /* Runs a region.  Returns 0 if the caller must run the loop as written. */
 int offload_v2_run(struct offload_region *region, uint64_t *kernel_args);
-/* The caller has done so, and has left the results that are not in memory in their kernel
- * arguments. */
+/* Waits for the result that a run has left in a slot, and returns its bits. */
+uint64_t offload_v2_await(uint64_t slot);
+/* The caller has run the loop as written, and has left the results that are not in memory in their
+ * kernel arguments. */
 void offload_v2_ran_as_written(const uint64_t *kernel_args);
 /* Counts the iterations of a marked loop that ran as written. */
 void offload_v2_ran_on_host(struct offload_region *region, uint64_t iterations);

@@ -15,11 +15,12 @@ enum {
     OFFLOAD_MAX_PRINTED = 30,  /* arguments of one printf */
     OFFLOAD_OUTPUT_BYTES = 32 << 20, /* of the records that one run prints */
     OFFLOAD_TILE = 128, /* rows, and columns, of the points that a block of a contraction takes */
-    OFFLOAD_MAX_SUMS_BYTES = 64, /* of what one point's inner reduction reduces */
+    OFFLOAD_MAX_SUMS_BYTES = 64,       /* of what one point's inner reduction reduces */
     OFFLOAD_SHARED_SCRATCH = 20 << 10, /* bytes of shared memory, for all of a block's teams */
     OFFLOAD_MAX_SLICED_GROUPS = 512,
     OFFLOAD_MAX_PIECES = 160,
     OFFLOAD_LOCKS = 1024,
+    OFFLOAD_FUTURES = 256,
     OFFLOAD_ERROR_SLOTS = 128,
     OFFLOAD_TILE_STATE_BYTES = 64, /* at most, of what a tile publishes for one scan */
     OFFLOAD_GROWTH = 1 << 10,      /* of a linear recurrence, beyond which it must not cancel */
@@ -86,6 +87,7 @@ struct offload_mailbox {
     unsigned long long stop;                                    /* not 0 if the scratch's is not */
     unsigned long long has_errors, errors[OFFLOAD_ERROR_SLOTS]; /* the host copies the scratch's */
     unsigned long long results[OFFLOAD_MAX_RESULTS];
+    unsigned long long futures[OFFLOAD_FUTURES]; /* as in the scratch */
 };
 
 /* One call of printf.  Words follow: the stream or 0 for stdout, the format or 0 to flush, and the
@@ -105,7 +107,8 @@ struct offload_scratch {
     unsigned long long stop; /* the complement of the first iteration that has stopped */
     struct offload_output output;
     unsigned slices_done[OFFLOAD_MAX_SLICED_GROUPS];
-    unsigned locks[OFFLOAD_LOCKS]; /* for updates that are not aligned */
+    unsigned long long futures[OFFLOAD_FUTURES]; /* results that later kernels read; 0 is unused */
+    unsigned locks[OFFLOAD_LOCKS];               /* for updates that are not aligned */
     /* What math functions would have stored in errno.  An error's key is offload_launch.errors +
      * 2 * its point's number, + 1 for ERANGE.  The greatest key is the last. */
     unsigned long long has_errors, errors[OFFLOAD_ERROR_SLOTS];
@@ -117,18 +120,21 @@ struct offload_scratch {
  * into groups of `group_rows` iterations, one for each blockIdx.y, and a group into runs of
  * `block_points` points, one for each blockIdx.x.  `lanes` threads share a point.  A block leaves
  * its partial results at index `first_partial` + its number.  If `partials` is not 0, the last
- * block to end combines that many and posts them to the mailbox.
+ * block to end combines that many and posts them to the mailbox.  If `future` is not 0, it also
+ * combines the one result with `future_start`, and leaves that in the slot of that number.
+ * With `divides_call`, a point's threads all make its one call, and the callee divides its work.
  * In an inner reduction, `slices` successive blocks have the same points, and divide the inner
  * loop. `tags` is the device address of a struct offload_tags, or 0.
- * `arena` is that of `arena_bytes` for each thread.  If teams have scratch, `arena_bytes` is a team's
- * instead, and `arena` is 0 for shared memory.  If `errors` is 0, none is noted.
- * `workspace` is for the tiles of scans or for sorting; device/scan.cuh and device/groups.cuh have
- * its layout.  `digit` counts those that are sorted, of `digits`.
+ * `arena` is that of `arena_bytes` for each thread.  If teams have scratch, `arena_bytes` is a
+ * team's instead, and `arena` is 0 for shared memory.  If `errors` is 0, none is noted. `workspace`
+ * is for the tiles of scans or for sorting; device/scan.cuh and device/groups.cuh have its layout.
+ * `digit` counts those that are sorted, of `digits`.
  */
 struct offload_launch {
     unsigned long long shift, mailbox, scratch, region, stack_bytes, tags, is_speculative;
     unsigned long long errors, arena, arena_bytes, workspace;
     unsigned long long first, last, width, group_rows, block_points;
+    unsigned long long future, future_start, divides_call;
     long long wave;
     unsigned first_partial, partials, lanes, slices;
     unsigned phase, digit, digits, longest_group;

@@ -47,6 +47,7 @@ private:
     int kernel_count = 0;
 
     string signature(tree function, tree result, const vector<tree> &parameters);
+    string print_forms(Callee &callee);
 };
 
 } // namespace offload

@@ -27,12 +27,14 @@ KernelCode PointsPrinter::print()
     finish_array_reductions();
     text += finish_results(source, interface, version);
     // A scan waits on memory, so its speed follows from how many tiles are under way.
-    return {text, !region.nest->scans.empty() && version.points_ahead == MOST_SCANNED_POINTS ? 4 : 0};
+    return {text,
+            !region.nest->scans.empty() && version.points_ahead == MOST_SCANNED_POINTS ? 4 : 0};
 }
 
 void PointsPrinter::print_team()
 {
-    line("const Team team(1);");
+    line(only_calls(region, version) ? "const Team team(arguments.launch.lanes);"
+                                     : "const Team team(1);");
 }
 
 void PointsPrinter::print_own_variables()
@@ -42,8 +44,8 @@ void PointsPrinter::print_own_variables()
         if (is_checked_late(value) || is_append_checked_late(value))
             line(format("ptr missed%d = nullptr;", value->id));
     for (const Value *store : version.held)
-        line(format("%s held%d; ptr where%d;", cuda_type(store->args[1]->type).c_str(),
-                    store->id, store->id));
+        line(format("%s held%d; ptr where%d;", cuda_type(store->args[1]->type).c_str(), store->id,
+                    store->id));
     for (auto [load, store] : version.forwarded)
         line(format("%s last%d; bool has_last%d;", cuda_type(load->type).c_str(), load->id,
                     load->id));
@@ -92,8 +94,7 @@ bool PointsPrinter::is_append_checked_late(const Value *store)
 
 string PointsPrinter::raise_miss(const Value *access) const
 {
-    return format("raise_miss(c, missed%d, %d);", access->id,
-                  interface.bounds_of(access)->first);
+    return format("raise_miss(c, missed%d, %d);", access->id, interface.bounds_of(access)->first);
 }
 
 string PointsPrinter::copying_arguments(const PrivateCopy &copy, bool back)
@@ -101,7 +102,8 @@ string PointsPrinter::copying_arguments(const PrivateCopy &copy, bool back)
     unsigned align = std::min<unsigned>(
         {copy.align, 8U, (unsigned)least_bit_hwi(copy.original.width.content() | 8)});
     return format("<u%u, %d>(%s, c.to_global(%s), %s", align * BITS_PER_UNIT, back,
-                  use(copy.local).c_str(), fixed(copy.original.start + copy.original.offset).c_str(),
+                  use(copy.local).c_str(),
+                  fixed(copy.original.start + copy.original.offset).c_str(),
                   fixed(copy.original.width).c_str());
 }
 
@@ -121,16 +123,16 @@ string PointsPrinter::origin_of_array_reduction(const Value *store)
 void PointsPrinter::start_array_reductions()
 {
     for (const Value *store : version.reduced_arrays) {
-        int64_t bytes = std::min<int64_t>(
-            ARRAY_REDUCTION_BYTES, ALL_ARRAY_REDUCTIONS_BYTES / version.reduced_arrays.size());
+        int64_t bytes = std::min<int64_t>(ARRAY_REDUCTION_BYTES, ALL_ARRAY_REDUCTIONS_BYTES /
+                                                                     version.reduced_arrays.size());
         if (int64_t size = object_size(access_of(*region.nest, store).base))
-            bytes = std::min(bytes, std::max(size, store->size) *
-                                        std::max<int64_t>(4 / store->size, 1));
+            bytes = std::min(bytes,
+                             std::max(size, store->size) * std::max<int64_t>(4 / store->size, 1));
         bool has_origin = evolution.is_fixed(access_of(*region.nest, store).start);
         line(format("__shared__ %sReduction<%s, %" PRId64
                     "> array_reduction%d; array_reduction%d.clear();",
-                    has_origin ? "Array" : "Keyed", cuda_type(store->args[1]->type).c_str(),
-                    bytes, store->id, store->id));
+                    has_origin ? "Array" : "Keyed", cuda_type(store->args[1]->type).c_str(), bytes,
+                    store->id, store->id));
     }
     line(version.reduced_arrays.empty() ? "" : "__syncthreads();");
 }
@@ -139,8 +141,8 @@ void PointsPrinter::finish_array_reductions()
 {
     line(version.reduced_arrays.empty() ? "" : "__syncthreads();");
     for (const Value *store : version.reduced_arrays)
-        line(format("array_reduction%d.flush(%s, [&](ptr address, auto total) { %s });",
-                    store->id, origin_of_array_reduction(store).c_str(),
+        line(format("array_reduction%d.flush(%s, [&](ptr address, auto total) { %s });", store->id,
+                    origin_of_array_reduction(store).c_str(),
                     RegionPrinter::add_to_memory(store, "address", "total").c_str()));
 }
 
@@ -150,8 +152,8 @@ string PointsPrinter::add_to_memory(const Value *store, const string &address, c
     return !contains(version.reduced_arrays, store)
                ? direct
                : format("if (!array_reduction%d.add(%s, %s, %s)) %s", store->id,
-                        origin_of_array_reduction(store).c_str(), address.c_str(),
-                        amount.c_str(), direct.c_str());
+                        origin_of_array_reduction(store).c_str(), address.c_str(), amount.c_str(),
+                        direct.c_str());
 }
 
 string PointsPrinter::start_held(const Loop *loop)
@@ -171,7 +173,8 @@ string PointsPrinter::start_held(const Loop *loop)
 string PointsPrinter::add_held(const Value *store)
 {
     string where = format("where%d", store->id);
-    return "if (" + where + ") { " + add_to_memory(store, where, format("held%d", store->id)) + " }";
+    return "if (" + where + ") { " + add_to_memory(store, where, format("held%d", store->id)) +
+           " }";
 }
 
 string PointsPrinter::leave(const Loop *loop)
@@ -212,13 +215,11 @@ string PointsPrinter::own_statement(const Value *value)
     if (is_checked_late(value))
         return format("%s = load_if_inside<%s>(c, %s, arguments.kernel_args + %d, missed%d);",
                       name(value).c_str(), cuda_type(value->type).c_str(),
-                      use(value->args[0]).c_str(), interface.bounds_of(value)->second,
-                      value->id);
+                      use(value->args[0]).c_str(), interface.bounds_of(value)->second, value->id);
     if (is_append_checked_late(value))
         return format("store_if_inside<%s>(c, %s, %s, arguments.kernel_args + %d, missed%d);",
                       cuda_type(value->args[1]->type).c_str(), use(value->args[0]).c_str(),
-                      use(value->args[1]).c_str(), interface.bounds_of(value)->second,
-                      value->id);
+                      use(value->args[1]).c_str(), interface.bounds_of(value)->second, value->id);
     if (version.read_only.count(value))
         return format("%s = __ldg((const %s *)(%s));", name(value).c_str(),
                       cuda_type(value->type).c_str(), checked_address(value).c_str());
@@ -234,8 +235,8 @@ string PointsPrinter::own_statement(const Value *value)
 string PointsPrinter::with_forwarding(const Value *value, string plain)
 {
     if (version.forwarded.count(value))
-        return format("if (has_last%d) %s = last%d; else { %s }", value->id,
-                      name(value).c_str(), value->id, plain.c_str());
+        return format("if (has_last%d) %s = last%d; else { %s }", value->id, name(value).c_str(),
+                      value->id, plain.c_str());
     for (auto [load, store] : version.forwarded)
         if (store == value)
             plain += format(" last%d = %s; has_last%d = true;", load->id,
@@ -270,11 +271,10 @@ string PointsPrinter::enter_cell(const Block *from, const Loop *cell)
     const Value *counter = evolution.count(cell).counter;
     string wanted = format("(%d * %s)", direction_of(cell), rest_of_wave(0).c_str());
     return pass_phis(from, cell->header) +
-           format(
-               "if (%d * (%s - i64(%s)) < 0 || i64(%s(%s)) != %s) goto b%d; %s = %s; goto b%d;",
-               direction_of(cell), wanted.c_str(), incoming(counter).c_str(),
-               cuda_type(counter->type).c_str(), wanted.c_str(), wanted.c_str(), cell->exit->id,
-               incoming(counter).c_str(), wanted.c_str(), cell->header->id);
+           format("if (%d * (%s - i64(%s)) < 0 || i64(%s(%s)) != %s) goto b%d; %s = %s; goto b%d;",
+                  direction_of(cell), wanted.c_str(), incoming(counter).c_str(),
+                  cuda_type(counter->type).c_str(), wanted.c_str(), wanted.c_str(), cell->exit->id,
+                  incoming(counter).c_str(), wanted.c_str(), cell->header->id);
 }
 
 string PointsPrinter::statement(const Value *value)
@@ -312,7 +312,8 @@ string PointsPrinter::finish_trip(const Loop *loop)
             code += "if (" + is_last_point(0) + ") " + copy_private(copy, true) + " ";
     for (const Result &result : region.nest->results)
         if (any_of(result.variable.chain, [&](const Value *member) {
-                return version.last_values.count(member) && contains(version.flat, member->block->loop);
+                return version.last_values.count(member) &&
+                       contains(version.flat, member->block->loop);
             }))
             code += "if (!(" + is_last_point(1) + ")) " + incoming(result.position) + " = 0; ";
     return code + deliver_scans(source, interface, version) + RegionPrinter::finish_trip(loop);
@@ -321,11 +322,13 @@ string PointsPrinter::finish_trip(const Loop *loop)
 string PointsPrinter::jump(const Block *from, const Block *to)
 {
     const Loop *left = from->loop, *loop = to->loop;
-    string code = version.tracking && needs_polling(evolution, from, to) ? "poll_conflicts(c); " : "";
+    string code =
+        version.tracking && needs_polling(evolution, from, to) ? "poll_conflicts(c); " : "";
     if (left && from == left->test && to == left->exit)
         code += leave(left);
     if (contains(version.waves.cells, loop) && loop->header == to)
-        return code + (loop->contains(from) ? format("goto b%d;", loop->exit->id) : enter_cell(from, loop));
+        return code + (loop->contains(from) ? format("goto b%d;", loop->exit->id)
+                                            : enter_cell(from, loop));
     if (!loop || loop->header != to || version.is_numbered(loop))
         return code + RegionPrinter::jump(from, to);
     return code + pass_phis(from, to) + (loop->contains(from) ? "" : start_held(loop)) +
@@ -363,7 +366,9 @@ void PointsPrinter::print_run(const string &parameters, const char *iteration)
         print_block(block);
     line("};");
     names_unaliased = false;
-    line(passed.empty() ? "" : "auto run = " + head + ") INLINED { run_on(place, early" + passed + "); };");
+    line(passed.empty()
+             ? ""
+             : "auto run = " + head + ") INLINED { run_on(place, early" + passed + "); };");
 }
 
 void PointsPrinter::print_points()

@@ -30,6 +30,8 @@ string RegionPrinter::fixed(const Poly &poly)
 std::optional<string> RegionPrinter::passed_in(const Value *value)
 {
     auto kernel_arg = interface.arg_of(value);
+    if (kernel_arg == interface.awaited_arg)
+        return "awaited";
     return kernel_arg ? std::optional(from_words(value->type, "arguments.kernel_args", *kernel_arg,
                                                  "to_global"))
                       : std::nullopt;
@@ -140,6 +142,11 @@ void RegionPrinter::print_opening()
     line("const offload_launch &launch = arguments.launch;");
     line("const Context c(launch);");
     line("const Place<1> place = {{launch.first}};"); // for code that serves many points
+    if (const Future *future = region.nest->request.awaited)
+        line(format("const auto awaited = await_value<%s>(launch, arguments.kernel_args[%d], "
+                    "arguments.kernel_args[%d]);",
+                    cuda_type(scalar_type(TREE_TYPE(future->value))).c_str(), interface.awaited_arg,
+                    interface.awaited_slot_arg));
     print_variables();
     for (Value *value : region.nest->loop()->preheader->values) // the start of a range that was cut
         line(Printer::statement(value));
@@ -291,7 +298,8 @@ string DeviceSource::add_kernel(Interface &interface, const LoopVersion &version
         format("%s_line%d_%d", cuda_identifier(name_of(region.nest->request.host_function)).c_str(),
                LOCATION_LINE(region.nest->request.source.location), kernel_count++);
     string name = relocatable ? own_name(stem) : stem;
-    KernelCode code = version.inner_reduction.loop ? print_inner_reduction(*this, interface, version)
+    KernelCode code = version.inner_reduction.loop
+                          ? print_inner_reduction(*this, interface, version)
                       : version.teams.empty() ? PointsPrinter(*this, interface, version).print()
                                               : print_teams(*this, interface, version);
     definitions +=

@@ -2,6 +2,7 @@
 #include "analysis/callees.h"
 #include "codegen/cuda_printer.h"
 #include "lift/lift.h"
+#include "transform/lanes.h"
 
 // The files of device/, and offload_launch.h.  The Makefile joins them.
 extern "C" const char offload_device_prelude[];
@@ -22,10 +23,10 @@ public:
     {
     }
 
-    string print()
+    string print(const string &mode)
     {
         print_variables();
-        line("const bool is_speculative = c.launch.is_speculative;");
+        line("const bool is_speculative = " + mode + ";");
         if (any_of(function.values(), [](Value *value) { return value->op == Op::call; }))
             line("check_stack(c);");
         for (const Block *block : function.blocks)
@@ -77,6 +78,12 @@ private:
                    : "return " + use(block->values.back()->args[0]) + ";";
     }
 };
+
+bool is_hot_leaf(const Function &function)
+{
+    return !function.loops.empty() &&
+           !any_of(function.values(), [](const Value *value) { return value->op == Op::call; });
+}
 
 } // namespace
 
@@ -169,12 +176,48 @@ string DeviceSource::callee_name(const Value *call)
     return name;
 }
 
+// Tests for speculation at each access would keep its locals in memory, and its loads apart.  So it
+// has a form with tracking and one without.  Returns the body that picks a form.
+string DeviceSource::print_forms(Callee &callee)
+{
+    vector<tree> types = passed_types(callee.decl);
+    string name = name_of_function(callee.decl), arguments = "c", parameters = "const Context &c";
+    for (size_t k = 0; k < types.size(); k++) {
+        arguments += format(", p%zu", k);
+        parameters += format(", %s p%zu", cuda_type(types[k]).c_str(), k);
+    }
+    string body = FunctionPrinter(*this, callee).print("Tracks"), choice = "{\n";
+    definitions += format("template <bool Tracks> INLINE %s %s_form(%s)\n",
+                          cuda_type(scalar_type(TREE_TYPE(TREE_TYPE(callee.decl)))).c_str(),
+                          name.c_str(), parameters.c_str()) +
+                   body;
+    if (int lanes = count_lanes(callee)) {
+        Callee one;
+        keep_one_lane(one, callee, (int)types.size());
+        body = FunctionPrinter(*this, one).print("false");
+        definitions += format("INLINE void %s_lane(%s, i32 p%zu)\n", name.c_str(),
+                              parameters.c_str(), types.size()) +
+                       body;
+        choice += format("    if (c.launch.divides_call)\n"
+                         "        return for_each_lane(c.launch, %d, [&](i32 lane) INLINED { "
+                         "%s_lane(%s, lane); });\n",
+                         lanes, name.c_str(), arguments.c_str());
+    }
+    return choice + format("    return c.launch.is_speculative ? %s_form<true>(%s) : "
+                           "%s_form<false>(%s);\n}\n\n",
+                           name.c_str(), arguments.c_str(), name.c_str(), arguments.c_str());
+}
+
 void DeviceSource::print_functions()
 {
     for (size_t k = 0; k < functions.size(); k++) { // NOLINT(modernize-loop-convert): it grows
         tree function = functions[k], result = TREE_TYPE(TREE_TYPE(function));
-        definitions += signature(function, scalar_type(result), passed_types(function)) + "\n";
-        definitions += FunctionPrinter(*this, callee_for(function)).print();
+        Callee &callee = callee_for(function);
+        string body = is_hot_leaf(callee.function)
+                          ? print_forms(callee)
+                          : FunctionPrinter(*this, callee).print("c.launch.is_speculative");
+        definitions +=
+            signature(function, scalar_type(result), passed_types(function)) + "\n" + body;
     }
 }
 

@@ -15,6 +15,7 @@
 #include "support/late_data.h"
 #include "support/packing.h"
 #include "support/weak_tables.h"
+#include "transform/lanes.h"
 
 namespace offload {
 
@@ -55,7 +56,8 @@ void Descriptors::export_function(tree function)
     Callee &callee = callee_for(function);
     std::set<tree> seen;
     if (!callee.problem && !find_unsupported(callee.function))
-        (is_printable(function, seen) ? printed : compiled).export_function(function);
+        (is_printable(function, seen) && !count_lanes(callee) ? printed : compiled)
+            .export_function(function);
 }
 
 static void mark_fetched_output(const Region &region, Summary &summary)
@@ -134,6 +136,7 @@ static offload_function describe_function(Data &data, Callee &callee, DeviceSour
     offload_function record = {};
     record.name = data.text(name_of(callee.decl));
     record.prints = any_of(callee.function.values(), is_print);
+    record.lanes = (int16_t)count_lanes(callee);
     record.parameter_count =
         list_length(DECL_ARGUMENTS(callee.decl)) + is_composite(TREE_TYPE(TREE_TYPE(callee.decl)));
     record.mod_ref = data.plain_array(find_mod_ref(callee, record.parameter_count));
@@ -334,6 +337,7 @@ tree Descriptors::of_whole(const Launch &launch, KernelArguments &kernel_args, t
     if (is_verified)
         summary.add_accesses(whole.accesses());
     offload_region record = {};
+    record.future_arg = record.awaited_arg = OFFLOAD_NONE;
     record.work = summary.expression(work_of_iteration(whole.evolution(), whole.loop()));
     vector<int32_t> temporaries;
     for (const Poly &bytes : launch.temporaries)
@@ -372,6 +376,7 @@ tree Descriptors::of_whole(const Launch &launch, KernelArguments &kernel_args, t
 tree Descriptors::of_host_loop(const SourceLoop &source)
 {
     offload_region record = {};
+    record.future_arg = record.awaited_arg = OFFLOAD_NONE;
     record.file = data.text(file_of(source.directive->location));
     record.line = LOCATION_LINE(source.directive->location);
     record.marked = true;

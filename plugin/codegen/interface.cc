@@ -38,6 +38,12 @@ Interface::Interface(const Region &region)
         inspector_arg = kernel_args.add(1);
     if (region.tracking.census.slice)
         census_arg = kernel_args.add(1);
+    if (can_leave_future(*region.nest))
+        future_arg = kernel_args.add(1, build_zero_cst(long_unsigned_type_node));
+    if (const Future *awaited = region.nest->request.awaited) {
+        awaited_arg = kernel_args.of_host(awaited->value);
+        awaited_slot_arg = kernel_args.add(1, awaited->slot);
+    }
     for (Value *value : region.nest->function.values()) {
         if (value->op == Op::call)
             summary.add_call(value);
@@ -309,6 +315,7 @@ static uint32_t flags_of(const Region &region, const LoopVersion &version)
                (version.flat.size() == 2 ? OFFLOAD_TILES_SPAN_ITERATIONS : 0);
     return legal | (version.lanes_coalesce ? OFFLOAD_LANES_COALESCE : 0) |
            (version.inner_reduction.loop ? OFFLOAD_INNER_REDUCTION : 0) |
+           (only_calls(region, version) ? OFFLOAD_ONLY_CALLS : 0) |
            (has_short_points ? OFFLOAD_SHORT_POINTS : 0) |
            (version.reduced_arrays.empty() ? 0 : OFFLOAD_BLOCK_ARRAY_REDUCTIONS);
 }
@@ -343,6 +350,7 @@ offload_tracking Interface::describe_tracking(Data &data)
     offload_tracking record = {};
     record.hopes = describe(data, legality.hoped);
     record.by_mod_ref = describe(data, legality.by_mod_ref.value_or(Conditions()));
+    record.by_slices = describe(data, legality.by_slices.value_or(Conditions()));
     record.by_closure = describe(data, legality.by_closure.value_or(Conditions()));
     record.inspector = {nullptr, inspector_arg,
                         describe(data, region.tracking.inspector.inputs_unchanged)};
@@ -429,6 +437,9 @@ offload_region Interface::describe(Data &data)
         summary.expression(work_of_iteration(region.nest->evolution(), region.nest->loop()));
     record.allocates = any_of(region.nest->function.values(), manages_heap);
     record.arena = describe_arena();
+    record.future_arg = future_arg;
+    record.awaited_arg = awaited_arg;
+    record.awaited_slot_arg = awaited_slot_arg;
     record.prints = output_arg.has_value();
     record.output_arg = output_arg.value_or(OFFLOAD_NONE);
     Conditions required = region.legality.required;

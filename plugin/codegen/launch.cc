@@ -57,7 +57,8 @@ void show_results(const Nest &nest, const vector<offload_result> &results, tree 
     after.call(Entry::ran_as_written, {build_fold_addr_expr(kernel_args)});
 }
 
-void add_launch(const Launch &launch, Descriptors &descriptors, edge exit, gimple *question, tree openmp)
+void add_launch(const Launch &launch, Descriptors &descriptors, edge exit, gimple *question,
+                tree openmp)
 {
     const Region &region = *launch.pieces[0];
     GccLoop *loop = region.nest->request.host_loop;
@@ -73,10 +74,18 @@ void add_launch(const Launch &launch, Descriptors &descriptors, edge exit, gimpl
             boolean_false_node);
     builder = if_large_enough(builder, launch);
     if (openmp)
-        builder = builder.unless_equal(
-            build2(EQ_EXPR, boolean_type_node, builder.call(Entry::has_team, {openmp}), integer_zero_node),
-            boolean_false_node);
+        builder =
+            builder.unless_equal(build2(EQ_EXPR, boolean_type_node,
+                                        builder.call(Entry::has_team, {openmp}), integer_zero_node),
+                                 boolean_false_node);
     RuntimeCall call = call_runtime(builder, launch, descriptors);
+    if (launch.future) {
+        add_slot(*launch.future, exit);
+        call.values.emplace_back(
+            launch.future->slot,
+            call.done.read_kernel_arg(call.kernel_args, descriptors.of(region).interface.future_arg,
+                                      long_unsigned_type_node));
+    }
     edge around = call.done.leave_with(exit);
     if (question)
         builder.store(has_declined, builder.call(Entry::declines, {}));
@@ -93,11 +102,13 @@ std::function<void()> plan_launch(const Launch &launch, Descriptors &descriptors
     const LoopRequest &request = launch.pieces[0]->nest->request;
     edge exit = main_exit(request.host_loop);
     gimple *question = request.may_decline() ? find_question(request.host_loop) : nullptr;
-    return [&launch, &descriptors, exit, question, openmp] {
+    std::function<void()> add_waiting = request.awaited ? plan_waiting(request) : [] {};
+    return [&launch, &descriptors, exit, question, openmp, add_waiting] {
         if (launch.flags & OFFLOAD_RESUMES)
             add_resuming_launch(launch, descriptors, question, NULL_TREE);
         else
             add_launch(launch, descriptors, exit, question, openmp);
+        add_waiting();
         if (launch.stand_in)
             add_resuming_launch(*launch.stand_in, descriptors, nullptr,
                                 descriptors.of(*launch.pieces[0]).descriptor);

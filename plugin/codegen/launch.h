@@ -14,6 +14,8 @@ std::function<void()> plan_launch(const Launch &launch, Descriptors &descriptors
 // Has a marked loop that only the host can run tell the runtime of its iterations.
 void count_iterations(GccLoop *loop, tree descriptor);
 
+// Once all launches are in place.
+void remove_glue(const Future &future);
 void remove_markers();
 
 } // namespace offload

@@ -85,6 +85,9 @@ RuntimeCall call_runtime(Builder &builder, const Launch &launch, Descriptors &de
     for (const auto &piece : launch.pieces)
         kernel_args.push_back(fill_kernel_args(builder, descriptors, *piece));
     tree descriptor = descriptors.of(*launch.pieces[0]).descriptor, own_args = kernel_args[0];
+    if (launch.future)
+        builder.write_kernel_arg(own_args, descriptors.of(*launch.pieces[0]).interface.future_arg,
+                                 build_one_cst(long_unsigned_type_node));
     if (launch.whole) {
         KernelArguments whole_args;
         for (tree piece_args : kernel_args)

@@ -27,6 +27,14 @@ Builder if_true(Builder &builder, tree test);
 
 Builder if_large_enough(Builder &builder, const Launch &launch);
 
+// ---- launch_futures.cc ----
+
+// Returns the edit, for after the launch, that has the loop as written wait and redo the glue.
+std::function<void()> plan_waiting(const LoopRequest &request);
+
+// Before the exit gets a second edge.  The slot is 0 on all that it has.
+void add_slot(const Future &future, edge exit);
+
 // ---- launch_resumption.cc ----
 
 void add_resuming_launch(const Launch &launch, Descriptors &descriptors, gimple *question,

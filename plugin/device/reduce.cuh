@@ -55,13 +55,17 @@ struct Team {
     __device__ explicit Team(u32 size) : size(size), lane(threadIdx.x & (size - 1)) {}
     __device__ Team(u32 size, u32 lane) : size(size), lane(lane) {}
     __device__ bool leads() const { return lane == 0; }
-    __device__ bool takes_last(u64 trips) const { return !trips || ((trips - 1) & (size - 1)) == lane; }
+    __device__ bool takes_last(u64 trips) const
+    {
+        return !trips || ((trips - 1) & (size - 1)) == lane;
+    }
 
     // This lane's part, for a loop whose every trip can keep `useful` lanes busy and wants `least`.
     __device__ Team part(u64 trips, u64 least, u64 useful) const
     {
         u32 lanes = 1;
-        while (lanes < size && lanes < useful && (2 * lanes * trips <= size || (lanes < least && lanes < WARP)))
+        while (lanes < size && lanes < useful &&
+               (2 * lanes * trips <= size || (lanes < least && lanes < WARP)))
             lanes *= 2;
         return Team(lanes <= WARP ? lanes : useful >= size || lanes == size ? size : u32(WARP));
     }
@@ -169,6 +173,14 @@ INLINE void for_each_point(const offload_launch &launch, const Team &team, Locat
         const auto place = locate(point, first, rows);
         run(place, fetch(place));
     }
+}
+
+// A team's threads deal out the lanes of the function that they have all called.
+template <class Run> INLINE void for_each_lane(const offload_launch &launch, i32 count, Run run)
+{
+#pragma unroll 1
+    for (i32 lane = i32(Team(launch.lanes).lane); lane < count; lane += i32(launch.lanes))
+        run(lane);
 }
 
 // Divides `point` by `trips`, and returns the remainder.
@@ -293,6 +305,18 @@ INLINE void reduce(const offload_launch &launch, Partials place, Partial<Words> 
     for (u32 k = threadIdx.x; k < launch.partials; k += OFFLOAD_BLOCK_THREADS)
         merge(mine.words, read_partial(partials + k).words);
     reduce_block(mine, merge);
+    offload_mailbox *mailbox = (offload_mailbox *)launch.mailbox;
     if (threadIdx.x == 0)
-        *(Partial<Words> *)((offload_mailbox *)launch.mailbox)->results = mine;
+        *(Partial<Words> *)mailbox->results = mine;
+    if constexpr (Words == 1)
+        if (threadIdx.x == 0 && launch.future) {
+            u64 total = launch.future_start;
+            merge(&total, mine.words);
+            mailbox->futures[launch.future] = scratch->futures[launch.future] = total;
+        }
+}
+
+template <class T> INLINE T await_value(const offload_launch &launch, u64 value, u64 slot)
+{
+    return from_word<T>(slot ? ((const offload_scratch *)launch.scratch)->futures[slot] : value);
 }

@@ -4,6 +4,7 @@
 
 #include "analysis/callees.h"
 #include "codegen/launch.h"
+#include "driver/futures.h"
 #include "driver/gates.h"
 #include "driver/report.h"
 #include "restructure/launch_plan.h"
@@ -16,6 +17,7 @@ struct HostFunction {
     std::deque<Launch> launches;
     vector<std::pair<GccLoop *, const SourceLoop *>> host_only; // marked, but not regions
     vector<Verdict> verdicts = {};
+    std::deque<Future> futures = {};
     std::map<const GccLoop *, int> gate_of = {}; // for the loops in copies of OpenMP constructs
 };
 
@@ -179,6 +181,24 @@ void keep_live_loops(HostFunction &host, const Gates &gates)
              [&](const auto &entry) { return !gates.is_open(gate_of(host, entry.first)); });
 }
 
+// Without optimisation, a debugger must find each variable where the source sets it.
+void keep_results_on_device(HostFunction &host)
+{
+    vector<Launch *> live;
+    for (Launch &launch : host.launches)
+        if (any_of(host.verdicts,
+                   [&](const Verdict &verdict) { return verdict.launch == &launch; }))
+            live.push_back(&launch);
+    if (live.size() < 2 || !opt_for_fn(host.decl, optimize) ||
+        opt_for_fn(host.decl, optimize_debug))
+        return;
+    push_cfun(DECL_STRUCT_FUNCTION(host.decl));
+    calculate_dominance_info(CDI_DOMINATORS);
+    find_futures(live, host.futures);
+    free_dominance_info(CDI_DOMINATORS);
+    pop_cfun();
+}
+
 void rewrite(HostFunction &host, Gates &gates, Descriptors &descriptors)
 {
     push_cfun(DECL_STRUCT_FUNCTION(host.decl));
@@ -188,7 +208,8 @@ void rewrite(HostFunction &host, Gates &gates, Descriptors &descriptors)
         if (verdict.launch)
             edits.push_back(plan_launch(*verdict.launch, descriptors,
                                         verdict.launch->pieces[0]->nest->request.spans_worksharing
-                                            ? gates.describe_library() : NULL_TREE));
+                                            ? gates.describe_library()
+                                            : NULL_TREE));
     for (auto [loop, source] : host.host_only)
         edits.emplace_back([&, loop = loop, source = source] {
             count_iterations(loop, descriptors.of_host_loop(*source));
@@ -196,6 +217,7 @@ void rewrite(HostFunction &host, Gates &gates, Descriptors &descriptors)
     free_dominance_info(CDI_DOMINATORS);
     for (auto &edit : edits)
         edit();
+    std::for_each(host.futures.begin(), host.futures.end(), remove_glue);
     remove_markers();
     gates.rewrite_calls(descriptors);
     finish_rewriting();
@@ -224,6 +246,7 @@ void compile_regions()
     while (gates.end_round());
     for (HostFunction &host : hosts) {
         keep_live_loops(host, gates);
+        keep_results_on_device(host);
         if (options.report && !seen_error()) {
             push_cfun(DECL_STRUCT_FUNCTION(host.decl));
             report_loops(host.verdicts);

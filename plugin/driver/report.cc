@@ -335,6 +335,9 @@ void report_loops(const vector<Verdict> &verdicts)
             report_launch(*verdict.launch);
         else if (!around && !verdict.is_diagnosed)
             report_sequential(verdict, holds_region);
+        if (verdict.launch && verdict.launch->future)
+            inform(verdict.source->location,
+                   "its result stays on the device for the loops that use it");
     }
 }
 

@@ -13,6 +13,16 @@ enum class Resumption {
     uncounted // every exit does, and only the runtime limits the trips
 };
 
+// A loop's reduction that only later regions use, so that the host need not wait for it.
+struct Future {
+    tree value;            // as the host sees it: of no use unless `slot` is 0
+    tree slot;             // where the device has it
+    vector<gimple *> glue; // the host's arithmetic on it, in order, which those regions take over
+};
+
+// The part of the glue that the loop needs.
+vector<gimple *> glue_for(const Future &future, GccLoop *loop);
+
 struct LoopRequest {
     GccLoop *host_loop;
     const SourceLoop &source;
@@ -26,6 +36,7 @@ struct LoopRequest {
     bool is_ordered = false;     // a piece that one thread runs as it is written
     bool has_wavefronts = false; // an ordered nest that a GPU runs along them
     bool is_search = false;      // a piece that only finds the first iteration to stop
+    const Future *awaited = nullptr;
     bool spans_worksharing = false; // it holds OpenMP's loops, and so may run only outside a team
 
     bool is_marked() const { return source.standing == Standing::marked; }

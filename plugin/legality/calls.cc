@@ -3,8 +3,9 @@
 // The callee's file says which words of each argument it reads and writes: its mod/ref summary. The
 // loop's file says which it could without making iterations depend on each other: the allowance.
 // The runtime compares the two.  So `b[i].acc = pull(&b[i], &b[j])` is parallel if pull leaves acc
-// alone.
+// alone.  So is `fill_row(grid, i, n)`, if all that it touches of `grid` is the i-th slice.
 #include "analysis/callees.h"
+#include "analysis/slices.h"
 #include "ir/alias.h"
 #include "ir/library.h"
 #include "legality/legality.h"
@@ -50,20 +51,25 @@ std::set<int64_t> member_bounds(tree type)
     return bounds;
 }
 
+bool is_writable(const Value *call, size_t k)
+{
+    return k >= call->argument_types.size() || (is_pointer(call->argument_types[k]) &&
+                                                !TYPE_READONLY(TREE_TYPE(call->argument_types[k])));
+}
+
 void add_uses(const Nest &nest, Value *call, size_t k, vector<Allowance> &allowances,
               vector<Use> &uses)
 {
     ScalarEvolution &evolution = nest.evolution();
     if (place_of(call->args[k]).base->op == Op::local) {
-        allowances.push_back({call, k, {UINT64_MAX, UINT64_MAX}});
+        allowances.push_back({call, k, {UINT64_MAX, UINT64_MAX, 0}});
         return;
     }
-    allowances.push_back({call, k, {0, 0}});
+    allowances.push_back({call, k, {0, 0, 0}});
     if (!is_pointer(call->args[k]->type))
         return;
-    bool is_result = k >= call->argument_types.size();
+    bool is_result = k >= call->argument_types.size(), writable = is_writable(call, k);
     tree type = is_result ? TREE_TYPE(TREE_TYPE(call->node)) : call->argument_types[k];
-    bool writable = is_result || (is_pointer(type) && !TYPE_READONLY(TREE_TYPE(type)));
     Access access = describe_access(evolution, call, call->args[k], 1, OFFLOAD_READ);
     auto add = [&](const Poly &start, int64_t width, unsigned flags, uint64_t words) {
         uses.push_back({access, allowances.size() - 1, words});
@@ -144,6 +150,49 @@ std::optional<Conditions> prove_calls_by_mod_ref(const Nest &nest)
     return all;
 }
 
+std::optional<Conditions> prove_calls_by_slices(const Nest &nest)
+{
+    ScalarEvolution &evolution = nest.evolution();
+    vector<Value *> calls = nest.function.values();
+    erase_if(calls, [](Value *value) { return value->op != Op::call; });
+    Value *call = calls[0];
+    Conditions all;
+    uint64_t slices = calls.size() == 1 ? slices_offered(evolution, nest.loop(), call, all) : 0;
+    if (!slices)
+        return {};
+    all.has_calls = true;
+    vector<Access> own = nest.accesses(), passed, sliced;
+    erase_if(own, [](const Access &access) { return access.is_local(); });
+    for (size_t k = 0; k < call->args.size(); k++) {
+        Value *arg = call->args[k];
+        if (place_of(arg).base->op == Op::local)
+            continue;
+        bool may_write = is_pointer(arg->type) && is_writable(call, k) && is_steady(slices, k);
+        all.allowances.push_back(
+            {call, k, {is_pointer(arg->type) ? UINT64_MAX : 0, 0, may_write ? slices : 0}});
+        if (is_pointer(arg->type))
+            (may_write ? sliced : passed)
+                .push_back(
+                    as_checked(evolution, describe_access(evolution, call, arg, 1, OFFLOAD_READ)));
+    }
+    if (sliced.empty())
+        return {};
+    for (const Access &access : own)
+        if (access.writes()) {
+            all.unseen_by_callees.push_back(access);
+            for (const Access &other : passed)
+                all.disjoint.emplace_back(access, other);
+        }
+    passed.insert(passed.end(), own.begin(), own.end());
+    for (const Access &access : sliced) {
+        all.unseen_by_callees.push_back(access);
+        for (const Access &other : passed)
+            all.disjoint.emplace_back(access, other);
+        passed.push_back(access);
+    }
+    return all;
+}
+
 Conditions prove_calls_by_closure(const Nest &nest)
 {
     Conditions conditions;
@@ -165,6 +214,7 @@ vector<offload_mod_ref> find_mod_ref(Callee &callee, int parameter_count)
         if (value->op == Op::call ? !keeps_to_locals : shows_order(value))
             return {};
     }
+    vector<vector<Access>> accesses(parameter_count);
     for (const Access &access : find_accesses(callee.function, callee.evolution)) {
         if (access.is_local() || (object_of(access.base) && !access.writes()))
             continue;
@@ -174,7 +224,11 @@ vector<offload_mod_ref> find_mod_ref(Callee &callee, int parameter_count)
         offload_mod_ref &own = mod_ref[access.base->number];
         (access.writes() ? own.written : own.read) |=
             start && width ? words_of(*start, *start + *width) : OFFLOAD_MOD_REF_ANYWHERE;
+        accesses[access.base->number].push_back(access);
     }
+    for (int k = 0; k < parameter_count; k++)
+        if (mod_ref[k].written)
+            mod_ref[k].slice = find_slice(callee.evolution, accesses[k]);
     return mod_ref;
 }
 

@@ -356,6 +356,8 @@ MaybeDiagnostic classify_calls(const Nest &nest, Legality &legality)
         return {};
     if (!nest.request.is_vouched_for()) {
         legality.by_mod_ref = prove_calls_by_mod_ref(nest);
+        if (legality.by_mod_ref)
+            legality.by_slices = prove_calls_by_slices(nest);
         if (nest.request.may_speculate())
             legality.by_closure = prove_calls_by_closure(nest);
         else if (!legality.by_mod_ref)
@@ -480,7 +482,8 @@ Legality without_tracking(Legality legality)
 }
 
 std::optional<Conditions> prove_inner_parallel(const Nest &nest, const Legality &legality,
-                                               const Loop *loop, Atomics atomics, std::set<const Value *> &atomic,
+                                               const Loop *loop, Atomics atomics,
+                                               std::set<const Value *> &atomic,
                                                const std::function<bool(const Access &)> &ignored,
                                                const Access **conflict)
 {
@@ -488,7 +491,8 @@ std::optional<Conditions> prove_inner_parallel(const Nest &nest, const Legality 
     if (source && source->is_vouched_for())
         return Conditions();
     const Forms &forms = legality.forms;
-    bool may_be_atomic = atomics == Atomics::freely || (source && source->standing != Standing::candidate);
+    bool may_be_atomic =
+        atomics == Atomics::freely || (source && source->standing != Standing::candidate);
     vector<const Access *> accesses;
     for (const Access &access : nest.accesses())
         if (loop->contains(access.value) && !ignored(access))
@@ -507,9 +511,9 @@ std::optional<Conditions> prove_inner_parallel(const Nest &nest, const Legality 
             const Form *a = forms.of(write->value), *b = forms.of(other->value);
             bool are_atomic = a && b && atomic.count(a->stores[0]) && atomic.count(b->stores[0]);
             // Those that are atomic anyway cost no more, unless all trips contend for one place.
-            if ((may_be_atomic || (are_atomic && !proof && moves_on(*write) && moves_on(*other))) && a && b && !a->needs_cas_loop && !b->needs_cas_loop &&
-                !a->may_veto() && !b->may_veto() && !a->only_bit && !b->only_bit &&
-                (!proof || are_atomic) &&
+            if ((may_be_atomic || (are_atomic && !proof && moves_on(*write) && moves_on(*other))) &&
+                a && b && !a->needs_cas_loop && !b->needs_cas_loop && !a->may_veto() &&
+                !b->may_veto() && !a->only_bit && !b->only_bit && (!proof || are_atomic) &&
                 prove_commuting(nest.evolution(), *a, *b)) {
                 proof = Conditions();
                 for (const Form *form : {a, b})

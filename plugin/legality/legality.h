@@ -37,7 +37,7 @@ struct Legality {
     // The iterations may well be independent though these fail, so the run then tracks the
     // accesses.
     Conditions hoped;
-    std::optional<Conditions> by_mod_ref, by_closure; // either clears the calls
+    std::optional<Conditions> by_mod_ref, by_slices, by_closure; // any clears the calls
 
     struct Tracked {
         unsigned mode = OFFLOAD_MODE_EXCLUSIVE;
@@ -76,7 +76,8 @@ enum class Atomics { if_asked_for, freely };
 // `ignored` accesses and from updates, which are added to `atomic`.  On failure, `conflict` gets
 // the write.
 std::optional<Conditions> prove_inner_parallel(const Nest &nest, const Legality &legality,
-                                               const Loop *loop, Atomics atomics, std::set<const Value *> &atomic,
+                                               const Loop *loop, Atomics atomics,
+                                               std::set<const Value *> &atomic,
                                                const std::function<bool(const Access &)> &ignored,
                                                const Access **conflict = nullptr);
 
@@ -96,6 +97,9 @@ bool keep_to_own_ranges(const Nest &nest, const Access &a, const Access &b);
 // That what callees touch through their arguments keeps the iterations apart.  The runtime compares
 // it with what they do touch.
 std::optional<Conditions> prove_calls_by_mod_ref(const Nest &nest);
+
+// That the one callee writes only slices of arrays, and another slice in each iteration.
+std::optional<Conditions> prove_calls_by_slices(const Nest &nest);
 
 // That callees write nothing, and read nothing that the loop writes.
 Conditions prove_calls_by_closure(const Nest &nest);

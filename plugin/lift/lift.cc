@@ -434,6 +434,8 @@ void Lifter::body(basic_block first, edge entry)
                 frame->names[result] = made[0];
             phis[block].push_back(at.phi());
         }
+        for (gimple *moved : block == glued && !frame->caller ? glue : vector<gimple *>())
+            statement(moved);
         for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at))
             statement(gsi_stmt(at));
         for (auto arm : branches(block))
@@ -473,6 +475,10 @@ void Lifter::region(const LoopRequest &request)
             add_dead_end(e->dest, top.members);
     given_test = exit ? gsi_stmt(gsi_last_nondebug_bb(exit->src)) : nullptr;
     given_operand = request.given_bound;
+    if (request.awaited) {
+        glued = EDGE_SUCC(exit->src, EDGE_SUCC(exit->src, 0) == exit)->dest;
+        glue = glue_for(*request.awaited, loop);
+    }
     copy_iterators();
     body(loop->header, loop_preheader_edge(loop));
 

@@ -58,6 +58,8 @@ private:
     const SourceLoop *source = nullptr;
     Resumption resumption = Resumption::none;
     bool has_no_team = false;
+    basic_block glued = nullptr; // the block that starts with `glue`
+    vector<gimple *> glue;
     gimple *given_test = nullptr;
     tree given_operand = NULL_TREE;
     const HostMemory *host_memory = nullptr; // set for a host loop only

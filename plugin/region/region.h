@@ -2,6 +2,8 @@
 #ifndef OFFLOAD_REGION_H
 #define OFFLOAD_REGION_H
 
+#include "ir/alias.h"
+#include "ir/library.h"
 #include "schedule/schedule.h"
 
 namespace offload {
@@ -42,6 +44,30 @@ struct Region {
     Schedule schedule;
 };
 
+// Whether its result is one that could stay on the device.
+inline bool can_leave_future(const Nest &nest)
+{
+    const Result *only = nest.results.size() == 1 ? nest.results.data() : nullptr;
+    return only && only->variable.role == Role::combined && !only->variable.has_position() &&
+           is_real(only->variable.type) && nest.result_words == 1 && only->targets.size() == 1 &&
+           !only->promoted && TREE_CODE(only->targets[0]) == SSA_NAME;
+}
+
+// Whether all that an iteration does is to make one call, whose callee may then divide it.
+inline bool only_calls(const Region &region, const LoopVersion &version)
+{
+    const Nest &nest = *region.nest;
+    return region.legality.by_slices && !version.tracking && version.teams.empty() &&
+           version.points_ahead == 1 && nest.function.loops.size() == 1 && nest.results.empty() &&
+           nest.scans.empty() && nest.privates.empty() &&
+           all_of(nest.function.values(), [](const Value *value) {
+               return value->op == Op::call
+                          ? !any_of(value->args,
+                                    [](Value *arg) { return place_of(arg).base->op == Op::local; })
+                          : !has_effect(value) && !may_set_errno(value);
+           });
+}
+
 using Pieces = vector<std::unique_ptr<const Region>>; // in order
 
 // What runs in place of one loop of the host's.  Mostly that is one region.
@@ -54,6 +80,7 @@ struct Launch {
     int refusable = 0;
     vector<Poly> temporaries = {};
     string stop = "";
+    const Future *future = nullptr;              // that its result is
     std::unique_ptr<const Launch> stand_in = {}; // for when a callee has no device code
 
     vector<const Region *> regions() const

@@ -325,8 +325,9 @@ vector<offload_check> Summary::checks_for(const Conditions &conditions)
         int node = nodes.at(call) + 1 + (int)argument;
         checks.push_back(
             {OFFLOAD_CHECK_READ_WITHIN, node, constant((int64_t)mod_ref.read), OFFLOAD_NONE});
-        checks.push_back(
-            {OFFLOAD_CHECK_WRITTEN_WITHIN, node, constant((int64_t)mod_ref.written), OFFLOAD_NONE});
+        checks.push_back({mod_ref.slice ? OFFLOAD_CHECK_SLICED : OFFLOAD_CHECK_WRITTEN_WITHIN, node,
+                          constant((int64_t)(mod_ref.slice ? mod_ref.slice : mod_ref.written)),
+                          OFFLOAD_NONE});
     }
     for (const Access &access : conditions.readable)
         add_check(checks, {OFFLOAD_CHECK_READABLE, index_of(access), OFFLOAD_NONE, OFFLOAD_NONE});

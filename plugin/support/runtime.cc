@@ -54,6 +54,7 @@ const struct {
     {"release", "ipp"},
     {"release_all", "vp"},
     {"offset_pointer", "vpp"},
+    {"await", "uu"},
     {"declines", "i"},
     {"run_alone", "ip"},
     {"open_team", "up"},

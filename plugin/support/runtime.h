@@ -51,6 +51,7 @@ enum class Entry {
     release,
     release_all,
     offset_pointer,
+    await,
     declines,
     run_alone, // OpenMP's, as far as the variables
     open_team,

@@ -48,7 +48,11 @@ static bool clears_calls(struct ofl_run *run)
     const struct offload_tracking *tracking = &run->region->tracking;
     if (!has_list(tracking->by_mod_ref) && !has_list(tracking->by_closure))
         return true;
-    return (has_list(tracking->by_mod_ref) && !failed_check(run, tracking->by_mod_ref)) ||
+    if (has_list(tracking->by_mod_ref) && !failed_check(run, tracking->by_mod_ref))
+        return true;
+    run->calls_write_slices =
+        has_list(tracking->by_slices) && !failed_check(run, tracking->by_slices);
+    return run->calls_write_slices ||
            (has_list(tracking->by_closure) && ofl_affords_checks(run, tracking->by_closure) &&
             !failed_check(run, tracking->by_closure));
 }

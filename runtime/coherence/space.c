@@ -80,7 +80,7 @@ static bool equip(struct ofl_space *space)
                 (space->upload_stream = device->create_stream()) &&
                 (space->compute_stream = device->create_stream()) &&
                 (space->download_stream = device->create_stream()) && ofl_open_order(space) &&
-                (space->mailbox = device->pin(OFL_PAGE, &space->mailbox_on_device)) &&
+                (space->mailbox = device->pin(sizeof *space->mailbox, &space->mailbox_on_device)) &&
                 (space->packed = device->allocate(OFL_SLICE + scratch_bytes));
     if (good) {
         space->scratch = space->packed + OFL_SLICE;
@@ -91,7 +91,6 @@ static bool equip(struct ofl_space *space)
 
 static struct ofl_space *make_space(const struct ofl_device *device)
 {
-    static_assert(sizeof(struct offload_mailbox) <= OFL_PAGE, "the mailbox is one page");
     struct ofl_space *space = ofl_allocate(1, sizeof *space);
     pthread_mutex_init(&space->lock, NULL);
     space->device = device;

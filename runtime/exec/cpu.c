@@ -12,6 +12,7 @@
 #include "base/settings.h"
 #include "base/threads.h"
 #include "exec/combine.h"
+#include "exec/futures.h"
 #include "exec/math_errors.h"
 #include "exec/scan.h"
 #include "exec/team.h"
@@ -153,6 +154,7 @@ uint64_t ofl_run_on_cpu(struct ofl_run *run, uint64_t first, uint64_t last, int 
     uint64_t groups = ofl_divide_up(trips, job.group_size);
     job.groups = groups;
     job.shuffle = is_shuffled(run) && !on_progress ? ofl_settings()->shuffle : 0;
+    ofl_settle_future(run);
     if (groups == 1 || (region->scan_count && workers == 1 && !job.shuffle)) {
         run_inline(run, first, last);
         return last;

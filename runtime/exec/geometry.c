@@ -26,13 +26,18 @@ static unsigned choose_lanes(struct ofl_extent_of_run extent)
     uint64_t coalescing =
         extent.flags & OFFLOAD_LANES_COALESCE ? extent.lane_trips / TRIPS_PER_LANE_IF_FULL : 0;
     unsigned lanes = 1;
+    if (extent.call_lanes) { /* which never wait for each other */
+        while (2 * lanes <= ofl_min(extent.call_lanes, OFFLOAD_BLOCK_THREADS))
+            lanes *= 2;
+        return lanes;
+    }
     while (lanes < WARP && 2 * lanes <= useful &&
            (points * lanes < FULL_GPU || 2 * lanes <= coalescing))
         lanes *= 2;
     while (OFFLOAD_BLOCK_THREADS / lanes * extent.shared_scratch > OFFLOAD_SHARED_SCRATCH)
         lanes *= 2;
-    bool whole_block =
-        lanes > WARP || (lanes == WARP && useful >= OFFLOAD_BLOCK_THREADS / 2 && points * WARP < FULL_GPU);
+    bool whole_block = lanes > WARP || (lanes == WARP && useful >= OFFLOAD_BLOCK_THREADS / 2 &&
+                                        points * WARP < FULL_GPU);
     return whole_block ? OFFLOAD_BLOCK_THREADS : lanes;
 }
 

@@ -13,9 +13,10 @@ struct ofl_extent_of_run {
     uint64_t lane_trips; /* of the loops that lanes can share; 0 if there are none */
     unsigned flags;      /* the version's */
     int result_words;
-    uint64_t most_blocks; /* or 0 */
-    uint64_t tile;        /* the version's */
+    uint64_t most_blocks;    /* or 0 */
+    uint64_t tile;           /* the version's */
     uint64_t shared_scratch; /* the bytes of shared memory that a team takes */
+    unsigned call_lanes;     /* of the one function that a point calls, or 0 */
 };
 
 struct ofl_geometry {

@@ -57,6 +57,9 @@ static struct ofl_extent_of_run extent_of(const struct ofl_run *run)
         .trips = run->trips,
         .width = ofl_value(&run->frame, run->version->width).lo,
         .lane_trips = lane_trips.hi < 0 ? 0 : lane_trips.hi,
+        .call_lanes = run->calls_write_slices && (run->version->flags & OFFLOAD_ONLY_CALLS)
+                          ? run->state->program.parts.items[1].function->lanes
+                          : 0,
         .flags = run->version->flags,
         .result_words = run->region->result_words,
         .tile = run->version->tile,
@@ -115,6 +118,9 @@ static void fill_arguments(struct arguments *arguments, const struct ofl_gpu_sha
         .width = share->extent.width,
         .group_rows = ofl_min(geometry.group_rows, iterations.last - iterations.first),
         .block_points = geometry.block_points,
+        .future = share->slot,
+        .future_start = share->slot ? run->totals[0] : 0,
+        .divides_call = share->extent.call_lanes > 0,
         .partials = share->partials,
         .lanes = geometry.lanes,
         .slices = geometry.slices,

@@ -21,6 +21,7 @@ struct ofl_region_state {
     struct ofl_program program;
     struct ofl_loaded *kernels; /* one for each version */
     _Atomic int last_version;
+    _Atomic unsigned slot;            /* for its futures, or 0 */
     _Atomic uint64_t arena_bytes;     /* that a GPU thread has been found to need */
     _Atomic bool told, told_in_order; /* a fallback has been announced */
     struct ofl_history history[OFL_SIZE_CLASSES];
@@ -52,6 +53,7 @@ struct ofl_run {
     const struct ofl_tags *tags;    /* or null */
     struct offload_control control; /* its verdict says why the run was undone */
     bool is_speculative, is_inspection, is_attempt;
+    bool may_leave_future, calls_write_slices;
     bool is_demanded;            /* on its side, whatever that costs */
     bool is_indivisible;         /* between the sides, or into chunks */
     bool shares_atomics;         /* with other threads or processes */

@@ -7,6 +7,7 @@
 #include "base/settings.h"
 #include "coherence/rates.h"
 #include "exec/cpu.h"
+#include "exec/futures.h"
 #include "exec/gpu.h"
 #include "placement/place.h"
 #include "plan/closure.h"
@@ -167,7 +168,7 @@ static double estimate_kernel(const struct ofl_run *run)
     double on_device = measured > 0 && telling
                            ? measured
                            : guess_kernel(run) + LAUNCH * (double)ofl_count_waves(run);
-    double usual = LAUNCH + (run->region->result_words ? ROUND_TRIP : 0);
+    double usual = LAUNCH + (run->region->result_words && !run->may_leave_future ? ROUND_TRIP : 0);
     double launch_rate = history->launch_rate;
     if (launch_rate == 0)
         return on_device + usual;
@@ -262,7 +263,8 @@ struct ofl_costs ofl_estimate(struct ofl_run *run)
     history->written_density = written.all / ofl_work(run);
     double up = read.all - read.resident, down = written.all - written.dirty;
     return (struct ofl_costs){
-        .cpu = ofl_estimate_host(run) + (read.dirty + written.resident > 0 ? INTERRUPTION : 0),
+        .cpu = ofl_estimate_host(run) +
+               (read.dirty + written.resident > 0 || ofl_awaits_future(run) ? INTERRUPTION : 0),
         .kernel = estimate_kernel(run),
         .to_cpu =
             copy_seconds(OFL_TO_HOST, read.dirty) + copy_seconds(OFL_TO_DEVICE, written.resident),

@@ -5,13 +5,12 @@
 
 #include "base/local.h"
 #include "base/range.h"
-#include "base/threads.h"
 
 static struct ofl_local own_seconds_in_loops = {.size = sizeof(double)};
 
-double ofl_host_seconds_since(_Atomic double *mark)
+double ofl_host_seconds_since(_Atomic double *mark, double time)
 {
-    double now = ofl_now() - *(double *)ofl_local(&own_seconds_in_loops), before = *mark;
+    double now = time - *(double *)ofl_local(&own_seconds_in_loops), before = *mark;
     *mark = now;
     return before > 0 ? ofl_greater(0, now - before) : INFINITY;
 }

@@ -19,6 +19,7 @@
 #include "coherence/staging_ring.h"
 #include "exec/combine.h"
 #include "exec/cpu.h"
+#include "exec/futures.h"
 #include "exec/gpu.h"
 #include "placement/decide.h"
 #include "placement/division.h"
@@ -394,6 +395,7 @@ const char *ofl_run_on_both(struct ofl_run *run, struct ofl_costs costs)
         return "sharing each step would cost more than it saves";
 
     int workers = ofl_useful_workers(run);
+    ofl_settle_future(run);
     const char *problem = ofl_gpu_begin(&hybrid.gpu, run);
     if (problem)
         return problem;

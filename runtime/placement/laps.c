@@ -119,7 +119,7 @@ static const char *why_to_decline(struct ofl_run *run, struct ofl_contest *conte
         return "it was timed as written";
     if (contest->credit < 0)
         return "its checks have failed of late";
-    bool is_timed = seconds > 0 && contest->next && ofl_matches_team(run->region);
+    bool is_timed = seconds > 0 && contest->next;
     if (seconds == 0)
         seconds = prospects.hope;
     else if (!contest->next)

@@ -11,6 +11,7 @@
 #include "exec/bases.h"
 #include "exec/combine.h"
 #include "exec/cpu.h"
+#include "exec/futures.h"
 #include "exec/gpu.h"
 #include "exec/slices.h"
 #include "memory/files.h"
@@ -136,8 +137,12 @@ static const char *run_on_gpu(struct ofl_run *run, uint64_t first)
     struct ofl_gpu_share share;
     const char *problem = reach_gpu(run) ? ofl_gpu_begin(&share, run) : "no GPU can be used";
     if (!problem) {
+        share.slot = first ? 0 : ofl_slot_for(run);
         uint64_t end = ofl_gpu_iterate_in_slices(&share, first, run->trips);
-        ofl_gpu_finish(&share);
+        if (share.slot && end == run->trips)
+            run->kernel_args[run->region->future_arg] = share.slot;
+        else
+            ofl_gpu_finish(&share);
         run->gpu_iterations += end - first;
         first = end;
         ofl_history_of(run)->ran_on_gpu = true;
@@ -285,7 +290,7 @@ static const char *on_trust(struct ofl_run *run)
 static const char *by_costs(struct ofl_run *run, enum offload_device wish)
 {
     double start = ofl_now(),
-           host_seconds = ofl_host_seconds_since(&ofl_history_of(run)->host_clock);
+           host_seconds = ofl_host_seconds_since(&ofl_history_of(run)->host_clock, start);
     const char *reason = wish == OFFLOAD_AUTO ? on_trust(run) : NULL;
     if (!reason)
         reason = by_estimate(run, wish, host_seconds);
@@ -403,9 +408,10 @@ static bool prefers_gpu(struct ofl_run *run, double cpu_seconds, bool is_timed)
     struct ofl_history *history = ofl_history_of(run);
     struct ofl_costs costs = ofl_estimate(run);
     costs.cpu = cpu_seconds;
-    costs.kernel *= is_timed ? 1 : TRACKING_SLOWDOWN;
-    costs.host = ofl_host_seconds_since(&history->checked_at);
-    bool gains = gains_on_gpu(run, costs, is_timed ? 1 : TRUST_IN_GUESSES);
+    costs.kernel *= is_timed && ofl_matches_team(run->region) ? 1 : TRACKING_SLOWDOWN;
+    costs.host = ofl_host_seconds_since(&history->checked_at, ofl_now());
+    bool is_sure = is_timed && !run->region->tracking.has_unproved;
+    bool gains = gains_on_gpu(run, costs, is_sure ? 1 : TRUST_IN_GUESSES);
     if (!gains && !is_timed) /* as far as this region's next run goes, that was no host code */
         history->checked_at = history->checked_at + cpu_seconds;
     return gains;

@@ -117,6 +117,11 @@ static bool is_unseen(struct ofl_frame *frame, const struct ofl_program *program
     return ofl_callees_miss(program, &written);
 }
 
+static bool is_sliced(struct offload_mod_ref mod_ref, uint64_t allowed)
+{
+    return !mod_ref.written || (mod_ref.slice && !(mod_ref.slice & ~allowed));
+}
+
 /* For a check that the values do not show to hold. */
 static bool holds_by_memory(struct ofl_frame *frame, const struct ofl_program *program,
                             const struct offload_check *check)
@@ -133,6 +138,9 @@ static bool holds_by_memory(struct ofl_frame *frame, const struct ofl_program *p
     case OFFLOAD_CHECK_WRITTEN_WITHIN:
         return !(ofl_mod_ref_of(program, check->a).written &
                  ~(uint64_t)ofl_value(frame, check->b).lo);
+    case OFFLOAD_CHECK_SLICED:
+        return is_sliced(ofl_mod_ref_of(program, check->a),
+                         (uint64_t)ofl_value(frame, check->b).lo);
     case OFFLOAD_CHECK_CALLEES_ONLY_READ:
         return !ofl_closure_of(frame, program)->by_callees[1].count;
     case OFFLOAD_CHECK_READABLE:

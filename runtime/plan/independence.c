@@ -93,7 +93,7 @@ struct offload_mod_ref ofl_mod_ref_of(const struct ofl_program *program, int32_t
     int argument = node - call->first_node - 1;
     return callee && callee->mod_ref && argument < callee->parameter_count
                ? callee->mod_ref[argument]
-               : (struct offload_mod_ref){UINT64_MAX, UINT64_MAX};
+               : (struct offload_mod_ref){UINT64_MAX, UINT64_MAX, 0};
 }
 
 bool ofl_callees_miss(const struct ofl_program *program, const ofl_ranges *written)
