@@ -179,17 +179,38 @@ std::optional<Poly> symbolic_stride(ScalarEvolution &evolution, const Loop *loop
     return best;
 }
 
-// The largest constant stride, if there is a smaller one too: the row of `double a[N][N]`.
-std::optional<Poly> constant_stride(ScalarEvolution &evolution, const Poly &a, const Poly &b)
+// As the stride of a diagonal is to that of a row.
+bool is_near(int64_t stride, int64_t row)
 {
-    std::set<int64_t> strides;
+    enum { FEWEST_COLUMNS = 16 };
+    return row > 0 && stride > 0 && std::abs(stride - row) <= row / FEWEST_COLUMNS;
+}
+
+// The largest constant stride, if there is a smaller one too: the row of `double a[N][N]`.  One
+// that is near it goes along a diagonal, so the row is the declared one, or else that of the offset
+// with more terms.
+std::optional<Poly> constant_stride(ScalarEvolution &evolution, const Value *base, const Poly &a,
+                                    const Poly &b)
+{
+    std::map<int64_t, size_t> strides;
     for (const Poly *offset : {&a, &b})
         for (const auto &[monomial, factor] : offset->terms)
             if (monomial.size() == 1 && factor != INT64_MIN &&
                 (evolution.atom(monomial[0]).kind == Atom::index ||
                  !evolution.is_from_data(Poly::of_atom(monomial[0]))))
-                strides.insert(std::abs(factor));
-    return strides.size() > 1 ? std::optional<Poly>(*strides.rbegin()) : std::nullopt;
+                strides[std::abs(factor)] =
+                    std::max(strides[std::abs(factor)], offset->atoms().size());
+    if (strides.size() < 2)
+        return {};
+    auto row = strides.rbegin();
+    for (tree type = base->op == Op::input && base->node ? TREE_TYPE(base->node) : void_type_node;
+         TREE_TYPE(type) && TREE_CODE(TREE_TYPE(type)) == ARRAY_TYPE; type = TREE_TYPE(type))
+        if (is_near(row->first, int_size_in_bytes(TREE_TYPE(type))))
+            return int_size_in_bytes(TREE_TYPE(type));
+    for (auto other = row; other != strides.rend(); ++other)
+        if (is_near(strides.rbegin()->first, other->first) && other->second >= row->second)
+            row = other;
+    return row->first;
 }
 
 // Whether the stride is the step of a loop over blocks, which are likely to be shorter than a row.
@@ -227,6 +248,14 @@ bool only_falls(ScalarEvolution &evolution, const Poly &poly)
 std::pair<Poly, Poly> split(ScalarEvolution &evolution, const Poly &offset, const Poly &stride)
 {
     auto [subscript, rest] = offset.divide(stride);
+    const Poly left = rest.variable_part();
+    for (const auto &[monomial, factor] : left.terms)
+        if (factor != INT64_MIN && is_near(std::abs(factor), stride.as_constant().value_or(0))) {
+            Poly diagonal;
+            diagonal.add_term(monomial, factor > 0 ? 1 : -1);
+            subscript = subscript + diagonal;
+            rest = rest - diagonal * stride;
+        }
     int64_t rows = 0;
     if (auto size = stride.as_constant())
         rows = rest.constant_term() / *size + rest.constant_term() % *size / (*size / 2 + 1);
@@ -310,7 +339,7 @@ public:
             auto stride = symbolic_stride(evolution, loop, rest_a, rest_b);
             if ((!stride || k > 0) && never_meet())
                 return confirmable();
-            auto row = constant_stride(evolution, rest_a, rest_b);
+            auto row = constant_stride(evolution, a.base, rest_a, rest_b);
             if (!stride || (row && is_block_within(evolution, *stride, *row, rest_a + rest_b * 3)))
                 stride = row;
             if (!stride)

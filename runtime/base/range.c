@@ -63,3 +63,12 @@ bool ofl_ranges_meet(const ofl_ranges *ranges, struct ofl_range range)
     }
     return lo < ranges->count && !ofl_is_empty(ofl_intersect(ranges->items[lo], range));
 }
+
+bool ofl_range_lists_meet(const ofl_ranges *a, const ofl_ranges *b)
+{
+    const ofl_ranges *few = a->count < b->count ? a : b, *many = few == a ? b : a;
+    for (size_t k = 0; k < few->count; k++)
+        if (ofl_ranges_meet(many, few->items[k]))
+            return true;
+    return false;
+}

@@ -106,5 +106,6 @@ ofl_ranges ofl_ranges_without(const ofl_ranges *ranges, const ofl_ranges *holes)
 
 /* Whether a merged list meets the range. */
 bool ofl_ranges_meet(const ofl_ranges *ranges, struct ofl_range range);
+bool ofl_range_lists_meet(const ofl_ranges *a, const ofl_ranges *b);
 
 #endif

@@ -43,6 +43,7 @@ struct ofl_history {
     _Atomic unsigned cpu_runs;
     _Atomic int trusted_runs; /* to send without an estimate to the side that follows */
     _Atomic enum offload_device trusted_side;
+    _Atomic uint64_t trusted_at; /* the changes of the data's states by then */
     _Atomic bool ran_on_gpu;
     struct ofl_contest contest;
 };

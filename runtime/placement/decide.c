@@ -72,6 +72,12 @@ struct ofl_choice ofl_choose_side(struct ofl_account account, struct ofl_costs c
     return choice;
 }
 
+bool ofl_moves_on_arrears(struct ofl_choice choice, struct ofl_costs costs, double arrears)
+{
+    return choice.side == OFFLOAD_CPU && choice.reason == OFL_SPARES_COPIES &&
+           arrears >= costs.to_gpu - costs.to_cpu;
+}
+
 bool ofl_gains_in_one_run(struct ofl_costs costs)
 {
     return CLEAR_GAIN * (costs.kernel + costs.crossing) < costs.cpu;

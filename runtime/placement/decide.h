@@ -31,6 +31,10 @@ struct ofl_choice {
 
 struct ofl_choice ofl_choose_side(struct ofl_account account, struct ofl_costs costs);
 
+/* Whether a run that only its copies keep from the GPU goes there, given the region's past losses.
+ */
+bool ofl_moves_on_arrears(struct ofl_choice choice, struct ofl_costs costs, double arrears);
+
 /* Whether the GPU is clearly faster even if all of the data has to come and go. */
 bool ofl_gains_in_one_run(struct ofl_costs costs);
 

@@ -70,7 +70,7 @@ double ofl_foresee(double forgone, double weight)
     if (rate == 0)
         return forgone;
     double so_far = forgone - loop->before;
-    double ahead = ofl_weigh_ahead(so_far, rate * (double)remaining / weight);
+    double ahead = ofl_weigh_ahead(so_far, rate * (double)remaining);
     if (remaining % 2)
         ahead = ofl_lesser(ahead, LEVERAGE_IF_UNSURE * so_far / weight);
     return loop->before + ofl_greater(ahead, WEIGHT_BEHIND * so_far);

@@ -8,8 +8,8 @@
 
 /* `forgone` is what a GPU would have saved the process so far, in seconds.  Returns the losses to
  * weigh against starting the driver: once this thread's host loop has shown a rate, those ahead in
- * the loop take the place of those behind.  Past losses have been counted at `weight`; those
- * ahead count in full, since the program will outlast the start.  To be called after each run. */
+ * the loop take the place of those behind.  Losses have been counted at `weight`.  To be called
+ * after each run. */
 double ofl_foresee(double forgone, double weight);
 
 /* What counts of a loss that is foretold from one `so_far`. */

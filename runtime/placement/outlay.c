@@ -101,11 +101,20 @@ static double host_tax(double seconds_of_run)
     return ofl_tax_for(host);
 }
 
+void ofl_add_arrears(struct offload_region *region, double loss)
+{
+    struct ofl_region_state *state = ofl_state_of(region);
+    state->arrears = state->arrears + loss;
+    for (int k = 0; k < region->split.piece_count; k++)
+        ofl_add_arrears(region->split.pieces[k], loss);
+}
+
 /* A run that loses nothing may be the program's last act, such as a checksum. */
 void ofl_count_loss(struct offload_region *region, double loss, double seconds)
 {
     double total = ofl_greater(0, forgone - host_tax(seconds)) + weigh_past(region, loss);
     forgone = total;
+    ofl_add_arrears(region, loss);
     total = ofl_foresee(total, weigh(region, 1));
     if (loss > 0)
         consider_driver(region, total);

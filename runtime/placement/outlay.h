@@ -14,6 +14,10 @@ void ofl_expect_loss(struct offload_region *region, double loss);
 /* The same for a run that has lost `so_far`, and will lose `ahead`. */
 void ofl_expect_more_loss(struct offload_region *region, double so_far, double ahead);
 
+/* Lets the region spend that much on moving its data, once the driver is ready.  ofl_count_loss
+ * includes it. */
+void ofl_add_arrears(struct offload_region *region, double loss);
+
 /* Has the region's kernel loaded with the driver, if that is ever started. */
 void ofl_want_kernel(struct offload_region *region);
 

@@ -191,7 +191,8 @@ static bool should_hand_over(struct ofl_progress_callback *on_progress, uint64_t
     if (is_barred(measured))
         return false;
     ofl_expect_more_loss(handover->run->region, seconds, gain);
-    bool waits = is_worth_waiting(gain) && handover->costs.kernel < SMALL_PART * seconds / part;
+    bool waits = seconds > SMALL_PART * SURE_GAIN_SECONDS && /* past the threads' slow start */
+                 is_worth_waiting(gain) && handover->costs.kernel < SMALL_PART * seconds / part;
     return ofl_device_is_ready() ||
            (waits && ofl_device_is_starting() && ofl_is_in_executable(handover->run->region));
 }
@@ -227,6 +228,29 @@ static const char *without_driver(struct ofl_run *run, struct ofl_costs costs)
                                     : "the work so far does not repay starting the driver";
 }
 
+/* What the region lost while the driver was not ready pays for moves, whichever data its runs use.
+ * The CPU gains no credit while the ledger is open: that judges whole sequences, in which other
+ * regions want the data back. */
+static struct ofl_choice choose_side(struct ofl_run *run, struct ofl_account account,
+                                     struct ofl_costs costs, bool pays)
+{
+    if (account.credit < 0 && run->frame.space && run->frame.space->ledger.is_open)
+        account.credit = 0;
+    struct ofl_choice choice = ofl_choose_side(account, costs);
+    double arrears = run->state->arrears;
+    if (!ofl_device_is_ready() || !ofl_moves_on_arrears(choice, costs, arrears))
+        return choice;
+    if (pays)
+        run->state->arrears = arrears - (costs.to_gpu - costs.to_cpu);
+    return (struct ofl_choice){OFFLOAD_GPU, OFL_REPEATS, account};
+}
+
+/* While this stays the same, no data has gone to the device. */
+static uint64_t moves_of(const struct ofl_run *run)
+{
+    return run->frame.space ? run->frame.space->states.changes : 0;
+}
+
 static const char *on_better_side(struct ofl_run *run, struct ofl_costs costs, bool may_share)
 {
     struct ofl_history *history = ofl_history_of(run);
@@ -234,7 +258,7 @@ static const char *on_better_side(struct ofl_run *run, struct ofl_costs costs, b
         const char *moved = start_on_cpu(run, costs);
         return moved ? moved : "data has cost more on the GPU of late than it saved";
     }
-    struct ofl_choice choice = ofl_choose_side(history->account, costs);
+    struct ofl_choice choice = choose_side(run, history->account, costs, true);
     bool ready = ofl_device_is_ready();
     history->account = ready ? choice.account : (struct ofl_account){choice.account.credit, 0};
     if (!ready)
@@ -248,6 +272,7 @@ static const char *on_better_side(struct ofl_run *run, struct ofl_costs costs, b
         (choice.side == OFFLOAD_GPU ? costs.to_gpu == 0 : costs.to_cpu == 0 && history->cpu_runs);
     if (is_brief && choice.reason == OFL_COMPUTES_FASTER) {
         history->trusted_side = choice.side;
+        history->trusted_at = moves_of(run);
         history->trusted_runs = RUNS_ON_TRUST;
     }
     const char *other = is_brief                     ? run_briefly(run, choice.side)
@@ -280,7 +305,8 @@ static const char *on_trust(struct ofl_run *run)
     struct ofl_history *history = ofl_history_of(run);
     int trusted = history->trusted_runs; /* before the side, which is set first */
     enum offload_device side = history->trusted_side;
-    if (trusted <= 0 || (side == OFFLOAD_GPU && !run->frame.space))
+    if (trusted <= 0 ||
+        (side == OFFLOAD_GPU ? !run->frame.space : history->trusted_at != moves_of(run)))
         return NULL;
     history->trusted_runs = trusted - 1;
     const char *other = run_briefly(run, side);
@@ -393,7 +419,7 @@ static bool gains_on_gpu(struct ofl_run *run, struct ofl_costs costs, double tru
     }
     if (is_barred(costs))
         return false;
-    struct ofl_choice choice = ofl_choose_side(history->checking_account, costs);
+    struct ofl_choice choice = choose_side(run, history->checking_account, costs, false);
     history->checking_account = choice.account;
     return choice.side == OFFLOAD_GPU && reach_gpu(run);
 }

@@ -15,7 +15,7 @@
 #include "placement/place.h"
 
 /* Of the team's time.  No run has shown yet what a GPU would make of it. */
-#define LIKELY_SAVING 0.5
+#define LIKELY_SAVING 0.8
 
 #define SHORT_RUN 300e-6 /* a team that stays together has less to do between loops */
 
@@ -23,6 +23,8 @@ enum { MOST_RUNS_ON_THREADS = 16 };
 
 struct timing {
     struct offload_region *region; /* or null */
+    struct offload_region *const *all;
+    int count;
     double start;
 };
 
@@ -59,7 +61,8 @@ bool ofl_leaves_to_team(struct offload_region *const *regions, int count)
     for (int k = 0; slower && !is_ready && k < count; k++)
         ofl_want_kernel(regions[k]);
     if (slower && slower->image->ptx)
-        *(struct timing *)ofl_local(&own_timing) = (struct timing){slower, ofl_now()};
+        *(struct timing *)ofl_local(&own_timing) =
+            (struct timing){slower, regions, count, ofl_now()};
     ofl_restore_float_state(float_state);
     errno = saved_errno;
     return slower;
@@ -81,8 +84,13 @@ void ofl_note_end_of_team(void)
     ofl_end_team_turn();
     if (timing && timing->region) {
         double seconds = ofl_now() - timing->start;
-        if (!ofl_device_is_ready())
+        if (!ofl_device_is_ready()) {
             ofl_count_loss(timing->region, LIKELY_SAVING * seconds, seconds);
+            for (int k = 0; k < timing->count;
+                 k++) /* any of them may be the one to move the data */
+                if (timing->all[k] != timing->region)
+                    ofl_add_arrears(timing->all[k], LIKELY_SAVING * seconds);
+        }
         ofl_stop_host_clock(seconds);
         timing->region = NULL;
     }

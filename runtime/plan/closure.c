@@ -8,7 +8,7 @@
 #include "base/local.h"
 #include "plan/follow.h"
 
-enum { KEPT = 32 };
+enum { KEPT = 256 }; /* a multigrid has one for each region at each level */
 
 struct entry {
     const struct ofl_program *program;
@@ -29,6 +29,7 @@ static void clear_entry(struct entry *entry)
     for (int k = 0; k < entry->closure.node_count; k++)
         free(entry->closure.by_node[k].items);
     free(entry->closure.by_node);
+    free(entry->closure.apart);
     free(entry->closure.by_callees[0].items);
     free(entry->closure.by_callees[1].items);
     free(entry->closure.footprints.items);
@@ -93,6 +94,8 @@ static struct ofl_closure *find_closure(struct ofl_frame *frame, const struct of
         vacant->space = frame->space;
         vacant->pointer_epoch = frame->space->pointer_epoch;
     }
+    size_t nodes = (size_t)vacant->closure.node_count;
+    vacant->closure.apart = ofl_allocate(nodes * nodes + 1, 1);
     return &vacant->closure;
 }
 
@@ -101,6 +104,14 @@ const struct ofl_closure *ofl_closure_of(struct ofl_frame *frame, const struct o
     if (!frame->closure)
         frame->closure = find_closure(frame, program, SIZE_MAX);
     return frame->closure;
+}
+
+bool ofl_nodes_are_apart(const struct ofl_closure *closure, int a, int b)
+{
+    signed char *known = &closure->apart[a * closure->node_count + b];
+    if (!*known)
+        *known = ofl_range_lists_meet(&closure->by_node[a], &closure->by_node[b]) ? -1 : 1;
+    return *known > 0;
 }
 
 size_t ofl_try_closure(struct ofl_frame *frame, const struct ofl_program *program,

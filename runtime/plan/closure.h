@@ -11,6 +11,7 @@ struct ofl_closure {
     ofl_ranges *by_node; /* the exact allocations, merged, for each of the region's own nodes */
     ofl_ranges by_callees[2]; /* those that called functions read [0] and write [1] */
     ofl_ranges scanned;       /* where the pointers were read */
+    signed char *apart;       /* for each pair of those nodes: 1 or -1, once it has been asked */
     int node_count;
     size_t steps; /* pointers followed */
 };
@@ -19,6 +20,9 @@ struct ofl_closure {
  * The result lasts until this thread's next call with another frame. */
 const struct ofl_closure *ofl_closure_of(struct ofl_frame *frame,
                                          const struct ofl_program *program);
+
+/* Whether two of the region's nodes share no allocation. */
+bool ofl_nodes_are_apart(const struct ofl_closure *closure, int a, int b);
 
 /* Gives the frame its closure, unless that means following more than `most_steps` pointers.
  * Returns the number met. */

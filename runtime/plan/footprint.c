@@ -91,15 +91,13 @@ static bool interleave(const struct ofl_frame *frame, const struct offload_acces
 static bool are_disjoint(struct ofl_frame *frame, const struct ofl_program *program,
                          const struct offload_access *a, const struct offload_access *b)
 {
+    if (program && a->base == OFFLOAD_NONE && b->base == OFFLOAD_NONE &&
+        !((a->flags | b->flags) & OFFLOAD_CALLEES))
+        return ofl_nodes_are_apart(ofl_closure_of(frame, program), a->node, b->node);
     struct ofl_range one_a, one_b;
     ofl_ranges in_a = ranges_of(frame, program, a, &one_a),
                in_b = ranges_of(frame, program, b, &one_b);
-    const ofl_ranges *few = in_a.count < in_b.count ? &in_a : &in_b,
-                     *many = few == &in_a ? &in_b : &in_a;
-    for (size_t k = 0; k < few->count; k++)
-        if (ofl_ranges_meet(many, few->items[k]))
-            return false;
-    return true;
+    return !ofl_range_lists_meet(&in_a, &in_b);
 }
 
 static bool is_readable(const struct ofl_frame *frame, const struct offload_access *access)

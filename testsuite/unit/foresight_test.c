@@ -60,6 +60,14 @@ START_TEST(a_team_does_not_put_off_what_is_foreseen)
     ck_assert_double_lt(loss_at_start(0, 0.35), 0.1);
 }
 
+START_TEST(a_team_that_ends_within_a_second_is_left_alone)
+{
+    for (int trip = 0; trip < 20; trip++) {
+        offload_v2_remaining = 2 * (20 - trip);
+        ck_assert(!ofl_repays_driver(ofl_foresee(0.35 * 40e-3 * trip, 0.35), THREADS));
+    }
+}
+
 START_TEST(a_loop_that_may_leave_early_must_lose_first)
 {
     double loss = loss_at_start(1, 0.35);
@@ -71,7 +79,8 @@ START_TEST(outside_a_loop_the_losses_so_far_count)
     ck_assert_double_eq(ofl_foresee(0.1, 1), 0.1);
 }
 
-UNIT_TESTS(a_long_loop_starts_it_within_milliseconds,
+UNIT_TESTS(a_team_that_ends_within_a_second_is_left_alone,
+           a_long_loop_starts_it_within_milliseconds,
            a_loop_that_would_end_during_the_start_does_not, one_slow_trip_is_not_believed,
            a_slow_beginning_is_not_believed, a_team_does_not_put_off_what_is_foreseen,
            a_loop_that_may_leave_early_must_lose_first, outside_a_loop_the_losses_so_far_count)
