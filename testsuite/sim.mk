@@ -6,7 +6,9 @@ SIM_FLAGS := -std=c11 -D_GNU_SOURCE -pthread -isystem $(CUDA_HOME)/include
 
 all: $(BUILD)/sim/libcuda.so.1
 
-$(BUILD)/sim/libcuda.so.1: $(SIM_SOURCES) $(wildcard testsuite/sim/*.h testsuite/sim/*.hh)
+# simkernels builds again whatever is older than this, so it depends on the device code too.
+$(BUILD)/sim/libcuda.so.1: $(SIM_SOURCES) include/offload_launch.h \
+    $(wildcard testsuite/sim/*.h testsuite/sim/*.hh plugin/device/*)
 	@$(call say,CC)
 	@mkdir -p $(@D)
 	ln -sf $(CUDA_HOME)/bin/ptxas $(@D)/ptxas

@@ -1,6 +1,6 @@
 /* Loops that every thread repeats around short worksharing loops become one region, outside a team.
  * flags: -O2 -fopenmp -fplugin-arg-offload-openmp -fplugin-arg-offload-auto
- * -fplugin-arg-offload-report report: 0 < launches <= 8
+ * report: 0 < launches <= 8
  */
 #include <omp.h>
 
@@ -11,7 +11,7 @@ static int speed[SIDE][SIDE][SIDE], bands[3][SIDE][SIDE][SIDE], line[SIDE], n;
 
 static void set_bands(void)
 {
-    for (int j = 1; j < n - 1; j++) /* note: runs in parallel */
+    for (int j = 1; j < n - 1; j++)
         for (int k = 1; k < n - 1; k++) {
 #pragma omp for
             for (int i = 0; i < n; i++)
