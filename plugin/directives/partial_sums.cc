@@ -101,11 +101,45 @@ private:
         return initializer_zerop(value) || variable_of(value) == variable;
     }
 
+    static bool mentions(tree node, tree variable)
+    {
+        return any_part(node, [&](tree part) { return part == variable; });
+    }
+
+    // Whether the value is the target, plus terms that do not depend on the variable.
+    static bool extends(tree value, tree target, tree variable)
+    {
+        value = without_conversions(value);
+        if (TREE_CODE(value) != PLUS_EXPR && TREE_CODE(value) != MINUS_EXPR)
+            return operand_equal_p(value, target, OEP_MATCH_SIDE_EFFECTS);
+        int own = TREE_CODE(value) == PLUS_EXPR && mentions(TREE_OPERAND(value, 1), variable);
+        return !mentions(TREE_OPERAND(value, 1 - own), variable) &&
+               extends(TREE_OPERAND(value, own), target, variable);
+    }
+
+    // Otherwise the total would show how the iterations were divided.
+    static bool is_only_added_to(tree node, tree variable)
+    {
+        if (written_variable(node) == variable) {
+            for (tree part = TREE_OPERAND(node, 0); handled_component_p(part);
+                 part = TREE_OPERAND(part, 0))
+                if (mentions(TREE_OPERAND(part, 1), variable))
+                    return false;
+            return TREE_CODE(node) != INIT_EXPR &&
+                   (TREE_CODE(node) != MODIFY_EXPR ||
+                    extends(TREE_OPERAND(node, 1), TREE_OPERAND(node, 0), variable));
+        }
+        bool is_sum = node != variable;
+        for_each_part(node,
+                      [&](tree *part) { is_sum = is_sum && is_only_added_to(*part, variable); });
+        return is_sum;
+    }
+
     // In the code that every thread runs.
     static bool stays_zero(tree node, tree variable)
     {
         if (is_worksharing(node))
-            return true;
+            return is_only_added_to(node, variable);
         if (TREE_CODE(node) == DECL_EXPR && DECL_EXPR_DECL(node) == variable)
             return !DECL_INITIAL(variable) || initializer_zerop(DECL_INITIAL(variable));
         if (TREE_CODE(node) == CALL_EXPR && callee_name(node) == "memset" &&

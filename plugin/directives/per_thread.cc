@@ -35,6 +35,20 @@ bool adds_to(tree statement, tree variable)
     });
 }
 
+// Whether the merge does arithmetic on the variable that the loop does not.
+bool computes_otherwise(tree merge, tree loop, tree variable)
+{
+    auto applies = [&](tree statement, tree_code code) {
+        return any_part(statement, [&](tree node) {
+            return TREE_CODE(node) == code &&
+                   any_part(node, [&](tree part) { return part == variable; });
+        });
+    };
+    return any_of(vector{MULT_EXPR, RDIV_EXPR, TRUNC_DIV_EXPR, TRUNC_MOD_EXPR, LSHIFT_EXPR,
+                         RSHIFT_EXPR, BIT_XOR_EXPR},
+                  [&](tree_code code) { return applies(merge, code) && !applies(loop, code); });
+}
+
 bool may_hold_address(tree type)
 {
     return POINTER_TYPE_P(type) || AGGREGATE_TYPE_P(type);
@@ -73,6 +87,7 @@ private:
     bool is_merged(tree variable, tree from) const
     {
         return exclusive && adds_to(exclusive, variable) == adds_to(from, variable) &&
+               !computes_otherwise(exclusive, from, variable) &&
                !any_part(exclusive, [](tree node) {
                    return TREE_CODE(node) == CALL_EXPR && TREE_SIDE_EFFECTS(node);
                });

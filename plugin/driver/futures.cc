@@ -57,6 +57,13 @@ public:
             consumers.size() > MOST_CONSUMERS)
             return false;
         order(future);
+        // Glue that no consumer takes over would be lost.
+        if (!all_of(future.glue, [&](gimple *statement) {
+                return any_of(consumers, [&](const Launch *consumer) {
+                    return contains(glue_for(future, request_of(*consumer).host_loop), statement);
+                });
+            }))
+            return false;
         // A root may set errno, so it must still be taken exactly where it was.
         if (any_of(future.glue, [&](gimple *statement) {
                 return is_root(statement) &&

@@ -164,6 +164,13 @@ private:
             value == evolution.count(loop).counter)
             return true;
         Poly poly = evolution.value(value);
+        if (!all_of(poly.atoms(),
+                    [&](int atom) {
+                        return evolution.atom(atom).kind == Atom::index ||
+                               !evolution.varies_with(Poly::of_atom(atom), loop);
+                    }) ||
+            !(is_integer(value->type) || is_pointer(value->type)))
+            return false;
         if (value->op == Op::phi)
             return poly.as_atom() && evolution.atom(*poly.as_atom()).kind == Atom::index;
         return (value->op == Op::convert || value->op == Op::subscript ||

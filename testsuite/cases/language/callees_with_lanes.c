@@ -25,5 +25,6 @@ int main(int argc, char **argv)
     FOR_EACH_GROUP(add_neighbours);
     FOR_EACH_GROUP(add_first_lane);
     FOR_EACH_GROUP(add_total);
+    FOR_EACH_GROUP(add_from_own_row);
     FOR_EACH_GROUP(add_after_partial_fill);
 }

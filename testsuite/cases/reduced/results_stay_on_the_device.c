@@ -4,7 +4,7 @@
  * run: OFFLOAD_DEVICE=hybrid
  * run: OFFLOAD_THREADS=2
  * off gpu: in order
- * report: copies_to_host <= 2 * 10 + 12
+ * report: copies_to_host <= 2 * 10 + 18
  */
 #include <errno.h>
 #include <math.h>
@@ -50,6 +50,26 @@ static __attribute__((noinline)) void normalise(float *to, const float *from, in
         to[i] = from[i] * squares;
 }
 
+/* No region needs the product or the root, but the root sets errno. */
+static __attribute__((noinline)) void leave_values_unused(int n)
+{
+    double sum = 0, squares = 0;
+#pragma offload
+    for (int i = 0; i < n; i++)
+        sum -= p[i] * p[i];
+#pragma offload
+    for (int i = 0; i < n; i++)
+        squares += p[i] * p[i];
+    double product = sum * squares, root = sqrt(sum);
+    (void)product, (void)root;
+#pragma offload
+    for (int i = 0; i < n; i++)
+        x[i] = sum * p[i];
+#pragma offload
+    for (int i = 0; i < n; i++)
+        r[i] = squares * p[i];
+}
+
 int main(int argc, char **argv)
 {
     (void)argv;
@@ -64,4 +84,7 @@ int main(int argc, char **argv)
     printf("%d\n", errno == EDOM);
     normalise(out, in, argc - 1, SIZE, 16);
     SHOW(out);
+    errno = 0;
+    leave_values_unused(SIZE * argc);
+    printf("%d %g %g\n", errno == EDOM, x[1], r[1]);
 }

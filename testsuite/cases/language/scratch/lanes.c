@@ -1,4 +1,4 @@
-/* Only in the first are the lanes independent. */
+/* Only the first may keep its lanes' locals in one column. */
 #include "lanes.h"
 
 #include <string.h>
@@ -56,4 +56,14 @@ void add_after_partial_fill(int *out, const int *in, const int *weights, int cou
     memset(own, 0, sizeof own / 2);
     for (int l = 0; l < LANES; l++)
         out[group * LANES + l] += own[l];
+}
+
+void add_from_own_row(int *out, const int *in, const int *weights, int count, int group)
+{
+    int rows[3][LANES];
+    for (int row = 0; row < 3; row++)
+        for (int l = 0; l < LANES; l++)
+            rows[row][l] = in[group * LANES + l] * weights[count - 1] + row;
+    for (int l = 0; l < LANES; l++)
+        out[group * LANES + l] += rows[(int)(l * 0.125)][l];
 }
