@@ -36,6 +36,18 @@ static double play_afresh(struct program program)
     return play(program, &(struct ofl_account){0}, false);
 }
 
+/* One region takes many matrices in turn, and no single run repays its own. */
+START_TEST(arrears_move_data_that_no_run_would)
+{
+    struct ofl_costs costs = {.cpu = 90e-6, .kernel = 10e-6, .to_gpu = 250e-6, .crossing = 250e-6};
+    struct ofl_choice choice = ofl_choose_side((struct ofl_account){0}, costs);
+    ck_assert_int_eq(choice.side, OFFLOAD_CPU);
+    ck_assert(ofl_moves_on_arrears(choice, costs, 1e-3));
+    ck_assert(!ofl_moves_on_arrears(choice, costs, 200e-6));
+    costs.kernel = 100e-6;
+    ck_assert(!ofl_moves_on_arrears(ofl_choose_side((struct ofl_account){0}, costs), costs, 1));
+}
+
 START_TEST(one_pass_goes_where_it_is_faster_with_its_copies)
 {
     ck_assert_double_eq_tol(play_afresh((struct program){15, 1, 50, 300, true, 20}), 20 * 15, 1e-6);
@@ -165,7 +177,7 @@ START_TEST(a_side_that_cannot_help_is_left_out_until_it_can)
     ck_assert(split.shared);
 }
 
-UNIT_TESTS(one_pass_goes_where_it_is_faster_with_its_copies,
+UNIT_TESTS(arrears_move_data_that_no_run_would, one_pass_goes_where_it_is_faster_with_its_copies,
            a_time_loop_of_any_length_costs_about_twice_the_best_at_most,
            a_time_loop_that_has_run_before_goes_to_the_gpu_at_once,
            moves_that_never_pay_become_rare, small_runs_leave_the_gpu_if_they_go_on,
