@@ -87,8 +87,8 @@ vector<std::pair<const Value *, int64_t>> streams_of(const Region &region, const
 bool is_free_of_dependences(const Region &region, const LoopVersion &version, const Loop *loop)
 {
     // A team may share a loop only because the GPU holds its sums in registers.  The CPU does not.
-    bool holds_sums =
-        any_of(version.held, [&](const Value *store) { return loop->contains(version.holder_of(store)); });
+    bool holds_sums = any_of(
+        version.held, [&](const Value *store) { return loop->contains(version.holder_of(store)); });
     bool is_parallel =
         contains(version.flat, loop) || (contains(version.teams.shared, loop) && !holds_sums);
     const auto &shared =

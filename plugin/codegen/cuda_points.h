@@ -21,6 +21,10 @@ protected:
     string add_held(const Value *store);
     string leave(const Loop *loop); // what follows its last trip
 
+    // With none of the above.  The jump enters no numbered loop.
+    string bare_jump(const Block *from, const Block *to) { return RegionPrinter::jump(from, to); }
+    string bare_statement(const Value *value) { return RegionPrinter::statement(value); }
+
     // What teams do differently.
     virtual void print_team();
     virtual string copy_private(const PrivateCopy &copy, bool back);

@@ -1,8 +1,8 @@
 // Prints a version in which the lanes of a team share each point.
 //
-// A shared loop starts at the lane's number, steps by the number of lanes, and ends by combining its
-// reductions over them.  If another lies within it, the team falls into parts: each part takes the
-// place of a lane, and is the team of the loops inside.
+// A shared loop starts at the lane's number, steps by the number of lanes, and ends by combining
+// its reductions over them.  If another lies within it, the team falls into parts: each part takes
+// the place of a lane, and is the team of the loops inside.
 #include "codegen/cuda_points.h"
 #include "ir/alias.h"
 #include "ir/graph.h"
@@ -37,7 +37,8 @@ private:
     {
         const Loop *shared = teams.around(loop);
         auto holds = [&](const Loop *other) { return other->contains(loop); };
-        if ((shared && !has_parts(shared)) || any_of(teams.solo, holds) || any_of(teams.sunk, holds))
+        if ((shared && !has_parts(shared)) || any_of(teams.solo, holds) ||
+            any_of(teams.sunk, holds))
             return "";
         return shared ? format("team%d", shared->id) : "team";
     }
@@ -59,7 +60,8 @@ private:
         line("const Team team(arguments.launch.lanes);");
         line(teams.scratch.empty() ? "" : "ptr scratch = scratch_of(arguments.launch, team);");
         for (const Loop *loop : teams.shared) {
-            const char *type = TYPE_PRECISION(evolution.count(loop).bound->type) > 32 ? "u64" : "u32";
+            const char *type =
+                TYPE_PRECISION(evolution.count(loop).bound->type) > 32 ? "u64" : "u32";
             line(format("%s left%d;", type, loop->id));
             line(contains(teams.sunk, loop->parent) ? format("%s trip%d;", type, loop->id) : "");
             line(has_parts(loop) ? format("Team team%d(1), parts%d(1);", loop->id, loop->id) : "");
@@ -86,11 +88,13 @@ private:
     static string by_leader(const string &team, const string &statement)
     {
         return team.empty() ? statement
-                            : team + ".sync(); if (" + team + ".leads()) { " + statement + " } " + team + ".sync();";
+                            : team + ".sync(); if (" + team + ".leads()) { " + statement + " } " +
+                                  team + ".sync();";
     }
 
     // All lanes of a part have the same value, and only one may count it.
-    string combine(const Loop *loop, offload_combiner combiner, const string &value, const string &neutral) const
+    string combine(const Loop *loop, offload_combiner combiner, const string &value,
+                   const string &neutral) const
     {
         return format("%s = %s.combine_all<%s>(%s); ", value.c_str(), team_of(loop).c_str(),
                       cuda_combiner(combiner).c_str(),
@@ -112,7 +116,8 @@ private:
                             format("neutral<%s, %s>()", cuda_combiner(combiner).c_str(),
                                    cuda_type(store->args[1]->type).c_str()));
         if (contains(teams.shared, loop) && !always_passes(loop, {store->block}))
-            code += where + " = ptr(" + team_of(loop) + ".combine_all<OFFLOAD_BIT_OR>(u64(" + where + "))); ";
+            code += where + " = ptr(" + team_of(loop) + ".combine_all<OFFLOAD_BIT_OR>(u64(" +
+                    where + "))); ";
         return code + by_leader(team_of(loop), add_held(store));
     }
 
@@ -121,7 +126,8 @@ private:
     bool is_racing_update(const Value *value) const
     {
         return version.atomic_on_gpu.count(value) && updates.count(value) &&
-               (updates.at(value).combiner == OFFLOAD_MIN || updates.at(value).combiner == OFFLOAD_MAX);
+               (updates.at(value).combiner == OFFLOAD_MIN ||
+                updates.at(value).combiner == OFFLOAD_MAX);
     }
 
     string point_statement(const Value *value) override
@@ -136,11 +142,13 @@ private:
             return by_leader(team, plain);
         // Every lane runs this step of a sum, and only one may count it.
         const Result *result = result_holding(nest, value);
-        if (!result || !identity_of(result->variable) || (value->op != Op::binary && value->op != Op::library))
+        if (!result || !identity_of(result->variable) ||
+            (value->op != Op::binary && value->op != Op::library))
             return plain;
         auto own = std::find_if(value->args.begin(), value->args.end(),
                                 [&](Value *arg) { return contains(result->variable.chain, arg); });
-        return name(value) + " = " + team + ".leads() ? " + expression(value) + " : " + use(*own) + ";";
+        return name(value) + " = " + team + ".leads() ? " + expression(value) + " : " + use(*own) +
+               ";";
     }
 
     string sync_around(const Loop *loop) const
@@ -157,8 +165,10 @@ private:
     {
         for (const Loop *loop : teams.shared)
             if (loop->contains(call) && has_ordered_errors(nest, loop))
-                return format("if (MathError error = %s) error%d = error_in_trip(%s, %s, left%d, error);",
-                              error.c_str(), loop->id, takers_of(loop).c_str(), trips_of(loop).c_str(), loop->id);
+                return format(
+                    "if (MathError error = %s) error%d = error_in_trip(%s, %s, left%d, error);",
+                    error.c_str(), loop->id, takers_of(loop).c_str(), trips_of(loop).c_str(),
+                    loop->id);
         return PointsPrinter::note_error(call, error);
     }
 
@@ -167,9 +177,10 @@ private:
         const Count &count = evolution.count(loop);
         int64_t step = *evolution.progression(count.counter, loop)->step.as_constant();
         string start = use(loop->initial(count.counter)), bound = use(count.bound);
-        return format("count_trips<%s, %d>(%s, %s, %" PRIu64 ")", cuda_type(count.bound->type).c_str(),
-                      count.relation == LE_EXPR || count.relation == GE_EXPR,
-                      (step > 0 ? start : bound).c_str(), (step > 0 ? bound : start).c_str(), absu_hwi(step));
+        return format(
+            "count_trips<%s, %d>(%s, %s, %" PRIu64 ")", cuda_type(count.bound->type).c_str(),
+            count.relation == LE_EXPR || count.relation == GE_EXPR,
+            (step > 0 ? start : bound).c_str(), (step > 0 ? bound : start).c_str(), absu_hwi(step));
     }
 
     // What `trips_of` needs, just before `outer`.
@@ -179,28 +190,32 @@ private:
         vector<Value *> given = function.values();
         erase_if(given, [&](const Value *value) { return outer->contains(value); });
         string code;
-        for (Value *value : slice_of(nest, version, {count.bound, loop->initial(count.counter)}, given))
+        for (Value *value :
+             slice_of(nest, version, {count.bound, loop->initial(count.counter)}, given))
             if (outer->contains(value))
-                code += RegionPrinter::statement(value) + " ";
+                code += bare_statement(value) + " ";
         return code;
     }
 
-    // The lanes that one iteration of `loop` can use, as seen before `outer`.  Those that it needs in
-    // order to coalesce are never a guess.
+    // The lanes that one iteration of `loop` can use, as seen before `outer`.  Those that it needs
+    // in order to coalesce are never a guess.
     string lanes_for(const Loop *loop, const Loop *outer, bool to_coalesce, string &code)
     {
         string most = "u64(1)";
         for (const Loop *inner : teams.within(loop)) {
             Poly count = evolution.count(inner).trips();
             bool is_counted = is_counted_before(nest, inner, outer);
-            string trips = evolution.is_fixed(count) ? fixed(evolution.apply(OFFLOAD_GREATER, count, 0))
-                           : is_counted             ? trips_of(inner)
-                           : to_coalesce && evolution.is_from_data(count) ? "1" : "WARP";
+            string trips = evolution.is_fixed(count)
+                               ? fixed(evolution.apply(OFFLOAD_GREATER, count, 0))
+                           : is_counted                                   ? trips_of(inner)
+                           : to_coalesce && evolution.is_from_data(count) ? "1"
+                                                                          : "WARP";
             if (is_counted && !evolution.is_fixed(count))
                 code += compute_bounds(inner, outer);
             if (combines_lanes(nest, version, inner))
                 trips = format("%s / %d", trips.c_str(), TRIPS_PER_LANE);
-            if (to_coalesce && !has_parts(inner) && adjacency(nest, inner, inner) <= adjacency(nest, inner, outer))
+            if (to_coalesce && !has_parts(inner) &&
+                adjacency(nest, inner, inner) <= adjacency(nest, inner, outer))
                 continue;
             if (to_coalesce && has_parts(inner) && adjacency(nest, inner, inner) == 0)
                 trips = "1";
@@ -212,25 +227,30 @@ private:
 
     bool leaves_last_values(const Loop *loop) const
     {
-        return any_of(loop->header->phis(), [&](Value *phi) { return version.last_values.count(phi); });
+        return any_of(loop->header->phis(),
+                      [&](Value *phi) { return version.last_values.count(phi); });
     }
 
     string deal(const Loop *loop, const Loop *outer)
     {
         string code = compute_bounds(loop, outer), trips = trips_of(loop), takers = takers_of(loop);
         if (has_parts(loop)) {
-            string useful = lanes_for(loop, loop, false, code), least = lanes_for(loop, loop, true, code);
-            code += team_in(loop) + " = " + team_of(loop) + ".part(" + trips + ", " + least + ", " + useful +
-                    "); " + takers + " = " + team_of(loop) + ".parts(" + team_in(loop) + "); ";
+            string useful = lanes_for(loop, loop, false, code),
+                   least = lanes_for(loop, loop, true, code);
+            code += team_in(loop) + " = " + team_of(loop) + ".part(" + trips + ", " + least + ", " +
+                    useful + "); " + takers + " = " + team_of(loop) + ".parts(" + team_in(loop) +
+                    "); ";
         }
         if (leaves_last_values(loop))
             code += format("ends%d = %s.takes_last(%s); ", loop->id, takers.c_str(), trips.c_str());
-        return code + format("left%d = share_of(%s, %s); ", loop->id, trips.c_str(), takers.c_str());
+        return code +
+               format("left%d = share_of(%s, %s); ", loop->id, trips.c_str(), takers.c_str());
     }
 
     string enter_shared(const Loop *loop)
     {
-        string code = sync_around(loop) + deal(loop, loop) + set_counters(loop, takers_of(loop) + ".lane");
+        string code =
+            sync_around(loop) + deal(loop, loop) + set_counters(loop, takers_of(loop) + ".lane");
         for (const Carried &variable : reductions[loop])
             if (tree identity = identity_of(variable))
                 code += "if (!" + takers_of(loop) + ".leads()) " + incoming(variable.phi) + " = " +
@@ -246,8 +266,8 @@ private:
                             identity_of(variable) ? cuda_literal(identity_of(variable)) : "");
         for (const Value *phi : loop->header->phis())
             if (version.last_values.count(phi))
-                code += format("%s = %s.take_from(ends%d, %s); ", name(phi).c_str(), team_of(loop).c_str(),
-                               loop->id, name(phi).c_str());
+                code += format("%s = %s.take_from(ends%d, %s); ", name(phi).c_str(),
+                               team_of(loop).c_str(), loop->id, name(phi).c_str());
         if (has_ordered_errors(nest, loop))
             code += format("note_error(c, place.number[0], "
                            "MathError(team.combine_all<OFFLOAD_MAX>(error%d) & 3)); error%d = 0; ",
@@ -265,12 +285,13 @@ private:
             if (!is_counter(evolution, phi, loop) || result_holding(nest, phi))
                 continue;
             auto step = counter->step.as_constant();
-            bool is_plain =
-                is_integer(phi->type) && counter->stages.empty() && step && absu_hwi(*step) < SMALL_STEP;
-            code += incoming(phi) + " = " +
-                    (is_plain ? format("%s + %d * i32(%s)", name(phi).c_str(), (int)*step, size.c_str())
-                              : counter_at(phi, name(phi), counter->step, size)) +
-                    "; ";
+            bool is_plain = is_integer(phi->type) && counter->stages.empty() && step &&
+                            absu_hwi(*step) < SMALL_STEP;
+            code +=
+                incoming(phi) + " = " +
+                (is_plain ? format("%s + %d * i32(%s)", name(phi).c_str(), (int)*step, size.c_str())
+                          : counter_at(phi, name(phi), counter->step, size)) +
+                "; ";
         }
         return code;
     }
@@ -278,8 +299,9 @@ private:
     // With the lane's next trip of the loop inside, or past it if there is none.
     string start_sunk(const Loop *loop)
     {
-        return format("if (left%d) { ", loop->children[0]->id) + pass_phis(loop->preheader, loop->header) +
-               start_held(loop) + format("goto b%d; } ", loop->header->id);
+        return format("if (left%d) { ", loop->children[0]->id) +
+               pass_phis(loop->preheader, loop->header) + start_held(loop) +
+               format("goto b%d; } ", loop->header->id);
     }
 
     // The edges into and out of a sunk loop, and the loop inside it.
@@ -287,15 +309,16 @@ private:
     {
         for (const Loop *loop : teams.sunk) {
             const Loop *inner = loop->children[0];
-            string team = team_of(loop), end = team + ".sync(); " + Printer::jump(loop->test, loop->exit);
+            string team = team_of(loop),
+                   end = team + ".sync(); " + bare_jump(loop->test, loop->exit);
             if (from == loop->preheader && to == loop->header)
-                return team + ".sync(); " + deal(inner, loop) + format("trip%d = ", inner->id) + team +
-                       format(".lane; again%d: ", loop->id) + start_sunk(loop) + end;
+                return team + ".sync(); " + deal(inner, loop) + format("trip%d = ", inner->id) +
+                       team + format(".lane; again%d: ", loop->id) + start_sunk(loop) + end;
             if (from == loop->test && to == loop->exit)
-                return leave(loop) + format("left%d--; trip%d += %s.size; goto again%d;", inner->id, inner->id,
-                                            team.c_str(), loop->id);
+                return leave(loop) + format("left%d--; trip%d += %s.size; goto again%d;", inner->id,
+                                            inner->id, team.c_str(), loop->id);
             if (to == inner->header && inner->contains(from))
-                return leave(inner) + Printer::jump(inner->test, inner->exit);
+                return leave(inner) + bare_jump(inner->test, inner->exit);
             if (to == inner->header)
                 return pass_phis(from, to) + set_counters(inner, format("trip%d", inner->id)) +
                        format("goto b%d;", to->id);
@@ -310,12 +333,13 @@ private:
         const Loop *left = from->loop, *loop = to->loop;
         bool leaves = left && from == left->test && to == left->exit;
         if (leaves && contains(teams.solo, left))
-            return leave(left) + format("rejoin%d: ", left->id) + team_of(left) + ".sync(); " + Printer::jump(from, to);
+            return leave(left) + format("rejoin%d: ", left->id) + team_of(left) + ".sync(); " +
+                   bare_jump(from, to);
         if (leaves && contains(teams.shared, left))
             return leave_shared(left) + PointsPrinter::jump(from, to);
         if (loop && loop->header == to && !loop->contains(from) && contains(teams.solo, loop))
-            return team_of(loop) + ".sync(); if (!" + team_of(loop) + format(".leads()) goto rejoin%d; ", loop->id) +
-                   PointsPrinter::jump(from, to);
+            return team_of(loop) + ".sync(); if (!" + team_of(loop) +
+                   format(".leads()) goto rejoin%d; ", loop->id) + PointsPrinter::jump(from, to);
         if (!contains(teams.shared, loop) || loop->header != to)
             return PointsPrinter::jump(from, to);
         return pass_phis(from, to) +

@@ -152,7 +152,8 @@ INLINE void inner_reduction(const offload_launch &launch, u64 trips, Locate loca
     } else {
         u64 trip = begin + me.lane;
 #pragma unroll Unroll
-        for (u64 left = has_point ? share_of(end - begin, Team(me.lanes, me.lane)) : 0; left; left--) {
+        for (u64 left = has_point ? share_of(end - begin, Team(me.lanes, me.lane)) : 0; left;
+             left--) {
             step(place, trip, Staged(), sums);
             trip += me.lanes;
         }

@@ -17,7 +17,8 @@ INLINE ptr carve(ptr &scratch, u64 size, u64 align)
 }
 
 // As copy_private.
-template <class T, bool Back> INLINE void copy_scratch(ptr own, ptr original, u64 size, const Team &team)
+template <class T, bool Back>
+INLINE void copy_scratch(ptr own, ptr original, u64 size, const Team &team)
 {
     team.sync();
     for (u64 at = team.lane * sizeof(T); at < size; at += team.size * sizeof(T))

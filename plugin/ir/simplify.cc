@@ -193,7 +193,8 @@ bool fix_array_lengths(Function &function)
     bool changed = false;
     for (Block *block : function.blocks)
         erase_if(block->values, [&](Value *value) {
-            auto bytes = value->library == reserve_function() ? as_integer(value->args[0]) : std::nullopt;
+            auto bytes =
+                value->library == reserve_function() ? as_integer(value->args[0]) : std::nullopt;
             if (!(bytes > 0) || *bytes > value->args[1]->size)
                 return false;
             value->args[1]->size = *bytes;

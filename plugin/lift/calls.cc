@@ -420,7 +420,8 @@ void Lifter::direct_call(gcall *statement, tree callee)
         callee = node->ultimate_alias_target()->decl;
     string name = library_name(callee);
     if (has_no_team && callee == runtime_decl(Entry::offer_loop))
-        return define(gimple_call_lhs(statement), function.integer(scalar_type(integer_type_node), OFFLOAD_ROLE_TAKE));
+        return define(gimple_call_lhs(statement),
+                      function.integer(scalar_type(integer_type_node), OFFLOAD_ROLE_TAKE));
     if (has_no_team && (callee == runtime_decl(Entry::end_offer) || name == "GOMP_barrier"))
         return;
     if (!is_system_function(callee) || (is_mangled(callee) && has_body(callee)))

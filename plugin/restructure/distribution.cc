@@ -175,7 +175,8 @@ public:
     explicit Statements(Nest &whole) : whole(whole), values(whole.function.values())
     {
         erase_if(values, [](Value *value) { return !has_effect(value); });
-        if (values.size() > MOST_STATEMENTS || !can_be_in_pieces(whole) || mixes_math_errors(whole.function))
+        if (values.size() > MOST_STATEMENTS || !can_be_in_pieces(whole) ||
+            mixes_math_errors(whole.function))
             values.clear();
     }
 
@@ -188,7 +189,8 @@ public:
 
     std::optional<Conditions> prove_cut(size_t at) const
     {
-        return at == 0 || at == size() ? Conditions() : prove_split(whole, slice(0, at), slice(at, size()));
+        return at == 0 || at == size() ? Conditions()
+                                       : prove_split(whole, slice(0, at), slice(at, size()));
     }
 
     // Of the deepest loop that it needs.
@@ -229,7 +231,8 @@ Pieces isolate_deepest(Nest &whole)
     size_t at = deepest - depths.begin();
     auto before = statements.prove_cut(at), after = statements.prove_cut(at + 1);
     std::unique_ptr<const Region> main = before && after ? statements.plan(at, at + 1) : nullptr;
-    if (!main || !main->schedule.versions[0].inner_reduction.loop || main->schedule.versions[0].flat.size() < 2)
+    if (!main || !main->schedule.versions[0].inner_reduction.loop ||
+        main->schedule.versions[0].flat.size() < 2)
         return {};
     Pieces pieces;
     if (at > 0)

@@ -88,12 +88,14 @@ bool updates_whole_matrix(const Region &region)
     });
 }
 
-// Whether a loop further in may be a contraction or an inner reduction, but for what stands beside it.
+// Whether a loop further in may be a contraction or an inner reduction, but for what stands beside
+// it.
 bool hides_reduction(const Region &region)
 {
     const Nest &nest = *region.nest;
     const LoopVersion &plain = region.schedule.versions.back();
-    return !any_of(region.schedule.versions, [](const LoopVersion &version) { return version.inner_reduction.loop; }) &&
+    return !any_of(region.schedule.versions,
+                   [](const LoopVersion &version) { return version.inner_reduction.loop; }) &&
            plain.flat.size() == 1 && nest.results.empty() && nest.privates.empty() &&
            any_of(nest.function.loops, [&](const Loop *loop) {
                return loop->depth >= nest.loop()->depth + 2 && is_shareable(nest, loop);
@@ -113,7 +115,8 @@ Launch restructure(LoopRequest request, const Region *as_written)
         return {};
     whole->required.add_facts(whole->evolution(), whole->evolution().count(whole->loop()).trips());
     Pieces pieces = is_sound ? isolate_deepest(*whole) : split_index_set(*whole);
-    if (is_sound && (whole->required.doubtful || any_of(pieces, [](const auto &piece) { return is_in_doubt(*piece); })))
+    if (is_sound && (whole->required.doubtful ||
+                     any_of(pieces, [](const auto &piece) { return is_in_doubt(*piece); })))
         return {};
     if (pieces.empty() && (!as_written || is_contended || as_written->legality.has_unproved())) {
         pieces = distribute(*whole);
@@ -234,9 +237,11 @@ Expected<Launch> plan_loop(const LoopRequest &request)
 Launch plan_around_worksharing(LoopRequest request)
 {
     request.spans_worksharing = true;
-    std::unique_ptr<const Region> region = plan_piece(request, [](Nest & /*unused*/) { return true; });
+    std::unique_ptr<const Region> region =
+        plan_piece(request, [](Nest & /*unused*/) { return true; });
     Launch launch;
-    if (region && !is_in_doubt(*region) && all_of(region->nest->function.loops, [&](const Loop *loop) {
+    if (region && !is_in_doubt(*region) &&
+        all_of(region->nest->function.loops, [&](const Loop *loop) {
             const LoopVersion &best = region->schedule.versions[0];
             return best.is_numbered(loop) || contains(best.teams.shared, loop);
         }))

@@ -46,14 +46,14 @@ public:
         while (flatten_next(Atomics::if_asked_for)) {
         }
         // A CAS loop goes back to its load, and the rest need to know the iteration's number.
-        bool needs_points = nest.request.is_inspector || !nest.privates.empty() ||
-                            any_of(tuned.atomic_on_gpu,
-                      [&](const Value *store) { return legality.forms.of(store)->needs_cas_loop; }) ||
-                            any_of(legality.stores,
-                                   [](const auto &store) {
-                                       return store.second.kind == StoreClass::overwriting;
-                                   }) ||
-                            may_veto(nest, legality, tuned);
+        bool needs_points =
+            nest.request.is_inspector || !nest.privates.empty() ||
+            any_of(tuned.atomic_on_gpu,
+                   [&](const Value *store) { return legality.forms.of(store)->needs_cas_loop; }) ||
+            any_of(
+                legality.stores,
+                [](const auto &store) { return store.second.kind == StoreClass::overwriting; }) ||
+            may_veto(nest, legality, tuned);
         std::optional<LoopVersion> tiled =
             needs_points ? std::nullopt : find_tiles(nest, legality, tuned);
         if (tiled && tiled->conditions.empty())
@@ -108,8 +108,8 @@ private:
     {
         const vector<Loop *> &next = tuned.flat.back()->children;
         Poly lanes = evolution.apply(OFFLOAD_LESSER, narrow.lane_trips + 1, OFFLOAD_BLOCK_THREADS);
-        if (next.size() != 1 || next[0]->children.empty() || contains(narrow.teams.shared, next[0]) ||
-            !evolution.is_fixed(points_of(narrow)) ||
+        if (next.size() != 1 || next[0]->children.empty() ||
+            contains(narrow.teams.shared, next[0]) || !evolution.is_fixed(points_of(narrow)) ||
             !require(tuned, Poly(FEW_THREADS) - points_of(narrow) * lanes) ||
             !flatten_next(Atomics::freely))
             return {};
@@ -141,8 +141,9 @@ private:
         vector<LoopVersion> versions = {tuned, tuned};
         LoopVersion &sharing = versions[0];
         if (tuned.has_waves() || !choose_teams(nest, legality, sharing, inner_loops, true) ||
-            !require(sharing, evolution.apply(OFFLOAD_GREATER, Poly(FEW_THREADS) - points_of(sharing),
-                                              sharing.lanes_coalesce ? sharing.lane_trips - LONG_LOOP : -1)))
+            !require(sharing,
+                     evolution.apply(OFFLOAD_GREATER, Poly(FEW_THREADS) - points_of(sharing),
+                                     sharing.lanes_coalesce ? sharing.lane_trips - LONG_LOOP : -1)))
             versions.erase(versions.begin());
         choose_teams(nest, legality, versions.back(), inner_loops, false);
         for (LoopVersion &version : versions) {

@@ -138,12 +138,13 @@ std::optional<LoopVersion> find_tiles(const Nest &nest, const Legality &legality
 // ---- traffic.cc ----
 
 // Holds the updates in the loop whose address does not change as it runs.
-void hold_updates(const Nest &nest, const Legality &legality, LoopVersion &version, const Loop *loop);
+void hold_updates(const Nest &nest, const Legality &legality, LoopVersion &version,
+                  const Loop *loop);
 bool is_held(const Nest &nest, const LoopVersion &version, const Value *access);
 
 // Whether it is a sum, and nothing in the loop can tell that it reaches memory late.
-bool can_delay_sum(const Nest &nest, const Legality &legality, const Access &write, const Loop *loop,
-                   Conditions &conditions);
+bool can_delay_sum(const Nest &nest, const Legality &legality, const Access &write,
+                   const Loop *loop, Conditions &conditions);
 
 void forward_stores(const Nest &nest, LoopVersion &version);
 void choose_array_reductions(const Nest &nest, const Legality &legality, LoopVersion &version);

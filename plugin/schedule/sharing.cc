@@ -26,11 +26,12 @@ bool is_unordered(const Carried &variable, Users &users)
     auto value_of = [](const auto &assignment) {
         return assignment.first->args[assignment.second];
     };
-    return !variable.has_position() || (variable.combiner == OFFLOAD_LAST && !is_read(variable, users) &&
-                                        all_of(assignments, [&](const auto &assignment) {
-                                            return !value_of(assignment)->block &&
-                                                   value_of(assignment) == value_of(assignments[0]);
-                                        }));
+    return !variable.has_position() ||
+           (variable.combiner == OFFLOAD_LAST && !is_read(variable, users) &&
+            all_of(assignments, [&](const auto &assignment) {
+                return !value_of(assignment)->block &&
+                       value_of(assignment) == value_of(assignments[0]);
+            }));
 }
 
 bool is_safe_to_overrun(const Nest &nest, const Carried &variable)
@@ -54,7 +55,8 @@ const Loop *loop_headed_by(const Value *phi)
 }
 
 // Whether `value` does not depend on what the variable was, once each inner loop makes a trip.
-bool is_assigned(const Nest &nest, const Carried &variable, const Value *value, Conditions &conditions)
+bool is_assigned(const Nest &nest, const Carried &variable, const Value *value,
+                 Conditions &conditions)
 {
     if (!contains(variable.chain, value) || value == variable.phi)
         return value != variable.phi;
@@ -72,7 +74,8 @@ bool is_assigned(const Nest &nest, const Carried &variable, const Value *value, 
     return is_assigned(nest, within, inner->next(value), conditions);
 }
 
-bool leaves_last_value(const Nest &nest, const Carried &variable, const Loop *loop, LoopVersion &version)
+bool leaves_last_value(const Nest &nest, const Carried &variable, const Loop *loop,
+                       LoopVersion &version)
 {
     if (variable.role != Role::combined || variable.combiner != OFFLOAD_LAST ||
         loop->test != loop->header || int_size_in_bytes(variable.phi->type) > 8 ||
@@ -87,7 +90,8 @@ bool leaves_last_value(const Nest &nest, const Carried &variable, const Loop *lo
 bool is_confined(const Nest &nest, Value *local)
 {
     Usage usage(nest, local);
-    return !usage.escapes && usage.takers.empty() && !local->is_heap && !contains(nest.stamps, local);
+    return !usage.escapes && usage.takers.empty() && !local->is_heap &&
+           !contains(nest.stamps, local);
 }
 
 const Result *result_holding(const Nest &nest, const Value *value)
@@ -128,14 +132,16 @@ bool scalars_allow(const Nest &nest, const Loop *loop, bool lanes, LoopVersion *
         const Result *outer = result_holding(nest, variable.phi);
         if (is_position(variable.phi))
             continue;
-        bool is_allowed = outer ? is_unordered(outer->variable, users)
+        bool is_allowed =
+            outer ? is_unordered(outer->variable, users)
             : variable.role == Role::counter
                 ? !is_used_after(variable.phi) &&
                       evolution.is_fixed(evolution.progression(variable.phi, loop)->step)
                 : lanes && lanes_can_reduce(nest, variable);
         // Points cannot pass a value to each other, so theirs must only leave the region.
         bool may_be_last = version && (outer ? outer->variable.combiner == OFFLOAD_LAST &&
-                                                   (lanes || !is_read(outer->variable, users)) : lanes);
+                                                   (lanes || !is_read(outer->variable, users))
+                                             : lanes);
         if (!is_allowed && !(may_be_last && leaves_last_value(nest, variable, loop, *version)))
             return false;
     }
@@ -162,9 +168,9 @@ bool is_local_to_trip(const Nest &nest, const Loop *loop, Value *local, Conditio
     auto copy = std::find_if(nest.privates.begin(), nest.privates.end(),
                              [&](const PrivateCopy &other) { return other.local == local; });
     bool is_copy = copy != nest.privates.end();
-    if (!is_confined(nest, local) ||
-        !all_of(usage.accesses,
-                [&](const Access *access) { return loop->contains(access->value); }))
+    if (!is_confined(nest, local) || !all_of(usage.accesses, [&](const Access *access) {
+            return loop->contains(access->value);
+        }))
         return false;
     Coverage coverage(nest.evolution(), loop, usage.accesses,
                       is_copy ? copy->original.width : Poly(local->size), true);
@@ -212,16 +218,19 @@ bool adopt_loop(const Nest &nest, const Legality &legality, LoopVersion &version
         }))
         return false;
     auto proves = [&](const std::function<bool(const Access &)> &ignored) {
-        auto proof = prove_inner_parallel(nest, legality, loop, atomics, version.atomic_on_gpu, ignored);
+        auto proof =
+            prove_inner_parallel(nest, legality, loop, atomics, version.atomic_on_gpu, ignored);
         version.conditions.add(proof.value_or(Conditions()));
         return proof.has_value();
     };
-    // No pointer leads to a confined local, and the updates that the loop holds do not touch memory.
+    // No pointer leads to a confined local, and the updates that the loop holds do not touch
+    // memory.
     return proves([&](const Access &access) {
                return confined.count(access.base) ||
                       (access.block()->loop == loop && is_held(nest, version, access.value));
            }) &&
-           (common.empty() || proves([&](const Access &access) { return !common.count(access.base); }));
+           (common.empty() ||
+            proves([&](const Access &access) { return !common.count(access.base); }));
 }
 
 Poly width_of(const Nest &nest, const vector<const Loop *> &flat)

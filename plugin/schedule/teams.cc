@@ -42,9 +42,10 @@ public:
             if (!version.teams.empty())
                 choose_solo(loop);
         version.lane_trips = lane_trips_within(nullptr);
-        version.lanes_coalesce = has_most_work() && any_of(version.teams.shared, [&](const Loop *loop) {
-            return adjacency(nest, loop, loop) > adjacency(nest, loop, version.fastest_loop());
-        });
+        version.lanes_coalesce =
+            has_most_work() && any_of(version.teams.shared, [&](const Loop *loop) {
+                return adjacency(nest, loop, loop) > adjacency(nest, loop, version.fastest_loop());
+            });
         return true;
     }
 
@@ -155,9 +156,8 @@ private:
 
     bool only_counts(const Loop *loop) const
     {
-        return scalars_allow(nest, loop, false) && all_of(loop->header->phis(), [&](Value *phi) {
-                   return !result_holding(nest, phi);
-               });
+        return scalars_allow(nest, loop, false) &&
+               all_of(loop->header->phis(), [&](Value *phi) { return !result_holding(nest, phi); });
     }
 
     // In `for t: for i: y[i] += ...`, a lane that keeps to one i has its sum in a register.
@@ -177,7 +177,8 @@ private:
             all_of(nest.accesses(), [&](const Access &write) {
                 return !write.writes() || !loop->contains(write.value) ||
                        (inner->contains(write.value) &&
-                        (contains(trial.held, write.value) || trial.atomic_on_gpu.count(write.value)) &&
+                        (contains(trial.held, write.value) ||
+                         trial.atomic_on_gpu.count(write.value)) &&
                         can_delay_sum(nest, legality, write, loop, trial.conditions));
             }))
             version = std::move(trial);
@@ -219,16 +220,22 @@ private:
     {
         return loop->test && !loop->has_other_exits && loop->exit->phis().empty() &&
                any_of(nest.accesses(),
-                      [&](const Access &access) { return access.writes() && loop->contains(access.value); }) &&
+                      [&](const Access &access) {
+                          return access.writes() && loop->contains(access.value);
+                      }) &&
                all_of(locals,
                       [&](Value *local) {
-                          return contains(version.teams.scratch, local) || !touches(loop, local, OFFLOAD_WRITE);
+                          return contains(version.teams.scratch, local) ||
+                                 !touches(loop, local, OFFLOAD_WRITE);
                       }) &&
-               all_of(nest.function.values(), [&](const Value *value) {
-                   return loop->contains(value)
-                              ? value->op != Op::fault
-                              : !any_of(value->args, [&](Value *arg) { return loop->contains(arg); });
-               }) && !any_of(nest.function.blocks, [&](const Block *block) {
+               all_of(nest.function.values(),
+                      [&](const Value *value) {
+                          return loop->contains(value) ? value->op != Op::fault
+                                                       : !any_of(value->args, [&](Value *arg) {
+                                                             return loop->contains(arg);
+                                                         });
+                      }) &&
+               !any_of(nest.function.blocks, [&](const Block *block) {
                    return !loop->contains(block) && block->test && loop->contains(block->test);
                });
     }
@@ -261,10 +268,14 @@ private:
     // Every lane repeats the rest.
     bool has_most_work() const
     {
-        auto is_shared = [&](const Value *value) { return version.teams.around(value->block->loop); };
+        auto is_shared = [&](const Value *value) {
+            return version.teams.around(value->block->loop);
+        };
         const Loop *point = version.flat.back();
         return typical_work(evolution, point, is_shared) >=
-               typical_work(evolution, point, [&](const Value *value) { return !is_shared(value); }) / 2;
+               typical_work(evolution, point, [&](const Value *value) {
+                   return !is_shared(value);
+               }) / 2;
     }
 };
 
@@ -300,9 +311,11 @@ bool is_counted_before(const Nest &nest, const Loop *loop, const Loop *outer)
 
 bool combines_lanes(const Nest &nest, const LoopVersion &version, const Loop *loop)
 {
-    return any_of(version.held, [&](const Value *store) { return version.holder_of(store) == loop; }) ||
+    return any_of(version.held,
+                  [&](const Value *store) { return version.holder_of(store) == loop; }) ||
            any_of(loop->header->phis(), [&](Value *phi) {
-               return !is_counter(nest.evolution(), phi, loop) && !result_holding(nest, phi) && !is_position(phi);
+               return !is_counter(nest.evolution(), phi, loop) && !result_holding(nest, phi) &&
+                      !is_position(phi);
            });
 }
 

@@ -84,8 +84,8 @@ bool can_delay(const Nest &nest, const Legality &legality, const Access &sum, co
 }
 
 // Whether the access is directly in the loop, and stays in one place while a point runs that.  A
-// point makes one trip of a column loop, and a lane one of the loop in a sunk one, so being in one of
-// those makes no difference.
+// point makes one trip of a column loop, and a lane one of the loop in a sunk one, so being in one
+// of those makes no difference.
 bool has_one_address(const Nest &nest, const LoopVersion &version, const Access &access,
                      const Loop *loop)
 {
@@ -169,13 +169,15 @@ bool is_held(const Nest &nest, const LoopVersion &version, const Value *access)
     });
 }
 
-bool can_delay_sum(const Nest &nest, const Legality &legality, const Access &write, const Loop *loop,
-                   Conditions &conditions)
+bool can_delay_sum(const Nest &nest, const Legality &legality, const Access &write,
+                   const Loop *loop, Conditions &conditions)
 {
-    return is_part_of_sum(nest, legality, write.value) && can_delay(nest, legality, write, loop, conditions);
+    return is_part_of_sum(nest, legality, write.value) &&
+           can_delay(nest, legality, write, loop, conditions);
 }
 
-void hold_updates(const Nest &nest, const Legality &legality, LoopVersion &version, const Loop *loop)
+void hold_updates(const Nest &nest, const Legality &legality, LoopVersion &version,
+                  const Loop *loop)
 {
     if (!loop->test || !loop->preheader || loop->has_other_exits || has_calls(nest, loop))
         return;
@@ -201,10 +203,9 @@ void forward_stores(const Nest &nest, LoopVersion &version)
             const Loop *loop = read.block()->loop;
             if (read.value->op != Op::load || write.value->op != Op::store || read.is_local() ||
                 write.start != read.start || write.block()->loop != loop || !loop ||
-                version.is_numbered(loop) ||
-                contains(version.waves.cells, loop) || !version.teams.empty() ||
-                !version.atomic_on_gpu.empty() || evolution.varies_with(read.start, loop) ||
-                evolution.is_from_data(read.offset) ||
+                version.is_numbered(loop) || contains(version.waves.cells, loop) ||
+                !version.teams.empty() || !version.atomic_on_gpu.empty() ||
+                evolution.varies_with(read.start, loop) || evolution.is_from_data(read.offset) ||
                 write.value->args[1]->type != read.value->type ||
                 !always_passes(loop, {write.block()}) || !precedes(read.value, write.value))
                 continue;
@@ -233,8 +234,8 @@ void choose_array_reductions(const Nest &nest, const Legality &legality, LoopVer
     int index = *evolution.index(nest.loop()).as_atom();
     auto moves_on = [&](int number) {
         const Atom &atom = evolution.atom(number);
-        return number == index ||
-               (atom.kind == Atom::index && evolution.count(atom.loop).first.coefficient(index) != 0);
+        return number == index || (atom.kind == Atom::index &&
+                                   evolution.count(atom.loop).first.coefficient(index) != 0);
     };
     if (has_calls(nest, nest.loop()) || !version.teams.scratch.empty()) // both take shared memory
         return;
@@ -315,15 +316,16 @@ void mark_read_only(const Nest &nest, const Legality &legality, Inspections insp
     }
 }
 
-// Told that arrays lie apart, the device compiler keeps their elements in registers.  It would do so
-// across barriers and atomic operations too.  This adds no checks.
+// Told that arrays lie apart, the device compiler keeps their elements in registers.  It would do
+// so across barriers and atomic operations too.  This adds no checks.
 void mark_unaliased(const Nest &nest, const Legality &legality, Inspections inspections,
                     LoopVersion &version)
 {
-    if (!version.teams.empty() || !version.early.empty() || version.has_waves() || !nest.privates.empty() ||
-        has_calls(nest, nest.loop()) || !all_of(legality.stores, [](const auto &store) {
-            return store.second.kind <= StoreClass::proved;
-        }) || !version.atomic_on_gpu.empty())
+    if (!version.teams.empty() || !version.early.empty() || version.has_waves() ||
+        !nest.privates.empty() || has_calls(nest, nest.loop()) ||
+        !all_of(legality.stores,
+                [](const auto &store) { return store.second.kind <= StoreClass::proved; }) ||
+        !version.atomic_on_gpu.empty())
         return;
     KnownApart known(legality, inspections, version);
     std::map<Poly, vector<const Access *>> arrays;

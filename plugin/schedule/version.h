@@ -82,7 +82,7 @@ struct LoopVersion {
     std::map<const Value *, const Value *>
         forwarded;                     // to a load, from the store in the trip before
     std::set<const Value *> read_only; // loads of what the region does not write
-    vector<Value *> unaliased; // inputs that are as good as `restrict`
+    vector<Value *> unaliased;         // inputs that are as good as `restrict`
     vector<Value *> early;             // loads made for several points before any of them runs
     int points_ahead = 1;              // with scans, all that a thread has
 

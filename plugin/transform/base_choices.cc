@@ -16,8 +16,9 @@ vector<Value *> options_of(Value *base)
 {
     if (base->op == Op::select)
         return {base->args[1], base->args[2]};
-    return base->op == Op::phi && !is_header(base->block) && base->args.size() == 2 ? base->args
-                                                                                    : vector<Value *>();
+    return base->op == Op::phi && !is_header(base->block) && base->args.size() == 2
+               ? base->args
+               : vector<Value *>();
 }
 
 // True for the first option.
@@ -43,9 +44,10 @@ Value *compute_again(Function &function, const Inserter &at, Value *value, const
 
 Value *rebase(const Inserter &at, Value *address, const Value *base, Value *option)
 {
-    return address == base ? option
-                           : at.binary(POINTER_PLUS_EXPR, rebase(at, address->args[0], base, option),
-                                       address->args[1]);
+    return address == base
+               ? option
+               : at.binary(POINTER_PLUS_EXPR, rebase(at, address->args[0], base, option),
+                           address->args[1]);
 }
 
 void split(Function &function, Value *access, Value *base, Value *test)
@@ -61,7 +63,8 @@ void split(Function &function, Value *access, Value *base, Value *test)
         Inserter at(function, arm, access->location);
         Value *copy = copies.emplace_back(function.copy(access, nullptr));
         copy->name = name_of_pointer(option);
-        copy->args[0] = rebase(at, access->args[0], base, compute_again(function, at, option, base->block));
+        copy->args[0] =
+            rebase(at, access->args[0], base, compute_again(function, at, option, base->block));
         at.insert(copy);
     }
     if (access->op != Op::load)

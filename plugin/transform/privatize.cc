@@ -106,8 +106,8 @@ bool prove_written_alike(const Usage &usage, Coverage &coverage, Conditions &con
     return holds;
 }
 
-// Whether all iterations touch the same parts in the same order.  If one reads what another has left,
-// the first then reads what nothing has written.
+// Whether all iterations touch the same parts in the same order.  If one reads what another has
+// left, the first then reads what nothing has written.
 bool is_used_alike(const Nest &nest, const Usage &usage)
 {
     ControlDependence control(nest.function);
@@ -129,8 +129,10 @@ bool is_used_alike(const Nest &nest, const Usage &usage)
             return false;
         return value->op < Op::load && all_of(value->args, is_same);
     };
-    return usage.takers.empty() && !usage.escapes && all_of(usage.accesses, [&](const Access *access) {
-               return access->width.as_constant() && is_same(access->address) && runs_alike(access->block());
+    return usage.takers.empty() && !usage.escapes &&
+           all_of(usage.accesses, [&](const Access *access) {
+               return access->width.as_constant() && is_same(access->address) &&
+                      runs_alike(access->block());
            });
 }
 

@@ -7,9 +7,9 @@
 namespace offload {
 
 // Each returns what stops the loop from being a region, if anything.
-MaybeDiagnostic unroll_short_loops(Nest &nest); // unroll.cc
-MaybeDiagnostic coalesce_loops(Nest &nest); // coalesce.cc
-MaybeDiagnostic split_base_choices(Nest &nest); // base_choices.cc
+MaybeDiagnostic unroll_short_loops(Nest &nest);       // unroll.cc
+MaybeDiagnostic coalesce_loops(Nest &nest);           // coalesce.cc
+MaybeDiagnostic split_base_choices(Nest &nest);       // base_choices.cc
 MaybeDiagnostic expand_payloads(Nest &nest);          // payloads.cc
 MaybeDiagnostic privatize_arrays(Nest &nest);         // privatize.cc
 MaybeDiagnostic carry_elements(Nest &nest);           // previous_elements.cc

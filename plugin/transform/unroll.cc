@@ -1,5 +1,5 @@
-// Unrolls short loops where that turns an array into registers: the loop walks a local, or it adds to
-// elements that stay the same throughout the loop around it.
+// Unrolls short loops where that turns an array into registers: the loop walks a local, or it adds
+// to elements that stay the same throughout the loop around it.
 #include "ir/graph.h"
 #include "transform/transform.h"
 
@@ -12,9 +12,10 @@ std::optional<int64_t> few_trips(const Nest &nest, const Loop *loop)
 {
     const Count &count = nest.evolution().count(loop);
     auto trips = count.known ? count.trips().as_constant() : std::nullopt;
-    bool is_plain = loop->parent && loop->preheader && loop->latch && loop->test == loop->header &&
-                    !loop->has_other_exits && count.trips().facts.empty() &&
-                    !(loop->header->source && loop->header->source->standing != Standing::candidate);
+    bool is_plain =
+        loop->parent && loop->preheader && loop->latch && loop->test == loop->header &&
+        !loop->has_other_exits && count.trips().facts.empty() &&
+        !(loop->header->source && loop->header->source->standing != Standing::candidate);
     return is_plain && trips > 0 && trips <= MOST_TRIPS ? trips : std::nullopt;
 }
 
@@ -46,8 +47,8 @@ bool gains(const Nest &nest, const Loop *loop)
             return false;
         if (access.is_local())
             return would_become_scalars(nest, access.base);
-        return nest.updates().count(access.value) && loop->children.empty() && loop->parent->parent &&
-               !few_trips(nest, loop->parent) &&
+        return nest.updates().count(access.value) && loop->children.empty() &&
+               loop->parent->parent && !few_trips(nest, loop->parent) &&
                !evolution.varies_with(access.start + access.offset - stride * index, loop->parent);
     });
 }

@@ -34,12 +34,14 @@ uint64_t ofl_arena_bytes(const struct ofl_run *run)
         region->arena == OFFLOAD_NONE ? 0 : ofl_value(&run->frame, (int)region->arena).hi;
     if (!region->allocates && largest <= OFFLOAD_LARGEST_VLA)
         return 0;
-    return stride_for(ofl_max(run->state->arena_bytes, FIRST_BYTES + (largest > 0 ? largest : 0)), LINE);
+    return stride_for(ofl_max(run->state->arena_bytes, FIRST_BYTES + (largest > 0 ? largest : 0)),
+                      LINE);
 }
 
 uint64_t ofl_blocks_with_arenas(const struct ofl_device *device, uint64_t bytes, unsigned lanes)
 {
-    return ofl_min(ofl_min(MOST_IN_ALL, device->memory / 2) / bytes / (OFFLOAD_BLOCK_THREADS / lanes),
+    return ofl_min(ofl_min(MOST_IN_ALL, device->memory / 2) / bytes /
+                       (OFFLOAD_BLOCK_THREADS / lanes),
                    MOST_BLOCKS);
 }
 
