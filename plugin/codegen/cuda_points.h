@@ -21,7 +21,7 @@ protected:
     string add_held(const Value *store);
     string leave(const Loop *loop); // what follows its last trip
 
-    // With none of the above.  The jump enters no numbered loop.
+    // Without held updates, late checks or forwarding.
     string bare_jump(const Block *from, const Block *to) { return RegionPrinter::jump(from, to); }
     string bare_statement(const Value *value) { return RegionPrinter::statement(value); }
 
