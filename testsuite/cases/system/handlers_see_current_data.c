@@ -5,6 +5,7 @@
  * plain: parts/plain_handler.c
  * run: OFFLOAD_DEVICE=gpu
  * run: OFFLOAD_DEVICE=hybrid OFFLOAD_THREADS=3
+ * report: all(r["gpu_iterations"] > 0 for r in regions) and regions[0]["cpu_iterations"] == 0
  * stderr: ^$|^offload: regions run on the CPU: the driver shuts down as the program exits$
  */
 #include <pthread.h>
