@@ -1,4 +1,4 @@
-/* Two threads may load one kernel at once, and the second module then goes unused. */
+/* Threads may compile different kernels at once, but each is compiled only once. */
 #include "exec/kernels.h"
 
 #include <stdio.h>
@@ -7,24 +7,22 @@
 static const struct ofl_loaded *load(struct ofl_loaded *loaded, const struct ofl_device *device,
                                      const struct offload_region *region, const char *name)
 {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     if (loaded->kernel)
         return loaded;
+    const struct ofl_program *program = &((const struct ofl_region_state *)region->state)->program;
+    pthread_mutex_lock(&loaded->lock);
     if (loaded->error) { /* compiling it again for each run would take far longer than the run */
         snprintf(ofl_device_error, sizeof ofl_device_error, "%s", loaded->error);
-        return NULL;
-    }
-    const struct ofl_program *program = &((const struct ofl_region_state *)region->state)->program;
-    ofl_kernel kernel = device->load(program->images.items, program->images.count, name);
-    pthread_mutex_lock(&lock);
-    if (!kernel && !loaded->error)
-        loaded->error = strdup(ofl_device_error);
-    if (kernel && !loaded->kernel) {
-        loaded->frame_bytes = device->frame_bytes(kernel);
+    } else if (!loaded->kernel) {
+        ofl_kernel kernel = device->load(program->images.items, program->images.count, name);
+        if (kernel)
+            loaded->frame_bytes = device->frame_bytes(kernel);
+        else
+            loaded->error = strdup(ofl_device_error);
         loaded->kernel = kernel;
     }
-    pthread_mutex_unlock(&lock);
-    return kernel ? loaded : NULL;
+    pthread_mutex_unlock(&loaded->lock);
+    return loaded->kernel ? loaded : NULL;
 }
 
 const struct ofl_loaded *ofl_load_kernel(const struct ofl_device *device,
@@ -36,6 +34,6 @@ const struct ofl_loaded *ofl_load_kernel(const struct ofl_device *device,
 
 ofl_kernel ofl_load_mover(const struct ofl_device *device, const struct offload_region *region)
 {
-    static struct ofl_loaded mover;
+    static struct ofl_loaded mover = {.lock = PTHREAD_MUTEX_INITIALIZER};
     return load(&mover, device, region, region->image->mover) ? mover.kernel : NULL;
 }

@@ -36,6 +36,8 @@ static struct ofl_region_state *state_within(struct offload_region *region,
         state->site = state->record->site = state->whole->record->site;
         state->program = ofl_compose(region);
         state->kernels = ofl_allocate(region->version_count + 1, sizeof *state->kernels);
+        for (int k = 0; k < region->version_count; k++)
+            pthread_mutex_init(&state->kernels[k].lock, NULL);
         __atomic_store_n(&region->state, state, __ATOMIC_RELEASE);
     }
     drop_lock();

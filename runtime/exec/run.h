@@ -8,6 +8,7 @@
 #include "plan/memo.h"
 
 struct ofl_loaded {
+    pthread_mutex_t lock;
     _Atomic ofl_kernel kernel;
     size_t frame_bytes;  /* of the stack that it needs */
     char *_Atomic error; /* why there will be none, or null */
@@ -20,8 +21,7 @@ struct ofl_region_state {
     struct ofl_region_record *record;
     struct ofl_program program;
     struct ofl_loaded *kernels; /* one for each version */
-    _Atomic double
-        arrears; /* seconds that it lost before the driver was ready, less its moves since */
+    _Atomic double arrears;     /* seconds lost before the driver was ready, less its moves since */
     _Atomic int last_version;
     _Atomic unsigned slot;            /* for its futures, or 0 */
     _Atomic uint64_t arena_bytes;     /* that a GPU thread has been found to need */
