@@ -2,7 +2,7 @@
 
 OVERHEAD := $(BUILD)/overhead
 OVERHEAD_SOURCE := testsuite/bench/overhead
-OVERHEAD_PROGRAMS := $(foreach name,arrays-O2 arrays-O3 pointers-O2 short_loops-O2 launches-O2 allocations-O2,\
+OVERHEAD_PROGRAMS := $(foreach name,arrays-O2 arrays-O3 pointers-O2 row_tables-O2 short_loops-O2 launches-O2 allocations-O2,\
     $(OVERHEAD)/$(name).plain $(OVERHEAD)/$(name).guarded)
 
 ## overhead          time guards, launches and the allocator's hooks
