@@ -46,6 +46,9 @@ struct Conditions {
     void add_facts(const ScalarEvolution &evolution, const Poly &poly);
 };
 
+// Whether it is right without any fact that a run would have to check.
+bool assumes_nothing(const ScalarEvolution &evolution, const Poly &poly);
+
 // Which pairs of iterations are in question: any two different ones; those in which b's is before
 // a's, or is not after it; an iteration and itself; or all.
 enum class Pairs { different, b_before, b_not_after, same, any };

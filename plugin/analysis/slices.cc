@@ -32,9 +32,7 @@ std::optional<Poly> extreme(ScalarEvolution &evolution, Poly poly, bool greatest
         poly = (poly + (end - Poly::of_atom(number)) * *factor).assuming(count.trips().facts);
         return poly.atoms().count(number) ? std::nullopt : extreme(evolution, poly, greatest);
     }
-    Conditions assumed; // which no run could check
-    assumed.add_facts(evolution, poly);
-    return assumed.empty() ? std::optional(poly) : std::nullopt;
+    return assumes_nothing(evolution, poly) ? std::optional(poly) : std::nullopt;
 }
 
 // Whether all lie in one window that is as long as their common step with the parameter.  An access

@@ -101,11 +101,6 @@ private:
         return initializer_zerop(value) || variable_of(value) == variable;
     }
 
-    static bool mentions(tree node, tree variable)
-    {
-        return any_part(node, [&](tree part) { return part == variable; });
-    }
-
     // Whether the value is the target, plus terms that do not depend on the variable.
     static bool extends(tree value, tree target, tree variable)
     {

@@ -40,8 +40,7 @@ bool computes_otherwise(tree merge, tree loop, tree variable)
 {
     auto applies = [&](tree statement, tree_code code) {
         return any_part(statement, [&](tree node) {
-            return TREE_CODE(node) == code &&
-                   any_part(node, [&](tree part) { return part == variable; });
+            return TREE_CODE(node) == code && mentions(node, variable);
         });
     };
     return any_of(vector{MULT_EXPR, RDIV_EXPR, TRUNC_DIV_EXPR, TRUNC_MOD_EXPR, LSHIFT_EXPR,

@@ -275,6 +275,11 @@ bool is_team_query(tree call)
 
 // ---- Copying ----
 
+bool mentions(tree node, tree variable)
+{
+    return any_part(node, [&](tree part) { return part == variable; });
+}
+
 bool has_usual_team(tree node)
 {
     return TREE_CODE(node) == OMP_PARALLEL && !find_clause(node, OMP_CLAUSE_NUM_THREADS) &&

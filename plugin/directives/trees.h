@@ -65,6 +65,8 @@ bool is_flush(tree call);
 // Whether it is a function of <omp.h> that may act otherwise in another team.
 bool is_team_query(tree call);
 
+bool mentions(tree node, tree variable);
+
 // Whether it is a parallel construct with no clause on the number of its threads.
 bool has_usual_team(tree node);
 

@@ -73,18 +73,11 @@ private:
         const Count &range = evolution.count(loop);
         if (!range.known || loop->has_other_exits || loop->test != loop->header ||
             !loop->preheader || loop->header->phis().size() != 1 || range.first != 0 ||
-            is_doubtful(range.trips()) ||
+            !assumes_nothing(evolution, range.trips()) ||
             evolution.at(range.counter, loop->body) != evolution.index(loop))
             return 0;
         int64_t trips = range.trips().as_constant().value_or(0);
         return trips >= FEWEST_LANES && trips <= MOST_LANES ? trips : 0;
-    }
-
-    bool is_doubtful(const Poly &poly) const
-    {
-        Conditions assumed;
-        assumed.add_facts(evolution, poly);
-        return !assumed.empty();
     }
 
     const Loop *loop_of(const Block *block) const
@@ -150,7 +143,7 @@ private:
         auto width = access.width.as_constant();
         return step > 0 && width &&
                (access.value->op == Op::load || access.value->op == Op::store) &&
-               is_in_body(loop, access.block()) && !is_doubtful(access.offset) &&
+               is_in_body(loop, access.block()) && assumes_nothing(evolution, access.offset) &&
                step_of(access, loop) == step && rest.variable_part().content() % row == 0 &&
                (rest.constant_term() % row + row) % row + *width <= step &&
                (!access.is_local() || is_plain_in_counter(access.address, loop));
