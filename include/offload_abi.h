@@ -417,11 +417,11 @@ struct offload_region {
         exclusive_line; /* if not 0, of a critical or atomic construct that it runs as plain code */
     int32_t status;     /* the offload_status that the loop may set */
     int32_t allocates;  /* its iterations call malloc, or the like */
-    /* If any: a kernel argument that says whether the one result may stay on the device.  It
-     * receives the slot in which that has, or 0. */
+    /* If any: a kernel argument that may point to a cell.  If the one result stays on the device,
+     * the cell receives a future for it.  That lasts until the cell is used again, or dies. */
     int32_t future_arg;
-    /* If any: a kernel argument, and one with the slot that holds its value unless that is 0. */
-    int32_t awaited_arg, awaited_slot_arg, unused;
+    /* If any: a kernel argument, and one with the future that replaces it unless that is 0. */
+    int32_t awaited_arg, awaited_future_arg, unused;
     int64_t arena; /* if any, an expression: the bytes of its largest local array */
     struct offload_summary summary;
     struct offload_checks checks; /* if one fails, the loop runs as written */
@@ -507,8 +507,19 @@ void offload_v2_offset_pointer(const void *origin, const void *pointer);
 
 /* Runs a region.  Returns 0 if the caller must run the loop as written. */
 int offload_v2_run(struct offload_region *region, uint64_t *kernel_args);
-/* Waits for the result that a run has left in a slot, and returns its bits. */
-uint64_t offload_v2_await(uint64_t slot);
+/* Waits for a future, and returns its bits. */
+uint64_t offload_v2_await(uint64_t future);
+
+/* Just before a call.  The first offers a cell for the callee's result.  The second offers a
+ * future, after the steps, as the argument of that number, and returns the bits to pass. */
+void offload_v2_offer_cell(const void *callee, uint64_t *cell);
+uint64_t offload_v2_offer_future(const void *callee, int number, uint64_t future,
+                                 const struct offload_step *steps);
+/* On entry to a function, while offload_v2_offers is not 0.  They return 0 if it has no offer. */
+extern _Thread_local unsigned offload_v2_offers;
+uint64_t *offload_v2_take_cell(const void *function);
+uint64_t offload_v2_take_future(const void *function, int number);
+
 /* The caller has run the loop as written, and has left the results that are not in memory in their
  * kernel arguments. */
 void offload_v2_ran_as_written(const uint64_t *kernel_args);

@@ -21,6 +21,7 @@ enum {
     OFFLOAD_MAX_PIECES = 160,
     OFFLOAD_LOCKS = 1024,
     OFFLOAD_FUTURES = 256,
+    OFFLOAD_MOST_STEPS = 3,
     OFFLOAD_ERROR_SLOTS = 128,
     OFFLOAD_TILE_STATE_BYTES = 64, /* at most, of what a tile publishes for one scan */
     OFFLOAD_GROWTH = 1 << 10,      /* of a linear recurrence, beyond which it must not cancel */
@@ -114,6 +115,51 @@ struct offload_scratch {
     unsigned long long has_errors, errors[OFFLOAD_ERROR_SLOTS];
 };
 
+/* Host arithmetic on a future, which its user does instead.  DIVIDE gives x / operand, and
+ * DIVIDE_INTO operand / x. */
+enum offload_step_kind {
+    OFFLOAD_NO_STEP,
+    OFFLOAD_STEP_ADD,
+    OFFLOAD_STEP_SUBTRACT,
+    OFFLOAD_STEP_SUBTRACT_FROM,
+    OFFLOAD_STEP_MULTIPLY,
+    OFFLOAD_STEP_DIVIDE,
+    OFFLOAD_STEP_DIVIDE_INTO,
+    OFFLOAD_STEP_NEGATE,
+    OFFLOAD_STEP_CONVERT
+};
+
+struct offload_step {
+    unsigned kind, is_single;
+    double operand;
+};
+
+/* A double is so much wider than a float that rounding twice changes nothing. */
+static inline double offload_take_steps(double x, const struct offload_step *steps)
+{
+    for (int k = 0; k < OFFLOAD_MOST_STEPS && steps[k].kind; k++) {
+        unsigned kind = steps[k].kind;
+        double y = steps[k].operand;
+        if (kind == OFFLOAD_STEP_DIVIDE || kind == OFFLOAD_STEP_DIVIDE_INTO)
+            x = (kind == OFFLOAD_STEP_DIVIDE ? x : y) / (kind == OFFLOAD_STEP_DIVIDE ? y : x);
+        else
+            x = kind == OFFLOAD_STEP_ADD             ? x + y
+                : kind == OFFLOAD_STEP_SUBTRACT      ? x - y
+                : kind == OFFLOAD_STEP_SUBTRACT_FROM ? y - x
+                : kind == OFFLOAD_STEP_MULTIPLY      ? x * y
+                : kind == OFFLOAD_STEP_NEGATE        ? -x
+                                                     : x;
+        x = steps[k].is_single ? (double)(float)x : x;
+    }
+    return x;
+}
+
+/* What is in the slot, a float or a double, after the steps. */
+struct offload_awaited {
+    unsigned slot, is_single;
+    struct offload_step steps[OFFLOAD_MOST_STEPS];
+};
+
 /* A kernel's first argument; the region's kernel arguments follow it.
  *
  * The kernel runs iterations [first, last) of the outer loop, each of `width` points.  They are cut
@@ -122,6 +168,7 @@ struct offload_scratch {
  * its partial results at index `first_partial` + its number.  If `partials` is not 0, the last
  * block to end combines that many and posts them to the mailbox.  If `future` is not 0, it also
  * combines the one result with `future_start`, and leaves that in the slot of that number.
+ * With `is_reversed`, blocks are numbered from the grid's end, so the last points run first.
  * With `divides_call`, a point's threads all make its one call, and the callee divides its work.
  * In an inner reduction, `slices` successive blocks have the same points, and divide the inner
  * loop. `tags` is the device address of a struct offload_tags, or 0.
@@ -131,13 +178,15 @@ struct offload_scratch {
  * `digit` counts those that are sorted, of `digits`.
  */
 struct offload_launch {
-    unsigned long long shift, mailbox, scratch, region, stack_bytes, tags, is_speculative;
+    unsigned long long shift, mailbox, scratch, region, stack_bytes, tags;
+    unsigned is_speculative, is_reversed;
     unsigned long long errors, arena, arena_bytes, workspace;
     unsigned long long first, last, width, group_rows, block_points;
     unsigned long long future, future_start, divides_call;
     long long wave;
     unsigned first_partial, partials, lanes, slices;
     unsigned phase, digit, digits, longest_group;
+    struct offload_awaited awaited; /* if it has a slot, that replaces the awaited argument */
 };
 
 /* The argument of an image's mover kernel, which packs pieces into `packed`, or unpacks them.

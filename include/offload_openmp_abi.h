@@ -21,7 +21,8 @@ struct offload_gate {
     struct offload_region *const *regions;
     int32_t region_count;
     int32_t offers;               /* of a team or a loop: the team may hand it to one thread */
-    uint64_t resume_at, interval; /* the runtime's */
+    uint64_t resume_at, interval; /* the runtime's, */
+    void *construct;              /* and so is this */
 };
 
 /* What a thread does about a worksharing loop. */
@@ -29,8 +30,9 @@ enum offload_role { OFFLOAD_ROLE_SHARE, OFFLOAD_ROLE_TAKE, OFFLOAD_ROLE_SKIP };
 
 #ifndef __cplusplus
 
-/* Whether to run the serial copy. */
+/* Whether to run the serial copy.  The second follows one that is more than a single loop. */
 int offload_v2_run_alone(struct offload_gate *gate);
+void offload_v2_end_alone(void);
 
 /* Around a parallel construct, and first in its body.  The others take what the first returns. */
 uint64_t offload_v2_open_team(struct offload_gate *gate);

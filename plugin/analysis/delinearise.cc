@@ -56,7 +56,7 @@ std::optional<Poly> symbolic_stride(ScalarEvolution &evolution, const Loop *loop
             if (evolution.atom(atom).varies_with.empty() || !degree(stride) ||
                 !evolution.is_fixed(stride) ||
                 (!evolution.varies_with(Poly::of_atom(atom), loop) &&
-                 a.coefficient(atom) == b.coefficient(atom)))
+                 a.coefficient(atom) == b.coefficient(atom) && (a - b).divide(stride).first == 0))
                 continue;
             // Of two unrelated strides, the length of a loop is likely to be that of a row, and
             // else the outer loop's to be the longer.

@@ -3,7 +3,7 @@
 //     s_in = 0;
 //     fetch = [&](place) { <the early loads> };
 //     run = [&](place, early) { <the outer loop's blocks; each flat loop makes one trip> };
-//     for_each_point(launch, team, locate, fetch, run);
+//     for_each_point(launch, team, row, locate, fetch, run);
 //     reduce(launch, {s_in}, merge);
 #include "codegen/cuda_points.h"
 
@@ -393,7 +393,9 @@ void PointsPrinter::print_points()
     }
     print_locate(version.flat.size());
     print_fetch("fetch = [&](const " + place_type() + " &place)", "Early", version.early);
-    line(format("for_each_point<%d>(launch, team, locate, fetch, run);", version.points_ahead));
+    line(format("for_each_point<%d>(launch, team, %s, locate, fetch, run);", version.points_ahead,
+                version.has_bands ? fixed(evolution.count(version.flat.back()).trips()).c_str()
+                                  : "0"));
 }
 
 } // namespace offload

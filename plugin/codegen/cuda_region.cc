@@ -143,10 +143,9 @@ void RegionPrinter::print_opening()
     line("const Context c(launch);");
     line("const Place<1> place = {{launch.first}};"); // for code that serves many points
     if (const Future *future = region.nest->request.awaited)
-        line(format("const auto awaited = await_value<%s>(launch, arguments.kernel_args[%d], "
-                    "arguments.kernel_args[%d]);",
-                    cuda_type(scalar_type(TREE_TYPE(future->value))).c_str(), interface.awaited_arg,
-                    interface.awaited_slot_arg));
+        line(format("const auto awaited = await_value<%s>(launch, arguments.kernel_args[%d]);",
+                    cuda_type(scalar_type(TREE_TYPE(future->value))).c_str(),
+                    interface.awaited_arg));
     print_variables();
     for (Value *value : region.nest->loop()->preheader->values) // the start of a range that was cut
         line(Printer::statement(value));

@@ -42,7 +42,7 @@ Interface::Interface(const Region &region)
         future_arg = kernel_args.add(1, build_zero_cst(long_unsigned_type_node));
     if (const Future *awaited = region.nest->request.awaited) {
         awaited_arg = kernel_args.of_host(awaited->value);
-        awaited_slot_arg = kernel_args.add(1, awaited->slot);
+        awaited_future_arg = kernel_args.add(1, awaited->handle);
     }
     for (Value *value : region.nest->function.values()) {
         if (value->op == Op::call)
@@ -439,7 +439,7 @@ offload_region Interface::describe(Data &data)
     record.arena = describe_arena();
     record.future_arg = future_arg;
     record.awaited_arg = awaited_arg;
-    record.awaited_slot_arg = awaited_slot_arg;
+    record.awaited_future_arg = awaited_future_arg;
     record.prints = output_arg.has_value();
     record.output_arg = output_arg.value_or(OFFLOAD_NONE);
     Conditions required = region.legality.required;

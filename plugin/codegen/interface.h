@@ -22,7 +22,7 @@ public:
     vector<offload_result> results;                              // as region.results
     std::optional<int> output_arg;                               // if the region's own code prints
     int inspector_arg = OFFLOAD_NONE, census_arg = OFFLOAD_NONE; // the host points them to theirs
-    int future_arg = OFFLOAD_NONE, awaited_arg = OFFLOAD_NONE, awaited_slot_arg = OFFLOAD_NONE;
+    int future_arg = OFFLOAD_NONE, awaited_arg = OFFLOAD_NONE, awaited_future_arg = OFFLOAD_NONE;
 
     // The kernel argument that holds a value, if the code is to take it from there.
     std::optional<int> arg_of(const Value *value);

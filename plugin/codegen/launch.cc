@@ -79,12 +79,11 @@ void add_launch(const Launch &launch, Descriptors &descriptors, edge exit, gimpl
                                         builder.call(Entry::has_team, {openmp}), integer_zero_node),
                                  boolean_false_node);
     RuntimeCall call = call_runtime(builder, launch, descriptors);
-    if (launch.future) {
-        add_slot(*launch.future, exit);
+    if (launch.future && launch.future->handle) {
+        add_handle(*launch.future, exit);
         call.values.emplace_back(
-            launch.future->slot,
-            call.done.read_kernel_arg(call.kernel_args, descriptors.of(region).interface.future_arg,
-                                      long_unsigned_type_node));
+            launch.future->handle,
+            call.done.read_kernel_arg(TREE_OPERAND(call.cell, 0), 0, long_unsigned_type_node));
     }
     edge around = call.done.leave_with(exit);
     if (question)

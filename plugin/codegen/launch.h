@@ -14,7 +14,10 @@ std::function<void()> plan_launch(const Launch &launch, Descriptors &descriptors
 // Has a marked loop that only the host can run tell the runtime of its iterations.
 void count_iterations(GccLoop *loop, tree descriptor);
 
-// Once all launches are in place.
+// Before any launch is in place: has the future cross calls.
+void hand_over(const Future &future);
+
+// Once all are.
 void remove_glue(const Future &future);
 void remove_markers();
 

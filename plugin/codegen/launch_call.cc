@@ -85,9 +85,10 @@ RuntimeCall call_runtime(Builder &builder, const Launch &launch, Descriptors &de
     for (const auto &piece : launch.pieces)
         kernel_args.push_back(fill_kernel_args(builder, descriptors, *piece));
     tree descriptor = descriptors.of(*launch.pieces[0]).descriptor, own_args = kernel_args[0];
-    if (launch.future)
+    tree cell = launch.future ? make_cell(builder, *launch.future) : NULL_TREE;
+    if (cell)
         builder.write_kernel_arg(own_args, descriptors.of(*launch.pieces[0]).interface.future_arg,
-                                 build_one_cst(long_unsigned_type_node));
+                                 cell);
     if (launch.whole) {
         KernelArguments whole_args;
         for (tree piece_args : kernel_args)
@@ -103,7 +104,7 @@ RuntimeCall call_runtime(Builder &builder, const Launch &launch, Descriptors &de
     for (size_t k = 0; k < kernel_args.size(); k++)
         read_results(descriptors.of(*launch.pieces[k]).interface, done, kernel_args[k], values);
     values = join_parts(done, values);
-    return {done, values, own_args};
+    return {done, values, own_args, cell};
 }
 
 } // namespace offload

@@ -15,6 +15,7 @@ struct RuntimeCall {
     Builder done; // for when the run has happened
     Deliveries values;
     tree kernel_args;
+    tree cell; // if it may leave a future
 };
 
 // The last two are for a loop that resumes: see struct offload_split.
@@ -32,8 +33,11 @@ Builder if_large_enough(Builder &builder, const Launch &launch);
 // Returns the edit, for after the launch, that has the loop as written wait and redo the glue.
 std::function<void()> plan_waiting(const LoopRequest &request);
 
-// Before the exit gets a second edge.  The slot is 0 on all that it has.
-void add_slot(const Future &future, edge exit);
+// Returns the address of the cell in which the run may leave it.
+tree make_cell(Builder &builder, const Future &future);
+
+// Before the exit gets a second edge.  The handle is 0 on all that it has.
+void add_handle(const Future &future, edge exit);
 
 // ---- launch_resumption.cc ----
 

@@ -141,25 +141,62 @@ template <int Loops> struct Place {
     u64 number[Loops];
 };
 
-// Runs this team's points.  For Ahead of them at a time, all the early loads come first.
+INLINE u32 block_x(const offload_launch &launch)
+{
+    return launch.is_reversed ? gridDim.x - 1 - blockIdx.x : blockIdx.x;
+}
+
+INLINE u32 block_y(const offload_launch &launch)
+{
+    return launch.is_reversed ? gridDim.y - 1 - blockIdx.y : blockIdx.y;
+}
+
+// A team's points.
+struct Points {
+    u64 first, end;
+    u32 step;
+};
+
+// A thread takes one point of each of `height` rows, so that its neighbours in a stencil are in its
+// processor's cache.  Beyond the last whole band of rows, it takes points that lie side by side.
+INLINE Points points_in_band(u32 thread, u32 height, u32 row, u64 all)
+{
+    const u64 band = thread / row, first = thread + band * (height - 1) * row;
+    if ((band + 1) * height * row <= all)
+        return {first, first + u64(height - 1) * row + 1, row};
+    return {u64(thread) * height, combine<OFFLOAD_MIN>((thread + 1ULL) * height, all), 1};
+}
+
+// Runs this team's points.  For Ahead of them at a time, all the early loads come first.  `row` is
+// 0 unless they are a stencil's.
 template <int Ahead, class Locate, class Fetch, class Run>
-INLINE void for_each_point(const offload_launch &launch, const Team &team, Locate locate,
+INLINE void for_each_point(const offload_launch &launch, const Team &team, u64 row, Locate locate,
                            Fetch fetch, Run run)
 {
-    const u32 teams = OFFLOAD_BLOCK_THREADS >> log_of(team.size);
-    const u64 first = launch.first + blockIdx.y * launch.group_rows,
+    enum { FEWEST_BANDS = 16 };
+    const u64 first = launch.first + block_y(launch) * launch.group_rows,
               rows = combine<OFFLOAD_MIN>(launch.group_rows, launch.last - first),
-              begin = blockIdx.x * launch.block_points,
-              end = combine<OFFLOAD_MIN>(begin + launch.block_points, rows * launch.width);
-    u64 point = begin + (threadIdx.x >> log_of(team.size));
+              all = rows * launch.width, begin = block_x(launch) * launch.block_points,
+              height = launch.block_points / OFFLOAD_BLOCK_THREADS;
+    const bool has_bands = row && !(all >> 32) &&
+                           launch.block_points % OFFLOAD_BLOCK_THREADS == 0 &&
+                           FEWEST_BANDS * height * row <= all;
+    const Points own = has_bands
+                           ? points_in_band(block_x(launch) * OFFLOAD_BLOCK_THREADS + threadIdx.x,
+                                            u32(height), u32(row), all)
+                           : Points{begin + (threadIdx.x >> log_of(team.size)),
+                                    combine<OFFLOAD_MIN>(begin + launch.block_points, all),
+                                    u32(OFFLOAD_BLOCK_THREADS) >> log_of(team.size)};
+    const u64 end = own.end, step = own.step;
+    u64 point = own.first;
     if constexpr (Ahead > 1) {
 #pragma unroll 1
-        for (; point + (Ahead - 1) * teams < end; point += Ahead * teams) {
+        for (; point + (Ahead - 1) * step < end; point += Ahead * step) {
             decltype(locate(0, 0, 0)) places[Ahead];
             decltype(fetch(places[0])) early[Ahead];
 #pragma unroll
             for (u32 k = 0; k < Ahead; k++)
-                places[k] = locate(point + k * teams, first, rows);
+                places[k] = locate(point + k * step, first, rows);
 #pragma unroll
             for (u32 k = 0; k < Ahead; k++)
                 early[k] = fetch(places[k]);
@@ -169,7 +206,7 @@ INLINE void for_each_point(const offload_launch &launch, const Team &team, Locat
         }
     }
 #pragma unroll 1
-    for (; point < end; point += teams) {
+    for (; point < end; point += step) {
         const auto place = locate(point, first, rows);
         run(place, fetch(place));
     }
@@ -279,7 +316,7 @@ struct Partials {
 INLINE Partials partials_in_scratch(const offload_launch &launch)
 {
     return {launch.scratch + sizeof(offload_scratch),
-            launch.first_partial + blockIdx.y * gridDim.x + blockIdx.x};
+            launch.first_partial + block_y(launch) * gridDim.x + block_x(launch)};
 }
 
 // Every step's order is fixed, so the result does not depend on which block ends last.
@@ -316,7 +353,12 @@ INLINE void reduce(const offload_launch &launch, Partials place, Partial<Words> 
         }
 }
 
-template <class T> INLINE T await_value(const offload_launch &launch, u64 value, u64 slot)
+template <class T> INLINE T await_value(const offload_launch &launch, u64 value)
 {
-    return from_word<T>(slot ? ((const offload_scratch *)launch.scratch)->futures[slot] : value);
+    const offload_awaited &awaited = launch.awaited;
+    if (!awaited.slot)
+        return from_word<T>(value);
+    value = ((const offload_scratch *)launch.scratch)->futures[awaited.slot];
+    return T(offload_take_steps(
+        awaited.is_single ? from_word<float>(value) : from_word<double>(value), awaited.steps));
 }

@@ -2,6 +2,7 @@
 //
 //     if (offload_v2_run_alone(serial gate)) {
 //         <serial copy>
+//         offload_v2_end_alone();
 //     } else {
 //     way_out:
 //         team = offload_v2_open_team(team gate);
@@ -213,6 +214,8 @@ private:
                           truth_of(build_question(Question::is_in_region, location)), test);
         context.is_offered = !(copy && gate.is_sole_loop);
         rewrite_original(node, context);
+        if (copy && !gates[number].is_sole_loop && !gates[number].is_simd)
+            copy = build_sequence({copy, build_runtime_call(Entry::end_alone, {}, location)});
         if (copy)
             *node = build_sequence(
                 {build_if(test, build_sequence({copy, build1(GOTO_EXPR, void_type_node, end)}),

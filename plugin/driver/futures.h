@@ -6,9 +6,22 @@
 
 namespace offload {
 
-// For the launches of the current function, whose dominators are known.  Those that use a future
-// are planned again.
-void find_futures(const vector<Launch *> &launches, std::deque<Future> &futures);
+// Each works on the current function, whose launches these are, and whose dominators are known.
+// Launches that use a future are planned again.
+class Futures {
+public:
+    // Whether a call's result may be one.
+    static bool may_come_from(const gimple *statement);
+
+    // Those that come from its loops and its calls.
+    void find_within(const vector<Launch *> &launches, std::deque<Future> &futures);
+
+    // Those that it takes or returns.  All functions have been through the first.
+    void find_at_edges(const vector<Launch *> &launches, std::deque<Future> &futures) const;
+
+private:
+    std::set<tree> offered; // the functions that this file offers a cell or a future
+};
 
 } // namespace offload
 

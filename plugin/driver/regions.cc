@@ -143,12 +143,13 @@ void find_regions(HostFunction &host, Gates &gates, GccLoop *loop, bool finds)
     }
 }
 
-bool has_markers(function *code)
+bool may_need_rewriting(function *code)
 {
     basic_block block;
     FOR_EACH_BB_FN(block, code)
         for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at))
-            if (is_marker_call(gsi_stmt(at)) || is_gate_call(gsi_stmt(at)))
+            if (is_marker_call(gsi_stmt(at)) || is_gate_call(gsi_stmt(at)) ||
+                Futures::may_come_from(gsi_stmt(at)))
                 return true;
     return false;
 }
@@ -182,21 +183,35 @@ void keep_live_loops(HostFunction &host, const Gates &gates)
 }
 
 // Without optimisation, a debugger must find each variable where the source sets it.
-void keep_results_on_device(HostFunction &host)
+bool allows_futures(tree function)
 {
-    vector<Launch *> live;
-    for (Launch &launch : host.launches)
-        if (any_of(host.verdicts,
-                   [&](const Verdict &verdict) { return verdict.launch == &launch; }))
-            live.push_back(&launch);
-    if (live.size() < 2 || !opt_for_fn(host.decl, optimize) ||
-        opt_for_fn(host.decl, optimize_debug))
-        return;
-    push_cfun(DECL_STRUCT_FUNCTION(host.decl));
-    calculate_dominance_info(CDI_DOMINATORS);
-    find_futures(live, host.futures);
-    free_dominance_info(CDI_DOMINATORS);
-    pop_cfun();
+    return opt_for_fn(function, optimize) && !opt_for_fn(function, optimize_debug) &&
+           !opt_for_fn(function, flag_rounding_math) &&
+           !DECL_STRUCT_FUNCTION(function)->calls_setjmp &&
+           !DECL_STRUCT_FUNCTION(function)->has_nonlocal_label;
+}
+
+void keep_results_on_device(std::deque<HostFunction> &hosts)
+{
+    Futures futures;
+    for (bool is_at_edges : {false, true})
+        for (HostFunction &host : hosts) {
+            if (!allows_futures(host.decl))
+                continue;
+            vector<Launch *> live;
+            for (Launch &launch : host.launches)
+                if (any_of(host.verdicts,
+                           [&](const Verdict &verdict) { return verdict.launch == &launch; }))
+                    live.push_back(&launch);
+            push_cfun(DECL_STRUCT_FUNCTION(host.decl));
+            calculate_dominance_info(CDI_DOMINATORS);
+            if (is_at_edges)
+                futures.find_at_edges(live, host.futures);
+            else
+                futures.find_within(live, host.futures);
+            free_dominance_info(CDI_DOMINATORS);
+            pop_cfun();
+        }
 }
 
 void rewrite(HostFunction &host, Gates &gates, Descriptors &descriptors)
@@ -215,6 +230,7 @@ void rewrite(HostFunction &host, Gates &gates, Descriptors &descriptors)
             count_iterations(loop, descriptors.of_host_loop(*source));
         });
     free_dominance_info(CDI_DOMINATORS);
+    std::for_each(host.futures.begin(), host.futures.end(), hand_over);
     for (auto &edit : edits)
         edit();
     std::for_each(host.futures.begin(), host.futures.end(), remove_glue);
@@ -232,7 +248,7 @@ void compile_regions()
     vector<tree> exported;
     cgraph_node *node;
     FOR_EACH_FUNCTION_WITH_GIMPLE_BODY(node) {
-        if (has_markers(node->get_fun()))
+        if (may_need_rewriting(node->get_fun()))
             hosts.push_front({node->decl, {}, {}});
         if (TREE_PUBLIC(node->decl) && !DECL_EXTERNAL(node->decl) && has_body(node->decl) &&
             !DECL_COMDAT(node->decl) && !MAIN_NAME_P(DECL_NAME(node->decl)))
@@ -244,17 +260,17 @@ void compile_regions()
         for (HostFunction &host : hosts)
             analyse(host, gates);
     while (gates.end_round());
-    for (HostFunction &host : hosts) {
+    for (HostFunction &host : hosts)
         keep_live_loops(host, gates);
-        keep_results_on_device(host);
-        if (options.report && !seen_error()) {
+    keep_results_on_device(hosts);
+    if (options.report && !seen_error()) {
+        for (HostFunction &host : hosts) {
             push_cfun(DECL_STRUCT_FUNCTION(host.decl));
             report_loops(host.verdicts);
             pop_cfun();
         }
-    }
-    if (options.report && !seen_error())
         gates.report();
+    }
     if (!seen_error()) {
         Descriptors descriptors;
         for (tree function : exported)

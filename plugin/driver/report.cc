@@ -335,7 +335,7 @@ void report_loops(const vector<Verdict> &verdicts)
             report_launch(*verdict.launch);
         else if (!around && !verdict.is_diagnosed)
             report_sequential(verdict, holds_region);
-        if (verdict.launch && verdict.launch->future)
+        if (verdict.launch && verdict.launch->future && verdict.launch->future->handle)
             inform(verdict.source->location,
                    "its result stays on the device for the loops that use it");
     }

@@ -3,6 +3,7 @@
 #define OFFLOAD_REQUEST_H
 
 #include "front/directive.h"
+#include "offload_launch.h"
 
 namespace offload {
 
@@ -13,15 +14,30 @@ enum class Resumption {
     uncounted // every exit does, and only the runtime limits the trips
 };
 
-// A loop's reduction that only later regions use, so that the host need not wait for it.
+// A reduction that the host only passes on, and so need not wait for.  It comes from a loop of this
+// function, from a call, or in a parameter.
 struct Future {
-    tree value;            // as the host sees it: of no use unless `slot` is 0
-    tree slot;             // where the device has it
-    vector<gimple *> glue; // the host's arithmetic on it, in order, which those regions take over
+    struct Argument {
+        gcall *call;
+        unsigned number;
+        vector<gassign *> steps; // the glue that leads to it
+    };
+
+    tree value;                 // as the host sees it: a NaN unless `handle` is 0
+    tree handle = NULL_TREE;    // the runtime's
+    vector<gimple *> glue = {}; // the host's arithmetic on it, in order, which its users take over
+    vector<Argument> arguments = {}; // that pass it to other functions
+    tree callers_cell = NULL_TREE;   // if the function returns it
 };
 
 // The part of the glue that the loop needs.
 vector<gimple *> glue_for(const Future &future, GccLoop *loop);
+
+// What the statement does to the value; OFFLOAD_NO_STEP if that is nothing that a step can do.
+offload_step_kind kind_of_step(const gassign *statement, tree value);
+
+// Of the current function's.
+unsigned number_of_parameter(tree parameter);
 
 struct LoopRequest {
     GccLoop *host_loop;

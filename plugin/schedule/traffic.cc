@@ -129,6 +129,22 @@ bool can_load_early(const Nest &nest, const LoopVersion &version, Value *load,
     });
 }
 
+// Whether a point loads early what the one in the next row does too, as in a stencil.
+bool shares_rows(const Nest &nest, const LoopVersion &version)
+{
+    if (version.flat.size() < 2 || version.fastest_loop() != version.flat.back())
+        return false;
+    auto row = *nest.evolution().index(version.flat.end()[-2]).as_atom();
+    return any_of(version.early, [&](const Value *load) {
+        const Access &above = access_of(nest, load);
+        Poly stride = above.offset.coefficient(row);
+        return stride != Poly(0) && any_of(version.early, [&](const Value *other) {
+                   const Access &below = access_of(nest, other);
+                   return below.start + below.offset == above.start + above.offset + stride;
+               });
+    });
+}
+
 // The pairs of accesses that never meet when the version runs.
 class KnownApart {
 public:
@@ -290,6 +306,7 @@ void choose_early_loads(const Nest &nest, const Legality &legality, LoopVersion 
         version.conditions.add(all);
     else
         version.early.clear();
+    version.has_bands = nest.results.empty() && shares_rows(nest, version);
 }
 
 // In an inner loop that stores, this lets the next trips' loads go ahead.  It adds no checks.

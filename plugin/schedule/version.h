@@ -85,6 +85,7 @@ struct LoopVersion {
     vector<Value *> unaliased;         // inputs that are as good as `restrict`
     vector<Value *> early;             // loads made for several points before any of them runs
     int points_ahead = 1;              // with scans, all that a thread has
+    bool has_bands = false;            // a thread's points lie in successive rows
 
     const Loop *fastest_loop() const { return fastest ? fastest : flat.back(); }
     bool has_waves() const { return !waves.cells.empty(); }

@@ -55,8 +55,13 @@ const struct {
     {"release_all", "vp"},
     {"offset_pointer", "vpp"},
     {"await", "uu"},
+    {"offer_cell", "vpp"},
+    {"offer_future", "upiup"},
+    {"take_cell", "pp"},
+    {"take_future", "upi"},
     {"declines", "i"},
     {"run_alone", "ip"},
+    {"end_alone", "v"},
     {"open_team", "up"},
     {"join_team", "vu"},
     {"close_team", "vu"},
@@ -70,6 +75,7 @@ const struct {
     {"resident", "p"},
     {"remaining", "u"},
     {"live_status", "i"},
+    {"offers", "i"},
     {"callee", "p"},
 };
 

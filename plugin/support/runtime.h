@@ -52,8 +52,13 @@ enum class Entry {
     release_all,
     offset_pointer,
     await,
+    offer_cell,
+    offer_future,
+    take_cell,
+    take_future,
     declines,
     run_alone, // OpenMP's, as far as the variables
+    end_alone,
     open_team,
     join_team,
     close_team,
@@ -67,6 +72,7 @@ enum class Entry {
     resident,
     remaining,
     live_status,
+    offers,
     callee, // the thread-local variables
     count
 };

@@ -19,7 +19,7 @@ struct traffic {
     uint64_t copies[2], bytes[2]; /* by direction */
 };
 
-static _Atomic uint64_t launches;
+static _Atomic uint64_t launches, waits;
 
 OFL_DEFINE_LOCK(lock); /* guards all below; taken last */
 static struct ofl_region_record *regions, **regions_end = &regions;
@@ -102,6 +102,11 @@ void ofl_record_copies(enum ofl_direction direction, size_t copies, size_t bytes
     drop_lock();
 }
 
+void ofl_record_wait(void)
+{
+    atomic_fetch_add_explicit(&waits, 1, memory_order_relaxed);
+}
+
 void ofl_record_launch(void)
 {
     atomic_fetch_add_explicit(&launches, 1, memory_order_relaxed);
@@ -160,8 +165,8 @@ static void write_json(FILE *out)
 {
     fputs("{\"device\": ", out);
     ofl_write_json_string(out, device);
-    fprintf(out, ", \"threads\": %d, \"launches\": %" PRIu64 ",\n ", ofl_settings()->threads,
-            launches);
+    fprintf(out, ", \"threads\": %d, \"launches\": %" PRIu64 ", \"waits\": %" PRIu64 ",\n ",
+            ofl_settings()->threads, launches, waits);
     if (!regions)
         fprintf(out, "\"note\": \"%s\",\n ", why_no_region_ran());
     write_traffic_keys(out, &total);

@@ -41,6 +41,7 @@ void ofl_record_copies(enum ofl_direction direction, size_t copies, size_t bytes
 
 /* One submission of kernels to the device. */
 void ofl_record_launch(void);
+void ofl_record_wait(void);
 
 void ofl_record_device(const char *name);
 void ofl_record_device_bytes(size_t in_use);

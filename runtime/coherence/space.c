@@ -282,7 +282,13 @@ void ofl_await_kernels(struct ofl_space *space)
     if (space->kernels_running) {
         space->device->await_stream(space->compute_stream);
         space->order.settled = space->order.logged;
+        ofl_record_wait();
     }
+    for (unsigned slot = 1; slot <= space->last_slot; slot++)
+        if (space->futures[slot].is_pending) {
+            space->futures[slot].bits = space->mailbox->futures[slot];
+            space->futures[slot].is_pending = false;
+        }
     space->kernels_running = false;
     ofl_check_mailbox(space);
     ofl_read_timers(space);

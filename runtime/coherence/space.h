@@ -46,6 +46,16 @@ struct ofl_mapping {
 
 enum ofl_company { OFL_COMPANY_UNKNOWN, OFL_ALONE, OFL_ACCOMPANIED };
 
+/* A result that a kernel leaves on the device, or arithmetic on one.  exec/futures.c keeps them. */
+struct ofl_future {
+    const void *cell; /* in the frame of its owner; null if it is free */
+    struct ofl_space *space;
+    struct ofl_future *source; /* whose slot it reads: itself, unless it has steps */
+    struct offload_awaited awaited;
+    bool is_pending, gives_single;
+    uint64_t bits; /* of the slot, once that is not pending */
+};
+
 struct ofl_space {
     struct ofl_space *next, *next_idle;
     pthread_mutex_t lock;     /* held between enter and leave; taken before any other lock */
@@ -79,9 +89,11 @@ struct ofl_space {
     /* kernels */
     struct offload_mailbox *mailbox;
     uintptr_t mailbox_on_device, scratch;
-    bool kernels_running;
+    bool kernels_running, was_reversed;
     struct ofl_timers timers;
     struct ofl_errors errors;
+    struct ofl_future futures[OFFLOAD_FUTURES]; /* by slot */
+    unsigned last_slot;                         /* that has been used */
 
     /* coherence.c */
     struct ofl_map states;

@@ -74,7 +74,13 @@ int offload_v2_run_alone(struct offload_gate *gate)
     for (int k = 0; k < gate->region_count; k++)
         if (ofl_would_run_in_order(gate->regions[k]))
             return false;
-    return !ofl_leaves_to_team(gate->regions, gate->region_count);
+    return !ofl_leaves_to_team(gate);
+}
+
+void offload_v2_end_alone(void)
+{
+    OFL_HOLD_SIGNALS;
+    ofl_note_end_alone();
 }
 
 uint64_t offload_v2_open_team(struct offload_gate *gate)
@@ -156,6 +162,7 @@ int offload_v2_offer_loop(struct offload_gate *gate)
     int level = gate->openmp->get_level();
     if (level == 0)
         return wants_regions() ? OFFLOAD_ROLE_TAKE : OFFLOAD_ROLE_SHARE;
+    ofl_note_loop_of_team();
     struct member *member = as_member();
     if (level > 1 || !member || member->teams_within || !gate->offers ||
         member->clock++ < gate->resume_at)

@@ -9,10 +9,10 @@
 #include "base/signals.h"
 #include "checks/status.h"
 #include "coherence/coherence.h"
+#include "entry/futures.h"
 #include "entry/handlers.h"
 #include "entry/run.h"
 #include "exec/combine.h"
-#include "exec/futures.h"
 #include "exec/output.h"
 #include "exec/suspend.h"
 #include "memory/files.h"
@@ -43,6 +43,7 @@ void offload_v2_unregister(struct offload_file *file)
 {
     OFL_HOLD_SIGNALS;
     ofl_remove_file(file);
+    ofl_forget_takers();
 }
 
 void offload_v2_offset_pointer(const void *origin, const void *pointer)
@@ -122,17 +123,6 @@ int offload_v2_run(struct offload_region *region, uint64_t *kernel_args)
 {
     turn_small_loops_away();
     return !ofl_inside_region && run_quietly(region, kernel_args);
-}
-
-uint64_t offload_v2_await(uint64_t slot)
-{
-    OFL_HOLD_SIGNALS;
-    int saved_errno = errno;
-    unsigned float_state = ofl_mask_traps();
-    uint64_t value = ofl_await_future(slot);
-    ofl_restore_float_state(float_state);
-    errno = saved_errno;
-    return value;
 }
 
 void offload_v2_ran_as_written(const uint64_t *kernel_args)

@@ -1,50 +1,136 @@
-/* A region has one slot for good, in every thread's space.  The compiler has seen to it that no
- * call lies between a run and the uses of its result, so only a signal handler could overwrite
- * that. */
+/* A future belongs to a cell on its owner's stack.  Two that are alive have different cells, so a
+ * cell that comes again takes its old slot, and so may any other once its frame has gone. */
 #include "exec/futures.h"
+
+#include <math.h>
+#include <string.h>
 
 #include "base/settings.h"
 #include "base/signals.h"
+#include "base/threads.h"
+#include "memory/stack.h"
 
-static _Atomic unsigned slots_given;
-
-uint64_t ofl_slot_for(const struct ofl_run *run)
+static unsigned find_slot(struct ofl_space *space, const void *cell)
 {
-    if (!run->may_leave_future || ofl_has_async_handlers() || ofl_settings()->verify ||
-        !ofl_settings()->promote)
+    for (unsigned slot = 1; slot <= space->last_slot; slot++)
+        if (space->futures[slot].cell == cell)
+            return slot;
+    for (unsigned slot = 1; slot <= space->last_slot; slot++)
+        if (!ofl_is_on_stack((uintptr_t)space->futures[slot].cell))
+            return slot;
+    return space->last_slot + 1 < OFFLOAD_FUTURES ? ++space->last_slot : 0;
+}
+
+unsigned ofl_slot_for(const struct ofl_run *run)
+{
+    if (!run->cell || ofl_has_async_handlers() || ofl_settings()->verify ||
+        !ofl_settings()->promote || ofl_is_on_foreign_stack() ||
+        !ofl_is_on_stack((uintptr_t)run->cell))
         return 0;
-    if (!run->state->slot)
-        atomic_compare_exchange_strong(&run->state->slot, &(unsigned){0}, ++slots_given);
-    return run->state->slot < OFFLOAD_FUTURES ? run->state->slot : 0;
+    return find_slot(run->frame.space, run->cell);
 }
 
-bool ofl_awaits_future(const struct ofl_run *run)
+static uint64_t bits_of(double value, bool is_single)
 {
-    return run->region->awaited_arg != OFFLOAD_NONE &&
-           run->kernel_args[run->region->awaited_slot_arg];
+    uint64_t bits = 0;
+    if (is_single)
+        memcpy(&bits, &(float){(float)value}, sizeof(float));
+    else
+        memcpy(&bits, &value, sizeof value);
+    return bits;
 }
 
-static uint64_t fetch(struct ofl_space *space, uint64_t slot)
+/* The host gets a quiet NaN, on which its arithmetic raises no exception. */
+void ofl_leave_future(struct ofl_run *run, unsigned slot)
+{
+    struct ofl_future *future = &run->frame.space->futures[slot];
+    bool is_single = run->region->results->type == OFFLOAD_F32;
+    *future = (struct ofl_future){.cell = run->cell,
+                                  .space = run->frame.space,
+                                  .source = future,
+                                  .awaited = {.slot = slot, .is_single = is_single},
+                                  .is_pending = true,
+                                  .gives_single = is_single};
+    *run->cell = (uintptr_t)future;
+    run->totals[0] = bits_of(NAN, is_single);
+    if (!future->space->kernels_running) /* then no guard would fetch it before a fork */
+        ofl_await_kernels(future->space);
+}
+
+static int count_steps(const struct offload_step *steps)
+{
+    int count = 0;
+    while (steps && count < OFFLOAD_MOST_STEPS && steps[count].kind)
+        count++;
+    return count;
+}
+
+struct ofl_future *ofl_derive_future(struct ofl_future *future, const struct offload_step *steps)
+{
+    int count = count_steps(steps);
+    if (!count)
+        return future;
+    unsigned slot = find_slot(future->space, steps);
+    if (!slot)
+        return NULL;
+    struct ofl_future *derived = &future->space->futures[slot];
+    *derived = *future;
+    derived->cell = steps;
+    derived->is_pending = false;
+    derived->gives_single = steps[count - 1].is_single;
+    memcpy(derived->awaited.steps, steps, sizeof derived->awaited.steps);
+    return derived;
+}
+
+static uint64_t evaluate(const struct ofl_future *future, const struct offload_step *steps)
+{
+    union {
+        uint64_t bits;
+        float narrow;
+        double wide;
+    } slot = {future->source->bits};
+    int count = count_steps(steps);
+    double value = offload_take_steps(future->awaited.is_single ? slot.narrow : slot.wide,
+                                      count ? steps : future->awaited.steps);
+    return bits_of(value, count ? steps[count - 1].is_single : future->gives_single);
+}
+
+static void fetch(struct ofl_space *space)
 {
     ofl_await_kernels(space);
     ofl_record_copies(OFL_TO_HOST, 1, sizeof(uint64_t), space->site);
-    return space->mailbox->futures[slot];
 }
 
-uint64_t ofl_await_future(uint64_t slot)
+uint64_t ofl_await_future(const struct ofl_future *future, const struct offload_step *steps)
 {
-    struct ofl_space *space = ofl_enter_space("(the result of a reduction)");
-    uint64_t value = fetch(space, slot);
-    ofl_leave_space(space);
-    return value;
+    if (future->source->is_pending) {
+        struct ofl_space *space = ofl_enter_space("(the result of a reduction)");
+        fetch(space);
+        ofl_leave_space(space);
+    }
+    return evaluate(future, steps);
+}
+
+static const struct ofl_future *future_of(const struct ofl_run *run)
+{
+    return run->region->awaited_arg == OFFLOAD_NONE
+               ? NULL
+               : (const struct ofl_future *)run->kernel_args[run->region->awaited_future_arg];
+}
+
+const struct ofl_future *ofl_awaited_by(const struct ofl_run *run)
+{
+    const struct ofl_future *future = future_of(run);
+    return future && future->source->is_pending ? future : NULL;
 }
 
 void ofl_settle_future(struct ofl_run *run)
 {
-    if (!ofl_awaits_future(run))
+    const struct ofl_future *future = future_of(run);
+    if (!future)
         return;
-    uint64_t *slot = &run->kernel_args[run->region->awaited_slot_arg];
-    run->kernel_args[run->region->awaited_arg] =
-        run->frame.space ? fetch(run->frame.space, *slot) : ofl_await_future(*slot);
-    *slot = 0;
+    if (future->source->is_pending && run->frame.space)
+        fetch(run->frame.space);
+    run->kernel_args[run->region->awaited_arg] = ofl_await_future(future, NULL);
+    run->kernel_args[run->region->awaited_future_arg] = 0;
 }

@@ -10,6 +10,7 @@
 #include "exec/absence.h"
 #include "exec/arena.h"
 #include "exec/combine.h"
+#include "exec/futures.h"
 #include "exec/kernels.h"
 #include "exec/math_errors.h"
 #include "exec/output.h"
@@ -130,6 +131,11 @@ static void fill_arguments(struct arguments *arguments, const struct ofl_gpu_sha
         .longest_group =
             ofl_max(run->trips / FEWEST_GROUPS, run->is_demanded ? LONG_GROUP : SHORT_GROUP),
     };
+    const struct ofl_future *awaited = ofl_awaited_by(run);
+    if (awaited)
+        arguments->launch.awaited = awaited->awaited;
+    else
+        ofl_settle_future(run);
     memcpy(arguments->kernel_args, run->kernel_args,
            run->region->kernel_arg_count * sizeof *run->kernel_args);
 }
@@ -180,6 +186,17 @@ static void launch_each_wave(const struct ofl_gpu_share *share, struct ofl_grid 
         space->device->launch(space->compute_stream, share->kernel, grid, arguments);
 }
 
+/* The GPU's cache holds the end of what the last kernel touched.  So long kernels run forwards and
+ * backwards by turns, which spares them some of the traffic that fusing them would. */
+static bool turns_back(const struct ofl_gpu_share *share, uint64_t iterations)
+{
+    const struct ofl_run *run = share->run;
+    return !run->frame.space->was_reversed && iterations == run->trips && !run->is_indivisible &&
+           !run->tags && !share->extent.tile &&
+           !(run->version->flags &
+             (OFFLOAD_TILES | OFFLOAD_INNER_REDUCTION | OFFLOAD_GROUPS | OFFLOAD_WAVES));
+}
+
 /* Each launch combines all the partial results so far, so any of them can be the last. */
 void ofl_gpu_launch(struct ofl_gpu_share *share, struct ofl_iterations iterations,
                     const ofl_footprints *footprints)
@@ -202,6 +219,7 @@ void ofl_gpu_launch(struct ofl_gpu_share *share, struct ofl_iterations iteration
     ofl_add_suspect(space->compute_stream, run->state->site);
     double work = ofl_work(run) * ofl_compute_fraction(count, run->trips, share->wave);
     bool is_queued = work < QUEUED_WORK && count == run->trips && !ofl_count_waves(run);
+    arguments.launch.is_reversed = space->was_reversed = !is_queued && turns_back(share, count);
     bool timed = is_worth_timing(run->state->record, work, is_queued) && ofl_start_timer(space);
     if (is_queued)
         space->device->enqueue(space->compute_stream, share->kernel, grid, &arguments,

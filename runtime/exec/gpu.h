@@ -12,7 +12,7 @@ struct ofl_gpu_share {
         all_arena_bytes;      /* of one thread or team, and of a launch of the whole run */
     uint64_t workspace_bytes; /* for scans or sorting */
     uintptr_t workspace;      /* which the caller sets too */
-    uint64_t slot;            /* for the result, if the caller sets one */
+    unsigned slot;            /* for the result, if the caller sets one */
     uintptr_t arenas;         /* their device address, which the caller sets */
 
     /* The rest is private. */

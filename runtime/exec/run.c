@@ -132,10 +132,8 @@ void ofl_open_run(struct ofl_run *run, struct offload_region *region, uint64_t *
     if (ofl_is_lending())
         ofl_die("%s: this region starts during a loan; call offload_reclaim before it",
                 run->state->site);
-    if (region->future_arg != OFFLOAD_NONE) {
-        run->may_leave_future = kernel_args[region->future_arg];
-        kernel_args[region->future_arg] = 0;
-    }
+    if (region->future_arg != OFFLOAD_NONE)
+        run->cell = (uint64_t *)kernel_args[region->future_arg];
     ofl_enter_run(run);
     evaluate(run);
     if (run->frame.space)

@@ -23,7 +23,6 @@ struct ofl_region_state {
     struct ofl_loaded *kernels; /* one for each version */
     _Atomic double arrears;     /* seconds lost before the driver was ready, less its moves since */
     _Atomic int last_version;
-    _Atomic unsigned slot;            /* for its futures, or 0 */
     _Atomic uint64_t arena_bytes;     /* that a GPU thread has been found to need */
     _Atomic bool told, told_in_order; /* a fallback has been announced */
     struct ofl_history history[OFL_SIZE_CLASSES];
@@ -55,13 +54,14 @@ struct ofl_run {
     const struct ofl_tags *tags;    /* or null */
     struct offload_control control; /* its verdict says why the run was undone */
     bool is_speculative, is_inspection, is_attempt;
-    bool may_leave_future, calls_write_slices;
+    bool calls_write_slices;
     bool is_demanded;            /* on its side, whatever that costs */
     bool is_indivisible;         /* between the sides, or into chunks */
     bool shares_atomics;         /* with other threads or processes */
     bool has_faulted;            /* on the GPU, for a reason that the loop as written will show */
     bool is_skewed;              /* too many of its iterations have one key */
     bool is_declined;            /* it did not start after all */
+    uint64_t *cell;              /* if it may leave a future */
     int *program_errno;          /* null in an inspection */
     uint64_t errors;             /* offload_launch.errors */
     _Atomic uint64_t cpu_error;  /* the key of the last that CPU threads have had */

@@ -22,7 +22,6 @@
 #define GPU_BANDWIDTH 1.5e12
 
 /* Seconds. */
-#define LAUNCH 5e-6
 #define ROUND_TRIP 8e-6    /* to wait for a result, or for a small copy */
 #define INTERRUPTION 25e-6 /* the GPU stands idle from a wait until the next launches reach it */
 #define WORTH_A_TEAM 6e-6
@@ -160,15 +159,15 @@ void ofl_note_launch_time(const struct ofl_run *run, double seconds)
 }
 
 /* The measured rate is the region's at all sizes, and that of a short kernel is mostly latency. */
-static double estimate_kernel(const struct ofl_run *run)
+double ofl_estimate_kernel(const struct ofl_run *run)
 {
     const struct ofl_history *history = ofl_history_of(run);
     double measured = history->ran_on_gpu ? ofl_kernel_seconds(run) : 0;
     bool telling = (double)run->state->record->kernel_nanoseconds * 1e-9 >= TELLING_KERNEL_TIME;
     double on_device = measured > 0 && telling
                            ? measured
-                           : guess_kernel(run) + LAUNCH * (double)ofl_count_waves(run);
-    double usual = LAUNCH + (run->region->result_words && !run->may_leave_future ? ROUND_TRIP : 0);
+                           : guess_kernel(run) + OFL_LAUNCH_SECONDS * (double)ofl_count_waves(run);
+    double usual = OFL_LAUNCH_SECONDS + (run->region->result_words && !run->cell ? ROUND_TRIP : 0);
     double launch_rate = history->launch_rate;
     if (launch_rate == 0)
         return on_device + usual;
@@ -264,8 +263,8 @@ struct ofl_costs ofl_estimate(struct ofl_run *run)
     double up = read.all - read.resident, down = written.all - written.dirty;
     return (struct ofl_costs){
         .cpu = ofl_estimate_host(run) +
-               (read.dirty + written.resident > 0 || ofl_awaits_future(run) ? INTERRUPTION : 0),
-        .kernel = estimate_kernel(run),
+               (read.dirty + written.resident > 0 || ofl_awaited_by(run) ? INTERRUPTION : 0),
+        .kernel = ofl_estimate_kernel(run),
         .to_cpu =
             copy_seconds(OFL_TO_HOST, read.dirty) + copy_seconds(OFL_TO_DEVICE, written.resident),
         .to_gpu = both_ways_seconds(up, down),

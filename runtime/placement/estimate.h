@@ -6,6 +6,7 @@
 #include "placement/contest.h"
 #include "placement/decide.h"
 
+#define OFL_LAUNCH_SECONDS 5e-6
 #define OFL_POINTER_SECONDS 300e-9 /* to follow one */
 
 struct ofl_history *ofl_history_of(const struct ofl_run *run);
@@ -15,6 +16,9 @@ struct ofl_costs ofl_estimate(struct ofl_run *run);
 
 /* Its `cpu` alone: the seconds that threads or the loop as written take, whichever is faster. */
 double ofl_estimate_host(const struct ofl_run *run);
+
+/* Its `kernel` alone. */
+double ofl_estimate_kernel(const struct ofl_run *run);
 
 /* The lesser of `seconds` and what the loop has been found to take as written. */
 double ofl_or_as_written(const struct ofl_run *run, double seconds);

@@ -140,7 +140,7 @@ static const char *run_on_gpu(struct ofl_run *run, uint64_t first)
         share.slot = first ? 0 : ofl_slot_for(run);
         uint64_t end = ofl_gpu_iterate_in_slices(&share, first, run->trips);
         if (share.slot && end == run->trips)
-            run->kernel_args[run->region->future_arg] = share.slot;
+            ofl_leave_future(run, share.slot);
         else
             ofl_gpu_finish(&share);
         run->gpu_iterations += end - first;
@@ -496,13 +496,15 @@ static void keep_ledger(const struct ofl_run *run)
 {
     struct ofl_space *space = run->frame.space;
     if (ofl_is_demanded(run)) {
-        space->ledger.is_open &= !run->gpu_iterations;
+        if (space)
+            space->ledger.is_open &= !run->gpu_iterations;
         return;
     }
-    if (space->ledger.is_open && !run->is_declined)
-        ofl_credit(space, run->gpu_iterations || run->cpu_seconds == 0
-                              ? ofl_estimate_host(run)
-                              : ofl_or_as_written(run, run->cpu_seconds));
+    double earned = ofl_count_in_construct(run, run->gpu_iterations || run->cpu_seconds == 0
+                                                    ? ofl_estimate_host(run)
+                                                    : ofl_or_as_written(run, run->cpu_seconds));
+    if (space && space->ledger.is_open && !run->is_declined)
+        ofl_credit(space, earned);
 }
 
 void ofl_place_and_run(struct ofl_run *run)
@@ -521,8 +523,5 @@ void ofl_place_and_run(struct ofl_run *run)
                  : ofl_settings()->device != OFFLOAD_AUTO ? "OFFLOAD_DEVICE chose"
                                                           : "the device clause chose";
     ofl_record_reason(run->state->record, reason);
-    if (run->state->replaces_team)
-        ofl_note_run_for_team(run);
-    if (run->frame.space)
-        keep_ledger(run);
+    keep_ledger(run);
 }

@@ -3,14 +3,20 @@
 #define OFL_TEAMS_H
 
 #include "exec/run.h"
+#include "offload_openmp_abi.h"
 
-/* The regions are those that would replace the team.  If they do not, the team is timed. */
-bool ofl_leaves_to_team(struct offload_region *const *regions, int count);
+/* Either way, the construct is measured until it ends. */
+bool ofl_leaves_to_team(struct offload_gate *gate);
 
-/* One of those regions has run. */
-void ofl_note_run_for_team(const struct ofl_run *run);
+/* A region has run, and would have taken `seconds` on the host by its own measure.  Returns what
+ * that is worth, if it is part of a construct whose team has been timed. */
+double ofl_count_in_construct(const struct ofl_run *run, double seconds);
 
-/* A team that this thread opened has ended. */
+/* This thread has come to a worksharing loop. */
+void ofl_note_loop_of_team(void);
+
+/* A team that this thread opened has ended; or a construct that it ran alone. */
 void ofl_note_end_of_team(void);
+void ofl_note_end_alone(void);
 
 #endif

@@ -7,6 +7,7 @@
  * report: gpu_iterations > 0 and cpu_iterations == 0
  * report: bytes_to_device + bytes_to_host <= 1.15 * 2940108
  * report: copies_to_device + copies_to_host <= 4 * runs + 100
+ * report: waits <= 12 + 10
  */
 #include "cg/sparse.h"
 #include <math.h>
