@@ -41,7 +41,10 @@ enum offload_operator {
     OFFLOAD_THRESHOLD,
     OFFLOAD_RECIPROCAL, /* 2^64 / a + 1, with which kernels divide by a */
     /* The start of what can be touched through the pointer a; or its end, if `value` is 1. */
-    OFFLOAD_EDGE
+    OFFLOAD_EDGE,
+    /* From the least to the greatest of the integers at the addresses a, which are b apart; or any
+     * value.  They have `value` bytes, and are signed if that is negative. */
+    OFFLOAD_TABLE
 };
 
 struct offload_expression {

@@ -29,6 +29,9 @@ tree identity_of(const Carried &variable)
 Interface::Interface(const Region &region)
     : region(region), summary(region.nest->evolution(), kernel_args, region.nest->loop())
 {
+    const LoopRequest &request = region.nest->request;
+    summary.reads_tables =
+        request.may_inspect && !request.is_inspector && request.resumption == Resumption::none;
     for (const PromotedScalar &promoted : region.nest->promoted_scalars)
         summary.promoted_addresses[promoted.before] =
             promoted.access.start + promoted.access.offset;

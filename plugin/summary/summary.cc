@@ -138,11 +138,15 @@ Poly Summary::add_axes(const Access &access, offload_access &entry)
     entry.first_axis = (int)axes.size();
     for (const Loop *loop = access.block()->loop; loop; loop = loop->parent) {
         Poly index = evolution.index(loop), stride = rest.coefficient(*index.as_atom());
-        if (!is_in_body(loop, access.block()) || evolution.is_from_data(index) ||
-            !evolution.is_fixed(stride) || (stride == 0 && !index.facts.empty() && loop != outer))
+        if (!is_in_body(loop, access.block()) || !evolution.is_fixed(stride) ||
+            (stride == 0 && !index.facts.empty() && loop != outer))
             continue;
-        offload_axis axis = {expression(stride), expression(index)};
-        axes.push_back(axis);
+        auto axis = evolution.is_from_data(index)
+                        ? axis_from_table(access, loop)
+                        : offload_axis{expression(stride), expression(index)};
+        if (!axis)
+            continue;
+        axes.push_back(*axis);
         entry.axis_count++;
         rest = rest - stride * index;
     }

@@ -57,6 +57,10 @@ public:
     // `function_index` gives a callee's place in the image, or none if it is in another file.
     offload_summary emit(Data &data, const std::function<int(tree)> &function_index = nullptr);
 
+    // ---- tables.cc ----
+
+    bool reads_tables = false; // the run starts with its checks, and nothing comes between
+
     // ---- flows.cc ----
 
     bool follows_pointers = true; // false for a host loop
@@ -97,6 +101,8 @@ private:
     int atom_expression(int number);
     int index_expression(const Loop *loop);
     int unknown_expression(const Value *value);
+    int table_expression(const Poly &bound);
+    std::optional<offload_axis> axis_from_table(const Access &access, const Loop *loop);
     int validity(const std::set<int> &facts);
     Poly add_axes(const Access &access, offload_access &entry);
     void add_group(vector<const Access *> group);

@@ -132,11 +132,11 @@ static void run_borrowed(void *unused)
     borrowed_for(ofl_note_team_member());
 }
 
-bool ofl_borrow_openmp_threads(int threads, void (*run)(int number))
+bool ofl_borrow_openmp_threads(int threads, size_t stack, void (*run)(int number))
 {
     int size = last_size;
     if (!is_between_teams() || last_leader != pthread_self() || size < threads ||
-        enrolled < size - 1 || stack_size < ofl_stack_for_threads())
+        enrolled < size - 1 || stack_size < stack)
         return false;
     borrowed_for = run;
     libgomp.parallel_start(run_borrowed, NULL, size);

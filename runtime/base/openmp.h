@@ -5,6 +5,7 @@
 #define OFL_OPENMP_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 #include "offload_openmp_abi.h"
 
@@ -27,7 +28,7 @@ bool ofl_is_openmp_thread(long task);
 
 /* Has each of them call `run`, if there are as many as `threads` less this one.  If it returns
  * true, the second function must follow, and waits for them. */
-bool ofl_borrow_openmp_threads(int threads, void (*run)(int number));
+bool ofl_borrow_openmp_threads(int threads, size_t stack, void (*run)(int number));
 void ofl_return_openmp_threads(void);
 
 #endif

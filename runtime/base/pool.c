@@ -273,7 +273,7 @@ __attribute__((constructor(101))) static void watch_forks(void)
     pthread_atfork(NULL, NULL, forget_threads);
 }
 
-void ofl_pool_run(int workers, ofl_task *task, void *job)
+void ofl_pool_run_with_stack(int workers, ofl_task *task, void *job, size_t stack)
 {
     if (workers > ofl_settings()->threads)
         workers = ofl_settings()->threads;
@@ -288,7 +288,7 @@ void ofl_pool_run(int workers, ofl_task *task, void *job)
     pool.float_mode = __builtin_ia32_stmxcsr();
     TELL_SANITIZER(release, &pool.task);
     pool.door += OPEN;
-    pool.borrows = ofl_borrow_openmp_threads(workers, stand_in);
+    pool.borrows = ofl_borrow_openmp_threads(workers, stack, stand_in);
     if (!pool.borrows) {
         pool.generation++;
         wake_some();
@@ -302,6 +302,11 @@ void ofl_pool_run(int workers, ofl_task *task, void *job)
     for (unsigned spins = 0; pool.door; spin(&spins))
         ofl_pool_safepoint(true);
     end_job();
+}
+
+void ofl_pool_run(int workers, ofl_task *task, void *job)
+{
+    ofl_pool_run_with_stack(workers, task, job, OFL_SMALL_STACK);
 }
 
 static void do_nothing(void *job, int worker)

@@ -3,6 +3,7 @@
 #define OFL_POOL_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 typedef void ofl_task(void *job, int worker);
 
@@ -10,6 +11,11 @@ typedef void ofl_task(void *job, int worker);
  * Only worker 0 is sure to be called: the pool may be busy with another thread's job, and a thread
  * that wakes after worker 0 has returned is left out.  So tasks take their work from a queue. */
 void ofl_pool_run(int workers, ofl_task *task, void *job);
+
+/* The same for a task that needs more than a small stack.  The pool's own threads have as much as
+ * the caller, but OpenMP's stand in for them only if they have `stack` bytes. */
+enum { OFL_SMALL_STACK = 1 << 20 };
+void ofl_pool_run_with_stack(int workers, ofl_task *task, void *job, size_t stack);
 
 void ofl_pool_start(void);
 

@@ -5,6 +5,7 @@
 
 #include "coherence/backing.h"
 #include "coherence/staging_ring.h"
+#include "memory/huge_pages.h"
 
 /* Merged.  The caller frees the items. */
 static ofl_ranges granules_of(const struct ofl_space *space, const ofl_footprints *footprints)
@@ -85,6 +86,11 @@ bool ofl_make_room(struct ofl_space *space, const ofl_footprints *footprints)
     if (use_backing(space, footprints))
         return true;
 
+    for (const struct ofl_footprint *footprint = footprints->items;
+         footprint < footprints->items + footprints->count; footprint++)
+        if ((footprint->flags & OFL_FOOTPRINT_WRITE) && footprint->run &&
+            footprint->run >= footprint->period / 2)
+            ofl_expect_dense_writes(footprint->range);
     ofl_ranges granules = granules_of(space, footprints);
     bool may_fit = ofl_is_within_limit(space, ofl_ranges_size(&granules));
     bool backed = may_fit && back_all(space, &granules);

@@ -1,6 +1,6 @@
 /* Runs a region on CPU threads.
  *
- * The iterations are cut into groups whose size depends only on the trip count and the work, and
+ * The iterations are cut into groups whose size depends only on the loop and its sizes, and
  * the groups' results are merged in order.  So a reduction's bits do not depend on the threads.
  */
 #include "exec/cpu.h"
@@ -47,6 +47,24 @@ struct job {
 static bool is_shuffled(const struct ofl_run *run)
 {
     return ofl_settings()->shuffle && !run->state->program.printing_callee;
+}
+
+/* Iterations whose inner loops write side by side would take a cache line from each other on every
+ * trip.  So a group has enough of them to fill two. */
+static uint64_t least_group(const struct ofl_run *run)
+{
+    enum { TWO_LINES = 128, FEWEST_GROUPS = 16 };
+    const struct offload_summary *summary = run->frame.summary;
+    uint64_t least = 1;
+    for (const struct offload_access *access = summary->accesses;
+         access < summary->accesses + summary->access_count; access++) {
+        if (!(access->flags & OFFLOAD_WRITE) || access->axis_count < 2)
+            continue;
+        int outermost = access->first_axis + access->axis_count - 1;
+        uint64_t stride = llabs(ofl_value(&run->frame, summary->axes[outermost].stride).hi);
+        least = stride ? ofl_max(least, TWO_LINES / stride) : least;
+    }
+    return ofl_min(least, ofl_divide_up(run->trips, FEWEST_GROUPS));
 }
 
 static uint64_t count_groups(const struct ofl_run *run, double work, uint64_t trips)
@@ -151,6 +169,8 @@ uint64_t ofl_run_on_cpu(struct ofl_run *run, uint64_t first, uint64_t last, int 
     double work_here = ofl_work(run) * ((double)trips / (double)run->trips);
     struct job job = {.first = first, .last = last, .on_progress = on_progress};
     job.group_size = ofl_divide_up(trips, count_groups(run, work_here, trips));
+    if (job.group_size < trips && !is_shuffled(run))
+        job.group_size = ofl_max(job.group_size, least_group(run));
     uint64_t groups = ofl_divide_up(trips, job.group_size);
     job.groups = groups;
     job.shuffle = is_shuffled(run) && !on_progress ? ofl_settings()->shuffle : 0;
@@ -177,7 +197,7 @@ uint64_t ofl_run_on_cpu(struct ofl_run *run, uint64_t first, uint64_t last, int 
     ofl_start_scans(run, (struct ofl_groups){first, last, job.group_size, groups}, workers,
                     job.partials);
     ofl_form_team(&job.team, run, workers, false);
-    ofl_pool_run(workers, work, &job);
+    ofl_pool_run_with_stack(workers, work, &job, ofl_stack_for(run));
     ofl_disband_team(&job.team);
 
     if (job.stopped)

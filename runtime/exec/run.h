@@ -30,13 +30,10 @@ struct ofl_region_state {
     _Atomic uint64_t last_reach;    /* of a loop that resumes: the iterations that it last ran */
     _Atomic bool ran_long_in_order; /* it was refused a run that threads would have shortened */
     _Atomic bool replaces_team;     /* its OpenMP team is gone by the time that it runs */
-    _Atomic bool has_met_gpu;
-    _Atomic unsigned
-        runs_on_threads;         /* in a row, that the team would have made as well or better */
-    _Atomic int main_piece;      /* from 1, once it is known */
-    _Atomic double largest_work; /* of its runs so far */
-    _Atomic int skips, streak;   /* runs to decline unseen; and those declined in a row */
-    _Atomic bool is_wanted;      /* its code has been offered to the driver's thread */
+    _Atomic int main_piece;         /* from 1, once it is known */
+    _Atomic double largest_work;    /* of its runs so far */
+    _Atomic int skips, streak;      /* runs to decline unseen; and those declined in a row */
+    _Atomic bool is_wanted;         /* its code has been offered to the driver's thread */
     struct ofl_backoff checking, census;
     struct ofl_verdicts *_Atomic verdicts; /* of an inspector */
 };

@@ -9,6 +9,7 @@
 #include "base/pool.h"
 #include "exec/combine.h"
 #include "exec/element.h"
+#include "exec/team.h"
 
 struct probing {
     const struct ofl_run *run;
@@ -71,7 +72,7 @@ void ofl_start_scans(struct ofl_run *run, struct ofl_groups groups, int workers,
          scan++) {
         struct probing probing = {
             run, scan, groups, partials, ofl_allocate(groups.count, sizeof *probing.transfers), 0};
-        ofl_pool_run(workers, probe_groups, &probing);
+        ofl_pool_run_with_stack(workers, probe_groups, &probing, ofl_stack_for(run));
         int word = region->results[scan->result].word;
         uint64_t value = run->totals[word];
         for (uint64_t group = 0; group < groups.count; group++) {

@@ -16,8 +16,12 @@ enum { SHORT_TRIAL = 4 };
 /* The first run starts the threads, and often touches its pages for the first time. */
 enum { TELLING_RUNS = 2 };
 
-/* A run that is this much shorter than its tail is lost in the tail's noise, and matters little. */
-#define LONGEST_TAIL 8
+/* A run that is this much shorter than its tail is lost in the tail's noise.  Threads can gain
+ * little on it, and may slow the tail, whose data they leave in other caches. */
+#define LONGEST_TAIL 32
+
+/* The first runs on threads cost about this much more, for starting them and for cold code. */
+#define FIRST_RUNS_SECONDS 100e-6
 
 static double seconds_at(double rate, double work)
 {
@@ -34,7 +38,7 @@ static void consider_trial(struct ofl_contest *contest, double taken, double wri
     int runs = taken < SHORT_RUN ? SHORT_TRIAL : 1, trials = contest->trials;
     double loss = written > 0 ? ofl_greater(taken - written, written - taken) : hope - taken;
     double stake = runs * ofl_greater(loss, LEAST_STAKE * ((1 << trials) - 1) * taken);
-    if (contest->credit < stake || contest->tail > LONGEST_TAIL * taken)
+    if (contest->credit < stake)
         return;
     contest->credit = 0;
     contest->trials = trials + (trials < MOST_DOUBLINGS);
@@ -49,7 +53,13 @@ bool ofl_chooses_written(struct ofl_contest *contest, double work, struct ofl_pr
            written = ofl_written_seconds(contest, work);
     int left = contest->trial_runs;
     if (taken == 0)
-        return contest->credit < 0 || prospects.fear > (written > 0 ? written : prospects.hope);
+        return contest->credit < (prospects.may_wait ? FIRST_RUNS_SECONDS : 0) ||
+               prospects.fear > (written > 0 ? written : prospects.hope);
+    if (contest->taken_runs >= TELLING_RUNS &&
+        contest->tail > LONGEST_TAIL * ofl_greater(taken, prospects.hope)) {
+        contest->trial_runs = 0;
+        return true;
+    }
     if (left > 0)
         contest->trial_runs = left - 1;
     else if (contest->taken_runs >= TELLING_RUNS || prospects.fear > 0)
@@ -84,11 +94,10 @@ void ofl_note_taken(struct ofl_contest *contest, double work, double seconds)
 void ofl_note_written(struct ofl_contest *contest, double work, double lap, double tail)
 {
     double seconds = lap - ofl_greater(0, tail);
-    bool is_telling = tail >= 0 && LONGEST_TAIL * seconds > tail && seconds > 0;
     if (!contest->taken_runs && lap > 0) /* no tail is known yet, so this is an upper bound */
         contest->written_rate = ofl_greater(contest->written_rate, work / lap);
-    else if (is_telling && (ofl_is_on_trial(contest) || contest->written_rate > 0))
-        note(contest, &contest->written_rate, work, seconds);
+    else if (tail >= 0 && lap > 0 && (ofl_is_on_trial(contest) || contest->written_rate > 0))
+        note(contest, &contest->written_rate, work, ofl_greater(seconds, tail / LONGEST_TAIL));
     contest->credit = contest->credit + PART_SET_ASIDE * ofl_greater(0, seconds);
 }
 

@@ -26,6 +26,8 @@
 #define INTERRUPTION 25e-6 /* the GPU stands idle from a wait until the next launches reach it */
 #define WORTH_A_TEAM 6e-6
 #define ALWAYS_A_TEAM 300e-6
+#define WORTH_WATCHING 20e-3 /* on one thread: such a run may prove long enough to move to a GPU \
+                              */
 #define TELLING_KERNEL_TIME 3e-3
 
 #define PART_FOR_FOLLOWING 0.03 /* of a run, for following pointers only to estimate it */
@@ -115,15 +117,17 @@ struct ofl_prospects ofl_prospects_of(const struct ofl_run *run)
     const struct offload_region *region = run->region;
     double alone = ofl_estimate_sequential(run), work = ofl_work(run);
     if (region->has_team)
-        return (struct ofl_prospects){estimate_cpu(run, 0),
-                                      ofl_matches_team(region) ? 0 : INFINITY};
+        return (struct ofl_prospects){
+            .hope = estimate_cpu(run, 0),
+            .fear = ofl_matches_team(region) && alone >= WORTH_WATCHING ? 0 : INFINITY};
     if ((region->versions->flags & OFFLOAD_CPU_ATOMICS) && !region->summary.call_count &&
         !(region->status & OFFLOAD_ERRNO))
-        return (struct ofl_prospects){ofl_lesser(alone, work / SLOW_THREAD_RATE),
-                                      work / ATOMIC_RATE / ofl_useful_workers(run)};
+        return (struct ofl_prospects){.hope = ofl_lesser(alone, work / SLOW_THREAD_RATE),
+                                      .fear = work / ATOMIC_RATE / ofl_useful_workers(run)};
     double team_rate = ofl_history_of(run)->team_rate;
     double together = team_rate > 0 ? work / team_rate * ofl_useful_workers(run) : INFINITY;
-    return (struct ofl_prospects){.hope = ofl_lesser(alone, USUAL_SCALING * together)};
+    return (struct ofl_prospects){.hope = ofl_lesser(alone, USUAL_SCALING * together),
+                                  .may_wait = !region->marked && alone < ALWAYS_A_TEAM};
 }
 
 double ofl_or_as_written(const struct ofl_run *run, double seconds)

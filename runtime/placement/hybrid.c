@@ -349,7 +349,7 @@ static void run_both_ends(struct hybrid *hybrid)
     enlist(hybrid, members);
     bring_data_home(hybrid);
     hybrid->feeding = true;
-    ofl_pool_run(hybrid->team.size, take_part, hybrid);
+    ofl_pool_run_with_stack(hybrid->team.size, take_part, hybrid, ofl_stack_for(run));
     claim_cpu_writes(hybrid);
     collect(hybrid);
     if (!hybrid->settled)

@@ -17,6 +17,10 @@
 
 #define WEIGHT_OF_FIRST_RUN 0.25 /* which is little sign that more will come */
 
+/* Unless its cache has them, the driver takes about four times this to compile a kernel.  That only
+ * puts the gain off, and a loss ahead counts half. */
+#define SECONDS_PER_KERNEL 15e-3
+
 enum { MOST_WANTED = 1024, MOST_LOADERS = 8 };
 
 static _Atomic double forgone; /* what a GPU would have saved the process so far */
@@ -75,7 +79,8 @@ static void load_ahead(const struct ofl_device *device)
 static void consider_driver(struct offload_region *region, double loss)
 {
     ofl_want_kernel(region);
-    if (ofl_repays_driver(loss, ofl_settings()->threads))
+    if (ofl_repays_driver(loss - SECONDS_PER_KERNEL * (double)wanted_count,
+                          ofl_settings()->threads))
         ofl_start_device_ahead(load_ahead);
 }
 

@@ -25,7 +25,8 @@
 
 /* A run on the CPU that should take this long is watched, and may move to the GPU part-way. */
 #define LONG_RUN_SECONDS 20e-3
-#define TELLING_SECONDS 2e-3 /* of a watched run, before its rate is believed */
+#define TELLING_SECONDS 2e-3   /* of a watched run, before its rate is believed */
+#define LONG_GROUP_SECONDS 0.1 /* beside which the threads' start does not matter */
 
 /* The driver starts sooner on an idle machine.  So a run waits for it if the gain is sure to
  * outlast the start, and the GPU will make up the threads' work in this part of the time. */
@@ -170,38 +171,61 @@ static bool is_worth_waiting(double gain)
     return gain > SURE_GAIN_SECONDS;
 }
 
+/* A library's region may be running inside dlopen or dlclose, whose lock the driver needs to start.
+ * So only the executable's regions wait. */
+static bool may_await_driver(const struct ofl_run *run, double gain)
+{
+    return is_worth_waiting(gain) && ofl_device_is_starting() && ofl_is_in_executable(run->region);
+}
+
+static bool awaits_driver(const struct ofl_run *run, double gain)
+{
+    bool waits = may_await_driver(run, gain);
+    if (waits)
+        ofl_await_device_start();
+    return waits;
+}
+
 struct handover {
     struct ofl_progress_callback on_progress;
     struct ofl_run *run;
     struct ofl_costs costs;
+    double first_part, first_seconds; /* when its rate was first looked at */
 };
 
-/* A library's region may be running inside dlopen or dlclose, whose lock the driver needs to start.
- * So only the executable's regions stop and wait. */
 static bool should_hand_over(struct ofl_progress_callback *on_progress, uint64_t done,
                              double seconds)
 {
-    const struct handover *handover = (const struct handover *)on_progress;
+    struct handover *handover = (struct handover *)on_progress;
     double part = (double)done / (double)handover->run->trips;
-    double gain = (1 - part) * (seconds / part - handover->costs.kernel) - handover->costs.crossing;
-    if (seconds < TELLING_SECONDS || gain < LONG_RUN_SECONDS)
+    if (handover->first_seconds == 0) { /* up to here, threads have been starting */
+        handover->first_part = part;
+        handover->first_seconds = seconds;
+    }
+    double stretch = seconds - handover->first_seconds;
+    if (stretch < TELLING_SECONDS && seconds < LONG_GROUP_SECONDS)
+        return false;
+    double whole = seconds / part;
+    if (stretch >= TELLING_SECONDS)
+        whole = ofl_lesser(whole, stretch / (part - handover->first_part));
+    double gain = (1 - part) * (whole - handover->costs.kernel) - handover->costs.crossing;
+    if (gain < LONG_RUN_SECONDS)
         return false;
     struct ofl_costs measured = handover->costs;
-    measured.cpu = (1 - part) * seconds / part;
+    measured.cpu = (1 - part) * whole;
     if (is_barred(measured))
         return false;
     ofl_expect_more_loss(handover->run->region, seconds, gain);
-    bool waits = seconds > SMALL_PART * SURE_GAIN_SECONDS && /* past the threads' slow start */
-                 is_worth_waiting(gain) && handover->costs.kernel < SMALL_PART * seconds / part;
     return ofl_device_is_ready() ||
-           (waits && ofl_device_is_starting() && ofl_is_in_executable(handover->run->region));
+           (seconds > SMALL_PART * SURE_GAIN_SECONDS && /* past the threads' slow start */
+            handover->costs.kernel < SMALL_PART * whole && may_await_driver(handover->run, gain));
 }
 
 /* With no measurement the estimate may be far too low, as it is for a loop over data. */
 static const char *start_on_cpu(struct ofl_run *run, struct ofl_costs costs)
 {
     const struct ofl_history *history = ofl_history_of(run);
-    struct handover handover = {{should_hand_over}, run, costs};
+    struct handover handover = {.on_progress = {should_hand_over}, .run = run, .costs = costs};
     bool watched = !run->is_indivisible && (!history->cpu_runs || costs.cpu >= LONG_RUN_SECONDS);
     uint64_t done = run_on_cpu(run, watched ? &handover.on_progress : NULL);
     if (done == run->trips)
@@ -216,7 +240,12 @@ static const char *start_on_cpu(struct ofl_run *run, struct ofl_costs costs)
 static const char *without_driver(struct ofl_run *run, struct ofl_costs costs)
 {
     bool is_measured = ofl_history_of(run)->cpu_runs;
-    ofl_expect_loss(run->region, (is_measured ? 1 : TRUST_IN_GUESSES) * ofl_forgone(costs));
+    double loss = (is_measured ? 1 : TRUST_IN_GUESSES) * ofl_forgone(costs);
+    ofl_expect_loss(run->region, loss);
+    if ((run->is_indivisible || ofl_useful_workers(run) == 1) && awaits_driver(run, loss)) {
+        const char *problem = run_on_gpu(run, 0);
+        return problem ? problem : "it could not move part-way, and was worth waiting for the GPU";
+    }
     double start = ofl_now();
     const char *moved = start_on_cpu(run, costs);
     if (moved)
@@ -412,10 +441,8 @@ static bool gains_on_gpu(struct ofl_run *run, struct ofl_costs costs, double tru
         double loss = trust * ofl_forgone(costs);
         ofl_expect_loss(run->region, loss);
         ofl_count_loss(run->region, loss, costs.cpu);
-        if (!is_worth_waiting(loss) || !ofl_device_is_starting() ||
-            !ofl_is_in_executable(run->region))
+        if (!awaits_driver(run, loss))
             return false;
-        ofl_await_device_start();
     }
     if (is_barred(costs))
         return false;

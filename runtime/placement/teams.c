@@ -1,6 +1,7 @@
-/* Regions that check or update more than the team would, or are short, can beat it only on a GPU.
- * Until one is in use the team runs, and what a GPU would save of its time counts towards starting
- * the driver.  With one in use, the team's time is what the regions earn in the ledger. */
+/* On the CPU a team does best, so a construct runs alone only for the sake of a GPU.  Its first
+ * execution may be the whole program, and shows what a GPU would make of it.  After that the team
+ * runs until the driver is ready, and what a GPU would save counts towards starting it.  The team's
+ * time is then what the regions earn in the ledger. */
 #include "placement/teams.h"
 
 #include <errno.h>
@@ -19,10 +20,6 @@
 
 #define LIKELY_SAVING 0.8 /* of the team's time, launches apart, as far as nothing shows less */
 
-#define SHORT_RUN 300e-6 /* a team that stays together has less to do between loops */
-
-enum { MOST_RUNS_ON_THREADS = 16 };
-
 struct mean {
     _Atomic double sum, count;
 };
@@ -31,15 +28,16 @@ struct mean {
 struct construct {
     struct mean on_team;
     struct mean on_gpu, on_host; /* of its regions, by their own estimates */
+    struct ofl_backoff backoff;  /* from running alone, if that has not reached the GPU */
 };
 
 /* The execution that this thread is in. */
 struct execution {
     const struct offload_gate *gate; /* or null */
-    struct offload_region *slower;   /* if its team runs it: a region that is the reason */
-    double start;                    /* the team's, */
-    uint64_t loops;                  /* and those that it has come to */
-    double on_gpu, on_host;          /* else the regions' so far */
+    bool has_team, reached_gpu;
+    double start;           /* the team's, */
+    uint64_t loops;         /* and those that it has come to */
+    double on_gpu, on_host; /* else the regions' so far */
 };
 
 static struct ofl_local own_execution = {.size = sizeof(struct execution)};
@@ -69,27 +67,27 @@ static struct construct *construct_of(struct offload_gate *gate)
     return known;
 }
 
-/* Once the GPU is ready, each region has another chance.  And the team would bring all data home.
- */
-static bool is_slower(struct offload_region *region, bool is_ready)
+static bool all_match_team(const struct offload_gate *gate)
 {
-    struct ofl_region_state *state = ofl_state_of(region);
-    if (!state->replaces_team)
-        state->replaces_team = true;
-    if (is_ready && !state->has_met_gpu) {
-        state->has_met_gpu = true;
-        state->runs_on_threads = 0;
-    }
-    if (offload_v2_resident && !ofl_is_gpu_barred())
-        return false;
-    return state->runs_on_threads >= MOST_RUNS_ON_THREADS ||
-           (!ofl_matches_team(region) && (!is_ready || ofl_is_gpu_barred()));
+    for (int k = 0; k < gate->region_count; k++)
+        if (!ofl_matches_team(gate->regions[k]))
+            return false;
+    return true;
 }
 
-static bool may_gain(const struct construct *construct)
+/* A team would bring all resident data home. */
+static bool keeps_team(const struct offload_gate *gate, struct construct *construct)
 {
-    return construct->on_team.count == 0 ||
-           mean_of(&construct->on_gpu) < mean_of(&construct->on_team);
+    if (ofl_is_gpu_barred())
+        return true;
+    if (offload_v2_resident)
+        return false;
+    bool is_new = construct->on_team.count == 0 && construct->on_gpu.count == 0;
+    if (!ofl_device_is_ready())
+        return !is_new || !all_match_team(gate);
+    return (construct->on_team.count > 0 &&
+            mean_of(&construct->on_gpu) >= mean_of(&construct->on_team)) ||
+           ofl_is_backing_off(&construct->backoff);
 }
 
 bool ofl_leaves_to_team(struct offload_gate *gate)
@@ -100,16 +98,14 @@ bool ofl_leaves_to_team(struct offload_gate *gate)
         return false;
     int saved_errno = errno;
     unsigned float_state = ofl_mask_traps();
-    bool is_ready = ofl_device_is_ready();
-    struct offload_region *slower =
-        may_gain(construct_of(gate)) || offload_v2_resident ? NULL : gate->regions[0];
-    for (int k = gate->region_count - 1; k >= 0; k--)
-        slower = is_slower(gate->regions[k], is_ready) ? gate->regions[k] : slower;
+    for (int k = 0; !gate->construct && k < gate->region_count; k++)
+        ofl_state_of(gate->regions[k])->replaces_team = true;
+    bool has_team = keeps_team(gate, construct_of(gate));
     *(struct execution *)ofl_local(&own_execution) =
-        (struct execution){gate, slower, .start = slower ? ofl_now() : 0};
+        (struct execution){gate, has_team, .start = has_team ? ofl_now() : 0};
     ofl_restore_float_state(float_state);
     errno = saved_errno;
-    return slower;
+    return has_team;
 }
 
 static struct execution *current_execution(void)
@@ -120,14 +116,10 @@ static struct execution *current_execution(void)
 
 double ofl_count_in_construct(const struct ofl_run *run, double seconds)
 {
-    if (run->state->replaces_team) {
-        bool is_as_good =
-            run->frame.space || (run->cpu_seconds > SHORT_RUN && ofl_matches_team(run->region));
-        run->state->runs_on_threads = is_as_good ? 0 : run->state->runs_on_threads + 1;
-    }
     struct execution *execution = current_execution();
-    if (!execution || execution->slower)
+    if (!execution || execution->has_team)
         return seconds;
+    execution->reached_gpu |= run->gpu_iterations > 0;
     execution->on_host += seconds;
     execution->on_gpu += ofl_estimate_kernel(run);
     const struct construct *construct = execution->gate->construct;
@@ -151,6 +143,7 @@ void ofl_note_end_alone(void)
     struct construct *construct = execution->gate->construct;
     add(&construct->on_gpu, execution->on_gpu);
     add(&construct->on_host, execution->on_host);
+    ofl_note_outcome(&construct->backoff, execution->reached_gpu);
     execution->gate = NULL;
     ofl_restore_float_state(float_state);
 }
@@ -165,12 +158,15 @@ static void count_loss(const struct execution *execution, double seconds)
                               seconds
                         : LIKELY_SAVING * seconds - (double)execution->loops * OFL_LAUNCH_SECONDS;
     saving = ofl_greater(0, saving);
-    for (int k = 0; saving > 0 && k < execution->gate->region_count; k++) {
-        ofl_want_kernel(execution->gate->regions[k]);
-        if (execution->gate->regions[k] != execution->slower)
-            ofl_add_arrears(execution->gate->regions[k], saving);
+    struct offload_region *const *regions = execution->gate->regions;
+    for (int k = 1; saving > 0 && k < execution->gate->region_count; k++) {
+        ofl_want_kernel(regions[k]);
+        ofl_add_arrears(regions[k], saving);
     }
-    ofl_count_loss(execution->slower, saving, seconds);
+    if (!ofl_device_is_ready())
+        ofl_count_loss(regions[0], saving, seconds);
+    else
+        ofl_add_arrears(regions[0], saving);
 }
 
 void ofl_note_end_of_team(void)
@@ -180,10 +176,10 @@ void ofl_note_end_of_team(void)
     int saved_errno = errno;
     unsigned float_state = ofl_mask_traps();
     ofl_end_team_turn();
-    if (execution && execution->slower) {
+    if (execution && execution->has_team) {
         double seconds = ofl_now() - execution->start;
         add(&((struct construct *)execution->gate->construct)->on_team, seconds);
-        if (!ofl_device_is_ready() && execution->slower->image->ptx)
+        if (execution->gate->regions[0]->image->ptx && !ofl_is_gpu_barred())
             count_loss(execution, seconds);
         ofl_stop_host_clock(seconds);
         execution->gate = NULL;

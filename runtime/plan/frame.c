@@ -7,6 +7,7 @@
 #include "memory/peek.h"
 #include "memory/protection.h"
 #include "memory/stack.h"
+#include "plan/tables.h"
 
 /* The loop may reach this load only under a condition, so the address may be anything.
  * `readable` holds the pages that the last such load found.  If they hold no known object, they may
@@ -80,6 +81,9 @@ void ofl_evaluate(struct ofl_frame *frame)
         case OFFLOAD_EDGE:
             frame->values[k] = edge(frame->values[e->a], e->value);
             break;
+        case OFFLOAD_TABLE:
+            frame->values[k] = ofl_range_of_table(frame, e);
+            break;
         case OFFLOAD_ITERATION: /* its operand is the number of trips */
             frame->values[k] = ofl_apply(OFFLOAD_SPAN, ofl_point(0),
                                          ofl_add(frame->values[e->a], ofl_point(-1)), 0);
@@ -96,7 +100,7 @@ void ofl_narrow(struct ofl_frame *frame, uint64_t first, uint64_t last)
         const struct offload_expression *e = &frame->summary->expressions[k];
         if (e->op == OFFLOAD_ITERATION)
             frame->values[k] = (struct ofl_interval){(int64_t)first, (int64_t)last - 1};
-        else if (e->op > OFFLOAD_ITERATION && e->op != OFFLOAD_EDGE)
+        else if (e->op > OFFLOAD_ITERATION && e->op < OFFLOAD_EDGE)
             frame->values[k] = operate(frame, e);
     }
 }
