@@ -175,10 +175,11 @@ static ofl_module load_machine_code(struct offload_image *image, const void *cod
     return image->state;
 }
 
+/* The driver's linker compiles on several threads at once, and its loader only on one. */
 static ofl_module compile(struct offload_image *const *images, size_t count, const char *name)
 {
     char *ptx = ofl_cuda_isolate_kernel(ptx_of(images[0]), name);
-    ofl_module module = images[0]->relocatable ? link_images(images, count, ptx) : load_data(ptx);
+    ofl_module module = link_images(images, images[0]->relocatable ? count : 1, ptx);
     free(ptx);
     return with_tables(module, images, count);
 }

@@ -17,9 +17,9 @@
 #include "entry/run.h"
 #include "placement/teams.h"
 
-/* A loop that is not taken costs its team a stop.  It is next offered after twice as many loops as
- * the last time, up to this many. */
-enum { LONGEST_INTERVAL = 4096 };
+/* A loop that is not taken costs its team a stop.  It is next offered after several times as many loops as
+ * the last time. */
+enum { INTERVAL_GROWTH = 8, LONGEST_INTERVAL = 1 << 18 };
 
 static struct {
     atomic_flag is_held;
@@ -90,7 +90,7 @@ uint64_t offload_v2_open_team(struct offload_gate *gate)
     struct member *member = as_member();
     if (member)
         member->teams_within++;
-    if (!gate->offers || gate->openmp->get_level() > 0 || !wants_regions() ||
+    if (!gate->offers || gate->openmp->get_level() > 0 || !wants_regions() || !ofl_may_stop_team() ||
         atomic_flag_test_and_set(&team.is_held))
         return 0;
     return ++team.generation;
@@ -181,7 +181,7 @@ void offload_v2_end_offer(int role)
     pthread_mutex_lock(&team.lock);
     struct offload_gate *loop = team.loop;
     bool was_taken = ofl_runs_for_teams != team.taken_before;
-    loop->interval = was_taken ? 0 : ofl_min(2 * loop->interval + 1, LONGEST_INTERVAL);
+    loop->interval = was_taken ? 0 : ofl_min(INTERVAL_GROWTH * loop->interval + 1, LONGEST_INTERVAL);
     loop->resume_at += loop->interval;
     team.role = role == OFFLOAD_ROLE_SKIP ? OFFLOAD_ROLE_SKIP : OFFLOAD_ROLE_SHARE;
     team.stopped = 0;

@@ -1,4 +1,4 @@
-/* A small part of a loop's time is set aside.  That pays for trying the way that seems slower, and
+/* A small part of a loop's time, with its tail, is set aside.  That pays for trying the way that seems slower, and
  * for checks that fail, so neither costs more than that part. */
 #include "placement/contest.h"
 
@@ -8,6 +8,10 @@
  * it.  But the first may be free. */
 #define LEAST_STAKE 0.25
 enum { MOST_DOUBLINGS = 12 };
+
+/* Of the stake, for a first trial as written, if threads may well slow the tail by more than they
+ * gain. */
+#define STAKE_AS_WRITTEN 0.25
 
 /* A short run is timed a few times in a row, since the first finds its data in other caches. */
 #define SHORT_RUN 1e-3
@@ -38,7 +42,7 @@ static void consider_trial(struct ofl_contest *contest, double taken, double wri
     int runs = taken < SHORT_RUN ? SHORT_TRIAL : 1, trials = contest->trials;
     double loss = written > 0 ? ofl_greater(taken - written, written - taken) : hope - taken;
     double stake = runs * ofl_greater(loss, LEAST_STAKE * ((1 << trials) - 1) * taken);
-    if (contest->credit < stake)
+    if (contest->credit < (written == 0 && contest->tail > taken ? STAKE_AS_WRITTEN : 1) * stake)
         return;
     contest->credit = 0;
     contest->trials = trials + (trials < MOST_DOUBLINGS);
@@ -88,7 +92,7 @@ void ofl_note_taken(struct ofl_contest *contest, double work, double seconds)
     note(contest, &contest->taken_rate, work, seconds);
     if (contest->taken_runs < TELLING_RUNS)
         contest->taken_runs++;
-    contest->credit = contest->credit + PART_SET_ASIDE * seconds;
+    contest->credit = contest->credit + PART_SET_ASIDE * (seconds + contest->tail);
 }
 
 void ofl_note_written(struct ofl_contest *contest, double work, double lap, double tail)

@@ -17,9 +17,9 @@
 
 #define WEIGHT_OF_FIRST_RUN 0.25 /* which is little sign that more will come */
 
-/* Unless its cache has them, the driver takes about four times this to compile a kernel.  That only
- * puts the gain off, and a loss ahead counts half. */
-#define SECONDS_PER_KERNEL 15e-3
+/* Unless its cache has them, the loaders take about twice this for each kernel.  That only puts the
+ * gain off, and a loss ahead counts half. */
+#define SECONDS_PER_KERNEL 6e-3
 
 enum { MOST_WANTED = 1024, MOST_LOADERS = 8 };
 

@@ -462,6 +462,9 @@ static bool prefers_gpu(struct ofl_run *run, double cpu_seconds, bool is_timed)
     struct ofl_costs costs = ofl_estimate(run);
     costs.cpu = cpu_seconds;
     costs.kernel *= is_timed && ofl_matches_team(run->region) ? 1 : TRACKING_SLOWDOWN;
+    /* With values that do not repeat, its pointers are followed afresh. */
+    if (history->steps && !(run->frame.space ? run->memo : ofl_find_memo(run->state, &run->frame)).memo)
+        costs.kernel += OFL_POINTER_SECONDS * (double)history->steps;
     costs.host = ofl_host_seconds_since(&history->checked_at, ofl_now());
     bool is_sure = is_timed && !run->region->tracking.has_unproved;
     bool gains = gains_on_gpu(run, costs, is_sure ? 1 : TRUST_IN_GUESSES);

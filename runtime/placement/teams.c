@@ -20,6 +20,8 @@
 
 #define LIKELY_SAVING 0.8 /* of the team's time, launches apart, as far as nothing shows less */
 
+#define LONG_EXECUTION 0.1 /* seconds */
+
 struct mean {
     _Atomic double sum, count;
 };
@@ -67,6 +69,11 @@ static struct construct *construct_of(struct offload_gate *gate)
     return known;
 }
 
+static bool is_new(const struct construct *construct)
+{
+    return construct->on_team.count == 0 && construct->on_gpu.count == 0;
+}
+
 static bool all_match_team(const struct offload_gate *gate)
 {
     for (int k = 0; k < gate->region_count; k++)
@@ -82,9 +89,8 @@ static bool keeps_team(const struct offload_gate *gate, struct construct *constr
         return true;
     if (offload_v2_resident)
         return false;
-    bool is_new = construct->on_team.count == 0 && construct->on_gpu.count == 0;
     if (!ofl_device_is_ready())
-        return !is_new || !all_match_team(gate);
+        return !is_new(construct) || !all_match_team(gate);
     return (construct->on_team.count > 0 &&
             mean_of(&construct->on_gpu) >= mean_of(&construct->on_team)) ||
            ofl_is_backing_off(&construct->backoff);
@@ -125,6 +131,19 @@ double ofl_count_in_construct(const struct ofl_run *run, double seconds)
     const struct construct *construct = execution->gate->construct;
     double on_team = mean_of(&construct->on_team), on_host = mean_of(&construct->on_host);
     return on_team > 0 && on_host > 0 ? seconds * on_team / on_host : seconds;
+}
+
+/* A construct that can run alone soon has another chance at the GPU, unless it is long. */
+bool ofl_may_stop_team(void)
+{
+    const struct execution *execution = current_execution();
+    if (!execution || !execution->has_team)
+        return true;
+    const struct construct *construct = execution->gate->construct;
+    unsigned float_state = ofl_mask_traps();
+    bool may = is_new(construct) || mean_of(&construct->on_team) >= LONG_EXECUTION;
+    ofl_restore_float_state(float_state);
+    return may;
 }
 
 void ofl_note_loop_of_team(void)

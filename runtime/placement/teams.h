@@ -12,6 +12,9 @@ bool ofl_leaves_to_team(struct offload_gate *gate);
  * that is worth, if it is part of a construct whose team has been timed. */
 double ofl_count_in_construct(const struct ofl_run *run, double seconds);
 
+/* Whether the team that this thread opens may be asked to stop for a loop. */
+bool ofl_may_stop_team(void);
+
 /* This thread has come to a worksharing loop. */
 void ofl_note_loop_of_team(void);
 
