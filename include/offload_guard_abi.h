@@ -127,6 +127,8 @@ int offload_v2_prepare(struct offload_loops *loops, int number, const uint64_t *
 int offload_v2_is_far(uintptr_t first, int64_t stride, int64_t count, uint64_t width, int mark);
 /* The host is about to touch these bytes. */
 void offload_v2_touch(const void *address, size_t size, unsigned flags, const char *site);
+/* Returns 1 if the device has made the assignment.  Its addresses are the host's. */
+int offload_v2_assign(const struct offload_formula *formula, const char *site);
 /* In place of memmove and memset.  They return 0 if the caller must still make the call. */
 int offload_v2_copy(void *to, const void *from, size_t size, const char *site);
 int offload_v2_fill(void *to, int byte, size_t size, const char *site);

@@ -21,7 +21,8 @@ enum {
     OFFLOAD_MAX_PIECES = 160,
     OFFLOAD_LOCKS = 1024,
     OFFLOAD_FUTURES = 256,
-    OFFLOAD_MOST_STEPS = 3,
+    OFFLOAD_MOST_STEPS = 3, /* on a future */
+    OFFLOAD_FORMULA_STEPS = 12,
     OFFLOAD_ERROR_SLOTS = 128,
     OFFLOAD_TILE_STATE_BYTES = 64, /* at most, of what a tile publishes for one scan */
     OFFLOAD_GROWTH = 1 << 10,      /* of a linear recurrence, beyond which it must not cancel */
@@ -115,8 +116,8 @@ struct offload_scratch {
     unsigned long long has_errors, errors[OFFLOAD_ERROR_SLOTS];
 };
 
-/* Host arithmetic on a future, which its user does instead.  DIVIDE gives x / operand, and
- * DIVIDE_INTO operand / x. */
+/* Host arithmetic that the device does instead.  A step turns a value x into another, with an
+ * operand y: DIVIDE gives x / y, and DIVIDE_INTO y / x. */
 enum offload_step_kind {
     OFFLOAD_NO_STEP,
     OFFLOAD_STEP_ADD,
@@ -125,34 +126,52 @@ enum offload_step_kind {
     OFFLOAD_STEP_MULTIPLY,
     OFFLOAD_STEP_DIVIDE,
     OFFLOAD_STEP_DIVIDE_INTO,
-    OFFLOAD_STEP_NEGATE,
-    OFFLOAD_STEP_CONVERT
+    OFFLOAD_STEP_NEGATE, /* this and the rest have no y */
+    OFFLOAD_STEP_CONVERT,
+    OFFLOAD_STEP_ABSOLUTE, /* this and the rest are only for formulas */
+    OFFLOAD_STEP_ROOT,
+    OFFLOAD_STEP_ROOT_WITH_ERRNO,
+    OFFLOAD_STEP_PUSH, /* the float or double whose bits are the operand */
+    OFFLOAD_STEP_LOAD  /* the one at that address */
 };
 
 struct offload_step {
-    unsigned kind, is_single;
-    double operand;
+    unsigned kind, is_single; /* the second is of the result */
+    union {
+        double operand;
+        unsigned long long word;
+    };
 };
 
 /* A double is so much wider than a float that rounding twice changes nothing. */
+static inline double offload_take_step(const struct offload_step *step, double x, double y)
+{
+    unsigned kind = step->kind;
+    if (kind == OFFLOAD_STEP_DIVIDE || kind == OFFLOAD_STEP_DIVIDE_INTO)
+        x = (kind == OFFLOAD_STEP_DIVIDE ? x : y) / (kind == OFFLOAD_STEP_DIVIDE ? y : x);
+    else
+        x = kind == OFFLOAD_STEP_ADD             ? x + y
+            : kind == OFFLOAD_STEP_SUBTRACT      ? x - y
+            : kind == OFFLOAD_STEP_SUBTRACT_FROM ? y - x
+            : kind == OFFLOAD_STEP_MULTIPLY      ? x * y
+            : kind == OFFLOAD_STEP_NEGATE        ? -x
+                                                 : x;
+    return step->is_single ? (double)(float)x : x;
+}
+
 static inline double offload_take_steps(double x, const struct offload_step *steps)
 {
-    for (int k = 0; k < OFFLOAD_MOST_STEPS && steps[k].kind; k++) {
-        unsigned kind = steps[k].kind;
-        double y = steps[k].operand;
-        if (kind == OFFLOAD_STEP_DIVIDE || kind == OFFLOAD_STEP_DIVIDE_INTO)
-            x = (kind == OFFLOAD_STEP_DIVIDE ? x : y) / (kind == OFFLOAD_STEP_DIVIDE ? y : x);
-        else
-            x = kind == OFFLOAD_STEP_ADD             ? x + y
-                : kind == OFFLOAD_STEP_SUBTRACT      ? x - y
-                : kind == OFFLOAD_STEP_SUBTRACT_FROM ? y - x
-                : kind == OFFLOAD_STEP_MULTIPLY      ? x * y
-                : kind == OFFLOAD_STEP_NEGATE        ? -x
-                                                     : x;
-        x = steps[k].is_single ? (double)(float)x : x;
-    }
+    for (int k = 0; k < OFFLOAD_MOST_STEPS && steps[k].kind; k++)
+        x = offload_take_step(&steps[k], x, steps[k].operand);
     return x;
 }
+
+/* One assignment of the host's.  Its steps work on a stack, whose top is y, and end at the first
+ * that has no kind.  What is left is stored at `target`. */
+struct offload_formula {
+    unsigned long long target;
+    struct offload_step steps[OFFLOAD_FORMULA_STEPS];
+};
 
 /* What is in the slot, a float or a double, after the steps. */
 struct offload_awaited {
@@ -198,6 +217,8 @@ struct offload_piece {
 
 struct offload_move {
     unsigned long long packed, unpack;
+    struct offload_formula formula; /* if it has a target, one thread evaluates it instead */
+    unsigned long long mailbox, scratch, errors; /* for that, as in a launch */
     struct offload_piece pieces[OFFLOAD_MAX_PIECES];
 };
 

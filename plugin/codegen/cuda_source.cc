@@ -253,7 +253,7 @@ string DeviceSource::text() const
                       addresses.from_host.size());
     if (kernel_count)
         all += format("extern \"C\" __global__ void %s(const __grid_constant__ offload_move move) "
-                      "{ move_pieces(move); }\n",
+                      "{ move_or_evaluate(move); }\n",
                       own_name("mover").c_str());
     for (const auto &[name, declaration] : declarations)
         all += declaration;

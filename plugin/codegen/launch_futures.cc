@@ -13,6 +13,7 @@
 //     axpy(handle ? offload_v2_offer_future(axpy, 0, handle, <rho / it>) : rho / d, p, x);
 #include "codegen/launch.h"
 #include "codegen/launch_parts.h"
+#include "support/steps.h"
 
 #include "tree-ssa.h"
 
@@ -44,9 +45,7 @@ vector<tree> describe_steps(tree value, const vector<gassign *> &steps)
 {
     vector<tree> words(2 * OFFLOAD_MOST_STEPS, build_zero_cst(long_unsigned_type_node));
     for (size_t k = 0; k < steps.size(); value = gimple_assign_lhs(steps[k++])) {
-        bool is_single = TYPE_MODE(TREE_TYPE(gimple_assign_lhs(steps[k]))) == SFmode;
-        words[2 * k] = build_int_cst(long_unsigned_type_node,
-                                     kind_of_step(steps[k], value) | (int64_t)is_single << 32);
+        words[2 * k] = step_header(kind_of_step(steps[k], value), gimple_assign_lhs(steps[k]));
         tree first = gimple_assign_rhs1(steps[k]);
         if (tree second = gimple_assign_rhs2(steps[k]))
             words[2 * k + 1] = fold_convert(double_type_node, first == value ? second : first);

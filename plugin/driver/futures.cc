@@ -11,6 +11,7 @@
 #include "lift/lift.h"
 #include "restructure/launch_plan.h"
 #include "support/runtime.h"
+#include "support/steps.h"
 
 namespace offload {
 namespace {
@@ -31,12 +32,6 @@ bool is_plain(const Launch &launch)
            region.nest->scans.empty();
 }
 
-bool is_root(const gimple *statement)
-{
-    return gimple_call_builtin_p(statement, BUILT_IN_SQRT) ||
-           gimple_call_builtin_p(statement, BUILT_IN_SQRTF);
-}
-
 bool is_arithmetic(gimple *statement)
 {
     tree target = gimple_get_lhs(statement);
@@ -45,10 +40,9 @@ bool is_arithmetic(gimple *statement)
            (is_root(statement) || (is_gimple_assign(statement) && !gimple_vuse(statement)));
 }
 
-bool is_single_or_double(tree value)
+bool suits_slot(tree value)
 {
-    return TREE_CODE(value) == SSA_NAME && SCALAR_FLOAT_TYPE_P(TREE_TYPE(value)) &&
-           (TYPE_MODE(TREE_TYPE(value)) == SFmode || TYPE_MODE(TREE_TYPE(value)) == DFmode);
+    return TREE_CODE(value) == SSA_NAME && is_single_or_double(TREE_TYPE(value));
 }
 
 vector<gimple *> users_of(tree name)
@@ -210,7 +204,7 @@ private:
     {
         for (tree name = gimple_call_arg(argument.call, argument.number); name != future.value;) {
             auto *step = dyn_cast<gassign *>(SSA_NAME_DEF_STMT(name));
-            if (!step || !is_single_or_double(name) || argument.steps.size() == OFFLOAD_MOST_STEPS)
+            if (!step || !suits_slot(name) || argument.steps.size() == OFFLOAD_MOST_STEPS)
                 return false;
             tree first = gimple_assign_rhs1(step), second = gimple_assign_rhs2(step);
             name = comes_from_future(first) ? first : second;
@@ -334,7 +328,7 @@ tree result_of(const vector<Launch *> &launches, const Launch &launch)
 bool Futures::may_come_from(const gimple *statement)
 {
     return may_hold_region(statement) && gimple_call_lhs(statement) &&
-           is_single_or_double(gimple_call_lhs(statement));
+           suits_slot(gimple_call_lhs(statement));
 }
 
 void Futures::find_within(const vector<Launch *> &launches, std::deque<Future> &futures)
@@ -362,7 +356,7 @@ void Futures::find_at_edges(const vector<Launch *> &launches, std::deque<Future>
         return;
     for (tree parameter = DECL_ARGUMENTS(function); parameter; parameter = DECL_CHAIN(parameter))
         if (tree value = is_gimple_reg(parameter) ? ssa_default_def(cfun, parameter) : NULL_TREE;
-            value && is_single_or_double(value) && add_future(launches, futures, value))
+            value && suits_slot(value) && add_future(launches, futures, value))
             break;
     for (Launch *launch : launches)
         if (tree result = result_of(launches, *launch); result && is_only_returned(result)) {

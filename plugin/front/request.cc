@@ -20,28 +20,6 @@ vector<gimple *> glue_for(const Future &future, GccLoop *loop)
     return needed;
 }
 
-offload_step_kind kind_of_step(const gassign *statement, tree value)
-{
-    bool is_first = gimple_assign_rhs1(statement) == value;
-    switch (gimple_assign_rhs_code(statement)) {
-    case PLUS_EXPR:
-        return OFFLOAD_STEP_ADD;
-    case MINUS_EXPR:
-        return is_first ? OFFLOAD_STEP_SUBTRACT : OFFLOAD_STEP_SUBTRACT_FROM;
-    case MULT_EXPR:
-        return OFFLOAD_STEP_MULTIPLY;
-    case RDIV_EXPR:
-        return is_first ? OFFLOAD_STEP_DIVIDE : OFFLOAD_STEP_DIVIDE_INTO;
-    case NEGATE_EXPR:
-        return OFFLOAD_STEP_NEGATE;
-    case SSA_NAME:
-    CASE_CONVERT:
-        return OFFLOAD_STEP_CONVERT;
-    default:
-        return OFFLOAD_NO_STEP;
-    }
-}
-
 unsigned number_of_parameter(tree parameter)
 {
     unsigned number = 0;

@@ -3,7 +3,6 @@
 #define OFFLOAD_REQUEST_H
 
 #include "front/directive.h"
-#include "offload_launch.h"
 
 namespace offload {
 
@@ -32,9 +31,6 @@ struct Future {
 
 // The part of the glue that the loop needs.
 vector<gimple *> glue_for(const Future &future, GccLoop *loop);
-
-// What the statement does to the value; OFFLOAD_NO_STEP if that is nothing that a step can do.
-offload_step_kind kind_of_step(const gassign *statement, tree value);
 
 // Of the current function's.
 unsigned number_of_parameter(tree parameter);

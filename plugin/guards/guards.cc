@@ -50,6 +50,7 @@ void guard_function(tree decl, HostLoops &loops)
         remember_launching(decl);
     add_countdowns(code);
     int size = estimate_num_insns_fn(decl, &eni_size_weights);
+    offer_formulas(code);
     guard_loops(code, loops);
     free_dominance_info(CDI_DOMINATORS);
     split_long_blocks();

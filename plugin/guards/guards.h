@@ -49,6 +49,8 @@ struct HostCode {
 
 // host_code.cc
 bool needs_guards(tree function);
+// A call such as sqrt or rand.  It may set errno, but no address depends on that.
+bool is_inert(const gimple *statement);
 vector<gimple *> statements_of(GccLoop *loop);
 // The call's scalar result as an SSA name, which it gets if it has none.
 tree result_of(gcall *call);
@@ -86,6 +88,9 @@ bool is_lending_function(tree function);
 
 // countdown.cc
 void add_countdowns(const HostCode &code);
+
+// formulas.cc
+void offer_formulas(const HostCode &code);
 
 // loops.cc
 // The descriptors of a file's loops.

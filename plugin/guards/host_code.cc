@@ -1,5 +1,6 @@
 // What all kinds of guard ask about the function that gets them.
 #include "guards/guards.h"
+#include "host/mpi_functions.h"
 
 namespace offload {
 
@@ -44,6 +45,21 @@ bool needs_guards(tree function)
            !(DECL_ARTIFICIAL(function) && !DECL_LANG_SPECIFIC(function) &&
              (DECL_STATIC_CONSTRUCTOR(function) || DECL_STATIC_DESTRUCTOR(function))) &&
            !lookup_attribute("naked", DECL_ATTRIBUTES(function));
+}
+
+bool is_inert(const gimple *statement)
+{
+    auto *call = dyn_cast<const gcall *>(statement);
+    tree callee = call ? gimple_call_fndecl(call) : NULL_TREE;
+    if (!callee || !is_system_function(callee) || is_message_passing(callee) ||
+        gimple_store_p(call))
+        return false;
+    for (unsigned k = 0; k < gimple_call_num_args(call); k++)
+        if (tree type = TREE_TYPE(gimple_call_arg(call, k));
+            POINTER_TYPE_P(type) || AGGREGATE_TYPE_P(type))
+            return false;
+    std::optional<Effects> effects = effects_of(call);
+    return effects && effects->list.empty();
 }
 
 vector<gimple *> statements_of(GccLoop *loop)

@@ -14,7 +14,6 @@
 #include "guards/glue.h"
 #include "guards/guards.h"
 #include "guards/strides.h"
-#include "host/mpi_functions.h"
 #include "ir/alias.h"
 #include "ir/graph.h"
 #include "ir/library.h"
@@ -40,22 +39,6 @@ struct GuardedLoop {
 bool is_coverable(const gimple *statement)
 {
     return is_gimple_assign(statement) && !gimple_has_volatile_ops(statement);
-}
-
-// A call such as sqrt or rand.  It may set errno, but no address depends on that.
-bool is_inert(const gimple *statement)
-{
-    auto *call = dyn_cast<const gcall *>(statement);
-    tree callee = call ? gimple_call_fndecl(call) : NULL_TREE;
-    if (!callee || !is_system_function(callee) || is_message_passing(callee) ||
-        gimple_store_p(call))
-        return false;
-    for (unsigned k = 0; k < gimple_call_num_args(call); k++)
-        if (tree type = TREE_TYPE(gimple_call_arg(call, k));
-            POINTER_TYPE_P(type) || AGGREGATE_TYPE_P(type))
-            return false;
-    std::optional<Effects> effects = effects_of(call);
-    return effects && effects->list.empty();
 }
 
 // A debugger breaks at a line's first instruction, so the guard must not have a line of the body.

@@ -22,6 +22,7 @@ const struct {
     {"update", "vpiiiu"},
     {"print", "vpup"},
     {"prepare", "ipip"},
+    {"assign", "ipp"},
     {"is_far", "iuuuui"},
     {"touch", "vpuip"},
     {"copy", "ippup"},

@@ -19,6 +19,7 @@ enum class Entry {
     update,
     print,
     prepare,
+    assign,
     is_far,
     touch,
     copy,

@@ -12,6 +12,13 @@ static inline bool ofl_has_traps(unsigned state)
     return ~state & OFL_EXCEPTION_MASKS;
 }
 
+/* No traps, rounding to nearest, and subnormal numbers. */
+static inline bool ofl_has_default_float_mode(void)
+{
+    enum { FLAGS = 0x3f };
+    return (__builtin_ia32_stmxcsr() & ~FLAGS) == OFL_EXCEPTION_MASKS;
+}
+
 /* Returns the program's state. */
 static inline unsigned ofl_mask_traps(void)
 {

@@ -33,6 +33,12 @@ static bool is_tested_unseen(void)
     return plain_code == TESTING;
 }
 
+bool ofl_are_flags_read(void)
+{
+    return ((offload_v2_live_status | tested_anywhere) & OFFLOAD_EXCEPTION_FLAGS) ||
+           is_tested_unseen();
+}
+
 static bool uses_signgam(const struct dl_phdr_info *object)
 {
     return ofl_import_of(object, (const char *const[]){"signgam", "__signgam", NULL});

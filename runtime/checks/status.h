@@ -10,4 +10,7 @@ unsigned ofl_set_traps_aside(void);
 /* Whether the program would miss what the loop sets.  If so, it tells the user. */
 bool ofl_needs_status(const struct ofl_run *run);
 
+/* Whether the program may look at the exception flags that its host code is about to raise. */
+bool ofl_are_flags_read(void);
+
 #endif

@@ -114,6 +114,7 @@ struct ofl_space {
     } clear;
     char loop_values[OFL_CLEAR_LOOPS][OFL_LOOP_VALUE_BYTES];
     struct ofl_misses misses;
+    unsigned formulas; /* that have been looked at since the last region; only the owner counts */
     struct ofl_ledger ledger; /* the owner reads it without the lock */
 
     bool has_synchronized; /* the owner has, since it last looked at the mapped files */

@@ -7,9 +7,13 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/float_state.h"
+#include "base/settings.h"
 #include "base/signals.h"
 #include "base/unpack.h"
+#include "checks/status.h"
 #include "coherence/access.h"
+#include "coherence/formula.h"
 #include "coherence/glue.h"
 #include "coherence/review.h"
 #include "coherence/streams.h"
@@ -205,6 +209,20 @@ int offload_v2_fill(void *to, int byte, size_t size, const char *site)
         return 1;
     offload_v2_touch(to, size, OFFLOAD_WRITE | OFFLOAD_CERTAIN | OFFLOAD_POINTERS, site);
     return 0;
+}
+
+/* The device rounds to nearest, keeps subnormal numbers, and raises no exception. */
+int offload_v2_assign(const struct offload_formula *formula, const char *site)
+{
+    OFL_HOLD_SIGNALS;
+    if (!offload_v2_resident || !ofl_may_suit_device(ofl_own_space, formula) ||
+        !ofl_has_default_float_mode() || ofl_is_lending() || ofl_settings()->verify)
+        return 0;
+    struct ofl_space *space = ofl_enter_space(site);
+    bool is_done = !(ofl_handled_signals & OFL_SIGNAL_BIT(SIGSEGV)) && !ofl_are_flags_read() &&
+                   ofl_evaluate_on_device(space, formula);
+    ofl_leave_space(space);
+    return is_done;
 }
 
 static bool has_guards(const void *callee)

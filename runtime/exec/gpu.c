@@ -231,6 +231,7 @@ void ofl_gpu_launch(struct ofl_gpu_share *share, struct ofl_iterations iteration
         ofl_stop_timer(space, run->state->record, work, count);
     else if (ofl_settings()->measures) /* it is taken to be as long as the last that was timed */
         run->state->record->kernel_nanoseconds += run->state->record->last_kernel_nanoseconds;
+    space->formulas = 0;
     ofl_commit_region(&run->frame, &run->state->program, footprints);
     if (work >= FENCED_WORK || count < run->trips)
         ofl_set_fence(space);

@@ -1,0 +1,23 @@
+// Host arithmetic that the device can do instead, as struct offload_step has it.
+#ifndef OFFLOAD_STEPS_H
+#define OFFLOAD_STEPS_H
+
+#include "offload_launch.h"
+#include "support/support.h"
+
+namespace offload {
+
+// The types that steps work in.
+bool is_single_or_double(tree type);
+
+bool is_root(const gimple *statement);
+
+// What the statement does to the value; OFFLOAD_NO_STEP if that is nothing that a step can do.
+offload_step_kind kind_of_step(const gassign *statement, tree value);
+
+// The first word of a step.
+tree step_header(offload_step_kind kind, tree result);
+
+} // namespace offload
+
+#endif
