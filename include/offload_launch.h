@@ -128,7 +128,7 @@ enum offload_step_kind {
     OFFLOAD_STEP_DIVIDE_INTO,
     OFFLOAD_STEP_NEGATE, /* this and the rest have no y */
     OFFLOAD_STEP_CONVERT,
-    OFFLOAD_STEP_ABSOLUTE, /* this and the rest are only for formulas */
+    OFFLOAD_STEP_ABSOLUTE, /* offload_take_step leaves this and the rest to formulas */
     OFFLOAD_STEP_ROOT,
     OFFLOAD_STEP_ROOT_WITH_ERRNO,
     OFFLOAD_STEP_PUSH, /* the float or double whose bits are the operand */
@@ -157,6 +157,14 @@ static inline double offload_take_step(const struct offload_step *step, double x
             : kind == OFFLOAD_STEP_NEGATE        ? -x
                                                  : x;
     return step->is_single ? (double)(float)x : x;
+}
+
+static inline int offload_count_steps(const struct offload_step *steps, int most)
+{
+    int count = 0;
+    while (steps && count < most && steps[count].kind)
+        count++;
+    return count;
 }
 
 static inline double offload_take_steps(double x, const struct offload_step *steps)

@@ -30,9 +30,10 @@ enum offload_role { OFFLOAD_ROLE_SHARE, OFFLOAD_ROLE_TAKE, OFFLOAD_ROLE_SKIP };
 
 #ifndef __cplusplus
 
-/* Whether to run the serial copy.  The second follows one that is more than a single loop. */
+/* Whether to run the serial copy.  The second follows either form, if that is more than a single
+ * loop. */
 int offload_v2_run_alone(struct offload_gate *gate);
-void offload_v2_end_alone(void);
+void offload_v2_end_construct(struct offload_gate *gate);
 
 /* Around a parallel construct, and first in its body.  The others take what the first returns. */
 uint64_t offload_v2_open_team(struct offload_gate *gate);

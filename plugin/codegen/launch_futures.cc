@@ -74,6 +74,7 @@ void offer_cell(const Future &future, gcall *call)
     before.if_resident().call(Entry::offer_cell,
                               {build_fold_addr_expr(gimple_call_fndecl(call)), cell});
     Builder after = Builder::after(call);
+    after.store(runtime_decl(Entry::offers), integer_zero_node); // the callee may not have looked
     after.store(future.handle,
                 after.read_kernel_arg(TREE_OPERAND(cell, 0), 0, long_unsigned_type_node));
 }
@@ -83,7 +84,9 @@ void take_offer(tree result, Entry entry, vector<tree> arguments)
     Builder start = Builder::on(single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(cfun)),
                                 DECL_SOURCE_LOCATION(current_function_decl));
     Builder offered = start.unless_equal(runtime_decl(Entry::offers), integer_zero_node);
-    arguments.insert(arguments.begin(), own_address(current_function_decl));
+    tree self = own_address(current_function_decl);
+    arguments.insert(arguments.begin(),
+                     self ? self : null_pointer_node); // which is offered nothing
     start.store(result,
                 offered.merge(offered.call(entry, arguments), build_zero_cst(TREE_TYPE(result))));
 }

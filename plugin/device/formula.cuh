@@ -1,36 +1,65 @@
-// The mover's other job: one assignment of the host's, on one thread.
+// The mover's other job: one assignment of the host's, on one thread.  Its stack holds the bits of
+// doubles, and NaNs follow the host's rules.
+
+constexpr u64 SIGN_BIT = 1ULL << 63, QUIET_BIT = 1ULL << 51, INFINITE_BITS = 0x7ffULL << 52;
+enum { EXTRA_DIGITS = 29 }; // of a double, beyond a float's
+
+INLINE bool is_nan_bits(u64 bits)
+{
+    return (bits & ~SIGN_BIT) > INFINITE_BITS;
+}
+
+INLINE u64 widen_bits(u32 bits)
+{
+    return bits << 1 > 0xffU << 24
+               ? (u64(bits) << 32 & SIGN_BIT) | INFINITE_BITS | u64(bits << 9 >> 9) << EXTRA_DIGITS
+               : bit_cast<u64>(double(bit_cast<float>(bits)));
+}
+
+INLINE u32 narrow_bits(u64 bits)
+{
+    return is_nan_bits(bits) ? u32((bits & SIGN_BIT) >> 32) | u32(bits >> EXTRA_DIGITS) << 1 >> 1
+                             : bit_cast<u32>(float(bit_cast<double>(bits)));
+}
+
+// With one operand, x and y are the same.
+INLINE u64 compute_bits(const offload_step &step, u64 x, u64 y)
+{
+    if (step.kind == OFFLOAD_STEP_NEGATE || step.kind == OFFLOAD_STEP_ABSOLUTE)
+        return step.kind == OFFLOAD_STEP_NEGATE ? x ^ SIGN_BIT : x & ~SIGN_BIT;
+    double first = bit_cast<double>(x);
+    u64 result = bit_cast<u64>(offload_take_step(
+        &step, step.kind >= OFFLOAD_STEP_ROOT ? sqrt(first) : first, bit_cast<double>(y)));
+    if (!is_nan_bits(result))
+        return result;
+    result = QUIET_BIT | (is_nan_bits(x) ? x : is_nan_bits(y) ? y : SIGN_BIT | INFINITE_BITS);
+    return step.is_single ? widen_bits(narrow_bits(result)) : result;
+}
 
 INLINE void evaluate(const offload_move &move)
 {
-    double stack[OFFLOAD_FORMULA_STEPS + 1] = {}, *top = stack;
-    u64 bits = 0; // of the last result; a plain copy keeps all of a NaN's
+    u64 stack[OFFLOAD_FORMULA_STEPS + 1] = {}, *top = stack;
     bool is_single = false;
     for (const offload_step &step : move.formula.steps) {
         if (!step.kind)
             break;
         is_single = step.is_single;
-        if (step.kind >= OFFLOAD_STEP_PUSH) {
-            bits = step.kind == OFFLOAD_STEP_PUSH ? step.word
-                   : is_single                    ? load<u32>(ptr(step.word))
-                                                  : load<u64>(ptr(step.word));
-            *++top = is_single ? from_word<float>(bits) : from_word<double>(bits);
-            continue;
+        u64 y = *top;
+        if (step.kind == OFFLOAD_STEP_LOAD) {
+            *++top = is_single ? widen_bits(load<u32>(ptr(step.word))) : load<u64>(ptr(step.word));
+        } else if (step.kind == OFFLOAD_STEP_PUSH) {
+            *++top = is_single ? widen_bits(u32(step.word)) : step.word;
+        } else {
+            if (step.kind == OFFLOAD_STEP_ROOT_WITH_ERRNO && bit_cast<double>(y) < 0)
+                post_error(move.scratch, move.mailbox, move.errors, 0);
+            top -= step.kind < OFFLOAD_STEP_NEGATE;
+            *top = compute_bits(step, *top, y);
         }
-        double y = *top;
-        top -= step.kind < OFFLOAD_STEP_NEGATE;
-        if (step.kind == OFFLOAD_STEP_ROOT_WITH_ERRNO && y < 0)
-            post_error(move.scratch, move.mailbox, move.errors, 0);
-        *top = offload_take_step(&step,
-                                 step.kind >= OFFLOAD_STEP_ROOT       ? sqrt(y)
-                                 : step.kind == OFFLOAD_STEP_ABSOLUTE ? fabs(y)
-                                                                      : *top,
-                                 y);
-        bits = is_single ? bit_cast<u32>(float(*top)) : bit_cast<u64>(*top);
     }
     if (is_single)
-        store<u32>(ptr(move.formula.target), u32(bits));
+        store<u32>(ptr(move.formula.target), narrow_bits(*top));
     else
-        store<u64>(ptr(move.formula.target), bits);
+        store<u64>(ptr(move.formula.target), *top);
 }
 
 INLINE void move_or_evaluate(const offload_move &move)

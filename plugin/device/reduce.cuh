@@ -141,6 +141,7 @@ template <int Loops> struct Place {
     u64 number[Loops];
 };
 
+// Of this block, as the launch counts.
 INLINE u32 block_x(const offload_launch &launch)
 {
     return launch.is_reversed ? gridDim.x - 1 - blockIdx.x : blockIdx.x;

@@ -2,7 +2,6 @@
 //
 //     if (offload_v2_run_alone(serial gate)) {
 //         <serial copy>
-//         offload_v2_end_alone();
 //     } else {
 //     way_out:
 //         team = offload_v2_open_team(team gate);
@@ -10,6 +9,7 @@
 //         { offload_v2_join_team(team); <body> }
 //         offload_v2_close_team(team);
 //     }
+//     offload_v2_end_construct(serial gate);
 //
 // and a worksharing loop in that body, or in a function that a team may call, becomes
 //
@@ -214,14 +214,15 @@ private:
                           truth_of(build_question(Question::is_in_region, location)), test);
         context.is_offered = !(copy && gate.is_sole_loop);
         rewrite_original(node, context);
-        if (copy && !gates[number].is_sole_loop && !gates[number].is_simd)
-            copy = build_sequence({copy, build_runtime_call(Entry::end_alone, {}, location)});
         if (copy)
             *node = build_sequence(
                 {build_if(test, build_sequence({copy, build1(GOTO_EXPR, void_type_node, end)}),
                           NULL_TREE, location),
                  build1(LABEL_EXPR, void_type_node, way_out), *node,
                  build1(LABEL_EXPR, void_type_node, end)});
+        if (copy && !gates[number].is_sole_loop && !gates[number].is_simd)
+            *node = build_sequence(
+                {*node, build_runtime_call(Entry::end_construct, {number}, location)});
     }
 
     void rewrite_original(tree *node, Context context)

@@ -66,8 +66,9 @@ bool is_in_region(const vector<Launch *> &launches, basic_block block)
 // Whether it has one address, which a caller may take.
 bool can_hand_over(tree function)
 {
-    return !DECL_COMDAT(function) && !decl_function_context(function) &&
-           !(has_body(function) && DECL_EXTERNAL(function)) &&
+    return !DECL_COMDAT(function) && !DECL_FUNCTION_VERSIONED(function) &&
+           !lookup_attribute("target_clones", DECL_ATTRIBUTES(function)) &&
+           !decl_function_context(function) && !(has_body(function) && DECL_EXTERNAL(function)) &&
            !(flags_from_decl_or_type(function) & (ECF_CONST | ECF_PURE));
 }
 

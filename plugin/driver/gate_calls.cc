@@ -56,10 +56,11 @@ tree address_of_function(const char *name)
 
 bool is_gate_call(const gimple *statement)
 {
-    return options.openmp && (is_for_teams(statement) ||
-                              any_of(vector{Entry::run_alone, Entry::open_team, Entry::offer_loop,
-                                            Entry::initial_device, Entry::team_size},
-                                     [&](Entry entry) { return calls(statement, entry); }));
+    return options.openmp &&
+           (is_for_teams(statement) ||
+            any_of(vector{Entry::run_alone, Entry::end_construct, Entry::open_team,
+                          Entry::offer_loop, Entry::initial_device, Entry::team_size},
+                   [&](Entry entry) { return calls(statement, entry); }));
 }
 
 tree Gates::describe_library()

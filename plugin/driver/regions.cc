@@ -8,6 +8,7 @@
 #include "driver/gates.h"
 #include "driver/report.h"
 #include "restructure/launch_plan.h"
+#include "support/steps.h"
 
 namespace offload {
 namespace {
@@ -182,22 +183,11 @@ void keep_live_loops(HostFunction &host, const Gates &gates)
              [&](const auto &entry) { return !gates.is_open(gate_of(host, entry.first)); });
 }
 
-// Without optimisation, a debugger must find each variable where the source sets it.
-bool allows_futures(tree function)
-{
-    return opt_for_fn(function, optimize) && !opt_for_fn(function, optimize_debug) &&
-           !opt_for_fn(function, flag_rounding_math) &&
-           !DECL_STRUCT_FUNCTION(function)->calls_setjmp &&
-           !DECL_STRUCT_FUNCTION(function)->has_nonlocal_label;
-}
-
 void keep_results_on_device(std::deque<HostFunction> &hosts)
 {
     Futures futures;
     for (bool is_at_edges : {false, true})
         for (HostFunction &host : hosts) {
-            if (!allows_futures(host.decl))
-                continue;
             vector<Launch *> live;
             for (Launch &launch : host.launches)
                 if (any_of(host.verdicts,
@@ -205,9 +195,9 @@ void keep_results_on_device(std::deque<HostFunction> &hosts)
                     live.push_back(&launch);
             push_cfun(DECL_STRUCT_FUNCTION(host.decl));
             calculate_dominance_info(CDI_DOMINATORS);
-            if (is_at_edges)
+            if (allows_steps() && is_at_edges)
                 futures.find_at_edges(live, host.futures);
-            else
+            else if (allows_steps())
                 futures.find_within(live, host.futures);
             free_dominance_info(CDI_DOMINATORS);
             pop_cfun();

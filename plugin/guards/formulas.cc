@@ -6,7 +6,7 @@
 // The operations are those that are rounded exactly, so the result has the same bits on both sides.
 #include "guards/guards.h"
 #include "host/statements.h"
-#include "host/status.h"
+#include "ir/library.h"
 #include "support/steps.h"
 
 #include "tree-ssa-loop-ivopts.h"
@@ -19,6 +19,14 @@ bool may_contract(tree type)
 {
     return flag_fp_contract_mode == FP_CONTRACT_FAST &&
            direct_internal_fn_supported_p(IFN_FMA, type, OPTIMIZE_FOR_SPEED);
+}
+
+bool may_use_errno(gimple *statement)
+{
+    return is_gimple_call(statement) ||
+           (gimple_assign_load_p(statement) &&
+            alias_sets_conflict_p(get_alias_set(gimple_assign_rhs1(statement)),
+                                  get_alias_set(integer_type_node)));
 }
 
 class Formula {
@@ -35,12 +43,12 @@ public:
             return false;
         if (words.size() < 1 + 2 * OFFLOAD_FORMULA_STEPS)
             words.push_back(build_zero_cst(long_unsigned_type_node));
-        // A root may set errno, so it must not move past a call that stays behind.
+        // A root may set errno, so it must not move past what may use that.
         auto stays = std::find_if(window.begin(), window.end(), [&](gimple *other) {
-            return is_gimple_call(other) && !contains(members, other);
+            return !contains(members, other) && may_use_errno(other);
         });
         return std::none_of(stays, window.end(), [&](gimple *other) {
-            return is_root(other) && contains(members, other);
+            return gimple_vdef(other) && contains(members, other);
         });
     }
 
@@ -87,9 +95,8 @@ private:
         for (gsi_prev_nondebug(&at); !gsi_end_p(at) && window.size() < LONGEST;
              gsi_prev_nondebug(&at)) {
             gimple *statement = gsi_stmt(at);
-            if (!is_inert(statement) &&
-                (!is_gimple_assign(statement) || gimple_vdef(statement) ||
-                 gimple_has_side_effects(statement) || uses_errno(statement)))
+            if (!is_inert(statement) && (!is_gimple_assign(statement) || gimple_vdef(statement) ||
+                                         gimple_has_side_effects(statement)))
                 return;
             window.push_back(statement);
         }
@@ -137,23 +144,29 @@ private:
                    : kind_of_step(as_a<gassign *>(statement), gimple_assign_rhs1(statement));
     }
 
-    // Whether the host would round a product and a sum as one.
+    // Whether the host may round a product and a sum as one.
     static bool is_contracted(gimple *statement)
     {
         offload_step_kind kind = kind_of(statement);
         return (kind == OFFLOAD_STEP_ADD || kind == OFFLOAD_STEP_SUBTRACT) &&
                may_contract(TREE_TYPE(gimple_get_lhs(statement))) &&
-               any_of(operands_of(statement), is_product);
+               any_of(operands_of(statement), may_be_product);
     }
 
-    static bool is_product(tree value)
+    // Inlining and folding may yet turn a parameter, or pow(x, 2), into one.
+    static bool may_be_product(tree value)
     {
         gimple *definition = TREE_CODE(value) == SSA_NAME ? SSA_NAME_DEF_STMT(value) : nullptr;
-        if (!definition || !is_gimple_assign(definition))
+        if (!definition)
             return false;
+        if (is_gimple_call(definition))
+            return !is_inert(definition) ||
+                   library_name(gimple_call_fndecl(definition)).find("pow") != string::npos;
+        if (!is_gimple_assign(definition))
+            return true;
         tree_code operation = gimple_assign_rhs_code(definition);
-        return operation == MULT_EXPR ||
-               (operation == NEGATE_EXPR && is_product(gimple_assign_rhs1(definition)));
+        return operation == MULT_EXPR || ((operation == NEGATE_EXPR || operation == SSA_NAME) &&
+                                          may_be_product(gimple_assign_rhs1(definition)));
     }
 
     bool add(tree value)
@@ -201,8 +214,7 @@ bool file_tests_flags()
 
 void offer_formulas(const HostCode &code)
 {
-    if (!code.may_launch || !optimize || optimize_debug || optimize_size || flag_rounding_math ||
-        cfun->calls_setjmp || file_tests_flags())
+    if (!code.may_launch || !allows_steps() || optimize_size || file_tests_flags())
         return;
     vector<gimple *> statements = statements_in(cfun);
     std::set<const GccLoop *> loops = find_loops_around_launches(statements);

@@ -129,18 +129,24 @@ bool can_load_early(const Nest &nest, const LoopVersion &version, Value *load,
     });
 }
 
-// Whether a point loads early what the one in the next row does too, as in a stencil.
+// Whether a point loads early much the same as one in a row nearby, as in a stencil.
 bool shares_rows(const Nest &nest, const LoopVersion &version)
 {
+    enum { NEAR_BYTES = 32 };
     if (version.flat.size() < 2 || version.fastest_loop() != version.flat.back())
         return false;
     auto row = *nest.evolution().index(version.flat.end()[-2]).as_atom();
     return any_of(version.early, [&](const Value *load) {
         const Access &above = access_of(nest, load);
         Poly stride = above.offset.coefficient(row);
-        return stride != Poly(0) && any_of(version.early, [&](const Value *other) {
+        return absu_hwi(stride.as_constant().value_or(INT_MAX)) > 2 * NEAR_BYTES &&
+               any_of(version.early, [&](const Value *other) {
                    const Access &below = access_of(nest, other);
-                   return below.start + below.offset == above.start + above.offset + stride;
+                   Poly distance = below.start + below.offset - above.start - above.offset;
+                   return any_of(vector{1, 2}, [&](int rows) {
+                       auto columns = (distance - stride * rows).as_constant();
+                       return columns && absu_hwi(*columns) <= NEAR_BYTES;
+                   });
                });
     });
 }

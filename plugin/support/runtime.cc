@@ -62,7 +62,7 @@ const struct {
     {"take_future", "upi"},
     {"declines", "i"},
     {"run_alone", "ip"},
-    {"end_alone", "v"},
+    {"end_construct", "vp"},
     {"open_team", "up"},
     {"join_team", "vu"},
     {"close_team", "vu"},

@@ -59,7 +59,7 @@ enum class Entry {
     take_future,
     declines,
     run_alone, // OpenMP's, as far as the variables
-    end_alone,
+    end_construct,
     open_team,
     join_team,
     close_team,

@@ -3,6 +3,15 @@
 
 namespace offload {
 
+bool allows_steps()
+{
+    flt_eval_method method = targetm.c.excess_precision(EXCESS_PRECISION_TYPE_IMPLICIT);
+    return optimize && !optimize_debug && !flag_rounding_math &&
+           (method == FLT_EVAL_METHOD_PROMOTE_TO_FLOAT ||
+            method == FLT_EVAL_METHOD_PROMOTE_TO_FLOAT16) &&
+           !cfun->calls_setjmp && !cfun->has_nonlocal_label;
+}
+
 bool is_single_or_double(tree type)
 {
     return SCALAR_FLOAT_TYPE_P(type) && (TYPE_MODE(type) == SFmode || TYPE_MODE(type) == DFmode);

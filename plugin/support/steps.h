@@ -7,6 +7,10 @@
 
 namespace offload {
 
+// Whether the current function may have any.  Without optimisation a debugger must find each
+// variable where the source sets it, and the device knows only one way to round.
+bool allows_steps();
+
 // The types that steps work in.
 bool is_single_or_double(tree type);
 

@@ -11,14 +11,6 @@
 
 enum { MOST_BETWEEN_REGIONS = 8 };
 
-static int count_steps(const struct offload_formula *formula)
-{
-    int count = 0;
-    while (count < OFFLOAD_FORMULA_STEPS && formula->steps[count].kind)
-        count++;
-    return count;
-}
-
 static struct ofl_range cell_at(uintptr_t address, const struct offload_step *step)
 {
     return (struct ofl_range){address,
@@ -31,7 +23,7 @@ bool ofl_may_suit_device(const struct ofl_space *space, const struct offload_for
         return false;
     bool is_marked = !ofl_passes_filter(
         &space->filter, ofl_range_at((const void *)formula->target, 0), OFFLOAD_MARK_READ);
-    for (int k = count_steps(formula); !is_marked && k--;)
+    for (int k = offload_count_steps(formula->steps, OFFLOAD_FORMULA_STEPS); !is_marked && k--;)
         is_marked =
             formula->steps[k].kind == OFFLOAD_STEP_LOAD &&
             !ofl_passes_filter(&space->filter, cell_at(formula->steps[k].word, &formula->steps[k]),
@@ -65,7 +57,7 @@ static void translate(const struct ofl_space *space, struct offload_step *step,
 bool ofl_evaluate_on_device(struct ofl_space *space, const struct offload_formula *formula)
 {
     ofl_check_mapped_files(space);
-    int count = count_steps(formula);
+    int count = offload_count_steps(formula->steps, OFFLOAD_FORMULA_STEPS);
     struct ofl_range target = cell_at(formula->target, &formula->steps[count - 1]);
     struct ofl_footprint items[OFFLOAD_FORMULA_STEPS + 1];
     ofl_footprints footprints = {items, 0, sizeof items / sizeof *items};

@@ -48,7 +48,7 @@ enum ofl_company { OFL_COMPANY_UNKNOWN, OFL_ALONE, OFL_ACCOMPANIED };
 
 /* A result that a kernel leaves on the device, or arithmetic on one.  exec/futures.c keeps them. */
 struct ofl_future {
-    const void *cell; /* in the frame of its owner; null if it is free */
+    const void *cell; /* in the frame of its owner */
     struct ofl_space *space;
     struct ofl_future *source; /* whose slot it reads: itself, unless it has steps */
     struct offload_awaited awaited;

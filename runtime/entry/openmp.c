@@ -17,8 +17,8 @@
 #include "entry/run.h"
 #include "placement/teams.h"
 
-/* A loop that is not taken costs its team a stop.  It is next offered after several times as many loops as
- * the last time. */
+/* A loop that is not taken costs its team a stop.  It is next offered after several times as many
+ * loops as the last time. */
 enum { INTERVAL_GROWTH = 8, LONGEST_INTERVAL = 1 << 18 };
 
 static struct {
@@ -77,10 +77,10 @@ int offload_v2_run_alone(struct offload_gate *gate)
     return !ofl_leaves_to_team(gate);
 }
 
-void offload_v2_end_alone(void)
+void offload_v2_end_construct(struct offload_gate *gate)
 {
     OFL_HOLD_SIGNALS;
-    ofl_note_end_alone();
+    ofl_note_end_of_construct(gate);
 }
 
 uint64_t offload_v2_open_team(struct offload_gate *gate)
@@ -90,8 +90,8 @@ uint64_t offload_v2_open_team(struct offload_gate *gate)
     struct member *member = as_member();
     if (member)
         member->teams_within++;
-    if (!gate->offers || gate->openmp->get_level() > 0 || !wants_regions() || !ofl_may_stop_team() ||
-        atomic_flag_test_and_set(&team.is_held))
+    if (!gate->offers || gate->openmp->get_level() > 0 || !wants_regions() ||
+        !ofl_may_stop_team() || atomic_flag_test_and_set(&team.is_held))
         return 0;
     return ++team.generation;
 }
@@ -181,7 +181,8 @@ void offload_v2_end_offer(int role)
     pthread_mutex_lock(&team.lock);
     struct offload_gate *loop = team.loop;
     bool was_taken = ofl_runs_for_teams != team.taken_before;
-    loop->interval = was_taken ? 0 : ofl_min(INTERVAL_GROWTH * loop->interval + 1, LONGEST_INTERVAL);
+    loop->interval =
+        was_taken ? 0 : ofl_min(INTERVAL_GROWTH * loop->interval + 1, LONGEST_INTERVAL);
     loop->resume_at += loop->interval;
     team.role = role == OFFLOAD_ROLE_SKIP ? OFFLOAD_ROLE_SKIP : OFFLOAD_ROLE_SHARE;
     team.stopped = 0;

@@ -57,17 +57,9 @@ void ofl_leave_future(struct ofl_run *run, unsigned slot)
         ofl_await_kernels(future->space);
 }
 
-static int count_steps(const struct offload_step *steps)
-{
-    int count = 0;
-    while (steps && count < OFFLOAD_MOST_STEPS && steps[count].kind)
-        count++;
-    return count;
-}
-
 struct ofl_future *ofl_derive_future(struct ofl_future *future, const struct offload_step *steps)
 {
-    int count = count_steps(steps);
+    int count = offload_count_steps(steps, OFFLOAD_MOST_STEPS);
     if (!count)
         return future;
     unsigned slot = find_slot(future->space, steps);
@@ -89,7 +81,7 @@ static uint64_t evaluate(const struct ofl_future *future, const struct offload_s
         float narrow;
         double wide;
     } slot = {future->source->bits};
-    int count = count_steps(steps);
+    int count = offload_count_steps(steps, OFFLOAD_MOST_STEPS);
     double value = offload_take_steps(future->awaited.is_single ? slot.narrow : slot.wide,
                                       count ? steps : future->awaited.steps);
     return bits_of(value, count ? steps[count - 1].is_single : future->gives_single);

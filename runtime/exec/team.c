@@ -179,15 +179,12 @@ void ofl_team_iterate(struct ofl_team *team, int member, uint64_t first, uint64_
         attend_to_signals(team);
 }
 
-/* A loop that the program gave to OpenMP's threads fits on their stacks. */
 size_t ofl_stack_for(const struct ofl_run *run)
 {
     const struct offload_region *region = run->region;
-    return region->has_team || run->state->replaces_team ||
-                   (!region->summary.call_count && !region->allocates &&
-                    region->arena == OFFLOAD_NONE)
-               ? OFL_SMALL_STACK
-               : ofl_stack_for_threads();
+    bool is_shallow =
+        !region->summary.call_count && !region->allocates && region->arena == OFFLOAD_NONE;
+    return is_shallow ? OFL_SMALL_STACK : ofl_stack_for_threads();
 }
 
 void ofl_disband_team(struct ofl_team *team)

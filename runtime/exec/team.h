@@ -27,9 +27,9 @@ void ofl_team_iterate(struct ofl_team *team, int member, uint64_t first, uint64_
                       uint64_t *partial);
 
 /* Combines the copies into the original arrays, which must be current on the host. */
+void ofl_disband_team(struct ofl_team *team);
+
 /* The bytes of stack that the run's iterations may need. */
 size_t ofl_stack_for(const struct ofl_run *run);
-
-void ofl_disband_team(struct ofl_team *team);
 
 #endif

@@ -1,5 +1,5 @@
-/* A small part of a loop's time, with its tail, is set aside.  That pays for trying the way that seems slower, and
- * for checks that fail, so neither costs more than that part. */
+/* A small part of a loop's time, with its tail, is set aside.  That pays for trying the way that
+ * seems slower, and for checks that fail, so neither costs more than that part. */
 #include "placement/contest.h"
 
 #define PART_SET_ASIDE 0.02
@@ -8,10 +8,6 @@
  * it.  But the first may be free. */
 #define LEAST_STAKE 0.25
 enum { MOST_DOUBLINGS = 12 };
-
-/* Of the stake, for a first trial as written, if threads may well slow the tail by more than they
- * gain. */
-#define STAKE_AS_WRITTEN 0.25
 
 /* A short run is timed a few times in a row, since the first finds its data in other caches. */
 #define SHORT_RUN 1e-3
@@ -42,7 +38,7 @@ static void consider_trial(struct ofl_contest *contest, double taken, double wri
     int runs = taken < SHORT_RUN ? SHORT_TRIAL : 1, trials = contest->trials;
     double loss = written > 0 ? ofl_greater(taken - written, written - taken) : hope - taken;
     double stake = runs * ofl_greater(loss, LEAST_STAKE * ((1 << trials) - 1) * taken);
-    if (contest->credit < (written == 0 && contest->tail > taken ? STAKE_AS_WRITTEN : 1) * stake)
+    if (contest->credit < stake)
         return;
     contest->credit = 0;
     contest->trials = trials + (trials < MOST_DOUBLINGS);
@@ -59,6 +55,10 @@ bool ofl_chooses_written(struct ofl_contest *contest, double work, struct ofl_pr
     if (taken == 0)
         return contest->credit < (prospects.may_wait ? FIRST_RUNS_SECONDS : 0) ||
                prospects.fear > (written > 0 ? written : prospects.hope);
+    if (prospects.keeps_team) {
+        contest->trial_runs = written == 0;
+        return true;
+    }
     if (contest->taken_runs >= TELLING_RUNS &&
         contest->tail > LONGEST_TAIL * ofl_greater(taken, prospects.hope)) {
         contest->trial_runs = 0;

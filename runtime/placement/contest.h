@@ -7,9 +7,10 @@
 
 /* What stands in for times that have not been measured. */
 struct ofl_prospects {
-    double hope;   /* the least that the loop may well take as written */
-    double fear;   /* what threads may take if they can be slower than that, or else 0 */
-    bool may_wait; /* it is so short that threads can be tried later */
+    double hope;     /* the least that the loop may well take as written */
+    double fear;     /* what threads may take if they can be slower than that, or else 0 */
+    bool may_wait;   /* it is so short that threads can be tried later */
+    bool keeps_team; /* OpenMP's, once a first run has shown that it is short */
 };
 
 /* Counts a run. */

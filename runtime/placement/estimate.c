@@ -26,8 +26,7 @@
 #define INTERRUPTION 25e-6 /* the GPU stands idle from a wait until the next launches reach it */
 #define WORTH_A_TEAM 6e-6
 #define ALWAYS_A_TEAM 300e-6
-#define WORTH_WATCHING 20e-3 /* on one thread: such a run may prove long enough to move to a GPU \
-                              */
+#define WORTH_WATCHING 20e-3 /* on one thread; it may prove long enough for a GPU */
 #define TELLING_KERNEL_TIME 3e-3
 
 #define PART_FOR_FOLLOWING 0.03 /* of a run, for following pointers only to estimate it */
@@ -117,9 +116,9 @@ struct ofl_prospects ofl_prospects_of(const struct ofl_run *run)
     const struct offload_region *region = run->region;
     double alone = ofl_estimate_sequential(run), work = ofl_work(run);
     if (region->has_team)
-        return (struct ofl_prospects){
-            .hope = estimate_cpu(run, 0),
-            .fear = ofl_matches_team(region) && alone >= WORTH_WATCHING ? 0 : INFINITY};
+        return (struct ofl_prospects){.hope = estimate_cpu(run, 0),
+                                      .fear = ofl_matches_team(region) ? 0 : INFINITY,
+                                      .keeps_team = alone < WORTH_WATCHING};
     if ((region->versions->flags & OFFLOAD_CPU_ATOMICS) && !region->summary.call_count &&
         !(region->status & OFFLOAD_ERRNO))
         return (struct ofl_prospects){.hope = ofl_lesser(alone, work / SLOW_THREAD_RATE),

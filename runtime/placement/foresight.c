@@ -28,6 +28,7 @@ __attribute__((visibility("default"))) _Thread_local uint64_t offload_v2_remaini
 struct loop {
     uint64_t remaining; /* as last seen */
     double before;      /* the losses before the loop */
+    double bygone;      /* what does not count of the losses in loops that have ended */
     double rates[2];    /* of the last two stretches, or 0 */
     struct stretch {
         uint64_t remaining; /* this and the next are as at its start */
@@ -58,7 +59,13 @@ double ofl_foresee(double forgone, double weight)
 {
     struct loop *loop = ofl_local(&own_loop);
     uint64_t remaining = offload_v2_remaining;
+    loop->bygone = ofl_lesser(loop->bygone, forgone);
+    forgone -= loop->bygone;
     if (remaining > loop->remaining || remaining == 0) { /* a new loop, or none */
+        double bygone =
+            loop->rates[0] > 0 ? (1 - WEIGHT_BEHIND) * ofl_greater(0, forgone - loop->before) : 0;
+        loop->bygone += bygone;
+        forgone -= bygone;
         loop->before = forgone;
         loop->rates[0] = loop->rates[1] = 0;
         loop->stretch = (struct stretch){remaining, forgone, 0};

@@ -14,6 +14,7 @@
 #include "placement/estimate.h"
 #include "placement/host_clock.h"
 #include "placement/place.h"
+#include "placement/rounds.h"
 
 /* A loop that ends sooner would not end sooner still on a GPU, and feels the cost of a look. */
 #define SHORT_RUN 100e-6
@@ -32,9 +33,12 @@ struct lap {
     enum way way;
     double work, start, returned;
     uint64_t device_work; /* at its start */
+    double hope;          /* if it was offered: what the loop should take as written */
 };
 
 static struct ofl_local own_lap = {.size = sizeof(struct lap)};
+
+static struct ofl_local own_rounds = {.size = sizeof(struct ofl_rounds)};
 
 static uint64_t device_work(void)
 {
@@ -51,6 +55,8 @@ static double close_lap(struct lap *lap, const struct ofl_region_state *next, do
         contest->tail = tail < 0 ? rest : (3 * tail + rest) / 4;
         contest->next = next;
     }
+    if (lap->way == TAKEN)
+        ofl_note_threads(ofl_local(&own_rounds), contest, lap->work, lap->hope - turn, lap->start);
     if (lap->way == TAKEN)
         ofl_note_taken(contest, lap->work, turn);
     else if (lap->way == RUN_BY_TEAM)
@@ -101,21 +107,26 @@ static bool begins_lap(const struct ofl_run *run)
 }
 
 /* Null if the run is to be taken.  Without its team, a loop would not run as it was written. */
-static const char *why_to_decline(struct ofl_run *run, struct ofl_contest *contest)
+static const char *why_to_decline(struct ofl_run *run, struct lap *lap)
 {
     if (run->frame.space || run->state->replaces_team)
         return NULL;
     run->version = run->region->versions; /* until the checks have chosen */
     double work = ofl_work(run);
     struct ofl_prospects prospects = ofl_prospects_of(run);
-    bool is_written = ofl_chooses_written(contest, work, prospects);
+    struct ofl_contest *contest = lap->contest;
+    struct ofl_rounds *rounds = ofl_local(&own_rounds);
+    bool with_all = ofl_all_run_as_written(rounds, contest, work, lap->start);
+    bool is_written = with_all || ofl_chooses_written(contest, work, prospects);
     double seconds = ofl_written_seconds(contest, work);
+    lap->hope = seconds > 0 ? seconds : prospects.hope;
     double short_run = run->region->has_team ? SHORT_RUN_OF_TEAM : SHORT_RUN;
     plan_skips(run->state, work,
-               is_written && !ofl_is_on_trial(contest) && seconds > 0 && seconds < short_run);
+               is_written && !with_all && contest != rounds->anchor && !ofl_is_on_trial(contest) &&
+                   seconds > 0 && seconds < short_run);
     if (!is_written)
         return NULL;
-    if (ofl_is_on_trial(contest))
+    if (with_all ? rounds->is_trial : ofl_is_on_trial(contest))
         return "it was timed as written";
     if (contest->credit < 0)
         return "its checks have failed of late";
@@ -142,15 +153,13 @@ bool ofl_begin_lap(struct ofl_run *run)
     double now = ofl_now(), tail = lap->contest ? close_lap(lap, run->state, now) : -1;
     if (run->frame.space)
         ofl_settle_host_time(&run->frame.space->ledger, tail);
-    const char *reason = why_to_decline(run, contest);
-    *lap = (struct lap){.contest = contest,
-                        .way = run->frame.space        ? WITH_DEVICE
-                               : !reason               ? OFFERED
-                               : run->region->has_team ? LEFT_TO_TEAM
-                                                       : DECLINED,
-                        .work = ofl_work(run),
-                        .start = now,
-                        .device_work = device_work()};
+    *lap = (struct lap){.contest = contest, .work = ofl_work(run), .start = now};
+    const char *reason = why_to_decline(run, lap);
+    lap->way = run->frame.space        ? WITH_DEVICE
+               : !reason               ? OFFERED
+               : run->region->has_team ? LEFT_TO_TEAM
+                                       : DECLINED;
+    lap->device_work = device_work();
     if (reason)
         ofl_record_reason(run->state->record, reason);
     return !reason;

@@ -13,7 +13,7 @@
 
 /* Our threads have saved time against a sequential program, and that pays for a start in vain.
  * Against OpenMP's they have not. */
-#define WEIGHT_BESIDE_TEAM 0.35
+#define WEIGHT_BESIDE_TEAM 0.5
 
 #define WEIGHT_OF_FIRST_RUN 0.25 /* which is little sign that more will come */
 

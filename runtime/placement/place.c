@@ -463,7 +463,8 @@ static bool prefers_gpu(struct ofl_run *run, double cpu_seconds, bool is_timed)
     costs.cpu = cpu_seconds;
     costs.kernel *= is_timed && ofl_matches_team(run->region) ? 1 : TRACKING_SLOWDOWN;
     /* With values that do not repeat, its pointers are followed afresh. */
-    if (history->steps && !(run->frame.space ? run->memo : ofl_find_memo(run->state, &run->frame)).memo)
+    if (history->steps &&
+        !(run->frame.space ? run->memo : ofl_find_memo(run->state, &run->frame)).memo)
         costs.kernel += OFL_POINTER_SECONDS * (double)history->steps;
     costs.host = ofl_host_seconds_since(&history->checked_at, ofl_now());
     bool is_sure = is_timed && !run->region->tracking.has_unproved;
@@ -518,6 +519,8 @@ bool ofl_outruns_team(struct ofl_run *run)
     struct ofl_costs costs = ofl_estimate(run);
     if (!ofl_matches_team(run->region) && !ofl_device_is_ready())
         return is_worth_waiting(TRUST_IN_GUESSES * (costs.cpu - costs.kernel - costs.crossing));
+    if (costs.cpu < LONG_RUN_SECONDS && !ofl_device_is_ready()) /* threads would have to run it */
+        return false;
     return costs.kernel + costs.crossing + TEAM_STOP_SECONDS < costs.cpu && !is_barred(costs);
 }
 

@@ -153,20 +153,6 @@ void ofl_note_loop_of_team(void)
         execution->loops++;
 }
 
-void ofl_note_end_alone(void)
-{
-    struct execution *execution = current_execution();
-    if (!execution)
-        return;
-    unsigned float_state = ofl_mask_traps();
-    struct construct *construct = execution->gate->construct;
-    add(&construct->on_gpu, execution->on_gpu);
-    add(&construct->on_host, execution->on_host);
-    ofl_note_outcome(&construct->backoff, execution->reached_gpu);
-    execution->gate = NULL;
-    ofl_restore_float_state(float_state);
-}
-
 /* Any of its regions may be the one to move the data, so each has the arrears. */
 static void count_loss(const struct execution *execution, double seconds)
 {
@@ -188,21 +174,36 @@ static void count_loss(const struct execution *execution, double seconds)
         ofl_add_arrears(regions[0], saving);
 }
 
+void ofl_note_end_of_construct(const struct offload_gate *gate)
+{
+    struct execution *execution = current_execution();
+    if (!execution || execution->gate != gate)
+        return;
+    int saved_errno = errno;
+    unsigned float_state = ofl_mask_traps();
+    struct construct *construct = gate->construct;
+    if (execution->has_team) {
+        double seconds = ofl_now() - execution->start;
+        add(&construct->on_team, seconds);
+        if (gate->regions[0]->image->ptx && !ofl_is_gpu_barred())
+            count_loss(execution, seconds);
+        ofl_stop_host_clock(seconds);
+    } else {
+        add(&construct->on_gpu, execution->on_gpu);
+        add(&construct->on_host, execution->on_host);
+        ofl_note_outcome(&construct->backoff, execution->reached_gpu);
+    }
+    execution->gate = NULL;
+    ofl_restore_float_state(float_state);
+    errno = saved_errno;
+}
+
 void ofl_note_end_of_team(void)
 {
     OFL_HOLD_SIGNALS;
-    struct execution *execution = current_execution();
     int saved_errno = errno;
     unsigned float_state = ofl_mask_traps();
     ofl_end_team_turn();
-    if (execution && execution->has_team) {
-        double seconds = ofl_now() - execution->start;
-        add(&((struct construct *)execution->gate->construct)->on_team, seconds);
-        if (execution->gate->regions[0]->image->ptx && !ofl_is_gpu_barred())
-            count_loss(execution, seconds);
-        ofl_stop_host_clock(seconds);
-        execution->gate = NULL;
-    }
     ofl_restore_float_state(float_state);
     errno = saved_errno;
 }

@@ -18,8 +18,9 @@ bool ofl_may_stop_team(void);
 /* This thread has come to a worksharing loop. */
 void ofl_note_loop_of_team(void);
 
-/* A team that this thread opened has ended; or a construct that it ran alone. */
+/* A team that this thread opened has ended. */
 void ofl_note_end_of_team(void);
-void ofl_note_end_alone(void);
+
+void ofl_note_end_of_construct(const struct offload_gate *gate);
 
 #endif

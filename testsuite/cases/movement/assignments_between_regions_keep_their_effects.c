@@ -2,6 +2,7 @@
  * a NaN, the rounding mode, and values that other statements use too.
  * flags: -O2
  * flags: -O3 -march=native
+ * flags: -O2 -mfpmath=387
  * run: OFFLOAD_DEVICE=gpu
  * run: OFFLOAD_DEVICE=hybrid
  */
@@ -21,7 +22,7 @@ static __attribute__((noipa)) void touch_all(void)
 {
 #pragma offload
     for (int i = 0; i < N; i++)
-        x[i] = -x[i], z[i] = i ? -z[i] : z[i];
+        x[i] = -x[i], z[i] = -z[i];
 }
 
 static __attribute__((noipa)) void assign(double *a, const double *same, double *variable)
@@ -29,11 +30,17 @@ static __attribute__((noipa)) void assign(double *a, const double *same, double 
     for (int step = 0; step < STEPS; step++) {
         touch_all();
         z[step + 1] = z[0];
+        z[step + 20] = -z[0];
+        z[step + 30] = z[0] + 1;
         a[1] = a[2] * a[3] + a[4];
         a[2] = same[1] / 3;
         y[step] = y[N - 1] + a[2];
         y[N - 1] = y[step] - 1;
         *variable = a[5] / 7;
+        touch_all();
+        a[300 + step] += pow(*variable, 2);
+        a[310 + step] = a[320] / 3 - a[321];
+        z[step + 40] = (z[step + 40] - z[step + 40]) / (z[step + 50] - z[step + 50]);
         touch_all();
         double old = a[6];
         a[6] = a[7] / 3;
@@ -47,16 +54,20 @@ static __attribute__((noipa)) void assign(double *a, const double *same, double 
     }
 }
 
-static __attribute__((noipa)) void take_roots(double *a)
+static __attribute__((noipa)) void take_roots(double *a, const int *error)
 {
     for (int step = 0; step < STEPS; step++) {
         errno = step % 3 ? 0 : ERANGE;
         touch_all();
         a[100 + step] = sqrt(a[100 + step]);
         printf("%d ", errno);
+        errno = 0;
+        touch_all();
+        double root = sqrt(a[110 + step]);
+        int seen = *error;
+        a[110 + step] = root;
+        printf("%d ", seen);
     }
-    for (int step = 0; step < STEPS; step++)
-        a[100 + step] = isnan(a[100 + step]) ? 0 : a[100 + step];
 }
 
 static __attribute__((noipa)) void round_up(double *a)
@@ -76,7 +87,8 @@ int main(void)
         x[i] = z[i] = 1.0F / (float)(i + 3);
     memcpy(z, &(unsigned){0x7f812345}, sizeof *z); /* a signalling NaN */
     assign(x, x, &variable);
-    take_roots(x);
+    x[110] = -1, x[111] = 1;
+    take_roots(x, &errno);
     round_up(x);
     SHOW(x), SHOW(y), SHOW(z);
     printf("%a\n", variable);

@@ -1,5 +1,6 @@
 /* A sum that is still on the device keeps its value, whatever happens before it is used.
  * flags: -O2
+ * flags: -O3 -fPIC -flto
  * with: vectors/operations.c
  * run: OFFLOAD_DEVICE=gpu
  * run: OFFLOAD_DEVICE=hybrid

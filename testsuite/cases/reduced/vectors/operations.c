@@ -43,7 +43,7 @@ double axpy_and_sum(int n, double a, const double *x, double *y)
     return sum;
 }
 
-void scale_on_cpu(int n, double a, double *x)
+__attribute__((target_clones("avx2", "default"))) void scale_on_cpu(int n, double a, double *x)
 {
 #pragma offload device(cpu)
     for (int i = 0; i < n; i++)
