@@ -1,6 +1,6 @@
-/* The loop runs on the first thread as written, so its callee may need more stack than OpenMP's
- * other threads have. flags: -O2 -fopenmp -fplugin-arg-offload-openmp run: OFFLOAD_DEVICE=auto
- * OFFLOAD_THREADS=2 OMP_NUM_THREADS=2 OMP_STACKSIZE=2M
+/* As written, the loop runs on the first thread.  Its callee needs more stack than the others have.
+ * flags: -O2 -fopenmp -fplugin-arg-offload-openmp
+ * run: OFFLOAD_DEVICE=auto OFFLOAD_THREADS=2 OMP_NUM_THREADS=2 OMP_STACKSIZE=2M
  */
 #include <stdio.h>
 
