@@ -21,6 +21,7 @@
 #include "host/mpi_functions.h"
 #include "host/offsets.h"
 #include "host/status.h"
+#include "host/temporaries.h"
 #include "langhooks.h"
 #include "offload.h"
 #include "support/late_data.h"
@@ -128,7 +129,8 @@ __attribute__((visibility("default"))) int plugin_init(plugin_name_args *info,
                 own_inline_functions();
             },
             "build_ssa_passes");
-    add_pass(info->base_name, "offload-regions", compile_regions, "offload-constants");
+    add_pass(info->base_name, "offload-temporaries", remove_temporaries, "offload-constants");
+    add_pass(info->base_name, "offload-regions", compile_regions, "offload-temporaries");
     add_pass(info->base_name, "offload-status", announce_status_reads, "offload-regions");
     add_pass(info->base_name, "offload-offsets", announce_offset_pointers, "offload-status");
     add_pass(info->base_name, "offload-linkage", need_no_more_symbols, "offload-offsets");

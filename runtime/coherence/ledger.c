@@ -2,6 +2,8 @@
  * move that it made. */
 #include "coherence/ledger.h"
 
+#include <math.h>
+
 #include "base/range.h"
 
 #define LEAST_ALLOWANCE 10e-3 /* more than a thread loses by accident, as when it is preempted */
@@ -68,6 +70,12 @@ void ofl_settle_host_time(struct ofl_ledger *ledger, double unguarded)
               -ofl_greater(0, ofl_lesser(ledger->host - unguarded, GREATEST_TAX * ledger->host)));
     }
     ledger->host = 0;
+}
+
+void ofl_overrule(struct ofl_ledger *ledger, double lost)
+{
+    ledger->total = -ofl_greater(lost, ledger->allowance);
+    ledger->balance = -INFINITY;
 }
 
 bool ofl_is_overdue(const struct ofl_ledger *ledger, double now)

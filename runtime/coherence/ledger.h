@@ -46,6 +46,9 @@ static inline void ofl_write_off(struct ofl_ledger *ledger, double seconds)
  * if it is negative. */
 void ofl_settle_host_time(struct ofl_ledger *ledger, double unguarded);
 
+/* Whole steps of the program have been timed, and show that the stay has lost this much. */
+void ofl_overrule(struct ofl_ledger *ledger, double lost);
+
 static inline bool ofl_is_overdrawn(const struct ofl_ledger *ledger)
 {
     return ledger->is_open && ledger->balance < -ledger->allowance;

@@ -92,6 +92,24 @@ double ofl_work(const struct ofl_run *run)
     return (double)run->trips * (double)ofl_value(&run->frame, run->region->work).hi;
 }
 
+/* Other threads may be reading the run's own values. */
+static double mean_work(const struct ofl_run *run, uint64_t first, uint64_t last)
+{
+    struct ofl_interval values[run->frame.summary->expression_count + 1];
+    struct ofl_frame frame = run->frame;
+    frame.values = memcpy(values, frame.values, frame.summary->expression_count * sizeof *values);
+    ofl_narrow(&frame, first, last);
+    struct ofl_interval work = ofl_value(&frame, run->region->work);
+    return (double)(last - first) *
+           ofl_greater(1, (ofl_greater(0, (double)work.lo) + (double)work.hi) / 2);
+}
+
+double ofl_part_of_work(const struct ofl_run *run, uint64_t end)
+{
+    double before = mean_work(run, 0, end);
+    return before / (before + mean_work(run, end, run->trips));
+}
+
 void ofl_enter_run(struct ofl_run *run)
 {
     run->frame.space = offload_v2_resident ? ofl_enter_space(run->state->site) : NULL;

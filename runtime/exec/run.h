@@ -102,4 +102,7 @@ uint64_t ofl_count_waves(const struct ofl_run *run);
 /* Roughly the operations in the whole run. */
 double ofl_work(const struct ofl_run *run);
 
+/* How much of that the iterations before `end` do, as in a triangle. */
+double ofl_part_of_work(const struct ofl_run *run, uint64_t end);
+
 #endif

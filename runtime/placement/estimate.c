@@ -53,11 +53,12 @@ struct ofl_history *ofl_history_of(const struct ofl_run *run)
     return &run->state->history[ofl_min(bits / 2, OFL_SIZE_CLASSES - 1)];
 }
 
-/* A run can be slow by accident, but not fast.  So a rate falls only gradually. */
+/* A run can be slow by accident, but not fast.  So a rate falls only gradually, and not while the
+ * driver's start takes the cores. */
 static void note_rate(_Atomic double *rate, double seen)
 {
     double old = *rate;
-    *rate = seen > old ? seen : (3 * old + seen) / 4;
+    *rate = seen > old ? seen : ofl_device_is_starting() ? old : (3 * old + seen) / 4;
 }
 
 /* ---- The CPU ---- */

@@ -56,7 +56,10 @@ static double close_lap(struct lap *lap, const struct ofl_region_state *next, do
         contest->next = next;
     }
     if (lap->way == TAKEN)
-        ofl_note_threads(ofl_local(&own_rounds), contest, lap->work, lap->hope - turn, lap->start);
+        ofl_note_threads(ofl_local(&own_rounds),
+                         (struct ofl_arrival){contest, lap->work, lap->start}, lap->hope - turn);
+    if (ofl_device_is_starting() && contest->taken_runs) /* that takes the cores */
+        lap->way = WITH_DEVICE;
     if (lap->way == TAKEN)
         ofl_note_taken(contest, lap->work, turn);
     else if (lap->way == RUN_BY_TEAM)
@@ -77,6 +80,9 @@ bool ofl_skips_run(struct offload_region *region)
     int skips = state ? state->skips : 0;
     if (skips <= 0 || offload_v2_resident)
         return false;
+    const struct ofl_rounds *rounds = ofl_local_if_any(&own_rounds);
+    if (rounds && rounds->way == OFL_ALL_ON_THREADS && rounds->chosen != OFL_ALL_ON_THREADS)
+        skips = 1; /* so that it takes part in the trial */
     atomic_store_explicit(&state->skips, skips - 1, memory_order_relaxed);
     struct lap *lap = ofl_local_if_any(&own_lap);
     if (lap && lap->contest)
@@ -116,8 +122,13 @@ static const char *why_to_decline(struct ofl_run *run, struct lap *lap)
     struct ofl_prospects prospects = ofl_prospects_of(run);
     struct ofl_contest *contest = lap->contest;
     struct ofl_rounds *rounds = ofl_local(&own_rounds);
-    bool with_all = ofl_all_run_as_written(rounds, contest, work, lap->start);
-    bool is_written = with_all || ofl_chooses_written(contest, work, prospects);
+    enum ofl_way way = ofl_choose_way(rounds, (struct ofl_arrival){contest, work, lap->start},
+                                      ofl_device_is_starting());
+    bool with_all =
+        way == OFL_ALL_AS_WRITTEN || (way == OFL_ALL_ON_THREADS && prospects.fear == 0 &&
+                                      !prospects.keeps_team && contest->credit >= 0);
+    bool is_written =
+        with_all ? way == OFL_ALL_AS_WRITTEN : ofl_chooses_written(contest, work, prospects);
     double seconds = ofl_written_seconds(contest, work);
     lap->hope = seconds > 0 ? seconds : prospects.hope;
     double short_run = run->region->has_team ? SHORT_RUN_OF_TEAM : SHORT_RUN;
@@ -126,7 +137,7 @@ static const char *why_to_decline(struct ofl_run *run, struct lap *lap)
                    seconds > 0 && seconds < short_run);
     if (!is_written)
         return NULL;
-    if (with_all ? rounds->is_trial : ofl_is_on_trial(contest))
+    if (with_all ? way != rounds->chosen : ofl_is_on_trial(contest))
         return "it was timed as written";
     if (contest->credit < 0)
         return "its checks have failed of late";
@@ -151,8 +162,14 @@ bool ofl_begin_lap(struct ofl_run *run)
     struct lap *lap = ofl_local(&own_lap);
     struct ofl_contest *contest = &ofl_history_of(run)->contest;
     double now = ofl_now(), tail = lap->contest ? close_lap(lap, run->state, now) : -1;
-    if (run->frame.space)
-        ofl_settle_host_time(&run->frame.space->ledger, tail);
+    if (run->frame.space) {
+        struct ofl_ledger *ledger = &run->frame.space->ledger;
+        ofl_settle_host_time(ledger, tail);
+        double lost = ofl_judge_stay(ofl_local(&own_rounds),
+                                     (struct ofl_arrival){contest, ofl_work(run), now});
+        if (lost > 0)
+            ofl_overrule(ledger, lost);
+    }
     *lap = (struct lap){.contest = contest, .work = ofl_work(run), .start = now};
     const char *reason = why_to_decline(run, lap);
     lap->way = run->frame.space        ? WITH_DEVICE

@@ -197,7 +197,7 @@ static bool should_hand_over(struct ofl_progress_callback *on_progress, uint64_t
                              double seconds)
 {
     struct handover *handover = (struct handover *)on_progress;
-    double part = (double)done / (double)handover->run->trips;
+    double part = ofl_part_of_work(handover->run, done);
     if (handover->first_seconds == 0) { /* up to here, threads have been starting */
         handover->first_part = part;
         handover->first_seconds = seconds;

@@ -184,7 +184,8 @@ void ofl_note_end_of_construct(const struct offload_gate *gate)
     struct construct *construct = gate->construct;
     if (execution->has_team) {
         double seconds = ofl_now() - execution->start;
-        add(&construct->on_team, seconds);
+        if (construct->on_team.count == 0 || !ofl_device_is_starting()) /* which takes the cores */
+            add(&construct->on_team, seconds);
         if (gate->regions[0]->image->ptx && !ofl_is_gpu_barred())
             count_loss(execution, seconds);
         ofl_stop_host_clock(seconds);
