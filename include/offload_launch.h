@@ -205,11 +205,11 @@ struct offload_awaited {
  * `digit` counts those that are sorted, of `digits`.
  */
 struct offload_launch {
-    unsigned long long shift, mailbox, scratch, region, stack_bytes, tags;
-    unsigned is_speculative, is_reversed;
+    unsigned long long shift, mailbox, scratch, region, stack_bytes, tags, is_speculative;
     unsigned long long errors, arena, arena_bytes, workspace;
     unsigned long long first, last, width, group_rows, block_points;
-    unsigned long long future, future_start, divides_call;
+    unsigned long long future, future_start;
+    unsigned divides_call, is_reversed;
     long long wave;
     unsigned first_partial, partials, lanes, slices;
     unsigned phase, digit, digits, longest_group;

@@ -101,6 +101,7 @@ private:
         op("ld.param.u64 %c,[context]");
         op("ld.u64 %shift,[%c+8]");
         op("ld.u64", {launch.text, "[%c]"});
+        static_assert(sizeof(offload_launch::is_speculative) == 8, "the load below takes 64 bits");
         op("ld.u64", {launch.text, format("[%s+%zu]", launch.text.c_str(),
                                           offsetof(offload_launch, is_speculative))});
         op("setp.ne.u64", {"%spec", launch.text, "0"});

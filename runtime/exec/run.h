@@ -30,6 +30,7 @@ struct ofl_region_state {
     _Atomic uint64_t last_reach;    /* of a loop that resumes: the iterations that it last ran */
     _Atomic bool ran_long_in_order; /* it was refused a run that threads would have shortened */
     _Atomic bool replaces_team;     /* its OpenMP team is gone by the time that it runs */
+    _Atomic bool has_left_to_team;  /* a run that its record does not count */
     _Atomic int main_piece;         /* from 1, once it is known */
     _Atomic double largest_work;    /* of its runs so far */
     _Atomic int skips, streak;      /* runs to decline unseen; and those declined in a row */

@@ -21,6 +21,8 @@
 #define GPU_THREAD_RATE 4e8
 #define GPU_BANDWIDTH 1.5e12
 
+#define BYTES_PER_OPERATION 4 /* at most, though a column's range spans its whole matrix */
+
 /* Seconds. */
 #define ROUND_TRIP 8e-6    /* to wait for a result, or for a small copy */
 #define INTERRUPTION 25e-6 /* the GPU stands idle from a wait until the next launches reach it */
@@ -99,6 +101,7 @@ static double estimate_cpu(const struct ofl_run *run, double bytes)
         return work / ofl_greater(team_rate, alone_rate);
     if (alone_rate > 0)
         return work / alone_rate / (work / alone_rate < WORTH_A_TEAM ? 1 : workers);
+    bytes = ofl_lesser(bytes, BYTES_PER_OPERATION * work);
     return ofl_greater(work / THREAD_RATE, bytes / THREAD_BANDWIDTH) / workers;
 }
 

@@ -13,7 +13,7 @@
 
 /* Our threads have saved time against a sequential program, and that pays for a start in vain.
  * Against OpenMP's they have not. */
-#define WEIGHT_BESIDE_TEAM 0.5
+#define WEIGHT_BESIDE_TEAM 0.35
 
 #define WEIGHT_OF_FIRST_RUN 0.25 /* which is little sign that more will come */
 
@@ -92,7 +92,8 @@ static double weigh(struct offload_region *region, double loss)
 
 static double weigh_past(struct offload_region *region, double loss)
 {
-    bool repeats = ofl_state_of(region)->record->runs != 1;
+    const struct ofl_region_state *state = ofl_state_of(region);
+    bool repeats = state->record->runs != 1 || state->has_left_to_team;
     return weigh(region, repeats ? loss : WEIGHT_OF_FIRST_RUN * loss);
 }
 

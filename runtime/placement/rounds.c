@@ -7,7 +7,7 @@
 #include "base/range.h"
 
 #define SHORTEST_ROUND 2e-3
-#define LEAST_PATIENCE 10e-3 /* for the anchor's next run */
+#define LEAST_PATIENCE 20e-3 /* for the anchor's next run */
 
 #define CLEAR_GAIN 2.0 /* threads that should gain this much are not put to the test */
 #define CLEAR_LOSS 1.3 /* at which a trial ends early */
@@ -95,7 +95,7 @@ enum ofl_way ofl_choose_way(struct ofl_rounds *rounds, struct ofl_arrival arriva
         return OFL_EACH_ITS_OWN;
     double gap = arrival.now - rounds->last_seen;
     if (gap > rounds->patience && !are_cores_busy) {
-        rounds->patience *= 2;
+        rounds->patience *= 4;
         start_over(rounds, (struct ofl_arrival){0});
     } else if (arrival.loop == rounds->anchor) {
         rounds->patience = ofl_greater(rounds->patience, 4 * gap);

@@ -168,6 +168,7 @@ static void count_loss(const struct execution *execution, double seconds)
         ofl_want_kernel(regions[k]);
         ofl_add_arrears(regions[k], saving);
     }
+    ofl_state_of(regions[0])->has_left_to_team = true;
     if (!ofl_device_is_ready())
         ofl_count_loss(regions[0], saving, seconds);
     else

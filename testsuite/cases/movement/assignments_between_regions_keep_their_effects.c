@@ -18,11 +18,14 @@ enum { N = 512, STEPS = 6 };
 static double x[N], y[N];
 static float z[N];
 
+/* It negates by the bits, since a GPU's own negation need not keep a NaN's. */
 static __attribute__((noipa)) void touch_all(void)
 {
 #pragma offload
-    for (int i = 0; i < N; i++)
-        x[i] = -x[i], z[i] = -z[i];
+    for (int i = 0; i < N; i++) {
+        ((unsigned char *)&x[i])[sizeof *x - 1] ^= 0x80;
+        ((unsigned char *)&z[i])[sizeof *z - 1] ^= 0x80;
+    }
 }
 
 static __attribute__((noipa)) void assign(double *a, const double *same, double *variable)
