@@ -44,11 +44,14 @@ static long device_bytes_in_use(void)
     return (long)(total - available);
 }
 
-/* A sanitizer has its own heap, and its own check for leaks. */
+/* A sanitizer has its own check for leaks.  Its heap is slow to use an address again, so that ever
+ * more of it is mirrored on the device. */
 static struct usage measure(void)
 {
     struct usage usage = {.device = device_bytes_in_use()};
-#if !defined __SANITIZE_ADDRESS__ && !defined __SANITIZE_THREAD__
+#if defined __SANITIZE_ADDRESS__ || defined __SANITIZE_THREAD__
+    usage.device = 0;
+#else
     FILE *pages = fopen("/proc/self/statm", "r");
     if (!pages || fscanf(pages, "%*d %ld", &usage.resident) != 1 || fclose(pages) != 0)
         exit(1);
