@@ -40,6 +40,7 @@ INLINE void evaluate(const offload_move &move)
 {
     u64 stack[OFFLOAD_FORMULA_STEPS + 1] = {}, *top = stack;
     bool is_single = false;
+#pragma unroll 1
     for (const offload_step &step : move.formula.steps) {
         if (!step.kind)
             break;
