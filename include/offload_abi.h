@@ -404,6 +404,13 @@ struct offload_split {
     uint32_t flags;
 };
 
+/* A shortcut runs on the GPU if that is faster, and otherwise leaves no trace. */
+enum offload_shortcut {
+    OFFLOAD_NO_SHORTCUT,
+    OFFLOAD_GLUE_KERNEL, /* a loop of the host's, between regions */
+    OFFLOAD_FUSION       /* does the work of several regions that follow each other */
+};
+
 struct offload_region {
     const char *file;
     int32_t line, device;
@@ -424,7 +431,8 @@ struct offload_region {
      * the cell receives a future for it.  That lasts until the cell is used again, or dies. */
     int32_t future_arg;
     /* If any: a kernel argument, and one with the future that replaces it unless that is 0. */
-    int32_t awaited_arg, awaited_future_arg, unused;
+    int32_t awaited_arg, awaited_future_arg;
+    int32_t shortcut; /* an offload_shortcut */
     int64_t arena; /* if any, an expression: the bytes of its largest local array */
     struct offload_summary summary;
     struct offload_checks checks; /* if one fails, the loop runs as written */
@@ -441,6 +449,7 @@ struct offload_region {
     const char *needs_cpu; /* what it does that a GPU cannot, or null */
     int64_t has_stand_in;  /* see offload_split.replaces */
     struct offload_split split;
+    struct offload_region *const *fused; /* of a fusion: its regions, and then a null */
     void *state; /* the runtime's */
 };
 

@@ -9,7 +9,7 @@ PLUGIN_LIBS = -lisl -lz $(if $(NVRTC_HEADER),-L$(CUDA_LIB) -Xlinker -rpath=$(CUD
 
 # In the order in which they depend on each other.
 DEVICE_HEADERS := include/offload_launch.h plugin/device/base.cuh include/offload_tags.h \
-    $(addprefix plugin/device/,complex.cuh library.cuh errors.cuh primitives.cuh arena.cuh reduce.cuh formula.cuh scratch.cuh scan.cuh groups.cuh atomic.cuh tags.cuh inner_reduction.cuh tiles.cuh array_reduction.cuh print.cuh)
+    $(addprefix plugin/device/,complex.cuh library.cuh errors.cuh primitives.cuh arena.cuh reduce.cuh host_arithmetic.cuh formula.cuh scratch.cuh scan.cuh groups.cuh atomic.cuh tags.cuh inner_reduction.cuh tiles.cuh array_reduction.cuh print.cuh)
 
 GCC_VERSION := $(shell $(CC) -dumpfullversion 2>/dev/null)
 PLUGIN := $(BUILD)/offload-gcc-$(GCC_VERSION).so

@@ -55,6 +55,7 @@ protected:
     const Function &function;
     const Updates &updates;
     string text;
+    bool keeps_host_bits = false; // in its floating-point arithmetic
 
     void line(const string &statement);
     string use(const Value *value);
@@ -94,6 +95,7 @@ private:
     string speculate_on_string(const Value *call, size_t k, int site);
     string atomic_update(const Update &update);
     string arithmetic(const Value *value);
+    string as_on_host(const Value *value);
     string comparison(const Value *value);
     string conversion(const Value *value);
     string call(const Value *value);

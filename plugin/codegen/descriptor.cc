@@ -83,7 +83,8 @@ static LoopVersion tracking_version(const Region &region, LoopVersion::Tracking 
 
 static bool has_kernels(const Region &region)
 {
-    return (!region.nest->request.is_ordered || region.nest->request.has_wavefronts) &&
+    const LoopRequest &request = region.nest->request;
+    return (!request.is_ordered || request.has_wavefronts || request.shortcut) &&
            why_cpu_only(*region.nest).empty();
 }
 
@@ -92,6 +93,13 @@ void Descriptors::add(const Launch &launch)
     for (const Region *region : launch.regions())
         add(*region);
     of(*launch.pieces[0]).has_stand_in = bool(launch.stand_in);
+}
+
+void Descriptors::add(const Fusion &fusion)
+{
+    add(fusion.launch);
+    for (const Launch *member : fusion.members)
+        of(*fusion.launch.pieces[0]).fused.push_back(member->pieces[0].get());
 }
 
 void Descriptors::add(const Region &region)
@@ -271,6 +279,12 @@ void Descriptors::describe(EmittedRegion &emitted)
     record.scans = data.array(emitted.scans);
     record.scan_count = (int)emitted.scans.size();
     record.has_stand_in = emitted.has_stand_in;
+    vector<offload_region *> fused;
+    for (const Region *member : emitted.fused)
+        fused.push_back(data.point<offload_region>(of(*member).descriptor));
+    if (!fused.empty())
+        fused.push_back(nullptr);
+    record.fused = data.array(fused);
     auto emit = [&](Image &image, const vector<offload_loop_version> &own) {
         record.versions = data.array(own);
         record.version_count = (int)own.size();

@@ -13,6 +13,7 @@ struct EmittedRegion {
     offload_cpu_function *audit = nullptr;
     vector<offload_scan> scans;
     bool has_stand_in = false;
+    vector<const Region *> fused;
     tree descriptor = NULL_TREE; // its address
 
     explicit EmittedRegion(const Region &region) : interface(region) {}
@@ -23,6 +24,7 @@ public:
     // Offers a function to other files' regions, if a GPU can run it.
     void export_function(tree function);
     void add(const Launch &launch);
+    void add(const Fusion &fusion); // after its members
     // Runs the device compiler.  Only then do the descriptors exist.
     void finish();
 

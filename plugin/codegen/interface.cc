@@ -310,7 +310,7 @@ static uint32_t flags_of(const Region &region, const LoopVersion &version)
     uint32_t legal = (may_veto(*region.nest, region.legality, version) ? OFFLOAD_MAY_VETO : 0) |
                      (version.needs_census ? OFFLOAD_NEEDS_CENSUS : 0) |
                      (any_of(region.nest->function.values(), is_stop) ? OFFLOAD_MAY_STOP : 0) |
-                     (region.nest->request.is_ordered ? OFFLOAD_IN_ORDER : 0) |
+                     (region.nest->request.is_ordered && !region.nest->request.shortcut ? OFFLOAD_IN_ORDER : 0) |
                      (version.has_waves() ? OFFLOAD_WAVES : 0) |
                      (is_idle(*region.nest) ? OFFLOAD_IDLE : 0);
     if (version.has_tiles())
@@ -433,6 +433,7 @@ offload_region Interface::describe(Data &data)
                         ? region.nest->request.source.directive->device
                         : OFFLOAD_AUTO;
     record.marked = region.nest->request.is_marked();
+    record.shortcut = region.nest->request.shortcut;
     record.has_team = region.nest->request.may_decline();
     record.exclusive_line = LOCATION_LINE(region.nest->function.exclusion);
     record.status = status_set_by(*region.nest);

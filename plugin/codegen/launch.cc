@@ -9,7 +9,8 @@
 //         }
 //     }
 //
-// If the host must compute the bound, the launch goes after the loop's first test instead.
+// If the host must compute the bound, the launch goes after the loop's first test instead.  A fusion
+// is launched before its first member, and each member is skipped if it has run.
 #include "codegen/launch.h"
 
 #include "codegen/launch_parts.h"
@@ -57,6 +58,16 @@ void show_results(const Nest &nest, const vector<offload_result> &results, tree 
     after.call(Entry::ran_as_written, {build_fold_addr_expr(kernel_args)});
 }
 
+// The values may be for other loops too.
+void leave_loop(Builder &builder, edge exit, const Deliveries &values)
+{
+    edge around = builder.leave_with(exit);
+    for (auto [target, value] : values)
+        if (auto *phi = safe_dyn_cast<gphi *>(SSA_NAME_DEF_STMT(target));
+            phi && gimple_bb(phi) == exit->dest)
+            SET_PHI_ARG_DEF(phi, around->dest_idx, value);
+}
+
 void add_launch(const Launch &launch, Descriptors &descriptors, edge exit, gimple *question,
                 tree openmp)
 {
@@ -66,6 +77,12 @@ void add_launch(const Launch &launch, Descriptors &descriptors, edge exit, gimpl
                      ? EDGE_SUCC(exit->src, EDGE_SUCC(exit->src, 0) == exit)
                      : loop_preheader_edge(loop);
     Builder builder = Builder::on(place, region.nest->request.source.location);
+    if (launch.future && launch.future->handle)
+        add_handle(*launch.future, exit);
+    if (launch.fusion) {
+        Builder fused = if_true(builder, launch.fusion->has_run);
+        leave_loop(fused, exit, launch.fusion->values);
+    }
     tree has_declined = start_declining(builder, question);
     if (region.nest->request.given_bound)
         builder = builder.unless_equal(
@@ -79,17 +96,10 @@ void add_launch(const Launch &launch, Descriptors &descriptors, edge exit, gimpl
                                         builder.call(Entry::has_team, {openmp}), integer_zero_node),
                                  boolean_false_node);
     RuntimeCall call = call_runtime(builder, launch, descriptors);
-    if (launch.future && launch.future->handle) {
-        add_handle(*launch.future, exit);
-        call.values.emplace_back(
-            launch.future->handle,
-            call.done.read_kernel_arg(TREE_OPERAND(call.cell, 0), 0, long_unsigned_type_node));
-    }
-    edge around = call.done.leave_with(exit);
+    leave_loop(call.done, exit, call.values);
     if (question)
         builder.store(has_declined, builder.call(Entry::declines, {}));
-    for (auto [target, value] : call.values)
-        SET_PHI_ARG_DEF(as_a<gphi *>(SSA_NAME_DEF_STMT(target)), around->dest_idx, value);
+    if (!launch.request().shortcut)
     show_results(launch.whole ? *launch.whole : *region.nest,
                  descriptors.of(region).interface.results, call.kernel_args, exit);
 }
@@ -98,7 +108,7 @@ void add_launch(const Launch &launch, Descriptors &descriptors, edge exit, gimpl
 
 std::function<void()> plan_launch(const Launch &launch, Descriptors &descriptors, tree openmp)
 {
-    const LoopRequest &request = launch.pieces[0]->nest->request;
+    const LoopRequest &request = launch.request();
     edge exit = main_exit(request.host_loop);
     gimple *question = request.may_decline() ? find_question(request.host_loop) : nullptr;
     std::function<void()> add_waiting = request.awaited ? plan_waiting(request) : [] {};
@@ -112,6 +122,25 @@ std::function<void()> plan_launch(const Launch &launch, Descriptors &descriptors
             add_resuming_launch(*launch.stand_in, descriptors, nullptr,
                                 descriptors.of(*launch.pieces[0]).descriptor);
     };
+}
+
+void add_fused_launch(Fusion &fusion, Descriptors &descriptors)
+{
+    const LoopRequest &first = fusion.members[0]->request();
+    Builder builder = Builder::on(loop_preheader_edge(first.host_loop), first.source.location);
+    for (gimple *statement : fusion.hoisted) {
+        gimple_stmt_iterator from = gsi_for_stmt(statement);
+        gsi_move_to_bb_end(&from, builder.block);
+    }
+    Builder inside = if_large_enough(builder, fusion.launch);
+    RuntimeCall call = call_runtime(inside, fusion.launch, descriptors);
+    auto if_done = [&](tree value) {
+        tree zero = build_zero_cst(TREE_TYPE(value));
+        return inside.merge(call.done.merge(value, zero), zero);
+    };
+    fusion.has_run = if_done(boolean_true_node);
+    for (auto [target, value] : call.values)
+        fusion.values.emplace_back(target, if_done(value));
 }
 
 void count_iterations(GccLoop *loop, tree descriptor)

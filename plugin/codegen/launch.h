@@ -11,6 +11,9 @@ namespace offload {
 // address of a struct offload_openmp, the launch happens only outside a team.
 std::function<void()> plan_launch(const Launch &launch, Descriptors &descriptors, tree openmp);
 
+// Before its members' launches.
+void add_fused_launch(Fusion &fusion, Descriptors &descriptors);
+
 // Has a marked loop that only the host can run tell the runtime of its iterations.
 void count_iterations(GccLoop *loop, tree descriptor);
 

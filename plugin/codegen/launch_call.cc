@@ -104,7 +104,10 @@ RuntimeCall call_runtime(Builder &builder, const Launch &launch, Descriptors &de
     for (size_t k = 0; k < kernel_args.size(); k++)
         read_results(descriptors.of(*launch.pieces[k]).interface, done, kernel_args[k], values);
     values = join_parts(done, values);
-    return {done, values, own_args, cell};
+    if (cell && launch.future->handle)
+        values.emplace_back(launch.future->handle, done.read_kernel_arg(TREE_OPERAND(cell, 0), 0,
+                                                                        long_unsigned_type_node));
+    return {done, values, own_args};
 }
 
 } // namespace offload

@@ -9,13 +9,10 @@ namespace offload {
 
 // ---- launch_call.cc ----
 
-using Deliveries = vector<std::pair<tree, tree>>; // a variable of the host's, and its value
-
 struct RuntimeCall {
     Builder done; // for when the run has happened
     Deliveries values;
     tree kernel_args;
-    tree cell; // if it may leave a future
 };
 
 // The last two are for a loop that resumes: see struct offload_split.

@@ -5,6 +5,11 @@
 namespace offload {
 namespace {
 
+tree is_resident()
+{
+    return build2(NE_EXPR, boolean_type_node, runtime_decl(Entry::resident), null_pointer_node);
+}
+
 tree work_of(Builder &builder, const Launch &launch)
 {
     tree type = long_unsigned_type_node, work = build_zero_cst(type);
@@ -28,9 +33,7 @@ Builder unless_tiny(Builder &builder, const Launch &launch)
 {
     tree is_large = build2(GE_EXPR, boolean_type_node, work_of(builder, launch),
                            runtime_decl(Entry::least_marked_work));
-    tree resident =
-        build2(NE_EXPR, boolean_type_node, runtime_decl(Entry::resident), null_pointer_node);
-    return builder.unless_equal(build2(BIT_IOR_EXPR, boolean_type_node, is_large, resident),
+    return builder.unless_equal(build2(BIT_IOR_EXPR, boolean_type_node, is_large, is_resident()),
                                 boolean_false_node);
 }
 
@@ -44,17 +47,27 @@ Builder if_worthwhile(Builder &builder, const Launch &launch)
     tree smaller = build2(RSHIFT_EXPR, type, least, build_int_cst(type, RESIDENT_SHIFT));
     Builder inside =
         builder.unless_equal(build2(GE_EXPR, boolean_type_node, work, smaller), boolean_false_node);
-    tree resident =
-        build2(NE_EXPR, boolean_type_node, runtime_decl(Entry::resident), null_pointer_node);
-    return if_true(inside, build2(BIT_IOR_EXPR, boolean_type_node, resident,
+    return if_true(inside, build2(BIT_IOR_EXPR, boolean_type_node, is_resident(),
                                   build2(GE_EXPR, boolean_type_node, work, least)));
+}
+
+// Or if a setting may have chosen it.
+Builder if_gpu_is_in_use(Builder &builder)
+{
+    tree is_chosen = build2(EQ_EXPR, boolean_type_node, runtime_decl(Entry::least_work),
+                            build_zero_cst(long_unsigned_type_node));
+    return if_true(builder, build2(BIT_IOR_EXPR, boolean_type_node, is_resident(), is_chosen));
 }
 
 } // namespace
 
 Builder if_large_enough(Builder &builder, const Launch &launch)
 {
-    const LoopRequest &request = launch.pieces[0]->nest->request;
+    const LoopRequest &request = launch.request();
+    if (request.shortcut == OFFLOAD_GLUE_KERNEL)
+        return builder.if_resident();
+    if (request.shortcut == OFFLOAD_FUSION)
+        return if_gpu_is_in_use(builder);
     if (request.source.directive && request.source.directive->device != OFFLOAD_AUTO)
         return builder;
     if (!request.is_marked())

@@ -1,26 +1,5 @@
 // The mover's other job: one assignment of the host's, on one thread.  Its stack holds the bits of
-// doubles, and NaNs follow the host's rules.
-
-constexpr u64 SIGN_BIT = 1ULL << 63, QUIET_BIT = 1ULL << 51, INFINITE_BITS = 0x7ffULL << 52;
-enum { EXTRA_DIGITS = 29 }; // of a double, beyond a float's
-
-INLINE bool is_nan_bits(u64 bits)
-{
-    return (bits & ~SIGN_BIT) > INFINITE_BITS;
-}
-
-INLINE u64 widen_bits(u32 bits)
-{
-    return bits << 1 > 0xffU << 24
-               ? (u64(bits) << 32 & SIGN_BIT) | INFINITE_BITS | u64(bits << 9 >> 9) << EXTRA_DIGITS
-               : bit_cast<u64>(double(bit_cast<float>(bits)));
-}
-
-INLINE u32 narrow_bits(u64 bits)
-{
-    return is_nan_bits(bits) ? u32((bits & SIGN_BIT) >> 32) | u32(bits >> EXTRA_DIGITS) << 1 >> 1
-                             : bit_cast<u32>(float(bit_cast<double>(bits)));
-}
+// doubles.
 
 // With one operand, x and y are the same.
 INLINE u64 compute_bits(const offload_step &step, u64 x, u64 y)
@@ -32,7 +11,7 @@ INLINE u64 compute_bits(const offload_step &step, u64 x, u64 y)
         &step, step.kind >= OFFLOAD_STEP_ROOT ? sqrt(first) : first, bit_cast<double>(y)));
     if (!is_nan_bits(result))
         return result;
-    result = QUIET_BIT | (is_nan_bits(x) ? x : is_nan_bits(y) ? y : SIGN_BIT | INFINITE_BITS);
+    result = host_nan(x, y);
     return step.is_single ? widen_bits(narrow_bits(result)) : result;
 }
 

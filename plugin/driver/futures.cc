@@ -18,20 +18,6 @@ namespace {
 
 enum { MOST_GLUE = 16, MOST_CONSUMERS = 4, MOST_BLOCKS_BETWEEN = 200 };
 
-const LoopRequest &request_of(const Launch &launch)
-{
-    return launch.pieces[0]->nest->request;
-}
-
-bool is_plain(const Launch &launch)
-{
-    const Region &region = *launch.pieces[0];
-    return !launch.whole && !launch.stand_in && !request_of(launch).given_bound &&
-           !request_of(launch).may_decline() && !region.tracking.inspector.slice &&
-           !region.tracking.census.slice && !region.tracking.speculates &&
-           region.nest->scans.empty();
-}
-
 bool is_arithmetic(gimple *statement)
 {
     tree target = gimple_get_lhs(statement);
@@ -59,7 +45,7 @@ vector<gimple *> users_of(tree name)
 bool is_in_region(const vector<Launch *> &launches, basic_block block)
 {
     return any_of(launches, [&](Launch *launch) {
-        return flow_bb_inside_loop_p(request_of(*launch).host_loop, block);
+        return flow_bb_inside_loop_p(launch->request().host_loop, block);
     });
 }
 
@@ -127,7 +113,7 @@ public:
         // Glue that no consumer takes over would be lost.
         if (!all_of(future.glue, [&](gimple *statement) {
                 return is_step(statement) || any_of(consumers, [&](const Launch *consumer) {
-                           return contains(glue_for(future, request_of(*consumer).host_loop),
+                           return contains(glue_for(future, consumer->request().host_loop),
                                            statement);
                        });
             }))
@@ -140,7 +126,7 @@ public:
             return false;
         vector<Launch> planned;
         for (const Launch *consumer : consumers) {
-            LoopRequest request = request_of(*consumer);
+            LoopRequest request = consumer->request();
             request.awaited = &future;
             if (!suits(planned.emplace_back(plan_loop(request).value), *consumer, future))
                 return false;
@@ -220,15 +206,15 @@ private:
     {
         vector<Launch *> around = launches;
         erase_if(around, [&](Launch *launch) {
-            return !flow_bb_inside_loop_p(request_of(*launch).host_loop, gimple_bb(user));
+            return !flow_bb_inside_loop_p(launch->request().host_loop, gimple_bb(user));
         });
-        if (around.size() != 1 || !is_plain(*around[0]) || request_of(*around[0]).awaited ||
+        if (around.size() != 1 || !around[0]->is_plain() || around[0]->request().awaited ||
             (!is_parameter() &&
-             flow_bb_inside_loop_p(request_of(*around[0]).host_loop,
+             flow_bb_inside_loop_p(around[0]->request().host_loop,
                                    gimple_bb(SSA_NAME_DEF_STMT(future.value)))) ||
             any_of(launches, [&](Launch *other) {
-                return flow_loop_nested_p(request_of(*around[0]).host_loop,
-                                          request_of(*other).host_loop);
+                return flow_loop_nested_p(around[0]->request().host_loop,
+                                          other->request().host_loop);
             }))
             return false;
         if (!contains(consumers, around[0]))
@@ -265,7 +251,7 @@ private:
 
     bool leads_straight_to_consumer(const gimple *statement) const
     {
-        basic_block block = loop_preheader_edge(request_of(*consumers[0]).host_loop)->src;
+        basic_block block = loop_preheader_edge(consumers[0]->request().host_loop)->src;
         while (block != gimple_bb(statement) && single_pred_p(block) &&
                single_succ_p(single_pred(block)))
             block = single_pred(block);
@@ -274,7 +260,7 @@ private:
         // What comes after it must not be able to see errno.
         for (gimple_stmt_iterator at = gsi_for_stmt(const_cast<gimple *>(statement));;) {
             for (gsi_next(&at); gsi_end_p(at); at = gsi_start_bb(block)) {
-                if (block == loop_preheader_edge(request_of(*consumers[0]).host_loop)->src)
+                if (block == loop_preheader_edge(consumers[0]->request().host_loop)->src)
                     return true;
                 block = single_succ(block);
             }
@@ -287,7 +273,7 @@ private:
     // The glue must be needed only in the body, and must cost the loop none of its parallelism.
     static bool suits(const Launch &planned, const Launch &before, const Future &future)
     {
-        if (planned.pieces.size() != 1 || !is_plain(planned))
+        if (planned.pieces.size() != 1 || !planned.is_plain())
             return false;
         const Nest &nest = *planned.pieces[0]->nest;
         const LoopVersion &now = planned.pieces[0]->schedule.versions[0],
@@ -318,8 +304,8 @@ bool add_future(const vector<Launch *> &launches, std::deque<Future> &futures, t
 // Null unless it could stay on the device.
 tree result_of(const vector<Launch *> &launches, const Launch &launch)
 {
-    return is_plain(launch) && can_leave_future(*launch.pieces[0]->nest) &&
-                   !is_in_region(launches, loop_preheader_edge(request_of(launch).host_loop)->src)
+    return launch.is_plain() && can_leave_future(*launch.pieces[0]->nest) &&
+                   !is_in_region(launches, loop_preheader_edge(launch.request().host_loop)->src)
                ? launch.pieces[0]->nest->results[0].targets[0]
                : NULL_TREE;
 }

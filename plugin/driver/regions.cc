@@ -6,7 +6,10 @@
 #include "codegen/launch.h"
 #include "driver/futures.h"
 #include "driver/gates.h"
+#include "driver/neighbours.h"
 #include "driver/report.h"
+#include "driver/time_loops.h"
+#include "lift/lift.h"
 #include "restructure/launch_plan.h"
 #include "support/steps.h"
 
@@ -20,6 +23,8 @@ struct HostFunction {
     vector<Verdict> verdicts = {};
     std::deque<Future> futures = {};
     std::map<const GccLoop *, int> gate_of = {}; // for the loops in copies of OpenMP constructs
+    Fusions fusions = {};
+    std::deque<SourceLoop> glue_loops = {};
 };
 
 // Returns whether the user was told.
@@ -183,25 +188,76 @@ void keep_live_loops(HostFunction &host, const Gates &gates)
              [&](const auto &entry) { return !gates.is_open(gate_of(host, entry.first)); });
 }
 
-void keep_results_on_device(std::deque<HostFunction> &hosts)
+// What the device takes over must not be missed by a debugger, nor be rounded in another way.
+void where_steps_are_allowed(HostFunction &host, const std::function<void()> &work)
+{
+    push_cfun(DECL_STRUCT_FUNCTION(host.decl));
+    if (allows_steps()) {
+        calculate_dominance_info(CDI_DOMINATORS);
+        work();
+        free_dominance_info(CDI_DOMINATORS);
+    }
+    pop_cfun();
+}
+
+vector<Launch *> live_launches(HostFunction &host)
+{
+    vector<Launch *> live;
+    for (Launch &launch : host.launches)
+        if (any_of(host.verdicts, [&](const Verdict &verdict) { return verdict.launch == &launch; }))
+            live.push_back(&launch);
+    return live;
+}
+
+void link_regions(std::deque<HostFunction> &hosts)
 {
     Futures futures;
-    for (bool is_at_edges : {false, true})
-        for (HostFunction &host : hosts) {
-            vector<Launch *> live;
-            for (Launch &launch : host.launches)
-                if (any_of(host.verdicts,
-                           [&](const Verdict &verdict) { return verdict.launch == &launch; }))
-                    live.push_back(&launch);
-            push_cfun(DECL_STRUCT_FUNCTION(host.decl));
-            calculate_dominance_info(CDI_DOMINATORS);
-            if (allows_steps() && is_at_edges)
+    for (HostFunction &host : hosts)
+        where_steps_are_allowed(host,
+                                [&] { futures.find_within(live_launches(host), host.futures); });
+    for (HostFunction &host : hosts)
+        if (vector<Launch *> live = live_launches(host); !live.empty())
+            where_steps_are_allowed(host, [&] {
                 futures.find_at_edges(live, host.futures);
-            else if (allows_steps())
-                futures.find_within(live, host.futures);
-            free_dominance_info(CDI_DOMINATORS);
-            pop_cfun();
-        }
+                host.fusions = fuse_neighbours(live);
+            });
+}
+
+// A marked loop that is no region has been said to run on the host.
+void add_glue_kernel(HostFunction &host, const Gates &gates, GccLoop *loop)
+{
+    const SourceLoop *found = source_of(loop);
+    edge exit = main_exit(loop);
+    if (!exit || !gates.is_open(gate_of(host, loop)) ||
+        (found && found->standing != Standing::candidate))
+        return;
+    location_t location = found ? found->location : LOCATION_LOCUS(gimple_location(gsi_stmt(gsi_last_bb(exit->src))));
+    const SourceLoop &source =
+        host.glue_loops.emplace_back(SourceLoop{Standing::candidate, location, nullptr, {}});
+    Launch launch = plan_glue_kernel({loop, source});
+    if (launch.pieces.empty())
+        return;
+    erase_if(host.verdicts, [&](const Verdict &verdict) { return verdict.loop == loop; });
+    host.verdicts.push_back({loop, &source, &host.launches.emplace_back(std::move(launch)), {}});
+}
+
+void add_glue_kernels(std::deque<HostFunction> &hosts, const Gates &gates)
+{
+    vector<const Launch *> launches;
+    for (HostFunction &host : hosts)
+        for (const Launch *launch : live_launches(host))
+            launches.push_back(launch);
+    for (auto &[function, loops] : find_loops_between(launches)) {
+        auto host = std::find_if(hosts.begin(), hosts.end(), [&, decl = function](auto &known) {
+            return known.decl == decl;
+        });
+        if (host == hosts.end())
+            prepare(*(host = hosts.insert(host, {function, {}, {}})));
+        where_steps_are_allowed(*host, [&, &loops = loops] {
+            for (GccLoop *loop : loops)
+                add_glue_kernel(*host, gates, loop);
+        });
+    }
 }
 
 void rewrite(HostFunction &host, Gates &gates, Descriptors &descriptors)
@@ -212,7 +268,7 @@ void rewrite(HostFunction &host, Gates &gates, Descriptors &descriptors)
     for (const Verdict &verdict : host.verdicts)
         if (verdict.launch)
             edits.push_back(plan_launch(*verdict.launch, descriptors,
-                                        verdict.launch->pieces[0]->nest->request.spans_worksharing
+                                        verdict.launch->request().spans_worksharing
                                             ? gates.describe_library()
                                             : NULL_TREE));
     for (auto [loop, source] : host.host_only)
@@ -221,6 +277,8 @@ void rewrite(HostFunction &host, Gates &gates, Descriptors &descriptors)
         });
     free_dominance_info(CDI_DOMINATORS);
     std::for_each(host.futures.begin(), host.futures.end(), hand_over);
+    for (auto &fusion : host.fusions)
+        add_fused_launch(*fusion, descriptors);
     for (auto &edit : edits)
         edit();
     std::for_each(host.futures.begin(), host.futures.end(), remove_glue);
@@ -252,7 +310,8 @@ void compile_regions()
     while (gates.end_round());
     for (HostFunction &host : hosts)
         keep_live_loops(host, gates);
-    keep_results_on_device(hosts);
+    link_regions(hosts);
+    add_glue_kernels(hosts, gates);
     if (options.report && !seen_error()) {
         for (HostFunction &host : hosts) {
             push_cfun(DECL_STRUCT_FUNCTION(host.decl));
@@ -265,10 +324,12 @@ void compile_regions()
         Descriptors descriptors;
         for (tree function : exported)
             descriptors.export_function(function);
-        for (HostFunction &host : hosts)
-            for (const Verdict &verdict : host.verdicts)
-                if (verdict.launch)
-                    descriptors.add(*verdict.launch);
+        for (HostFunction &host : hosts) {
+            for (const Launch *launch : live_launches(host))
+                descriptors.add(*launch);
+            for (const auto &fusion : host.fusions)
+                descriptors.add(*fusion);
+        }
         descriptors.finish();
         for (HostFunction &host : hosts)
             rewrite(host, gates, descriptors);

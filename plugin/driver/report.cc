@@ -250,7 +250,7 @@ void report_launch(const Launch &launch)
             return request.has_wavefronts || (!request.is_ordered && !request.is_search);
         });
     location_t location = first.nest->request.source.location;
-    if (launch.pieces[0]->nest->request.is_search && launch.pieces.size() > 2)
+    if (launch.request().is_search && launch.pieces.size() > 2)
         inform(location, "the host runs the first iteration that reaches %s", launch.stop.c_str());
     if (first.nest->request.has_wavefronts)
         inform(location,
@@ -298,6 +298,13 @@ void report_launch(const Launch &launch)
             report_body(*piece);
 }
 
+void report_glue_kernel(const Launch &launch)
+{
+    inform(launch.request().source.location,
+           "this loop lies between regions; while its data is on the GPU, it may run there %s",
+           launch.request().is_ordered ? "on one thread" : "in parallel");
+}
+
 void report_sequential(const Verdict &verdict, bool holds_region)
 {
     const Diagnostic &problem = *verdict.problem;
@@ -318,12 +325,16 @@ void report_loops(const vector<Verdict> &verdicts)
 {
     for (const Verdict &verdict : verdicts) {
         auto_diagnostic_group group;
+        if (verdict.launch && verdict.launch->request().shortcut) {
+            report_glue_kernel(*verdict.launch);
+            continue;
+        }
         const Verdict *around = nullptr;
         bool holds_region = false;
         for (const Verdict &other : verdicts) {
             if (other.launch && flow_loop_nested_p(other.loop, verdict.loop))
                 around = &other;
-            holds_region |= other.launch && flow_loop_nested_p(verdict.loop, other.loop);
+            holds_region |= other.launch && !other.launch->request().shortcut && flow_loop_nested_p(verdict.loop, other.loop);
         }
         if (verdict.launch)
             parallel_loops.insert(get_pure_location(verdict.source->location));
@@ -338,6 +349,10 @@ void report_loops(const vector<Verdict> &verdicts)
         if (verdict.launch && verdict.launch->future && verdict.launch->future->handle)
             inform(verdict.source->location,
                    "its result stays on the device for the loops that use it");
+        if (const Fusion *fusion = verdict.launch ? verdict.launch->fusion : nullptr;
+            fusion && fusion->members[0] != verdict.launch)
+            inform(verdict.source->location, "on a GPU, it is fused with the loop on line %d",
+                   LOCATION_LINE(fusion->members[0]->request().source.location));
     }
 }
 

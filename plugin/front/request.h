@@ -3,6 +3,7 @@
 #define OFFLOAD_REQUEST_H
 
 #include "front/directive.h"
+#include "offload_abi.h"
 
 namespace offload {
 
@@ -50,6 +51,7 @@ struct LoopRequest {
     bool is_search = false;      // a piece that only finds the first iteration to stop
     const Future *awaited = nullptr;
     bool spans_worksharing = false; // it holds OpenMP's loops, and so may run only outside a team
+    offload_shortcut shortcut = OFFLOAD_NO_SHORTCUT;
 
     bool is_marked() const { return source.standing == Standing::marked; }
     location_t location() const
@@ -60,6 +62,9 @@ struct LoopRequest {
 
     bool is_ours() const { return is_marked() && source.directive->origin == Origin::offload; }
     bool may_decline() const { return is_marked() && source.directive->may_decline; }
+
+    // A glue kernel whose one thread runs the whole loop, in the one trip of a loop around it.
+    bool takes_one_thread() const { return shortcut && is_ordered; }
 
     // Checks that may come to nothing are worth their code and time only if the user has asked.
     bool may_speculate() const { return is_marked() && may_inspect; }

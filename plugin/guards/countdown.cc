@@ -11,6 +11,7 @@
 // The outermost loop with many trips left is the one that speaks.  It adds 1 if it may leave early.
 // A wrong value costs only time.
 #include "guards/guards.h"
+#include "host/statements.h"
 
 namespace offload {
 namespace {

@@ -15,12 +15,6 @@
 namespace offload {
 namespace {
 
-bool may_contract(tree type)
-{
-    return flag_fp_contract_mode == FP_CONTRACT_FAST &&
-           direct_internal_fn_supported_p(IFN_FMA, type, OPTIMIZE_FOR_SPEED);
-}
-
 bool may_use_errno(gimple *statement)
 {
     return is_gimple_call(statement) ||

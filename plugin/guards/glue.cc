@@ -7,6 +7,7 @@
 #include "guards/glue.h"
 
 #include "guards/guards.h"
+#include "host/statements.h"
 #include "ir/graph.h"
 
 namespace offload {

@@ -51,7 +51,6 @@ struct HostCode {
 bool needs_guards(tree function);
 // A call such as sqrt or rand.  It may set errno, but no address depends on that.
 bool is_inert(const gimple *statement);
-vector<gimple *> statements_of(GccLoop *loop);
 // The call's scalar result as an SSA name, which it gets if it has none.
 tree result_of(gcall *call);
 

@@ -62,18 +62,6 @@ bool is_inert(const gimple *statement)
     return effects && effects->list.empty();
 }
 
-vector<gimple *> statements_of(GccLoop *loop)
-{
-    vector<gimple *> statements;
-    basic_block *blocks = get_loop_body(loop);
-    for (unsigned k = 0; k < loop->num_nodes; k++)
-        for (gimple_stmt_iterator at = gsi_start_nondebug_bb(blocks[k]); !gsi_end_p(at);
-             gsi_next_nondebug(&at))
-            statements.push_back(gsi_stmt(at));
-    free(blocks);
-    return statements;
-}
-
 tree result_of(gcall *call)
 {
     tree target = gimple_call_lhs(call);

@@ -14,6 +14,7 @@
 #include "guards/glue.h"
 #include "guards/guards.h"
 #include "guards/strides.h"
+#include "host/statements.h"
 #include "ir/alias.h"
 #include "ir/graph.h"
 #include "ir/library.h"

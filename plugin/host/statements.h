@@ -17,6 +17,18 @@ inline vector<gimple *> statements_in(function *code)
     return statements;
 }
 
+inline vector<gimple *> statements_of(GccLoop *loop)
+{
+    vector<gimple *> statements;
+    basic_block *blocks = get_loop_body(loop);
+    for (unsigned k = 0; k < loop->num_nodes; k++)
+        for (gimple_stmt_iterator at = gsi_start_nondebug_bb(blocks[k]); !gsi_end_p(at);
+             gsi_next_nondebug(&at))
+            statements.push_back(gsi_stmt(at));
+    free(blocks);
+    return statements;
+}
+
 // Those with a body in SSA form, less the plugin's.
 inline vector<tree> program_functions()
 {

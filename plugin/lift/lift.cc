@@ -487,7 +487,27 @@ void Lifter::region(const LoopRequest &request)
         emit_outputs(exit);
     else
         prepare_to_resume();
+    if (request.takes_one_thread())
+        wrap_in_one_trip();
+    if (request.shortcut) // its loop has no marker
+        function.entry->successors[0]->source = source;
     analyse_graph(function);
+}
+
+// for (once = 0; once < 1; once++) <all that has been lifted>
+void Lifter::wrap_in_one_trip()
+{
+    Block *body = std::exchange(function.entry, function.add_block()),
+          *latch = std::exchange(function.exit, function.add_block()),
+          *header = current = function.add_block();
+    Value *once = emit(Op::phi, size_type(), {size(0)});
+    header->test = compare(LT_EXPR, once, size(1));
+    current = latch;
+    once->args.push_back(binary(PLUS_EXPR, once, size(1)));
+    connect(function.entry, header);
+    connect(latch, header);
+    connect(header, body);
+    connect(header, function.exit);
 }
 
 void Lifter::emit_outputs(edge exit)

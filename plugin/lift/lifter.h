@@ -89,6 +89,7 @@ private:
     bool is_iteration_variable(tree decl) const;
 
     void emit_outputs(edge exit);
+    void wrap_in_one_trip();
     static bool is_dead_end(basic_block block);
 
     // resumption.cc

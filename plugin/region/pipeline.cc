@@ -23,16 +23,24 @@ MaybeDiagnostic check_operations(const Nest &nest)
     return find_unsupported(nest.function, nest.request.may_need_cpu);
 }
 
+// What a stage is left out for.  A shortcut does what its source does, operation for operation.
+enum Scope { NOT_FOR_SHORTCUTS_OR_IN_ORDER, NOT_IN_ORDER, ALWAYS };
+
+bool applies(Scope scope, const LoopRequest &request)
+{
+    return scope == ALWAYS || (!request.is_ordered && (scope == NOT_IN_ORDER || !request.shortcut));
+}
+
 const struct {
     const char *name;
     std::function<MaybeDiagnostic(Nest &)> run;
-    bool is_for_threads = true; // and so not for an ordered piece
+    Scope scope = NOT_FOR_SHORTCUTS_OR_IN_ORDER;
 } transformations[] = {
-    {"operations", check_operations, false},
-    {"profitability", check_profitability, false},
-    {"errno and flags", check_status, false},
+    {"operations", check_operations, ALWAYS},
+    {"profitability", check_profitability, ALWAYS},
+    {"errno and flags", check_status, ALWAYS},
     {"reductions in place", check_reductions_in_place},
-    {"unrolling", unroll_short_loops},
+    {"unrolling", unroll_short_loops, NOT_IN_ORDER},
     {"coalescing", coalesce_loops},
     {"choices of base", split_base_choices},
     {"payloads", expand_payloads},
@@ -41,10 +49,10 @@ const struct {
     {"promoted scalars",
      promote_scalars}, // before the shape: a bound may be one that the loop changes
     {"heap", manage_heap},
-    {"bounds", hoist_bounds},
-    {"shape", check_shape, false},
+    {"bounds", hoist_bounds, NOT_IN_ORDER},
+    {"shape", check_shape, ALWAYS},
     {"sums", canonicalise_shared_sums},
-    {"results", find_results, false},
+    {"results", find_results, ALWAYS},
     {"clauses", check_clauses},
     {"variable arrays", bound_variable_arrays},
     {"probes", probe_scans}, // last, since nothing keeps them from being simplified away
@@ -105,7 +113,7 @@ Expected<std::unique_ptr<Nest>> lift_nest(const LoopRequest &request)
 Planned plan_region(std::unique_ptr<Nest> &nest)
 {
     for (const auto &transformation : transformations)
-        if (!transformation.is_for_threads || !nest->request.is_ordered)
+        if (applies(transformation.scope, nest->request))
             if (MaybeDiagnostic problem =
                     after(transformation.name, *nest, transformation.run(*nest)))
                 return *problem;

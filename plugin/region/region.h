@@ -8,6 +8,7 @@
 
 namespace offload {
 
+struct Fusion;
 struct Region;
 
 // A slice of a region, which tells before the run whether its iterations meet.
@@ -83,6 +84,19 @@ struct Launch {
     const Future *future = nullptr;              // that its result is
     std::unique_ptr<const Launch> stand_in = {}; // for when a callee has no device code
 
+    const Fusion *fusion = nullptr;              // that may have done its work
+
+    const LoopRequest &request() const { return pieces[0]->nest->request; }
+
+    // Whether it is one region, whose runs take all of the loop and are never undone.
+    bool is_plain() const
+    {
+        const Tracking &tracking = pieces[0]->tracking;
+        return !whole && !stand_in && !request().given_bound && !request().may_decline() &&
+               !tracking.inspector.slice && !tracking.census.slice && !tracking.speculates &&
+               pieces[0]->nest->scans.empty();
+    }
+
     vector<const Region *> regions() const
     {
         vector<const Region *> all = stand_in ? stand_in->regions() : vector<const Region *>();
@@ -90,6 +104,20 @@ struct Launch {
             all.push_back(piece.get());
         return all;
     }
+};
+
+using Deliveries = vector<std::pair<tree, tree>>; // a variable of the host's, and its value
+
+// One launch that does the work of several, which follow each other.
+struct Fusion {
+    vector<Launch *> members;
+    SourceLoop source;
+    Launch launch = {};
+    vector<gimple *> hoisted = {}; // what it needs of the host's statements between them, in order
+
+    // In the host's code, once the launch is there.
+    tree has_run = NULL_TREE;
+    Deliveries values = {};
 };
 
 } // namespace offload

@@ -12,6 +12,13 @@ Expected<Launch> plan_loop(const LoopRequest &request);
 // For a loop that holds OpenMP's.  It has no pieces unless they all stay parallel within it.
 Launch plan_around_worksharing(LoopRequest request);
 
+// glue_kernel.cc.  For a loop that is no region.  It has no pieces unless a GPU can give the host's
+// bits, and the host need not wait for that.
+Launch plan_glue_kernel(LoopRequest request);
+
+// fusion.cc.  Gives it a launch, if one loop can do what its members do with less traffic.
+bool plan_fusion(Fusion &fusion);
+
 // Whether runs will often leave the loop as written, since it is too short for threads or fails a
 // check.  The loops inside it are then worth regions of their own.
 bool may_yield(const Launch &launch);

@@ -20,6 +20,16 @@ Pieces isolate_deepest(Nest &whole);
 // The same, if one iteration writes what all of them read: those before it, it, and those after.
 Pieces split_index_set(const Nest &whole);
 
+// Whether no iterations share what they write, under checks that are likely to hold.
+inline bool is_proved_parallel(const Region &region)
+{
+    return !region.legality.required.doubtful && !region.schedule.pays.doubtful &&
+           region.nest->scans.empty() && all_of(region.legality.stores, [](const auto &store) {
+               return store.second.kind == StoreClass::proved ||
+                      store.second.kind == StoreClass::local;
+           });
+}
+
 // ---- unjam.cc ----
 
 // For a loop that takes a block of rows at a time, the loop over single rows.  Null unless that is

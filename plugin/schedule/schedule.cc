@@ -74,6 +74,19 @@ public:
         return versions;
     }
 
+    // With a thread for each point, so that no sum is reordered.
+    LoopVersion tune_shortcut()
+    {
+        tuned.flat = {nest.loop()};
+        while (flatten_next(Atomics::if_asked_for)) {
+        }
+        choose_fastest();
+        choose_early_loads(nest, legality, tuned);
+        mark_read_only(nest, legality, inspections, tuned);
+        mark_unaliased(nest, legality, inspections, tuned);
+        return tuned;
+    }
+
     LoopVersion tune_waves(const LoopVersion &waves)
     {
         vector<Loop *> inside;
@@ -242,6 +255,12 @@ void plan_scans(const Nest &nest, LoopVersion &version)
         points /= 2;
 }
 
+Schedule with_only(LoopVersion version)
+{
+    Conditions conditions = std::exchange(version.conditions, {});
+    return {{version}, conditions};
+}
+
 } // namespace
 
 string why_cpu_only(const Nest &nest)
@@ -276,14 +295,13 @@ Schedule choose_schedule(const Nest &nest, const Legality &legality, Inspections
 {
     if (nest.request.has_wavefronts) {
         auto waves = find_wavefronts(nest, legality);
-        if (!waves)
-            return {};
-        LoopVersion version = Scheduler(nest, legality, inspections).tune_waves(*waves);
-        Conditions conditions = std::exchange(version.conditions, {}); // there is no other version
-        return {{version}, conditions};
+        return waves ? with_only(Scheduler(nest, legality, inspections).tune_waves(*waves))
+                     : Schedule();
     }
     if (!nest.scans.empty() || nest.request.is_ordered || !why_cpu_only(nest).empty())
         return {{general_version(nest, legality)}};
+    if (nest.request.shortcut)
+        return with_only(Scheduler(nest, legality, inspections).tune_shortcut());
     vector<LoopVersion> versions;
     if (inspections.has_census)
         versions = Scheduler(nest, legality, inspections).tune(true);

@@ -17,6 +17,12 @@ bool is_single_or_double(tree type)
     return SCALAR_FLOAT_TYPE_P(type) && (TYPE_MODE(type) == SFmode || TYPE_MODE(type) == DFmode);
 }
 
+bool may_contract(tree type)
+{
+    return flag_fp_contract_mode == FP_CONTRACT_FAST &&
+           direct_internal_fn_supported_p(IFN_FMA, type, OPTIMIZE_FOR_SPEED);
+}
+
 bool is_root(const gimple *statement)
 {
     return gimple_call_builtin_p(statement, BUILT_IN_SQRT) ||

@@ -14,6 +14,9 @@ bool allows_steps();
 // The types that steps work in.
 bool is_single_or_double(tree type);
 
+// Whether the host may round a product and a sum as one.
+bool may_contract(tree type);
+
 bool is_root(const gimple *statement);
 
 // What the statement does to the value; OFFLOAD_NO_STEP if that is nothing that a step can do.

@@ -251,22 +251,27 @@ static void write_table(FILE *out)
 }
 
 /* Parts that give one reason mostly give it in the same runs. */
-static void merge_parts(void)
+static void merge_part(struct ofl_region_record *whole, const struct ofl_region_record *part)
+{
+    whole->nanoseconds += part->nanoseconds;
+    whole->kernel_nanoseconds += part->kernel_nanoseconds;
+    whole->launches += part->launches;
+    for (const struct ofl_reason_count *own = part->reasons; own; own = own->next) {
+        struct ofl_reason_count *count = count_of(whole, own->text);
+        count->runs = ofl_max(count->runs, own->runs);
+    }
+}
+
+static void choose_rows(void)
 {
     for (regions_end = &regions; *regions_end;) {
-        struct ofl_region_record *part = *regions_end, *whole = part->part_of;
-        if (!whole) {
-            regions_end = &part->next;
-            continue;
-        }
-        whole->nanoseconds += part->nanoseconds;
-        whole->kernel_nanoseconds += part->kernel_nanoseconds;
-        whole->launches += part->launches;
-        for (const struct ofl_reason_count *own = part->reasons; own; own = own->next) {
-            struct ofl_reason_count *count = count_of(whole, own->text);
-            count->runs = ofl_max(count->runs, own->runs);
-        }
-        *regions_end = part->next;
+        struct ofl_region_record *record = *regions_end;
+        if (record->part_of)
+            merge_part(record->part_of, record);
+        if (record->part_of || (record->is_optional && !record->runs))
+            *regions_end = record->next;
+        else
+            regions_end = &record->next;
     }
 }
 
@@ -280,7 +285,7 @@ __attribute__((constructor(101))) static void start_report(void)
 __attribute__((destructor(101))) static void write_report(void)
 {
     take_lock();
-    merge_parts();
+    choose_rows();
     if (sites.count)
         qsort(sites.items, sites.count, sizeof *sites.items, by_bytes_falling);
     if (ofl_settings()->report_table)

@@ -52,7 +52,7 @@ struct ofl_future {
     struct ofl_space *space;
     struct ofl_future *source; /* whose slot it reads: itself, unless it has steps */
     struct offload_awaited awaited;
-    bool is_pending, gives_single;
+    bool is_pending;
     uint64_t bits; /* of the slot, once that is not pending */
 };
 

@@ -14,6 +14,7 @@
 #include "exec/output.h"
 #include "placement/laps.h"
 #include "placement/place.h"
+#include "placement/shortcuts.h"
 #include "verify/verify.h"
 
 #define WAVE_WORK 4e4 /* operations, which take a CPU several times as long as a launch takes */
@@ -126,8 +127,13 @@ static bool check_and_execute(struct ofl_run *run, struct ofl_tags *tags, bool v
     return execute(run, verify);
 }
 
-static void record_time(const struct ofl_run *run, double start)
+static void close_run(const struct ofl_run *run, bool has_run, double start)
 {
+    if (run->frame.space && !ofl_settings()->promote)
+        ofl_flush(run->frame.space);
+    ofl_leave_run(run);
+    if (!has_run || !ofl_settings()->measures)
+        return;
     double end = ofl_now();
     run->state->record->nanoseconds += (uint64_t)(1e9 * (end - start));
     ofl_trace(OFL_TRACK_REGIONS, run->state->site, start, end, run->trips);
@@ -164,13 +170,41 @@ struct ofl_ending ofl_run_one(struct offload_region *region, uint64_t *kernel_ar
     uint64_t on_gpu = is_replaced ? 0 : count_iterations(&run, taken);
     if (!taken && !run.control.stop && ofl_work(&run) >= OFFLOAD_LEAST_WORK && !verify)
         run.state->ran_long_in_order = true;
-    if (run.frame.space && !ofl_settings()->promote)
-        ofl_flush(run.frame.space);
-    ofl_leave_run(&run);
-    if ((taken || run.control.stop) && ofl_settings()->measures)
-        record_time(&run, start);
+    close_run(&run, taken || run.control.stop, start);
     return (struct ofl_ending){taken, ~run.control.stop, !run.has_faulted && !run.control.verdict,
                                on_gpu};
+}
+
+static void count_shortcut(const struct ofl_run *run, struct ofl_region_record *record)
+{
+    record->runs++;
+    record->gpu_iterations += run->gpu_iterations;
+    record->cpu_iterations += run->trips - run->gpu_iterations;
+}
+
+/* A fusion counts as a run of each member, and its time goes to the first. */
+static bool run_shortcut(struct offload_region *region, uint64_t *kernel_args, int *program_errno)
+{
+    struct ofl_interval values[region->summary.expression_count + 1];
+    struct ofl_run run;
+    double start = ofl_settings()->measures ? ofl_now() : 0;
+    ofl_open_run(&run, region, kernel_args, values);
+    run.program_errno = program_errno;
+    bool taken = run.trips && ofl_admit(&run) == OFL_ADMITTED && execute(&run, false);
+    ofl_note_outcome(&run.state->shortcut, taken);
+    close_run(&run, taken, start);
+    if (!taken)
+        return false;
+    count_shortcut(&run, run.state->record);
+    for (struct offload_region *const *member = region->fused; member && *member; member++) {
+        struct ofl_region_record *record = ofl_state_of(*member)->record;
+        if (member == region->fused)
+            run.state->record->part_of = record;
+        count_shortcut(&run, record);
+        ofl_record_reason(record, "it was fused with its neighbours");
+    }
+    ofl_end_turn(true);
+    return true;
 }
 
 /* For a loop whose team waits, so that its data cannot stay on the GPU. */
@@ -195,6 +229,8 @@ uint64_t ofl_runs_for_teams;
 
 bool ofl_run_region(struct offload_region *region, uint64_t *kernel_args, int *program_errno)
 {
+    if (region->shortcut)
+        return ofl_may_take_shortcut(region) && run_shortcut(region, kernel_args, program_errno);
     if (ofl_skips_run(region))
         return false;
     bool is_for_team = ofl_is_team_waiting();

@@ -49,8 +49,7 @@ void ofl_leave_future(struct ofl_run *run, unsigned slot)
                                   .space = run->frame.space,
                                   .source = future,
                                   .awaited = {.slot = slot, .is_single = is_single},
-                                  .is_pending = true,
-                                  .gives_single = is_single};
+                                  .is_pending = true};
     *run->cell = (uintptr_t)future;
     run->totals[0] = bits_of(NAN, is_single);
     if (!future->space->kernels_running) /* then no guard would fetch it before a fork */
@@ -69,7 +68,6 @@ struct ofl_future *ofl_derive_future(struct ofl_future *future, const struct off
     *derived = *future;
     derived->cell = steps;
     derived->is_pending = false;
-    derived->gives_single = steps[count - 1].is_single;
     memcpy(derived->awaited.steps, steps, sizeof derived->awaited.steps);
     return derived;
 }
@@ -81,10 +79,12 @@ static uint64_t evaluate(const struct ofl_future *future, const struct offload_s
         float narrow;
         double wide;
     } slot = {future->source->bits};
+    if (!offload_count_steps(steps, OFFLOAD_MOST_STEPS))
+        steps = future->awaited.steps;
     int count = offload_count_steps(steps, OFFLOAD_MOST_STEPS);
-    double value = offload_take_steps(future->awaited.is_single ? slot.narrow : slot.wide,
-                                      count ? steps : future->awaited.steps);
-    return bits_of(value, count ? steps[count - 1].is_single : future->gives_single);
+    bool is_single = future->awaited.is_single;
+    return bits_of(offload_take_steps(is_single ? slot.narrow : slot.wide, steps),
+                   count ? steps[count - 1].is_single : is_single);
 }
 
 static void fetch(struct ofl_space *space)

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/lock.h"
+#include "base/settings.h"
 #include "exec/lend.h"
 #include "exec/run.h"
 #include "memory/mappings.h"
@@ -32,6 +33,7 @@ static struct ofl_region_state *state_within(struct offload_region *region,
         state->record = !whole          ? ofl_record_region(region->file, region->line)
                         : shares_record ? whole->record
                                         : ofl_allocate(1, sizeof *state->record);
+        state->record->is_optional = region->shortcut;
         state->whole = whole ? whole : state;
         state->site = state->record->site = state->whole->record->site;
         state->program = ofl_compose(region);
@@ -47,6 +49,12 @@ static struct ofl_region_state *state_within(struct offload_region *region,
 struct ofl_region_state *ofl_state_of(struct offload_region *region)
 {
     return state_within(region, NULL, false);
+}
+
+enum offload_device ofl_wish_for(const struct offload_region *region)
+{
+    enum offload_device setting = ofl_settings()->device;
+    return setting != OFFLOAD_AUTO ? setting : (enum offload_device)region->device;
 }
 
 static void tell(struct ofl_region_state *state, const char *opening, const char *format,

@@ -30,12 +30,11 @@ struct ofl_region_state {
     _Atomic uint64_t last_reach;    /* of a loop that resumes: the iterations that it last ran */
     _Atomic bool ran_long_in_order; /* it was refused a run that threads would have shortened */
     _Atomic bool replaces_team;     /* its OpenMP team is gone by the time that it runs */
-    _Atomic bool has_left_to_team;  /* a run that its record does not count */
     _Atomic int main_piece;         /* from 1, once it is known */
     _Atomic double largest_work;    /* of its runs so far */
     _Atomic int skips, streak;      /* runs to decline unseen; and those declined in a row */
     _Atomic bool is_wanted;         /* its code has been offered to the driver's thread */
-    struct ofl_backoff checking, census;
+    struct ofl_backoff checking, census, shortcut;
     struct ofl_verdicts *_Atomic verdicts; /* of an inspector */
 };
 
@@ -71,6 +70,9 @@ struct ofl_run {
 extern _Thread_local bool ofl_inside_region;
 
 struct ofl_region_state *ofl_state_of(struct offload_region *region);
+
+/* The device that a setting or a clause names, or OFFLOAD_AUTO. */
+enum offload_device ofl_wish_for(const struct offload_region *region);
 
 /* Enters the thread's space if it holds data, and evaluates the summary into `values`, of which
  * there is one for each expression. */

@@ -45,6 +45,19 @@ static uint64_t device_work(void)
     return ofl_own_space ? ofl_own_space->order.logged : 0;
 }
 
+static void note_times(const struct lap *lap, double now, double tail)
+{
+    double turn = lap->returned - lap->start;
+    if (lap->way == TAKEN)
+        ofl_note_taken(lap->contest, lap->work, turn);
+    else if (lap->way == RUN_BY_TEAM)
+        ofl_note_written(lap->contest, lap->work, turn, 0);
+    else if (lap->way == DECLINED)
+        ofl_note_written(lap->contest, lap->work, now - lap->start, tail);
+    else if (lap->way == REFUSED)
+        ofl_note_refused(lap->contest, turn, now - lap->returned);
+}
+
 /* Returns what its tail takes with nothing resident, or -1. */
 static double close_lap(struct lap *lap, const struct ofl_region_state *next, double now)
 {
@@ -58,16 +71,8 @@ static double close_lap(struct lap *lap, const struct ofl_region_state *next, do
     if (lap->way == TAKEN)
         ofl_note_threads(ofl_local(&own_rounds),
                          (struct ofl_arrival){contest, lap->work, lap->start}, lap->hope - turn);
-    if (ofl_device_is_starting() && contest->taken_runs) /* that takes the cores */
-        lap->way = WITH_DEVICE;
-    if (lap->way == TAKEN)
-        ofl_note_taken(contest, lap->work, turn);
-    else if (lap->way == RUN_BY_TEAM)
-        ofl_note_written(contest, lap->work, turn, 0);
-    else if (lap->way == DECLINED)
-        ofl_note_written(contest, lap->work, now - lap->start, tail);
-    else if (lap->way == REFUSED)
-        ofl_note_refused(contest, turn, rest);
+    if (!ofl_device_is_starting() || !contest->taken_runs) /* that takes the cores */
+        note_times(lap, now, tail);
     lap->contest = NULL;
     return tail;
 }

@@ -90,11 +90,9 @@ static double weigh(struct offload_region *region, double loss)
                                                                    : loss;
 }
 
-static double weigh_past(struct offload_region *region, double loss)
+static double weigh_past(struct offload_region *region, struct ofl_loss loss)
 {
-    const struct ofl_region_state *state = ofl_state_of(region);
-    bool repeats = state->record->runs != 1 || state->has_left_to_team;
-    return weigh(region, repeats ? loss : WEIGHT_OF_FIRST_RUN * loss);
+    return weigh(region, loss.repeats ? loss.forgone : WEIGHT_OF_FIRST_RUN * loss.forgone);
 }
 
 /* What guards would have cost the host code since this thread's last run. */
@@ -116,14 +114,16 @@ void ofl_add_arrears(struct offload_region *region, double loss)
 }
 
 /* A run that loses nothing may be the program's last act, such as a checksum. */
-void ofl_count_loss(struct offload_region *region, double loss, double seconds)
+void ofl_count_loss(struct offload_region *region, struct ofl_loss loss)
 {
-    double total = ofl_greater(0, forgone - host_tax(seconds)) + weigh_past(region, loss);
+    double total =
+        ofl_greater(0, ofl_greater(0, forgone - host_tax(loss.seconds)) + weigh_past(region, loss));
     forgone = total;
-    ofl_add_arrears(region, loss);
     total = ofl_foresee(total, weigh(region, 1));
-    if (loss > 0)
-        consider_driver(region, total);
+    if (loss.forgone <= 0)
+        return;
+    ofl_add_arrears(region, loss.forgone);
+    consider_driver(region, total);
 }
 
 void ofl_expect_loss(struct offload_region *region, double loss)
@@ -132,8 +132,8 @@ void ofl_expect_loss(struct offload_region *region, double loss)
         consider_driver(region, weigh(region, OFL_WEIGHT_AHEAD * loss));
 }
 
-void ofl_expect_more_loss(struct offload_region *region, double so_far, double ahead)
+void ofl_expect_more_loss(struct offload_region *region, struct ofl_loss so_far, double ahead)
 {
     consider_driver(region, ofl_foresee(forgone, weigh(region, 1)) + weigh_past(region, so_far) +
-                                ofl_weigh_ahead(so_far, ahead));
+                                ofl_weigh_ahead(so_far.forgone, ahead));
 }

@@ -4,15 +4,20 @@
 
 #include "exec/run.h"
 
-/* A GPU would have saved `loss` of a run that takes `seconds`.  Starts the driver if the losses so
- * far, or those that they foretell, repay that. */
-void ofl_count_loss(struct offload_region *region, double loss, double seconds);
+struct ofl_loss {
+    double forgone; /* what a GPU would have saved; below 0, what it would have cost */
+    double seconds; /* that the run took */
+    bool repeats;   /* it is not the first */
+};
+
+/* Starts the driver if the losses so far, or those that they foretell, repay that. */
+void ofl_count_loss(struct offload_region *region, struct ofl_loss loss);
 
 /* The same for the loss in a run that is about to begin.  It is not kept. */
 void ofl_expect_loss(struct offload_region *region, double loss);
 
 /* The same for a run that has lost `so_far`, and will lose `ahead`. */
-void ofl_expect_more_loss(struct offload_region *region, double so_far, double ahead);
+void ofl_expect_more_loss(struct offload_region *region, struct ofl_loss so_far, double ahead);
 
 /* Lets the region spend that much on moving its data, once the driver is ready.  ofl_count_loss
  * includes it. */

@@ -21,6 +21,7 @@
 #include "placement/host_clock.h"
 #include "placement/hybrid.h"
 #include "placement/outlay.h"
+#include "placement/shortcuts.h"
 #include "placement/teams.h"
 
 /* A run on the CPU that should take this long is watched, and may move to the GPU part-way. */
@@ -73,7 +74,7 @@ static bool reach_gpu(struct ofl_run *run)
         return false;
     if (!run->frame.space)
         run->frame.space = ofl_enter_space(run->state->site);
-    if (!ofl_is_demanded(run))
+    if (!ofl_is_demanded(run) && !run->region->shortcut)
         ofl_credit(run->frame.space, 0);
     return !run->frame.space->is_closed;
 }
@@ -186,6 +187,11 @@ static bool awaits_driver(const struct ofl_run *run, double gain)
     return waits;
 }
 
+static bool repeats(const struct ofl_run *run)
+{
+    return run->state->record->runs != 1;
+}
+
 struct handover {
     struct ofl_progress_callback on_progress;
     struct ofl_run *run;
@@ -197,15 +203,14 @@ static bool should_hand_over(struct ofl_progress_callback *on_progress, uint64_t
                              double seconds)
 {
     struct handover *handover = (struct handover *)on_progress;
-    double part = ofl_part_of_work(handover->run, done);
     if (handover->first_seconds == 0) { /* up to here, threads have been starting */
-        handover->first_part = part;
+        handover->first_part = ofl_part_of_work(handover->run, done);
         handover->first_seconds = seconds;
     }
     double stretch = seconds - handover->first_seconds;
     if (stretch < TELLING_SECONDS && seconds < LONG_GROUP_SECONDS)
         return false;
-    double whole = seconds / part;
+    double part = ofl_part_of_work(handover->run, done), whole = seconds / part;
     if (stretch >= TELLING_SECONDS)
         whole = ofl_lesser(whole, stretch / (part - handover->first_part));
     double gain = (1 - part) * (whole - handover->costs.kernel) - handover->costs.crossing;
@@ -215,7 +220,7 @@ static bool should_hand_over(struct ofl_progress_callback *on_progress, uint64_t
     measured.cpu = (1 - part) * whole;
     if (is_barred(measured))
         return false;
-    ofl_expect_more_loss(handover->run->region, seconds, gain);
+    ofl_expect_more_loss(handover->run->region, (struct ofl_loss){seconds, seconds, repeats(handover->run)}, gain);
     return ofl_device_is_ready() ||
            (seconds > SMALL_PART * SURE_GAIN_SECONDS && /* past the threads' slow start */
             handover->costs.kernel < SMALL_PART * whole && may_await_driver(handover->run, gain));
@@ -252,7 +257,7 @@ static const char *without_driver(struct ofl_run *run, struct ofl_costs costs)
         return moved;
     double seconds = ofl_now() - start;
     costs.cpu = ofl_or_as_written(run, seconds);
-    ofl_count_loss(run->region, ofl_forgone(costs), seconds);
+    ofl_count_loss(run->region, (struct ofl_loss){ofl_forgone(costs), seconds, repeats(run)});
     return ofl_device_is_starting() ? "the driver was starting"
                                     : "the work so far does not repay starting the driver";
 }
@@ -353,12 +358,6 @@ static const char *by_costs(struct ofl_run *run, enum offload_device wish)
     return reason;
 }
 
-static enum offload_device wish_of(const struct ofl_run *run)
-{
-    enum offload_device setting = ofl_settings()->device;
-    return setting != OFFLOAD_AUTO ? setting : (enum offload_device)run->region->device;
-}
-
 static bool follows_pointers(const struct offload_region *region, struct offload_checks checks)
 {
     const struct offload_access *accesses = region->summary.accesses;
@@ -430,7 +429,7 @@ static const char *rules_out_gpu(struct ofl_run *run, enum offload_device wish)
 
 bool ofl_is_demanded(const struct ofl_run *run)
 {
-    return wish_of(run) != OFFLOAD_AUTO || ofl_settings()->verify;
+    return ofl_wish_for(run->region) != OFFLOAD_AUTO || ofl_settings()->verify;
 }
 
 /* The region's own runs do not start the driver while they go as written, so this must. */
@@ -440,7 +439,7 @@ static bool gains_on_gpu(struct ofl_run *run, struct ofl_costs costs, double tru
     if (!ofl_device_is_ready()) {
         double loss = trust * ofl_forgone(costs);
         ofl_expect_loss(run->region, loss);
-        ofl_count_loss(run->region, loss, costs.cpu);
+        ofl_count_loss(run->region, (struct ofl_loss){loss, costs.cpu, repeats(run)});
         if (!awaits_driver(run, loss))
             return false;
     }
@@ -453,7 +452,7 @@ static bool gains_on_gpu(struct ofl_run *run, struct ofl_costs costs, double tru
 
 static bool prefers_gpu(struct ofl_run *run, double cpu_seconds, bool is_timed)
 {
-    enum offload_device wish = wish_of(run);
+    enum offload_device wish = ofl_wish_for(run->region);
     if (wish == OFFLOAD_CPU || rules_out_gpu(run, wish))
         return false;
     if (wish != OFFLOAD_AUTO)
@@ -489,7 +488,7 @@ bool ofl_gains_by_speculation(struct ofl_run *run)
     if (ofl_prefers_gpu(run, ofl_estimate_sequential(run)))
         return true;
     ofl_record_reason(run->state->record, "only a GPU could check it, and none is worth using");
-    if ((wish_of(run) != OFFLOAD_AUTO || ofl_device_has_failed()) &&
+    if ((ofl_wish_for(run->region) != OFFLOAD_AUTO || ofl_device_has_failed()) &&
         ofl_work(run) >= OFL_GROUP_WORK)
         ofl_tell_in_order(
             run, "%s",
@@ -533,16 +532,38 @@ static void keep_ledger(const struct ofl_run *run)
             space->ledger.is_open &= !run->gpu_iterations;
         return;
     }
+    bool is_open = space && space->ledger.is_open && !run->is_declined;
+    if (!is_open && !ofl_is_construct_alone())
+        return;
     double earned = ofl_count_in_construct(run, run->gpu_iterations || run->cpu_seconds == 0
                                                     ? ofl_estimate_host(run)
                                                     : ofl_or_as_written(run, run->cpu_seconds));
-    if (space && space->ledger.is_open && !run->is_declined)
+    if (is_open)
         ofl_credit(space, earned);
+}
+
+static void take_shortcut(struct ofl_run *run)
+{
+    run->is_declined = !rounds_to_nearest() || !ofl_gains_by_shortcut(run) || !reach_gpu(run);
+    if (run->is_declined)
+        return;
+    double start = ofl_now();
+    run->is_indivisible = ofl_needs_attempt(run, OFFLOAD_GPU);
+    const char *problem = run_on_gpu(run, 0);
+    ofl_stop_host_clock(ofl_now() - start);
+    if (problem || run->region->shortcut == OFFLOAD_GLUE_KERNEL)
+        ofl_record_reason(run->state->record,
+                          problem ? problem : "it is host code whose data is on the GPU");
+    keep_ledger(run);
 }
 
 void ofl_place_and_run(struct ofl_run *run)
 {
-    enum offload_device wish = run->side != OFFLOAD_AUTO ? run->side : wish_of(run);
+    if (run->region->shortcut) {
+        take_shortcut(run);
+        return;
+    }
+    enum offload_device wish = run->side != OFFLOAD_AUTO ? run->side : ofl_wish_for(run->region);
     const char *reason = wish == OFFLOAD_CPU ? NULL : rules_out_gpu(run, wish);
     run->is_indivisible = wish != OFFLOAD_CPU && !reason && ofl_needs_attempt(run, OFFLOAD_GPU);
     if (wish == OFFLOAD_HYBRID && !reason && (run->is_indivisible || ofl_must_try_bases(run)))
@@ -552,7 +573,7 @@ void ofl_place_and_run(struct ofl_run *run)
     else
         reason = wish == OFFLOAD_GPU ? run_on_gpu(run, 0) : by_costs(run, wish);
     if (!reason)
-        reason = wish_of(run) == OFFLOAD_AUTO             ? "it is checked there"
+        reason = ofl_wish_for(run->region) == OFFLOAD_AUTO             ? "it is checked there"
                  : ofl_settings()->device != OFFLOAD_AUTO ? "OFFLOAD_DEVICE chose"
                                                           : "the device clause chose";
     ofl_record_reason(run->state->record, reason);

@@ -120,11 +120,17 @@ static struct execution *current_execution(void)
     return execution && execution->gate ? execution : NULL;
 }
 
+bool ofl_is_construct_alone(void)
+{
+    const struct execution *execution = current_execution();
+    return execution && !execution->has_team;
+}
+
 double ofl_count_in_construct(const struct ofl_run *run, double seconds)
 {
-    struct execution *execution = current_execution();
-    if (!execution || execution->has_team)
+    if (!ofl_is_construct_alone())
         return seconds;
+    struct execution *execution = current_execution();
     execution->reached_gpu |= run->gpu_iterations > 0;
     execution->on_host += seconds;
     execution->on_gpu += ofl_estimate_kernel(run);
@@ -168,9 +174,8 @@ static void count_loss(const struct execution *execution, double seconds)
         ofl_want_kernel(regions[k]);
         ofl_add_arrears(regions[k], saving);
     }
-    ofl_state_of(regions[0])->has_left_to_team = true;
     if (!ofl_device_is_ready())
-        ofl_count_loss(regions[0], saving, seconds);
+        ofl_count_loss(regions[0], (struct ofl_loss){saving, seconds, true});
     else
         ofl_add_arrears(regions[0], saving);
 }

@@ -8,6 +8,9 @@
 /* Either way, the construct is measured until it ends. */
 bool ofl_leaves_to_team(struct offload_gate *gate);
 
+/* Whether this thread is in one that runs without its team. */
+bool ofl_is_construct_alone(void);
+
 /* A region has run, and would have taken `seconds` on the host by its own measure.  Returns what
  * that is worth, if it is part of a construct whose team has been timed. */
 double ofl_count_in_construct(const struct ofl_run *run, double seconds);

@@ -205,6 +205,11 @@ template <class Real> static void sim_convert(unsigned short &to, Real from)
     to = __builtin_bit_cast(unsigned short, _Float16(from));
 }
 
+#define __fmul_rn(x, y) (float(x) * float(y))
+#define __dmul_rn(x, y) (double(x) * double(y))
+#define __fdiv_rn(x, y) (float(x) / float(y))
+#define __ddiv_rn(x, y) (double(x) / double(y))
+
 #define FOR_FLOAT(name)               \
     static inline float name(float x) \
     {                                 \
