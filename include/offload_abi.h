@@ -433,7 +433,7 @@ struct offload_region {
     /* If any: a kernel argument, and one with the future that replaces it unless that is 0. */
     int32_t awaited_arg, awaited_future_arg;
     int32_t shortcut; /* an offload_shortcut */
-    int64_t arena; /* if any, an expression: the bytes of its largest local array */
+    int64_t arena;    /* if any, an expression: the bytes of its largest local array */
     struct offload_summary summary;
     struct offload_checks checks; /* if one fails, the loop runs as written */
     struct offload_tracking tracking;
@@ -450,7 +450,7 @@ struct offload_region {
     int64_t has_stand_in;  /* see offload_split.replaces */
     struct offload_split split;
     struct offload_region *const *fused; /* of a fusion: its regions, and then a null */
-    void *state; /* the runtime's */
+    void *state;                         /* the runtime's */
 };
 
 /* A found loop with fewer operations than this is not worth a call to the runtime. */

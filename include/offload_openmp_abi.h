@@ -20,7 +20,8 @@ struct offload_gate {
     /* Of a serial copy: the regions that would run in order, with no team to take over. */
     struct offload_region *const *regions;
     int32_t region_count;
-    int32_t offers;               /* of a team or a loop: the team may hand it to one thread */
+    int16_t has_spanning_regions; /* each of which does the work of many worksharing loops */
+    int16_t offers;               /* of a team or a loop: the team may hand it to one thread */
     uint64_t resume_at, interval; /* the runtime's, */
     void *construct;              /* and so is this */
 };

@@ -307,12 +307,12 @@ static uint32_t flags_of(const Region &region, const LoopVersion &version)
     bool has_short_points =
         region.nest->function.loops.size() == version.flat.size() &&
         !any_of(region.nest->function.values(), [](Value *value) { return value->op == Op::call; });
-    uint32_t legal = (may_veto(*region.nest, region.legality, version) ? OFFLOAD_MAY_VETO : 0) |
-                     (version.needs_census ? OFFLOAD_NEEDS_CENSUS : 0) |
-                     (any_of(region.nest->function.values(), is_stop) ? OFFLOAD_MAY_STOP : 0) |
-                     (region.nest->request.is_ordered && !region.nest->request.shortcut ? OFFLOAD_IN_ORDER : 0) |
-                     (version.has_waves() ? OFFLOAD_WAVES : 0) |
-                     (is_idle(*region.nest) ? OFFLOAD_IDLE : 0);
+    uint32_t legal =
+        (may_veto(*region.nest, region.legality, version) ? OFFLOAD_MAY_VETO : 0) |
+        (version.needs_census ? OFFLOAD_NEEDS_CENSUS : 0) |
+        (any_of(region.nest->function.values(), is_stop) ? OFFLOAD_MAY_STOP : 0) |
+        (region.nest->request.is_ordered && !region.nest->request.shortcut ? OFFLOAD_IN_ORDER : 0) |
+        (version.has_waves() ? OFFLOAD_WAVES : 0) | (is_idle(*region.nest) ? OFFLOAD_IDLE : 0);
     if (version.has_tiles())
         return legal | OFFLOAD_TILES |
                (version.flat.size() == 2 ? OFFLOAD_TILES_SPAN_ITERATIONS : 0);

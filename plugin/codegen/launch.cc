@@ -9,8 +9,8 @@
 //         }
 //     }
 //
-// If the host must compute the bound, the launch goes after the loop's first test instead.  A fusion
-// is launched before its first member, and each member is skipped if it has run.
+// If the host must compute the bound, the launch goes after the loop's first test instead.  A
+// fusion is launched before its first member, and each member is skipped if it has run.
 #include "codegen/launch.h"
 
 #include "codegen/launch_parts.h"
@@ -100,8 +100,8 @@ void add_launch(const Launch &launch, Descriptors &descriptors, edge exit, gimpl
     if (question)
         builder.store(has_declined, builder.call(Entry::declines, {}));
     if (!launch.request().shortcut)
-    show_results(launch.whole ? *launch.whole : *region.nest,
-                 descriptors.of(region).interface.results, call.kernel_args, exit);
+        show_results(launch.whole ? *launch.whole : *region.nest,
+                     descriptors.of(region).interface.results, call.kernel_args, exit);
 }
 
 } // namespace

@@ -1,4 +1,5 @@
-// Floating-point arithmetic that gives the host's bits: nothing is fused, and NaNs follow its rules.
+// Floating-point arithmetic that gives the host's bits: nothing is fused, and NaNs follow its
+// rules.
 
 constexpr u64 SIGN_BIT = 1ULL << 63, QUIET_BIT = 1ULL << 51, INFINITE_BITS = 0x7ffULL << 52;
 enum { EXTRA_DIGITS = 29 }; // of a double, beyond a float's
@@ -46,7 +47,8 @@ INLINE u64 host_nan(u64 x, u64 y)
 
 template <class Result, class Real> INLINE Result with_host_nan(Result result, Real x, Real y)
 {
-    return result == result ? result : from_wide_bits<Result>(host_nan(wide_bits_of(x), wide_bits_of(y)));
+    return result == result ? result
+                            : from_wide_bits<Result>(host_nan(wide_bits_of(x), wide_bits_of(y)));
 }
 
 template <class Real> INLINE Real flip_sign(Real x)

@@ -91,6 +91,8 @@ tree Gates::describe(int gate, Descriptors &descriptors)
     record.openmp = data.point<const offload_openmp>(describe_library());
     record.regions = data.array(regions);
     record.region_count = (int)regions.size();
+    record.has_spanning_regions = any_of(
+        launches_within(gate), [](const Launch *launch) { return launch && launch->is_spanned; });
     record.offers = !state.why_shared;
     return state.descriptor = data.emit(record);
 }

@@ -108,6 +108,14 @@ bool span_worksharing(HostFunction &host, GccLoop *loop, const SourceLoop &sourc
     return true;
 }
 
+bool is_spanned(const HostFunction &host, const GccLoop *loop)
+{
+    return any_of(host.launches, [&](const Launch &launch) {
+        return launch.request().spans_worksharing &&
+               flow_loop_nested_p(launch.request().host_loop, loop);
+    });
+}
+
 // Makes regions of the loop, or else of the loops inside it.  Without `finds`, only of marked ones.
 void find_regions(HostFunction &host, Gates &gates, GccLoop *loop, bool finds)
 {
@@ -118,6 +126,7 @@ void find_regions(HostFunction &host, Gates &gates, GccLoop *loop, bool finds)
     MaybeDiagnostic problem;
     if (marked || (source && finds && !holds_marked_loop(host, loop))) {
         Expected<Launch> planned = plan_loop({loop, *source});
+        planned.value.is_spanned = is_spanned(host, loop);
         if (!(problem = planned.problem))
             host.launches.push_back(std::move(planned.value));
         host.verdicts.push_back({loop, source, problem ? nullptr : &host.launches.back(), problem});
@@ -204,7 +213,8 @@ vector<Launch *> live_launches(HostFunction &host)
 {
     vector<Launch *> live;
     for (Launch &launch : host.launches)
-        if (any_of(host.verdicts, [&](const Verdict &verdict) { return verdict.launch == &launch; }))
+        if (any_of(host.verdicts,
+                   [&](const Verdict &verdict) { return verdict.launch == &launch; }))
             live.push_back(&launch);
     return live;
 }
@@ -231,7 +241,8 @@ void add_glue_kernel(HostFunction &host, const Gates &gates, GccLoop *loop)
     if (!exit || !gates.is_open(gate_of(host, loop)) ||
         (found && found->standing != Standing::candidate))
         return;
-    location_t location = found ? found->location : LOCATION_LOCUS(gimple_location(gsi_stmt(gsi_last_bb(exit->src))));
+    location_t location =
+        found ? found->location : LOCATION_LOCUS(gimple_location(gsi_stmt(gsi_last_bb(exit->src))));
     const SourceLoop &source =
         host.glue_loops.emplace_back(SourceLoop{Standing::candidate, location, nullptr, {}});
     Launch launch = plan_glue_kernel({loop, source});
@@ -248,9 +259,8 @@ void add_glue_kernels(std::deque<HostFunction> &hosts, const Gates &gates)
         for (const Launch *launch : live_launches(host))
             launches.push_back(launch);
     for (auto &[function, loops] : find_loops_between(launches)) {
-        auto host = std::find_if(hosts.begin(), hosts.end(), [&, decl = function](auto &known) {
-            return known.decl == decl;
-        });
+        auto host = std::find_if(hosts.begin(), hosts.end(),
+                                 [&, decl = function](auto &known) { return known.decl == decl; });
         if (host == hosts.end())
             prepare(*(host = hosts.insert(host, {function, {}, {}})));
         where_steps_are_allowed(*host, [&, &loops = loops] {

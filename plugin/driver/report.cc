@@ -334,7 +334,8 @@ void report_loops(const vector<Verdict> &verdicts)
         for (const Verdict &other : verdicts) {
             if (other.launch && flow_loop_nested_p(other.loop, verdict.loop))
                 around = &other;
-            holds_region |= other.launch && !other.launch->request().shortcut && flow_loop_nested_p(verdict.loop, other.loop);
+            holds_region |= other.launch && !other.launch->request().shortcut &&
+                            flow_loop_nested_p(verdict.loop, other.loop);
         }
         if (verdict.launch)
             parallel_loops.insert(get_pure_location(verdict.source->location));

@@ -1,6 +1,6 @@
 // A time loop holds a region, or calls a function of this file that may run one.  A function is a
-// step if a time loop or a step calls it, and no other loop does; or if it has a marked loop, and other
-// files can call it.  The loops sought lie directly in either, and run no region themselves.
+// step if a time loop or a step calls it, and no other loop does; or if it has a marked loop, and
+// other files can call it.  The loops sought lie directly in either, and run no region themselves.
 #include "driver/time_loops.h"
 
 #include "host/statements.h"
@@ -19,7 +19,8 @@ public:
     {
         for (tree function : functions)
             for (gimple *statement : statements_in(DECL_STRUCT_FUNCTION(function)))
-                if (tree callee = is_gimple_call(statement) ? gimple_call_fndecl(statement) : nullptr;
+                if (tree callee =
+                        is_gimple_call(statement) ? gimple_call_fndecl(statement) : nullptr;
                     contains(functions, callee))
                     calls.push_back({function, callee, gimple_bb(statement)->loop_father});
         for (const Launch *launch : launches) {
@@ -101,8 +102,7 @@ private:
 
 LoopsByFunction find_loops_between(const vector<const Launch *> &launches)
 {
-    return launches.empty() ? LoopsByFunction()
-                            : TimeLoops(launches).loops_between();
+    return launches.empty() ? LoopsByFunction() : TimeLoops(launches).loops_between();
 }
 
 } // namespace offload

@@ -84,7 +84,8 @@ struct Launch {
     const Future *future = nullptr;              // that its result is
     std::unique_ptr<const Launch> stand_in = {}; // for when a callee has no device code
 
-    const Fusion *fusion = nullptr;              // that may have done its work
+    bool is_spanned = false;        // by a region for a loop around it, while there is no team
+    const Fusion *fusion = nullptr; // that may have done its work
 
     const LoopRequest &request() const { return pieces[0]->nest->request; }
 

@@ -107,7 +107,8 @@ private:
         place->values.insert(is_phi ? place->values.begin() : place->values.end(), made);
         for (size_t k = 0; is_phi && k < own.size(); k++)
             if (value->block == others[k].loop->header) {
-                made->args[place->index_of(own[k].loop->preheader)] = others[k].loop->initial(value);
+                made->args[place->index_of(own[k].loop->preheader)] =
+                    others[k].loop->initial(value);
                 made->args[place->index_of(own[k].loop->latch)] = others[k].loop->next(value);
             }
     }
@@ -137,7 +138,8 @@ private:
                                                                         : places.at(previous));
         }
         first->latch->successors = {places.at(second->body)};
-        first->header->predecessors[first->header->index_of(first->latch)] = places.at(second->latch);
+        first->header->predecessors[first->header->index_of(first->latch)] =
+            places.at(second->latch);
     }
 };
 
@@ -161,8 +163,8 @@ bool are_same_tests(Nest &nest, Value *a, Value *b)
     for (size_t k = 0; k < 2; k++) {
         if (a->args[k]->type != b->args[k]->type || !is_integer(a->args[k]->type))
             return false;
-        Poly difference = nest.evolution().at(a->args[k], a->block) -
-                          nest.evolution().at(b->args[k], b->block);
+        Poly difference =
+            nest.evolution().at(a->args[k], a->block) - nest.evolution().at(b->args[k], b->block);
         if (difference.as_constant() != 0)
             return false;
         nest.required.add_facts(nest.evolution(), difference);

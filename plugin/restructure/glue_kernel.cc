@@ -79,7 +79,8 @@ bool suits_glue(const Nest &nest)
     return values.size() <= MOST_VALUES && all_of(values, gives_host_bits) &&
            !any_of(values, [](Value *value) { return value->op == Op::output; }) &&
            all_of(nest.function.loops, [&](Loop *loop) { return is_counted(nest, loop); }) &&
-           any_of(nest.accesses(), [](auto &access) { return access.writes() && !access.is_local(); });
+           any_of(nest.accesses(),
+                  [](auto &access) { return access.writes() && !access.is_local(); });
 }
 
 bool is_short_in_order(const Nest &nest)

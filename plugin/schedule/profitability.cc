@@ -32,7 +32,8 @@ MaybeDiagnostic check_profitability(const Nest &nest)
     const Count &count = nest.evolution().count(nest.loop());
     const Directive *directive = nest.request.source.directive;
     if (nest.request.is_marked() || (directive && !directive->precedes_for) ||
-        nest.request.is_part_of_range || nest.request.is_search || nest.request.shortcut || !count.known)
+        nest.request.is_part_of_range || nest.request.is_search || nest.request.shortcut ||
+        !count.known)
         return {};
     auto work = (count.trips() * work_of_iteration(nest.evolution(), nest.loop())).as_constant();
     if ((work && work < OFFLOAD_LEAST_WORK) || walks_small_array(nest))

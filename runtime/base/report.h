@@ -28,7 +28,7 @@ struct ofl_region_record {
     _Atomic uint64_t last_kernel_nanoseconds;
     _Atomic double kernel_rate;       /* operations a second on the GPU; 0 until measured */
     struct ofl_reason_count *reasons; /* in the order in which they first applied */
-    bool is_optional; /* it has no row unless it has run */
+    bool is_optional;                 /* it has no row unless it has run */
     /* If set, it has no row of its own: its times, launches and reasons go to that one. */
     struct ofl_region_record *_Atomic part_of;
 };

@@ -47,7 +47,8 @@ bool ofl_is_vetoed(const struct ofl_run *run)
     return verdict & OFFLOAD_VETO;
 }
 
-/* These come here even if they cannot fail, since they cannot be cut into chunks. */
+/* These come here even if they cannot fail: a scan cannot be cut into chunks, and each chunk would
+ * launch every wave. */
 static bool is_all_at_once(const struct ofl_run *run)
 {
     return run->region->scan_count || ofl_count_waves(run);
@@ -96,6 +97,12 @@ bool ofl_needs_attempt(struct ofl_run *run, enum offload_device side)
         return true;
     return (stops || run->region->verdict_word != OFFLOAD_NONE) &&
            (program->printing_callee || has_anything_at_risk(run));
+}
+
+bool ofl_can_resume_on_gpu(struct ofl_run *run)
+{
+    return !run->region->scan_count && !may_fail_on_gpu(run) &&
+           !ofl_needs_attempt(run, OFFLOAD_CPU);
 }
 
 /* ---- On the GPU ---- */

@@ -14,6 +14,9 @@ enum ofl_attempt {
 /* Whether the run may have to be undone, or needs tags that only one side has. */
 bool ofl_needs_attempt(struct ofl_run *run, enum offload_device side);
 
+/* Whether the GPU could take the rest of a run that the CPU has begun, as waves allow. */
+bool ofl_can_resume_on_gpu(struct ofl_run *run);
+
 /* The space is entered.  With `clears_tags`, the run's tags start empty. */
 enum ofl_attempt ofl_attempt_on_gpu(struct ofl_run *run, bool clears_tags);
 

@@ -44,9 +44,14 @@ struct job {
     _Atomic bool stopped;
 };
 
+static bool needs_one_thread(const struct ofl_run *run)
+{
+    return run->state->program.printing_callee || (run->version->flags & OFFLOAD_IN_ORDER);
+}
+
 static bool is_shuffled(const struct ofl_run *run)
 {
-    return ofl_settings()->shuffle && !run->state->program.printing_callee;
+    return ofl_settings()->shuffle && !needs_one_thread(run);
 }
 
 /* Iterations whose inner loops write side by side would take a cache line from each other on every
@@ -69,7 +74,7 @@ static uint64_t least_group(const struct ofl_run *run)
 
 static uint64_t count_groups(const struct ofl_run *run, double work, uint64_t trips)
 {
-    if (run->version->flags & OFFLOAD_IN_ORDER)
+    if ((run->version->flags & OFFLOAD_IN_ORDER) && !(run->version->flags & OFFLOAD_WAVES))
         return 1;
     if (is_shuffled(run))
         return ofl_min(ofl_divide_up(trips, 1 + (ofl_settings()->shuffle - 1) % 3), MOST_GROUPS);
@@ -85,7 +90,7 @@ int ofl_useful_workers(const struct ofl_run *run)
 {
     int workers =
         (int)ofl_min(count_groups(run, ofl_work(run), run->trips), ofl_settings()->threads);
-    return run->state->program.printing_callee ? 1 : workers;
+    return needs_one_thread(run) ? 1 : workers;
 }
 
 ofl_footprints ofl_footprints_of(struct ofl_run *run, uint64_t first, uint64_t last)
@@ -116,7 +121,9 @@ static void run_group(struct job *job, int worker, uint64_t group)
     if (!job->on_progress)
         return;
     job->done += size;
-    if (worker == 0 && job->on_progress->stops(job->on_progress, job->done, ofl_now() - job->start))
+    uint64_t taken = ofl_min(job->shares->next * job->group_size, job->last - job->first);
+    if (worker == 0 && taken < job->last - job->first &&
+        job->on_progress->stops(job->on_progress, taken, ofl_now() - job->start))
         job->stopped = true;
 }
 

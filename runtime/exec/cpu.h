@@ -7,9 +7,10 @@
 /* Operations in the smallest piece that repays handing it to another thread. */
 #define OFL_GROUP_WORK 16384.0
 
-/* Looks on from the calling thread as iterations are done.  Returns true to stop early. */
+/* Looks on from the calling thread as threads take iterations.  Returns true if they are to take no
+ * more. */
 struct ofl_progress_callback {
-    bool (*stops)(struct ofl_progress_callback *on_progress, uint64_t done, double seconds);
+    bool (*stops)(struct ofl_progress_callback *on_progress, uint64_t taken, double seconds);
 };
 
 /* Makes the host ready for iterations [first, last), or with `may_stop`, for the first few. */

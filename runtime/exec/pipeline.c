@@ -183,7 +183,8 @@ static size_t smallest_traffic(void)
 static bool may_gain_by_chunks(const struct pipeline *p)
 {
     size_t bytes = 0;
-    if (p->footprints.count > MOST_FOOTPRINTS || remaining(p) <= p->share->alignment)
+    if (p->footprints.count > MOST_FOOTPRINTS || remaining(p) <= p->share->alignment ||
+        ofl_count_waves(p->share->run))
         return false;
     for (size_t k = 0; k < p->footprints.count; k++) {
         if (p->footprints.items[k].flags & OFL_FOOTPRINT_TRANSIENT)

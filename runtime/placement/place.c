@@ -134,7 +134,7 @@ static const char *attempt_on_gpu(struct ofl_run *run)
 /* The iterations from `first` on.  The CPU takes what the GPU cannot. */
 static const char *run_on_gpu(struct ofl_run *run, uint64_t first)
 {
-    if (run->is_indivisible || (!first && reach_gpu(run) && ofl_must_try_bases(run)))
+    if (!first && (run->is_indivisible || (reach_gpu(run) && ofl_must_try_bases(run))))
         return attempt_on_gpu(run);
     struct ofl_gpu_share share;
     const char *problem = reach_gpu(run) ? ofl_gpu_begin(&share, run) : "no GPU can be used";
@@ -199,18 +199,18 @@ struct handover {
     double first_part, first_seconds; /* when its rate was first looked at */
 };
 
-static bool should_hand_over(struct ofl_progress_callback *on_progress, uint64_t done,
+static bool should_hand_over(struct ofl_progress_callback *on_progress, uint64_t taken,
                              double seconds)
 {
     struct handover *handover = (struct handover *)on_progress;
     if (handover->first_seconds == 0) { /* up to here, threads have been starting */
-        handover->first_part = ofl_part_of_work(handover->run, done);
+        handover->first_part = ofl_part_of_work(handover->run, taken);
         handover->first_seconds = seconds;
     }
     double stretch = seconds - handover->first_seconds;
     if (stretch < TELLING_SECONDS && seconds < LONG_GROUP_SECONDS)
         return false;
-    double part = ofl_part_of_work(handover->run, done), whole = seconds / part;
+    double part = ofl_part_of_work(handover->run, taken), whole = seconds / part;
     if (stretch >= TELLING_SECONDS)
         whole = ofl_lesser(whole, stretch / (part - handover->first_part));
     double gain = (1 - part) * (whole - handover->costs.kernel) - handover->costs.crossing;
@@ -220,7 +220,8 @@ static bool should_hand_over(struct ofl_progress_callback *on_progress, uint64_t
     measured.cpu = (1 - part) * whole;
     if (is_barred(measured))
         return false;
-    ofl_expect_more_loss(handover->run->region, (struct ofl_loss){seconds, seconds, repeats(handover->run)}, gain);
+    ofl_expect_more_loss(handover->run->region,
+                         (struct ofl_loss){seconds, seconds, repeats(handover->run)}, gain);
     return ofl_device_is_ready() ||
            (seconds > SMALL_PART * SURE_GAIN_SECONDS && /* past the threads' slow start */
             handover->costs.kernel < SMALL_PART * whole && may_await_driver(handover->run, gain));
@@ -231,7 +232,8 @@ static const char *start_on_cpu(struct ofl_run *run, struct ofl_costs costs)
 {
     const struct ofl_history *history = ofl_history_of(run);
     struct handover handover = {.on_progress = {should_hand_over}, .run = run, .costs = costs};
-    bool watched = !run->is_indivisible && (!history->cpu_runs || costs.cpu >= LONG_RUN_SECONDS);
+    bool watched = (!run->is_indivisible || ofl_can_resume_on_gpu(run)) &&
+                   (!history->cpu_runs || costs.cpu >= LONG_RUN_SECONDS);
     uint64_t done = run_on_cpu(run, watched ? &handover.on_progress : NULL);
     if (done == run->trips)
         return NULL;
@@ -573,9 +575,9 @@ void ofl_place_and_run(struct ofl_run *run)
     else
         reason = wish == OFFLOAD_GPU ? run_on_gpu(run, 0) : by_costs(run, wish);
     if (!reason)
-        reason = ofl_wish_for(run->region) == OFFLOAD_AUTO             ? "it is checked there"
-                 : ofl_settings()->device != OFFLOAD_AUTO ? "OFFLOAD_DEVICE chose"
-                                                          : "the device clause chose";
+        reason = ofl_wish_for(run->region) == OFFLOAD_AUTO ? "it is checked there"
+                 : ofl_settings()->device != OFFLOAD_AUTO  ? "OFFLOAD_DEVICE chose"
+                                                           : "the device clause chose";
     ofl_record_reason(run->state->record, reason);
     keep_ledger(run);
 }

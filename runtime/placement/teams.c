@@ -20,7 +20,9 @@
 
 #define LIKELY_SAVING 0.8 /* of the team's time, launches apart, as far as nothing shows less */
 
-#define LONG_EXECUTION 0.1 /* seconds */
+/* Seconds. */
+#define LONG_EXECUTION 0.1
+#define USUAL_COPIES 20e-3
 
 struct mean {
     _Atomic double sum, count;
@@ -28,7 +30,7 @@ struct mean {
 
 /* The seconds of one execution.  Threads may lose each other's updates, which does no harm. */
 struct construct {
-    struct mean on_team;
+    struct mean on_team, saving; /* the second is what a GPU should gain on it, or lose */
     struct mean on_gpu, on_host; /* of its regions, by their own estimates */
     struct ofl_backoff backoff;  /* from running alone, if that has not reached the GPU */
 };
@@ -82,18 +84,17 @@ static bool all_match_team(const struct offload_gate *gate)
     return true;
 }
 
-/* A team would bring all resident data home. */
+/* A team would bring all resident data home, which costs about the ledger's allowance. */
 static bool keeps_team(const struct offload_gate *gate, struct construct *construct)
 {
     if (ofl_is_gpu_barred())
         return true;
     if (offload_v2_resident)
-        return false;
+        return ofl_own_space->ledger.is_open &&
+               mean_of(&construct->saving) < -ofl_own_space->ledger.allowance;
     if (!ofl_device_is_ready())
         return !is_new(construct) || !all_match_team(gate);
-    return (construct->on_team.count > 0 &&
-            mean_of(&construct->on_gpu) >= mean_of(&construct->on_team)) ||
-           ofl_is_backing_off(&construct->backoff);
+    return mean_of(&construct->saving) < 0 || ofl_is_backing_off(&construct->backoff);
 }
 
 bool ofl_leaves_to_team(struct offload_gate *gate)
@@ -159,25 +160,32 @@ void ofl_note_loop_of_team(void)
         execution->loops++;
 }
 
-/* Any of its regions may be the one to move the data, so each has the arrears. */
-static void count_loss(const struct execution *execution, double seconds)
+/* Of an execution that its team has taken `seconds` for. */
+static double saving_of(const struct execution *execution, double seconds)
 {
     const struct construct *construct = execution->gate->construct;
-    double saving = construct->on_gpu.count > 0
-                        ? ofl_lesser(LIKELY_SAVING, 1 - mean_of(&construct->on_gpu) /
-                                                            mean_of(&construct->on_team)) *
-                              seconds
-                        : LIKELY_SAVING * seconds - (double)execution->loops * OFL_LAUNCH_SECONDS;
-    saving = ofl_greater(0, saving);
+    if (construct->on_gpu.count > 0)
+        return seconds * ofl_lesser(LIKELY_SAVING,
+                                    1 - mean_of(&construct->on_gpu) / mean_of(&construct->on_team));
+    double launches = execution->gate->has_spanning_regions ? 0 : (double)execution->loops;
+    return LIKELY_SAVING * seconds - launches * OFL_LAUNCH_SECONDS;
+}
+
+/* Any of its regions may be the one to move the data, so each has the arrears.  A construct that
+ * would lose on the GPU costs the others that, or else the copies around its team. */
+static void count_loss(const struct execution *execution, double seconds)
+{
+    struct construct *construct = execution->gate->construct;
     struct offload_region *const *regions = execution->gate->regions;
-    for (int k = 1; saving > 0 && k < execution->gate->region_count; k++) {
+    double saving = saving_of(execution, seconds);
+    add(&construct->saving, saving);
+    for (int k = 0; saving > -USUAL_COPIES && k < execution->gate->region_count; k++)
         ofl_want_kernel(regions[k]);
+    for (int k = !ofl_device_is_ready(); saving > 0 && k < execution->gate->region_count; k++)
         ofl_add_arrears(regions[k], saving);
-    }
     if (!ofl_device_is_ready())
-        ofl_count_loss(regions[0], (struct ofl_loss){saving, seconds, true});
-    else
-        ofl_add_arrears(regions[0], saving);
+        ofl_count_loss(regions[0],
+                       (struct ofl_loss){ofl_greater(saving, -USUAL_COPIES), seconds, true});
 }
 
 void ofl_note_end_of_construct(const struct offload_gate *gate)

@@ -1,11 +1,11 @@
-# `make bench-placement` measures what docs/placement.md reports.  `make bench-placement-programs`
+# `make bench-placement` measures what docs/performance.md reports of placement.  `make bench-placement-programs`
 # only builds: $(PLACEMENT_BUILD) can be copied to another machine and run there.
 
 PLACEMENT_BUILD := $(BUILD)/bench/placement
 PLACEMENT_SOURCE := testsuite/bench/placement
 PLACEMENT_APPS := $(basename $(notdir $(wildcard testsuite/cases/apps/*.c)))
 PLACEMENT_PEERS := $(foreach peer,offload host,$(WORKLOADS:%=$(PEERS_BUILD)/%.$(peer)))
-PLACEMENT_PROGRAMS := $(addprefix $(PLACEMENT_BUILD)/,loops.offload loops.host \
+PLACEMENT_PROGRAMS := $(addprefix $(PLACEMENT_BUILD)/,loops.offload loops.host shortcuts.offload \
     $(foreach build,offload plain,$(PLACEMENT_APPS:%=app-%.$(build))))
 
 ## bench-placement   time the choice between CPU and GPU
@@ -21,7 +21,7 @@ $(filter %.offload,$(PLACEMENT_PROGRAMS)): $(BUILD)/offload.so | $(BUILD)/liboff
 $(PLACEMENT_BUILD):
 	mkdir -p $@
 
-$(PLACEMENT_BUILD)/loops.offload: $(PLACEMENT_SOURCE)/loops.c
+$(PLACEMENT_BUILD)/%.offload: $(PLACEMENT_SOURCE)/%.c
 	@$(call say,CC)
 	$(CC) $(PEER_FLAGS) $(WARNINGS) $(PEER_PLUGIN) $< -loffload $(PEER_LIBS) -o $@
 $(PLACEMENT_BUILD)/loops.host: $(PLACEMENT_SOURCE)/loops.c

@@ -17,7 +17,8 @@ typedef double cell[WIDTH];
 
 static double table[ENTRIES];
 
-static void fill(cell *cells, int seed)
+/* The seed keeps it on the host. */
+static void fill(cell *cells, volatile int seed)
 {
     for (int i = 0; i < CELLS; i++)
         for (int k = 0; k < WIDTH; k++)

@@ -1,5 +1,5 @@
-/* Conjugate gradients' three updates are one kernel, which takes a future and leaves one.  Two nests
- * that share a grid are one too.
+/* Conjugate gradients' three updates are one kernel, which takes a future and leaves one.  Two
+ * nests that share a grid are one too.
  * flags: -O2 -fplugin-arg-offload-report
  * flags: -O3 -g -fchecking -fplugin-arg-offload-report
  * report: cpu_iterations == 0 and all(row['runs'] == 5 for row in regions) and len(regions) == 7

@@ -5,6 +5,7 @@ from .blocks import MarkedBlock
 from .dice import Dice
 from .host import access, library_call, reallocation
 from .loops import MarkedLoop
+from .neighbours import Neighbours, glue
 
 # No count of elements is a multiple of 101, so that i * 101 % n permutes.
 SMALL = [(5, 7), (17, 33), (17, 33), (20, 64), (40, 35), (3, 700), (300, 7), (48, 80)]
@@ -28,7 +29,9 @@ class Program:
     def region(self) -> str:
         dice, arrays = self.dice, self.arrays
         is_block = dice.chance(0.3) and not self.is_large  # a launch for each row would take minutes to simulate
-        text = MarkedBlock(dice, arrays).text() if is_block else MarkedLoop(dice, arrays).text()
+        text = (MarkedBlock if is_block else Neighbours if dice.chance(0.25) else MarkedLoop)(dice, arrays).text()
+        if dice.chance(0.3):
+            text += "\n" + glue(dice, arrays)
         return text + dice.choice(["\nSHOW();", "\nSHOW();", ""])
 
     def host_code(self, may_reallocate: bool) -> str:
