@@ -233,7 +233,8 @@ void link_regions(std::deque<HostFunction> &hosts)
             });
 }
 
-// A marked loop that is no region has been said to run on the host.
+// A marked loop that is no region has been said to run on the host.  One with no place in the
+// source is GCC's, for a thread of a team.
 void add_glue_kernel(HostFunction &host, const Gates &gates, GccLoop *loop)
 {
     const SourceLoop *found = source_of(loop);
@@ -243,6 +244,8 @@ void add_glue_kernel(HostFunction &host, const Gates &gates, GccLoop *loop)
         return;
     location_t location =
         found ? found->location : LOCATION_LOCUS(gimple_location(gsi_stmt(gsi_last_bb(exit->src))));
+    if (location == UNKNOWN_LOCATION)
+        return;
     const SourceLoop &source =
         host.glue_loops.emplace_back(SourceLoop{Standing::candidate, location, nullptr, {}});
     Launch launch = plan_glue_kernel({loop, source});

@@ -99,6 +99,16 @@ bool needs_guarded_copy(const vector<Access> &accesses, Summary &summary)
     });
 }
 
+// As one over the three coordinates is.  To guard each access then costs less than to ask once.
+bool is_tiny(ScalarEvolution &evolution, const vector<Access> &accesses)
+{
+    enum { MOST_ACCESSES = 16 };
+    const vector<Loop *> &loops = evolution.function.loops;
+    const Count &count = evolution.count(loops[0]);
+    auto trips = count.known ? count.trips().as_constant() : std::nullopt;
+    return loops.size() == 1 && trips && *trips <= MOST_ACCESSES / (int64_t)accesses.size();
+}
+
 std::optional<GuardedLoop> describe(HostCode &code, GccLoop *loop, HostLoops &all)
 {
     Data &data = all.packer;
@@ -111,7 +121,7 @@ std::optional<GuardedLoop> describe(HostCode &code, GccLoop *loop, HostLoops &al
     if (makes_versions() && !loop->inner && !evolution.count(function.loops[0]).known)
         return {};
     vector<Access> accesses = find_accesses(function, evolution);
-    if (accesses.empty())
+    if (accesses.empty() || (makes_versions() && is_tiny(evolution, accesses)))
         return {};
 
     KernelArguments kernel_args;

@@ -12,6 +12,7 @@ enum { MOST_DOUBLINGS = 12 };
 /* A short run is timed a few times in a row, since the first finds its data in other caches. */
 #define SHORT_RUN 1e-3
 enum { SHORT_TRIAL = 4 };
+#define CLEAR_LOSS 4 /* of the loop as written, which caches do not explain */
 
 /* The first run starts the threads, and often touches its pages for the first time. */
 enum { TELLING_RUNS = 2 };
@@ -65,7 +66,7 @@ bool ofl_chooses_written(struct ofl_contest *contest, double work, struct ofl_pr
         return true;
     }
     if (left > 0)
-        contest->trial_runs = left - 1;
+        contest->trial_runs = written > CLEAR_LOSS * taken ? 0 : left - 1;
     else if (contest->taken_runs >= TELLING_RUNS || prospects.fear > 0)
         consider_trial(contest, taken, written, prospects.hope);
     if (ofl_is_on_trial(contest))

@@ -10,6 +10,7 @@
 #include "memory/files.h"
 #include "placement/decide.h"
 #include "placement/foresight.h"
+#include "placement/host_clock.h"
 
 /* Our threads have saved time against a sequential program, and that pays for a start in vain.
  * Against OpenMP's they have not. */
@@ -98,11 +99,8 @@ static double weigh_past(struct offload_region *region, struct ofl_loss loss)
 /* What guards would have cost the host code since this thread's last run. */
 static double host_tax(double seconds_of_run)
 {
-    static struct ofl_local own_time = {.size = sizeof(double)};
-    double *last = ofl_local(&own_time), now = ofl_now();
-    double host = *last > 0 ? ofl_greater(0, now - *last - seconds_of_run) : 0;
-    *last = now;
-    return ofl_tax_for(host);
+    static struct ofl_local own_mark = {.size = sizeof(_Atomic double)};
+    return ofl_tax_for(ofl_host_seconds_since(ofl_local(&own_mark), ofl_now() - seconds_of_run));
 }
 
 void ofl_add_arrears(struct offload_region *region, double loss)

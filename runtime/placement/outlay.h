@@ -6,7 +6,7 @@
 
 struct ofl_loss {
     double forgone; /* what a GPU would have saved; below 0, what it would have cost */
-    double seconds; /* that the run took */
+    double seconds; /* that the run has taken so far */
     bool repeats;   /* it is not the first */
 };
 

@@ -441,7 +441,7 @@ static bool gains_on_gpu(struct ofl_run *run, struct ofl_costs costs, double tru
     if (!ofl_device_is_ready()) {
         double loss = trust * ofl_forgone(costs);
         ofl_expect_loss(run->region, loss);
-        ofl_count_loss(run->region, (struct ofl_loss){loss, costs.cpu, repeats(run)});
+        ofl_count_loss(run->region, (struct ofl_loss){loss, 0, repeats(run)});
         if (!awaits_driver(run, loss))
             return false;
     }

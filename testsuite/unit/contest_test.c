@@ -44,6 +44,12 @@ START_TEST(good_threads_lose_little_to_trials)
             1.05 * 2e-3);
 }
 
+START_TEST(a_trial_that_clearly_loses_ends_at_once)
+{
+    struct loop loop = {.taken = 0.15e-3, .written = 5e-3, .prospects.hope = 0.6e-3};
+    ck_assert_double_le(play_afresh(loop, 1000), 1.04 * loop.taken);
+}
+
 START_TEST(a_loop_that_threads_slow_down_runs_as_written)
 {
     ck_assert_double_le(
@@ -73,6 +79,7 @@ START_TEST(a_choice_made_on_a_busy_machine_is_undone)
                         1.2 * 2e-3);
 }
 
-UNIT_TESTS(good_threads_lose_little_to_trials, a_loop_that_threads_slow_down_runs_as_written,
+UNIT_TESTS(good_threads_lose_little_to_trials, a_trial_that_clearly_loses_ends_at_once,
+           a_loop_that_threads_slow_down_runs_as_written,
            threads_that_are_feared_are_tried_only_if_they_could_win,
            checks_that_fail_cost_a_few_percent, a_choice_made_on_a_busy_machine_is_undone)
