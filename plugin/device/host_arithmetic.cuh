@@ -1,5 +1,5 @@
-// Floating-point arithmetic that gives the host's bits: nothing is fused, and NaNs follow its
-// rules.
+// Floating-point arithmetic that gives the host's bits.  The compiler can fuse none of it, and NaNs
+// follow the host's rules.
 
 constexpr u64 SIGN_BIT = 1ULL << 63, QUIET_BIT = 1ULL << 51, INFINITE_BITS = 0x7ffULL << 52;
 enum { EXTRA_DIGITS = 29 }; // of a double, beyond a float's
@@ -69,4 +69,13 @@ template <class Real> INLINE Real product(Real x, Real y)
 template <class Real> INLINE Real quotient(Real x, Real y)
 {
     return sizeof x == sizeof(float) ? Real(__fdiv_rn(x, y)) : Real(__ddiv_rn(x, y));
+}
+
+template <bool NegatesProduct, bool NegatesTerm, class Real>
+INLINE Real multiply_add(Real x, Real y, Real term)
+{
+    const Real a = NegatesProduct ? -x : x, c = NegatesTerm ? -term : term;
+    return with_host_nan(sizeof x == sizeof(float) ? Real(fmaf(a, y, c))
+                                                   : Real(fma(double(a), double(y), double(c))),
+                         x == x ? y : x, term);
 }

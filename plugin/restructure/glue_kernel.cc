@@ -1,10 +1,9 @@
 // A glue kernel does on the GPU what a loop of the host's would need the GPU's data for.  If its
 // iterations are independent each gets a thread, and otherwise one thread takes them all.  Nobody
-// has asked for it, so it must give the host's bits.
+// has asked for it, so its arithmetic must be the host's.
 #include "analysis/work.h"
 #include "ir/graph.h"
 #include "ir/library.h"
-#include "ir/sources.h"
 #include "restructure/launch_plan.h"
 #include "restructure/restructure.h"
 #include "support/steps.h"
@@ -22,18 +21,6 @@ bool is_floating(const Value *value)
     return is_real(value->type) || is_complex(value->type);
 }
 
-// What comes from outside the loop may be one too.
-bool may_be_product(const Value *value)
-{
-    auto passes_on = [](const Value *source) {
-        return source->op == Op::phi || source->op == Op::select || source->op == Op::unary;
-    };
-    return any_of(sources(value, passes_on), [](const Value *source) {
-        return source->is(Op::binary, MULT_EXPR) || source->is(Op::binary, RDIV_EXPR) ||
-               source->op == Op::input;
-    });
-}
-
 bool is_exact_call(const Value *call)
 {
     static const vector<string> exact = words_of("sqrt sqrtf floor floorf ceil ceilf trunc truncf");
@@ -46,11 +33,7 @@ bool gives_host_bits(const Value *value)
 {
     if (value->op == Op::library)
         return is_exact_call(value);
-    if (value->op == Op::call || shows_order(value) || is_complex(value->type))
-        return false;
-    return !(value->is(Op::binary, PLUS_EXPR) || value->is(Op::binary, MINUS_EXPR)) ||
-           !is_real(value->type) || !may_contract(value->type) ||
-           !any_of(value->args, may_be_product);
+    return value->op != Op::call && !shows_order(value) && !is_complex(value->type);
 }
 
 // The guards have the mover do that, which needs no kernel of its own.
@@ -95,6 +78,7 @@ Launch plan_glue_kernel(LoopRequest request)
 {
     request.shortcut = OFFLOAD_GLUE_KERNEL;
     request.may_inspect = false;
+    request.host_contracts = flag_expensive_optimizations && may_contract(double_type_node);
     std::unique_ptr<Nest> nest = lift_nest(request).value;
     if (!nest || !suits_glue(*nest) || only_copies_or_clears(*nest))
         return {};

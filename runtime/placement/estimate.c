@@ -92,17 +92,22 @@ void ofl_note_cpu_time(const struct ofl_run *run, int workers, uint64_t iteratio
     history->cpu_runs++;
 }
 
+/* A short first run is mostly page faults and threads that wake.  If it were believed, the region
+ * might go to the GPU and never be timed here again. */
 static double estimate_cpu(const struct ofl_run *run, double bytes)
 {
     const struct ofl_history *history = ofl_history_of(run);
     double alone_rate = history->alone_rate, team_rate = history->team_rate, work = ofl_work(run);
     int workers = ofl_useful_workers(run);
-    if (team_rate > 0)
-        return work / ofl_greater(team_rate, alone_rate);
-    if (alone_rate > 0)
-        return work / alone_rate / (work / alone_rate < WORTH_A_TEAM ? 1 : workers);
     bytes = ofl_lesser(bytes, BYTES_PER_OPERATION * work);
-    return ofl_greater(work / THREAD_RATE, bytes / THREAD_BANDWIDTH) / workers;
+    double guess = ofl_greater(work / THREAD_RATE, bytes / THREAD_BANDWIDTH) / workers;
+    if (team_rate == 0 && alone_rate == 0)
+        return guess;
+    double measured = team_rate > 0
+                          ? work / ofl_greater(team_rate, alone_rate)
+                          : work / alone_rate / (work / alone_rate < WORTH_A_TEAM ? 1 : workers);
+    return history->cpu_runs > 1 || measured >= WORTH_WATCHING ? measured
+                                                               : ofl_lesser(measured, guess);
 }
 
 double ofl_estimate_sequential(const struct ofl_run *run)

@@ -114,8 +114,8 @@ void ofl_add_arrears(struct offload_region *region, double loss)
 /* A run that loses nothing may be the program's last act, such as a checksum. */
 void ofl_count_loss(struct offload_region *region, struct ofl_loss loss)
 {
-    double total =
-        ofl_greater(0, ofl_greater(0, forgone - host_tax(loss.seconds)) + weigh_past(region, loss));
+    double taxed = ofl_greater(0, forgone - weigh(region, host_tax(loss.seconds)));
+    double total = ofl_greater(0, taxed + weigh_past(region, loss));
     forgone = total;
     total = ofl_foresee(total, weigh(region, 1));
     if (loss.forgone <= 0)

@@ -1,6 +1,6 @@
-/* Whichever side runs a loop between regions, the program sees the same: products that are not
- * fused, sums in their order, the bits of a NaN, errno, the rounding mode, overlapping arrays,
- * early exits and values that outlive the loop.
+/* Whichever side runs a loop between regions, the program sees the same: products that are fused or
+ * not, sums in their order, the bits of a NaN, errno, subnormal numbers, overlapping arrays, early
+ * exits and values that outlive the loop.
  * flags: -O2
  * flags: -O3 -march=native
  * run: OFFLOAD_DEVICE=gpu
@@ -35,6 +35,11 @@ static __attribute__((noipa)) void compute(int n, double *to, const double *from
         touch_all();
         for (int i = 0; i < n; i++)
             to[i] = from[i] * from[i + 1] + from[i + 2];
+        touch_all();
+        for (int i = 0; i < n; i++) {
+            x[200 + i] = x[250 + i] * x[300 + i] - x[350 + i] * x[400 + i];
+            z[500 + i] = z[550 + i] - z[600 + i] * z[650 + i];
+        }
         touch_all();
         for (int i = 0; i < n; i++)
             x[500] += x[510 + i] / 3;
