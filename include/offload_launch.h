@@ -223,8 +223,12 @@ struct offload_piece {
     unsigned size, count, period, packed_at;
 };
 
+/* To expand a piece, the mover clears its `size` bytes and sets `count` of its 32-bit words.  Their
+ * values are packed first, and then their 16-bit indices. */
+enum offload_movement { OFFLOAD_PACK, OFFLOAD_UNPACK, OFFLOAD_EXPAND };
+
 struct offload_move {
-    unsigned long long packed, unpack;
+    unsigned long long packed, movement;
     struct offload_formula formula; /* if it has a target, one thread evaluates it instead */
     unsigned long long mailbox, scratch, errors; /* for that, as in a launch */
     struct offload_piece pieces[OFFLOAD_MAX_PIECES];

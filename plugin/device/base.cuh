@@ -255,17 +255,32 @@ template <class T> INLINE void move_piece(const offload_move &move, const offloa
     for (u32 k = threadIdx.x; k < per_run * piece.count; k += OFFLOAD_BLOCK_THREADS) {
         T *spread = (T *)(piece.address + u64(k / per_run) * piece.period) + k % per_run;
         T *packed = (T *)(move.packed + piece.packed_at + k / per_run * packed_size) + k % per_run;
-        if (move.unpack)
+        if (move.movement == OFFLOAD_UNPACK)
             *spread = *packed;
         else
             *packed = *spread;
     }
 }
 
+INLINE void expand_piece(const offload_move &move, const offload_piece &piece)
+{
+    u32 *words = (u32 *)piece.address;
+    const u32 *values = (const u32 *)(move.packed + piece.packed_at);
+#pragma unroll 1
+    for (u32 k = threadIdx.x; k < piece.size / sizeof(u32); k += OFFLOAD_BLOCK_THREADS)
+        words[k] = 0;
+    __syncthreads();
+#pragma unroll 1
+    for (u32 k = threadIdx.x; k < piece.count; k += OFFLOAD_BLOCK_THREADS)
+        words[((const u16 *)(values + piece.count))[k]] = values[k];
+}
+
 INLINE void move_pieces(const offload_move &move)
 {
     const offload_piece &piece = move.pieces[blockIdx.x];
-    if ((piece.address | piece.size | piece.period) % 8 == 0)
+    if (move.movement == OFFLOAD_EXPAND)
+        expand_piece(move, piece);
+    else if ((piece.address | piece.size | piece.period) % 8 == 0)
         move_piece<u64>(move, piece);
     else
         move_piece<u8>(move, piece);

@@ -16,6 +16,8 @@
 namespace offload {
 namespace {
 
+enum { MOST_GLUE_KERNELS = 32 }; // in a file; each takes some 40 ms to compile
+
 struct HostFunction {
     tree decl;
     std::deque<Launch> launches;
@@ -235,24 +237,25 @@ void link_regions(std::deque<HostFunction> &hosts)
 
 // A marked loop that is no region has been said to run on the host.  One with no place in the
 // source is GCC's, for a thread of a team.
-void add_glue_kernel(HostFunction &host, const Gates &gates, GccLoop *loop)
+bool add_glue_kernel(HostFunction &host, const Gates &gates, GccLoop *loop)
 {
     const SourceLoop *found = source_of(loop);
     edge exit = main_exit(loop);
     if (!exit || !gates.is_open(gate_of(host, loop)) ||
         (found && found->standing != Standing::candidate))
-        return;
+        return false;
     location_t location =
         found ? found->location : LOCATION_LOCUS(gimple_location(gsi_stmt(gsi_last_bb(exit->src))));
     if (location == UNKNOWN_LOCATION)
-        return;
+        return false;
     const SourceLoop &source =
         host.glue_loops.emplace_back(SourceLoop{Standing::candidate, location, nullptr, {}});
     Launch launch = plan_glue_kernel({loop, source});
     if (launch.pieces.empty())
-        return;
+        return false;
     erase_if(host.verdicts, [&](const Verdict &verdict) { return verdict.loop == loop; });
     host.verdicts.push_back({loop, &source, &host.launches.emplace_back(std::move(launch)), {}});
+    return true;
 }
 
 void add_glue_kernels(std::deque<HostFunction> &hosts, const Gates &gates)
@@ -261,6 +264,7 @@ void add_glue_kernels(std::deque<HostFunction> &hosts, const Gates &gates)
     for (HostFunction &host : hosts)
         for (const Launch *launch : live_launches(host))
             launches.push_back(launch);
+    int left = MOST_GLUE_KERNELS;
     for (auto &[function, loops] : find_loops_between(launches)) {
         auto host = std::find_if(hosts.begin(), hosts.end(),
                                  [&, decl = function](auto &known) { return known.decl == decl; });
@@ -268,7 +272,7 @@ void add_glue_kernels(std::deque<HostFunction> &hosts, const Gates &gates)
             prepare(*(host = hosts.insert(host, {function, {}, {}})));
         where_steps_are_allowed(*host, [&, &loops = loops] {
             for (GccLoop *loop : loops)
-                add_glue_kernel(*host, gates, loop);
+                left -= left && add_glue_kernel(*host, gates, loop);
         });
     }
 }

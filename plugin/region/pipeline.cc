@@ -23,24 +23,27 @@ MaybeDiagnostic check_operations(const Nest &nest)
     return find_unsupported(nest.function, nest.request.may_need_cpu);
 }
 
-// What a stage is left out for.  A shortcut does what its source does, operation for operation.
-enum Scope { NOT_FOR_SHORTCUTS_OR_IN_ORDER, NOT_IN_ORDER, ALWAYS };
+// An ordered piece needs few stages.  A shortcut does what its source does, operation for
+// operation.
+enum Scope { FOR_THREADS, FOR_SHORTCUTS_TOO, FOR_ALL };
 
 bool applies(Scope scope, const LoopRequest &request)
 {
-    return scope == ALWAYS || (!request.is_ordered && (scope == NOT_IN_ORDER || !request.shortcut));
+    return scope >= (request.is_ordered ? FOR_ALL
+                     : request.shortcut ? FOR_SHORTCUTS_TOO
+                                        : FOR_THREADS);
 }
 
 const struct {
     const char *name;
     std::function<MaybeDiagnostic(Nest &)> run;
-    Scope scope = NOT_FOR_SHORTCUTS_OR_IN_ORDER;
+    Scope scope = FOR_THREADS;
 } transformations[] = {
-    {"operations", check_operations, ALWAYS},
-    {"profitability", check_profitability, ALWAYS},
-    {"errno and flags", check_status, ALWAYS},
+    {"operations", check_operations, FOR_ALL},
+    {"profitability", check_profitability, FOR_ALL},
+    {"errno and flags", check_status, FOR_ALL},
     {"reductions in place", check_reductions_in_place},
-    {"unrolling", unroll_short_loops, NOT_IN_ORDER},
+    {"unrolling", unroll_short_loops, FOR_SHORTCUTS_TOO},
     {"coalescing", coalesce_loops},
     {"choices of base", split_base_choices},
     {"payloads", expand_payloads},
@@ -49,10 +52,10 @@ const struct {
     {"promoted scalars",
      promote_scalars}, // before the shape: a bound may be one that the loop changes
     {"heap", manage_heap},
-    {"bounds", hoist_bounds, NOT_IN_ORDER},
-    {"shape", check_shape, ALWAYS},
+    {"bounds", hoist_bounds, FOR_SHORTCUTS_TOO},
+    {"shape", check_shape, FOR_ALL},
     {"sums", canonicalise_shared_sums},
-    {"results", find_results, ALWAYS},
+    {"results", find_results, FOR_ALL},
     {"clauses", check_clauses},
     {"variable arrays", bound_variable_arrays},
     {"probes", probe_scans}, // last, since nothing keeps them from being simplified away

@@ -143,13 +143,13 @@ private:
     }
 };
 
-// Loads outside the innermost body come to stand before the earlier loops' stores, or among them.
-// One of a fixed place is checked against all stores anyway.
-bool keeps_outer_loads(const Nest &earlier, const Nest &later, const Loop *innermost)
+// Loads outside the innermost body change places with the other nest's stores.  One of a fixed
+// place is checked against all stores anyway.
+bool keeps_outer_loads(const Nest &nest, const Loop *innermost, const Nest &other)
 {
-    return all_of(later.accesses(), [&](const Access &load) {
-        return is_in_body(innermost, load.block()) || later.evolution().fixed_load(load.value) ||
-               !any_of(earlier.accesses(), [&](const Access &store) {
+    return all_of(nest.accesses(), [&](const Access &load) {
+        return is_in_body(innermost, load.block()) || nest.evolution().fixed_load(load.value) ||
+               !any_of(other.accesses(), [&](const Access &store) {
                    return store.writes() &&
                           alias_sets_conflict_p(store.value->alias, load.value->alias);
                });
@@ -175,7 +175,8 @@ bool are_same_tests(Nest &nest, Value *a, Value *b)
 bool append(Nest &nest, const Nest &later, size_t depth)
 {
     vector<Level> own = levels_of(nest, depth), others = levels_of(later, depth);
-    if (own.empty() || others.empty() || !keeps_outer_loads(nest, later, others.back().loop))
+    if (own.empty() || others.empty() || !keeps_outer_loads(nest, own.back().loop, later) ||
+        !keeps_outer_loads(later, others.back().loop, nest))
         return false;
     vector<std::pair<Value *, Value *>> tests;
     nest.patch([&] {

@@ -72,7 +72,8 @@ static bool saves_a_transfer(const struct ofl_space *space, const struct ofl_ass
 static void move_runs(struct ofl_space *space, const struct ofl_footprint *shape, uintptr_t start,
                       size_t count, uintptr_t packed, bool unpack)
 {
-    struct offload_move move = {.packed = packed, .unpack = unpack};
+    struct offload_move move = {.packed = packed,
+                                .movement = unpack ? OFFLOAD_UNPACK : OFFLOAD_PACK};
     size_t share = ofl_divide_up(count, OFFLOAD_MAX_PIECES);
     unsigned used = 0;
     for (size_t first = 0; first < count; first += share)

@@ -152,7 +152,8 @@ void ofl_copy_packed(struct ofl_space *space, enum ofl_direction direction,
                      const ofl_footprints *footprints, char *buffer)
 {
     bool writes = direction == OFL_TO_DEVICE;
-    struct batch batch = {space, direction, .move = {.unpack = writes}};
+    struct batch batch = {space, direction,
+                          .move = {.movement = writes ? OFFLOAD_UNPACK : OFFLOAD_PACK}};
     OFL_ARRAY(struct stretch) on_host = {0};
     ofl_footprints host_footprints = {0};
     for (size_t k = 0; k < footprints->count; k++) {

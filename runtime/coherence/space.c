@@ -77,9 +77,9 @@ static bool equip(struct ofl_space *space)
     bool good = (space->twin = ofl_pages_for_device(sizeof *space->twin)) &&
                 ofl_open_filter(&space->filter) && ofl_choose_shift(space) &&
                 ofl_open_lane(device, &space->lane) &&
-                (space->upload_stream = device->create_stream()) &&
-                (space->compute_stream = device->create_stream()) &&
-                (space->download_stream = device->create_stream()) && ofl_open_order(space) &&
+                (space->upload_stream = device->create_stream(true)) &&
+                (space->compute_stream = device->create_stream(false)) &&
+                (space->download_stream = device->create_stream(false)) && ofl_open_order(space) &&
                 (space->mailbox = device->pin(sizeof *space->mailbox, &space->mailbox_on_device)) &&
                 (space->packed = device->allocate(OFL_SLICE + scratch_bytes));
     if (good) {

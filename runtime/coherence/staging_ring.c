@@ -15,15 +15,15 @@
 #include "base/signals.h"
 #include "base/threads.h"
 #include "base/trace.h"
+#include "coherence/sparse.h"
 
 #define PARCEL (4 * OFL_MIB) /* large enough to hide the cost of starting a copy */
-#define PIECE (256 * OFL_KIB)
 
 /* The thread team sleeps in naps of this length once it has been idle for ten of them. */
 #define NAP_SECONDS 100e-6
 
 enum {
-    PIECES = PARCEL / PIECE,
+    PIECES = PARCEL / OFL_PIECE,
     BUFFERS = 8,  /* in each direction */
     STAGINGS = 2, /* 128 MiB in all; further threads wait their turn */
     LARGEST_TEAM = 32,
@@ -41,7 +41,10 @@ struct buffer {
     _Alignas(64) atomic_int unstaged; /* pieces */
     struct parcel parcel;
     char *bytes; /* a byte lies at its host address modulo PARCEL */
+    uintptr_t on_device;
+    int counts[PIECES]; /* of an upload, from ofl_compress */
     ofl_event crossed;
+    size_t crossing;   /* bytes */
     double entered_at; /* only while tracing */
 };
 
@@ -84,11 +87,14 @@ static bool stage_piece(struct ofl_staging_ring *staging, struct ring *ring)
 
     struct buffer *buffer = &ring->buffers[number / PIECES % BUFFERS];
     struct ofl_span piece = buffer->parcel.span;
-    uintptr_t start = (piece.range.lo & ~(PARCEL - 1)) + number % PIECES * PIECE;
-    piece.range = ofl_intersect(piece.range, (struct ofl_range){start, start + PIECE});
+    uintptr_t start = (piece.range.lo & ~(PARCEL - 1)) + number % PIECES * OFL_PIECE;
+    piece.range = ofl_intersect(piece.range, (struct ofl_range){start, start + OFL_PIECE});
     if (!ofl_is_empty(piece.range)) {
         double began = ofl_now();
-        buffer->parcel.stage(staging->space, piece, buffer->bytes + piece.range.lo % PARCEL);
+        char *bytes = buffer->bytes + piece.range.lo % PARCEL;
+        buffer->parcel.stage(staging->space, piece, bytes);
+        if (ring == &staging->rings[OFL_TO_DEVICE])
+            buffer->counts[number % PIECES] = ofl_compress(staging->space, piece.range, bytes);
         ofl_note_staging(ofl_size(piece.range), ofl_now() - began);
     }
     buffer->unstaged--;
@@ -137,10 +143,15 @@ static void start_crossing(struct ofl_space *space, enum ofl_direction direction
         ring->followed = buffer->parcel.after;
         device->follow(stream, ofl_fence_at(space, ring->followed));
     }
-    if (direction == OFL_TO_DEVICE)
-        device->upload(stream, ofl_mirror(space, range.lo), bytes, ofl_size(range));
-    else
+    if (direction == OFL_TO_DEVICE) {
+        buffer->crossing = ofl_upload_staged(
+            space, stream,
+            (struct ofl_staged){range, bytes, buffer->on_device + range.lo % PARCEL,
+                                buffer->counts + range.lo % PARCEL / OFL_PIECE});
+    } else {
         device->download(stream, bytes, ofl_mirror(space, range.lo), ofl_size(range));
+        ofl_record_copies(direction, 1, buffer->crossing = ofl_size(range), space->site);
+    }
     device->record(buffer->crossed, stream);
 }
 
@@ -153,7 +164,7 @@ static void trace_parcel(const struct ofl_space *space, enum ofl_track track, st
     double start =
         buffer->entered_at > ring->traced_until ? buffer->entered_at : ring->traced_until;
     ring->traced_until = ofl_now();
-    ofl_trace(track, space->site, start, ring->traced_until, ofl_size(buffer->parcel.span.range));
+    ofl_trace(track, space->site, start, ring->traced_until, buffer->crossing);
 }
 
 /* Moves each parcel on whose step has ended.  Returns whether any moved. */
@@ -270,13 +281,11 @@ void ofl_convey(struct ofl_space *space, enum ofl_direction direction, struct of
         span, stage,
         ofl_last_conflict(space, span.range,
                           direction == OFL_TO_DEVICE ? OFL_WITH_ANY : OFL_WITH_WRITES)};
-    size_t copies = 0;
     for (struct ofl_range *part = &parcel.span.range; part->lo < span.range.hi;
-         part->lo = part->hi, copies++) {
+         part->lo = part->hi) {
         part->hi = ofl_min(span.range.hi, (part->lo | (PARCEL - 1)) + 1);
         OFL_PUSH(&space->staging->rings[direction].waiting, parcel);
     }
-    ofl_record_copies(direction, copies, ofl_size(span.range), space->site);
 }
 
 /* The rate of the bus shows only if no kernel holds a parcel up. */
@@ -346,10 +355,11 @@ static bool equip(const struct ofl_device *device, struct ofl_staging_ring *stag
 {
     for (struct ring *ring = staging->rings; ring < staging->rings + 2; ring++) {
         char *bytes = ring->buffers[0].bytes;
-        if (!bytes && !(bytes = device->pin(BUFFERS * PARCEL, NULL)))
+        if (!bytes && !(bytes = device->pin(BUFFERS * PARCEL, &ring->buffers[0].on_device)))
             return false;
         for (struct buffer *buffer = ring->buffers; buffer < ring->buffers + BUFFERS; buffer++) {
             buffer->bytes = bytes + (buffer - ring->buffers) * PARCEL;
+            buffer->on_device = ring->buffers[0].on_device + (buffer - ring->buffers) * PARCEL;
             if (!buffer->crossed && !(buffer->crossed = device->create_event()))
                 return false;
         }
@@ -418,7 +428,8 @@ void ofl_with_staging_ring(struct ofl_space *space, size_t bytes, void (*task)(v
         staging->argument = argument;
         staging->working = true;
         space->staging = staging;
-        ofl_pool_run((int)ofl_min(LARGEST_TEAM, ofl_divide_up(bytes, PIECE)), take_part, staging);
+        ofl_pool_run((int)ofl_min(LARGEST_TEAM, ofl_divide_up(bytes, OFL_PIECE)), take_part,
+                     staging);
         space->staging = NULL;
     } else {
         task(argument);

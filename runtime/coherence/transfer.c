@@ -10,6 +10,7 @@
 #include <stdlib.h>
 
 #include "base/trace.h"
+#include "coherence/sparse.h"
 #include "coherence/staging_ring.h"
 
 #define SMALL (64 * OFL_KIB) /* below this, a copy's fixed cost outweighs its bytes */
@@ -43,9 +44,9 @@ int ofl_take_turn(const struct ofl_device *device, struct ofl_lane *lane)
 }
 
 static void run_mover(struct ofl_space *space, const struct ofl_span *spans, size_t count,
-                      bool unpack)
+                      enum offload_movement movement)
 {
-    struct offload_move move = {.packed = space->packed, .unpack = unpack};
+    struct offload_move move = {.packed = space->packed, .movement = movement};
     unsigned used = 0, at = 0;
     for (size_t k = 0; k < count; at += ofl_packed_size(ofl_size(spans[k++].range))) {
         uintptr_t address = ofl_mirror(space, spans[k].range.lo);
@@ -75,6 +76,26 @@ static void stage_packed(const struct job *job, const struct ofl_span *spans, si
         job->stage(job->space, spans[k], buffer);
 }
 
+/* It lies within one slice. */
+static void upload_one(const struct job *job, struct ofl_span span)
+{
+    struct ofl_space *space = job->space;
+    double start = ofl_trace_time();
+    int turn = ofl_take_turn(space->device, &space->lane), counts[OFL_SLICE / OFL_PIECE],
+        *count = counts;
+    size_t offset = span.range.lo % OFL_SLICE;
+    struct ofl_staged staged = {span.range, space->lane.buffers[turn] + offset,
+                                space->lane.on_device + turn * OFL_SLICE + offset, counts};
+    job->stage(space, span, staged.bytes);
+    for (struct ofl_range piece = span.range; piece.lo < span.range.hi; piece.lo = piece.hi) {
+        piece.hi = ofl_min(span.range.hi, (piece.lo | (OFL_PIECE - 1)) + 1);
+        *count++ = ofl_compress(space, piece, staged.bytes + (piece.lo - span.range.lo));
+    }
+    size_t bytes = ofl_upload_staged(space, space->compute_stream, staged);
+    space->device->record(space->lane.idle[turn], space->compute_stream);
+    ofl_trace(OFL_TRACK_UPLOADS, space->site, start, ofl_trace_time(), bytes);
+}
+
 /* Moves as many of the spans as fit in one buffer, and returns their number. */
 static size_t move_packed(const struct job *job, const struct ofl_span *spans, size_t available)
 {
@@ -84,6 +105,10 @@ static size_t move_packed(const struct job *job, const struct ofl_span *spans, s
     while (space->mover && is_small(spans) && count < available && is_small(&spans[count]) &&
            bytes + ofl_packed_size(ofl_size(spans[count].range)) <= OFL_SLICE)
         bytes += ofl_packed_size(ofl_size(spans[count++].range));
+    if (count == 1 && job->direction == OFL_TO_DEVICE) {
+        upload_one(job, *spans);
+        return count;
+    }
     uintptr_t on_device = count > 1 ? space->packed : ofl_mirror(space, spans->range.lo);
     if (count == 1)
         bytes = ofl_size(spans->range);
@@ -97,11 +122,10 @@ static size_t move_packed(const struct job *job, const struct ofl_span *spans, s
         stage_packed(job, spans, count, buffer);
         device->upload(space->compute_stream, on_device, buffer, bytes);
         device->record(space->lane.idle[turn], space->compute_stream);
-        if (count > 1)
-            run_mover(space, spans, count, true);
+        run_mover(space, spans, count, OFFLOAD_UNPACK);
     } else {
         if (count > 1)
-            run_mover(space, spans, count, false);
+            run_mover(space, spans, count, OFFLOAD_PACK);
         device->download(space->compute_stream, buffer, on_device, bytes);
         space->kernels_running = true;
         ofl_await_kernels(space);

@@ -47,10 +47,11 @@ struct ofl_stream {
 
 static atomic_bool has_no_graphs;
 
-ofl_stream ofl_cuda_create_stream(void)
+ofl_stream ofl_cuda_create_stream(bool is_urgent)
 {
     cuda_stream handle;
-    if (!CUDA_TRY(cuStreamCreate, &handle, CUDA_STREAM_NON_BLOCKING))
+    if (!CUDA_TRY(cuStreamCreateWithPriority, &handle, CUDA_STREAM_NON_BLOCKING,
+                  is_urgent ? -1 : 0))
         return NULL;
     ofl_stream stream = ofl_allocate(1, sizeof *stream);
     stream->handle = handle;

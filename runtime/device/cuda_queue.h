@@ -4,7 +4,7 @@
 
 #include "device/cuda_driver.h"
 
-ofl_stream ofl_cuda_create_stream(void);
+ofl_stream ofl_cuda_create_stream(bool is_urgent);
 
 void ofl_cuda_launch(cuda_stream stream, ofl_kernel kernel, struct ofl_grid grid, void *argument);
 

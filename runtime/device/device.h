@@ -38,7 +38,7 @@ struct ofl_device {
     uintptr_t (*allocate)(size_t size);
     void *(*pin)(size_t size, uintptr_t *on_device);
 
-    ofl_stream (*create_stream)(void);
+    ofl_stream (*create_stream)(bool is_urgent); /* if so, its kernels overtake the others' */
     void *(*expose_stream)(ofl_stream stream); /* for the program, which queues after all so far */
     ofl_event (*create_event)(void);
     ofl_event (*create_timed_event)(void);

@@ -64,7 +64,7 @@ static inline bool ofl_is_backing_off(struct ofl_backoff *backoff)
 
 static inline void ofl_note_outcome(struct ofl_backoff *backoff, bool succeeded)
 {
-    enum { LONGEST_WAIT = 1023 };
+    enum { LONGEST_WAIT = 1020 }; /* a prime period, so that tries fall on all of a step's runs */
     int wait = backoff->wait;
     if (succeeded && !wait)
         return;

@@ -34,6 +34,7 @@ struct ofl_region_state {
     _Atomic double largest_work;    /* of its runs so far */
     _Atomic int skips, streak;      /* runs to decline unseen; and those declined in a row */
     _Atomic bool is_wanted;         /* its code has been offered to the driver's thread */
+    _Atomic uint64_t glue_runs;     /* for which it has been found to gain */
     struct ofl_backoff checking, census, shortcut;
     struct ofl_verdicts *_Atomic verdicts; /* of an inspector */
 };

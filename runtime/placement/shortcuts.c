@@ -9,8 +9,6 @@
 #define LOAD_SECONDS 30e-3 /* for a small kernel that the driver's cache lacks */
 #define FUSION_SAVING 0.25 /* of its kernel's time */
 
-enum { RUNS_ON_TRUST = 15 };
-
 /* The GPU keeps subnormal numbers, and a glue kernel must give the host's bits.  Under `hybrid` a
  * fusion's members divide their work with other regions. */
 bool ofl_may_take_shortcut(struct offload_region *region)
@@ -22,32 +20,26 @@ bool ofl_may_take_shortcut(struct offload_region *region)
     return suits && !ofl_settings()->verify && !ofl_is_backing_off(&ofl_state_of(region)->shortcut);
 }
 
-/* A glue kernel is for a loop that would make the host wait. */
-static double gain_of(const struct ofl_run *run, struct ofl_costs costs)
+/* A glue kernel would keep its data on the GPU even if no region wanted it there.  So the host has
+ * a turn after 16 runs, 64, 256 and so on, and the data comes back only if a region takes it. */
+static bool is_turn_of_host(struct ofl_run *run)
 {
-    double gain = costs.cpu + costs.to_cpu - costs.kernel - costs.to_gpu;
-    if (gain <= 0 || costs.to_cpu == 0)
-        return 0;
-    return run->region->shortcut == OFFLOAD_GLUE_KERNEL ? gain : FUSION_SAVING * costs.kernel;
+    uint64_t runs = ++run->state->glue_runs;
+    return runs >= 16 && (runs & (runs - 1)) == 0 && __builtin_ctzll(runs) % 2 == 0;
 }
 
 bool ofl_gains_by_shortcut(struct ofl_run *run)
 {
-    bool is_named = ofl_wish_for(run->region) == OFFLOAD_GPU;
-    if (is_named && run->region->shortcut == OFFLOAD_FUSION)
+    bool is_named = ofl_wish_for(run->region) == OFFLOAD_GPU,
+         is_glue = run->region->shortcut == OFFLOAD_GLUE_KERNEL;
+    if (is_named && !is_glue)
         return true;
-    struct ofl_history *history = ofl_history_of(run);
-    int trusted = history->trusted_runs;
-    if (trusted > 0) {
-        history->trusted_runs = trusted - 1;
-        return true;
-    }
     struct ofl_costs costs = ofl_estimate(run);
-    double gain = gain_of(run, costs);
-    int stands_for = 1 + run->state->shortcut.wait / 2; /* with the runs that were passed over */
-    run->state->arrears = run->state->arrears + gain * stands_for;
-    if (gain == 0 || (!is_named && run->state->arrears < LOAD_SECONDS))
+    double gain = costs.cpu + costs.to_cpu - costs.kernel - costs.to_gpu;
+    if (gain <= 0 || costs.to_cpu == 0)
         return false;
-    history->trusted_runs = costs.to_gpu == 0 ? RUNS_ON_TRUST : 0;
-    return true;
+    int stands_for = 1 + run->state->shortcut.wait / 2; /* with the runs that were passed over */
+    run->state->arrears =
+        run->state->arrears + stands_for * (is_glue ? gain : FUSION_SAVING * costs.kernel);
+    return (is_named || run->state->arrears >= LOAD_SECONDS) && !(is_glue && is_turn_of_host(run));
 }

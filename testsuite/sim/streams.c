@@ -167,11 +167,12 @@ CUresult cuLaunchKernel(CUfunction kernel, unsigned grid_x, unsigned grid_y, uns
                               arguments[0]);
 }
 
-CUresult cuStreamCreate(CUstream *stream, unsigned flags)
+CUresult cuStreamCreateWithPriority(CUstream *stream, unsigned flags, int priority)
 {
     SIM_CALL(true);
     *stream = calloc(1, sizeof **stream);
-    return flags == CU_STREAM_NON_BLOCKING ? CUDA_SUCCESS : CUDA_ERROR_NOT_SUPPORTED;
+    return flags == CU_STREAM_NON_BLOCKING && priority <= 0 ? CUDA_SUCCESS
+                                                            : CUDA_ERROR_NOT_SUPPORTED;
 }
 
 CUresult cuStreamSynchronize(CUstream stream)

@@ -1,0 +1,26 @@
+/* Uploads of memory that is mostly zeros, as a new block is until the program has filled it. */
+#ifndef OFL_SPARSE_H
+#define OFL_SPARSE_H
+
+#include "coherence/space.h"
+
+#define OFL_PIECE (256 * OFL_KIB) /* what is staged, or compressed, at a time */
+
+enum { OFL_DENSE = -1 };
+
+/* A staged range is cut at the multiples of OFL_PIECE. */
+struct ofl_staged {
+    struct ofl_range range;
+    char *bytes;         /* pinned, and aligned as the range is */
+    uintptr_t on_device; /* their address there */
+    const int *counts;   /* from ofl_compress, for each piece */
+};
+
+/* Compresses a staged piece in place if that pays, and returns how many of its words are not 0; or
+ * else OFL_DENSE.  Any thread may call it. */
+int ofl_compress(const struct ofl_space *space, struct ofl_range piece, char *bytes);
+
+/* Sends it to the mirror, and records the copies.  Returns the bytes that cross. */
+size_t ofl_upload_staged(struct ofl_space *space, ofl_stream stream, struct ofl_staged staged);
+
+#endif
