@@ -3,9 +3,8 @@
 
 #include <string.h>
 
+#include "base/raw.h"
 #include "base/report.h"
-
-#define SMALLEST (16 * OFL_KIB) /* below this, a launch costs more than the bytes */
 
 enum {
     SAMPLES = 16,
@@ -21,16 +20,17 @@ static struct ofl_range words_of(struct ofl_range piece)
                               piece.hi / sizeof(uint32_t) * sizeof(uint32_t)};
 }
 
-/* It looks at pairs, since half of a round double is zeros.  They are scattered, so as not to fall
- * on the edges of rows. */
-static bool looks_sparse(const uint32_t *words, size_t count)
+/* A sample has eight bytes, since half of a round double is zeros.  The samples are scattered, so
+ * as not to fall on the edges of rows. */
+bool ofl_looks_sparse(const char *bytes, size_t size)
 {
     int full = 0;
-    for (size_t k = 1; k <= SAMPLES; k++) {
-        size_t at = k * 2654435761U % (count - 1);
-        full += words[at] || words[at + 1];
+    for (uint64_t k = 1, sample; size >= sizeof sample && k <= SAMPLES; k++) {
+        ofl_raw_copy(&sample, bytes + k * 2654435761U % (size / sizeof sample) * sizeof sample,
+                     sizeof sample);
+        full += sample != 0;
     }
-    return full <= MOST_FULL_SAMPLES;
+    return size >= sizeof(uint64_t) && full <= MOST_FULL_SAMPLES;
 }
 
 /* A bit for each word that is not 0. */
@@ -46,13 +46,11 @@ static uint64_t mask_of(const uint32_t *words, size_t count)
 
 int ofl_compress(const struct ofl_space *space, struct ofl_range piece, char *bytes)
 {
-    if (!space->mover || ofl_size(piece) < SMALLEST)
+    if (!space->mover || !ofl_looks_sparse(bytes, ofl_size(piece)))
         return OFL_DENSE;
     uint32_t *words = (uint32_t *)(bytes + (words_of(piece).lo - piece.lo));
     size_t count = ofl_size(words_of(piece)) / sizeof *words, kept = 0,
            blocks = ofl_divide_up(count, BLOCK_WORDS);
-    if (!looks_sparse(words, count))
-        return OFL_DENSE;
     uint64_t masks[OFL_PIECE / sizeof *words / BLOCK_WORDS];
     for (size_t k = 0; k < blocks; k++) {
         masks[k] = mask_of(words + k * BLOCK_WORDS, ofl_min(BLOCK_WORDS, count - k * BLOCK_WORDS));

@@ -16,6 +16,9 @@ struct ofl_staged {
     const int *counts;   /* from ofl_compress, for each piece */
 };
 
+/* By a few samples. */
+bool ofl_looks_sparse(const char *bytes, size_t size);
+
 /* Compresses a staged piece in place if that pays, and returns how many of its words are not 0; or
  * else OFL_DENSE.  Any thread may call it. */
 int ofl_compress(const struct ofl_space *space, struct ofl_range piece, char *bytes);

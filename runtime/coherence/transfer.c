@@ -4,16 +4,20 @@
  *
  * The rest go through the space's lane, on the compute stream.  Small spans are packed into one
  * buffer and cross in one copy; the mover kernel scatters or gathers them on the device.
+ *
+ * On either road, an upload that is mostly zeros is compressed.
  */
 #include "coherence/transfer.h"
 
 #include <stdlib.h>
 
 #include "base/trace.h"
+#include "coherence/coherence.h"
 #include "coherence/sparse.h"
 #include "coherence/staging_ring.h"
 
-#define SMALL (64 * OFL_KIB) /* below this, a copy's fixed cost outweighs its bytes */
+#define SMALL (64 * OFL_KIB)           /* below this, a copy's fixed cost outweighs its bytes */
+#define SMALLEST_SPARSE (16 * OFL_KIB) /* that is worth a launch of the mover */
 
 struct job {
     struct ofl_space *space;
@@ -76,8 +80,14 @@ static void stage_packed(const struct job *job, const struct ofl_span *spans, si
         job->stage(job->space, spans[k], buffer);
 }
 
+static bool is_sparse(const struct ofl_span *span)
+{
+    return ofl_size(span->range) >= SMALLEST_SPARSE && !(span->value & OFL_MAY_FAULT) &&
+           ofl_looks_sparse((const char *)span->range.lo, ofl_size(span->range));
+}
+
 /* It lies within one slice. */
-static void upload_one(const struct job *job, struct ofl_span span)
+static void upload_compressed(const struct job *job, struct ofl_span span)
 {
     struct ofl_space *space = job->space;
     double start = ofl_trace_time();
@@ -105,10 +115,6 @@ static size_t move_packed(const struct job *job, const struct ofl_span *spans, s
     while (space->mover && is_small(spans) && count < available && is_small(&spans[count]) &&
            bytes + ofl_packed_size(ofl_size(spans[count].range)) <= OFL_SLICE)
         bytes += ofl_packed_size(ofl_size(spans[count++].range));
-    if (count == 1 && job->direction == OFL_TO_DEVICE) {
-        upload_one(job, *spans);
-        return count;
-    }
     uintptr_t on_device = count > 1 ? space->packed : ofl_mirror(space, spans->range.lo);
     if (count == 1)
         bytes = ofl_size(spans->range);
@@ -122,7 +128,8 @@ static size_t move_packed(const struct job *job, const struct ofl_span *spans, s
         stage_packed(job, spans, count, buffer);
         device->upload(space->compute_stream, on_device, buffer, bytes);
         device->record(space->lane.idle[turn], space->compute_stream);
-        run_mover(space, spans, count, OFFLOAD_UNPACK);
+        if (count > 1)
+            run_mover(space, spans, count, OFFLOAD_UNPACK);
     } else {
         if (count > 1)
             run_mover(space, spans, count, OFFLOAD_PACK);
@@ -144,9 +151,13 @@ static void move_by_lane(const struct job *job)
         struct ofl_span span = job->spans->items[k], slice = span;
         if (job->space->staging && !is_small(&span))
             continue;
+        bool compresses = job->direction == OFL_TO_DEVICE && is_sparse(&span);
         for (; slice.range.lo < span.range.hi; slice.range.lo = slice.range.hi) {
             slice.range.hi = ofl_min(span.range.hi, (slice.range.lo | (OFL_SLICE - 1)) + 1);
-            OFL_PUSH(&slices, slice);
+            if (compresses)
+                upload_compressed(job, slice);
+            else
+                OFL_PUSH(&slices, slice);
         }
     }
     for (size_t done = 0; done < slices.count;)
