@@ -219,9 +219,26 @@ string Printer::memory_access(const char *verb, const Value *access, tree type)
                   checked_address(access).c_str());
 }
 
+// Empty if a GPU gives the host's bits anyway.
+string Printer::as_on_host(const Value *value)
+{
+    if (!is_real(value->type) || value->args.empty() || !is_real(value->args[0]->type))
+        return "";
+    string a = use(value->args[0]), both = a + ", " + use(value->args.back());
+    if (value->op == Op::unary)
+        return (value->code == NEGATE_EXPR ? "flip_sign(" : "clear_sign(") + a + ")";
+    string result = value->is(Op::binary, MULT_EXPR)   ? "product(" + both + ")"
+                    : value->is(Op::binary, RDIV_EXPR) ? "quotient(" + both + ")"
+                    : value->op == Op::binary          ? arithmetic(value)
+                    : value->op == Op::convert         ? conversion(value)
+                    : value->op == Op::library         ? call(value)
+                                                       : "";
+    return result.empty() ? "" : "with_host_nan(" + result + ", " + both + ")";
+}
+
 string Printer::expression(const Value *value)
 {
-    if (string exact = host_arithmetic ? as_on_host(value) : ""; !exact.empty())
+    if (string exact = keeps_host_bits ? as_on_host(value) : ""; !exact.empty())
         return exact;
     switch (value->op) {
     case Op::phi:

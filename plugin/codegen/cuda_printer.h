@@ -55,7 +55,7 @@ protected:
     const Function &function;
     const Updates &updates;
     string text;
-    enum { OWN_ARITHMETIC, HOST_ARITHMETIC, CONTRACTED_HOST_ARITHMETIC } host_arithmetic = {};
+    bool keeps_host_bits = false; // in its floating-point arithmetic
 
     void line(const string &statement);
     string use(const Value *value);
@@ -92,9 +92,7 @@ private:
     expanded_location last_line = {};
 
     void mark_line(location_t location);
-    // cuda_host_arithmetic.cc: empty if a GPU gives the host's bits anyway.
     string as_on_host(const Value *value);
-    string contracted(const Value *sum);
     string speculate_on_string(const Value *call, size_t k, int site);
     string atomic_update(const Update &update);
     string arithmetic(const Value *value);

@@ -12,8 +12,7 @@ RegionPrinter::RegionPrinter(DeviceSource &source, Interface &interface, const L
       interface(interface), region(interface.region), evolution(region.nest->evolution()),
       version(version)
 {
-    if (const LoopRequest &request = region.nest->request; request.shortcut == OFFLOAD_GLUE_KERNEL)
-        host_arithmetic = request.host_contracts ? CONTRACTED_HOST_ARITHMETIC : HOST_ARITHMETIC;
+    keeps_host_bits = region.nest->request.shortcut == OFFLOAD_GLUE_KERNEL;
 }
 
 string RegionPrinter::from_words(tree type, const string &words, int at, const char *translation)

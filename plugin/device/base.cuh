@@ -264,13 +264,13 @@ template <class T> INLINE void move_piece(const offload_move &move, const offloa
 
 INLINE void expand_piece(const offload_move &move, const offload_piece &piece)
 {
-    u32 *words = (u32 *)piece.address;
-    const u32 *values = (const u32 *)(move.packed + piece.packed_at);
+    u32 *__restrict__ words = (u32 *)piece.address;
+    const u32 *__restrict__ values = (const u32 *)(move.packed + piece.packed_at);
 #pragma unroll 1
     for (u32 k = threadIdx.x; k < piece.size / sizeof(u32); k += OFFLOAD_BLOCK_THREADS)
         words[k] = 0;
     __syncthreads();
-#pragma unroll 1
+#pragma unroll 4 // since each load crosses the bus
     for (u32 k = threadIdx.x; k < piece.count; k += OFFLOAD_BLOCK_THREADS)
         words[((const u16 *)(values + piece.count))[k]] = values[k];
 }

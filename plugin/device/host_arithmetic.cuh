@@ -39,7 +39,7 @@ template <class Real> INLINE Real from_wide_bits(u64 bits)
         return bit_cast<double>(bits);
 }
 
-// The NaN that an operation on these yields.
+// The NaN that an operation on these yields, unless GCC has swapped them.
 INLINE u64 host_nan(u64 x, u64 y)
 {
     return QUIET_BIT | (is_nan_bits(x) ? x : is_nan_bits(y) ? y : SIGN_BIT | INFINITE_BITS);
@@ -69,13 +69,4 @@ template <class Real> INLINE Real product(Real x, Real y)
 template <class Real> INLINE Real quotient(Real x, Real y)
 {
     return sizeof x == sizeof(float) ? Real(__fdiv_rn(x, y)) : Real(__ddiv_rn(x, y));
-}
-
-template <bool NegatesProduct, bool NegatesTerm, class Real>
-INLINE Real multiply_add(Real x, Real y, Real term)
-{
-    const Real a = NegatesProduct ? -x : x, c = NegatesTerm ? -term : term;
-    return with_host_nan(sizeof x == sizeof(float) ? Real(fmaf(a, y, c))
-                                                   : Real(fma(double(a), double(y), double(c))),
-                         x == x ? y : x, term);
 }

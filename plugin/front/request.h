@@ -51,7 +51,6 @@ struct LoopRequest {
     bool is_search = false;      // a piece that only finds the first iteration to stop
     const Future *awaited = nullptr;
     bool spans_worksharing = false; // it holds OpenMP's loops, and so may run only outside a team
-    bool host_contracts = false;    // of a glue kernel: GCC rounds a product and a sum as one
     offload_shortcut shortcut = OFFLOAD_NO_SHORTCUT;
 
     bool is_marked() const { return source.standing == Standing::marked; }

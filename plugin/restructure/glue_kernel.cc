@@ -4,6 +4,7 @@
 #include "analysis/work.h"
 #include "ir/graph.h"
 #include "ir/library.h"
+#include "ir/sources.h"
 #include "restructure/launch_plan.h"
 #include "restructure/restructure.h"
 #include "support/steps.h"
@@ -21,6 +22,29 @@ bool is_floating(const Value *value)
     return is_real(value->type) || is_complex(value->type);
 }
 
+bool is_power_of_two(const Value *value)
+{
+    if (value->op != Op::constant)
+        return false;
+    REAL_VALUE_TYPE inverse = TREE_REAL_CST(value->node);
+    return exact_real_inverse(TYPE_MODE(value->type), &inverse);
+}
+
+// Whether GCC may round it and a product as one.  Its later passes decide that.
+bool may_be_contracted(const Value *sum)
+{
+    auto passes_on = [&](const Value *source) {
+        return source == sum || source->op == Op::phi || source->op == Op::select ||
+               source->op == Op::unary;
+    };
+    return (sum->is(Op::binary, PLUS_EXPR) || sum->is(Op::binary, MINUS_EXPR)) &&
+           is_real(sum->type) && may_contract(sum->type) &&
+           any_of(sources(sum, passes_on), [](const Value *source) {
+               return source->is(Op::binary, MULT_EXPR) && is_real(source->type) &&
+                      !any_of(source->args, is_power_of_two);
+           });
+}
+
 bool is_exact_call(const Value *call)
 {
     static const vector<string> exact = words_of("sqrt sqrtf floor floorf ceil ceilf trunc truncf");
@@ -33,7 +57,8 @@ bool gives_host_bits(const Value *value)
 {
     if (value->op == Op::library)
         return is_exact_call(value);
-    return value->op != Op::call && !shows_order(value) && !is_complex(value->type);
+    return value->op != Op::call && !shows_order(value) && !is_complex(value->type) &&
+           !may_be_contracted(value);
 }
 
 // The guards have the mover do that, which needs no kernel of its own.
@@ -78,7 +103,6 @@ Launch plan_glue_kernel(LoopRequest request)
 {
     request.shortcut = OFFLOAD_GLUE_KERNEL;
     request.may_inspect = false;
-    request.host_contracts = flag_expensive_optimizations && may_contract(double_type_node);
     std::unique_ptr<Nest> nest = lift_nest(request).value;
     if (!nest || !suits_glue(*nest) || only_copies_or_clears(*nest))
         return {};

@@ -1,8 +1,10 @@
 /* Only the words that are not 0 cross the bus.  The mover reads them from the pinned buffer. */
 #include "coherence/sparse.h"
 
+#include <limits.h>
 #include <string.h>
 
+#include "base/local.h"
 #include "base/raw.h"
 #include "base/report.h"
 
@@ -12,6 +14,9 @@ enum {
     LEAST_SPARSENESS = 4, /* words for each that is kept */
     BLOCK_WORDS = 64
 };
+
+/* A bit for each word of a piece, which a small stack has no room for. */
+static struct ofl_local own_masks = {.size = OFL_PIECE / sizeof(uint32_t) / CHAR_BIT};
 
 /* The whole words of a piece. */
 static struct ofl_range words_of(struct ofl_range piece)
@@ -51,7 +56,7 @@ int ofl_compress(const struct ofl_space *space, struct ofl_range piece, char *by
     uint32_t *words = (uint32_t *)(bytes + (words_of(piece).lo - piece.lo));
     size_t count = ofl_size(words_of(piece)) / sizeof *words, kept = 0,
            blocks = ofl_divide_up(count, BLOCK_WORDS);
-    uint64_t masks[OFL_PIECE / sizeof *words / BLOCK_WORDS];
+    uint64_t *masks = ofl_local(&own_masks);
     for (size_t k = 0; k < blocks; k++) {
         masks[k] = mask_of(words + k * BLOCK_WORDS, ofl_min(BLOCK_WORDS, count - k * BLOCK_WORDS));
         if ((kept += __builtin_popcountll(masks[k])) > count / LEAST_SPARSENESS)
@@ -82,13 +87,11 @@ static size_t upload_dense(struct ofl_space *space, ofl_stream stream, struct of
 size_t ofl_upload_staged(struct ofl_space *space, ofl_stream stream, struct ofl_staged staged)
 {
     struct offload_move move = {.packed = staged.on_device, .movement = OFFLOAD_EXPAND};
-    struct ofl_range piece = staged.range;
-    uintptr_t sent_to = piece.lo;
+    uintptr_t sent_to = staged.range.lo;
     size_t dense = 0, compressed = 0;
     unsigned pieces = 0;
-    for (const int *count = staged.counts; piece.lo < staged.range.hi;
-         piece.lo = piece.hi, count++) {
-        piece.hi = ofl_min(staged.range.hi, (piece.lo | (OFL_PIECE - 1)) + 1);
+    const int *count = staged.counts;
+    for (struct ofl_range rest = staged.range, piece; ofl_take_piece(&rest, &piece); count++) {
         if (*count == OFL_DENSE)
             continue;
         struct ofl_range words = words_of(piece);

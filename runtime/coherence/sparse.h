@@ -8,7 +8,14 @@
 
 enum { OFL_DENSE = -1 };
 
-/* A staged range is cut at the multiples of OFL_PIECE. */
+/* Cuts at the multiples of OFL_PIECE.  False once nothing is left. */
+static inline bool ofl_take_piece(struct ofl_range *rest, struct ofl_range *piece)
+{
+    *piece = (struct ofl_range){rest->lo, ofl_min(rest->hi, (rest->lo | (OFL_PIECE - 1)) + 1)};
+    rest->lo = piece->hi;
+    return !ofl_is_empty(*piece);
+}
+
 struct ofl_staged {
     struct ofl_range range;
     char *bytes;         /* pinned, and aligned as the range is */

@@ -56,6 +56,7 @@ struct ring {
     uint64_t entered, stepped, left, sent_off;
     uint64_t followed; /* the position that the stream is known to wait for */
     size_t bytes_left;
+    uint64_t compressed; /* one more than the number of the last parcel that was */
     double traced_until;
     _Alignas(64) _Atomic uint64_t offered; /* pieces, for the thread team */
     _Alignas(64) _Atomic uint64_t taken;
@@ -148,6 +149,8 @@ static void start_crossing(struct ofl_space *space, enum ofl_direction direction
             space, stream,
             (struct ofl_staged){range, bytes, buffer->on_device + range.lo % PARCEL,
                                 buffer->counts + range.lo % PARCEL / OFL_PIECE});
+        if (buffer->crossing < ofl_size(range))
+            ring->compressed = ring->stepped + 1;
     } else {
         device->download(stream, bytes, ofl_mirror(space, range.lo), ofl_size(range));
         ofl_record_copies(direction, 1, buffer->crossing = ofl_size(range), space->site);
@@ -313,7 +316,7 @@ static void turn_until(struct ofl_space *space, enum ofl_direction direction,
     turn(space);
     bool telling = is_unhindered(space, ring);
     size_t bytes_before = bytes_moved(ring);
-    uint64_t first = ring->stepped;
+    uint64_t first = ring->stepped, oldest = ring->left;
     double start = ofl_now();
     while (*counter < goal && ring->stepped == first)
         turn(space);
@@ -321,7 +324,7 @@ static void turn_until(struct ofl_space *space, enum ofl_direction direction,
         ofl_note_latency(ofl_now() - start);
     while (*counter < goal)
         turn(space);
-    if (telling && bytes_moved(ring) - bytes_before >= PARCEL)
+    if (telling && ring->compressed <= oldest && bytes_moved(ring) - bytes_before >= PARCEL)
         ofl_note_transfer(direction, bytes_moved(ring) - bytes_before, ofl_now() - start);
 }
 

@@ -97,10 +97,8 @@ static void upload_compressed(const struct job *job, struct ofl_span span)
     struct ofl_staged staged = {span.range, space->lane.buffers[turn] + offset,
                                 space->lane.on_device + turn * OFL_SLICE + offset, counts};
     job->stage(space, span, staged.bytes);
-    for (struct ofl_range piece = span.range; piece.lo < span.range.hi; piece.lo = piece.hi) {
-        piece.hi = ofl_min(span.range.hi, (piece.lo | (OFL_PIECE - 1)) + 1);
+    for (struct ofl_range rest = span.range, piece; ofl_take_piece(&rest, &piece);)
         *count++ = ofl_compress(space, piece, staged.bytes + (piece.lo - span.range.lo));
-    }
     size_t bytes = ofl_upload_staged(space, space->compute_stream, staged);
     space->device->record(space->lane.idle[turn], space->compute_stream);
     ofl_trace(OFL_TRACK_UPLOADS, space->site, start, ofl_trace_time(), bytes);

@@ -2,6 +2,7 @@
  * not, sums in their order, the bits of a NaN, errno, subnormal numbers, overlapping arrays, early
  * exits and values that outlive the loop.
  * flags: -O2
+ * flags: -O2 -march=native
  * flags: -O3 -march=native
  * run: OFFLOAD_DEVICE=gpu
  * run: OFFLOAD_DEVICE=hybrid
@@ -32,13 +33,14 @@ static __attribute__((noipa)) void touch_all(void)
 static __attribute__((noipa)) void compute(int n, double *to, const double *from)
 {
     for (int step = 0; step < STEPS; step++) {
+        double speed = -281.0 - n * step;
         touch_all();
         for (int i = 0; i < n; i++)
             to[i] = from[i] * from[i + 1] + from[i + 2];
         touch_all();
         for (int i = 0; i < n; i++) {
-            x[200 + i] = x[250 + i] * x[300 + i] - x[350 + i] * x[400 + i];
-            z[500 + i] = z[550 + i] - z[600 + i] * z[650 + i];
+            x[200 + i] += speed * 0.1;
+            z[500 + i] = z[550 + i] - 2 * z[600 + i];
         }
         touch_all();
         for (int i = 0; i < n; i++)
