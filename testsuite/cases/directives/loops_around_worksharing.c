@@ -1,6 +1,6 @@
 /* Loops that every thread repeats around short worksharing loops become one region, outside a team.
  * flags: -O2 -fopenmp -fplugin-arg-offload-openmp -fplugin-arg-offload-auto
- * report: 0 < launches <= 8
+ * report: 0 < sum(row['launches'] for row in regions) <= 8
  */
 #include <omp.h>
 

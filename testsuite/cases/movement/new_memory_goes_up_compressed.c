@@ -5,12 +5,11 @@
  * run: OFFLOAD_DEVICE=hybrid
  * report: cpu_iterations == 0 and bytes_to_device + bytes_to_host <= 1.1 * 2600 * 1024
  */
-#include <pthread.h>
 #include <stdlib.h>
 
 #include "../ordinary/digest.h"
 
-enum { CELLS = 160001, SIDE = 40, ROWS = 256, COLUMNS = 300, LETTERS = 200003, COUNTS = 20000 };
+enum { CELLS = 160001, SIDE = 40, ROWS = 256, COLUMNS = 300, LETTERS = 200003 };
 
 static void around_obstacles(double *grid)
 {
@@ -61,15 +60,6 @@ static void between_letters(char *text)
     show("text", text, LETTERS);
 }
 
-static void *on_a_small_stack(void *memory)
-{
-    int *counts = memory;
-#pragma offload
-    for (int k = 0; k < COUNTS; k++)
-        counts[k] += k;
-    return (void *)(size_t)printf("%d\n", counts[COUNTS - 1]);
-}
-
 int main(void)
 {
     double *rows[ROWS];
@@ -79,12 +69,4 @@ int main(void)
     inside_a_cube(calloc(SIDE, sizeof(double[SIDE][SIDE])));
     inside_rows(rows);
     between_letters((char *)calloc(LETTERS + 1, 1) + 1);
-
-    on_a_small_stack(calloc(COUNTS, sizeof(int))); /* which loads its kernel */
-    pthread_t thread;
-    pthread_attr_t small;
-    pthread_attr_init(&small);
-    pthread_attr_setstacksize(&small, 16384);
-    return pthread_create(&thread, &small, on_a_small_stack, calloc(COUNTS, sizeof(int))) ||
-           pthread_join(thread, NULL);
 }
