@@ -23,6 +23,8 @@ enum { USUAL_GROUPS = 512, MOST_GROUPS = 16384 };
 
 enum { FEWEST_COLUMNS = 256 }; /* in a group whose iterations are the columns of a matrix */
 
+#define BATCH_SECONDS 1e-3 /* at most, of the groups that a thread takes at once */
+
 struct share {
     _Alignas(64) _Atomic uint64_t next;
     uint64_t end;
@@ -37,7 +39,7 @@ struct job {
      * A job with a progress callback has one share, so that the groups done are always the first
      * ones. */
     struct share *shares;
-    int share_count;
+    int share_count, workers;
     struct ofl_progress_callback *on_progress;
     double start;
     _Atomic uint64_t done; /* iterations, counted only for a progress callback */
@@ -107,7 +109,8 @@ ofl_footprints ofl_footprints_of(struct ofl_run *run, uint64_t first, uint64_t l
     return footprints;
 }
 
-static void run_group(struct job *job, int worker, uint64_t group)
+/* Returns the number of iterations run. */
+static uint64_t run_group(struct job *job, int worker, uint64_t group)
 {
     enum { SCATTERING_PRIME = 1000003 }; /* greater than any number of groups */
     if (job->shuffle)
@@ -115,16 +118,10 @@ static void run_group(struct job *job, int worker, uint64_t group)
     uint64_t first = job->first + group * job->group_size;
     uint64_t size = ofl_min(job->group_size, job->last - first);
     if (first > ~__atomic_load_n(&job->team.run->control.stop, __ATOMIC_RELAXED))
-        return;
+        return 0;
     ofl_team_iterate(&job->team, worker, first, first + size,
                      job->partials + group * job->team.region->result_words);
-    if (!job->on_progress)
-        return;
-    job->done += size;
-    uint64_t taken = ofl_min(job->shares->next * job->group_size, job->last - job->first);
-    if (worker == 0 && taken < job->last - job->first &&
-        job->on_progress->stops(job->on_progress, taken, ofl_now() - job->start))
-        job->stopped = true;
+    return size;
 }
 
 /* The driver starts far more slowly if it must share a core, so a quarter of the threads pause. */
@@ -143,6 +140,40 @@ static void work(void *argument, int worker)
         for (uint64_t group; !must_stop(job, worker) && share->next < share->end &&
                              (group = share->next++) < share->end;)
             run_group(job, worker, group);
+    }
+}
+
+/* Threads that took neighbouring groups in turn would take cache lines from each other.  So each
+ * takes batches, which grow while they are brief and shrink towards the end. */
+static uint64_t next_batch(uint64_t batch, double seconds, uint64_t left_for_each)
+{
+    if (seconds < BATCH_SECONDS / 2)
+        batch *= 2;
+    else if (seconds > BATCH_SECONDS)
+        batch /= 2;
+    return ofl_max(1, ofl_min(batch, left_for_each / 4));
+}
+
+static void work_watched(void *argument, int worker)
+{
+    struct job *job = argument;
+    uint64_t batch = 1;
+    double before = ofl_now();
+    for (uint64_t group; !must_stop(job, worker) &&
+                         (group = atomic_fetch_add(&job->shares->next, batch)) < job->groups;) {
+        uint64_t end = ofl_min(group + batch, job->groups), done = 0;
+        while (group < end)
+            done += run_group(job, worker, group++);
+        job->done += done;
+
+        double now = ofl_now();
+        uint64_t next = ofl_min(job->shares->next, job->groups);
+        if (worker == 0 && next < job->groups &&
+            job->on_progress->stops(job->on_progress, next * job->group_size, now - job->start))
+            job->stopped = true;
+        if (job->workers > 1)
+            batch = next_batch(batch, now - before, (job->groups - next) / job->workers);
+        before = now;
     }
 }
 
@@ -190,7 +221,7 @@ uint64_t ofl_run_on_cpu(struct ofl_run *run, uint64_t first, uint64_t last, int 
         ofl_tell(run->state, "this region runs on one CPU thread: '%s' prints",
                  run->state->program.printing_callee);
 
-    workers = (int)ofl_min(workers, groups);
+    job.workers = workers = (int)ofl_min(workers, groups);
     job.share_count = on_progress ? 1 : workers;
     struct share shares[job.share_count];
     for (int k = 0; k < job.share_count; k++) {
@@ -204,7 +235,7 @@ uint64_t ofl_run_on_cpu(struct ofl_run *run, uint64_t first, uint64_t last, int 
     ofl_start_scans(run, (struct ofl_groups){first, last, job.group_size, groups}, workers,
                     job.partials);
     ofl_form_team(&job.team, run, workers, false);
-    ofl_pool_run_with_stack(workers, work, &job, ofl_stack_for(run));
+    ofl_pool_run_with_stack(workers, on_progress ? work_watched : work, &job, ofl_stack_for(run));
     ofl_disband_team(&job.team);
 
     if (job.stopped)

@@ -87,14 +87,23 @@ static double square(long n, double *x, double *y)
     return 0;
 }
 
+/* Neighbouring iterations keep their sums in one cache line. */
+static double rows(long n, double *x, double *y)
+{
+    PARALLEL()
+    for (long i = 0; i < n; i++)
+        for (long j = 0; j < n; j++) {
+            y[i] += x[i * n + j] * x[j];
+            y[n + i] += x[i * n + j];
+        }
+    return 0;
+}
+
 static const struct workload {
     const char *name;
     double (*compute)(long n, double *x, double *y);
-} workloads[] = {{"gaussian", gaussian},
-                 {"series", series},
-                 {"dot", dot},
-                 {"stencil", stencil},
-                 {"square", square}};
+} workloads[] = {{"gaussian", gaussian}, {"series", series}, {"dot", dot},
+                 {"stencil", stencil},   {"square", square}, {"rows", rows}};
 
 static double now(void)
 {
@@ -137,7 +146,7 @@ int main(int argc, char **argv)
         if (strcmp(argv[1], workloads[k].name) == 0)
             workload = &workloads[k];
     if (!workload) {
-        fputs("usage: loops gaussian|series|dot|stencil|square SIZE [cold|DEGREE]\n", stderr);
+        fputs("usage: loops gaussian|series|dot|stencil|square|rows SIZE [cold|DEGREE]\n", stderr);
         return 2;
     }
     degree = argc > 3 ? (int)strtol(argv[3], NULL, 10) : 0;
