@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from trial import CC, SETTINGS, SIMCC, complaint, difference, execute, quickly
 
@@ -27,9 +28,10 @@ class Csmith:
     def source(self, seeds: list[int]) -> str:
         seed = seeds[0]
         shape = SHAPES[seed % len(SHAPES)]
-        status, text, said = execute(["env", "-C", str(self.folder), "csmith", "--seed", str(seed), *shape.split()])
+        with TemporaryDirectory() as own:  # Csmith would read another's half-written platform.info
+            status, text, said = execute(["env", "-C", own, "csmith", "--seed", str(seed), *shape.split()])
         if status:
-            raise SystemExit(f"csmith fails: {said}")
+            raise SystemExit(f"csmith fails: {said or text}")
         return in_blocks(text) if shape == SHAPES[-1] else text
 
     def build(self, seeds: list[int], name: Path, counts: Counter[str]) -> str:
