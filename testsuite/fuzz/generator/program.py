@@ -29,7 +29,9 @@ class Program:
     def region(self) -> str:
         dice, arrays = self.dice, self.arrays
         is_block = dice.chance(0.3) and not self.is_large  # a launch for each row would take minutes to simulate
-        text = (MarkedBlock if is_block else Neighbours if dice.chance(0.25) else MarkedLoop)(dice, arrays).text()
+        kind: type[MarkedBlock | Neighbours | MarkedLoop] = (
+            MarkedBlock if is_block else Neighbours if dice.chance(0.25) else MarkedLoop)
+        text = kind(dice, arrays).text()
         if dice.chance(0.3):
             text += "\n" + glue(dice, arrays)
         return text + dice.choice(["\nSHOW();", "\nSHOW();", ""])
