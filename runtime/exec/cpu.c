@@ -39,7 +39,7 @@ struct job {
      * A job with a progress callback has one share, so that the groups done are always the first
      * ones. */
     struct share *shares;
-    int share_count, workers;
+    int workers;
     struct ofl_progress_callback *on_progress;
     double start;
     _Atomic uint64_t done; /* iterations, counted only for a progress callback */
@@ -135,8 +135,8 @@ static bool must_stop(const struct job *job, int worker)
 static void work(void *argument, int worker)
 {
     struct job *job = argument;
-    for (int k = 0; k < job->share_count; k++) {
-        struct share *share = &job->shares[(worker + k) % job->share_count];
+    for (int k = 0; k < job->workers; k++) {
+        struct share *share = &job->shares[(worker + k) % job->workers];
         for (uint64_t group; !must_stop(job, worker) && share->next < share->end &&
                              (group = share->next++) < share->end;)
             run_group(job, worker, group);
@@ -222,11 +222,11 @@ uint64_t ofl_run_on_cpu(struct ofl_run *run, uint64_t first, uint64_t last, int 
                  run->state->program.printing_callee);
 
     job.workers = workers = (int)ofl_min(workers, groups);
-    job.share_count = on_progress ? 1 : workers;
-    struct share shares[job.share_count];
-    for (int k = 0; k < job.share_count; k++) {
-        atomic_init(&shares[k].next, groups * k / job.share_count);
-        shares[k].end = groups * (k + 1) / job.share_count;
+    int share_count = on_progress ? 1 : workers;
+    struct share shares[share_count];
+    for (int k = 0; k < share_count; k++) {
+        atomic_init(&shares[k].next, groups * k / share_count);
+        shares[k].end = groups * (k + 1) / share_count;
     }
     job.shares = shares;
     job.partials = ofl_allocate(groups * region->result_words, sizeof *job.partials);
