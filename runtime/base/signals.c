@@ -7,8 +7,6 @@
 
 #include "base/backlog.h"
 
-#define LARGE_STACK (8 * OFL_MIB)
-
 _Atomic uint64_t ofl_handled_signals;
 _Thread_local volatile unsigned ofl_signal_holds;
 _Thread_local _Atomic uint64_t ofl_postponed_signals;
@@ -54,27 +52,4 @@ bool ofl_is_on_signal_stack(void)
 {
     stack_t stack;
     return sigaltstack(NULL, &stack) == 0 && (stack.ss_flags & SS_ONSTACK);
-}
-
-#define IN_REGISTER __attribute__((unused))
-
-static __attribute__((naked)) void
-call_below(IN_REGISTER void *argument, IN_REGISTER void (*run)(void *), IN_REGISTER char *top)
-{
-    __asm__("push %rbp; mov %rsp, %rbp; mov %rdx, %rsp; call *%rsi; leave; ret");
-}
-
-/* The kernel then takes the signal stack to be free, so no other signal may come meanwhile. */
-void ofl_call_on_large_stack(void (*run)(void *), void *argument)
-{
-    if (!ofl_is_on_signal_stack()) {
-        run(argument);
-        return;
-    }
-    uint64_t all = UINT64_MAX, before;
-    char *stack = ofl_map_pages(LARGE_STACK);
-    syscall(SYS_rt_sigprocmask, SIG_SETMASK, &all, &before, sizeof all);
-    call_below(argument, run, stack + LARGE_STACK);
-    change_mask(SIG_SETMASK, before);
-    ofl_unmap_pages(stack, LARGE_STACK);
 }

@@ -66,10 +66,6 @@ void ofl_postpone_signal(const siginfo_t *info, ucontext_t *interrupted);
 
 /* This thread's alternate signal stack.  It may be empty. */
 struct ofl_range ofl_signal_stack(void);
-
-/* An alternate signal stack is often far too small for the runtime and the driver.  On one, the
- * second function makes its call on a stack of the usual size. */
 bool ofl_is_on_signal_stack(void);
-void ofl_call_on_large_stack(void (*run)(void *), void *argument);
 
 #endif

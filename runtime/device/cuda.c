@@ -96,7 +96,7 @@ static void follow(ofl_stream stream, ofl_event event)
 
 static bool has_passed(ofl_event event)
 {
-    int result = ofl_cuda.cuEventQuery(event);
+    int result = CUDA_CALL(cuEventQuery, event);
     if (result != CUDA_ERROR_NOT_READY && !ofl_cuda_succeeded(result, "cuEventQuery"))
         ofl_blame_suspects();
     return result == 0;

@@ -5,21 +5,27 @@
 
 #include "base/ranks.h"
 #include "base/settings.h"
+#include "base/spare_stack.h"
 #include "device/cuda_driver.h"
 
 enum { NO_DEVICE = -1 };
 
 static _Atomic int programs_device = NO_DEVICE;
 
+static void ask_for_device(void *library)
+{
+    int (*get_device)(int *), device;
+    *(void **)&get_device = dlsym(library, "cuCtxGetDevice");
+    if (get_device && get_device(&device) == 0)
+        programs_device = device;
+}
+
 /* A program that has not loaded the driver has chosen nothing, and loading it takes long. */
 void ofl_cuda_note_choice(void)
 {
     void *library = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
-    int (*get_device)(int *) = NULL, device;
     if (library) {
-        *(void **)&get_device = dlsym(library, "cuCtxGetDevice");
-        if (get_device && get_device(&device) == 0)
-            programs_device = device;
+        ofl_call_on_spare_stack(ask_for_device, library);
         dlclose(library);
     }
     dlerror(); /* the program must not find our error there */
@@ -75,7 +81,7 @@ bool ofl_cuda_choose_device(void)
 /* The CUDA runtime adopts a thread's current context, and with none it would take device 0. */
 bool ofl_cuda_share_context(void)
 {
-    int device, result = ofl_cuda.cuCtxGetDevice(&device);
+    int device, result = CUDA_CALL(cuCtxGetDevice, &device);
     if (result == CUDA_ERROR_INVALID_CONTEXT)
         return CUDA_TRY(cuCtxSetCurrent, ofl_cuda.context);
     if (!ofl_cuda_succeeded(result, "cuCtxGetDevice"))

@@ -6,6 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/spare_stack.h"
+
 struct ofl_cuda ofl_cuda;
 
 /* The errors that destroy the context: a bad address, a time-out, an assertion, and 714 to 719. */
@@ -31,7 +33,7 @@ bool ofl_cuda_succeeded(int result, const char *call)
         text = "the NVIDIA driver is too old: it must be as new as the CUDA Toolkit that compiled "
                "this program";
     else
-        ofl_cuda.cuGetErrorString(result, &text);
+        CUDA_CALL(cuGetErrorString, result, &text);
     snprintf(ofl_device_error, sizeof ofl_device_error, "%s failed: %s (CUDA error %d)", call,
              text ? text : "unknown error", result);
     if (result == CUDA_ERROR_OUT_OF_MEMORY && reserves_addresses(call))
@@ -41,19 +43,47 @@ bool ofl_cuda_succeeded(int result, const char *call)
     return false;
 }
 
-static bool find_symbol(void *library, const char *name, void *pointer)
+/* The driver's parameters are integers and pointers, at most eleven.  The x86-64 convention gives
+ * each a word, and a callee ignores those past its own.  So one relay serves every function. */
+typedef int any_function(long, long, long, long, long, long, long, long, long, long, long);
+
+struct call {
+    any_function *entry;
+    long words[11];
+    int result;
+};
+
+static void make_call(void *argument)
 {
-    *(void **)pointer = dlsym(library, name);
-    if (!*(void **)pointer)
+    struct call *call = argument;
+    const long *w = call->words;
+    call->result = call->entry(w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9], w[10]);
+}
+
+/* The driver overruns a stack of 32 KiB, and any access to data can lead to it. */
+static int relay(any_function *entry, long a, long b, long c, long d, long e, long f, long g,
+                 long h, long i, long j, long k)
+{
+    struct call call = {entry, {a, b, c, d, e, f, g, h, i, j, k}, 0};
+    ofl_call_on_spare_stack(make_call, &call);
+    return call.result;
+}
+
+static bool find_symbol(void *library, const char *name, void **entry)
+{
+    *entry = dlsym(library, name);
+    if (!*entry)
         snprintf(ofl_device_error, sizeof ofl_device_error,
                  "the NVIDIA driver is too old: it has no %s", name);
-    return *(void **)pointer;
+    return *entry;
 }
 
 static bool find_symbols(void *library)
 {
     bool found = true;
-#define DRIVER(name, symbol, ...) found = found && find_symbol(library, #symbol, &ofl_cuda.name);
+#define DRIVER(name, symbol, ...)                                              \
+    ofl_cuda.name.relay = (int (*)(void *, __VA_ARGS__))(void (*)(void))relay; \
+    found = found && find_symbol(library, #symbol, &ofl_cuda.name.entry);
 #include "device/cuda_driver.def"
 #undef DRIVER
     return found;
@@ -61,7 +91,7 @@ static bool find_symbols(void *library)
 
 static enum ofl_cuda_state make_context(void)
 {
-    int result = ofl_cuda.cuInit(0), major, minor;
+    int result = CUDA_CALL(cuInit, 0), major, minor;
     if (!ofl_cuda_succeeded(result, "cuInit"))
         return result == CUDA_ERROR_NO_DEVICE ? OFL_CUDA_ABSENT : OFL_CUDA_BROKEN;
     if (!ofl_cuda_choose_device() ||

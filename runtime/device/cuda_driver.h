@@ -50,9 +50,11 @@ typedef struct ofl_module *ofl_module;
 typedef struct cuda_stream *cuda_stream;
 
 extern struct ofl_cuda {
-#define DRIVER(name, symbol, ...)                                   \
-    int (*name)(__VA_ARGS__); /* NOLINT(bugprone-macro-parentheses) \
-                               */
+#define DRIVER(name, symbol, ...)               \
+    struct {                                    \
+        int (*relay)(void *entry, __VA_ARGS__); \
+        void *entry;                            \
+    } name; /* NOLINT(bugprone-macro-parentheses) */
 #include "device/cuda_driver.def"
 #undef DRIVER
     int device, ordinal, architecture;
@@ -64,7 +66,8 @@ extern struct ofl_cuda {
  * report a kernel's fault, and that stops the program. */
 bool ofl_cuda_succeeded(int result, const char *call);
 
-#define CUDA_TRY(name, ...) ofl_cuda_succeeded(ofl_cuda.name(__VA_ARGS__), #name)
+#define CUDA_CALL(name, ...) ofl_cuda.name.relay(ofl_cuda.name.entry, __VA_ARGS__)
+#define CUDA_TRY(name, ...) ofl_cuda_succeeded(CUDA_CALL(name, __VA_ARGS__), #name)
 #define CUDA_DO(name, ...) (CUDA_TRY(name, __VA_ARGS__) ? (void)0 : ofl_blame_suspects())
 
 enum ofl_cuda_state { OFL_CUDA_READY, OFL_CUDA_ABSENT, OFL_CUDA_BROKEN };

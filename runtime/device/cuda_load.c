@@ -139,7 +139,7 @@ static bool fill_address_table(ofl_module module, const struct offload_image *im
     size_t size;
     if (!image->address_count)
         return true;
-    int result = ofl_cuda.cuModuleGetGlobal(&table, &size, module, image->address_table);
+    int result = CUDA_CALL(cuModuleGetGlobal, &table, &size, module, image->address_table);
     if (result == CUDA_ERROR_NOT_FOUND) /* the linker found that no kernel here uses it */
         return true;
     if (!ofl_cuda_succeeded(result, "cuModuleGetGlobal"))

@@ -11,6 +11,7 @@
 
 #include "base/local.h"
 #include "base/report.h"
+#include "base/spare_stack.h"
 #include "base/threads.h"
 #include "device/cuda_driver.h"
 
@@ -92,12 +93,17 @@ static void start(void *unused)
     tried = true;
 }
 
+static void start_with_room(void *unused)
+{
+    ofl_call_on_spare_stack(start, unused);
+}
+
 /* The driver's threads count as ours.  No other thread could load the driver if this one is in a
  * library's constructor, since it then holds the dynamic loader's lock. */
 static void start_once(void)
 {
     ofl_cuda_note_choice();
-    ofl_call_as_own_thread(start, NULL);
+    ofl_call_as_own_thread(start_with_room, NULL);
 }
 
 const struct ofl_device *ofl_open_device(void)

@@ -15,6 +15,7 @@
 #include "base/backlog.h"
 #include "base/interpose.h"
 #include "base/signals.h"
+#include "base/spare_stack.h"
 #include "coherence/space.h"
 #include "exec/run.h"
 #include "exec/suspend.h"
@@ -94,7 +95,7 @@ static void show_data(struct delivery *delivery)
     OFL_HOLD_SIGNALS;
     delivery->program_errno = errno;
     delivery->is_cramped = ofl_is_on_signal_stack();
-    ofl_call_on_large_stack(bring_data_home, delivery);
+    ofl_call_off_signal_stack(bring_data_home, delivery);
     errno = delivery->program_errno;
 }
 

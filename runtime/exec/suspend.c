@@ -5,6 +5,7 @@
 
 #include "base/pool.h"
 #include "base/signals.h"
+#include "base/spare_stack.h"
 #include "coherence/coherence.h"
 #include "exec/run.h"
 
@@ -41,7 +42,7 @@ static void suspend(void *argument)
     ofl_inside_region = true;
     bool is_still = ofl_pool_pause();
     if (ofl_is_in_own_space())
-        ofl_call_on_large_stack(leave_space, suspension);
+        ofl_call_off_signal_stack(leave_space, suspension);
     if (suspension->prepare && is_still)
         suspension->prepare(suspension->argument);
     unsigned holds = ofl_signal_holds;
@@ -51,7 +52,7 @@ static void suspend(void *argument)
         suspension->call(suspension->argument);
     ofl_signal_holds = holds;
     if (suspension->site)
-        ofl_call_on_large_stack(enter_space, suspension);
+        ofl_call_off_signal_stack(enter_space, suspension);
     ofl_pool_resume();
     ofl_inside_region = was_inside;
 }

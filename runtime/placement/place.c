@@ -15,7 +15,6 @@
 #include "exec/gpu.h"
 #include "exec/slices.h"
 #include "memory/files.h"
-#include "memory/stack.h"
 #include "placement/decide.h"
 #include "placement/division.h"
 #include "placement/estimate.h"
@@ -52,8 +51,6 @@ enum { FREE_POINTERS = 64, FIRST_POINTERS = 4096 };
  * faster side is followed there by a few more without one. */
 #define BRIEF_SECONDS 1e-3
 enum { RUNS_ON_TRUST = 15 };
-
-enum { DRIVER_STACK = 64 * 1024 }; /* it overruns half of this */
 
 static const char *const reasons[][OFL_SPARES_COPIES + 1] = {
     [OFFLOAD_GPU] = {[OFL_COMPUTES_FASTER] = "the GPU is faster, copies included",
@@ -422,13 +419,6 @@ static const char *rules_out_gpu(struct ofl_run *run, enum offload_device wish)
                  "and a GPU rounds to nearest");
         return "the rounding mode is not the GPU's";
     }
-    if (ofl_stack_room() < DRIVER_STACK) {
-        if (wish != OFFLOAD_AUTO || ofl_may_have_device())
-            ofl_tell(run->state,
-                     "this region runs on the CPU: the GPU's driver needs %d KiB of free stack",
-                     DRIVER_STACK / 1024);
-        return "its stack is too small for the driver";
-    }
     bool may_wait = wish == OFFLOAD_AUTO && !ofl_device_has_failed();
     if (may_wait ? run->region->image->ptx != NULL : reach_gpu(run))
         return NULL;
@@ -556,8 +546,7 @@ static void keep_ledger(const struct ofl_run *run)
 
 static void take_shortcut(struct ofl_run *run)
 {
-    run->is_declined = !rounds_to_nearest() || ofl_stack_room() < DRIVER_STACK ||
-                       !ofl_gains_by_shortcut(run) || !reach_gpu(run);
+    run->is_declined = !rounds_to_nearest() || !ofl_gains_by_shortcut(run) || !reach_gpu(run);
     if (run->is_declined)
         return;
     double start = ofl_now();

@@ -68,8 +68,18 @@ static CUresult injected_error(const char *function)
                       (int)strcspn(function, "_"), function);
 }
 
+/* NVIDIA's driver overruns a stack of half this size. */
+static __attribute__((noinline)) void use_stack(void)
+{
+    volatile char frame[64 << 10];
+    for (size_t end = sizeof frame; end; end -= 4096)
+        frame[end - 1] = 1;
+    (void)frame;
+}
+
 CUresult sim_enter(const char *function, bool needs_context)
 {
+    use_stack();
     pthread_mutex_lock(&lock);
     if (shut_down)
         return CUDA_ERROR_DEINITIALIZED;

@@ -1,13 +1,12 @@
-/* The driver would overrun a small thread's or coroutine's stack, so their regions run on the CPU.
+/* The driver needs more stack than a thread, a coroutine or a deep recursion may have left.
  * run: OFFLOAD_DEVICE=gpu
- * stderr: needs 64 KiB of free stack
- * report: gpu_iterations == 2 * 20000 and cpu_iterations == 2 * 20000
+ * report: gpu_iterations == 3 * 20000 and cpu_iterations == 0
  */
 #include <pthread.h>
 #include <stdio.h>
 #include <ucontext.h>
 
-enum { N = 20000, SMALL = 24 << 10, LARGE = 256 << 10 };
+enum { N = 20000, SMALL = 32 << 10, LARGE = 256 << 10 };
 
 static int counts[N];
 
@@ -24,34 +23,51 @@ static void *count_in_thread(void *unused)
     return unused;
 }
 
-static void in_thread(size_t stack)
+static __attribute__((noinline)) int read_after_taking(size_t bytes)
+{
+    volatile char taken[bytes];
+    taken[0] = 1;
+    return counts[N / 2] + taken[0];
+}
+
+/* The region has room, but the read that brings its result home has little. */
+static void *read_from_the_depths(void *unused)
+{
+    count();
+    printf("%d\n", read_after_taking(LARGE - SMALL));
+    return unused;
+}
+
+static void in_thread(void *(*run)(void *), size_t stack)
 {
     pthread_t thread;
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, stack);
-    if (pthread_create(&thread, &attributes, count_in_thread, NULL) == 0)
+    if (pthread_create(&thread, &attributes, run, NULL) == 0)
         pthread_join(thread, NULL);
     printf("%d\n", counts[N - 1]);
 }
 
-/* The stack is the end of a large array, so only makecontext is told its size. */
+/* An overrun of this stack would go unnoticed, but for the bytes below it. */
 static void in_coroutine(size_t stack)
 {
-    static char arena[1 << 20];
+    static char arena[LARGE];
     static ucontext_t home, away;
     getcontext(&away);
     away.uc_stack = (stack_t){.ss_sp = arena + sizeof arena - stack, .ss_size = stack};
     away.uc_link = &home;
     makecontext(&away, count, 0);
     swapcontext(&home, &away);
-    printf("%d\n", counts[N - 1]);
+    int spoilt = 0;
+    for (size_t k = 0; k < sizeof arena - stack; k++)
+        spoilt += arena[k] != 0;
+    printf("%d %d\n", counts[N - 1], spoilt);
 }
 
 int main(void)
 {
-    in_thread(SMALL);
-    in_thread(LARGE);
-    in_coroutine(LARGE);
+    in_thread(count_in_thread, SMALL);
+    in_thread(read_from_the_depths, LARGE);
     in_coroutine(SMALL);
 }
