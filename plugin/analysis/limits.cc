@@ -49,22 +49,6 @@ MaybeDiagnostic simplify_within_limits(Function &function, const string &subject
     return check_size(function, 1, subject, location);
 }
 
-MaybeDiagnostic check_pairs(const Nest &nest)
-{
-    size_t writes = 0, all = 0;
-    for (const Access &access : nest.accesses())
-        if (nest.loop()->contains(access.value) && !access.is_local()) {
-            writes += access.writes();
-            all++;
-        }
-    if (writes * all <= MOST_PAIRS)
-        return {};
-    return Diagnostic{
-        nest.request.source.location,
-        format("proving it parallel would compare more than %d pairs of accesses", MOST_PAIRS),
-        "put " + quoted("#pragma offload") + " before it"};
-}
-
 MaybeDiagnostic check_kernel_args(const Nest &nest)
 {
     std::set<const Value *> passed;

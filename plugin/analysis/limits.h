@@ -11,10 +11,6 @@ namespace offload {
 MaybeDiagnostic simplify_within_limits(Function &function, const string &subject,
                                        location_t location);
 
-// A proof compares each write with every access, and asks isl about many of those pairs.
-enum { MOST_PAIRS = 10000 };
-MaybeDiagnostic check_pairs(const Nest &nest);
-
 // A kernel's arguments must leave this many kernel arguments for what only makes it faster or
 // safer.
 enum { MAX_OPTIONAL_ARGS = 128 };

@@ -8,7 +8,6 @@
 // A condition that looks at whole allocations, or at loose bounds, may fail for a loop that is
 // parallel.  It is only a hope, and if it fails the run tracks that pair too.
 #include "analysis/carried.h"
-#include "analysis/limits.h"
 #include "analysis/witness.h"
 #include "ir/graph.h"
 #include "ir/library.h"
@@ -68,6 +67,7 @@ private:
     std::set<const Access *> commuted; // writes that rest on their form
     std::set<const Access *> checked;  // writes that rest on a condition
     std::set<const Access *> exposed;  // writes that may meet more than plain overwriting
+    std::map<std::pair<const Access *, bool>, bool> exactly_bounded;
 
     const Form *form_of(const Access &access) const
     {
@@ -132,19 +132,22 @@ private:
     }
 
     // Whether the runtime's bounds for it are tight.
-    bool is_bounded_exactly(const Access &access, bool within_one_array) const
+    bool is_bounded_exactly(const Access &access, bool within_one_array)
     {
-        return evolution.is_fixed(access.start) &&
-               all_of((access.offset + access.width * 3).atoms(), [&](int number) {
-                   const Atom &atom = evolution.atom(number);
-                   return !atom.from_data &&
-                          (!within_one_array || atom.varies_with.empty() ||
-                           (atom.kind == Atom::index &&
-                            evolution.is_fixed(evolution.count(atom.loop).trips())));
-               });
+        auto [known, is_new] = exactly_bounded.insert({{&access, within_one_array}, false});
+        if (is_new)
+            known->second = evolution.is_fixed(access.start) &&
+                            all_of((access.offset + access.width * 3).atoms(), [&](int number) {
+                                const Atom &atom = evolution.atom(number);
+                                return !atom.from_data &&
+                                       (!within_one_array || atom.varies_with.empty() ||
+                                        (atom.kind == Atom::index &&
+                                         evolution.is_fixed(evolution.count(atom.loop).trips())));
+                            });
+        return known->second;
     }
 
-    bool is_sure(const Pair &pair) const
+    bool is_sure(const Pair &pair)
     {
         bool within_one_array = pair.write->start == pair.other->start;
         return !pair.proof->doubtful && is_bounded_exactly(*pair.write, within_one_array) &&

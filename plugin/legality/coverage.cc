@@ -58,9 +58,35 @@ std::pair<Poly, Poly> range_at(ScalarEvolution &evolution, const Loop *loop, con
 
 } // namespace
 
+// Replaces spans that touch, and whose ends differ only by constants, by their union.
+void Coverage::merge_runs(vector<Span> &spans)
+{
+    auto key = [](const Span &span) {
+        return std::tuple(span.lo.variable_part(), span.hi.variable_part(), span.lo.facts,
+                          span.hi.facts);
+    };
+    std::map<decltype(key(spans[0])), std::multimap<int64_t, Span>> alike;
+    for (const Span &span : spans)
+        alike[key(span)].insert({span.lo.constant_term(), span});
+    spans.clear();
+    for (const auto &[shared, rising] : alike) {
+        size_t first = spans.size();
+        for (const auto &[start, span] : rising)
+            if (spans.size() == first || !((spans.back().hi - span.lo).as_constant() >= 0))
+                spans.push_back(span);
+            else if (span.hi.constant_term() > spans.back().hi.constant_term())
+                spans.back().hi = span.hi;
+    }
+}
+
 // If b starts no later than a ends, all from a's start to b's end is in one of them.
 void Coverage::join(vector<Span> &spans)
 {
+    enum { MOST_SPANS = 64 }; // the search is cubic, and is made for every read
+    if (spans.size() > MOST_SPANS)
+        merge_runs(spans);
+    if (spans.size() > MOST_SPANS)
+        return;
     const vector<Span> given = spans;
     for (Span span : given) {
         vector<bool> is_used(given.size());

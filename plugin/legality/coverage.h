@@ -57,6 +57,7 @@ private:
     vector<Span> extents_of(const Access &access);
     std::optional<Conditions> prove_within(const vector<Span> &extents, const Block *place,
                                            vector<Span> spans);
+    static void merge_runs(vector<Span> &spans);
     static void join(vector<Span> &spans);
 };
 

@@ -1,12 +1,12 @@
 // Where two large groups of accesses are apart as wholes, so are all their members.
 #include "legality/pairs.h"
 
-#include "analysis/limits.h"
 #include "ir/alias.h"
 #include "ir/library.h"
 
 namespace offload {
 
+enum { MOST_PAIRS = 10000 };       // that isl is asked about
 enum { FEWEST_PAIRS_AS_ONE = 17 }; // a whole may need conditions that its parts do not
 
 bool is_fixed_load(ScalarEvolution &evolution, const Access &access)
@@ -117,9 +117,42 @@ std::optional<Conditions> PairProver::prove(const Access &write, const Access &o
                        is_fixed_load(evolution, other) ? Pairs::any : Pairs::different);
 }
 
+void PairProver::foresee(const Access &write, const Access &other)
+{
+    if (may_alias(write, other))
+        questions += write.start == other.start
+                         ? !prove_groups(write, other)
+                         : !evolution.is_fixed(write.start) || !evolution.is_fixed(other.start);
+}
+
 bool PairProver::has_given_up() const
 {
     return questions > MOST_PAIRS;
+}
+
+MaybeDiagnostic check_pairs(const Nest &nest)
+{
+    vector<const Access *> writes, all;
+    for (const Access &access : nest.accesses())
+        if (nest.loop()->contains(access.value) && !access.is_local()) {
+            all.push_back(&access);
+            if (access.writes())
+                writes.push_back(&access);
+        }
+    if (writes.size() * all.size() <= MOST_PAIRS)
+        return {};
+    PairProver prover(nest.evolution(), nest.loop(), all);
+    for (const Access *write : writes) {
+        for (const Access *other : all)
+            prover.foresee(*write, *other);
+        if (prover.has_given_up())
+            return Diagnostic{
+                nest.request.source.location,
+                format("proving it parallel would compare more than %d pairs of accesses",
+                       MOST_PAIRS),
+                "put " + quoted("#pragma offload") + " before it"};
+    }
+    return {};
 }
 
 } // namespace offload

@@ -3,6 +3,7 @@
 #define OFFLOAD_PAIRS_H
 
 #include "analysis/dependence.h"
+#include "analysis/nest.h"
 
 namespace offload {
 
@@ -18,6 +19,9 @@ public:
               // writes too
     };
     std::optional<Conditions> prove(const Access &write, const Access &other, Aim aim = Aim::apart);
+
+    // Counts the pair as prove does, but asks only about its groups.
+    void foresee(const Access &write, const Access &other);
 
     // Whether it has refused a pair only because there were too many.
     bool has_given_up() const;
@@ -39,6 +43,9 @@ private:
 
     std::optional<Conditions> prove_groups(const Access &write, const Access &other);
 };
+
+// Refuses a loop that has too many pairs which must be proved one by one.
+MaybeDiagnostic check_pairs(const Nest &nest);
 
 // Whether it is a load that yields one value throughout the run.
 bool is_fixed_load(ScalarEvolution &evolution, const Access &access);

@@ -9,6 +9,7 @@
 #include "host/status.h"
 #include "ir/library.h"
 #include "ir/verify.h"
+#include "legality/pairs.h"
 #include "legality/shape.h"
 #include "lift/lift.h"
 #include "region/tracking.h"

@@ -64,10 +64,10 @@ std::optional<Poly> meeting_point(ScalarEvolution &evolution, const Loop *loop, 
                                   const Access &read)
 {
     int index = *evolution.index(loop).as_atom();
-    if (write.start == read.start)
-        return prove_independent(evolution, loop, write, read)
-                   ? std::nullopt
-                   : meeting_point(evolution, index, write.offset, read.offset);
+    if (write.start == read.start) {
+        auto point = meeting_point(evolution, index, write.offset, read.offset);
+        return point && !prove_independent(evolution, loop, write, read) ? point : std::nullopt;
+    }
     if (write.base->op != Op::load || read.base->op != Op::load || write.offset != read.offset)
         return {};
     auto entry = [&](const Value *row) { return evolution.at(row->args[0], row->block); };

@@ -36,7 +36,7 @@ static void too_much_to_prove(void)
 #pragma offload
     {
         for (int i = 0; i < 16; i++) { /* note: would compare more than 10000 pairs of accesses */
-            unsigned *row = b + 256 * i;
+            unsigned *row = b + 128 * i;
             TIMES256(*row++ += a[1];)
         }
     }
