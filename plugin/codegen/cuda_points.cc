@@ -371,6 +371,30 @@ void PointsPrinter::print_run(const string &parameters, const char *iteration)
              : "auto run = " + head + ") INLINED { run_on(place, early" + passed + "); };");
 }
 
+// Any origin gives the same results.
+string PointsPrinter::rows_of_stencil()
+{
+    if (!version.has_bands)
+        return "Rows{}";
+    string origin = "0";
+    for (const Access &store : region.nest->accesses()) {
+        Poly address = store.start + store.offset;
+        if (!store.writes() || !store.width.as_constant().value_or(0) ||
+            address.coefficient(*evolution.index(version.flat.back()).as_atom()) != store.width)
+            continue;
+        for (const Loop *loop : version.flat) {
+            Poly index = evolution.index(loop);
+            address = address +
+                      (evolution.count(loop).first - index) * address.coefficient(*index.as_atom());
+        }
+        if (evolution.is_fixed(address)) {
+            origin = fixed(address) + " / " + fixed(store.width);
+            break;
+        }
+    }
+    return "Rows{" + fixed(evolution.count(version.flat.back()).trips()) + ", " + origin + "}";
+}
+
 void PointsPrinter::print_points()
 {
     if (version.tracking && region.tracking.key) {
@@ -394,8 +418,7 @@ void PointsPrinter::print_points()
     print_locate(version.flat.size());
     print_fetch("fetch = [&](const " + place_type() + " &place)", "Early", version.early);
     line(format("for_each_point<%d>(launch, team, %s, locate, fetch, run);", version.points_ahead,
-                version.has_bands ? fixed(evolution.count(version.flat.back()).trips()).c_str()
-                                  : "0"));
+                rows_of_stencil().c_str()));
 }
 
 } // namespace offload

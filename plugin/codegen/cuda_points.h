@@ -53,6 +53,7 @@ private:
     string enter_cell(const Block *from, const Loop *cell);
     string is_last_point(size_t first_level);
     void print_run(const string &parameters, const char *iteration);
+    string rows_of_stencil();
     void print_points();
 
     std::optional<string> passed_in(const Value *value) override;

@@ -158,33 +158,43 @@ struct Points {
     u32 step;
 };
 
+// A stencil's rows.  The first point's result goes to the element with the number `origin`,
+// counting from address 0.
+struct Rows {
+    u64 length, origin;
+};
+
 // A thread takes one point of each of `height` rows, so that its neighbours in a stencil are in its
-// processor's cache.  Beyond the last whole band of rows, it takes points that lie side by side.
-INLINE Points points_in_band(u32 thread, u32 height, u32 row, u64 all)
+// processor's cache.  The columns are rotated until each warp writes whole cache lines.  Beyond the
+// last whole band of rows, it takes points that lie side by side.
+INLINE Points points_in_band(u32 thread, u32 height, u32 row, u32 origin, u64 all)
 {
-    const u64 band = thread / row, first = thread + band * (height - 1) * row;
-    if ((band + 1) * height * row <= all)
+    const u32 band = thread / row, before = band * row,
+              rotated = thread - before + (row < WARP ? 0 : (before - origin) % WARP);
+    const u64 first = u64(before) * height + (rotated < row ? rotated : rotated - row);
+    if ((u64(before) + row) * height <= all)
         return {first, first + u64(height - 1) * row + 1, row};
     return {u64(thread) * height, combine<OFFLOAD_MIN>((thread + 1ULL) * height, all), 1};
 }
 
-// Runs this team's points.  For Ahead of them at a time, all the early loads come first.  `row` is
-// 0 unless they are a stencil's.
+// Runs this team's points.  For Ahead of them at a time, all the early loads come first.  The rows'
+// length is 0 unless they are a stencil's.
 template <int Ahead, class Locate, class Fetch, class Run>
-INLINE void for_each_point(const offload_launch &launch, const Team &team, u64 row, Locate locate,
-                           Fetch fetch, Run run)
+INLINE void for_each_point(const offload_launch &launch, const Team &team, Rows stencil,
+                           Locate locate, Fetch fetch, Run run)
 {
     enum { FEWEST_BANDS = 16 };
     const u64 first = launch.first + block_y(launch) * launch.group_rows,
               rows = combine<OFFLOAD_MIN>(launch.group_rows, launch.last - first),
               all = rows * launch.width, begin = block_x(launch) * launch.block_points,
               height = launch.block_points / OFFLOAD_BLOCK_THREADS;
+    const u64 row = stencil.length;
     const bool has_bands = row && !(all >> 32) &&
                            launch.block_points % OFFLOAD_BLOCK_THREADS == 0 &&
                            FEWEST_BANDS * height * row <= all;
     const Points own = has_bands
                            ? points_in_band(block_x(launch) * OFFLOAD_BLOCK_THREADS + threadIdx.x,
-                                            u32(height), u32(row), all)
+                                            u32(height), u32(row), u32(stencil.origin), all)
                            : Points{begin + (threadIdx.x >> log_of(team.size)),
                                     combine<OFFLOAD_MIN>(begin + launch.block_points, all),
                                     u32(OFFLOAD_BLOCK_THREADS) >> log_of(team.size)};

@@ -44,6 +44,8 @@ int main(void)
     sweep(ROWS, COLUMNS, *a, *b);
     sweep(ROWS, COLUMNS, *b, *a);
     sweep(ROWS - 2, COLUMNS, *a, *b);
+    for (int n = 33; n <= 35; n++) /* rows of about one warp */
+        sweep(9000, n, *a, *b + n);
     printf("%u\n", total(ROWS * COLUMNS, *a));
     printf("%u\n", total(ROWS * COLUMNS, *b));
     relax(40, COLUMNS, 1, *a);
