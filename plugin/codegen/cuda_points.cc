@@ -3,7 +3,7 @@
 //     s_in = 0;
 //     fetch = [&](place) { <the early loads> };
 //     run = [&](place, early) { <the outer loop's blocks; each flat loop makes one trip> };
-//     for_each_point(launch, team, row, locate, fetch, run);
+//     for_each_point(launch, team, locate, fetch, run);
 //     reduce(launch, {s_in}, merge);
 #include "codegen/cuda_points.h"
 
@@ -374,8 +374,6 @@ void PointsPrinter::print_run(const string &parameters, const char *iteration)
 // Any origin gives the same results.
 string PointsPrinter::rows_of_stencil()
 {
-    if (!version.has_bands)
-        return "Rows{}";
     string origin = "0";
     for (const Access &store : region.nest->accesses()) {
         Poly address = store.start + store.offset;
@@ -417,8 +415,11 @@ void PointsPrinter::print_points()
     }
     print_locate(version.flat.size());
     print_fetch("fetch = [&](const " + place_type() + " &place)", "Early", version.early);
-    line(format("for_each_point<%d>(launch, team, %s, locate, fetch, run);", version.points_ahead,
-                rows_of_stencil().c_str()));
+    line(version.has_bands
+             ? format("for_each_point<%d, %zu>(launch, team, %s, locate, fetch, run);",
+                      version.points_ahead, version.flat.size() - 2, rows_of_stencil().c_str())
+             : format("for_each_point<%d>(launch, team, locate, fetch, run);",
+                      version.points_ahead));
 }
 
 } // namespace offload

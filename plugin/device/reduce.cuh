@@ -177,27 +177,32 @@ INLINE Points points_in_band(u32 thread, u32 height, u32 row, u32 origin, u64 al
     return {u64(thread) * height, combine<OFFLOAD_MIN>((thread + 1ULL) * height, all), 1};
 }
 
-// Runs this team's points.  For Ahead of them at a time, all the early loads come first.  The rows'
-// length is 0 unless they are a stencil's.
-template <int Ahead, class Locate, class Fetch, class Run>
-INLINE void for_each_point(const offload_launch &launch, const Team &team, Rows stencil,
-                           Locate locate, Fetch fetch, Run run)
+// The rows of this block's group.
+struct Group {
+    u64 first, rows, points;
+
+    explicit Group(const offload_launch &launch)
+        : first(launch.first + block_y(launch) * launch.group_rows),
+          rows(combine<OFFLOAD_MIN>(launch.group_rows, launch.last - first)),
+          points(rows * launch.width)
+    {
+    }
+};
+
+INLINE Points points_of_team(const offload_launch &launch, const Team &team, u64 all)
 {
-    enum { FEWEST_BANDS = 16 };
-    const u64 first = launch.first + block_y(launch) * launch.group_rows,
-              rows = combine<OFFLOAD_MIN>(launch.group_rows, launch.last - first),
-              all = rows * launch.width, begin = block_x(launch) * launch.block_points,
-              height = launch.block_points / OFFLOAD_BLOCK_THREADS;
-    const u64 row = stencil.length;
-    const bool has_bands = row && !(all >> 32) &&
-                           launch.block_points % OFFLOAD_BLOCK_THREADS == 0 &&
-                           FEWEST_BANDS * height * row <= all;
-    const Points own = has_bands
-                           ? points_in_band(block_x(launch) * OFFLOAD_BLOCK_THREADS + threadIdx.x,
-                                            u32(height), u32(row), u32(stencil.origin), all)
-                           : Points{begin + (threadIdx.x >> log_of(team.size)),
-                                    combine<OFFLOAD_MIN>(begin + launch.block_points, all),
-                                    u32(OFFLOAD_BLOCK_THREADS) >> log_of(team.size)};
+    const u64 begin = block_x(launch) * launch.block_points;
+    return {begin + (threadIdx.x >> log_of(team.size)),
+            combine<OFFLOAD_MIN>(begin + launch.block_points, all),
+            u32(OFFLOAD_BLOCK_THREADS) >> log_of(team.size)};
+}
+
+// For Ahead points at a time, all the early loads come first.  That lasts as long as `locate_ahead`
+// finds their places.
+template <int Ahead, class LocateAhead, class Locate, class Fetch, class Run>
+INLINE void run_points(Group group, Points own, LocateAhead locate_ahead, Locate locate,
+                       Fetch fetch, Run run)
+{
     const u64 end = own.end, step = own.step;
     u64 point = own.first;
     if constexpr (Ahead > 1) {
@@ -205,9 +210,8 @@ INLINE void for_each_point(const offload_launch &launch, const Team &team, Rows 
         for (; point + (Ahead - 1) * step < end; point += Ahead * step) {
             decltype(locate(0, 0, 0)) places[Ahead];
             decltype(fetch(places[0])) early[Ahead];
-#pragma unroll
-            for (u32 k = 0; k < Ahead; k++)
-                places[k] = locate(point + k * step, first, rows);
+            if (!locate_ahead(point, places))
+                break;
 #pragma unroll
             for (u32 k = 0; k < Ahead; k++)
                 early[k] = fetch(places[k]);
@@ -218,9 +222,54 @@ INLINE void for_each_point(const offload_launch &launch, const Team &team, Rows 
     }
 #pragma unroll 1
     for (; point < end; point += step) {
-        const auto place = locate(point, first, rows);
+        const auto place = locate(point, group.first, group.rows);
         run(place, fetch(place));
     }
+}
+
+// Runs this team's points.
+template <int Ahead, class Locate, class Fetch, class Run>
+INLINE void for_each_point(const offload_launch &launch, const Team &team, Locate locate,
+                           Fetch fetch, Run run)
+{
+    const Group group(launch);
+    const Points own = points_of_team(launch, team, group.points);
+    auto locate_ahead = [&](u64 point, auto *places) INLINED {
+#pragma unroll
+        for (u32 k = 0; k < Ahead; k++)
+            places[k] = locate(point + k * u64(own.step), group.first, group.rows);
+        return true;
+    };
+    run_points<Ahead>(group, own, locate_ahead, locate, fetch, run);
+}
+
+// The same for a stencil, whose rows the loop at Level counts.  The places of a band need no
+// division, and the compiler can tell which of their loads are the same.
+template <int Ahead, int Level, class Locate, class Fetch, class Run>
+INLINE void for_each_point(const offload_launch &launch, const Team &team, Rows rows, Locate locate,
+                           Fetch fetch, Run run)
+{
+    enum { FEWEST_BANDS = 16 };
+    const Group group(launch);
+    const u64 height = launch.block_points / OFFLOAD_BLOCK_THREADS;
+    const bool has_bands = rows.length && !(group.points >> 32) &&
+                           launch.block_points % OFFLOAD_BLOCK_THREADS == 0 &&
+                           FEWEST_BANDS * height * rows.length <= group.points;
+    const Points own =
+        has_bands ? points_in_band(block_x(launch) * OFFLOAD_BLOCK_THREADS + threadIdx.x,
+                                   u32(height), u32(rows.length), u32(rows.origin), group.points)
+                  : points_of_team(launch, team, group.points);
+    auto locate_ahead = [&](u64 point, auto *places) INLINED {
+        places[0] = locate(point, group.first, group.rows);
+#pragma unroll
+        for (u32 k = 1; k < Ahead; k++)
+            (places[k] = places[0]).number[Level] += k;
+        return own.step == rows.length &&
+               (Level == 0 ||
+                locate(point + (Ahead - 1) * rows.length, group.first, group.rows).number[Level] ==
+                    places[Ahead - 1].number[Level]);
+    };
+    run_points<Ahead>(group, own, locate_ahead, locate, fetch, run);
 }
 
 // A team's threads deal out the lanes of the function that they have all called.

@@ -18,6 +18,19 @@ static __attribute__((noipa)) void sweep(int rows, int n, const unsigned *from, 
                 from[(i - 1) * n + j] * 3 + from[(i + 1) * n + j] * 5 + from[i * n + j - 1];
 }
 
+/* Some bands reach from one plane into the next. */
+static __attribute__((noipa)) void sweep_planes(int planes, int rows, int n, const unsigned *from,
+                                                unsigned *to)
+{
+#pragma offload
+    for (int p = 0; p < planes; p++)
+        for (int i = 1; i < rows - 1; i++)
+            for (int j = 0; j < n; j++) {
+                int k = (p * rows + i) * n + j;
+                to[k] += from[k - n] * 3 + from[k + n] * 5 + p;
+            }
+}
+
 static __attribute__((noipa)) unsigned total(int count, const unsigned *cells)
 {
     unsigned sum = 0;
@@ -46,6 +59,8 @@ int main(void)
     sweep(ROWS - 2, COLUMNS, *a, *b);
     for (int n = 33; n <= 35; n++) /* rows of about one warp */
         sweep(9000, n, *a, *b + n);
+    sweep_planes(150, 11, 201, *b, *a);
+    sweep_planes(700, 4, 201, *a, *b);
     printf("%u\n", total(ROWS * COLUMNS, *a));
     printf("%u\n", total(ROWS * COLUMNS, *b));
     relax(40, COLUMNS, 1, *a);
