@@ -197,7 +197,7 @@ private:
             return value->op == Op::select || value->op > Op::load;
         };
         if (!loop || loop->test != block || loop->header != block ||
-            any_of(block->values, may_branch) || !is_free_of_dependences(region, version, loop))
+            any_of(block->values, may_branch) || !may_promise_independence(region, version, loop))
             return test;
         return build3(ANNOTATE_EXPR, boolean_type_node, test,
                       build_int_cst(integer_type_node, annot_expr_ivdep_kind), integer_zero_node);

@@ -82,7 +82,50 @@ vector<std::pair<const Value *, int64_t>> streams_of(const Region &region, const
     return streams;
 }
 
+// Whether GCC may make it together with others of its kind, as it does the members of a struct.
+bool may_be_grouped(const Region &region, const Access &access, const Loop *loop)
+{
+    const Value *value = access.value;
+    tree type = value->op == Op::load    ? value->type
+                : value->op == Op::store ? value->args[1]->type
+                                         : NULL_TREE;
+    auto stride = stride_in(region, access, loop);
+    return !type || is_complex(type) || !stride || (*stride && access.width != std::abs(*stride));
+}
+
+bool may_meet_in_one_trip(const Access &a, const Access &b)
+{
+    auto distance = (b.offset - a.offset).as_constant();
+    auto a_width = a.width.as_constant(), b_width = b.width.as_constant();
+    return may_alias(a, b) && (a.start != b.start || !distance || !a_width || !b_width ||
+                               (*distance < *a_width && -*distance < *b_width));
+}
+
 } // namespace
+
+// Given the promise, GCC ignores every overlap that it cannot work out, even within one trip.  And
+// it makes a group's loads at the first of them, and its stores at the last.
+bool may_promise_independence(const Region &region, const LoopVersion &version, const Loop *loop)
+{
+    enum { MOST_ACCESSES = 128 }; // with more, the vectorised loop takes too long to compile
+    vector<const Access *> accesses;
+    for (const Access &access : region.nest->accesses())
+        if (loop->contains(access.value))
+            accesses.push_back(&access);
+    if (accesses.size() > MOST_ACCESSES || !is_free_of_dependences(region, version, loop))
+        return false;
+    std::set<const Access *> grouped;
+    for (const Access *access : accesses)
+        if (may_be_grouped(region, *access, loop))
+            grouped.insert(access);
+    return !any_of(accesses, [&](const Access *store) {
+        return store->writes() && any_of(accesses, [&](const Access *later) {
+                   return later != store && (grouped.count(store) || grouped.count(later)) &&
+                          !precedes(later->value, store->value) &&
+                          may_meet_in_one_trip(*store, *later);
+               });
+    });
+}
 
 bool is_free_of_dependences(const Region &region, const LoopVersion &version, const Loop *loop)
 {

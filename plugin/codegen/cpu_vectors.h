@@ -9,6 +9,9 @@ namespace offload {
 // Whether no iteration of this innermost loop touches memory that another writes.
 bool is_free_of_dependences(const Region &region, const LoopVersion &version, const Loop *loop);
 
+// Whether the loop may also be marked `ivdep`.
+bool may_promise_independence(const Region &region, const LoopVersion &version, const Loop *loop);
+
 enum { FEWEST_IN_STRIPS = 128 }; // trips; with fewer, combining the lanes costs what they save
 
 // Two kinds of innermost loop run faster in strips of a fixed number of trips:

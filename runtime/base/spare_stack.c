@@ -6,6 +6,7 @@
 
 #include "base/local.h"
 #include "base/signals.h"
+#include "base/threads.h"
 
 #define STACK_BYTES (8 * OFL_MIB)
 
@@ -34,8 +35,19 @@ static void unmap(void *value)
         ofl_unmap_pages(spare->stack, STACK_BYTES);
 }
 
+/* It spares most programs a system call. */
+static bool may_be_on_signal_stack(void)
+{
+    return ofl_handled_signals ||
+           !ofl_contains(ofl_own_stack(), ofl_range_at(__builtin_frame_address(0), 1));
+}
+
 void ofl_call_on_spare_stack(void (*run)(void *), void *argument)
 {
+    if (may_be_on_signal_stack() && ofl_is_on_signal_stack()) {
+        ofl_call_off_signal_stack(run, argument);
+        return;
+    }
     static struct ofl_local own = {.size = sizeof(struct spare), .clear = unmap};
     struct spare *spare = ofl_local(&own);
     if (!spare->stack)

@@ -2,8 +2,8 @@
 #ifndef OFL_SPARE_STACK_H
 #define OFL_SPARE_STACK_H
 
-/* Makes the call on a stack of the usual size, which this thread keeps.  Only the first needs a
- * system call.  A process that is out of addresses stays on the present stack. */
+/* Makes the call on a stack of the usual size, which this thread keeps.  A process that is out of
+ * addresses stays on the present one. */
 void ofl_call_on_spare_stack(void (*run)(void *), void *argument);
 
 /* On an alternate signal stack, makes the call on a new stack of the usual size. */

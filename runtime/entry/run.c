@@ -3,6 +3,7 @@
 
 #include "base/openmp.h"
 #include "base/settings.h"
+#include "base/spare_stack.h"
 #include "base/threads.h"
 #include "base/trace.h"
 #include "checks/admit.h"
@@ -12,6 +13,7 @@
 #include "exec/combine.h"
 #include "exec/math_errors.h"
 #include "exec/output.h"
+#include "memory/stack.h"
 #include "placement/laps.h"
 #include "placement/place.h"
 #include "placement/shortcuts.h"
@@ -225,10 +227,28 @@ static bool outruns_team(struct offload_region *region, uint64_t *kernel_args)
     return outruns;
 }
 
+enum { LEAST_STACK = 20 * 1024 }; /* for the runtime's own frames */
+
+static void tell_of_stack(void *argument)
+{
+    struct offload_region *region = argument;
+    struct ofl_region_state *state = ofl_state_of(region);
+    state->record->runs++;
+    ofl_record_reason(state->record, "its stack is too small for the runtime");
+    if (region->marked)
+        ofl_tell(state, "this loop runs in order on the host: it needs %d KiB of free stack",
+                 LEAST_STACK / 1024);
+}
+
 uint64_t ofl_runs_for_teams;
 
 bool ofl_run_region(struct offload_region *region, uint64_t *kernel_args, int *program_errno)
 {
+    if (ofl_stack_room() < LEAST_STACK) {
+        if (!region->shortcut)
+            ofl_call_on_spare_stack(tell_of_stack, region);
+        return false;
+    }
     if (region->shortcut)
         return ofl_may_take_shortcut(region) && run_shortcut(region, kernel_args, program_errno);
     if (ofl_skips_run(region))

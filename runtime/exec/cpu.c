@@ -23,7 +23,8 @@ enum { USUAL_GROUPS = 512, MOST_GROUPS = 16384 };
 
 enum { FEWEST_COLUMNS = 256 }; /* in a group whose iterations are the columns of a matrix */
 
-#define BATCH_SECONDS 1e-3 /* at most, of the groups that a thread takes at once */
+#define BATCH_SECONDS 1e-3  /* at most, of the groups that a thread takes at once */
+enum { LARGEST_BATCH = 8 }; /* in groups of the least size */
 
 struct share {
     _Alignas(64) _Atomic uint64_t next;
@@ -41,6 +42,7 @@ struct job {
     struct share *shares;
     int workers;
     struct ofl_progress_callback *on_progress;
+    uint64_t largest_batch;
     double start;
     _Atomic uint64_t done; /* iterations, counted only for a progress callback */
     _Atomic bool stopped;
@@ -143,15 +145,16 @@ static void work(void *argument, int worker)
     }
 }
 
-/* Threads that took neighbouring groups in turn would take cache lines from each other.  So each
- * takes batches, which grow while they are brief and shrink towards the end. */
-static uint64_t next_batch(uint64_t batch, double seconds, uint64_t left_for_each)
+/* Threads that took neighbouring groups in turn would take cache lines from each other, if a group
+ * writes only a few.  So each takes batches, which grow while they are brief and shrink towards the
+ * end.  They stay small, as the next groups may hold all the work. */
+static uint64_t next_batch(const struct job *job, uint64_t batch, double seconds, uint64_t left)
 {
     if (seconds < BATCH_SECONDS / 2)
         batch *= 2;
     else if (seconds > BATCH_SECONDS)
         batch /= 2;
-    return ofl_max(1, ofl_min(batch, left_for_each / 4));
+    return ofl_max(1, ofl_min(batch, ofl_min(job->largest_batch, left / job->workers / 4)));
 }
 
 static void work_watched(void *argument, int worker)
@@ -171,8 +174,7 @@ static void work_watched(void *argument, int worker)
         if (worker == 0 && next < job->groups &&
             job->on_progress->stops(job->on_progress, next * job->group_size, now - job->start))
             job->stopped = true;
-        if (job->workers > 1)
-            batch = next_batch(batch, now - before, (job->groups - next) / job->workers);
+        batch = next_batch(job, batch, now - before, job->groups - next);
         before = now;
     }
 }
@@ -231,6 +233,8 @@ uint64_t ofl_run_on_cpu(struct ofl_run *run, uint64_t first, uint64_t last, int 
     job.shares = shares;
     job.partials = ofl_allocate(groups * region->result_words, sizeof *job.partials);
     job.start = on_progress ? ofl_now() : 0;
+    if (on_progress && workers > 1)
+        job.largest_batch = LARGEST_BATCH * least_group(run) / job.group_size;
 
     ofl_start_scans(run, (struct ofl_groups){first, last, job.group_size, groups}, workers,
                     job.partials);

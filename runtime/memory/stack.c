@@ -3,6 +3,7 @@
 
 #include <pthread.h>
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <ucontext.h>
 
@@ -16,6 +17,7 @@
 static const struct ofl_frames none;
 _Thread_local struct ofl_frames *ofl_own_frames;
 static pthread_key_t cleanup;
+static atomic_size_t smallest_context = SIZE_MAX; /* of the stacks given to makecontext */
 
 static const struct ofl_frames *frames(void)
 {
@@ -98,6 +100,9 @@ static void make_context(ucontext_t *context, void (*run)(void), int count, ...)
         *(k < IN_REGISTERS ? &first[k] : &rest.words[k - IN_REGISTERS]) = va_arg(arguments, long);
     va_end(arguments);
     OFL_HOLD_SIGNALS;
+    size_t smallest = smallest_context, size = context->uc_stack.ss_size;
+    while (size < smallest && !atomic_compare_exchange_weak(&smallest_context, &smallest, size))
+        continue;
     if (is_within_own_stack(context->uc_stack.ss_sp))
         *frames_to_change() = (struct ofl_frames){frames()->objects, .hosts_coroutine = true};
     OFL_NEXT(makecontext)(context, run, count, first[0], first[1], first[2], rest);
@@ -105,22 +110,30 @@ static void make_context(ucontext_t *context, void (*run)(void), int count, ...)
 
 OFL_INTERPOSE(makecontext, make_context);
 
-/* That of the block, global or mapping which a foreign stack lies in. */
-static uintptr_t foreign_end(uintptr_t here)
+/* This thread's stack, or else the block, global or mapping which a foreign one lies in. */
+static struct ofl_range stack_around(const void *frame)
 {
+    if (is_within_own_stack(frame))
+        return ofl_own_stack();
+    uintptr_t here = (uintptr_t)frame;
     struct ofl_allocation allocation;
     bool found = ofl_heap_block(here, &allocation.range) ||
                  ofl_global_at(here, &allocation.range) ||
                  ofl_next_mapping((struct ofl_range){here, here + 1}, &allocation);
-    return found ? allocation.range.hi : here;
+    return found ? allocation.range : (struct ofl_range){0, here};
 }
 
 static struct ofl_range live_stack(void)
 {
     const void *here = __builtin_frame_address(0);
-    return (struct ofl_range){(uintptr_t)here, is_within_own_stack(here)
-                                                   ? ofl_own_stack().hi
-                                                   : foreign_end((uintptr_t)here)};
+    return (struct ofl_range){(uintptr_t)here, stack_around(here).hi};
+}
+
+size_t ofl_stack_room(void)
+{
+    const void *here = __builtin_frame_address(0);
+    size_t room = (uintptr_t)here - stack_around(here).lo;
+    return ofl_is_on_foreign_stack() ? ofl_min(room, smallest_context) : room;
 }
 
 bool ofl_is_on_stack(uintptr_t address)

@@ -32,6 +32,9 @@ struct ofl_range ofl_stack_leave(void);
 /* The depth without the objects that lie below this frame. */
 size_t ofl_stack_depth_at(const void *frame);
 
+/* About how many bytes are left for calls on the stack that this thread is on. */
+size_t ofl_stack_room(void);
+
 /* Whether the address is in the live part of the stack that this thread is on. */
 bool ofl_is_on_stack(uintptr_t address);
 
