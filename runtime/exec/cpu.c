@@ -23,8 +23,9 @@ enum { USUAL_GROUPS = 512, MOST_GROUPS = 16384 };
 
 enum { FEWEST_COLUMNS = 256 }; /* in a group whose iterations are the columns of a matrix */
 
-#define BATCH_SECONDS 1e-3  /* at most, of the groups that a thread takes at once */
-enum { LARGEST_BATCH = 8 }; /* in groups of the least size */
+/* The most that a thread takes at once. */
+#define BATCH_SECONDS 1e-3
+enum { BATCH_GROUPS = 16, BATCH_ITERATIONS = 256 };
 
 struct share {
     _Alignas(64) _Atomic uint64_t next;
@@ -234,7 +235,7 @@ uint64_t ofl_run_on_cpu(struct ofl_run *run, uint64_t first, uint64_t last, int 
     job.partials = ofl_allocate(groups * region->result_words, sizeof *job.partials);
     job.start = on_progress ? ofl_now() : 0;
     if (on_progress && workers > 1)
-        job.largest_batch = LARGEST_BATCH * least_group(run) / job.group_size;
+        job.largest_batch = ofl_min(BATCH_GROUPS, BATCH_ITERATIONS / job.group_size);
 
     ofl_start_scans(run, (struct ofl_groups){first, last, job.group_size, groups}, workers,
                     job.partials);
