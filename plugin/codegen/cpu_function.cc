@@ -1,6 +1,7 @@
 // Declares a region's CPU function, and collects its variables and statements.
 #include "codegen/cpu_function.h"
 
+#include "codegen/cpu_vectors.h"
 #include "support/runtime.h"
 
 namespace offload {
@@ -33,8 +34,11 @@ CpuFunction::CpuFunction(const Region &region) : location(region.nest->request.s
         DECL_ARGUMENTS(decl) = chainon(*parameter, DECL_ARGUMENTS(decl));
     }
     tree levels = NULL_TREE;
-    for (const char *option : {flag_strict_aliasing ? "strict-aliasing" : "no-strict-aliasing",
-                               "no-math-errno", "no-trapping-math", "O3"})
+    for (const char *option :
+         {flag_strict_aliasing ? "strict-aliasing" : "no-strict-aliasing", "no-math-errno",
+          "no-trapping-math",
+          is_too_large_to_vectorise(region) ? "no-tree-loop-vectorize" : "tree-loop-vectorize",
+          "O3"})
         levels = tree_cons(NULL_TREE, build_string(strlen(option) + 1, option), levels);
     decl_attributes(&decl, build_tree_list(get_identifier("optimize"), levels), 0);
     // It is made too late for early debug information, without which GCC cannot fold two into one.

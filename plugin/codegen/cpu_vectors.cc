@@ -103,17 +103,26 @@ bool may_meet_in_one_trip(const Access &a, const Access &b)
 
 } // namespace
 
+bool is_too_large_to_vectorise(const Region &region)
+{
+    enum { MOST_GROUPED = 200 }; // GCC takes half a minute for 768
+    std::map<const Loop *, int> grouped;
+    return any_of(region.nest->accesses(), [&](const Access &access) {
+        const Loop *loop = access.block()->loop;
+        return loop && may_be_grouped(region, access, loop) && ++grouped[loop] > MOST_GROUPED;
+    });
+}
+
 // Given the promise, GCC ignores every overlap that it cannot work out, even within one trip.  And
 // it makes a group's loads at the first of them, and its stores at the last.
 bool may_promise_independence(const Region &region, const LoopVersion &version, const Loop *loop)
 {
-    enum { MOST_ACCESSES = 128 }; // with more, the vectorised loop takes too long to compile
+    if (!is_free_of_dependences(region, version, loop))
+        return false;
     vector<const Access *> accesses;
     for (const Access &access : region.nest->accesses())
         if (loop->contains(access.value))
             accesses.push_back(&access);
-    if (accesses.size() > MOST_ACCESSES || !is_free_of_dependences(region, version, loop))
-        return false;
     std::set<const Access *> grouped;
     for (const Access *access : accesses)
         if (may_be_grouped(region, *access, loop))

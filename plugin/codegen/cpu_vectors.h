@@ -9,6 +9,9 @@ namespace offload {
 // Whether no iteration of this innermost loop touches memory that another writes.
 bool is_free_of_dependences(const Region &region, const LoopVersion &version, const Loop *loop);
 
+// Whether one of its loops has hundreds of accesses that do not walk along memory.
+bool is_too_large_to_vectorise(const Region &region);
+
 // Whether the loop may also be marked `ivdep`.
 bool may_promise_independence(const Region &region, const LoopVersion &version, const Loop *loop);
 
