@@ -34,11 +34,11 @@ CpuFunction::CpuFunction(const Region &region) : location(region.nest->request.s
         DECL_ARGUMENTS(decl) = chainon(*parameter, DECL_ARGUMENTS(decl));
     }
     tree levels = NULL_TREE;
-    for (const char *option :
-         {flag_strict_aliasing ? "strict-aliasing" : "no-strict-aliasing", "no-math-errno",
-          "no-trapping-math",
-          is_too_large_to_vectorise(region) ? "no-tree-loop-vectorize" : "tree-loop-vectorize",
-          "O3"})
+    vector<const char *> flags = {flag_strict_aliasing ? "strict-aliasing" : "no-strict-aliasing",
+                                  "no-math-errno", "no-trapping-math", "O3"};
+    if (is_too_large_to_vectorise(region))
+        flags.push_back("no-tree-loop-vectorize");
+    for (const char *option : flags)
         levels = tree_cons(NULL_TREE, build_string(strlen(option) + 1, option), levels);
     decl_attributes(&decl, build_tree_list(get_identifier("optimize"), levels), 0);
     // It is made too late for early debug information, without which GCC cannot fold two into one.

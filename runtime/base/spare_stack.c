@@ -13,7 +13,7 @@
 /* Debuggers and profilers unwind through it, by the frame pointer. */
 void ofl_call_below(void *argument, void (*run)(void *), char *top);
 __asm__(".pushsection .text\n"
-        ".type ofl_call_below, @function\n"
+        ".globl ofl_call_below; .hidden ofl_call_below; .type ofl_call_below, @function\n"
         "ofl_call_below: .cfi_startproc\n"
         "push %rbp; .cfi_def_cfa_offset 16; .cfi_offset %rbp, -16\n"
         "mov %rsp, %rbp; .cfi_def_cfa_register %rbp\n"
