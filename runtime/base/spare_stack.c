@@ -35,17 +35,27 @@ static void unmap(void *value)
         ofl_unmap_pages(spare->stack, STACK_BYTES);
 }
 
+/* The kernel then takes the signal stack to be free, so no other signal may come meanwhile. */
+static void leave_signal_stack(void (*run)(void *), void *argument)
+{
+    uint64_t all = UINT64_MAX, before;
+    char *stack = ofl_map_pages(STACK_BYTES);
+    syscall(SYS_rt_sigprocmask, SIG_SETMASK, &all, &before, sizeof all);
+    ofl_call_below(argument, run, stack + STACK_BYTES);
+    syscall(SYS_rt_sigprocmask, SIG_SETMASK, &before, NULL, sizeof before);
+    ofl_unmap_pages(stack, STACK_BYTES);
+}
+
 /* It spares most programs a system call. */
 static bool may_be_on_signal_stack(void)
 {
-    return ofl_handled_signals ||
-           !ofl_contains(ofl_own_stack(), ofl_range_at(__builtin_frame_address(0), 1));
+    return ofl_handled_signals || !ofl_is_within_own_stack(__builtin_frame_address(0));
 }
 
 void ofl_call_on_spare_stack(void (*run)(void *), void *argument)
 {
     if (may_be_on_signal_stack() && ofl_is_on_signal_stack()) {
-        ofl_call_off_signal_stack(run, argument);
+        leave_signal_stack(run, argument);
         return;
     }
     static struct ofl_local own = {.size = sizeof(struct spare), .clear = unmap};
@@ -61,17 +71,10 @@ void ofl_call_on_spare_stack(void (*run)(void *), void *argument)
     spare->is_taken = false;
 }
 
-/* The kernel then takes the signal stack to be free, so no other signal may come meanwhile. */
 void ofl_call_off_signal_stack(void (*run)(void *), void *argument)
 {
-    if (!ofl_is_on_signal_stack()) {
+    if (ofl_is_on_signal_stack())
+        leave_signal_stack(run, argument);
+    else
         run(argument);
-        return;
-    }
-    uint64_t all = UINT64_MAX, before;
-    char *stack = ofl_map_pages(STACK_BYTES);
-    syscall(SYS_rt_sigprocmask, SIG_SETMASK, &all, &before, sizeof all);
-    ofl_call_below(argument, run, stack + STACK_BYTES);
-    syscall(SYS_rt_sigprocmask, SIG_SETMASK, &before, NULL, sizeof before);
-    ofl_unmap_pages(stack, STACK_BYTES);
 }

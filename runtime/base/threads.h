@@ -20,6 +20,11 @@ bool ofl_is_only_thread(void);
 /* All that this thread's stack may grow to. */
 struct ofl_range ofl_own_stack(void);
 
+static inline bool ofl_is_within_own_stack(const void *address)
+{
+    return ofl_contains(ofl_own_stack(), ofl_range_at(address, 1));
+}
+
 /* What a thread that works for this one needs. */
 size_t ofl_stack_for_threads(void);
 

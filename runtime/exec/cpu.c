@@ -41,7 +41,6 @@ struct job {
      * A job with a progress callback has one share, so that the groups done are always the first
      * ones. */
     struct share *shares;
-    int workers;
     struct ofl_progress_callback *on_progress;
     uint64_t largest_batch;
     double start;
@@ -138,8 +137,8 @@ static bool must_stop(const struct job *job, int worker)
 static void work(void *argument, int worker)
 {
     struct job *job = argument;
-    for (int k = 0; k < job->workers; k++) {
-        struct share *share = &job->shares[(worker + k) % job->workers];
+    for (int k = 0; k < job->team.size; k++) {
+        struct share *share = &job->shares[(worker + k) % job->team.size];
         for (uint64_t group; !must_stop(job, worker) && share->next < share->end &&
                              (group = share->next++) < share->end;)
             run_group(job, worker, group);
@@ -155,7 +154,7 @@ static uint64_t next_batch(const struct job *job, uint64_t batch, double seconds
         batch *= 2;
     else if (seconds > BATCH_SECONDS)
         batch /= 2;
-    return ofl_max(1, ofl_min(batch, ofl_min(job->largest_batch, left / job->workers / 4)));
+    return ofl_max(1, ofl_min(batch, ofl_min(job->largest_batch, left / job->team.size / 4)));
 }
 
 static void work_watched(void *argument, int worker)
@@ -224,7 +223,7 @@ uint64_t ofl_run_on_cpu(struct ofl_run *run, uint64_t first, uint64_t last, int 
         ofl_tell(run->state, "this region runs on one CPU thread: '%s' prints",
                  run->state->program.printing_callee);
 
-    job.workers = workers = (int)ofl_min(workers, groups);
+    workers = (int)ofl_min(workers, groups);
     int share_count = on_progress ? 1 : workers;
     struct share shares[share_count];
     for (int k = 0; k < share_count; k++) {

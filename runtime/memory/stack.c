@@ -75,14 +75,9 @@ struct ofl_range ofl_stack_leave(void)
     return ofl_own_frames->objects.items[--ofl_own_frames->objects.count];
 }
 
-static bool is_within_own_stack(const void *address)
-{
-    return ofl_contains(ofl_own_stack(), ofl_range_at(address, 1));
-}
-
 bool ofl_is_on_foreign_stack(void)
 {
-    return frames()->hosts_coroutine || !is_within_own_stack(__builtin_frame_address(0));
+    return frames()->hosts_coroutine || !ofl_is_within_own_stack(__builtin_frame_address(0));
 }
 
 /* The x86-64 convention passes three more arguments in registers, and lays a large struct on the
@@ -103,7 +98,7 @@ static void make_context(ucontext_t *context, void (*run)(void), int count, ...)
     size_t smallest = smallest_context, size = context->uc_stack.ss_size;
     while (size < smallest && !atomic_compare_exchange_weak(&smallest_context, &smallest, size))
         continue;
-    if (is_within_own_stack(context->uc_stack.ss_sp))
+    if (ofl_is_within_own_stack(context->uc_stack.ss_sp))
         *frames_to_change() = (struct ofl_frames){frames()->objects, .hosts_coroutine = true};
     OFL_NEXT(makecontext)(context, run, count, first[0], first[1], first[2], rest);
 }
@@ -113,7 +108,7 @@ OFL_INTERPOSE(makecontext, make_context);
 /* This thread's stack, or else the block, global or mapping which a foreign one lies in. */
 static struct ofl_range stack_around(const void *frame)
 {
-    if (is_within_own_stack(frame))
+    if (ofl_is_within_own_stack(frame))
         return ofl_own_stack();
     uintptr_t here = (uintptr_t)frame;
     struct ofl_allocation allocation;
