@@ -3,19 +3,10 @@
  * report: gpu_iterations == 3 * 20000 and cpu_iterations == 0
  */
 #include <pthread.h>
-#include <stdio.h>
-#include <ucontext.h>
 
-enum { N = 20000, SMALL = 32 << 10, LARGE = 256 << 10 };
+#include "counting_coroutine.h"
 
-static int counts[N];
-
-static void count(void)
-{
-#pragma offload
-    for (int k = 0; k < N; k++)
-        counts[k] += k;
-}
+enum { SMALL = 32 << 10, LARGE = 256 << 10 };
 
 static void *count_in_thread(void *unused)
 {
@@ -47,22 +38,6 @@ static void in_thread(void *(*run)(void *), size_t stack)
     if (pthread_create(&thread, &attributes, run, NULL) == 0)
         pthread_join(thread, NULL);
     printf("%d\n", counts[N - 1]);
-}
-
-/* An overrun of this stack would go unnoticed, but for the bytes below it. */
-static void in_coroutine(size_t stack)
-{
-    static char arena[LARGE];
-    static ucontext_t home, away;
-    getcontext(&away);
-    away.uc_stack = (stack_t){.ss_sp = arena + sizeof arena - stack, .ss_size = stack};
-    away.uc_link = &home;
-    makecontext(&away, count, 0);
-    swapcontext(&home, &away);
-    int spoilt = 0;
-    for (size_t k = 0; k < sizeof arena - stack; k++)
-        spoilt += arena[k] != 0;
-    printf("%d %d\n", counts[N - 1], spoilt);
 }
 
 int main(void)
